@@ -1,0 +1,34 @@
+# Builds a tree laid out like an installation in $(BUILD). Each folder's
+# module.mk lists its own sources and adds what it makes to PRODUCTS.
+
+VERSION := 0.1.0
+BUILD ?= build
+ARCH := x86_64
+
+CFLAGS ?= -O2 -g
+# CI sets WERROR=-Werror; a newer compiler's warnings should not stop a user.
+WERROR ?=
+PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra $(WERROR) -I. -Iinclude \
+	-DCLOISON_VERSION='"$(VERSION)"'
+
+# $(call hosted,SOURCES): objects for the tools, which link the C library.
+hosted = $(patsubst %,$(BUILD)/obj/hosted/%.o,$(basename $(1)))
+
+PRODUCTS :=
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+all:
+
+include $(sort $(wildcard */module.mk */*/module.mk))
+
+all: $(PRODUCTS)
+
+$(BUILD)/obj/hosted/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
