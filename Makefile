@@ -20,7 +20,10 @@ PRODUCTS :=
 .DELETE_ON_ERROR:
 all:
 
-include $(sort $(wildcard */module.mk */*/module.mk))
+# Libraries come first: the others name their objects.
+LIBRARY_MODULES := $(wildcard policy/module.mk embed/module.mk launch/module.mk)
+include $(LIBRARY_MODULES)
+include $(filter-out $(LIBRARY_MODULES),$(sort $(wildcard */module.mk */*/module.mk)))
 
 all: $(PRODUCTS)
 
