@@ -1,0 +1,107 @@
+/* Questions put to one table. Freestanding. Every function takes NULL as the empty table. */
+#ifndef POLICY_QUERY_H
+#define POLICY_QUERY_H
+
+#include "policy/table.h"
+
+/*
+ * The names by which rules know a compartment.
+ *
+ *                                       full              local
+ *   a whole library, or a group         "libz.so.1"       NULL
+ *   placed inside an object             "libimg.so:codec" "codec"
+ *   the rest of a split object          "libimg.so"       ""
+ *   at link time                        NULL              "codec" or ""
+ *   at link time, an import's owner     NULL              NULL (only "*" matches)
+ */
+struct policy_name {
+    const char *full;
+    const char *local;
+};
+
+/* What rules can ask about an ELF object. Any string may be NULL. */
+struct policy_object {
+    const char *soname;
+    const char *path;      /* As it was found; its last component is the file name. */
+    const char *real_path; /* With symbolic links resolved. */
+    const char *const *needed;
+    size_t needed_count;
+    bool imports_stack_end; /* It imports __libc_stack_end. */
+};
+
+/* The thing referred to. */
+struct policy_target {
+    const char *const *names; /* Its aliases: a rule on any of them applies. None if nameless. */
+    size_t name_count;
+    struct policy_name compartment;
+    const struct policy_object *object; /* The definer; NULL if unknown. */
+    bool is_function;
+    bool is_ifunc;
+};
+
+/* Patterns of two compartments that match the same thing are an error for the caller to report. */
+struct policy_claim {
+    const struct policy_pattern *pattern; /* NULL if unclaimed. `owner` is the compartment. */
+    const struct policy_pattern *rival;   /* NULL unless claimed twice. */
+};
+
+/* Who claims a name in POLICY_FILES (one spelling at a time), POLICY_SYMBOLS and so on. */
+struct policy_claim policy_claim_name(const struct policy_table *table, enum policy_list list,
+                                      const char *name);
+
+/* Who claims an object: `list` is POLICY_LIBRARIES or POLICY_DEPENDENTS. */
+struct policy_claim policy_claim_object(const struct policy_table *table, enum policy_list list,
+                                        const struct policy_object *object);
+
+/* Who claims "OBJECT:NAME". Only `libraries` patterns with a colon in them can. */
+struct policy_claim policy_claim_part(const struct policy_table *table, const char *full_name);
+
+/* The compartment with "default": true, or NULL. */
+const struct policy_compartment *policy_catch_all(const struct policy_table *table);
+
+/* The first ACL whose subject matches, or NULL if the compartment is unrestricted. */
+const struct policy_rule *policy_restriction(const struct policy_table *table,
+                                             struct policy_name subject);
+
+/* The union of the permissions that ACLs grant. An unrestricted subject has none. */
+unsigned policy_granted(const struct policy_table *table, struct policy_name subject,
+                        const struct policy_target *target);
+
+/*
+ * The ACL that restricts `subject` if its grants do not cover the reference, else NULL. A function
+ * needs x; anything else needs one of r, w and x. The caller exempts references that stay inside
+ * one compartment.
+ */
+const struct policy_rule *policy_acl_denial(const struct policy_table *table,
+                                            struct policy_name subject,
+                                            const struct policy_target *target);
+
+bool policy_has_exports(const struct policy_table *table, struct policy_name callee);
+
+/* The export list that keeps `caller` from a function, else NULL. */
+const struct policy_rule *policy_export_denial(const struct policy_table *table,
+                                               struct policy_name caller,
+                                               const struct policy_target *target);
+
+/* Whether an ACL grants x on the function, or an export list for it names the caller. */
+bool policy_grants_explicitly(const struct policy_table *table, struct policy_name subject,
+                              const struct policy_target *target);
+
+/* The rule that runs a function in `caller`'s compartment, else NULL. */
+const struct policy_rule *policy_trust(const struct policy_table *table, struct policy_name caller,
+                                       const struct policy_target *target);
+
+/* As a caller, stands for all of them: only the subject "*" matches it. */
+#define POLICY_EVERY_CALLER ((struct policy_name){NULL, NULL})
+
+/* The rule that grants the target to everyone, else NULL. */
+const struct policy_rule *policy_implied(const struct policy_table *table,
+                                         const struct policy_target *target);
+
+/*
+ * The key ("confined", "private", "shares" or "syscalls") of the first memory or system-call
+ * protection that the table asks for, with its place; NULL if it asks for none.
+ */
+const char *policy_first_protection(const struct policy_table *table, struct policy_place *place);
+
+#endif
