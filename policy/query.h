@@ -19,6 +19,18 @@ struct policy_name {
     const char *local;
 };
 
+/* A walk over the patterns that match either name. One that matches both is found twice. */
+struct policy_name_search {
+    struct policy_search search;
+    const char *local;
+    bool only_star;
+};
+
+struct policy_name_search policy_search_name(const struct policy_table *table,
+                                             enum policy_list list, uint32_t scope,
+                                             struct policy_name name);
+const struct policy_pattern *policy_next_name_match(struct policy_name_search *walk);
+
 /* What rules can ask about an ELF object. Any string may be NULL. */
 struct policy_object {
     const char *soname;
@@ -28,6 +40,13 @@ struct policy_object {
     size_t needed_count;
     bool imports_stack_end; /* It imports __libc_stack_end. */
 };
+
+/* The last component of a path; NULL for NULL. */
+const char *policy_file_name(const char *path);
+
+/* The strings that `libraries` patterns are tried on. Some may be NULL. */
+#define POLICY_OBJECT_SPELLINGS 5
+const char *policy_object_spelling(const struct policy_object *object, size_t which);
 
 /* The thing referred to. */
 struct policy_target {
@@ -59,7 +78,7 @@ struct policy_claim policy_claim_part(const struct policy_table *table, const ch
 /* The compartment with "default": true, or NULL. */
 const struct policy_compartment *policy_catch_all(const struct policy_table *table);
 
-/* The first ACL whose subject matches, or NULL if the compartment is unrestricted. */
+/* An ACL whose subject matches, or NULL if the compartment is unrestricted. */
 const struct policy_rule *policy_restriction(const struct policy_table *table,
                                              struct policy_name subject);
 

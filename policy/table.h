@@ -161,7 +161,7 @@ static inline bool policy_list_is_of_compartment(uint32_t list)
     return list < POLICY_SUBJECTS;
 }
 
-/* Whether one pattern matches. Over compartment names, a pattern also matches its own spelling. */
+/* Whether one pattern matches. A bracketed compartment name also matches its own spelling. */
 bool policy_pattern_matches(const struct policy_table *table, const struct policy_pattern *pattern,
                             const char *name);
 

@@ -1,0 +1,87 @@
+#include "policy/decide.h"
+
+#include <string.h>
+
+static struct policy_assignment assign_by(const struct policy_table *table, enum policy_list list,
+                                          const struct policy_object *object)
+{
+    struct policy_assignment assignment = {.claim = policy_claim_object(table, list, object)};
+    if (!assignment.claim.pattern)
+        return assignment;
+    const struct policy_compartment *compartment =
+        &policy_compartments(table)[assignment.claim.pattern->owner];
+    assignment.table = table;
+    assignment.name = policy_string(table, compartment->name);
+    assignment.reason = policy_string(table, compartment->comment);
+    if (policy_has(compartment, POLICY_NATIVE_STACK))
+        assignment.native_stack_reason =
+            *assignment.reason ? assignment.reason : "the policy sets native_stack";
+    return assignment;
+}
+
+static struct policy_assignment assign_in(const struct policy_table *table,
+                                          const struct policy_object *object)
+{
+    struct policy_assignment assignment = assign_by(table, POLICY_LIBRARIES, object);
+    return assignment.name ? assignment : assign_by(table, POLICY_DEPENDENTS, object);
+}
+
+struct policy_assignment policy_assign(const struct policy_set *set,
+                                       const struct policy_object *object)
+{
+    struct policy_assignment builtin = assign_in(set->builtin, object);
+    if (builtin.name && strcmp(builtin.name, POLICY_LIBC) == 0)
+        return builtin;
+
+    struct policy_assignment assignment = assign_in(set->user, object);
+    if (!assignment.name)
+        assignment = builtin;
+    if (!assignment.name) {
+        bool has_soname = object->soname && *object->soname;
+        assignment.name = has_soname ? object->soname : policy_file_name(object->path);
+        assignment.reason = "";
+    }
+    /* A runtime that scans its stack still does so under another name. */
+    if (!assignment.native_stack_reason)
+        assignment.native_stack_reason = builtin.native_stack_reason;
+    if (!assignment.native_stack_reason && object->imports_stack_end)
+        assignment.native_stack_reason = "it imports __libc_stack_end to find the stack's bounds";
+    return assignment;
+}
+
+static struct policy_decision decide_in(const struct policy_table *table,
+                                        struct policy_name subject,
+                                        const struct policy_target *target)
+{
+    const struct policy_rule *rule = policy_trust(table, subject, target);
+    if (rule)
+        return (struct policy_decision){POLICY_RUNS_IN_CALLER, table, rule};
+    rule = policy_implied(table, target);
+    if (rule)
+        return (struct policy_decision){POLICY_ALLOWED, table, rule};
+    rule = policy_acl_denial(table, subject, target);
+    if (!rule)
+        rule = policy_export_denial(table, subject, target);
+    return (struct policy_decision){rule ? POLICY_DENIED : POLICY_ALLOWED, table, rule};
+}
+
+struct policy_decision policy_decide(const struct policy_set *set, struct policy_name subject,
+                                     const struct policy_target *target, bool same_object)
+{
+    struct policy_decision builtin = decide_in(set->builtin, subject, target);
+    if (builtin.rule && builtin.verdict != POLICY_ALLOWED)
+        return builtin;
+    struct policy_decision user = decide_in(set->user, subject, target);
+    if (user.verdict == POLICY_RUNS_IN_CALLER)
+        return user;
+    if (builtin.rule)
+        return builtin;
+    if (user.verdict == POLICY_DENIED)
+        return user;
+
+    struct policy_target as_embedded_sees_it = *target;
+    if (!same_object)
+        as_embedded_sees_it.compartment.local = NULL;
+    struct policy_decision embedded = decide_in(set->embedded, subject, &as_embedded_sees_it);
+    return embedded.rule ? embedded : user;
+}

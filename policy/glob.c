@@ -1,0 +1,116 @@
+#include "policy/glob.h"
+
+#include <stddef.h>
+
+/* The `]` that closes the class opening at `open`. One that comes first is a member. */
+static const char *class_end(const char *open)
+{
+    if (!open[1])
+        return NULL;
+    for (const char *at = open + 2; *at; at++)
+        if (*at == ']')
+            return at;
+    return NULL;
+}
+
+static bool class_is_negated(const char *open)
+{
+    return open[1] == '^' || open[1] == '!';
+}
+
+struct byte_range {
+    unsigned char low, high;
+};
+
+static struct byte_range take_range(const char **at, const char *end)
+{
+    const char *start = *at;
+    *at += end - start >= 3 && start[1] == '-' ? 3 : 1;
+    return (struct byte_range){start[0], (*at)[-1]};
+}
+
+static bool class_contains(const char *open, const char *end, unsigned char byte)
+{
+    bool negated = class_is_negated(open);
+    for (const char *at = open + 1 + negated; at < end;) {
+        struct byte_range range = take_range(&at, end);
+        if (range.low <= byte && byte <= range.high)
+            return !negated;
+    }
+    return negated;
+}
+
+char policy_glob_take_literal(const char **glob)
+{
+    const char *at = *glob;
+    if (*at == '*' || *at == '?' || *at == '[')
+        return 0;
+    if (*at == '\\')
+        at++;
+    if (*at)
+        *glob = at + 1;
+    return *at;
+}
+
+/* The rest of the glob if its first element matches `byte`, else NULL. */
+static const char *match_byte(const char *glob, char byte)
+{
+    if (*glob == '?')
+        return glob + 1;
+    if (*glob == '[') {
+        const char *end = class_end(glob);
+        return end && class_contains(glob, end, byte) ? end + 1 : NULL;
+    }
+    return policy_glob_take_literal(&glob) == byte ? glob : NULL;
+}
+
+/* Only the latest star is ever retried: whatever an earlier one could absorb, it can too. */
+bool policy_glob_match(const char *glob, const char *name)
+{
+    const char *after_star = NULL, *absorbed_to = NULL;
+    while (*name) {
+        if (*glob == '*') {
+            after_star = ++glob;
+            absorbed_to = name;
+            continue;
+        }
+        glob = match_byte(glob, *name++);
+        if (glob)
+            continue;
+        if (!after_star)
+            return false;
+        glob = after_star;
+        name = ++absorbed_to;
+    }
+    while (*glob == '*')
+        glob++;
+    return !*glob;
+}
+
+static bool class_runs_backwards(const char *open, const char *end)
+{
+    for (const char *at = open + 1 + class_is_negated(open); at < end;) {
+        struct byte_range range = take_range(&at, end);
+        if (range.low > range.high)
+            return true;
+    }
+    return false;
+}
+
+const char *policy_glob_mistake(const char *glob)
+{
+    for (; *glob; glob++) {
+        if (*glob == '\\') {
+            if (!*++glob)
+                return "it ends with a stray backslash";
+        } else if (*glob == '[') {
+            const char *end = class_end(glob);
+            if (!end)
+                return "a '[' is never closed";
+            if (class_runs_backwards(glob, end))
+                return "a range in brackets runs backwards";
+            glob = end;
+        }
+    }
+    return NULL;
+}

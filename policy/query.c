@@ -1,0 +1,319 @@
+#include "policy/query.h"
+
+#include <string.h>
+
+static bool contains_colon(const char *text)
+{
+    while (*text && *text != ':')
+        text++;
+    return *text == ':';
+}
+
+const char *policy_file_name(const char *path)
+{
+    const char *name = path;
+    for (; path && *path; path++)
+        if (*path == '/')
+            name = path + 1;
+    return name;
+}
+
+/* Keeps the two claimants in the order they were written, whatever order they are found in. */
+static void add_claimant(struct policy_claim *claim, const struct policy_pattern *pattern)
+{
+    if (!claim->pattern) {
+        claim->pattern = pattern;
+    } else if (!claim->rival && pattern->owner != claim->pattern->owner) {
+        bool earlier = pattern < claim->pattern;
+        claim->rival = earlier ? claim->pattern : pattern;
+        claim->pattern = earlier ? pattern : claim->pattern;
+    }
+}
+
+static void add_claimants(struct policy_claim *claim, const struct policy_table *table,
+                          enum policy_list list, const char *name)
+{
+    struct policy_search search = policy_search(table, list, 0, name);
+    for (const struct policy_pattern *pattern; (pattern = policy_next_match(&search));)
+        add_claimant(claim, pattern);
+}
+
+struct policy_claim policy_claim_name(const struct policy_table *table, enum policy_list list,
+                                      const char *name)
+{
+    struct policy_claim claim = {0};
+    add_claimants(&claim, table, list, name);
+    return claim;
+}
+
+const char *policy_object_spelling(const struct policy_object *object, size_t which)
+{
+    const char *spellings[POLICY_OBJECT_SPELLINGS] = {
+        object->soname, policy_file_name(object->path), object->path,
+        policy_file_name(object->real_path), object->real_path};
+    return spellings[which];
+}
+
+struct policy_claim policy_claim_object(const struct policy_table *table, enum policy_list list,
+                                        const struct policy_object *object)
+{
+    struct policy_claim claim = {0};
+    if (list == POLICY_DEPENDENTS) {
+        for (size_t i = 0; i < object->needed_count; i++)
+            add_claimants(&claim, table, list, object->needed[i]);
+    } else {
+        for (size_t i = 0; i < POLICY_OBJECT_SPELLINGS; i++)
+            add_claimants(&claim, table, list, policy_object_spelling(object, i));
+    }
+    return claim;
+}
+
+struct policy_claim policy_claim_part(const struct policy_table *table, const char *full_name)
+{
+    struct policy_claim claim = {0};
+    struct policy_search search = policy_search(table, POLICY_LIBRARIES, 0, full_name);
+    for (const struct policy_pattern *pattern; (pattern = policy_next_match(&search));)
+        if (contains_colon(policy_string(table, pattern->glob)))
+            add_claimant(&claim, pattern);
+    return claim;
+}
+
+const struct policy_compartment *policy_catch_all(const struct policy_table *table)
+{
+    for (uint32_t i = 0; table && i < table->compartments.count; i++)
+        if (policy_has(&policy_compartments(table)[i], POLICY_CATCH_ALL))
+            return &policy_compartments(table)[i];
+    return NULL;
+}
+
+struct policy_name_search policy_search_name(const struct policy_table *table,
+                                             enum policy_list list, uint32_t scope,
+                                             struct policy_name name)
+{
+    bool nameless = !name.full && !name.local;
+    return (struct policy_name_search){
+        .search = policy_search(table, list, scope, nameless ? "" : name.full),
+        .local = name.local,
+        .only_star = nameless};
+}
+
+const struct policy_pattern *policy_next_name_match(struct policy_name_search *walk)
+{
+    struct policy_search *search = &walk->search;
+    for (;;) {
+        const struct policy_pattern *pattern = policy_next_match(search);
+        if (pattern) {
+            if (!walk->only_star || strcmp(policy_string(search->table, pattern->glob), "*") == 0)
+                return pattern;
+        } else if (walk->local) {
+            *search = policy_search(search->table, search->list, search->scope, walk->local);
+            walk->local = NULL;
+        } else {
+            return NULL;
+        }
+    }
+}
+
+static const struct policy_rule *rule_of(const struct policy_table *table,
+                                         const struct policy_pattern *pattern)
+{
+    return pattern ? &policy_rules(table)[pattern->owner] : NULL;
+}
+
+static const struct policy_rule *first_rule(const struct policy_table *table, enum policy_list list,
+                                            uint32_t scope, struct policy_name name)
+{
+    struct policy_name_search search = policy_search_name(table, list, scope, name);
+    return rule_of(table, policy_next_name_match(&search));
+}
+
+static uint32_t index_of(const struct policy_table *table, const struct policy_rule *rule)
+{
+    return rule - policy_rules(table);
+}
+
+/* A walk over the rules of one kind whose subject and target both match. A rule may recur. */
+struct rule_search {
+    const struct policy_table *table;
+    const struct policy_target *target;
+    struct policy_name_search subjects, targets;
+    uint32_t scope;
+    size_t step; /* Which of the target's names comes next; after them, its compartment. */
+};
+
+static size_t symbol_steps(const struct policy_target *target)
+{
+    return target->name_count ? target->name_count : 1;
+}
+
+static struct rule_search search_rules(const struct policy_table *table, enum policy_rule_kind kind,
+                                       struct policy_name subject,
+                                       const struct policy_target *target)
+{
+    return (struct rule_search){.table = table,
+                                .target = target,
+                                .subjects =
+                                    policy_search_name(table, POLICY_SUBJECTS, kind, subject),
+                                .step = symbol_steps(target) + 1};
+}
+
+static bool take_step(struct rule_search *search)
+{
+    const struct policy_target *target = search->target;
+    if (search->step > symbol_steps(target)) {
+        const struct policy_pattern *subject = policy_next_name_match(&search->subjects);
+        if (!subject)
+            return false;
+        search->scope = rule_of(search->table, subject)->subject;
+        search->step = 0;
+    }
+    enum policy_list list = POLICY_TARGET_COMPARTMENTS;
+    struct policy_name name = target->compartment;
+    if (search->step < symbol_steps(target)) {
+        list = POLICY_TARGET_SYMBOLS;
+        name = (struct policy_name){target->name_count ? target->names[search->step] : NULL, NULL};
+    }
+    search->targets = policy_search_name(search->table, list, search->scope, name);
+    search->step++;
+    return true;
+}
+
+static const struct policy_rule *next_rule(struct rule_search *search)
+{
+    do {
+        const struct policy_pattern *pattern = policy_next_name_match(&search->targets);
+        if (pattern)
+            return rule_of(search->table, pattern);
+    } while (take_step(search));
+    return NULL;
+}
+
+const struct policy_rule *policy_restriction(const struct policy_table *table,
+                                             struct policy_name subject)
+{
+    return first_rule(table, POLICY_SUBJECTS, POLICY_ACL, subject);
+}
+
+unsigned policy_granted(const struct policy_table *table, struct policy_name subject,
+                        const struct policy_target *target)
+{
+    unsigned permissions = 0;
+    struct rule_search search = search_rules(table, POLICY_ACL, subject, target);
+    for (const struct policy_rule *rule; (rule = next_rule(&search));)
+        permissions |= rule->permissions;
+    return permissions;
+}
+
+const struct policy_rule *policy_acl_denial(const struct policy_table *table,
+                                            struct policy_name subject,
+                                            const struct policy_target *target)
+{
+    const struct policy_rule *restriction = policy_restriction(table, subject);
+    unsigned enough = target->is_function ? POLICY_EXECUTE : POLICY_ANY_ACCESS;
+    return restriction && !(policy_granted(table, subject, target) & enough) ? restriction : NULL;
+}
+
+bool policy_has_exports(const struct policy_table *table, struct policy_name callee)
+{
+    return first_rule(table, POLICY_SUBJECTS, POLICY_EXPORT, callee) != NULL;
+}
+
+/* Of the export lists that name a function, the last decides alone. */
+static const struct policy_rule *deciding_export(const struct policy_table *table,
+                                                 struct policy_name callee,
+                                                 const struct policy_target *target)
+{
+    const struct policy_rule *last = NULL;
+    struct rule_search search = search_rules(table, POLICY_EXPORT, callee, target);
+    for (const struct policy_rule *rule; (rule = next_rule(&search));)
+        if (!last || rule > last)
+            last = rule;
+    return last;
+}
+
+static bool exports_to(const struct policy_table *table, const struct policy_rule *rule,
+                       struct policy_name caller)
+{
+    return first_rule(table, POLICY_CALLERS, index_of(table, rule), caller) != NULL;
+}
+
+const struct policy_rule *policy_export_denial(const struct policy_table *table,
+                                               struct policy_name caller,
+                                               const struct policy_target *target)
+{
+    if (!target->is_function)
+        return NULL;
+    const struct policy_rule *rule = deciding_export(table, target->compartment, target);
+    return rule && !exports_to(table, rule, caller) ? rule : NULL;
+}
+
+bool policy_grants_explicitly(const struct policy_table *table, struct policy_name subject,
+                              const struct policy_target *target)
+{
+    if (policy_granted(table, subject, target) & POLICY_EXECUTE)
+        return true;
+    /* CheriBSD's policies list the loader's own functions under the C runtime's compartment. */
+    struct policy_name callee = {target->compartment.full, POLICY_LIBC};
+    const struct policy_rule *rule = deciding_export(table, callee, target);
+    return rule && exports_to(table, rule, subject);
+}
+
+static bool fits_definer(const struct policy_table *table, const struct policy_rule *rule,
+                         const struct policy_target *target)
+{
+    if ((rule->flags & POLICY_ONLY_IFUNCS) && !target->is_ifunc)
+        return false;
+    if (!(rule->flags & POLICY_HAS_DEFINERS))
+        return true;
+    for (size_t i = 0; target->object && i < POLICY_OBJECT_SPELLINGS; i++) {
+        struct policy_search search = policy_search(table, POLICY_DEFINERS, index_of(table, rule),
+                                                    policy_object_spelling(target->object, i));
+        if (policy_next_match(&search))
+            return true;
+    }
+    return false;
+}
+
+static const struct policy_rule *find_exemption(const struct policy_table *table,
+                                                enum policy_rule_kind kind,
+                                                struct policy_name caller,
+                                                const struct policy_target *target)
+{
+    struct rule_search search = search_rules(table, kind, caller, target);
+    for (const struct policy_rule *rule; (rule = next_rule(&search));)
+        if (fits_definer(table, rule, target))
+            return rule;
+    return NULL;
+}
+
+const struct policy_rule *policy_trust(const struct policy_table *table, struct policy_name caller,
+                                       const struct policy_target *target)
+{
+    return target->is_function ? find_exemption(table, POLICY_TRUSTED, caller, target) : NULL;
+}
+
+const struct policy_rule *policy_implied(const struct policy_table *table,
+                                         const struct policy_target *target)
+{
+    return find_exemption(table, POLICY_IMPLIED, POLICY_EVERY_CALLER, target);
+}
+
+const char *policy_first_protection(const struct policy_table *table, struct policy_place *place)
+{
+    for (uint32_t i = 0; table && i < table->compartments.count; i++) {
+        const struct policy_compartment *compartment = &policy_compartments(table)[i];
+        bool confined = policy_has(compartment, POLICY_CONFINED);
+        if (confined || policy_has(compartment, POLICY_PRIVATE)) {
+            *place = compartment->properties[confined ? POLICY_CONFINED : POLICY_PRIVATE];
+            return confined ? "confined" : "private";
+        }
+    }
+    for (uint32_t i = 0; table && i < table->rules.count; i++) {
+        const struct policy_rule *rule = &policy_rules(table)[i];
+        if (rule->kind == POLICY_SHARE || rule->kind == POLICY_SYSCALL) {
+            *place = rule->place;
+            return rule->kind == POLICY_SHARE ? "shares" : "syscalls";
+        }
+    }
+    return NULL;
+}
