@@ -27,10 +27,15 @@ static struct node child(const struct node *parent, const cJSON *json, size_t in
     return (struct node){parent->reading, json, parent, json ? json->string : NULL, index};
 }
 
-/* clang-format knows this name as a loop. */
-#define foreach(each, parent)                                                                      \
-    for (struct node each = child(parent, (parent)->json->child, 0); (each).json;                  \
-         (each) = child(parent, (each).json->next, (each).index + 1))
+static struct node first_child(const struct node *parent)
+{
+    return child(parent, parent->json->child, 0);
+}
+
+static struct node next_child(struct node previous)
+{
+    return child(previous.parent, previous.json->next, previous.index + 1);
+}
 
 static const struct policy_place *places_from(const struct node *node)
 {
@@ -112,7 +117,7 @@ static void check_keys(const struct node *object, const struct field *fields)
 {
     expect_object(object);
     unsigned seen = 0;
-    foreach (each, object) {
+    for (struct node each = first_child(object); each.json; each = next_child(each)) {
         const struct field *field = fields;
         while (field->key && strcmp(field->key, each.json->string) != 0)
             field++;
@@ -227,7 +232,7 @@ static const char *comment_of(const struct node *node)
         return string_of(node);
     struct policy_array *joined = &node->reading->scratch;
     joined->count = 0;
-    foreach (line, node) {
+    for (struct node line = first_child(node); line.json; line = next_child(line)) {
         size_t length = strlen(string_of(&line));
         if (joined->count)
             *POLICY_APPEND(joined, char) = ' ';
@@ -266,7 +271,7 @@ static void read_compartments(const struct node *node)
 {
     expect_object(node);
     bool commented = false;
-    foreach (each, node) {
+    for (struct node each = first_child(node); each.json; each = next_child(each)) {
         if (strcmp(each.json->string, "comment") != 0 || cJSON_IsObject(each.json)) {
             read_compartment(&each);
             continue;
@@ -338,7 +343,7 @@ static void read_field(const struct node *node, const struct field *field, struc
     case FIELD_GLOBS:
     case FIELD_REGIONS:
         expect_array(node, field->needs);
-        foreach (each, node) {
+        for (struct node each = first_child(node); each.json; each = next_child(each)) {
             read_element(&each, field, entry);
         }
         break;

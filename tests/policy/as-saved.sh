@@ -1,0 +1,16 @@
+#!/bin/bash
+# A byte-order mark, CRLF and stray spacing change nothing; UTF-16 is named as the cause.
+source "$(dirname "$0")/policy.sh"
+
+build_driver canonical
+for sample in "$HERE"/samples/*; do
+    ./canonical "$sample" >expected
+    { printf '\xef\xbb\xbf' && cat "$sample"; } | ./canonical /dev/stdin | diff expected -
+    sed 's/$/\r/' "$sample" | ./canonical /dev/stdin | diff expected -
+    sed 's/$/ \t\n/' "$sample" | ./canonical /dev/stdin | diff expected -
+    head -c -1 "$sample" | ./canonical /dev/stdin | diff expected -
+    iconv -f UTF-8 -t UTF-16 "$sample" >wide
+    expect_failure '^wide:1:1: .*save the policy as UTF-8' ./canonical wide
+done
+refuses '\xef\xbb\xbf{"acl": []}' 1:2 'unknown key'
+refuses '{\r\n  "acl": []\r\n}' 2:3 'unknown key'
