@@ -55,3 +55,6 @@ fi
 export CLOISON_CACHE=${CLOISON_CACHE:-$SCRATCH/cache}
 mkdir "$SCRATCH/work"
 cd "$SCRATCH/work"
+
+source "$ROOT/tests/support/compare.sh"
+source "$ROOT/tests/support/ways.sh"

@@ -1,0 +1,7 @@
+#include "tests/support/assembly.h"
+
+#if IN_ONE
+FUNCTION(one_tail_dlsym)
+    jmp dlsym@PLT
+END(one_tail_dlsym)
+#endif

@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Compares a run under Cloison with a native one, and reads its --stats report.
+
+# same_as_native COMMAND...: prints the same and ends the same under Cloison. It runs there twice:
+# a plain run crosses by the quick path, and one that leaves its report in stats.json by the
+# general path. Set in front of the call: ends_with (the exit status, if not 0) and run_with (more
+# options for `cloison run`). UNDER_CLOISON tells the program which side it is on.
+same_as_native() {
+    local status=0 wanted=${ends_with:-0} counting run
+    UNDER_CLOISON=no "$@" >native.out 2>native.err || status=$?
+    ((status == wanted)) || fail "natively, $* ends with $status, not $wanted: $(cat native.err)"
+    rm -f stats.json
+    for counting in '' '--stats stats.json'; do
+        status=0 run="cloison run $counting ${run_with:-} -- $*"
+        # shellcheck disable=SC2086 # Lists of options.
+        UNDER_CLOISON=yes cloison run $counting ${run_with:-} -- "$@" \
+            >cloison.out 2>cloison.err || status=$?
+        diff -au native.err cloison.err >&2 || fail "other messages, and status $status, from: $run"
+        ((status == wanted)) || fail "status $status, not $wanted, from: $run"
+        diff -au native.out cloison.out >&2 || fail "other output from: $run"
+    done
+}
+
+# check_crossings STATS CROSSING...: a CROSSING is CALLER-CALLEE (at least one call),
+# CALLER-CALLEE=COUNT or CALLER-CALLEE=LOW..HIGH, where either bound may be missing. Names are
+# shortened: libone.so and main:one are "one", and [libc] is "libc". Between the test's own parts,
+# a crossing that is not listed is an error: it means that some code ran in the wrong compartment.
+check_crossings() {
+    local faults
+    faults=$(jq -r -f "$ROOT/tests/support/crossings.jq" "$1" --args "${@:2}") ||
+        fail "$1 is not a report"
+    [[ -z $faults ]] || fail "$faults"
+}
+
+# check_program CROSSING...: both checks, on ./main with the words of $arguments.
+check_program() {
+    # shellcheck disable=SC2086 # A list of arguments.
+    same_as_native ./main ${arguments:-}
+    check_crossings stats.json "$@"
+}
+
+# check_json FILE FILTER: the jq expression FILTER is true of FILE.
+check_json() {
+    [[ $(jq "$2" "$1") == true ]] || fail "$1 does not satisfy $2: $(head -c 2000 "$1")"
+}
+
+need_cpu_feature() {
+    grep -qw "$1" /proc/cpuinfo || skip "this processor has no $1"
+}
+
+# set_stack_limit KIB: tests of depth need a known limit.
+set_stack_limit() {
+    ulimit -S -s "$1" 2>/dev/null || skip "the stack limit cannot be set to $1"
+}
