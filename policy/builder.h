@@ -38,7 +38,7 @@ uint32_t builder_add_rule(struct policy_builder *builder, enum policy_rule_kind 
                           struct policy_place place);
 
 /* Gives a rule a pattern. Its subject must come first. */
-void builder_extend_rule(struct policy_builder *builder, uint32_t rule, enum policy_list list,
+void builder_extend_rule(struct policy_builder *builder, uint32_t index, enum policy_list list,
                          const char *glob, struct policy_place place);
 
 /* Whether the table would be too large for its 32-bit offsets after one more source. */

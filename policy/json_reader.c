@@ -39,8 +39,9 @@ static struct node next_child(struct node previous)
 
 static const struct policy_place *places_from(const struct node *node)
 {
-    const cJSON *json = node->json ? node->json : node->parent->json;
-    return (const struct policy_place *)node->reading->places.items + json->valueint;
+    /* What is missing is placed at the object that lacks it. */
+    const cJSON *json = node->json || !node->parent ? node->json : node->parent->json;
+    return (const struct policy_place *)node->reading->places.items + (json ? json->valueint : 0);
 }
 
 static struct policy_place place_of(const struct node *node)
@@ -150,7 +151,8 @@ static struct policy_builder *builder_of(const struct node *node)
 
 static void add_glob(const struct node *node, enum policy_list list, struct entry entry)
 {
-    const char *glob = string_of(node), *mistake = policy_glob_mistake(glob);
+    const char *glob = string_of(node);
+    const char *mistake = policy_glob_mistake(glob) ?: reading_unseen_mistake(glob);
     if (mistake)
         fail(node, "invalid glob", mistake);
     if (entry.kind == RULE) {

@@ -5,6 +5,7 @@
 #include "policy/utf8.h"
 
 #include <cjson/cJSON.h>
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,6 +51,18 @@ void reading_fail(struct reading *reading, struct policy_place place, char *caus
                                    place.column, cause);
     free(cause);
     longjmp(reading->on_mistake, 1);
+}
+
+const char *reading_unseen_mistake(const char *name)
+{
+    static const char *const invisible[] = {"\u00a0", "\u00ad", "\u200b", "\u200e",       "\u200f",
+                                            "\u202f", "\u2060", "\u3000", BYTE_ORDER_MARK};
+    for (size_t i = 0; i < sizeof invisible / sizeof *invisible; i++)
+        if (strstr(name, invisible[i]))
+            return "it holds a no-break space or an invisible character";
+    if (*name && (isspace((unsigned char)*name) || isspace((unsigned char)strchr(name, 0)[-1])))
+        return "it starts or ends with white space";
+    return NULL;
 }
 
 static char *describe_two_claims(const char *strings, const struct policy_compartment *compartments,

@@ -31,6 +31,12 @@ struct policy_place reading_place(struct reading *reading, const char *at);
 /* Ends the reading with a message. `cause` is malloc'd, and is freed. */
 _Noreturn void reading_fail(struct reading *reading, struct policy_place place, char *cause);
 
+/*
+ * What is wrong if a name holds something that cannot be seen, else NULL. Such a name matches
+ * nothing, and a rule that matches nothing restricts nobody.
+ */
+const char *reading_unseen_mistake(const char *name);
+
 /* The malloc'd cause for when builder_claim finds the pattern `earlier`. */
 char *reading_describe_repeat(const struct reading *reading, uint32_t earlier,
                               uint32_t compartment);

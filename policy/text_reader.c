@@ -35,6 +35,10 @@ static void advance(struct parser *parser)
         char *end = parser->line + strlen(parser->line);
         while (end > parser->line && strchr(" \t\r", end[-1]))
             *--end = '\0';
+        const char *mistake = reading_unseen_mistake(parser->line + strspn(parser->line, " \t"));
+        if (mistake)
+            reading_fail(parser->reading, line_place(parser),
+                         policy_format("invalid line: %s", mistake));
         if (*parser->line)
             return;
     }

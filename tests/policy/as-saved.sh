@@ -14,3 +14,13 @@ for sample in "$HERE"/samples/*; do
 done
 refuses '\xef\xbb\xbf{"acl": []}' 1:2 'unknown key'
 refuses '{\r\n  "acl": []\r\n}' 2:3 'unknown key'
+
+# A name that only looks right would match nothing, and so leave its compartment unrestricted.
+subject() { refuses "{\"acls\": [{\"subject\": \"$1\"}]}" 1:23 "$2"; }
+subject ' decoder' 'starts or ends with white space'
+subject 'decoder\\t' 'starts or ends with white space'
+subject 'decoder\xc2\xa0' 'a no-break space or an invisible character'
+subject 'de\\u200bcoder' 'a no-break space or an invisible character'
+refuses 'Version 1\ncompartment a\n\tlibz.so.1\xc2\xa0\n' 3:1 'a no-break space'
+refuses 'Version 1\ncompartment\xc2\xa0a\n' 2:1 'a no-break space'
+echo '{"compartments": {"a": {"files": ["my file.o", "odd[ ]"]}}}' | ./canonical /dev/stdin
