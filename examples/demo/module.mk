@@ -1,0 +1,4 @@
+.PHONY: demo
+
+demo: ready
+	@BUILD=$(abspath $(BUILD)) examples/demo/run
