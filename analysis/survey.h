@@ -1,0 +1,87 @@
+/* What one pass over an object's code and pointers finds out, and the gates chosen from it. */
+#ifndef ANALYSIS_SURVEY_H
+#define ANALYSIS_SURVEY_H
+
+#include "analysis/object.h"
+#include "analysis/plan.h"
+#include "analysis/unwind_table.h"
+
+/* What is known of each byte of code. */
+enum mark {
+    MARK_TARGET = 1 << 0,    /* Control may arrive here other than from the instruction before. */
+    MARK_BRANCHED = 1 << 1,  /* A direct call or jump leads here. */
+    MARK_TAKEN = 1 << 2,     /* Its address is stored or computed. */
+    MARK_FUNCTION = 1 << 3,  /* A symbol or the loader says that a function starts here. */
+    MARK_BOUNDARY = 1 << 4,  /* Outside the unwind table: an instruction that nothing falls into. */
+    MARK_DATA = 1 << 5,      /* Code reads it, or a symbol calls it a variable. */
+    MARK_PADDING = 1 << 6,   /* Between functions, and never run. */
+    MARK_RELOCATED = 1 << 7, /* The loader writes here. */
+    MARK_SYSCALL = 1 << 8,   /* A system call that may be one of HOOKED_SYSCALLS. */
+    MARK_WANTED = 1 << 9,    /* Another compartment can name it, so it must have a gate. */
+    MARK_CLAIMED = 1 << 10,  /* A patch has taken it. */
+};
+
+#define STACK_BYTES_UNKNOWN UINT32_MAX
+
+/* An entry of the unwind table: a function, or a cold part split from one. */
+struct function {
+    struct extent extent;
+    uint32_t stack_bytes; /* Of arguments that it, or what it jumps to, reads from the stack. */
+    bool starts_at_call;  /* Its first instruction finds the stack as a call leaves it. */
+};
+
+struct jump {
+    uint32_t from, to; /* Indexes of functions. */
+};
+
+struct syscall_site {
+    uint32_t address, previous_instruction;
+};
+
+struct gate {
+    uint32_t function;
+    uint32_t stub;
+    uint32_t part;
+    uint32_t stack_bytes;
+    enum known_function hook;
+    bool keeps_scratch; /* Callers may rely on scratch registers that the function leaves alone. */
+    LIST(const char *) names;
+};
+
+struct survey {
+    const struct elf_object *object;
+    struct unwind_table unwind;
+    bool is_libc;
+    uint16_t *marks;
+    uint32_t marks_size;
+    LIST(struct function) functions; /* Sorted. */
+    LIST(struct jump) jumps;
+    LIST(struct syscall_site) syscalls;
+    LIST(struct plan_frame) frames;
+    bool has_unwinder;
+    uint32_t known[KNOWN_COUNT];
+    LIST(struct gate) gates; /* Sorted. */
+};
+
+void survey_object(struct survey *survey, const struct elf_object *object);
+void survey_choose_gates(struct survey *survey);
+
+/* The function whose extent holds the address, or NULL. */
+struct function *survey_function_at(const struct survey *survey, uint32_t address);
+/* Notes that `from` may go on at `address` with its own caller's stack arguments. */
+void survey_note_jump(struct survey *survey, struct function *from, uint32_t address);
+/* Notes how far the arguments of the call at `address` can reach. */
+void survey_note_call(struct survey *survey, uint32_t address, const struct frame_row *row);
+
+static inline void survey_mark(struct survey *survey, uint32_t address, unsigned marks)
+{
+    if (address < survey->marks_size)
+        survey->marks[address] |= marks;
+}
+
+static inline bool survey_has(const struct survey *survey, uint32_t address, unsigned marks)
+{
+    return address < survey->marks_size && (survey->marks[address] & marks);
+}
+
+#endif

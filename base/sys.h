@@ -1,0 +1,85 @@
+/*
+ * System calls for code that cannot use the C library: the runtime loads before the program's libc
+ * and must not touch its errno. A failure is a negated errno.
+ */
+#ifndef BASE_SYS_H
+#define BASE_SYS_H
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include "kernel.h"
+
+#define SYS_PADDED(number, a, b, c, d, e, f, ...)                                                  \
+    arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+#define sys(name, ...) SYS_PADDED(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline uintptr_t align_down(uintptr_t value, uintptr_t alignment)
+{
+    return value & -alignment;
+}
+
+static inline uintptr_t align_up(uintptr_t value, uintptr_t alignment)
+{
+    return align_down(value + alignment - 1, alignment);
+}
+
+static inline int sys_open(const char *path, int flags)
+{
+    return (int)sys(openat, AT_FDCWD, path, flags | O_CLOEXEC, 0666);
+}
+
+static inline long sys_stat(const char *path, struct stat *status)
+{
+    return sys(newfstatat, AT_FDCWD, path, status, 0);
+}
+
+/* NULL on failure. */
+static inline void *sys_map(uintptr_t address, size_t size, int protection, int flags, int fd,
+                            uint64_t offset)
+{
+    long result = sys(mmap, address, size, protection, flags, fd, offset);
+    return result < 0 ? NULL : (void *)result;
+}
+
+/* Zeroed memory that costs nothing until it is touched, or NULL. */
+static inline void *sys_allocate(size_t size)
+{
+    return sys_map(0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
+                   0);
+}
+
+static inline uint64_t signal_bit(int number)
+{
+    return 1ULL << (number - 1);
+}
+
+/* Returns the mask that was in force. */
+static inline uint64_t sys_mask_signals(int how, uint64_t mask)
+{
+    uint64_t previous = 0;
+    sys(rt_sigprocmask, how, &mask, &previous, sizeof mask);
+    return previous;
+}
+
+static inline void sys_set_disposition(int number, __sighandler_t disposition)
+{
+    struct kernel_sigaction action = {.handler = (uintptr_t)disposition};
+    sys(rt_sigaction, number, &action, NULL, sizeof action.mask);
+}
+
+static inline _Noreturn void sys_exit(int status)
+{
+    for (;;)
+        sys(exit_group, status);
+}
+
+#endif

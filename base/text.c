@@ -1,0 +1,159 @@
+#include "base/text.h"
+
+#include <stdint.h>
+#include <string.h>
+
+#include "base/sys.h"
+
+#define LINE_BYTES 1536
+
+struct sink {
+    char *next;
+    char *last; /* Kept for the NUL. */
+    bool fits;
+};
+
+static void put_text(struct sink *sink, const char *text, size_t limit)
+{
+    for (; limit > 0 && *text; limit--) {
+        if (sink->next == sink->last) {
+            sink->fits = false;
+            return;
+        }
+        *sink->next++ = *text++;
+    }
+}
+
+static void put_number(struct sink *sink, unsigned long value, unsigned radix)
+{
+    char digits[24];
+    char *first = digits + sizeof digits;
+    do {
+        *--first = "0123456789abcdef"[value % radix];
+        value /= radix;
+    } while (value);
+    put_text(sink, first, (size_t)(digits + sizeof digits - first));
+}
+
+bool text_vformat(char *buffer, size_t size, const char *format, va_list arguments)
+{
+    struct sink sink = {buffer, buffer + size - 1, true};
+    while (*format) {
+        const char *rest;
+        if ((rest = text_after(format, "%s"))) {
+            put_text(&sink, va_arg(arguments, const char *), SIZE_MAX);
+        } else if ((rest = text_after(format, "%.*s"))) {
+            size_t limit = (size_t)va_arg(arguments, int);
+            put_text(&sink, va_arg(arguments, const char *), limit);
+        } else if ((rest = text_after(format, "%d"))) {
+            long value = va_arg(arguments, int);
+            put_text(&sink, "-", value < 0);
+            put_number(&sink, (unsigned long)(value < 0 ? -value : value), 10);
+        } else if ((rest = text_after(format, "%u"))) {
+            put_number(&sink, va_arg(arguments, unsigned), 10);
+        } else if ((rest = text_after(format, "%lu"))) {
+            put_number(&sink, va_arg(arguments, unsigned long), 10);
+        } else if ((rest = text_after(format, "%lx"))) {
+            put_number(&sink, va_arg(arguments, unsigned long), 16);
+        } else {
+            put_text(&sink, format, 1);
+            rest = format + 1;
+        }
+        format = rest;
+    }
+    *sink.next = '\0';
+    return sink.fits;
+}
+
+bool text_format(char *buffer, size_t size, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    bool fits = text_vformat(buffer, size, format, arguments);
+    va_end(arguments);
+    return fits;
+}
+
+const char *text_after(const char *text, const char *prefix)
+{
+    while (*prefix)
+        if (*text++ != *prefix++)
+            return NULL;
+    return text;
+}
+
+const char *text_file_name(const char *path)
+{
+    const char *name = path;
+    for (; *path; path++)
+        if (*path == '/')
+            name = path + 1;
+    return name;
+}
+
+unsigned long text_number(const char *digits)
+{
+    unsigned long value = 0;
+    for (; *digits >= '0' && *digits <= '9'; digits++)
+        value = value * 10 + (unsigned long)(*digits - '0');
+    return value;
+}
+
+const char *text_error(long error)
+{
+    static const char *const descriptions[] = {
+        [EPERM] = "Operation not permitted",
+        [ENOENT] = "No such file or directory",
+        [EIO] = "Input/output error",
+        [E2BIG] = "Argument list too long",
+        [ENOEXEC] = "Exec format error",
+        [EAGAIN] = "Resource temporarily unavailable",
+        [ENOMEM] = "Cannot allocate memory",
+        [EACCES] = "Permission denied",
+        [ENOTDIR] = "Not a directory",
+        [EISDIR] = "Is a directory",
+        [ENFILE] = "Too many open files in system",
+        [EMFILE] = "Too many open files",
+        [ETXTBSY] = "Text file busy",
+        [EFBIG] = "File too large",
+        [ENOSPC] = "No space left on device",
+        [EROFS] = "Read-only file system",
+        [ENAMETOOLONG] = "File name too long",
+        [ENOSYS] = "Function not implemented",
+        [ELOOP] = "Too many levels of symbolic links",
+    };
+    size_t index = (size_t)-error;
+    return index < COUNT_OF(descriptions) && descriptions[index] ? descriptions[index]
+                                                                 : "The kernel refused";
+}
+
+void text_write_line(int fd, const char *prefix, const char *format, va_list arguments)
+{
+    char line[LINE_BYTES];
+    text_format(line, sizeof line, "%s", prefix);
+    size_t length = strlen(line);
+    text_vformat(line + length, sizeof line - length, format, arguments);
+    for (; line[length]; length++)
+        if ((unsigned char)line[length] < ' ')
+            line[length] = '?';
+    line[length] = '\n';
+    while (sys(write, fd, line, length + 1) == -EINTR)
+        continue;
+}
+
+void say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_write_line(2, "cloison: ", format, arguments);
+    va_end(arguments);
+}
+
+void refuse(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_write_line(2, "cloison: ", format, arguments);
+    va_end(arguments);
+    sys_exit(EXIT_CLOISON_FAILED);
+}

@@ -1,0 +1,37 @@
+/* Text and messages without the C library. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+/* The statuses of env(1). */
+enum {
+    EXIT_CLOISON_FAILED = 125,
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127,
+};
+
+/* Knows %s, %.*s, %d, %u, %lu and %lx. Cuts the text short and returns false if it does not fit. */
+bool text_format(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3);
+bool text_vformat(char *buffer, size_t size, const char *format, va_list arguments);
+
+/* What follows `prefix` in `text`, or NULL. */
+const char *text_after(const char *text, const char *prefix);
+const char *text_file_name(const char *path);
+unsigned long text_number(const char *digits);
+/* Describes a negated errno. */
+const char *text_error(long error);
+
+/* One line, in one write. Control characters, which a name from a file may hold, become '?'. */
+void text_write_line(int fd, const char *prefix, const char *format, va_list arguments);
+
+/* A line on standard error that starts with "cloison: ". */
+void say(const char *format, ...) PRINTF_LIKE(1);
+/* Says why Cloison cannot go on, and exits with EXIT_CLOISON_FAILED. */
+_Noreturn void refuse(const char *format, ...) PRINTF_LIKE(1);
+
+#endif

@@ -1,0 +1,131 @@
+/* The pass over all of an object's instructions. */
+#include <string.h>
+
+#include "rewrite/arguments.h"
+#include "rewrite/syscalls.h"
+
+/* How soon after an address is computed a load through it shows that it is a table's. */
+#define DATA_USE_WINDOW 12
+
+static bool is_read_through(const struct elf_object *object, struct instruction *load)
+{
+    ZydisRegister pointer = whole_register(operands_of(load));
+    struct instruction next;
+    next.end = load->end;
+    for (int i = 0; i < DATA_USE_WINDOW && decode(object, next.end, &next); i++) {
+        const ZydisDecodedOperand *operands = operands_of(&next);
+        for (int k = 0; k < next.raw.operand_count_visible && !is_padding(&next); k++)
+            if (operands[k].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+                (operands[k].mem.base == pointer || operands[k].mem.index == pointer))
+                return true;
+        if (next.flow == FLOW_CALL || !falls_through(&next) || whole_register(operands) == pointer)
+            break;
+    }
+    return false;
+}
+
+static void note_address(struct survey *survey, struct instruction *instruction, uint32_t address)
+{
+    if (!object_code_at(survey->object, address))
+        return;
+    survey_mark(survey, address, MARK_TARGET | MARK_TAKEN);
+    if (whole_register(operands_of(instruction)) && is_read_through(survey->object, instruction))
+        survey_mark(survey, address, MARK_DATA);
+}
+
+/* A switch's table holds distances from itself to the cases, some of them in the cold part. */
+static void note_jump_table(struct argument_scan *scan, struct extent extent, uint32_t table)
+{
+    struct survey *survey = scan->survey;
+    size_t available;
+    const uint8_t *entries = object_bytes(survey->object, table, &available);
+    int32_t distance;
+    for (size_t at = 0; at + sizeof distance <= available; at += sizeof distance) {
+        memcpy(&distance, entries + at, sizeof distance);
+        uint32_t target = table + (uint32_t)distance;
+        if (target >= extent.start && target < extent.end) {
+            survey_mark(survey, target, MARK_TARGET);
+            scan->has_jump_table = true;
+            continue;
+        }
+        const struct function *other = survey_function_at(survey, target);
+        if (!other || !scan->function)
+            break;
+        if (!other->starts_at_call)
+            survey_note_jump(survey, scan->function, target);
+    }
+}
+
+static void note_references(struct argument_scan *scan, struct extent extent,
+                            struct instruction *instruction)
+{
+    struct survey *survey = scan->survey;
+    const struct elf_object *object = survey->object;
+    uint32_t target = target_of(instruction);
+    if (instruction->is_direct) {
+        survey_mark(survey, target, MARK_TARGET | MARK_BRANCHED);
+        return;
+    }
+    if (instruction->is_rip_relative && is(instruction, ZYDIS_MNEMONIC_LEA)) {
+        note_address(survey, instruction, target);
+        note_jump_table(scan, extent, target);
+    } else if (instruction->is_rip_relative) {
+        survey_mark(survey, target, MARK_TARGET | MARK_DATA);
+    }
+    uint64_t immediate = instruction->raw.raw.imm[0].value.u;
+    if (instruction->raw.raw.imm[0].size >= 32) {
+        survey->has_unwinder |= immediate == PT_GNU_EH_FRAME;
+        if (object_is_position_dependent(object))
+            note_address(survey, instruction, object_address(object, immediate));
+    }
+}
+
+/* Returns false if anything but padding is there. */
+static bool scan_padding(struct survey *survey, struct extent extent)
+{
+    struct instruction instruction;
+    for (uint32_t at = extent.start; at < extent.end; at = instruction.end)
+        if (!decode(survey->object, at, &instruction) || !is_padding(&instruction))
+            return false;
+    /* Assembly may run through its padding into the next function. */
+    if (survey_has(survey, extent.start, MARK_BOUNDARY))
+        for (uint32_t at = extent.start; at < extent.end; at++)
+            survey_mark(survey, at, MARK_PADDING);
+    return true;
+}
+
+void arch_scan(struct survey *survey, struct extent extent, struct function *function)
+{
+    if (!function && scan_padding(survey, extent))
+        return;
+    if (!function)
+        survey_note_call(survey, extent.start, NULL);
+    struct argument_scan scan = {.survey = survey, .function = function};
+    struct instruction instruction;
+    bool has_syscall = false, at_boundary = true;
+    for (uint32_t at = extent.start; at < extent.end;) {
+        if (at_boundary && !function)
+            survey_mark(survey, at, MARK_BOUNDARY);
+        if (!decode(survey->object, at, &instruction)) {
+            if (function)
+                function->stack_bytes = STACK_BYTES_UNKNOWN;
+            at_boundary = false;
+            at++;
+            continue;
+        }
+        note_references(&scan, extent, &instruction);
+        if (function)
+            arguments_note(&scan, &instruction);
+        if (function && instruction.flow == FLOW_CALL)
+            survey_note_call(survey, at, unwind_table_row(&survey->unwind, at));
+        has_syscall |= is(&instruction, ZYDIS_MNEMONIC_SYSCALL);
+        /* A function may end with a call that does not return. */
+        at_boundary = !falls_through(&instruction) || instruction.flow == FLOW_CALL ||
+                      (at_boundary && is_padding(&instruction));
+        at = instruction.end;
+    }
+    if (at_boundary)
+        survey_mark(survey, extent.end, MARK_BOUNDARY);
+    if (has_syscall)
+        syscalls_scan(survey, extent, function);
+}
