@@ -260,6 +260,9 @@ static void read_compartment(const struct node *node)
     if (!*node->key)
         fail_at(node, place_of_key(node), "invalid value",
                 policy_format("the empty name belongs to the default compartment"));
+    const char *mistake = reading_unseen_mistake(node->key);
+    if (mistake)
+        fail_at(node, place_of_key(node), "invalid name", policy_format("%s", mistake));
     uint32_t index = builder_declare(&reading->builder, node->key, place_of_key(node));
     /* Files may share a name and merge; one file may not give it twice. */
     uint32_t *declared_by = builder_declared_by(&reading->builder, index);

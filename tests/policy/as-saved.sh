@@ -21,6 +21,7 @@ subject ' decoder' 'starts or ends with white space'
 subject 'decoder\\t' 'starts or ends with white space'
 subject 'decoder\xc2\xa0' 'a no-break space or an invisible character'
 subject 'de\\u200bcoder' 'a no-break space or an invisible character'
+refuses '{"compartments": {"decoder ": {}}}' 1:19 'invalid name at (root).compartments.decoder : it'
 refuses 'Version 1\ncompartment a\n\tlibz.so.1\xc2\xa0\n' 3:1 'a no-break space'
 refuses 'Version 1\ncompartment\xc2\xa0a\n' 2:1 'a no-break space'
 echo '{"compartments": {"a": {"files": ["my file.o", "odd[ ]"]}}}' | ./canonical /dev/stdin
