@@ -1,0 +1,91 @@
+/* Puts each object, and each part of a split one, in its compartment. */
+#include <search.h>
+#include <string.h>
+
+#include "policy/builtin.h"
+#include "policy/memory.h"
+#include "policy/reader.h"
+#include "tools/cloison-inspect/model.h"
+
+struct forming {
+    struct model *model;
+    void *by_name;
+};
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(((const struct compartment *)left)->name,
+                  ((const struct compartment *)right)->name);
+}
+
+static void add_part(struct forming *forming, struct part part, struct compartment wanted)
+{
+    struct model *model = forming->model;
+    struct compartment *made = memcpy(allocate_zeroed(sizeof wanted), &wanted, sizeof wanted);
+    struct compartment *compartment =
+        *(struct compartment **)policy_checked(tsearch(made, &forming->by_name, compare_names));
+    if (compartment == made)
+        list_add(&model->compartments, made);
+    struct object *object = part.object;
+    size_t count = compartment->paths.count;
+    if (!count || compartment->paths.items[count - 1] != object->facts.path)
+        list_add(&compartment->paths, object->facts.path);
+    if (!compartment->native_stack_reason)
+        compartment->native_stack_reason = wanted.native_stack_reason;
+
+    part.compartment = compartment;
+    part.name.full = compartment->name;
+    compartment->restricted |= policy_restriction(model->policy, part.name) ||
+                               policy_restriction(object->embedded_policy, part.name);
+    list_add(&object->parts, part);
+}
+
+static void note_rivalry(struct model *model, const struct policy_table *table,
+                         const struct policy_claim *claim, const char *what)
+{
+    if (claim->rival)
+        list_add(&model->errors,
+                 {.kind = "claimed-twice", .message = policy_describe_rivalry(table, claim, what)});
+}
+
+static void add_linked_part(struct forming *forming, struct object *object, const char *local)
+{
+    const struct policy_table *policy = forming->model->policy;
+    const char *name = policy_format("%s:%s", object->parts.items[0].own_name, local);
+    struct compartment wanted = {.name = name, .origin = ORIGIN_LINK, .reason = ""};
+    struct policy_claim claim = policy_claim_part(policy, name);
+    note_rivalry(forming->model, policy, &claim, name);
+    if (claim.pattern) {
+        const struct policy_compartment *group = &policy_compartments(policy)[claim.pattern->owner];
+        wanted = (struct compartment){.name = policy_string(policy, group->name),
+                                      .origin = ORIGIN_POLICY,
+                                      .reason = policy_string(policy, group->comment)};
+    }
+    add_part(forming, (struct part){object, name, .name.local = local}, wanted);
+}
+
+static void add_object(struct forming *forming, struct object *object)
+{
+    struct policy_set set = {.builtin = policy_builtin(), .user = forming->model->policy};
+    struct policy_assignment assigned = policy_assign(&set, &object->facts);
+    const char *own_name = policy_assign(&(struct policy_set){0}, &object->facts).name;
+    note_rivalry(forming->model, assigned.table, &assigned.claim, own_name);
+    enum origin origin = assigned.table == set.builtin ? ORIGIN_BUILT_IN : ORIGIN_POLICY;
+
+    const struct embed_view *embedded = &object->elf.embedded;
+    add_part(forming,
+             (struct part){object, own_name, .name.local = embedded->compartment_count ? "" : NULL},
+             (struct compartment){.name = assigned.name,
+                                  .origin = assigned.table ? origin : ORIGIN_OBJECT,
+                                  .reason = assigned.reason,
+                                  .native_stack_reason = assigned.native_stack_reason});
+    for (uint32_t i = 1; i < embedded->compartment_count; i++)
+        add_linked_part(forming, object, embed_compartment_name(embedded, i));
+}
+
+void form_compartments(struct model *model)
+{
+    struct forming forming = {.model = model};
+    list_each (object, &model->objects)
+        add_object(&forming, *object);
+}

@@ -1,0 +1,203 @@
+/* Finds each reference that leaves its compartment, and asks the policies about it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "policy/builtin.h"
+#include "policy/memory.h"
+#include "tools/cloison-inspect/symbols.h"
+
+struct resolving {
+    struct model *model;
+    struct scope scope;
+    LIST(const char *) names; /* Those of the target at hand. */
+};
+
+static void add_import(struct resolving *resolving, struct import import, bool is_ifunc)
+{
+    if (import.from->compartment == import.to->compartment)
+        return;
+    struct policy_set set = {policy_builtin(), resolving->model->policy,
+                             import.from->object->embedded_policy};
+    struct policy_target target = {.names = resolving->names.items,
+                                   .name_count = resolving->names.count,
+                                   .compartment = import.to->name,
+                                   .object = &import.to->object->facts,
+                                   .is_function = import.is_function,
+                                   .is_ifunc = is_ifunc};
+    import.decision =
+        policy_decide(&set, import.from->name, &target, import.from->object == import.to->object);
+    list_add(&resolving->model->imports, import);
+}
+
+/* Adds every name that an object gives to an address: a grant on one is a grant on all. */
+static void add_aliases(struct resolving *resolving, const struct elf_object *elf, uint32_t address)
+{
+    if (address == NO_ADDRESS)
+        return;
+    const struct symbol *last = list_at_or_before(&elf->named, address);
+    for (size_t i = last ? last - elf->named.items + 1 : 0;
+         i-- > 0 && elf->named.items[i].address == address;)
+        if (elf->named.items[i].dynamic)
+            list_add(&resolving->names, elf->named.items[i].name);
+
+    const struct embed_view *embedded = &elf->embedded;
+    for (size_t i = 0; i < embedded->function_count; i++)
+        if (embedded->functions[i].address == elf->base + address)
+            list_add(&resolving->names, embed_string(embedded, embedded->functions[i].name));
+}
+
+static bool is_function(const struct elf_object *elf, const struct symbol *symbol)
+{
+    return symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC ||
+           (symbol->type == STT_NOTYPE && object_code_at(elf, symbol->address));
+}
+
+/* NULL for code and data that the compartments of a split object have in common. */
+static const struct part *part_holding(const struct object *object, const struct symbol *symbol)
+{
+    uint32_t owner = symbol->address == NO_ADDRESS
+                         ? EMBED_DEFAULT
+                         : embed_owner(&object->elf.embedded, object->elf.base + symbol->address);
+    return owner == EMBED_SHARED ? NULL : &object->parts.items[owner];
+}
+
+static void add_bound_import(struct resolving *resolving, const struct part *from,
+                             const struct definition *definition)
+{
+    const struct object *definer = definition->object;
+    const struct symbol *symbol = definition->symbol;
+    const struct part *to = part_holding(definer, symbol);
+    if (!from || !to)
+        return;
+    resolving->names.count = 0;
+    list_add(&resolving->names, symbol->name);
+    add_aliases(resolving, &definer->elf, symbol->address);
+    add_import(resolving,
+               (struct import){from, to, symbol->name, binding_of(definer, symbol)->version,
+                               .is_function = is_function(&definer->elf, symbol)},
+               symbol->type == STT_GNU_IFUNC);
+}
+
+/* The other object's definition that a dynamic symbol is bound to, or NULL. */
+static const struct definition *bind(struct resolving *resolving, const struct object *object,
+                                     const struct symbol *symbol)
+{
+    const struct binding *binding = binding_of(object, symbol);
+    bool is_import = binding->copy || (binding->relocated && !symbol->defined);
+    /* An object's calls to its own function go elsewhere if an earlier object defines it too. */
+    bool may_be_interposed = binding->relocated && is_function(&object->elf, symbol);
+    if (!binding->preemptible || !(is_import || may_be_interposed))
+        return NULL;
+    const struct definition *definition =
+        look_up(&resolving->scope, symbol->name, binding->version);
+    if (!definition && !symbol->defined && !binding->weak)
+        list_add(&resolving->model->warnings,
+                 {.kind = "undefined",
+                  .message = policy_format("%s imports %s, which no object loaded at start defines",
+                                           object->facts.path, symbol->name)});
+    return definition && definition->object != object ? definition : NULL;
+}
+
+static void add_internal_reference(struct resolving *resolving, const struct object *object,
+                                   const struct embed_reference *reference)
+{
+    const struct embed_view *embedded = &object->elf.embedded;
+    const char *name = embed_string(embedded, reference->symbol);
+    bool to_function = reference->kind == EMBED_TO_FUNCTION;
+    resolving->names.count = 0;
+    if (*name)
+        list_add(&resolving->names, name);
+    for (size_t i = 0; to_function && i < embedded->function_count; i++) {
+        const struct embed_function *function = &embedded->functions[i];
+        if (function->compartment == reference->to &&
+            strcmp(embed_string(embedded, function->name), name) == 0) {
+            add_aliases(resolving, &object->elf, object_address(&object->elf, function->address));
+            break;
+        }
+    }
+    add_import(resolving,
+               (struct import){&object->parts.items[reference->from],
+                               &object->parts.items[reference->to], name,
+                               .is_function = to_function},
+               false);
+}
+
+static void resolve_object(struct resolving *resolving, const struct object *object)
+{
+    const struct embed_view *embedded = &object->elf.embedded;
+    bool *leaves_object = allocate_zeroed(embedded->reference_count * sizeof *leaves_object);
+    list_each (symbol, &object->elf.dynamic_symbols) {
+        const struct definition *definition = bind(resolving, object, symbol);
+        if (!definition)
+            continue;
+        /* Only the embedded table tells which parts of a split object use an import. */
+        for (size_t i = 0; i < embedded->reference_count; i++) {
+            const struct embed_reference *reference = &embedded->references[i];
+            if (strcmp(embed_string(embedded, reference->symbol), symbol->name) != 0 ||
+                (reference->to != EMBED_IMPORT && !symbol->defined))
+                continue;
+            leaves_object[i] = true;
+            add_bound_import(resolving, &object->parts.items[reference->from], definition);
+        }
+        if (!embedded->compartment_count)
+            add_bound_import(resolving, object->parts.items, definition);
+        else if (symbol->defined && !binding_of(object, symbol)->copy)
+            add_bound_import(resolving, part_holding(object, symbol), definition);
+    }
+    for (size_t i = 0; i < embedded->reference_count; i++)
+        if (!leaves_object[i] && embedded->references[i].to != EMBED_IMPORT)
+            add_internal_reference(resolving, object, &embedded->references[i]);
+    free(leaves_object);
+}
+
+static int compare_edges(const struct import *a, const struct import *b)
+{
+    return strcmp(a->from->compartment->name, b->from->compartment->name)
+               ?: strcmp(a->to->compartment->name, b->to->compartment->name);
+}
+
+static int compare_imports(const void *left, const void *right)
+{
+    const struct import *a = left, *b = right;
+    int order = compare_edges(a, b) ?: strcmp(a->symbol, b->symbol);
+    order = order ?: strcmp(a->version ?: "", b->version ?: "");
+    return order ?: (int)a->decision.verdict - (int)b->decision.verdict;
+}
+
+/* The objects of one group often import the same things. */
+static void sort_and_merge(struct model *model)
+{
+    struct import *imports = model->imports.items;
+    if (!imports)
+        return;
+    qsort(imports, model->imports.count, sizeof *imports, compare_imports);
+    size_t kept = 1;
+    for (size_t i = 1; i < model->imports.count; i++)
+        if (compare_imports(&imports[kept - 1], &imports[i]) != 0)
+            imports[kept++] = imports[i];
+    model->imports.count = kept;
+}
+
+void resolve_imports(struct model *model)
+{
+    struct resolving resolving = {.model = model, .scope = global_scope(model)};
+    list_each (object, &model->objects)
+        resolve_object(&resolving, *object);
+    sort_and_merge(model);
+}
+
+size_t count_denied(const struct model *model)
+{
+    size_t count = 0;
+    list_each (import, &model->imports)
+        count += import->decision.verdict == POLICY_DENIED;
+    return count;
+}
+
+const struct import *end_of_edge(const struct model *model, const struct import *first)
+{
+    const struct import *end = first;
+    while (end != model->imports.items + model->imports.count && compare_edges(first, end) == 0)
+        end++;
+    return end;
+}

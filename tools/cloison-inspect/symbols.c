@@ -1,0 +1,170 @@
+#include "tools/cloison-inspect/symbols.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define VERSION_HIDDEN 0x8000
+#define VERSION_INDEX 0x7fff
+#define OLDEST_VERSION 2
+
+uint64_t dynamic_value(const struct elf_object *elf, int64_t tag)
+{
+    const Elf64_Phdr *segment = object_segment(elf, PT_DYNAMIC);
+    const Elf64_Dyn *entries = object_table(elf, segment->p_vaddr, segment->p_filesz);
+    for (size_t i = 0; i < segment->p_filesz / sizeof *entries && entries[i].d_tag != DT_NULL; i++)
+        if (entries[i].d_tag == tag)
+            return entries[i].d_un.d_val;
+    return 0;
+}
+
+static const char *dynamic_string(const struct elf_object *elf, uint64_t offset)
+{
+    uint64_t size = dynamic_value(elf, DT_STRSZ);
+    const char *strings = object_table(elf, dynamic_value(elf, DT_STRTAB), size);
+    if (offset >= size || !memchr(strings + offset, '\0', size - offset))
+        object_reject(elf, "a version's name lies outside its string table");
+    return strings + offset;
+}
+
+static void read_defined_versions(const struct elf_object *elf, const char **names)
+{
+    for (uint64_t at = dynamic_value(elf, DT_VERDEF); at;) {
+        const Elf64_Verdef *version = object_table(elf, at, sizeof *version);
+        const Elf64_Verdaux *name = object_table(elf, at + version->vd_aux, sizeof *name);
+        if (!(version->vd_flags & VER_FLG_BASE))
+            names[version->vd_ndx & VERSION_INDEX] = dynamic_string(elf, name->vda_name);
+        at = version->vd_next ? at + version->vd_next : 0;
+    }
+}
+
+static void read_needed_versions(const struct elf_object *elf, const char **names)
+{
+    for (uint64_t at = dynamic_value(elf, DT_VERNEED); at;) {
+        const Elf64_Verneed *library = object_table(elf, at, sizeof *library);
+        for (uint64_t inner = at + library->vn_aux; inner;) {
+            const Elf64_Vernaux *version = object_table(elf, inner, sizeof *version);
+            names[version->vna_other & VERSION_INDEX] = dynamic_string(elf, version->vna_name);
+            inner = version->vna_next ? inner + version->vna_next : 0;
+        }
+        at = library->vn_next ? at + library->vn_next : 0;
+    }
+}
+
+static void read_versions(struct object *object)
+{
+    const struct elf_object *elf = &object->elf;
+    uint64_t address = dynamic_value(elf, DT_VERSYM);
+    if (!address)
+        return;
+    const char **names = allocate_zeroed((VERSION_INDEX + 1) * sizeof *names);
+    read_defined_versions(elf, names);
+    read_needed_versions(elf, names);
+    size_t count = elf->dynamic_symbols.count;
+    const Elf64_Versym *versions = object_table(elf, address, count * sizeof *versions);
+    for (size_t i = 0; i < count; i++) {
+        struct binding *binding = &object->bindings[i];
+        binding->version_index = versions[i] & VERSION_INDEX;
+        binding->hidden_version = versions[i] & VERSION_HIDDEN;
+        binding->version = names[binding->version_index];
+    }
+    free(names);
+}
+
+/* One relocation serves all of a variable's names, such as environ and __environ. */
+static bool lies_on_copy(const struct elf_object *elf, const struct symbol *symbol)
+{
+    const struct relocation *relocation = object_relocation_at(elf, symbol->address);
+    return symbol->defined && relocation && relocation->kind == RELOCATION_COPY;
+}
+
+void read_bindings(struct object *object)
+{
+    const struct elf_object *elf = &object->elf;
+    size_t count = elf->dynamic_symbols.count;
+    if (!count)
+        return;
+    const Elf64_Sym *raw = object_table(elf, dynamic_value(elf, DT_SYMTAB), count * sizeof *raw);
+    object->bindings = allocate_zeroed(count * sizeof *object->bindings);
+    for (size_t i = 0; i < count; i++) {
+        const struct symbol *symbol = &elf->dynamic_symbols.items[i];
+        unsigned visibility = ELF64_ST_VISIBILITY(raw[i].st_other);
+        bool global = ELF64_ST_BIND(raw[i].st_info) != STB_LOCAL && *symbol->name;
+        bool copy = lies_on_copy(elf, symbol);
+        object->bindings[i] =
+            (struct binding){.weak = ELF64_ST_BIND(raw[i].st_info) == STB_WEAK,
+                             .exported = global && symbol->defined && !copy &&
+                                         (visibility == STV_DEFAULT || visibility == STV_PROTECTED),
+                             .preemptible = global && visibility == STV_DEFAULT,
+                             .copy = copy};
+    }
+    list_each (relocation, &elf->relocations)
+        if (relocation->symbol)
+            object->bindings[relocation->symbol - elf->dynamic_symbols.items].relocated = true;
+    read_versions(object);
+}
+
+const struct binding *binding_of(const struct object *object, const struct symbol *symbol)
+{
+    return &object->bindings[symbol - object->elf.dynamic_symbols.items];
+}
+
+static int compare_definitions(const void *left, const void *right)
+{
+    const struct definition *a = left, *b = right;
+    return strcmp(a->symbol->name, b->symbol->name) ?: (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+struct scope global_scope(const struct model *model)
+{
+    struct scope scope = {0};
+    for (size_t rank = 0; rank < model->objects.count; rank++) {
+        const struct object *object = model->objects.items[rank];
+        list_each (symbol, &object->elf.dynamic_symbols)
+            if (binding_of(object, symbol)->exported)
+                list_add(&scope.definitions, {object, symbol, rank});
+    }
+    if (scope.definitions.count)
+        qsort(scope.definitions.items, scope.definitions.count, sizeof(struct definition),
+              compare_definitions);
+    return scope;
+}
+
+enum fit {
+    FITS_NOT,
+    FITS_AS_DEFAULT, /* Unless the same object has a better one. */
+    FITS,
+};
+
+/* A reference with no version predates the library's versions, so it means the oldest. */
+static enum fit fit_of(const struct definition *definition, const char *version)
+{
+    const struct binding *binding = binding_of(definition->object, definition->symbol);
+    if (version && binding->version)
+        return strcmp(version, binding->version) == 0 ? FITS : FITS_NOT;
+    if (!version && binding->version_index <= OLDEST_VERSION)
+        return FITS;
+    return binding->hidden_version ? FITS_NOT : FITS_AS_DEFAULT;
+}
+
+const struct definition *look_up(const struct scope *scope, const char *name, const char *version)
+{
+    const struct definition *all = scope->definitions.items, *fallback = NULL;
+    size_t low = 0;
+    for (size_t high = scope->definitions.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(all[middle].symbol->name, name) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < scope->definitions.count && strcmp(all[low].symbol->name, name) == 0; low++) {
+        if (fallback && fallback->rank != all[low].rank)
+            break;
+        enum fit fit = fit_of(&all[low], version);
+        if (fit == FITS)
+            return &all[low];
+        if (fit == FITS_AS_DEFAULT)
+            fallback = &all[low];
+    }
+    return fallback;
+}

@@ -1,0 +1,40 @@
+/* Symbol lookup as glibc's loader does it for the objects loaded at start. */
+#ifndef INSPECT_SYMBOLS_H
+#define INSPECT_SYMBOLS_H
+
+#include "tools/cloison-inspect/model.h"
+
+/* What lookup needs to know of a dynamic symbol, beyond struct symbol. */
+struct binding {
+    const char *version; /* NULL if it has none. */
+    uint16_t version_index;
+    bool hidden_version; /* NAME@VERSION, where the default is NAME@@VERSION. */
+    bool weak;
+    bool exported;
+    bool preemptible; /* The object's own references go through lookup. */
+    bool relocated;   /* A relocation names it. */
+    bool copy;        /* It names a variable that a copy relocation brought in. */
+};
+
+struct definition {
+    const struct object *object;
+    const struct symbol *symbol;
+    size_t rank; /* The object's, in the lookup order. */
+};
+
+/* Sorted by name, then by rank. */
+struct scope {
+    LIST(struct definition) definitions;
+};
+
+/* The value of an entry of the dynamic section, or 0. */
+uint64_t dynamic_value(const struct elf_object *elf, int64_t tag);
+
+void read_bindings(struct object *object);
+const struct binding *binding_of(const struct object *object, const struct symbol *symbol);
+
+struct scope global_scope(const struct model *model);
+/* NULL if nothing defines it. A copied variable still belongs to the library that it came from. */
+const struct definition *look_up(const struct scope *scope, const char *name, const char *version);
+
+#endif
