@@ -8,8 +8,9 @@
 
 struct resolving {
     struct model *model;
-    struct scope scope;
-    LIST(const char *) names; /* Those of the target at hand. */
+    struct index scope;
+    struct index functions, references; /* Of the embedded table of the object at hand. */
+    LIST(const char *) names;           /* Those of the target at hand. */
 };
 
 static void add_import(struct resolving *resolving, struct import import, bool is_ifunc)
@@ -41,9 +42,18 @@ static void add_aliases(struct resolving *resolving, const struct elf_object *el
             list_add(&resolving->names, elf->named.items[i].name);
 
     const struct embed_view *embedded = &elf->embedded;
-    for (size_t i = 0; i < embedded->function_count; i++)
-        if (embedded->functions[i].address == elf->base + address)
-            list_add(&resolving->names, embed_string(embedded, embedded->functions[i].name));
+    const struct embed_function *functions = embedded->functions;
+    size_t first = 0;
+    for (size_t high = embedded->function_count; first < high;) {
+        size_t middle = first + (high - first) / 2;
+        if (functions[middle].address < elf->base + address)
+            first = middle + 1;
+        else
+            high = middle;
+    }
+    for (; first < embedded->function_count && functions[first].address == elf->base + address;
+         first++)
+        list_add(&resolving->names, embed_string(embedded, functions[first].name));
 }
 
 static bool is_function(const struct elf_object *elf, const struct symbol *symbol)
@@ -107,10 +117,10 @@ static void add_internal_reference(struct resolving *resolving, const struct obj
     resolving->names.count = 0;
     if (*name)
         list_add(&resolving->names, name);
-    for (size_t i = 0; to_function && i < embedded->function_count; i++) {
-        const struct embed_function *function = &embedded->functions[i];
-        if (function->compartment == reference->to &&
-            strcmp(embed_string(embedded, function->name), name) == 0) {
+    struct matches namesakes = index_find(&resolving->functions, name);
+    list_each (namesake, &namesakes) {
+        const struct embed_function *function = namesake->thing;
+        if (to_function && function->compartment == reference->to) {
             add_aliases(resolving, &object->elf, object_address(&object->elf, function->address));
             break;
         }
@@ -122,21 +132,35 @@ static void add_internal_reference(struct resolving *resolving, const struct obj
                false);
 }
 
+static void index_embedded(struct resolving *resolving, const struct embed_view *embedded)
+{
+    resolving->functions = resolving->references = (struct index){0};
+    for (size_t i = 0; i < embedded->function_count; i++)
+        index_add(&resolving->functions, embed_string(embedded, embedded->functions[i].name),
+                  &embedded->functions[i]);
+    for (size_t i = 0; i < embedded->reference_count; i++)
+        index_add(&resolving->references, embed_string(embedded, embedded->references[i].symbol),
+                  &embedded->references[i]);
+    index_sort(&resolving->functions);
+    index_sort(&resolving->references);
+}
+
 static void resolve_object(struct resolving *resolving, const struct object *object)
 {
     const struct embed_view *embedded = &object->elf.embedded;
+    index_embedded(resolving, embedded);
     bool *leaves_object = allocate_zeroed(embedded->reference_count * sizeof *leaves_object);
     list_each (symbol, &object->elf.dynamic_symbols) {
         const struct definition *definition = bind(resolving, object, symbol);
         if (!definition)
             continue;
         /* Only the embedded table tells which parts of a split object use an import. */
-        for (size_t i = 0; i < embedded->reference_count; i++) {
-            const struct embed_reference *reference = &embedded->references[i];
-            if (strcmp(embed_string(embedded, reference->symbol), symbol->name) != 0 ||
-                (reference->to != EMBED_IMPORT && !symbol->defined))
+        struct matches uses = index_find(&resolving->references, symbol->name);
+        list_each (use, &uses) {
+            const struct embed_reference *reference = use->thing;
+            if (reference->to != EMBED_IMPORT && !symbol->defined)
                 continue;
-            leaves_object[i] = true;
+            leaves_object[reference - embedded->references] = true;
             add_bound_import(resolving, &object->parts.items[reference->from], definition);
         }
         if (!embedded->compartment_count)

@@ -5,15 +5,12 @@
 #include "policy/builtin.h"
 #include "policy/glob.h"
 #include "policy/memory.h"
+#include "tools/cloison-inspect/index.h"
 #include "tools/cloison-inspect/model.h"
-
-struct names {
-    LIST(const char *) sorted;
-};
 
 /* Everything in the program that a pattern could match. */
 struct vocabulary {
-    struct names objects, groupable, needed, compartments, symbols;
+    struct index objects, groupable, needed, compartments, symbols;
 };
 
 const char *describe_place(const struct model *model, const struct policy_table *table,
@@ -26,82 +23,49 @@ const char *describe_place(const struct model *model, const struct policy_table 
                                   : policy_format("the policy embedded in %s", file);
 }
 
-static void add_name(struct names *names, const char *name)
-{
-    if (name)
-        list_add(&names->sorted, name);
-}
-
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-static void sort_names(struct names *names)
-{
-    if (names->sorted.count)
-        qsort(names->sorted.items, names->sorted.count, sizeof(const char *), compare_names);
-}
-
-/* The first name that does not sort before `prefix`. */
-static size_t first_from(const struct names *names, const char *prefix)
-{
-    size_t low = 0;
-    for (size_t high = names->sorted.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (strcmp(names->sorted.items[middle], prefix) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* Only names that start with the pattern's literal prefix are tried. */
 static bool matches_any(const struct policy_table *table, const struct policy_pattern *pattern,
-                        const struct names *names)
+                        const struct index *names)
 {
     const char *glob = policy_string(table, pattern->glob);
     char *prefix = allocate_zeroed(strlen(glob) + 1);
-    size_t length = 0;
-    while ((prefix[length] = policy_glob_take_literal(&glob)))
-        length++;
-    bool found = false;
-    for (size_t i = first_from(names, prefix);
-         !found && i < names->sorted.count && strncmp(names->sorted.items[i], prefix, length) == 0;
-         i++)
-        found = policy_pattern_matches(table, pattern, names->sorted.items[i]);
+    for (char *end = prefix; (*end = policy_glob_take_literal(&glob));)
+        end++;
+    struct matches candidates = index_find_prefix(names, prefix);
     free(prefix);
-    return found;
+    list_each (candidate, &candidates)
+        if (policy_pattern_matches(table, pattern, candidate->name))
+            return true;
+    return false;
 }
 
 static void learn_object(struct vocabulary *known, const struct object *object)
 {
     bool is_libc = strcmp(object->parts.items[0].compartment->name, POLICY_LIBC) == 0;
     for (size_t i = 0; i < POLICY_OBJECT_SPELLINGS; i++) {
-        add_name(&known->objects, policy_object_spelling(&object->facts, i));
+        index_add(&known->objects, policy_object_spelling(&object->facts, i), NULL);
         if (!is_libc)
-            add_name(&known->groupable, policy_object_spelling(&object->facts, i));
+            index_add(&known->groupable, policy_object_spelling(&object->facts, i), NULL);
     }
     list_each (name, &object->elf.needed)
-        add_name(&known->needed, *name);
+        index_add(&known->needed, *name, NULL);
     list_each (part, &object->parts) {
-        add_name(&known->compartments, part->name.full);
-        add_name(&known->compartments, part->name.local);
+        index_add(&known->compartments, part->name.full, NULL);
+        index_add(&known->compartments, part->name.local, NULL);
         if (part != object->parts.items)
-            add_name(&known->groupable, part->own_name);
+            index_add(&known->groupable, part->own_name, NULL);
     }
 
     list_each (symbol, &object->elf.dynamic_symbols)
-        add_name(&known->symbols, symbol->name);
+        index_add(&known->symbols, symbol->name, NULL);
     list_each (symbol, &object->elf.named)
         if (!symbol->dynamic)
-            add_name(&known->symbols, symbol->name);
+            index_add(&known->symbols, symbol->name, NULL);
     const struct embed_view *embedded = &object->elf.embedded;
     for (size_t i = 0; i < embedded->function_count; i++)
-        add_name(&known->symbols, embed_string(embedded, embedded->functions[i].name));
+        index_add(&known->symbols, embed_string(embedded, embedded->functions[i].name), NULL);
     for (size_t i = 0; i < embedded->reference_count; i++)
-        add_name(&known->symbols, embed_string(embedded, embedded->references[i].symbol));
+        index_add(&known->symbols, embed_string(embedded, embedded->references[i].symbol), NULL);
 }
 
 static struct vocabulary learn_program(const struct model *model)
@@ -109,18 +73,12 @@ static struct vocabulary learn_program(const struct model *model)
     struct vocabulary known = {0};
     list_each (object, &model->objects)
         learn_object(&known, *object);
-    sort_names(&known.objects);
-    sort_names(&known.groupable);
-    sort_names(&known.needed);
-    sort_names(&known.compartments);
-    sort_names(&known.symbols);
+    index_sort(&known.objects);
+    index_sort(&known.groupable);
+    index_sort(&known.needed);
+    index_sort(&known.compartments);
+    index_sort(&known.symbols);
     return known;
-}
-
-static bool has_name(const struct names *names, const char *name)
-{
-    size_t at = first_from(names, name);
-    return at < names->sorted.count && strcmp(names->sorted.items[at], name) == 0;
 }
 
 /* Why a pattern has no effect on this program, or NULL. */
@@ -130,8 +88,9 @@ static const char *why_in_vain(const struct policy_table *table,
     switch (pattern->list) {
     case POLICY_FILES:
     case POLICY_SYMBOLS:
-        return has_name(&known->compartments,
-                        policy_string(table, policy_compartments(table)[pattern->owner].name))
+        return index_find(&known->compartments,
+                          policy_string(table, policy_compartments(table)[pattern->owner].name))
+                       .count
                    ? NULL
                    : "matches nothing: it takes effect in cloison-ld, and no object here was "
                      "linked with this compartment";

@@ -108,24 +108,19 @@ const struct binding *binding_of(const struct object *object, const struct symbo
     return &object->bindings[symbol - object->elf.dynamic_symbols.items];
 }
 
-static int compare_definitions(const void *left, const void *right)
+struct index global_scope(const struct model *model)
 {
-    const struct definition *a = left, *b = right;
-    return strcmp(a->symbol->name, b->symbol->name) ?: (a->rank > b->rank) - (a->rank < b->rank);
-}
-
-struct scope global_scope(const struct model *model)
-{
-    struct scope scope = {0};
-    for (size_t rank = 0; rank < model->objects.count; rank++) {
-        const struct object *object = model->objects.items[rank];
-        list_each (symbol, &object->elf.dynamic_symbols)
-            if (binding_of(object, symbol)->exported)
-                list_add(&scope.definitions, {object, symbol, rank});
+    struct index scope = {0};
+    list_each (object, &model->objects) {
+        list_each (symbol, &(*object)->elf.dynamic_symbols) {
+            if (!binding_of(*object, symbol)->exported)
+                continue;
+            struct definition *definition = allocate_zeroed(sizeof *definition);
+            *definition = (struct definition){*object, symbol};
+            index_add(&scope, symbol->name, definition);
+        }
     }
-    if (scope.definitions.count)
-        qsort(scope.definitions.items, scope.definitions.count, sizeof(struct definition),
-              compare_definitions);
+    index_sort(&scope);
     return scope;
 }
 
@@ -146,25 +141,19 @@ static enum fit fit_of(const struct definition *definition, const char *version)
     return binding->hidden_version ? FITS_NOT : FITS_AS_DEFAULT;
 }
 
-const struct definition *look_up(const struct scope *scope, const char *name, const char *version)
+const struct definition *look_up(const struct index *scope, const char *name, const char *version)
 {
-    const struct definition *all = scope->definitions.items, *fallback = NULL;
-    size_t low = 0;
-    for (size_t high = scope->definitions.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (strcmp(all[middle].symbol->name, name) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low < scope->definitions.count && strcmp(all[low].symbol->name, name) == 0; low++) {
-        if (fallback && fallback->rank != all[low].rank)
+    const struct definition *fallback = NULL;
+    struct matches candidates = index_find(scope, name);
+    list_each (candidate, &candidates) {
+        const struct definition *definition = candidate->thing;
+        if (fallback && fallback->object != definition->object)
             break;
-        enum fit fit = fit_of(&all[low], version);
+        enum fit fit = fit_of(definition, version);
         if (fit == FITS)
-            return &all[low];
+            return definition;
         if (fit == FITS_AS_DEFAULT)
-            fallback = &all[low];
+            fallback = definition;
     }
     return fallback;
 }

@@ -2,6 +2,7 @@
 #ifndef INSPECT_SYMBOLS_H
 #define INSPECT_SYMBOLS_H
 
+#include "tools/cloison-inspect/index.h"
 #include "tools/cloison-inspect/model.h"
 
 /* What lookup needs to know of a dynamic symbol, beyond struct symbol. */
@@ -19,12 +20,6 @@ struct binding {
 struct definition {
     const struct object *object;
     const struct symbol *symbol;
-    size_t rank; /* The object's, in the lookup order. */
-};
-
-/* Sorted by name, then by rank. */
-struct scope {
-    LIST(struct definition) definitions;
 };
 
 /* The value of an entry of the dynamic section, or 0. */
@@ -33,8 +28,9 @@ uint64_t dynamic_value(const struct elf_object *elf, int64_t tag);
 void read_bindings(struct object *object);
 const struct binding *binding_of(const struct object *object, const struct symbol *symbol);
 
-struct scope global_scope(const struct model *model);
+/* Every exported definition, by name and then in the lookup order. */
+struct index global_scope(const struct model *model);
 /* NULL if nothing defines it. A copied variable still belongs to the library that it came from. */
-const struct definition *look_up(const struct scope *scope, const char *name, const char *version);
+const struct definition *look_up(const struct index *scope, const char *name, const char *version);
 
 #endif
