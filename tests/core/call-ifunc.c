@@ -9,12 +9,12 @@ static long add_one(long value)
     return two_add(value, 1);
 }
 
-__attribute__((used)) static void *choose_locally(void)
+__attribute__((used)) static callback_fn *choose_locally(void)
 {
     return add_one;
 }
 
-__attribute__((used)) static void *choose_elsewhere(void)
+__attribute__((used)) static __typeof__(two_add) *choose_elsewhere(void)
 {
     return two_add;
 }

@@ -62,6 +62,11 @@ long through_both(callback_fn *callback, long argument);
 bool under_cloison(void);
 // Makes one crossing, to libone.
 bool stacks_are_separate(void);
+// Changes if either library's next call would start elsewhere on its stack. Compare results from
+// one frame. Makes one crossing to each library.
+uintptr_t stack_tops(void);
+// Returns callback(argument), which must leave the callee-saved registers as they were.
+long call_with_marked_registers(callback_fn *callback, long argument);
 // A numeric line of /proc/self/status, such as "VmSize" (in KiB) or "Threads".
 long process_status(const char *field);
 long count_mappings(void);
@@ -102,6 +107,12 @@ static inline long use_stack(long bytes)
 static inline uintptr_t distance(uintptr_t a, uintptr_t b)
 {
     return a > b ? a - b : b - a;
+}
+
+static inline long wait_forever(UNUSED long unused)
+{
+    for (;;)
+        pause();
 }
 
 // A callback for when any will do.

@@ -14,6 +14,22 @@ bool stacks_are_separate(void)
     return distance(STACK_ADDRESS(), one_stack()) > 4 * KIB;
 }
 
+uintptr_t stack_tops(void)
+{
+    return 31 * one_stack() + two_stack();
+}
+
+long call_with_marked_registers(callback_fn *callback, long argument)
+{
+    register long rbx __asm__("rbx") = 0x1b, r12 __asm__("r12") = 0x12, r13 __asm__("r13") = 0x13,
+                      r14 __asm__("r14") = 0x14, r15 __asm__("r15") = 0x15;
+    __asm__ volatile("" : "+r"(rbx), "+r"(r12), "+r"(r13), "+r"(r14), "+r"(r15));
+    long result = callback(argument);
+    __asm__ volatile("" : "+r"(rbx), "+r"(r12), "+r"(r13), "+r"(r14), "+r"(r15));
+    CHECK(rbx == 0x1b && r12 == 0x12 && r13 == 0x13 && r14 == 0x14 && r15 == 0x15);
+    return result;
+}
+
 long process_status(const char *field)
 {
     FILE *status = fopen("/proc/self/status", "r");

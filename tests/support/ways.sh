@@ -17,6 +17,9 @@
 
 SEPARATE_WAYS='lazy fixed no-plt hardened clang'
 ALL_WAYS="$SEPARATE_WAYS split split-library"
+# For slow tests, and those whose subject does not depend on how calls are bound.
+# shellcheck disable=SC2034 # Tests read it.
+FEW_WAYS='lazy fixed split'
 SUPPORT=$ROOT/tests/support
 
 # Sets the tools and flags of $way. The split ways relink the objects of another.
@@ -132,7 +135,7 @@ build_way() {
 # each_way COMMAND...: builds each way in a folder of its own and runs COMMAND there, with the
 # way's name in $way. WAYS in the environment narrows the choice.
 each_way() {
-    local way tried=
+    local way
     for way in ${ways:-$ALL_WAYS}; do
         [[ " ${WAYS:-$way} " == *" $way "* ]] || continue
         echo "== built the $way way ${compile_with:-} ${link_with:-}" >&2
@@ -141,9 +144,9 @@ each_way() {
         build_way "$way"
         "$@"
         cd ..
-        tried=yes
+        some_way_ran=yes
     done
-    [[ -n $tried ]] || skip "WAYS leaves no way to build this test"
+    [[ -n ${some_way_ran:-} ]] || skip "WAYS leaves no way to build this test"
 }
 
 # check_each_way CROSSING...: the usual test. Built each way, the program does under Cloison what

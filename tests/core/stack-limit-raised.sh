@@ -1,0 +1,10 @@
+#!/bin/bash
+# A program that raises its own stack limit, as compilers do, or starts with none, gets the depth in
+# every compartment.
+source "$(dirname "$0")/../lib.sh"
+
+[[ $(ulimit -H -s) == unlimited ]] || skip "the stack has a hard limit"
+build_way lazy
+for limit in 2048 unlimited; do
+    (set_stack_limit $limit && check_program main-one=2 main-two=1)
+done

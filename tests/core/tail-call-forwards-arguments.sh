@@ -1,0 +1,6 @@
+#!/bin/bash
+# A function that only jumps on passes along stack arguments that it never reads, to a third
+# compartment, to the C library or back to its caller.
+source "$(dirname "$0")/../lib.sh"
+
+check_each_way main-one=3 one-two=1 one-main=1 one-libc
