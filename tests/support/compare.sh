@@ -52,3 +52,13 @@ need_cpu_feature() {
 set_stack_limit() {
     ulimit -S -s "$1" 2>/dev/null || skip "the stack limit cannot be set to $1"
 }
+
+# run_gdb ARGUMENT...: leaves what gdb and its program print in gdb.out.
+run_gdb() {
+    gdb -nx -batch -iex 'set debuginfod enabled off' -iex 'set auto-load off' "$@" >gdb.out 2>&1 ||
+        fail "gdb failed: $(cat gdb.out)"
+}
+
+need_ptrace() {
+    gdb -nx -batch -ex starti /bin/true >/dev/null 2>&1 || skip "ptrace is not allowed here"
+}

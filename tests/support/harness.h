@@ -29,6 +29,7 @@
 #define CHECK(condition) ((condition) ? (void)0 : check_failed(__FILE__, __LINE__, #condition))
 #define COUNT(array) ((long)(sizeof(array) / sizeof((array)[0])))
 #define NOINLINE __attribute__((noinline))
+#define NORETURN __attribute__((noreturn))
 #define UNUSED __attribute__((unused))
 #define KIB 1024L
 #define MIB (1024 * KIB)
@@ -89,8 +90,7 @@ void make_coroutine(ucontext_t *context, void (*body)(void), void *stack, size_t
 }
 #endif
 
-__attribute__((noreturn)) static inline void check_failed(const char *file, int line,
-                                                          const char *condition)
+NORETURN static inline void check_failed(const char *file, int line, const char *condition)
 {
     dprintf(STDERR_FILENO, "%s:%d: false: %s\n", strrchr(file, '/') + 1, line, condition);
     _exit(1);
@@ -99,7 +99,8 @@ __attribute__((noreturn)) static inline void check_failed(const char *file, int 
 static inline long use_stack(long bytes)
 {
     volatile char *area = (volatile char *)alloca(bytes);
-    for (long at = bytes - 1; at >= 0; at -= KIB)
+    // Every word near the top, where it would harm a frame that should not be there.
+    for (long at = bytes - 1; at >= 0; at -= at > bytes - 2 * KIB ? 8 : KIB)
         area[at] = 1;
     return bytes;
 }
@@ -109,7 +110,7 @@ static inline uintptr_t distance(uintptr_t a, uintptr_t b)
     return a > b ? a - b : b - a;
 }
 
-static inline long wait_forever(UNUSED long unused)
+NORETURN static inline long wait_forever(UNUSED long unused)
 {
     for (;;)
         pause();

@@ -1,0 +1,6 @@
+#!/bin/bash
+# A library catches what its callback throws, and then returns, rethrows, throws something else or
+# hands the exception to another thread. Older crossings stay open.
+source "$(dirname "$0")/../lib.sh"
+
+check_each_way main-one=8 one-two=10 two-main=6 main-two=2
