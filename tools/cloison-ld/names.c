@@ -1,0 +1,68 @@
+#include "tools/cloison-ld/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "policy/glob.h"
+
+struct name_entry {
+    const char *name;
+    void *value;
+};
+
+static size_t capacity(const struct name_map *map)
+{
+    return map->bits ? (size_t)1 << map->bits : 0;
+}
+
+static struct name_entry *probe(const struct name_map *map, const char *name)
+{
+    size_t at = hash_slot(hash_bytes(HASH_START, name, strlen(name)), map->bits);
+    while (map->entries[at].name && strcmp(map->entries[at].name, name) != 0)
+        at = (at + 1) & (capacity(map) - 1);
+    return &map->entries[at];
+}
+
+static void grow(struct name_map *map)
+{
+    struct name_map old = *map;
+    map->bits += 2;
+    map->entries = allocate_zeroed(capacity(map) * sizeof *map->entries);
+    for (size_t i = 0; i < capacity(&old); i++)
+        if (old.entries[i].name)
+            *probe(map, old.entries[i].name) = old.entries[i];
+    free(old.entries);
+}
+
+void *name_find(const struct name_map *map, const char *name)
+{
+    return map->count ? probe(map, name)->value : NULL;
+}
+
+void **name_slot(struct name_map *map, const char *name)
+{
+    if (2 * map->count >= capacity(map))
+        grow(map);
+    struct name_entry *entry = probe(map, name);
+    if (!entry->name) {
+        entry->name = name;
+        map->count++;
+    }
+    return &entry->value;
+}
+
+bool name_add(struct name_map *map, const char *name)
+{
+    void **slot = name_slot(map, name);
+    bool is_new = !*slot;
+    *slot = (void *)name;
+    return is_new;
+}
+
+bool name_matches(const char *name, const char *const *globs)
+{
+    while (*globs && !policy_glob_match(*globs, name))
+        globs++;
+    return *globs != NULL;
+}

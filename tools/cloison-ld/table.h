@@ -1,0 +1,29 @@
+/* The table of embed/format.h, made from the placed run for the final one. */
+#ifndef CLOISON_LD_TABLE_H
+#define CLOISON_LD_TABLE_H
+
+#include "tools/cloison-ld/image.h"
+
+#define TABLE_TAIL_SECTION EMBED_NOTE_SECTION ".tail"
+
+/* The table moves the sections after it, but nothing within a section. */
+struct table_address {
+    size_t at; /* In the table. */
+    const struct elf_section *section;
+    uint64_t offset;
+};
+
+struct table {
+    LIST(char) bytes;
+    size_t head_size; /* The script spells out this much, which holds every address. */
+    LIST(struct table_address) addresses;
+};
+
+void table_build(struct table *table, const struct image *image);
+/* What is wrong with the table in the final output, or NULL. */
+const char *table_verify(const struct table *table, const char *path);
+
+/* table_object.c. Writes SCRATCH_TABLE, an object that holds what follows the head. */
+void table_write_tail(const struct table *table);
+
+#endif
