@@ -81,7 +81,8 @@ errors() {
     done
 }
 
-# A program of three objects, main.o, one.o and two.o, that prints 42.
+# make_program [FLAG]...: main.o, one.o and two.o, which together print 42.
+# shellcheck disable=SC2120 # Few tests have flags.
 make_program() {
     compile main.c "$@" <<<'int one(int); int printf(const char *, ...);
         int main(void) { printf("%d\n", one(20)); }'

@@ -18,6 +18,7 @@ link main.o one.o fat.o
 prints 42 ./out
 
 refused '-r cannot be used with --compartment-policy' -r one.o
+refused 'shuffle-sections.* cannot be used' -shared one.o '-Wl,--shuffle-sections=*=0'
 refused 'would be a static program' -static main.o one.o two.o
 refused 'would be a static program' -static-pie main.o one.o two.o
 refused '^ld.lld: error: undefined symbol: two' main.o one.o

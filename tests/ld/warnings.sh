@@ -7,6 +7,7 @@ by_file a
 link -shared a.o 2>log
 grep -q 'warning: the code in a.o:(custom) stays in the default compartment' log
 owns default odd
+refused 'error: the code in a.o:.custom. stays' -shared a.o -Wl,--fatal-warnings
 
 policy '{"compartments": {"a": {"files": ["a.o"], "private": true}}}'
 link -shared a.o 2>log

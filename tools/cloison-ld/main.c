@@ -126,8 +126,9 @@ static void link_final(const struct link *link, const struct table *table)
 static void link_with_policy(struct link *link)
 {
     if (link->options.unsupported)
-        fatal("%s cannot be used with --compartment-policy, which needs a loadable ELF output",
-              link->options.unsupported);
+        fatal("%s cannot be used with --compartment-policy", link->options.unsupported);
+    if (link->options.fatal_warnings)
+        make_warnings_fatal();
     read_policy(link);
     link_plain(link);
 

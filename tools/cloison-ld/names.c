@@ -6,6 +6,8 @@
 #include "base/hash.h"
 #include "policy/glob.h"
 
+#define FIRST_BITS 4
+
 struct name_entry {
     const char *name;
     void *value;
@@ -27,7 +29,7 @@ static struct name_entry *probe(const struct name_map *map, const char *name)
 static void grow(struct name_map *map)
 {
     struct name_map old = *map;
-    map->bits += 2;
+    map->bits = old.bits ? old.bits + 1 : FIRST_BITS;
     map->entries = allocate_zeroed(capacity(map) * sizeof *map->entries);
     for (size_t i = 0; i < capacity(&old); i++)
         if (old.entries[i].name)
@@ -42,7 +44,7 @@ void *name_find(const struct name_map *map, const char *name)
 
 void **name_slot(struct name_map *map, const char *name)
 {
-    if (2 * map->count >= capacity(map))
+    if (!map->bits || 2 * map->count >= capacity(map))
         grow(map);
     struct name_entry *entry = probe(map, name);
     if (!entry->name) {

@@ -6,7 +6,7 @@
 #include "tools/cloison-ld/response.h"
 
 struct cursor {
-    const char **at, **end;
+    const char **at; /* In a list that ends with NULL. */
 };
 
 /* lld takes a long option with one dash or two. */
@@ -23,7 +23,7 @@ static bool is_flag(const struct cursor *cursor, const char *name)
 
 static const char *next_value(struct cursor *cursor)
 {
-    if (cursor->at + 1 == cursor->end)
+    if (!cursor->at[1])
         fatal("%s needs a value", *cursor->at);
     return *++cursor->at;
 }
@@ -93,11 +93,13 @@ static void observe(struct options *options, struct cursor *cursor)
 {
     const char *argument = *cursor->at;
     if (NAME_MATCHES(argument, "-r", "-relocatable", "--relocatable", "-[nN]", "*-[no]magic",
-                     "*-oformat=binary", "*-rsp-quoting=windows") &&
+                     "*-oformat=binary", "*-rsp-quoting=windows", "*-shuffle-sections*") &&
         !strstr(argument, "-no-"))
         options->unsupported = argument;
     else if (NAME_MATCHES(argument, "-T*", "-script*", "--script*"))
         options->has_script |= !NAME_MATCHES(argument, "-Ttext*", "-Tdata*", "-Tbss*");
+    else if (is_flag(cursor, "fatal-warnings") || is_flag(cursor, "no-fatal-warnings"))
+        options->fatal_warnings = is_flag(cursor, "fatal-warnings");
     else if (is_flag(cursor, "version") || is_flag(cursor, "help"))
         options->only_asks = true;
     else if (NAME_MATCHES(argument, "*-icf=all", "*-icf=safe"))
@@ -133,7 +135,7 @@ void options_read(struct options *options, int argc, char **argv)
     for (int i = 1; i < argc; i++)
         response_expand(&all, argv[i]);
     *options = (struct options){.output = "a.out"};
-    for (struct cursor cursor = {all.items, all.items + all.count}; cursor.at != cursor.end;
-         cursor.at++)
+    list_add(&all, NULL);
+    for (struct cursor cursor = {all.items}; *cursor.at; cursor.at++)
         take(options, &cursor);
 }

@@ -6,7 +6,7 @@
 
 #include "policy/memory.h"
 
-static bool failed;
+static bool failed, warnings_are_fatal;
 
 static void write_line(const char *level, const char *format, va_list arguments)
 {
@@ -34,9 +34,15 @@ void report_note(const char *format, ...)
     WRITE_LINE("", format);
 }
 
+void make_warnings_fatal(void)
+{
+    warnings_are_fatal = true;
+}
+
 void report_warning(const char *format, ...)
 {
-    WRITE_LINE("warning: ", format);
+    WRITE_LINE(warnings_are_fatal ? "error: " : "warning: ", format);
+    failed |= warnings_are_fatal;
 }
 
 void report_error(const char *format, ...)
