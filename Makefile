@@ -9,10 +9,16 @@ CFLAGS ?= -O2 -g
 # CI sets WERROR=-Werror; a newer compiler's warnings should not stop a user.
 WERROR ?=
 PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra $(WERROR) -I. -Iinclude \
-	-DCLOISON_VERSION='"$(VERSION)"'
+	-Irtld/arch/$(ARCH) -DCLOISON_VERSION='"$(VERSION)"'
 
 # $(call hosted,SOURCES): objects for the tools, which link the C library.
 hosted = $(patsubst %,$(BUILD)/obj/hosted/%.o,$(basename $(1)))
+# $(call freestanding,SOURCES): objects for the runtime, which has no library at all.
+freestanding = $(patsubst %,$(BUILD)/obj/freestanding/%.o,$(basename $(1)))
+
+include rtld/arch/$(ARCH)/arch.mk
+FREESTANDING_FLAGS := -fPIC -fvisibility=hidden -ffreestanding -fno-stack-protector \
+	-U_FORTIFY_SOURCE -fasynchronous-unwind-tables $(ARCH_FREESTANDING_FLAGS)
 
 PRODUCTS :=
 
@@ -30,6 +36,14 @@ all: $(PRODUCTS)
 $(BUILD)/obj/hosted/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/freestanding/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) $(FREESTANDING_FLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/freestanding/%.o: %.S
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) $(FREESTANDING_FLAGS) -MMD -MP -c -o $@ $<
 
 clean:
 	rm -rf $(BUILD)

@@ -79,29 +79,12 @@ static size_t count_symbols(const struct dynamic *dynamic)
     return symbols;
 }
 
-/* The index of the version GLIBC_PRIVATE, if the object defines it; otherwise 0. */
-static unsigned internal_version(const struct dynamic *dynamic)
-{
-    uint64_t at = value_of(dynamic, DT_VERDEF);
-    while (at) {
-        const Elf64_Verdef *version = object_table(dynamic->object, at, sizeof *version);
-        const char *name = string_at(dynamic, word_at(dynamic, at + version->vd_aux));
-        if (strcmp(name, "GLIBC_PRIVATE") == 0)
-            return version->vd_ndx;
-        at = version->vd_next ? at + version->vd_next : 0;
-    }
-    return 0;
-}
-
 static void read_symbols(const struct dynamic *dynamic)
 {
     struct elf_object *object = dynamic->object;
     size_t count = count_symbols(dynamic);
     const Elf64_Sym *table =
         object_table(object, value_of(dynamic, DT_SYMTAB), count * sizeof *table);
-    unsigned internal = internal_version(dynamic);
-    const Elf64_Versym *versions = object_table(object, value_of(dynamic, DT_VERSYM),
-                                                internal ? count * sizeof *versions : 0);
     for (size_t i = 0; i < count; i++) {
         uint8_t type = ELF64_ST_TYPE(table[i].st_info);
         bool placed = table[i].st_value && type != STT_TLS && table[i].st_shndx != SHN_ABS;
@@ -110,7 +93,6 @@ static void read_symbols(const struct dynamic *dynamic)
                   .type = type,
                   .defined = table[i].st_shndx != SHN_UNDEF,
                   .dynamic = true,
-                  .internal = internal && (versions[i] & 0x7fff) == internal,
                   .name = string_at(dynamic, table[i].st_name)});
     }
 }
@@ -130,9 +112,10 @@ static void read_relocations(const struct dynamic *dynamic, int64_t tag)
             target += object->base + symbol->address;
             symbol->copied |= kind == RELOCATION_COPY;
         }
+        bool is_address = kind != RELOCATION_OTHER && kind != RELOCATION_STATIC_TLS;
         list_add(&object->relocations,
                  {object_address(object, table[i].r_offset),
-                  here && kind != RELOCATION_OTHER ? object_address(object, target) : NO_ADDRESS,
+                  here && is_address ? object_address(object, target) : NO_ADDRESS,
                   kind, symbol});
     }
 }

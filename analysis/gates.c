@@ -87,11 +87,24 @@ static void add_name(struct gate *gate, const char *name)
     }
 }
 
+/* The loader borrows these from whichever object provides them. */
+static bool serves_loader(const char *name)
+{
+    static const char *const names[] = {"malloc",  "calloc", "realloc", "free", "__libc_early_init",
+                                        "pthread_mutex_lock", "pthread_mutex_unlock"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcmp(names[i], name) == 0)
+            return true;
+    return strncmp(name, "_dl_", strlen("_dl_")) == 0;
+}
+
 static void consider(struct survey *survey, uint32_t address)
 {
     const struct elf_object *object = survey->object;
     const struct function *function = survey_function_at(survey, address);
-    struct gate gate = {.function = address};
+    struct gate gate = {.function = address,
+                        .hook = address == object_entry(object) ? KNOWN_PROGRAM_ENTRY : KNOWN_NONE,
+                        .loader_calls = survey_has(survey, address, MARK_LOADER_CALLS)};
     gate.part = embed_owner(&object->embedded, object->base + address);
     bool runs_in_caller = gate.part == EMBED_SHARED;
     const struct symbol *end, *first = symbols_at(object, address, &end);
@@ -101,6 +114,7 @@ static void consider(struct survey *survey, uint32_t address)
             survey->known[known] = address;
         if (known != KNOWN_NONE && known < KNOWN_HOOK_COUNT)
             gate.hook = known;
+        gate.loader_calls |= serves_loader(symbol->name);
         runs_in_caller |= is_trusted(object, symbol);
         if (symbol->dynamic)
             add_name(&gate, symbol->name);

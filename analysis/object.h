@@ -18,8 +18,7 @@ struct symbol {
     uint32_t address; /* NO_ADDRESS if it has none. */
     uint8_t type;
     bool defined, dynamic;
-    bool internal; /* Versioned GLIBC_PRIVATE: only the C runtime calls it. */
-    bool copied;   /* Defined here only as the target of a copy relocation. */
+    bool copied; /* Defined here only as the target of a copy relocation. */
     const char *name;
 };
 
@@ -28,6 +27,7 @@ enum relocation_kind {
     RELOCATION_POINTER, /* Stores `target`, or the address of `symbol`. */
     RELOCATION_RESOLVER,
     RELOCATION_COPY,
+    RELOCATION_STATIC_TLS,
 };
 
 struct relocation {
@@ -81,6 +81,13 @@ void object_read_dynamic(struct elf_object *object);
 static inline bool object_is_position_dependent(const struct elf_object *object)
 {
     return object->header->e_type == ET_EXEC;
+}
+
+/* Where a program starts; NO_ADDRESS for a library. */
+static inline uint32_t object_entry(const struct elf_object *object)
+{
+    return object_segment(object, PT_INTERP) ? object_address(object, object->header->e_entry)
+                                             : NO_ADDRESS;
 }
 
 #endif

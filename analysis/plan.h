@@ -16,8 +16,10 @@
 #define ANALYSIS_PLAN_H
 
 #include <stdint.h>
+#include <string.h>
 
 #include "analysis/known.h"
+#include "base/hash.h"
 
 #define PLAN_MAGIC 0x4e414c504e4f5349ULL
 #define PLAN_VERSION 1
@@ -114,7 +116,7 @@ struct plan {
     uint64_t head_hash; /* Of the object's first head_size bytes. */
     uint64_t link_base; /* The link-time address of the object's lowest page. */
     uint64_t size;      /* Of the object in memory. */
-    uint64_t tls_size;
+    uint64_t static_tls_size; /* What the loader may have to find room for. */
     uint64_t reach;        /* The highest address that the gates refer to. */
     int64_t links_address; /* Where the links go if no distance is to need correcting. */
     uint64_t gates_offset, tables_offset;
@@ -125,6 +127,13 @@ struct plan {
         uint32_t offset, count;
     } tables[PLAN_TABLE_COUNT];
 };
+
+/* The tag that a compartment's gates are generated with. The runtime may have to choose another. */
+static inline uint32_t plan_tag(const char *name, const char *part)
+{
+    uint64_t hash = hash_bytes(hash_bytes(HASH_START, name, strlen(name)), part, strlen(part));
+    return (uint32_t)(hash ^ hash >> 32);
+}
 
 /*
  * A cached plan has this modification time. Writing to the file moves it, which shows damage

@@ -44,14 +44,17 @@ static void mark_symbols(struct survey *survey)
         unsigned marks = MARK_TARGET;
         if (symbol->type == STT_OBJECT)
             marks |= MARK_DATA;
+        if (symbol->type == STT_GNU_IFUNC)
+            marks |= MARK_LOADER_CALLS;
         if (is_function)
             marks |= MARK_FUNCTION;
-        if (symbol->dynamic && !symbol->internal && symbol->type != STT_OBJECT)
+        if (symbol->dynamic && symbol->type != STT_OBJECT)
             marks |= is_function ? MARK_WANTED : MARK_TAKEN;
         survey_mark(survey, symbol->address, marks);
     }
     list_each(initializer, &object->initializers)
-        survey_mark(survey, *initializer, MARK_TARGET | MARK_FUNCTION | MARK_WANTED);
+        survey_mark(survey, *initializer, MARK_TARGET | MARK_FUNCTION | MARK_WANTED | MARK_LOADER_CALLS);
+    survey_mark(survey, object_entry(object), MARK_TARGET | MARK_FUNCTION | MARK_WANTED);
     for (size_t i = 0; i < object->embedded.function_count; i++) {
         const struct embed_function *function = &object->embedded.functions[i];
         survey_mark(survey, object_address(object, function->address),
@@ -64,7 +67,7 @@ static void mark_relocations(struct survey *survey)
     list_each(relocation, &survey->object->relocations) {
         survey_mark(survey, relocation->target, MARK_TARGET | MARK_TAKEN);
         if (relocation->kind == RELOCATION_RESOLVER)
-            survey_mark(survey, relocation->target, MARK_FUNCTION);
+            survey_mark(survey, relocation->target, MARK_FUNCTION | MARK_LOADER_CALLS);
         if (object_code_at(survey->object, relocation->address))
             for (uint32_t i = 0; i < sizeof(uint64_t); i++)
                 survey_mark(survey, relocation->address + i, MARK_RELOCATED);

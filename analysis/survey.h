@@ -19,6 +19,7 @@ enum mark {
     MARK_SYSCALL = 1 << 8,   /* A system call that may be one of HOOKED_SYSCALLS. */
     MARK_WANTED = 1 << 9,    /* Another compartment can name it, so it must have a gate. */
     MARK_CLAIMED = 1 << 10,  /* A patch has taken it. */
+    MARK_LOADER_CALLS = 1 << 11, /* A constructor, a destructor or an IFUNC resolver. */
 };
 
 #define STACK_BYTES_UNKNOWN UINT32_MAX
@@ -45,6 +46,7 @@ struct gate {
     uint32_t stack_bytes;
     enum known_function hook;
     bool keeps_scratch; /* Callers may rely on scratch registers that the function leaves alone. */
+    bool loader_calls;
     LIST(const char *) names;
 };
 

@@ -1,5 +1,6 @@
 #include "analysis/tables.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -54,8 +55,7 @@ static uint32_t *add_parts(struct draft *draft, const struct elf_object *object)
     LIST(struct plan_part) parts = {0};
     for (uint32_t i = 0; i < count; i++) {
         const char *part = i ? embed_compartment_name(&object->embedded, i) : "";
-        uint64_t hash = hash_bytes(hash_bytes(HASH_START, name, strlen(name)), part, strlen(part));
-        tags[i] = (uint32_t)(hash ^ hash >> 32);
+        tags[i] = plan_tag(name, part);
         list_add(&parts, {add_string(draft, part), tags[i]});
     }
     add_table(draft, PLAN_PARTS, &parts);
@@ -182,6 +182,18 @@ static void add_policy(struct draft *draft, const struct elf_object *object)
     add_rows(draft, PLAN_POLICY, table, table->size, 1);
 }
 
+/* Another object may reach an exported variable by the initial-exec model. */
+static bool may_need_static_tls(const struct elf_object *object)
+{
+    list_each(symbol, &object->dynamic_symbols)
+        if (symbol->type == STT_TLS && symbol->defined)
+            return true;
+    list_each(relocation, &object->relocations)
+        if (relocation->kind == RELOCATION_STATIC_TLS)
+            return true;
+    return false;
+}
+
 static void describe_object(struct draft *draft, const struct elf_object *object)
 {
     struct plan *plan = &draft->plan;
@@ -194,7 +206,8 @@ static void describe_object(struct draft *draft, const struct elf_object *object
     plan->head_hash = hash_bytes(HASH_START, head, plan->head_size);
 
     const Elf64_Phdr *tls = object_segment(object, PT_TLS);
-    plan->tls_size = tls ? tls->p_memsz + tls->p_align : 0;
+    if (tls && may_need_static_tls(object))
+        plan->static_tls_size = tls->p_memsz + tls->p_align;
     const Elf64_Phdr *stack = object_segment(object, PT_GNU_STACK);
     if (!stack || (stack->p_flags & PF_X))
         plan->flags |= PLAN_EXECUTABLE_STACK;

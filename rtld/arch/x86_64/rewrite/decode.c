@@ -17,6 +17,8 @@ enum relocation_kind arch_relocation_kind(uint32_t type)
         return RELOCATION_POINTER;
     case R_X86_64_IRELATIVE:
         return RELOCATION_RESOLVER;
+    case R_X86_64_TPOFF64:
+        return RELOCATION_STATIC_TLS;
     case R_X86_64_COPY:
         return RELOCATION_COPY;
     default:

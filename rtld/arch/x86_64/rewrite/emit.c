@@ -15,7 +15,7 @@ enum opcode {
     OP_INT3 = 0xcc,
     OP_JUMP = 0xe9,
     OP_JUMP_SHORT = 0xeb,
-    OP_HLT = 0xf4,
+    OP_INVALID = 0x06, /* Raises SIGILL. */
 };
 
 struct emitter {
@@ -181,6 +181,7 @@ static uint32_t put_gate(struct emitter *emitter, struct gate *gate)
         .stack_bytes = gate->stack_bytes,
         .hook = (uint16_t)gate->hook,
         .keeps_scratch = gate->keeps_scratch,
+        .loader_calls = gate->loader_calls,
     };
     bool is_quick = !record.stack_bytes && !record.hook && !record.keeps_scratch;
     put(emitter, &record, sizeof record);
@@ -224,7 +225,7 @@ static void redirect(struct emitter *emitter, const struct site *site, uint32_t 
         patch_jump(emitter, site->island, stub);
         list_add(&emitter->out->detours, {site->island, stub});
     } else {
-        *patch(emitter, site->start, 1) = OP_HLT;
+        *patch(emitter, site->start, 1) = OP_INVALID;
         list_add(&emitter->out->detours, {site->start, stub});
         emitter->out->has_traps = true;
     }

@@ -39,6 +39,7 @@ static bool widen(const struct survey *survey, struct site *site, uint32_t size)
     struct instruction instruction;
     bool flowing = true;
     wider.moved_end = wider.end = wider.start;
+    wider.moves_call = false;
     for (; wider.end < wider.start + size; wider.end = instruction.end) {
         /* A moved call returns to the instruction after it, which must stay. */
         if (wider.moves_call || !object_code_at(survey->object, wider.end) ||
@@ -134,7 +135,6 @@ static void place_without_room(struct survey *survey, struct sites *sites, struc
 static void leave_call_in_place(struct survey *survey, struct site *site)
 {
     struct site shorter = *site;
-    shorter.moves_call = false;
     if (!widen(survey, &shorter, SHORT_JUMP_BYTES) || shorter.moves_call)
         return;
     for (uint32_t at = shorter.end; at < site->end; at++)

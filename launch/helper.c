@@ -1,0 +1,74 @@
+#include "launch/helper.h"
+
+#include <sys/wait.h>
+
+#include "base/sys.h"
+#include "base/text.h"
+
+#define STACK_BYTES (32 * 1024UL)
+
+struct job {
+    char stacks[2][STACK_BYTES];
+    char path[PATH_MAX + sizeof HELPER_PATH];
+    const char *const *arguments;
+    int output, input;
+    long error;
+    int status;
+};
+
+static int execute(void *argument)
+{
+    struct job *job = argument;
+    char output[32], input[32];
+    /* They keep their numbers: a policy may be /dev/fd/3. */
+    sys(fcntl, job->output, F_SETFD, 0);
+    sys(fcntl, job->input, F_SETFD, 0);
+    text_format(output, sizeof output, HELPER_OUTPUT "=%d", job->output);
+    text_format(input, sizeof input, HELPER_INPUT "=%d", job->input);
+    const char *environment[] = {output, input, NULL};
+    job->error = sys(execve, job->path, job->arguments, environment);
+    return EXIT_CLOISON_FAILED;
+}
+
+/* A process that executes a program signals its parent whatever it was told, so this one is between. */
+static int supervise(void *argument)
+{
+    struct job *job = argument;
+    sys_set_disposition(SIGCHLD, SIG_DFL);
+    long helper = arch_vfork_onto(job->stacks[1] + STACK_BYTES, execute, job, SIGCHLD);
+    if (helper < 0)
+        job->error = helper;
+    else
+        sys(wait4, helper, &job->status, 0, NULL);
+    return 0;
+}
+
+void helper_run(const struct session *session, const char *const *arguments, int output, int input)
+{
+    struct job *job = sys_allocate(sizeof *job);
+    if (!job)
+        refuse("cannot run the helper: %s", text_error(-ENOMEM));
+    text_format(job->path, sizeof job->path, "%s" HELPER_PATH, session->home);
+    job->arguments = arguments;
+    job->output = output;
+    job->input = input;
+    job->status = SIGKILL;
+
+    /* The program's handlers must not run in a child that shares its memory. */
+    uint64_t mask = sys_mask_signals(SIG_SETMASK, ~0ULL);
+    long supervisor = arch_vfork_onto(job->stacks[0] + STACK_BYTES, supervise, job, 0);
+    if (supervisor < 0)
+        job->error = supervisor;
+    else
+        sys(wait4, supervisor, NULL, __WALL, NULL);
+    sys_mask_signals(SIG_SETMASK, mask);
+
+    if (job->error)
+        refuse("cannot run %s: %s", job->path, text_error(job->error));
+    if (WIFSIGNALED(job->status))
+        refuse("%s %s %s: ended by signal %d", job->path, arguments[1], arguments[2],
+               WTERMSIG(job->status));
+    if (job->status)
+        sys_exit(EXIT_CLOISON_FAILED);
+    sys(munmap, job, sizeof *job);
+}

@@ -1,0 +1,137 @@
+#include "launch/launch.h"
+
+#include <string.h>
+
+#include "base/sys.h"
+#include "base/text.h"
+#include "policy/builtin.h"
+#include "policy/decide.h"
+
+#define TEXT_BYTES (PATH_MAX + 512)
+/* What glibc keeps for dlopen when it is not told otherwise. */
+#define DEFAULT_STATIC_TLS_ROOM 512
+
+static size_t count_entries(char *const *environment)
+{
+    size_t count = 0;
+    while (environment && environment[count])
+        count++;
+    return count;
+}
+
+/* Of several, the loader takes the last. */
+static const char *last_value(char *const *environment, const char *prefix)
+{
+    const char *value = "";
+    for (; environment && *environment; environment++)
+        if (text_after(*environment, prefix))
+            value = text_after(*environment, prefix);
+    return value;
+}
+
+/* Our setting replaces the user's, so it must include it. */
+static unsigned long users_static_tls_room(char *const *environment)
+{
+    for (const char *at = last_value(environment, "GLIBC_TUNABLES="); *at; at++)
+        if (text_after(at, "optional_static_tls="))
+            return text_number(text_after(at, "optional_static_tls=")) + DEFAULT_STATIC_TLS_ROOM;
+    return DEFAULT_STATIC_TLS_ROOM;
+}
+
+static size_t text_size(char *const *environment)
+{
+    return TEXT_BYTES + strlen(last_value(environment, "LD_PRELOAD="));
+}
+
+size_t launch_size(char *const *environment)
+{
+    size_t entries = count_entries(environment) + LAUNCH_VARIABLE_COUNT + 1;
+    return sizeof(struct launch) + entries * sizeof(char *) + text_size(environment);
+}
+
+static void extend_environment(struct launch *launch, const struct session *session,
+                               char *const *environment)
+{
+    size_t count = count_entries(environment);
+    for (size_t i = 0; i < count; i++)
+        launch->entries[i] = environment[i];
+    char **added = launch->entries + count;
+    char *text = (char *)(added + LAUNCH_VARIABLE_COUNT + 1), *end = text + text_size(environment);
+#define ADD(variable, ...)                                                                         \
+    (text_format(text, (size_t)(end - text), __VA_ARGS__), added[variable] = text,                 \
+     text += strlen(text) + 1)
+    ADD(LAUNCH_AUDIT, "LD_AUDIT=%s" RUNTIME_PATH, session->home);
+    ADD(LAUNCH_TUNABLES, "GLIBC_TUNABLES=glibc.rtld.optional_static_tls=%lu",
+        launch->start.static_tls_room + users_static_tls_room(environment));
+    ADD(LAUNCH_SESSION, LAUNCH_SESSION_PREFIX "%d", launch->session_fd);
+    text_format(text, (size_t)(end - text), "LD_PRELOAD=%s:/proc/self/fd/%d",
+                last_value(environment, "LD_PRELOAD="), launch->session_fd);
+    added[LAUNCH_PRELOAD] = text;
+    added[LAUNCH_VARIABLE_COUNT] = NULL;
+    launch->environment = launch->entries;
+}
+
+static bool is_own_front(const struct session *session, const char *path, char *spare_path)
+{
+    struct stat front = {0}, file = {0};
+    text_format(spare_path, PATH_MAX, "%s" FRONT_PATH, session->home);
+    return sys_stat(spare_path, &front) == 0 && sys_stat(path, &file) == 0 &&
+           front.st_dev == file.st_dev && front.st_ino == file.st_ino;
+}
+
+static long prepare_static(struct launch *launch, const struct session *session)
+{
+    const char *path = launch->program.path;
+    struct policy_set set = {.builtin = policy_builtin(), .user = session_policy(session)};
+    const char *name = policy_assign(&set, &(struct policy_object){.path = path}).name;
+    if (policy_restriction(set.user, (struct policy_name){name, NULL})) {
+        launch->program.refusal = "it is statically linked, so its ACL cannot be enforced";
+        return -EACCES;
+    }
+    if (is_own_front(session, path, launch->start.program))
+        return 0;
+    say("%s is statically linked: it runs as one compartment, and programs that it starts are not "
+        "followed%s",
+        path, *session->stats || *session->trace ? "; nothing in it is counted or traced" : "");
+    return 0;
+}
+
+long launch_prepare(struct launch *launch, const struct session *session, char *const *environment)
+{
+    struct program *program = &launch->program;
+    launch->session_fd = -1;
+    launch->environment = environment;
+    if (program->is_static)
+        return prepare_static(launch, session);
+    if (program->gains_privilege) {
+        program->refusal = "it would run set-uid, set-gid or with file capabilities, and the "
+                           "system's loader would then leave the runtime out";
+        return -EPERM;
+    }
+    text_format(launch->start.program, PATH_MAX, "%s" RUNTIME_PATH, session->home);
+    int runtime = sys_open(launch->start.program, O_RDONLY);
+    if (runtime < 0) {
+        say("%s: %s", launch->start.program, text_error(runtime));
+        program->refusal = "the runtime cannot be loaded";
+        return -ELIBACC;
+    }
+    sys(close, runtime);
+
+    text_format(launch->start.program, PATH_MAX, "%s", program->path);
+    if (launch->start.static_tls_room < LAUNCH_STATIC_TLS_ROOM)
+        launch->start.static_tls_room = LAUNCH_STATIC_TLS_ROOM;
+    launch->session_fd = session_save(session, &launch->start);
+    if (launch->session_fd < 0) {
+        say("cannot pass the options on to the runtime: %s", text_error(launch->session_fd));
+        program->refusal = "the runtime cannot be loaded";
+        return -ELIBACC;
+    }
+    extend_environment(launch, session, environment);
+    return 0;
+}
+
+void launch_cancel(struct launch *launch)
+{
+    if (launch->session_fd >= 0)
+        sys(close, launch->session_fd);
+}

@@ -1,0 +1,145 @@
+#include "launch/program.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/sys.h"
+#include "base/text.h"
+
+/* The kernel's limits on #! lines. */
+#define SCRIPT_LINE_BYTES 256
+#define SCRIPT_DEPTH 5
+
+union head {
+    Elf64_Ehdr elf;
+    char line[SCRIPT_LINE_BYTES + 1];
+};
+
+static long reject(struct program *program, long error, const char *cause)
+{
+    program->refusal = cause;
+    return error;
+}
+
+static bool read_at(int fd, void *bytes, size_t size, uint64_t offset)
+{
+    return sys(pread64, fd, bytes, size, offset) == (long)size;
+}
+
+static bool names_loader(const char *path)
+{
+    return strcmp(text_file_name(path), ARCH_LOADER_NAME) == 0;
+}
+
+static long check_interpreter(struct program *program, int fd, const Elf64_Phdr *segment)
+{
+    char path[SCRIPT_LINE_BYTES] = "";
+    if (segment->p_filesz >= sizeof path || !read_at(fd, path, segment->p_filesz, segment->p_offset))
+        return reject(program, -ENOEXEC, "the name of its loader is damaged");
+    return names_loader(path) ? 0 : reject(program, -EACCES, "its loader is not that of glibc");
+}
+
+static void check_privilege(struct program *program, int fd, const struct stat *file)
+{
+    bool sets_user = file->st_mode & S_ISUID;
+    bool sets_group = (file->st_mode & S_ISGID) && (file->st_mode & S_IXGRP);
+    long user = sys(getuid), group = sys(getgid);
+    bool adds_capabilities = user != 0 && sys(fgetxattr, fd, "security.capability", NULL, 0) > 0;
+    program->is_privileged = sets_user || sets_group || adds_capabilities;
+    program->gains_privilege = adds_capabilities ||
+                               (sets_user ? file->st_uid : sys(geteuid)) != user ||
+                               (sets_group ? file->st_gid : sys(getegid)) != group;
+}
+
+static long inspect_elf(struct program *program, int fd, const Elf64_Ehdr *header)
+{
+    struct stat file = {0};
+    sys(fstat, fd, &file);
+    uint64_t size = (uint64_t)file.st_size;
+    if (size < sizeof *header)
+        return reject(program, -ENOEXEC, "the file is cut short");
+    if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_machine != ARCH_ELF_MACHINE)
+        return reject(program, -EACCES, "it is not an " ARCH_NAME " program");
+    if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
+        return reject(program, -ENOEXEC, "it is an ELF file, but not a program");
+    if (header->e_phentsize != sizeof(Elf64_Phdr) || header->e_phnum == 0)
+        return reject(program, -ENOEXEC, "its program headers are damaged");
+
+    program->is_static = !names_loader(program->path);
+    for (size_t i = 0; i < header->e_phnum; i++) {
+        Elf64_Phdr segment = {0};
+        if (!read_at(fd, &segment, sizeof segment, header->e_phoff + i * sizeof segment) ||
+            (segment.p_type == PT_LOAD && segment.p_filesz &&
+             (segment.p_filesz > size || segment.p_offset > size - segment.p_filesz)))
+            return reject(program, -ENOEXEC, "the file is cut short");
+        long error = segment.p_type == PT_INTERP ? check_interpreter(program, fd, &segment) : 0;
+        if (error)
+            return error;
+        program->is_static &= segment.p_type != PT_INTERP;
+    }
+    if (program->is_static && header->e_entry == 0)
+        return reject(program, -ENOEXEC, "it is a library, not a program");
+    check_privilege(program, fd, &file);
+    return 0;
+}
+
+static long take_interpreter(struct program *program, const char *line)
+{
+    while (*line == ' ' || *line == '\t')
+        line++;
+    int length = 0;
+    while (line[length] && line[length] != ' ' && line[length] != '\t' && line[length] != '\n')
+        length++;
+    if (length == 0)
+        return -ENOEXEC;
+    if (line[length - 1] == '\r')
+        return reject(program, -ENOENT, "its #! line ends with a carriage return (CRLF)");
+    text_format(program->path, sizeof program->path, "%.*s", length, line);
+    return 0;
+}
+
+/* Fails as exec would, so that a search of PATH goes on in silence. */
+static int open_executable(struct program *program)
+{
+    struct stat file = {0};
+    long error = sys_stat(program->path, &file);
+    if (error || !S_ISREG(file.st_mode))
+        return error ? (int)error : -EACCES;
+    if (sys(faccessat, AT_FDCWD, program->path, X_OK) == -EACCES)
+        return -EACCES;
+    int fd = sys_open(program->path, O_RDONLY);
+    return fd == -EACCES ? (int)reject(program, fd, "it may be executed but not read") : fd;
+}
+
+static bool name_file(struct program *program, int directory, const char *path, int flags)
+{
+    if (!*path && (flags & AT_EMPTY_PATH))
+        return text_format(program->path, sizeof program->path, "/proc/self/fd/%d", directory);
+    if (*path && *path != '/' && directory != AT_FDCWD)
+        return text_format(program->path, sizeof program->path, "/proc/self/fd/%d/%s", directory,
+                           path);
+    return text_format(program->path, sizeof program->path, "%s", path);
+}
+
+long program_inspect(struct program *program, int directory, const char *path, int flags)
+{
+    program->refusal = NULL;
+    if (!name_file(program, directory, path, flags))
+        return -ENAMETOOLONG;
+    for (int depth = 0; depth <= SCRIPT_DEPTH; depth++) {
+        int fd = open_executable(program);
+        if (fd < 0)
+            return fd;
+        union head head = {.line = ""};
+        read_at(fd, &head, SCRIPT_LINE_BYTES, 0);
+        bool is_elf = text_after(head.line, ELFMAG);
+        const char *script = text_after(head.line, "#!");
+        long error = is_elf   ? inspect_elf(program, fd, &head.elf)
+                     : script ? take_interpreter(program, script)
+                              : -ENOEXEC;
+        sys(close, fd);
+        if (error || is_elf)
+            return error;
+    }
+    return -ELOOP;
+}

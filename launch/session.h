@@ -1,0 +1,51 @@
+/*
+ * What `cloison run` was asked for. It reaches the runtime of each program in an anonymous file:
+ * the tripwire library, then this structure on a page boundary, then the user's policy table.
+ */
+#ifndef LAUNCH_SESSION_H
+#define LAUNCH_SESSION_H
+
+#include <linux/limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "policy/table.h"
+
+#define SESSION_MAGIC 0x53455343U /* "CSES" */
+#define SESSION_VERSION 1U
+
+/* Within the installation. */
+#define RUNTIME_PATH "/lib/cloison/libcloison-rtld.so"
+#define HELPER_PATH "/libexec/cloison/cloison-helper"
+#define FRONT_PATH "/bin/cloison"
+
+/* What one start of one program adds to the session. */
+struct session_start {
+    uint64_t static_tls_room;
+    char program[PATH_MAX]; /* The ELF file: a script's interpreter, not the script. */
+};
+
+struct session {
+    uint32_t magic, version;
+    bool audit, follow;
+    int first_pid;
+    int counters_pid, counters_id; /* Who has begun counting for --stats, and where. */
+    char home[PATH_MAX];           /* The installation. */
+    char cache[PATH_MAX], stats[PATH_MAX], trace[PATH_MAX]; /* Absolute, or empty. */
+    struct session_start start;
+    uint64_t policy_size;
+};
+
+/* The policy follows the session in memory too. NULL if there is none. */
+static inline const struct policy_table *session_policy(const struct session *session)
+{
+    return session->policy_size ? (const struct policy_table *)(session + 1) : NULL;
+}
+
+/* A descriptor that survives exec, or a negated errno. */
+int session_save(const struct session *session, const struct session_start *start);
+
+/* A private copy. Closes the descriptor, and refuses to go on if it holds no session. */
+struct session *session_load(int fd);
+
+#endif

@@ -1,0 +1,22 @@
+/* The helper's commands. Each takes the words that follow its name, and returns an exit status. */
+#ifndef HELPER_COMMANDS_H
+#define HELPER_COMMANDS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* PATH KEY CACHE-FILE: plans the object on the input, into the cache or else onto the output. */
+int command_analyze(char **words);
+/* FILE...: writes the table of these policies to the output. */
+int command_policy(char **words);
+/* FILE PID COUNTERS: stays behind to write the --stats report of a process. */
+int command_watch(char **words);
+/* FILE PID NAME: writes the --stats report of a static program. */
+int command_report_static(char **words);
+int command_doctor(char **words);
+
+/* HELPER_INPUT or HELPER_OUTPUT. */
+int given_descriptor(const char *name);
+bool write_whole(int fd, const void *bytes, size_t size);
+
+#endif

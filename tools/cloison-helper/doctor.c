@@ -1,0 +1,116 @@
+/* `cloison doctor`: tries each thing that Cloison relies on, and says what follows. */
+#include <gnu/libc-version.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/sys.h"
+#include "base/text.h"
+#include "launch/cache_folder.h"
+#include "launch/session.h"
+#include "tools/cloison-helper/cache.h"
+#include "tools/cloison-helper/commands.h"
+
+#define OLDEST_GLIBC "2.36"
+
+static const char usage[] = "usage: cloison doctor\n\n"
+                            "Says what this machine can enforce. The exit status is 1 if programs\n"
+                            "cannot be run in compartments here.\n";
+
+static void row(const char *subject, bool works, const char *detail)
+{
+    printf("%-24s %-4s %s\n", subject, works ? "yes" : "no", detail);
+}
+
+/* Runs `cloison run OPTION... -- cloison-helper doctor --help`, and returns its wait status. */
+static int trial(const char *option, const char *policy)
+{
+    char self[PATH_MAX] = "", home[PATH_MAX], front[PATH_MAX];
+    int pipe_ends[2], status = -1;
+    if (!realpath("/proc/self/exe", self) || pipe(pipe_ends) != 0)
+        return status;
+    text_format(home, sizeof home, "%s", self);
+    text_format(front, sizeof front, "%s" FRONT_PATH, dirname(dirname(dirname(home))));
+    write_whole(pipe_ends[1], policy, strlen(policy));
+    close(pipe_ends[1]);
+    pid_t child = fork();
+    if (child == 0) {
+        int nowhere = open("/dev/null", O_WRONLY);
+        dup2(pipe_ends[0], STDIN_FILENO);
+        dup2(nowhere, STDOUT_FILENO);
+        if (*policy)
+            dup2(nowhere, STDERR_FILENO);
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        execl(front, "cloison", "run", option, "--", self, "doctor", "--help", NULL);
+        _exit(EXIT_NOT_FOUND);
+    }
+    close(pipe_ends[0]);
+    waitpid(child, &status, 0);
+    return status;
+}
+
+static bool acls_stop_a_call(void)
+{
+    int status = trial("--policy=/dev/stdin",
+                       "{\"acls\": [{\"subject\": \"cloison-helper\", \"permissions\": \"r\","
+                       " \"symbols\": [\"*\"]}]}");
+    return WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT;
+}
+
+static void check_cache(void)
+{
+    char folder[PATH_MAX], probe[PATH_MAX], detail[PATH_MAX + 64];
+    cache_folder(folder, sizeof folder);
+    text_format(probe, sizeof probe, "%s/probe", folder);
+    bool works = *folder && cache_begin(probe) >= 0;
+    text_format(detail, sizeof detail, "%s%s", *folder ? folder : "HOME is not set",
+                works ? "" : ": every start analyses each library again");
+    row("cache", works, detail);
+}
+
+static bool has_protection_keys(void)
+{
+    int key = pkey_alloc(0, 0);
+    return key >= 0 && pkey_free(key) == 0;
+}
+
+static bool has_syscall_dispatch(void)
+{
+    return prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_OFF, 0, 0, 0) == 0;
+}
+
+int command_doctor(char **words)
+{
+    if (words[0] && strcmp(words[0], "--help") != 0)
+        refuse("doctor takes no arguments");
+    if (words[0])
+        return fputs(usage, stdout) == EOF;
+
+    char detail[128];
+    bool is_recent = strverscmp(gnu_get_libc_version(), OLDEST_GLIBC) >= 0;
+    bool runs = is_recent && trial("--no-follow", "") == 0;
+    bool enforces = runs && acls_stop_a_call();
+    bool counts = runs && trial("--stats=/dev/null", "") == 0;
+    text_format(detail, sizeof detail, "%s; " OLDEST_GLIBC " or later is needed",
+                gnu_get_libc_version());
+
+    puts("Enforced, as tried just now:");
+    row("compartments", runs, "separate stacks, cleared registers, trusted returns");
+    row("ACLs", enforces, "on calls and imports");
+    puts("\nNot enforced by this version, so asking for them is refused:");
+    row("memory isolation", false, "confined, private, shares");
+    row("system-call limits", false, "syscalls");
+    row("heap protection", false, "--heap");
+    puts("\nThis machine:");
+    row("glibc", is_recent, detail);
+    row("--stats", counts, "needs System V shared memory and pidfd_open");
+    check_cache();
+    row("protection keys", has_protection_keys(), "not used by this version");
+    row("Syscall User Dispatch", has_syscall_dispatch(), "not used by this version");
+    return enforces ? 0 : 1;
+}

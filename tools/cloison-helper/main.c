@@ -1,0 +1,51 @@
+/* cloison-helper: the parsing and report writing that is kept out of the protected process. */
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "tools/cloison-helper/commands.h"
+
+static const struct {
+    const char *name;
+    int fewest_words;
+    int (*run)(char **words);
+} commands[] = {
+    {"analyze", 3, command_analyze}, {"policy", 1, command_policy},
+    {"watch", 3, command_watch},     {"report-static", 3, command_report_static},
+    {"doctor", 0, command_doctor},
+};
+
+int given_descriptor(const char *name)
+{
+    const char *number = getenv(name);
+    return number ? (int)strtol(number, NULL, 10) : -1;
+}
+
+bool write_whole(int fd, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(fd, (const char *)bytes + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written < 0 ? 0 : (size_t)written;
+    }
+    return true;
+}
+
+int main(int count, char **arguments)
+{
+    /* We start with every signal blocked. A full disk or a closed pipe should be an error. */
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
+
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+        if (count >= 2 + commands[i].fewest_words && strcmp(arguments[1], commands[i].name) == 0)
+            return commands[i].run(arguments + 2);
+    refuse("cloison-helper is for `cloison` to run");
+}

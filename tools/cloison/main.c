@@ -1,0 +1,82 @@
+/* The `cloison` command. It does `run` itself and hands the rest to other programs. */
+#include <errno.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "launch/session.h"
+#include "tools/cloison/run.h"
+
+#define INSPECT_PATH "/libexec/cloison/cloison-inspect"
+
+static const char usage[] =
+    "usage: cloison COMMAND [ARGUMENT]...\n"
+    "\n"
+    "  run      run a program with each library in its own compartment\n"
+    "  check    validate policies, against a program if one is named\n"
+    "  graph    show who imports what from whom\n"
+    "  doctor   say what this machine can enforce\n"
+    "\n"
+    "`cloison COMMAND --help` lists a command's options; `cloison --version` prints the version.\n";
+
+void print_and_exit(const char *text)
+{
+    if (fputs(text, stdout) == EOF || fflush(stdout) != 0)
+        refuse("standard output: %s", strerror(errno));
+    exit(0);
+}
+
+static const char *find_home(void)
+{
+    char *self = realpath((const char *)getauxval(AT_EXECFN), NULL);
+    if (!self)
+        self = realpath("/proc/self/exe", NULL);
+    if (!self)
+        refuse("cannot find where Cloison is installed: %s", strerror(errno));
+    return dirname(dirname(self));
+}
+
+/* These are meant for the program under study, and must not load its libraries into our tool. */
+static void set_loader_variables_aside(void)
+{
+    static const char *const renamed[] = {"CLOISON_LD_LIBRARY_PATH", "CLOISON_LD_PRELOAD",
+                                          "CLOISON_GLIBC_TUNABLES"};
+    for (size_t i = 0; i < sizeof renamed / sizeof *renamed; i++) {
+        const char *name = text_after(renamed[i], "CLOISON_"), *value = getenv(name);
+        if (value)
+            setenv(renamed[i], value, 1);
+        unsetenv(name);
+    }
+    unsetenv("LD_AUDIT");
+}
+
+static _Noreturn void hand_over(const char *tool, char **arguments)
+{
+    char path[PATH_MAX];
+    text_format(path, sizeof path, "%s%s", find_home(), tool);
+    set_loader_variables_aside();
+    execv(path, arguments);
+    refuse("cannot run %s: %s", path, strerror(errno));
+}
+
+int main(int count, char **arguments)
+{
+    if (count < 2)
+        refuse("no command was given; `cloison --help` lists them");
+    const char *command = arguments[1];
+    if (strcmp(command, "run") == 0)
+        run(find_home(), count - 1, arguments + 1);
+    if (strcmp(command, "check") == 0 || strcmp(command, "graph") == 0)
+        hand_over(INSPECT_PATH, arguments);
+    if (strcmp(command, "doctor") == 0)
+        hand_over(HELPER_PATH, arguments);
+    if (strcmp(command, "--help") == 0 || strcmp(command, "-h") == 0)
+        print_and_exit(usage);
+    if (strcmp(command, "--version") == 0)
+        print_and_exit(VERSION_LINE);
+    refuse("unknown command '%s'; `cloison --help` lists them", command);
+}
