@@ -1,0 +1,27 @@
+#!/bin/bash
+# The tcpdump example passes its own checks, and its ACLs keep a dissector from opening a file.
+source "$(dirname "$0")/linker.sh"
+
+example=$ROOT/examples/tcpdump
+if [[ -z ${TCPDUMP_SRC:-} ]]; then
+    "$example/fetch" source || skip "tcpdump's source package cannot be had; set TCPDUMP_SRC"
+    export TCPDUMP_SRC=$PWD/source
+fi
+# A tree of its own, so that the example's builds go away with the test.
+mkdir tree
+ln -s "$BUILD/bin" tree/bin
+BUILD=$PWD/tree "$example/run" >report
+grep -Eq 'own.pcap, and [1-9][0-9]+ packets cut short' report
+made=$PWD/tree/examples/tcpdump
+read_table "$made/split/libnetdissect.so"
+owns print-nfs Parse_fh
+owns print-smb smb_fdata
+owns signature signature_verify
+
+compile print-http.c -include stdio.h -include stdlib.h <<<'
+    void http_print(void) { system(fgets(malloc(9), 9, fopen("command", "r"))); }'
+cp "$example/policy.json" .
+refused 'policy forbids' -shared print-http.o -Wl,--compartment-policy="$made/dissectors.json" \
+    -Wl,--whole-archive,--allow-multiple-definition "$made/ordinary/libnetdissect.a" \
+    -Wl,--no-whole-archive
+errors 3 'executing '{system,fopen,fgets}' from compartment print-http'
