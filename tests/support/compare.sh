@@ -62,3 +62,17 @@ run_gdb() {
 need_ptrace() {
     gdb -nx -batch -ex starti /bin/true >/dev/null 2>&1 || skip "ptrace is not allowed here"
 }
+
+# expect_output TEXT COMMAND...: COMMAND succeeds, prints TEXT and has no messages.
+expect_output() {
+    "${@:2}" >command.out 2>command.err || fail "status $? from ${*:2}: $(cat command.err)"
+    [[ ! -s command.err ]] || fail "messages from ${*:2}: $(cat command.err)"
+    [[ $(<command.out) == "$1" ]] || fail "${*:2} prints '$(<command.out)', not '$1'"
+}
+
+# expect_refusal STATUS PATTERN COMMAND...: a message of Cloison's matches PATTERN, and the program
+# does not get to print anything.
+expect_refusal() {
+    expect_status "$1" "^cloison: .*($2)" "${@:3}" >command.out
+    [[ ! -s command.out ]] || fail "the program ran, and printed: $(cat command.out)"
+}

@@ -1,0 +1,17 @@
+#!/bin/bash
+# The benchmark prints a ratio for each row, and refuses to time a run that fails or prints
+# something else. Its figures are not judged here.
+source "$(dirname "$0")/../lib.sh"
+
+source "$HERE/cli.sh"
+
+copy_tree tree
+MAKEFLAGS='' make -s -C "$ROOT" bench-programs BUILD="$PWD/tree"
+bench=("$ROOT/bench/run" --build tree --rounds 1 --packets 200)
+"${bench[@]}" call tcpdump >out
+[[ $(grep -Ec ' [nm]s +[0-9]+\.[0-9]{2}$' out) == 2 ]] || fail "$(cat out)"
+grep -Eq '200 packets, [0-9]+ compartments, [1-9][0-9.]+ transitions per packet' out
+
+expect_status 1 'absent.pcap' "${bench[@]}" --capture absent.pcap tcpdump
+printf '#!/bin/sh\necho quick\n' >tree/bin/cloison
+expect_status 1 'print different things' "${bench[@]}" tcpdump

@@ -1,0 +1,16 @@
+#!/bin/bash
+# doctor reports on the C library, the runtime and protection keys, and fails when the runtime
+# cannot start.
+source "$(dirname "$0")/../lib.sh"
+
+source "$HERE/cli.sh"
+
+cloison doctor >report.txt
+version=$(getconf GNU_LIBC_VERSION)
+grep -qF "${version#glibc }" report.txt || fail "no $version in: $(cat report.txt)"
+grep -qi 'protection keys' report.txt || fail "nothing on protection keys in: $(cat report.txt)"
+
+copy_tree tree
+find tree/lib tree/libexec -name '*.so*' -type f -delete
+! tree/bin/cloison doctor >broken.txt 2>&1 || fail "all is well with no runtime: $(cat broken.txt)"
+grep -qi runtime broken.txt || fail "the runtime is not blamed: $(cat broken.txt)"

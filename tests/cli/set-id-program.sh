@@ -1,0 +1,22 @@
+#!/bin/bash
+# A set-uid or set-gid program, for which the system's loader would ignore Cloison, is refused, also
+# when a compartmentalized program executes it.
+source "$(dirname "$0")/../lib.sh"
+
+source "$HERE/cli.sh"
+
+need_root
+cp /usr/bin/id as-user
+cp /usr/bin/id as-group
+chown $NOBODY:$NOBODY as-user as-group
+chmod u+s as-user
+chmod g+s as-group
+[[ $(./as-user -u) == "$NOBODY" ]] || skip "set-uid has no effect here"
+
+expect_refusal 126 'set-?(uid|user)' cloison run ./as-user
+expect_refusal 126 'set-?(gid|group)' cloison run ./as-group
+expect_refusal 126 'set-?(uid|user)' cloison run env ./as-user
+echo "#!$PWD/as-user" >script
+chmod +x script
+expect_refusal 126 'set-?(uid|user)' cloison run ./script
+expect_output $NOBODY cloison run --no-follow env ./as-user -u

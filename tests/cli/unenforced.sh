@@ -1,0 +1,13 @@
+#!/bin/bash
+# A protection that cannot be given is refused, never dropped.
+source "$(dirname "$0")/../lib.sh"
+
+expect_refusal 125 'heap' cloison run --heap colored -- echo ran
+refuse() {
+    echo "$2" >policy.json
+    expect_refusal 125 "$1" cloison run --policy policy.json -- echo ran
+}
+refuse confined '{"compartments": {"c": {"libraries": ["echo"], "confined": true}}}'
+refuse private '{"compartments": {"c": {"libraries": ["echo"], "private": true}}}'
+refuse syscalls '{"syscalls": [{"subject": "echo", "allow": ["write"]}]}'
+refuse shares '{"shares": [{"subject": "a", "permissions": "r", "owner": "b", "regions": ["heap"]}]}'
