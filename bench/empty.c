@@ -1,0 +1,4 @@
+/* The library whose function call.c times. */
+void empty(void)
+{
+}
