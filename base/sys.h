@@ -32,6 +32,16 @@ static inline uintptr_t align_up(uintptr_t value, uintptr_t alignment)
     return align_down(value + alignment - 1, alignment);
 }
 
+static inline int sys_pid(void)
+{
+    return (int)sys(getpid);
+}
+
+static inline int sys_tid(void)
+{
+    return (int)sys(gettid);
+}
+
 static inline int sys_open(const char *path, int flags)
 {
     return (int)sys(openat, AT_FDCWD, path, flags | O_CLOEXEC, 0666);

@@ -127,7 +127,7 @@ const char *text_error(long error)
                                                                  : "The kernel refused";
 }
 
-void text_write_line(int fd, const char *prefix, const char *format, va_list arguments)
+long text_write_line(int fd, const char *prefix, const char *format, va_list arguments)
 {
     char line[LINE_BYTES];
     text_format(line, sizeof line, "%s", prefix);
@@ -137,8 +137,10 @@ void text_write_line(int fd, const char *prefix, const char *format, va_list arg
         if ((unsigned char)line[length] < ' ')
             line[length] = '?';
     line[length] = '\n';
-    while (sys(write, fd, line, length + 1) == -EINTR)
+    long result;
+    while ((result = sys(write, fd, line, length + 1)) == -EINTR)
         continue;
+    return result;
 }
 
 void say(const char *format, ...)

@@ -26,8 +26,9 @@ unsigned long text_number(const char *digits);
 /* Describes a negated errno. */
 const char *text_error(long error);
 
-/* One line, in one write. Control characters, which a name from a file may hold, become '?'. */
-void text_write_line(int fd, const char *prefix, const char *format, va_list arguments);
+/* One line, in one write. Control characters, which a name from a file may hold, become '?'.
+ * Returns what write(2) did. */
+long text_write_line(int fd, const char *prefix, const char *format, va_list arguments);
 
 /* A line on standard error that starts with "cloison: ". */
 void say(const char *format, ...) PRINTF_LIKE(1);

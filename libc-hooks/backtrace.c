@@ -1,0 +1,34 @@
+/* backtrace(3) gives what it does natively: the runtime's own frames are left out. */
+#include "libc-hooks/hooks.h"
+#include "rtld/runtime.h"
+
+/* There is one for each crossing, and a few for each signal. */
+#define FRAMES_PER_KEPT_FRAME 3
+#define SPARE_FRAMES 8
+#define FRAMES_ON_STACK 256
+
+static int without_runtime(void **kept, int room, int (*backtrace)(void **, int))
+{
+    if (room <= 0)
+        return 0;
+    void *small[FRAMES_ON_STACK];
+    size_t most = (size_t)room * FRAMES_PER_KEPT_FRAME + SPARE_FRAMES;
+    most = most < INT32_MAX ? most : INT32_MAX;
+    void **all = most > FRAMES_ON_STACK ? sys_allocate(most * sizeof *all) : small;
+    if (!all)
+        return 0;
+    int found = backtrace(all, (int)most), count = 0;
+    for (int i = 0; i < found && count < room; i++)
+        if (!runtime_holds((uintptr_t)all[i]))
+            kept[count++] = all[i];
+    if (all != small)
+        sys(munmap, all, most * sizeof *all);
+    return count;
+}
+
+enum hook_outcome hook_backtrace(struct call *call)
+{
+    call->registers->arguments[2] = call->body;
+    call->registers->pc = (uintptr_t)without_runtime;
+    return HOOK_CROSSES;
+}

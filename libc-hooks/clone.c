@@ -1,0 +1,174 @@
+/* Every way to make a thread or a process. A child that shares memory needs state of its own. */
+#include <linux/sched.h>
+#include <string.h>
+
+#include "libc-hooks/hooks.h"
+#include "libc-hooks/signals.h"
+#include "rtld/lock.h"
+#include "rtld/memory.h"
+#include "rtld/stats.h"
+
+struct request {
+    uint64_t flags;
+    uintptr_t stack_top; /* 0 if the child goes on with the caller's stack pointer. */
+    size_t stack_size;   /* 0 if unknown. */
+    uintptr_t thread_pointer;
+};
+
+/* What a child that shares our memory but not our signal actions needs besides. */
+struct guest_memory {
+    struct signal_actions actions;
+    char shelter[CLONE_SHELTER_BYTES];
+};
+
+static struct request read_request(const struct registers *registers)
+{
+    uintptr_t first = syscall_argument(registers, 0), second = syscall_argument(registers, 1);
+    const struct clone_args *described = (const struct clone_args *)first;
+    switch ((int)registers->result) {
+    case SYS_vfork:
+        return (struct request){.flags = CLONE_VM | CLONE_VFORK};
+    case SYS_clone:
+        return (struct request){first, second, 0, syscall_argument(registers, CLONE_TLS_ARGUMENT)};
+    case SYS_clone3:
+        if (second < CLONE_ARGS_SIZE_VER0 || !memory_is_readable(first))
+            return (struct request){0};
+        return (struct request){described->flags, described->stack + described->stack_size,
+                                described->stack_size, described->tls};
+    default:
+        return (struct request){0};
+    }
+}
+
+static _Noreturn void resume_child(struct registers *registers, uintptr_t sp)
+{
+    registers->result = 0;
+    registers->sp = sp ? sp : registers->sp;
+    arch_resume(registers);
+}
+
+/* Where a child with a new stack runs, and as whom. */
+static struct range child_stack(const struct request *request, struct thread_plan plan,
+                                union compartment_word *running)
+{
+    size_t size = request->stack_size ? request->stack_size
+                  : plan.stack_size   ? plan.stack_size
+                                      : thread_default_stack_size();
+    size_t index = plan.stack_owner.all ? word_stack_index(plan.stack_owner) : STACK_NATIVE;
+    *running = word_on_stack(*running, index);
+    uintptr_t high = align_up(request->stack_top + 1, STACK_ALIGNMENT);
+    return (struct range){high > size ? high - size : 0, high};
+}
+
+struct copy {
+    struct registers *registers;
+    struct thread *thread;
+    uint64_t mask;
+    bool has_new_stack;
+};
+
+static void start_copy(void *argument, uintptr_t sp)
+{
+    const struct copy *copy = argument;
+    thread_forget_others(copy->thread);
+    copy->thread->is_guest = false;
+    runtime_unlock(~0ULL);
+    stats_after_fork();
+    sys_mask_signals(SIG_SETMASK, copy->mask);
+    resume_child(copy->registers, copy->has_new_stack ? sp : 0);
+}
+
+/* The lock is held across the call, so that the child finds it free and the lists whole. */
+static long clone_copy(struct registers *registers, const struct request *request)
+{
+    struct copy copy = {registers, thread_self(), 0, request->stack_top != 0};
+    copy.mask = runtime_lock();
+    long result = arch_clone(registers, start_copy, &copy, NULL);
+    runtime_unlock(copy.mask);
+    return result;
+}
+
+static void start_sharer(void *argument, uintptr_t sp)
+{
+    struct thread *thread = argument;
+    thread_enter(thread, thread->home);
+    sys_mask_signals(SIG_SETMASK, thread->start_mask);
+    resume_child(&thread->start_registers, thread->start_registers.sp ? 0 : sp);
+}
+
+static struct thread *create_sharer(struct thread *parent, const struct registers *registers,
+                                    const struct request *request)
+{
+    struct context *context = context_current();
+    union compartment_word running = compartment_of(context->current)->word;
+    struct thread_plan plan = request->flags & CLONE_THREAD ? parent->next_child : (struct thread_plan){0};
+    const struct stack *own = context_stack(context, context->current);
+    struct range stack = {registers->sp - FOREIGN_STACK_BYTES, align_up(registers->sp + PAGE_BYTES, PAGE_BYTES)};
+    if (request->stack_top)
+        stack = child_stack(request, plan, &running);
+    else if (stack_holds(own, registers->sp))
+        stack = (struct range){own->low, own->top};
+    struct thread *child = thread_create(
+        running, stack, request->flags & CLONE_SETTLS ? request->thread_pointer : parent->thread_pointer);
+    if (!child)
+        return NULL;
+    child->is_guest = request->flags & CLONE_VFORK;
+    child->actions = parent->actions;
+    child->blocks_trap_signal = parent->blocks_trap_signal;
+    child->start_registers = *registers;
+    child->start_registers.sp = request->stack_top ? 0 : registers->sp;
+    return child;
+}
+
+static long clone_sharer(struct registers *registers, const struct request *request)
+{
+    struct thread *parent = thread_self();
+    struct guest_memory *guest = NULL;
+    bool needs_memory = !(request->flags & CLONE_SIGHAND) || !request->stack_top;
+    if (needs_memory && !(guest = sys_allocate(sizeof *guest)))
+        return -ENOMEM;
+    uint64_t mask = runtime_lock();
+    struct thread *child = create_sharer(parent, registers, request);
+    if (child && !(request->flags & CLONE_SIGHAND))
+        child->actions = memcpy(&guest->actions, parent->actions, sizeof guest->actions);
+    runtime_unlock(~0ULL);
+
+    long result = -ENOMEM;
+    if (child) {
+        child->start_mask = mask;
+        result = arch_clone(registers, start_sharer, child, request->stack_top ? NULL : guest->shelter);
+    }
+    /* Any other child may be gone by now, and has cleaned up after itself. */
+    if (result < 0 || (request->flags & CLONE_VFORK)) {
+        runtime_lock();
+        if (child)
+            thread_destroy(child, 0);
+        runtime_unlock(~0ULL);
+        if (guest)
+            sys(munmap, guest, sizeof *guest);
+    }
+    /* glibc tries clone when there is no clone3. */
+    if (result != -ENOSYS)
+        parent->next_child = (struct thread_plan){0};
+    sys_mask_signals(SIG_SETMASK, mask);
+    return result;
+}
+
+long hook_clone(struct registers *registers)
+{
+    struct request request = read_request(registers);
+    return request.flags & CLONE_VM ? clone_sharer(registers, &request) : clone_copy(registers, &request);
+}
+
+/* The first thread's stacks stay, as its native one does: others may be using main's variables. */
+void hook_thread_exit(long status)
+{
+    struct thread *thread = thread_self();
+    struct stack own = {0};
+    if (!thread->is_first && !thread->is_guest) {
+        runtime_lock();
+        own = thread_destroy(thread, (uintptr_t)&own);
+        runtime_unlock(~0ULL);
+    }
+    arch_unmap_and_exit(own.low, own.high - own.low, status);
+}

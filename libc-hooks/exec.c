@@ -1,0 +1,75 @@
+/* Follows the program into those that it executes. */
+#include "base/text.h"
+#include "launch/launch.h"
+#include "libc-hooks/hooks.h"
+#include "libc-hooks/signals.h"
+#include "rtld/memory.h"
+#include "rtld/runtime.h"
+#include "rtld/stats.h"
+
+struct request {
+    int directory;
+    const char *path;
+    char *const *arguments, *const *environment;
+    int flags;
+    bool is_at;
+};
+
+static struct request read_request(const struct registers *registers)
+{
+    bool is_at = (int)registers->result == SYS_execveat;
+    return (struct request){is_at ? (int)syscall_argument(registers, 0) : AT_FDCWD,
+                            (const char *)syscall_argument(registers, is_at),
+                            (char *const *)syscall_argument(registers, is_at + 1),
+                            (char *const *)syscall_argument(registers, is_at + 2),
+                            is_at ? (int)syscall_argument(registers, 4) : 0,
+                            is_at};
+}
+
+static long execute(struct thread *thread, const struct request *request, char *const *environment)
+{
+    /* The next program may not be one that can ask for the report. */
+    stats_flush(false);
+    signals_before_exec(thread);
+    long error = request->is_at ? sys(execveat, request->directory, request->path, request->arguments,
+                                      environment, request->flags)
+                                : sys(execve, request->path, request->arguments, environment);
+    signals_after_failed_exec(thread);
+    return error;
+}
+
+static long follow(struct thread *thread, struct launch *launch, const struct request *request)
+{
+    struct program *program = &launch->program;
+    long error = program_inspect(program, request->directory, request->path, request->flags);
+    if (!error)
+        error = launch_prepare(launch, session, request->environment);
+    if (error && program->refusal)
+        say("cannot run %s: %s", program->path, program->refusal);
+    if (error)
+        return error;
+    error = execute(thread, request, launch->environment);
+    launch_cancel(launch);
+    return error;
+}
+
+long hook_exec(const struct registers *registers)
+{
+    struct thread *thread = thread_self();
+    struct request request = read_request(registers);
+    if (!session->follow)
+        return execute(thread, &request, request.environment);
+    if (!memory_is_readable((uintptr_t)request.path) ||
+        (request.environment && !memory_is_readable((uintptr_t)request.environment)))
+        return -EFAULT;
+
+    /* If a vfork child succeeds, this is left in its parent's memory, and the parent frees it. */
+    size_t size = thread->exec_memory_size = launch_size(request.environment);
+    struct launch *launch = thread->exec_memory = sys_allocate(size);
+    if (!launch)
+        return -ENOMEM;
+    long error = follow(thread, launch, &request);
+    thread->exec_memory = NULL;
+    sys(munmap, launch, size);
+    return error;
+}

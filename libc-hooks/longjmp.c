@@ -1,0 +1,50 @@
+/* Every form of longjmp. setjmp needs no hook: the stack pointer that it saves names the frame. */
+#include "libc-hooks/cleanups.h"
+#include "libc-hooks/hooks.h"
+#include "libc-hooks/signals.h"
+#include "trampolines/follow.h"
+
+/* Whether the function that called setjmp has returned since. */
+static bool is_stale(struct thread *thread, struct position target, uintptr_t sp, uintptr_t own_sp)
+{
+    struct context *context = target.context;
+    if (!context) {
+        for (size_t i = STACK_NATIVE; i < compartment_stack_count(); i++)
+            if (stack_holds(&thread->home->stacks[i], sp))
+                return !follow_is_carved(thread, sp);
+        return false;
+    }
+    if (target.frame == context->top)
+        return context == context_current() && sp < own_sp;
+    struct trusted_frame *next = context->top;
+    while (frame_before(next) != target.frame)
+        next = frame_before(next);
+    return sp < next->caller_sp;
+}
+
+/* Has libc's own check fail, so that the message and the signal are the native ones. */
+static _Noreturn void fail_check(const struct call *call)
+{
+    struct jump_buffer lowest = {0};
+    jump_buffer_set_sp(&lowest, sizeof(uintptr_t));
+    ((void (*)(void *, int))call->body)(&lowest, 1);
+    __builtin_trap();
+}
+
+void hook_longjmp(struct call *call, bool is_checked)
+{
+    const struct jump_buffer *buffer = (const struct jump_buffer *)call->registers->arguments[0];
+    int value = (int)call->registers->arguments[1];
+    struct thread *thread = thread_self();
+    struct registers target;
+    jump_buffer_read(buffer, &target);
+    target.result = (unsigned)(value ? value : 1);
+    if (is_checked && is_stale(thread, position_of(thread, target.sp), target.sp, call->registers->sp))
+        fail_check(call);
+
+    cleanups_run_until(call->object, target.sp);
+    if (buffer->mask_was_saved)
+        signals_set_mask(thread, SIG_SETMASK, &buffer->mask, NULL);
+    follow_to(thread, position_of(thread, target.sp), target.pc);
+    arch_resume(&target);
+}

@@ -1,0 +1,161 @@
+/* Keeps the program's view of signal actions and masks apart from the kernel's. */
+#include "libc-hooks/signals.h"
+#include "rtld/lock.h"
+#include "rtld/memory.h"
+#include "rtld/stats.h"
+
+#define MASK_BYTES sizeof(uint64_t)
+
+static struct signal_actions first_actions;
+static bool has_traps;
+
+void signals_expect_traps(void)
+{
+    has_traps = true;
+}
+
+bool signals_has_traps(void)
+{
+    return has_traps;
+}
+
+static bool kills_by_default(int number)
+{
+    const uint64_t others = signal_bit(SIGCHLD) | signal_bit(SIGCONT) | signal_bit(SIGURG) |
+                            signal_bit(SIGWINCH) | signal_bit(SIGTSTP) | signal_bit(SIGTTIN) |
+                            signal_bit(SIGTTOU) | signal_bit(SIGSTOP) | signal_bit(SIGKILL);
+    return !(others & signal_bit(number));
+}
+
+/* With --stats, the report must be written before a signal ends the process. */
+static bool is_wanted_by_default(int number)
+{
+    return number == TRAP_SIGNAL || (stats_are_on && kills_by_default(number));
+}
+
+static struct kernel_sigaction for_kernel(int number, struct kernel_sigaction action)
+{
+    bool is_default = action.handler == (uintptr_t)SIG_DFL;
+    if (is_default || action.handler == (uintptr_t)SIG_IGN) {
+        if (is_default ? !is_wanted_by_default(number) : number != TRAP_SIGNAL)
+            return action;
+        action = (struct kernel_sigaction){.flags = SA_ONSTACK | SA_RESTART | KERNEL_SA_RESTORER,
+                                           .restorer = (uintptr_t)arch_signal_return};
+    }
+    action.handler = (uintptr_t)signal_handler;
+    action.flags |= SA_SIGINFO;
+    if (is_wanted_by_default(number))
+        action.flags &= ~(unsigned long)SA_RESETHAND;
+    return action;
+}
+
+static long query(const struct thread *thread, int number, struct kernel_sigaction *action)
+{
+    long error = sys(rt_sigaction, number, NULL, action, MASK_BYTES);
+    if (!error && action->handler == (uintptr_t)signal_handler)
+        *action = thread->actions->of[number];
+    return error;
+}
+
+static long install(struct thread *thread, int number, struct kernel_sigaction action)
+{
+    action.mask &= ~(signal_bit(SIGKILL) | signal_bit(SIGSTOP));
+    struct kernel_sigaction real = for_kernel(number, action);
+    /* A signal that is on its way to our handler still finds the action that it was sent to. */
+    if (real.handler == (uintptr_t)signal_handler)
+        thread->actions->of[number] = action;
+    return sys(rt_sigaction, number, &real, NULL, MASK_BYTES);
+}
+
+long hook_sigaction(const struct registers *registers)
+{
+    int number = (int)syscall_argument(registers, 0);
+    const struct kernel_sigaction *wanted = (const void *)syscall_argument(registers, 1);
+    struct kernel_sigaction *answer = (void *)syscall_argument(registers, 2), previous;
+    if (number < 1 || number > SIGNAL_COUNT || syscall_argument(registers, 3) != MASK_BYTES ||
+        (wanted && !memory_is_readable((uintptr_t)wanted)))
+        return syscall_perform(registers);
+    struct thread *thread = thread_self();
+    uint64_t mask = wanted ? runtime_lock() : 0;
+    long error = query(thread, number, &previous);
+    if (wanted) {
+        error = error ? error : install(thread, number, *wanted);
+        runtime_unlock(mask);
+    }
+    /* The kernel writes there first, so that a bad address is still its error. */
+    if (!error && answer && !(error = sys(rt_sigaction, number, NULL, answer, MASK_BYTES)))
+        *answer = previous;
+    return error;
+}
+
+void signals_reset_if_asked(struct thread *thread, int number)
+{
+    struct kernel_sigaction action = thread->actions->of[number];
+    if (!(action.flags & SA_RESETHAND) || !is_wanted_by_default(number))
+        return;
+    action.handler = (uintptr_t)SIG_DFL;
+    uint64_t mask = runtime_lock();
+    install(thread, number, action);
+    runtime_unlock(mask);
+}
+
+long signals_set_mask(struct thread *thread, int how, const uint64_t *set, uint64_t *previous)
+{
+    const uint64_t trap = signal_bit(TRAP_SIGNAL);
+    bool was_blocked = thread->blocks_trap_signal;
+    uint64_t own_previous = 0;
+    /* One that is pending must be delivered at once if this unblocks it, or is queued again. */
+    thread->blocks_trap_signal = was_blocked && (!set || how == SIG_BLOCK ||
+        !memory_is_readable((uintptr_t)set) || (how == SIG_SETMASK) == ((*set & trap) != 0));
+    long error = sys(rt_sigprocmask, how, set, &own_previous, MASK_BYTES);
+    if (error) {
+        thread->blocks_trap_signal = was_blocked;
+        return error;
+    }
+    if (set && how != SIG_UNBLOCK && (*set & trap)) {
+        thread->blocks_trap_signal = true;
+        sys_mask_signals(SIG_UNBLOCK, trap);
+    }
+    if (previous)
+        *previous = own_previous | (was_blocked ? trap : 0);
+    return 0;
+}
+
+long hook_sigprocmask(const struct registers *registers)
+{
+    if (syscall_argument(registers, 3) != MASK_BYTES)
+        return syscall_perform(registers);
+    return signals_set_mask(thread_self(), (int)syscall_argument(registers, 0),
+                            (const uint64_t *)syscall_argument(registers, 1),
+                            (uint64_t *)syscall_argument(registers, 2));
+}
+
+static void take_over(struct thread *thread)
+{
+    struct kernel_sigaction action;
+    for (int number = 1; number <= SIGNAL_COUNT; number++)
+        if (is_wanted_by_default(number) && query(thread, number, &action) == 0)
+            install(thread, number, action);
+    uint64_t mask = sys_mask_signals(SIG_BLOCK, 0);
+    if (mask & signal_bit(TRAP_SIGNAL))
+        signals_set_mask(thread, SIG_SETMASK, &mask, NULL);
+}
+
+void signals_start(void)
+{
+    thread_self()->actions = &first_actions;
+    take_over(thread_self());
+}
+
+void signals_before_exec(const struct thread *thread)
+{
+    if (thread->blocks_trap_signal)
+        sys_mask_signals(SIG_BLOCK, signal_bit(TRAP_SIGNAL));
+    if (thread->actions->of[TRAP_SIGNAL].handler == (uintptr_t)SIG_IGN)
+        sys_set_disposition(TRAP_SIGNAL, SIG_IGN);
+}
+
+void signals_after_failed_exec(struct thread *thread)
+{
+    take_over(thread);
+}

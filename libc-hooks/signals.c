@@ -1,0 +1,189 @@
+/*
+ * The one signal handler. It may interrupt anything, a trampoline included, so it changes nothing
+ * that is there: it pushes a frame of its own clear of any half-written one, calls the program's
+ * handler through its gate as the C runtime would, and pops the frame again.
+ */
+#include "libc-hooks/signals.h"
+
+#include "rtld/object.h"
+#include "rtld/stats.h"
+#include "trampolines/floating.h"
+#include "trampolines/follow.h"
+
+/* A signal's frame, the one that it skips, and the handler's crossings. */
+#define FRAMES_FOR_A_HANDLER 64
+
+struct delivery {
+    void (*handler)(int, siginfo_t *, void *);
+    int number;
+    siginfo_t *info;
+    ucontext_t *interrupted;
+};
+
+static bool is_fault(const struct delivery *delivery)
+{
+    const uint64_t faults = signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGILL) |
+                            signal_bit(SIGFPE) | signal_bit(SIGTRAP);
+    return (faults & signal_bit(delivery->number)) && delivery->info->si_code > 0;
+}
+
+/* The stub that a detour in the object leads to, or 0. */
+static uintptr_t detour_at(uintptr_t pc)
+{
+    const struct object *object = object_at(pc);
+    const struct plan_detour *detour = object ? object_row(object, PLAN_DETOURS, struct plan_detour, pc) : NULL;
+    return detour && object->base + detour->address == pc ? object->gates + detour->stub : 0;
+}
+
+/* The instruction of the object that a stub is carrying out, or NULL. */
+static const struct plan_move *move_at(const struct object *object, uintptr_t pc)
+{
+    const struct plan_move *move =
+        row_at_or_before(object_table(object, PLAN_MOVES, struct plan_move),
+                         object_count(object, PLAN_MOVES), sizeof *move, pc - object->gates);
+    return move && move->address != PLAN_MOVE_NOWHERE ? move : NULL;
+}
+
+/* A handler that skips an instruction may land on one that was moved too. */
+static uintptr_t resume_address(const struct object *object, const struct plan_move *move, uintptr_t pc)
+{
+    const struct plan_move *next = move + 1;
+    bool has_next = next < object_table(object, PLAN_MOVES, struct plan_move) + object_count(object, PLAN_MOVES);
+    return has_next && pc == object->base + next->address && next->stub % GATE_ALIGNMENT
+               ? object->gates + next->stub
+               : pc;
+}
+
+/*
+ * Unwinders and language runtimes know the object's addresses and not the stubs'. Without an unwind
+ * table, a runtime that preempts might resume at the address that it is shown, so only faults move.
+ */
+static void call_handler(const struct delivery *delivery)
+{
+    uintptr_t *pc = ucontext_pc(delivery->interrupted), real = *pc;
+    uintptr_t in_stub = detour_at(real) ? detour_at(real) : real;
+    const struct object *object = object_with_stub(in_stub);
+    const struct plan_move *move = object ? move_at(object, in_stub) : NULL;
+    if (move && !move->has_unwind_table && !is_fault(delivery))
+        move = NULL;
+    if (move) {
+        *pc = object->base + move->address;
+        if (is_fault(delivery) && (uintptr_t)delivery->info->si_addr == real)
+            delivery->info->si_addr = (void *)*pc;
+    }
+    delivery->handler(delivery->number, delivery->info, delivery->interrupted);
+    if (move)
+        *pc = *pc == object->base + move->address ? real : resume_address(object, move, *pc);
+}
+
+/* `here` is above every frame of ours and of the handler's, on the stack that `running` names. */
+static void run_in(struct context *context, union compartment_word running, uintptr_t here,
+                   const struct delivery *delivery)
+{
+    struct stack *stack = context_stack(context, running);
+    struct trusted_frame *below = context->top, *frame = below + 2;
+    struct trusted_frame pushed = {.caller_sp = ucontext_sp(delivery->interrupted),
+                                   .caller = context->current,
+                                   .caller_top = stack->top | FRAME_TOP_FLAGGED,
+                                   .callee_sp = here - RETURN_ADDRESS_BYTES,
+                                   .callee = running,
+                                   .flags = FRAME_SIGNAL};
+    /* Twice: a second signal, just before the push, uses the same place. */
+    *frame = pushed;
+    IN_ORDER();
+    context->top = frame;
+    IN_ORDER();
+    *frame = pushed;
+    stack->top = here;
+    IN_ORDER();
+    context->current.all = running.all;
+    thread_enter(thread_self(), context);
+    call_handler(delivery);
+    /* The handler may have switched coroutines, and come back on another thread. */
+    thread_enter(thread_self(), context);
+    context_unwind(context, below);
+}
+
+/* The index of the context's stack that the interrupted code was on, or STACK_FOREIGN. */
+static size_t interrupted_stack(struct context *context, ucontext_t *interrupted, uintptr_t here)
+{
+    if (context_is_outside(context) || context->top + FRAMES_FOR_A_HANDLER >= context->end)
+        return STACK_FOREIGN;
+    if (stack_holds(context_stack(context, context->current), here))
+        return word_stack_index(context->current);
+    uintptr_t pc = *ucontext_pc(interrupted);
+    if (pc >= trampolines.crossing && pc < trampolines.crossing_end &&
+        stack_holds(context_stack(context, context->top->caller), here))
+        return word_stack_index(context->top->caller);
+    return STACK_FOREIGN;
+}
+
+static void deliver(struct thread *thread, const struct delivery *delivery)
+{
+    uintptr_t anchor, here = align_down((uintptr_t)delivery->interrupted, STACK_ALIGNMENT);
+    const stack_t *alternate = &delivery->interrupted->uc_stack;
+    bool is_on_alternate = here - (uintptr_t)alternate->ss_sp < alternate->ss_size;
+    struct context *interrupted = context_current();
+    size_t index = interrupted_stack(interrupted, delivery->interrupted, here);
+    if (index != STACK_FOREIGN && (!is_on_alternate || index == STACK_SIGNAL)) {
+        run_in(interrupted, word_on_stack(libc_compartment()->word, index), here, delivery);
+        return;
+    }
+
+    struct context *context = floating_acquire(thread);
+    floating_anchor(context, &anchor);
+    union compartment_word was_outside = thread->outside->current;
+    uintptr_t low = is_on_alternate ? (uintptr_t)alternate->ss_sp : here - FOREIGN_STACK_BYTES;
+    context->stacks[STACK_SIGNAL] = (struct stack){here, NEVER_QUICK, low, here};
+    context->current = word_on_stack(interrupted->current, STACK_FOREIGN);
+    run_in(context, word_on_stack(libc_compartment()->word, STACK_SIGNAL), here, delivery);
+    thread = thread_self();
+    thread->outside->current = was_outside;
+    thread_enter(thread, context_is_outside(interrupted) ? thread->outside : interrupted);
+    floating_release(thread, context);
+}
+
+/* It stays pending until we return, so it finds the registers that it first did. */
+static void send_again(const struct delivery *delivery)
+{
+    sys_mask_signals(SIG_BLOCK, signal_bit(delivery->number));
+    sys(rt_tgsigqueueinfo, sys_pid(), sys_tid(), delivery->number, delivery->info);
+}
+
+static void take_default_action(const struct delivery *delivery)
+{
+    /* The first process of a PID namespace is spared all but faults. */
+    if (sys_pid() == 1 && !is_fault(delivery))
+        return;
+    stats_flush(true);
+    sys_set_disposition(delivery->number, SIG_DFL);
+    send_again(delivery);
+    /* The mask that returning restores may be the one from before a sigsuspend. */
+    delivery->interrupted->uc_sigmask.__val[0] &= ~signal_bit(delivery->number);
+}
+
+void signal_handler(int number, siginfo_t *info, void *context)
+{
+    const uint64_t trap = signal_bit(TRAP_SIGNAL);
+    struct thread *thread = thread_self();
+    struct kernel_sigaction action = thread->actions->of[number];
+    struct delivery delivery = {(void *)action.handler, number, info, context};
+    uintptr_t *pc = ucontext_pc(context);
+    bool was_blocked = thread->blocks_trap_signal, is_blocked = number == TRAP_SIGNAL && was_blocked;
+    if (number == TRAP_SIGNAL && is_fault(&delivery) && detour_at(*pc)) {
+        *pc = detour_at(*pc);
+    } else if (is_blocked && !is_fault(&delivery)) {
+        delivery.interrupted->uc_sigmask.__val[0] |= trap;
+        send_again(&delivery);
+    } else if (action.handler == (uintptr_t)SIG_IGN && !is_fault(&delivery)) {
+        return;
+    } else if (is_blocked || action.handler == (uintptr_t)SIG_IGN || action.handler == (uintptr_t)SIG_DFL) {
+        take_default_action(&delivery);
+    } else {
+        signals_reset_if_asked(thread, number);
+        if (signals_has_traps() && (sys_mask_signals(SIG_UNBLOCK, trap) & trap))
+            thread->blocks_trap_signal = true;
+        deliver(thread, &delivery);
+        thread_self()->blocks_trap_signal = was_blocked;
+    }
+}

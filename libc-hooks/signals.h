@@ -1,0 +1,35 @@
+/*
+ * The kernel knows one handler, which crosses to the program's. The program still sees its own
+ * actions and masks, although TRAP_SIGNAL is never really blocked: a gate may need it.
+ */
+#ifndef LIBC_HOOKS_SIGNALS_H
+#define LIBC_HOOKS_SIGNALS_H
+
+#include "trampolines/thread.h"
+
+#define SIGNAL_COUNT 64
+
+/* By number. One counts only while the kernel has our handler for that signal. */
+struct signal_actions {
+    struct kernel_sigaction of[SIGNAL_COUNT + 1];
+};
+
+void signals_start(void);
+void signals_expect_traps(void);
+bool signals_has_traps(void);
+
+long hook_sigaction(const struct registers *registers);
+long hook_sigprocmask(const struct registers *registers);
+/* rt_sigprocmask, as the program sees it. */
+long signals_set_mask(struct thread *thread, int how, const uint64_t *set, uint64_t *previous);
+
+/* A new program inherits the real mask, and whether a signal is ignored. */
+void signals_before_exec(const struct thread *thread);
+void signals_after_failed_exec(struct thread *thread);
+
+/* For the handler: what SA_RESETHAND does, in the cases where the kernel must not. */
+void signals_reset_if_asked(struct thread *thread, int number);
+
+void signal_handler(int number, siginfo_t *info, void *context);
+
+#endif

@@ -1,0 +1,196 @@
+#include "rtld/access.h"
+
+#include <string.h>
+
+#include "libc-hooks/hooks.h"
+#include "policy/builtin.h"
+#include "rtld/object.h"
+#include "rtld/runtime.h"
+#include "rtld/violation.h"
+
+#define VERDICT_BITS 14
+#define MOST_ALIASES 32
+
+/* Calls that were let through: the caller's id, the function, and in bit 0 whether it crosses. */
+static uint64_t verdicts[1 << VERDICT_BITS];
+
+/* A compartment as the rules see it, from one of its objects. */
+struct party {
+    const struct object *object; /* NULL if it is a group and we cannot tell. */
+    struct policy_name name;
+};
+
+void access_forget_verdicts(void)
+{
+    for (size_t i = 0; i < COUNT_OF(verdicts); i++)
+        if (verdicts[i])
+            verdicts[i] = 0;
+}
+
+static struct party party_of_part(const struct object *object, uint32_t part)
+{
+    const struct plan_part *parts = object_table(object, PLAN_PARTS, struct plan_part);
+    const char *local = object_policy(object) ? object_string(object, parts[part].name) : NULL;
+    return (struct party){object, {object_compartment(object, part)->name, local}};
+}
+
+static bool find_member(const struct object *object, const struct compartment *group,
+                        struct party *member)
+{
+    for (uint32_t i = 0; object && i < object_count(object, PLAN_PARTS); i++) {
+        if (object_compartment(object, i) == group) {
+            *member = party_of_part(object, i);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A tail call does not show which member of a group made it. One with a policy is then assumed. */
+static struct party caller_of(const struct call *call)
+{
+    const struct compartment *caller = call->caller;
+    struct party party = {caller->object, {caller->name, caller->local_name}};
+    if (!caller->is_group || !caller->has_embedded_policy ||
+        find_member(object_at(call->registers->saved.return_address), caller, &party))
+        return party;
+    for (const struct object *object = objects_first(); object; object = object->next)
+        if (object->size && object_policy(object) && find_member(object, caller, &party))
+            break;
+    return party;
+}
+
+static struct policy_decision decide(struct party subject, const struct policy_target *target,
+                                     const struct object *definer)
+{
+    struct policy_set set = {policy_builtin(), session_policy(session), object_policy(subject.object)};
+    return policy_decide(&set, subject.name, target, subject.object == definer);
+}
+
+static struct policy_target function_of(const struct call *call, const char **names)
+{
+    const struct object *object = call->object;
+    const struct plan_gate *gate = object_gate_at(object, call->body);
+    size_t count = gate->name_count < MOST_ALIASES ? gate->name_count : MOST_ALIASES;
+    for (size_t i = 0; i < count; i++)
+        names[i] = object_string(object, object_table(object, PLAN_NAMES, uint32_t)[gate->first_name + i]);
+    uint32_t part = (uint32_t)(gate_part_of(call->body) - object->links->parts);
+    return (struct policy_target){.names = names,
+                                  .name_count = count,
+                                  .compartment = party_of_part(object, part).name,
+                                  .object = &object->facts,
+                                  .is_function = true};
+}
+
+static void deny_call(const struct call *call, const char *callee, struct policy_decision decision)
+{
+    char label[LABEL_BYTES];
+    violation_deny(&(struct denial){
+        "executing", object_function_label(call->object, call->body, label, sizeof label),
+        call->caller->name, callee, decision.table, decision.rule});
+}
+
+/*
+ * The loader, and parts of the C runtime, run in the compartment that needs them, and what they call
+ * is not its doing. But a function that they have called may pass their return address on by a tail
+ * call. The loader is known to call only certain functions; libc so calls only a coroutine's first.
+ */
+static bool is_runtimes_own_call(const struct call *call)
+{
+    uintptr_t from = call->registers->saved.return_address;
+    if (from == trampolines.landing || from == coroutine_return_address)
+        return false;
+    if (runtime_holds(from))
+        return true;
+    if (call->caller == libc_compartment() || compartment_at(from) != libc_compartment())
+        return false;
+    return object_at(from) != object_loader() || gate_record_of(call->body)->loader_calls;
+}
+
+static __attribute__((noinline)) bool judge_call(const struct call *call,
+                                                 const struct compartment *callee, uint64_t key)
+{
+    const char *names[MOST_ALIASES];
+    struct policy_target target = function_of(call, names);
+    struct policy_decision decision = decide(caller_of(call), &target, call->object);
+    if (decision.verdict == POLICY_DENIED && is_runtimes_own_call(call))
+        return true;
+    if (decision.verdict == POLICY_DENIED)
+        deny_call(call, callee->name, decision);
+    bool crosses = decision.verdict != POLICY_RUNS_IN_CALLER;
+    if (!call->caller->is_group || !call->caller->has_embedded_policy)
+        __atomic_store_n(&verdicts[hash_slot(key, VERDICT_BITS)], key | crosses, __ATOMIC_RELAXED);
+    return crosses;
+}
+
+bool access_check_call(const struct call *call, const struct compartment *callee)
+{
+    uint64_t key = (uint64_t)call->caller->word.id << ADDRESS_BITS | (call->body & ~1UL);
+    uint64_t verdict = __atomic_load_n(&verdicts[hash_slot(key, VERDICT_BITS)], __ATOMIC_RELAXED);
+    return (verdict & ~1UL) == key ? verdict & 1 : judge_call(call, callee, key);
+}
+
+void access_require_grant(const struct call *call)
+{
+    const char *names[MOST_ALIASES];
+    struct policy_target target = function_of(call, names);
+    struct party subject = caller_of(call);
+    if (!policy_grants_explicitly(session_policy(session), subject.name, &target) &&
+        !policy_grants_explicitly(object_policy(subject.object), subject.name, &target))
+        deny_call(call, target.compartment.full, (struct policy_decision){0});
+}
+
+static const struct plan_variable *find_variable(const struct object *object, const char *name)
+{
+    const struct plan_variable *variables =
+        object_table(object, PLAN_EXPORTED_VARIABLES, struct plan_variable);
+    for (size_t low = 0, high = object_count(object, PLAN_EXPORTED_VARIABLES); low < high;) {
+        size_t middle = low + (high - low) / 2;
+        int order = strcmp(name, object_string(object, variables[middle].name));
+        if (order == 0)
+            return &variables[middle];
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return NULL;
+}
+
+/* The loader does not say which definition it binds, so each one must be allowed. */
+static void check_variable(const struct compartment *compartment, struct party subject, const char *name)
+{
+    if (subject.object && find_variable(subject.object, name))
+        return;
+    for (const struct object *definer = objects_first(); definer; definer = definer->next) {
+        const struct plan_variable *variable = definer->size ? find_variable(definer, name) : NULL;
+        if (!variable || object_compartment(definer, variable->part) == compartment)
+            continue;
+        struct policy_target target = {.names = &name,
+                                       .name_count = 1,
+                                       .compartment = party_of_part(definer, variable->part).name,
+                                       .object = &definer->facts};
+        struct policy_decision decision = decide(subject, &target, definer);
+        if (decision.verdict == POLICY_DENIED)
+            violation_deny(&(struct denial){"accessing", name, compartment->name,
+                                            target.compartment.full, decision.table, decision.rule});
+    }
+}
+
+void access_check_imports(const struct object *object)
+{
+    const struct plan_variable *imports =
+        object_table(object, PLAN_IMPORTED_VARIABLES, struct plan_variable);
+    for (uint32_t i = 0; i < object_count(object, PLAN_IMPORTED_VARIABLES); i++) {
+        const struct compartment *importer = object_compartment(object, imports[i].part);
+        if (importer->is_restricted)
+            check_variable(importer, party_of_part(object, imports[i].part),
+                           object_string(object, imports[i].name));
+    }
+}
+
+void access_check_lookup(const struct call *call, const char *name)
+{
+    if (call->caller->is_restricted && name)
+        check_variable(call->caller, caller_of(call), name);
+}

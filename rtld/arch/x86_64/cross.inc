@@ -1,0 +1,315 @@
+/*
+ * The two legs of a crossing. trampolines/context.h describes the state that they change.
+ *
+ * At each label:  Stack    whose stack %rsp is on
+ *                 Current  whom %gs:CONTEXT_CURRENT names
+ *                 Holds    the registers that matter. "Arguments" are rdi, rsi, rdx, rcx, r8, r9,
+ *                          rax (the count of vector arguments), r10 (a static chain) and xmm0-7;
+ *                          "results" are rax, rdx, xmm0-1 and the x87 stack.
+ *
+ * A signal may arrive at any instruction. That is safe because of the order of the steps:
+ *
+ *     call:    write the frame, push it, lower the caller's stack top, set Current, move %rsp
+ *     return:  move %rsp, set Current, restore the caller's stack top, pop the frame
+ *
+ * The signal's handler leaves the frame above the top alone, and between the labels .Lcrossing and
+ * .Lcrossing_end it knows that %rsp may be on the stack of the top frame's caller.
+ *
+ * This is assembled twice, with HAS_AVX and TRAMPOLINES defined. Only AVX instructions clear the upper
+ * halves of the vector registers, and on a processor that has them SSE instructions can stall.
+ */
+#include "gate.h"
+#include "registers.inc"
+
+.macro  clear_vectors numbers:vararg
+        .irp    n, \numbers
+        .if     HAS_AVX
+        vxorps  %xmm\n, %xmm\n, %xmm\n
+        .else
+        xorps   %xmm\n, %xmm\n
+        .endif
+        .endr
+.endm
+
+.macro  clear_for_callee
+        xor     %ebx, %ebx
+        xor     %r12d, %r12d
+        xor     %r13d, %r13d
+        xor     %r14d, %r14d
+        xor     %r15d, %r15d
+        clear_vectors 8, 9, 10, 11, 12, 13, 14, 15
+.endm
+
+.macro  clear_for_caller
+        xor     %ecx, %ecx
+        xor     %esi, %esi
+        xor     %edi, %edi
+        xor     %r8d, %r8d
+        xor     %r9d, %r9d
+        xor     %r10d, %r10d
+        xor     %r11d, %r11d
+        clear_vectors 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+.endm
+
+/* Calls `target` with the struct registers at %rsp, and leaves its address in %rbx. */
+.macro  call_with_registers target
+        mov     %rsp, %rbx
+        .cfi_def_cfa_register %rbx
+        cfi_saved_at DWARF_RBX
+        and     $-16, %rsp
+        mov     %rbx, %rdi
+        call    \target
+.endm
+
+/* Undoes that, up to the stack pointer's return to where it was. */
+.macro  restore_registers
+        mov     %rbx, %rsp
+        .cfi_def_cfa_register %rsp
+        cfi_saved_at DWARF_RSP
+        load_scratch %rsp
+        mov     REGISTERS_R11(%rsp), %r11
+        load_saved %rsp
+        cfi_saved_in_place
+        lea     REGISTERS_BYTES(%rsp), %rsp
+        .cfi_adjust_cfa_offset -REGISTERS_BYTES
+.endm
+
+        .text
+        .balign 64
+        .cfi_startproc
+        .cfi_personality 0x1b, crossing_personality
+
+/*
+ * From a gate, for a function with no stack arguments. Anything unusual goes to the general path.
+ * Stack: the caller's, at the return address. Current: the caller.
+ * Holds: arguments; r11, the function's body; -8(%rsp), the caller's r11 if it did not use a PLT.
+ */
+        .type   cloison_quick, @function
+cloison_quick:
+        mov     %r10, -16(%rsp)
+        movzwl  %gs:CONTEXT_CURRENT, %r10d
+        cmp     %gs:STACK_QUICK_LIMIT(, %r10, 8), %rsp
+        jb      .Lunusual
+        cmp     %gs:STACK_TOP(, %r10, 8), %rsp
+        jae     .Lunusual
+        mov     %gs:CONTEXT_TOP, %r10
+        sub     $-FRAME_BYTES, %r10
+        store_saved %r10
+        mov     %r10, %rbp
+        cfi_saved_at DWARF_RBP
+        mov     -16(%rsp), %r10
+        movslq  -GATE_BODY(%r11), %rbx
+        mov     (%r11, %rbx), %rbx              /* the callee's word */
+        mov     %gs:CONTEXT_CURRENT, %r13
+        mov     (%rsp), %r12
+        movzwl  %bx, %r14d
+        mov     %gs:STACK_TOP(, %r14, 8), %r14
+        lea     .Llanding(%rip), %r15
+        cmp     %r12, %r15
+        je      .Lundo                    /* a tail call */
+        cmp     %bx, %r13w
+        je      .Lundo                    /* the same stack */
+        lea     -8(%r14), %r15
+        test    %r14, %r14
+        jz      .Lundo                    /* no stack yet */
+        mov     %r12, SAVED_RETURN(%rbp)
+        mov     %rsp, FRAME_CALLER_SP(%rbp)
+        mov     %r13, FRAME_CALLER(%rbp)
+        movzwl  %r13w, %r13d
+        mov     %gs:STACK_TOP(, %r13, 8), %r12
+        mov     %r12, FRAME_CALLER_TOP(%rbp)
+        mov     %r15, FRAME_CALLEE_SP(%rbp)
+        mov     %rbp, %gs:CONTEXT_TOP
+        mov     %rsp, %r12
+        and     $-16, %r12
+        mov     %r12, %gs:STACK_TOP(, %r13, 8)
+.Lcrossing:
+        mov     %rbx, %gs:CONTEXT_CURRENT
+        mov     %r14, %rsp
+        cfi_trusted_frame DWARF_RBP
+
+/* Stack: the callee's, at its arguments. Current: the callee. Holds: arguments; r11; rbp, the frame. */
+.Lenter:
+        clear_for_callee
+        .cfi_endproc
+
+/* GDB follows a backtrace onto a stack at a lower address only through a function of this name. */
+        .cfi_startproc
+        .cfi_personality 0x1b, crossing_personality
+        cfi_trusted_frame DWARF_RBP
+        .type   __morestack, @function
+__morestack:
+.Lcall:
+        call    *%r11
+
+/*
+ * From the callee's return, or from any code that jumps here.
+ * Stack: the callee's. Current: the callee. Holds: results; rbp, which claims to be the top frame.
+ */
+.Llanding:
+        cmp     %gs:CONTEXT_TOP, %rbp
+        jne     .Llost
+/* As above, and rbp is the top frame. */
+.Lfound:
+        mov     FRAME_CALLER_SP(%rbp), %rsp
+        mov     FRAME_CALLER(%rbp), %rbx
+        mov     %rbx, %gs:CONTEXT_CURRENT
+        mov     FRAME_CALLER_TOP(%rbp), %r12
+        mov     SAVED_RETURN(%rbp), %r13
+        mov     %r13, (%rsp)
+        test    $FRAME_TOP_FLAGGED, %r12b
+        jnz     .Lflagged
+        movzwl  %bx, %ebx
+        mov     %r12, %gs:STACK_TOP(, %rbx, 8)
+        lea     -FRAME_BYTES(%rbp), %rcx
+        mov     %rcx, %gs:CONTEXT_TOP
+        load_saved %rbp
+        .cfi_def_cfa %rsp, 8
+        .cfi_offset %rip, -8
+        cfi_saved_in_place
+/* Stack: the caller's, at the return address. Current: the caller. Holds: results. */
+.Lleave:
+        clear_for_caller
+        ret
+        .size   __morestack, . - __morestack
+        .size   cloison_quick, __morestack - cloison_quick
+        .cfi_endproc
+
+        .cfi_startproc
+        .cfi_personality 0x1b, crossing_personality
+/* As at the quick path's start, but with the callee-saved registers in the unpushed frame at rbp. */
+        .type   cloison_general, @function
+cloison_general:
+.Lundo:
+        cfi_saved_at DWARF_RBP
+        load_saved %rbp
+        cfi_saved_in_place
+.Lunusual:
+        mov     -16(%rsp), %r10
+
+/* From a gate. Stack, Current and Holds: as at the quick path's start. */
+.Lgeneral:
+        mov     %r11, REGISTERS_PC - REGISTERS_BYTES(%rsp)
+        mov     %rsp, REGISTERS_SP - REGISTERS_BYTES(%rsp)
+        lea     -REGISTERS_BYTES(%rsp), %rsp
+        .cfi_adjust_cfa_offset REGISTERS_BYTES
+        store_saved %rsp
+        store_scratch %rsp
+        call_with_registers crossing_enter
+        test    %rax, %rax
+        jnz     .Ldepart
+        /* No crossing: go on at the pc that C chose, with every register as it left it. */
+        restore_registers
+        jmp     *REGISTERS_PC - REGISTERS_BYTES(%rsp)
+
+/* Stack: the caller's. Current: the caller. Holds: rax, the frame, pushed; rbx, the registers. */
+.Ldepart:
+        cfi_trusted_frame 0
+        mov     %rax, %rbp
+        cfi_trusted_frame DWARF_RBP
+        mov     FRAME_CALLEE(%rbp), %rax
+        mov     FRAME_CALLEE_SP(%rbp), %r14
+        mov     %rax, %gs:CONTEXT_CURRENT
+        lea     8(%r14), %rsp
+        /* Only now would a signal's handler keep clear of the copied arguments. */
+        mov     FRAME_ARGUMENT_BYTES(%rbp), %rcx
+        mov     FRAME_CALLER_SP(%rbp), %rsi
+        cmp     $256, %rcx
+        ja      .Lcopy_many
+        jrcxz   .Lcopied
+1:      mov     (%rsi, %rcx), %rax
+        mov     %rax, (%r14, %rcx)
+        sub     $8, %ecx
+        jnz     1b
+/* Stack: the callee's, at its arguments. Current: the callee. Holds: rbp, the frame; rbx. */
+.Lcopied:
+        load_scratch %rbx
+        mov     REGISTERS_PC(%rbx), %r11
+        mov     REGISTERS_R11(%rbx), %r13
+        movzwl  FRAME_CALLER(%rbp), %r12d
+        mov     FRAME_RESTING_TOP(%rbp), %rbx
+        mov     %rbx, %gs:STACK_TOP(, %r12, 8)  /* the saved registers are no longer needed */
+        mov     FRAME_FLAGS(%rbp), %ebx
+        test    $FRAME_FLAG_TAIL, %bl
+        jnz     .Ltail
+        test    $FRAME_FLAG_TRANSPARENT, %bl
+        jz      .Lenter
+        mov     %r11, %r12
+        lea     .Ltransparent(%rip), %r11
+        jmp     .Lcall
+
+.Lcopy_many:
+        add     $8, %rsi
+        mov     %rsp, %rdi
+        rep movsb
+        jmp     .Lcopied
+
+/* As at .Lcopied, with the arguments loaded. The new callee takes the older frame over. */
+.Ltail:
+        sub     $FRAME_BYTES, %rbp
+        mov     %r14, FRAME_CALLEE_SP(%rbp)
+        mov     %rbp, %gs:CONTEXT_TOP
+        lea     .Llanding(%rip), %r12
+        push    %r12
+        mov     %r11, %r12
+        test    $FRAME_FLAG_TRANSPARENT, %bl
+        jnz     .Ltransparent
+        clear_for_callee
+        jmp     *%r11
+
+/* Stack: the callee's, at the landing's address. Holds: the caller's scratch, but r11 is in r13. */
+.Ltransparent:
+        mov     %r13, %r11
+        xor     %ebx, %ebx
+        xor     %r13d, %r13d
+        xor     %r14d, %r14d
+        xor     %r15d, %r15d
+        jmp     *%r12
+
+/* Stack: the caller's, at the return address. Current: the caller. Holds: all scratch; rbp. */
+.Lflagged:
+        load_saved %rbp
+        .cfi_def_cfa %rsp, 8
+        .cfi_offset %rip, -8
+        cfi_saved_in_place
+        lea     -REGISTERS_BYTES(%rsp), %rsp
+        .cfi_adjust_cfa_offset REGISTERS_BYTES
+        store_saved %rsp
+        store_scratch %rsp
+        mov     %r11, REGISTERS_R11(%rsp)
+        call_with_registers crossing_finish
+        test    %al, %al
+        restore_registers
+        jz      .Lleave
+        ret
+.Lcrossing_end:
+        .cfi_endproc
+
+/*
+ * The callee changed rbp, or frames were left by a jump, or this is another coroutine's return.
+ * Stack: the callee's. Current: unknown. Holds: all scratch.
+ */
+        .cfi_startproc
+        .cfi_undefined %rip
+.Llost:
+        mov     %rsp, REGISTERS_SP - REGISTERS_BYTES(%rsp)
+        lea     -REGISTERS_BYTES(%rsp), %rsp
+        .cfi_adjust_cfa_offset REGISTERS_BYTES
+        store_saved %rsp
+        store_scratch %rsp
+        mov     %r11, REGISTERS_R11(%rsp)
+        call_with_registers crossing_find_frame
+        restore_registers
+        jmp     .Lfound
+        .cfi_endproc
+        .size   cloison_general, . - cloison_general
+
+        .section .data.rel.ro, "aw"
+        .balign 8
+        .globl  TRAMPOLINES
+        .hidden TRAMPOLINES
+TRAMPOLINES:                              /* struct trampolines */
+        .quad   cloison_quick, .Lgeneral, .Llanding
+        .quad   .Lcrossing, .Lcrossing_end
+
+        .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,3 @@
+#define HAS_AVX 1
+#define TRAMPOLINES trampolines_avx
+#include "cross.inc"

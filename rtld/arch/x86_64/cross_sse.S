@@ -1,0 +1,3 @@
+#define HAS_AVX 0
+#define TRAMPOLINES trampolines_sse
+#include "cross.inc"

@@ -1,0 +1,56 @@
+/* The offsets that assembly uses. machine.c ties each to its C structure. */
+#ifndef ARCH_LAYOUT_H
+#define ARCH_LAYOUT_H
+
+/* struct context, at %gs */
+#define CONTEXT_CURRENT 0
+#define CONTEXT_TOP 8
+#define CONTEXT_SELF 16
+#define CONTEXT_STACKS 128
+
+/* struct stack, at %gs:CONTEXT_STACKS + 8 * a compartment word's stack_offset */
+#define STACK_TOP (CONTEXT_STACKS + 0)
+#define STACK_QUICK_LIMIT (CONTEXT_STACKS + 8)
+
+/* struct saved_registers, which starts both of the next two */
+#define SAVED_RBP 0
+#define SAVED_RETURN 8
+#define SAVED_RBX 16
+#define SAVED_R12 24
+#define SAVED_R13 32
+#define SAVED_R14 40
+#define SAVED_R15 48
+
+/* struct trusted_frame */
+#define FRAME_CALLER_SP 56
+#define FRAME_CALLER 64
+#define FRAME_CALLER_TOP 72
+#define FRAME_CALLEE_SP 80
+#define FRAME_CALLEE 88
+#define FRAME_RESTING_TOP 96
+#define FRAME_ARGUMENT_BYTES 104
+#define FRAME_FLAGS 112
+#define FRAME_BYTES 128
+
+#define FRAME_FLAG_TAIL 1
+#define FRAME_FLAG_TRANSPARENT 2
+#define FRAME_TOP_FLAGGED 1
+
+/* struct registers */
+#define REGISTERS_ARGUMENTS 56
+#define REGISTERS_RDI 56
+#define REGISTERS_RSI 64
+#define REGISTERS_RDX 72
+#define REGISTERS_RCX 80
+#define REGISTERS_R8 88
+#define REGISTERS_R9 96
+#define REGISTERS_R10 104
+#define REGISTERS_RAX 112
+#define REGISTERS_SP 120
+#define REGISTERS_PC 128
+#define REGISTERS_R11 136
+#define REGISTERS_BYTES 144
+
+#define RED_ZONE_BYTES 128
+
+#endif

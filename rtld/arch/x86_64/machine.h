@@ -1,0 +1,175 @@
+/* What the runtime needs to know about x86-64: its registers, and glibc's structures for them. */
+#ifndef ARCH_MACHINE_H
+#define ARCH_MACHINE_H
+
+#include <asm/prctl.h>
+#include <ucontext.h>
+
+#include "base/sys.h"
+#include "gate.h"
+#include "layout.h"
+
+#define STACK_ALIGNMENT 16
+/* The most that an argument on the stack is aligned to without the callee's help. */
+#define ARGUMENT_ALIGNMENT 64
+#define RETURN_ADDRESS_BYTES 8
+/* What a function with no room for a jump raises. */
+#define TRAP_SIGNAL SIGILL
+
+/* It starts as a frame pointer's record does, so profilers walk through trusted frames. */
+struct saved_registers {
+    uintptr_t frame_pointer;
+    uintptr_t return_address;
+    uintptr_t others[5];
+};
+
+struct registers {
+    struct saved_registers saved;
+    uintptr_t arguments[6];
+    uintptr_t r10;
+    uintptr_t result;
+    uintptr_t sp, pc;
+    uintptr_t r11;
+};
+
+struct trampolines {
+    uintptr_t quick, general;
+    uintptr_t landing; /* The return address that every callee sees. */
+    uintptr_t crossing, crossing_end;
+};
+extern struct trampolines trampolines;
+
+void arch_start(const Elf64_auxv_t *auxiliary);
+
+/* The context register. */
+struct context;
+extern bool arch_can_write_gs;
+
+static inline struct context *context_current(void)
+{
+    struct context *context;
+    __asm__ volatile("mov %%gs:%c1, %0" : "=r"(context) : "i"(CONTEXT_SELF) : "memory");
+    return context;
+}
+
+static inline void arch_set_context(struct context *context)
+{
+    if (arch_can_write_gs)
+        __asm__ volatile("wrgsbase %0" : : "r"(context) : "memory");
+    else
+        sys(arch_prctl, ARCH_SET_GS, context);
+}
+
+/* glibc's pthread_t for the running thread. */
+static inline uintptr_t arch_thread_pointer(void)
+{
+    uintptr_t pointer;
+    __asm__ volatile("mov %%fs:0, %0" : "=r"(pointer));
+    return pointer;
+}
+
+/* glibc's vector of the running thread's TLS blocks. */
+static inline uintptr_t arch_tls_vector(void)
+{
+    return ((const uintptr_t *)arch_thread_pointer())[1];
+}
+
+/* Calls. At a function's entry `sp` points at the return address. */
+void arch_return(void);
+
+static inline uintptr_t registers_return_address(const struct registers *registers)
+{
+    return *(const uintptr_t *)registers->sp;
+}
+
+static inline void registers_return(struct registers *registers, uintptr_t result)
+{
+    registers->result = result;
+    registers->pc = (uintptr_t)arch_return;
+}
+
+/* Continues with these registers, apart from those that a system call loses too. */
+_Noreturn void arch_resume(const struct registers *registers);
+
+/* System calls. The number arrives where the result leaves. */
+void arch_syscall_entry(void);
+
+static inline uintptr_t syscall_argument(const struct registers *registers, int index)
+{
+    return index == 3 ? registers->r10 : registers->arguments[index];
+}
+
+static inline long syscall_perform(const struct registers *registers)
+{
+    const uintptr_t *a = registers->arguments;
+    return SYS_PADDED((long)registers->result, a[0], a[1], a[2], registers->r10, a[4], a[5], 0);
+}
+
+static inline bool syscall_sets_context_register(const struct registers *registers)
+{
+    return registers->result == SYS_arch_prctl && (int)registers->arguments[0] == ARCH_SET_GS;
+}
+
+#define CLONE_TLS_ARGUMENT 4
+/* Room for the runtime's frames between a hooked system call and arch_clone. */
+#define CLONE_SHELTER_BYTES 4096
+
+/*
+ * Makes the system call. The child runs `start` on its own stack. If that is the caller's stack,
+ * `shelter` keeps the runtime's frames from it; otherwise pass NULL.
+ */
+long arch_clone(const struct registers *registers, void (*start)(void *argument, uintptr_t sp),
+                void *argument, void *shelter);
+_Noreturn void arch_unmap_and_exit(uintptr_t address, size_t size, long status);
+
+/* Signals and ucontext_t. */
+void arch_signal_return(void);
+
+static inline uintptr_t *ucontext_pc(ucontext_t *context)
+{
+    return (uintptr_t *)&context->uc_mcontext.gregs[REG_RIP];
+}
+
+static inline uintptr_t ucontext_sp(const ucontext_t *context)
+{
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+}
+
+/* The start of glibc's jmp_buf. Its pointers are mangled. */
+struct jump_buffer {
+    uintptr_t registers[8];
+    int mask_was_saved;
+    uint64_t mask;
+};
+
+void jump_buffer_read(const struct jump_buffer *buffer, struct registers *registers);
+void jump_buffer_set_sp(struct jump_buffer *buffer, uintptr_t sp);
+
+/* Gates. */
+static inline const struct gate_record *gate_record_of(uintptr_t body)
+{
+    return (const struct gate_record *)(body - GATE_BODY);
+}
+
+static inline const struct gate_part *gate_part_of(uintptr_t body)
+{
+    return (const struct gate_part *)(body + (uintptr_t)(intptr_t)gate_record_of(body)->to_part);
+}
+
+/* How far apart an object and its gates may be. */
+#define GATES_REACH 0x7ff00000L
+
+static inline void gate_set_tag(uintptr_t stub, uint32_t tag)
+{
+    __builtin_memcpy((void *)(stub + GATE_TAG), &tag, sizeof tag);
+}
+
+static inline void gate_adjust_distance(uintptr_t place, int64_t change)
+{
+    uint32_t distance;
+    __builtin_memcpy(&distance, (void *)place, sizeof distance);
+    distance += (uint32_t)change;
+    __builtin_memcpy((void *)place, &distance, sizeof distance);
+}
+
+#endif

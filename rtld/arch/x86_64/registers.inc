@@ -1,0 +1,87 @@
+/* Macros for the runtime's assembly: moving a struct registers, and describing it to unwinders. */
+#include "layout.h"
+
+#define DWARF_RBX 3
+#define DWARF_RBP 6
+#define DWARF_RSP 7
+#define DWARF_RIP 16
+
+.macro  function name
+        .globl  \name
+        .hidden \name
+        .type   \name, @function
+\name:
+.endm
+
+.macro  store_saved base
+        mov     %rbp, SAVED_RBP(\base)
+        mov     %rbx, SAVED_RBX(\base)
+        mov     %r12, SAVED_R12(\base)
+        mov     %r13, SAVED_R13(\base)
+        mov     %r14, SAVED_R14(\base)
+        mov     %r15, SAVED_R15(\base)
+.endm
+
+/* rbp is last, so it may be the base. */
+.macro  load_saved base
+        mov     SAVED_RBX(\base), %rbx
+        mov     SAVED_R12(\base), %r12
+        mov     SAVED_R13(\base), %r13
+        mov     SAVED_R14(\base), %r14
+        mov     SAVED_R15(\base), %r15
+        mov     SAVED_RBP(\base), %rbp
+.endm
+
+/* All but r11. */
+.macro  store_scratch base
+        mov     %rdi, REGISTERS_RDI(\base)
+        mov     %rsi, REGISTERS_RSI(\base)
+        mov     %rdx, REGISTERS_RDX(\base)
+        mov     %rcx, REGISTERS_RCX(\base)
+        mov     %r8, REGISTERS_R8(\base)
+        mov     %r9, REGISTERS_R9(\base)
+        mov     %r10, REGISTERS_R10(\base)
+        mov     %rax, REGISTERS_RAX(\base)
+.endm
+
+.macro  load_scratch base
+        mov     REGISTERS_RDI(\base), %rdi
+        mov     REGISTERS_RSI(\base), %rsi
+        mov     REGISTERS_RDX(\base), %rdx
+        mov     REGISTERS_RCX(\base), %rcx
+        mov     REGISTERS_R8(\base), %r8
+        mov     REGISTERS_R9(\base), %r9
+        mov     REGISTERS_R10(\base), %r10
+        mov     REGISTERS_RAX(\base), %rax
+.endm
+
+/* The caller's `register` is stored at `base` + `offset`. DW_CFA_expression, DW_OP_breg. */
+.macro  cfi_stored register, base, offset
+        .cfi_escape 0x10, \register, 3, 0x70 + \base, (\offset & 0x7f) | 0x80, \offset >> 7
+.endm
+
+.macro  cfi_saved_at base
+        cfi_stored DWARF_RBP, \base, SAVED_RBP
+        cfi_stored DWARF_RBX, \base, SAVED_RBX
+        cfi_stored 12, \base, SAVED_R12
+        cfi_stored 13, \base, SAVED_R13
+        cfi_stored 14, \base, SAVED_R14
+        cfi_stored 15, \base, SAVED_R15
+.endm
+
+/* The caller is the one that the trusted frame at `base` describes. */
+.macro  cfi_trusted_frame base
+        /* DW_CFA_def_cfa_expression: DW_OP_breg, DW_OP_deref, DW_OP_plus_uconst 8 */
+        .cfi_escape 0x0f, 5, 0x70 + \base, FRAME_CALLER_SP, 0x06, 0x23, 8
+        cfi_stored DWARF_RIP, \base, SAVED_RETURN
+        cfi_saved_at \base
+.endm
+
+.macro  cfi_saved_in_place
+        .cfi_same_value %rbp
+        .cfi_same_value %rbx
+        .cfi_same_value %r12
+        .cfi_same_value %r13
+        .cfi_same_value %r14
+        .cfi_same_value %r15
+.endm

@@ -1,0 +1,72 @@
+/* What the system's loader calls. It holds its own lock, apart from when it binds lazily. */
+#include <link.h>
+
+#include "base/text.h"
+#include "rtld/access.h"
+#include "rtld/object.h"
+#include "rtld/runtime.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+/* The first in which bind-now objects are reported too. */
+#define OLDEST_AUDIT_VERSION 2
+
+__attribute__((constructor)) static void on_load(int count, char **arguments, char **environment)
+{
+    (void)count;
+    runtime_start(arguments, environment);
+}
+
+EXPORTED unsigned la_version(unsigned version)
+{
+    if (version < OLDEST_AUDIT_VERSION)
+        refuse("this program's glibc is too old: 2.36 or later is needed");
+    return OLDEST_AUDIT_VERSION;
+}
+
+EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
+{
+    (void)namespace;
+    struct object *object = object_open(map);
+    *cookie = (uintptr_t)object;
+    return object ? LA_FLG_BINDTO | LA_FLG_BINDFROM : 0;
+}
+
+/* Until la_objopen has set it, a cookie is the object's link map. */
+EXPORTED unsigned la_objclose(uintptr_t *cookie) // NOLINT(readability-non-const-parameter)
+{
+    for (struct object *object = objects_first(); object; object = object->next)
+        if (*cookie == (uintptr_t)object)
+            object->is_closing = true;
+    return 0;
+}
+
+EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
+{
+    (void)cookie;
+    if (activity != LA_ACT_CONSISTENT)
+        return;
+    runtime_finish_start();
+    objects_release_closed();
+    for (struct object *object = objects_first(); object; object = object->next) {
+        if (object->size && !object->imports_are_checked)
+            access_check_imports(object);
+        object->imports_are_checked = true;
+    }
+}
+
+/* A PLT slot is never compared, so it can skip the function's first jump and the gate's test. */
+EXPORTED uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *importer_cookie,
+                                uintptr_t *definer_cookie, unsigned *flags, const char *name)
+{
+    (void)index;
+    (void)name;
+    const struct object *importer = (const struct object *)*importer_cookie;
+    const struct object *definer = (const struct object *)*definer_cookie;
+    bool is_lookup = *flags & LA_SYMB_DLSYM;
+    *flags |= LA_SYMB_NOPLTENTER | LA_SYMB_NOPLTEXIT;
+    if (is_lookup || !importer || !definer ||
+        object_compartment(importer, 0) == object_compartment(definer, 0))
+        return symbol->st_value;
+    uintptr_t stub = object_stub_of(definer, symbol->st_value);
+    return stub ? stub + GATE_CROSS : symbol->st_value;
+}

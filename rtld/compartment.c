@@ -1,0 +1,168 @@
+#include "rtld/compartment.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "policy/builtin.h"
+#include "rtld/memory.h"
+#include "rtld/object.h"
+#include "rtld/runtime.h"
+#include "rtld/stats.h"
+#include "rtld/trace.h"
+#include "trampolines/thread.h"
+
+#define NAME_BYTES 2048
+
+struct compartment compartments[MOST_COMPARTMENTS];
+static size_t count;
+static bool allows_quick_path = true;
+
+struct request {
+    const char *name, *local_name;
+    uint32_t tag;
+    bool is_group, needs_native_stack;
+};
+
+size_t compartment_count(void)
+{
+    return count;
+}
+
+bool compartments_allow_quick_path(void)
+{
+    return allows_quick_path && !stats_are_on && !trace_is_on;
+}
+
+static bool is_tag_taken(uint32_t tag)
+{
+    for (size_t i = 0; i < count; i++)
+        if (compartments[i].word.tag == tag)
+            return true;
+    return tag == TAG_OF_NOBODY;
+}
+
+static struct compartment *create(const struct request *request)
+{
+    if (count == MOST_COMPARTMENTS)
+        refuse("%s: a process can have at most %d compartments", request->name, MOST_COMPARTMENTS);
+    union compartment_word word = {.id = (uint16_t)count, .tag = request->tag};
+    while (is_tag_taken(word.tag))
+        word.tag++;
+    struct compartment *compartment = &compartments[count];
+    *compartment = (struct compartment){
+        .word = word_on_stack(word, STACK_NATIVE + (request->needs_native_stack ? 0 : count)),
+        .name = memory_keep_text(request->name),
+        .local_name = request->local_name ? memory_keep_text(request->local_name) : NULL,
+        .is_group = request->is_group,
+    };
+    stats_add_compartment(compartment);
+    __atomic_store_n(&count, count + 1, __ATOMIC_RELEASE);
+    return compartment;
+}
+
+/* Two libraries of one name stay apart, but one that is loaded again takes its old place. */
+static struct compartment *find(const struct request *request)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct compartment *known = &compartments[i];
+        bool is_native = word_stack_index(known->word) == STACK_NATIVE;
+        bool is_vacant = !known->object && is_native == request->needs_native_stack &&
+                         !known->local_name == !request->local_name;
+        if (known->is_group == request->is_group && (known->is_group || is_vacant) &&
+            strcmp(known->name, request->name) == 0)
+            return known;
+    }
+    return NULL;
+}
+
+static bool trusts_functions(const struct policy_table *table)
+{
+    for (uint32_t i = 0; table && i < table->rules.count; i++)
+        if (policy_rules(table)[i].kind == POLICY_TRUSTED)
+            return true;
+    return false;
+}
+
+/* The quick path heeds a restriction only on stacks that are made after it, for one compartment. */
+static void apply_policy(struct compartment *compartment, const struct policy_table *table,
+                         struct policy_name name, bool has_stacks)
+{
+    bool restricts = policy_restriction(table, name), trusts = trusts_functions(table);
+    if (trusts || (restricts && has_stacks && !compartment->is_restricted))
+        allows_quick_path = false;
+    compartment->is_restricted |= restricts;
+    compartment->is_judged |= restricts || trusts;
+    compartment->has_exports |= policy_has_exports(table, name);
+}
+
+void compartments_start(void)
+{
+    struct request request = {POLICY_LIBC, NULL, plan_tag(POLICY_LIBC, ""), true, true};
+    apply_policy(create(&request), session_policy(session), (struct policy_name){POLICY_LIBC, NULL},
+                 false);
+}
+
+static void refuse_rivals(const struct policy_table *table, struct policy_claim claim, const char *what)
+{
+    if (!claim.rival)
+        return;
+    const struct policy_compartment *declared = policy_compartments(table);
+    struct policy_place place = claim.rival->place;
+    refuse("%s:%u:%u: %s is assigned to compartment %s and %s", policy_string(table, place.file),
+           place.line, place.column, what, policy_string(table, declared[claim.pattern->owner].name),
+           policy_string(table, declared[claim.rival->owner].name));
+}
+
+static struct request request_for(const struct object *object, uint32_t part, char *buffer)
+{
+    struct policy_set set = {.builtin = policy_builtin(), .user = session_policy(session)};
+    const struct plan_part *planned = object_table(object, PLAN_PARTS, struct plan_part) + part;
+    bool is_split = object_count(object, PLAN_PARTS) > 1 || object_policy(object);
+    struct request request = {.local_name = is_split ? object_string(object, planned->name) : NULL,
+                              .tag = planned->tag};
+    if (part == 0) {
+        struct policy_assignment assigned = policy_assign(&set, &object->facts);
+        refuse_rivals(assigned.table, assigned.claim, object->name);
+        request.name = assigned.name;
+        request.is_group = assigned.table;
+        request.needs_native_stack = assigned.native_stack_reason;
+        return request;
+    }
+    if (!text_format(buffer, NAME_BYTES, "%s:%s", object->name, request.local_name))
+        refuse("%s: the name of a compartment is too long", object->facts.path);
+    struct policy_claim claim = policy_claim_part(set.user, buffer);
+    refuse_rivals(set.user, claim, buffer);
+    const struct policy_compartment *group =
+        claim.pattern ? &policy_compartments(set.user)[claim.pattern->owner] : NULL;
+    request.name = group ? policy_string(set.user, group->name) : buffer;
+    request.is_group = group;
+    request.needs_native_stack = group && policy_has(group, POLICY_NATIVE_STACK);
+    return request;
+}
+
+struct compartment *compartment_for(struct object *object, uint32_t part)
+{
+    static char buffer[NAME_BYTES];
+    struct request request = request_for(object, part, buffer);
+    struct compartment *compartment = find(&request);
+    bool is_new = !compartment;
+    if (is_new)
+        compartment = create(&request);
+    if (!request.is_group)
+        compartment->object = object;
+
+    struct policy_name name = {compartment->name, request.local_name};
+    apply_policy(compartment, session_policy(session), name, !is_new);
+    apply_policy(compartment, object_policy(object), name, !is_new);
+    compartment->has_embedded_policy |= object_policy(object) != NULL;
+    /* Only the general path leaves a caller's registers where its collector looks. */
+    if (request.needs_native_stack && compartment != libc_compartment())
+        allows_quick_path = false;
+
+    struct compartment *stack_owner = compartment_of_stack(word_stack_index(compartment->word));
+    if ((object->plan.flags & PLAN_EXECUTABLE_STACK) && !stack_owner->executable_stack) {
+        stack_owner->executable_stack = true;
+        threads_refresh_stacks();
+    }
+    return compartment;
+}

@@ -1,0 +1,11 @@
+/* The one lock, for the list of threads and the signal actions. No crossing takes it. */
+#ifndef RTLD_LOCK_H
+#define RTLD_LOCK_H
+
+#include <stdint.h>
+
+/* Blocks every signal too, and returns the mask to pass to runtime_unlock. */
+uint64_t runtime_lock(void);
+void runtime_unlock(uint64_t mask);
+
+#endif

@@ -1,0 +1,71 @@
+/* Finds objects, compartments and gates by address. Safe at any time, on any thread. */
+#include "base/text.h"
+#include "rtld/object.h"
+
+struct object *object_at(uintptr_t address)
+{
+    struct object *object = objects_first();
+    while (object && !object_holds(object, address))
+        object = object->next;
+    return object;
+}
+
+struct object *object_with_stub(uintptr_t address)
+{
+    struct object *object = objects_first();
+    while (object && !(object->size && address - object->gates < object->plan.gates_size))
+        object = object->next;
+    return object;
+}
+
+struct compartment *compartment_at(uintptr_t pc)
+{
+    const struct object *object = object_at(pc);
+    if (!object)
+        return NULL;
+    const struct plan_range *range = object_row(object, PLAN_RANGES, struct plan_range, pc);
+    uint32_t part = range && pc - object->base - range->address < range->size ? range->part : 0;
+    return part == PLAN_NOWHERE ? NULL : object_compartment(object, part);
+}
+
+uintptr_t object_stub_of(const struct object *object, uintptr_t function)
+{
+    const struct plan_gate *gate = object_row(object, PLAN_GATES, struct plan_gate, function);
+    return gate && object->base + gate->function == function ? object->gates + gate->stub : 0;
+}
+
+/* Stubs are in the order of their functions, so the rows are sorted by their second word too. */
+const struct plan_gate *object_gate_at(const struct object *object, uintptr_t address)
+{
+    const struct plan_gate *gates = object_table(object, PLAN_GATES, struct plan_gate);
+    const char *stub = row_at_or_before(&gates->stub, object_count(object, PLAN_GATES), sizeof *gates,
+                                        address - object->gates);
+    const struct plan_gate *gate =
+        stub ? (const struct plan_gate *)(stub - offsetof(struct plan_gate, stub)) : NULL;
+    return gate && address - object->gates - gate->stub <= GATE_BODY ? gate : NULL;
+}
+
+const char *object_function_name(const struct object *object, uintptr_t address)
+{
+    const struct plan_gate *gate = object_gate_at(object, address);
+    if (!gate || !gate->name_count)
+        return "";
+    return object_string(object, object_table(object, PLAN_NAMES, uint32_t)[gate->first_name]);
+}
+
+const char *object_function_label(const struct object *object, uintptr_t address, char *buffer,
+                                  size_t size)
+{
+    const char *name = object_function_name(object, address);
+    if (*name)
+        return name;
+    text_format(buffer, size, "%s+0x%lx", object->name,
+                object->plan.link_base + object_gate_at(object, address)->function);
+    return buffer;
+}
+
+uintptr_t object_known_body(const struct object *object, enum known_function known)
+{
+    uintptr_t function = object_known(object, known), stub = object_stub_of(object, function);
+    return stub ? stub + GATE_BODY : function;
+}

@@ -1,0 +1,9 @@
+RUNTIME := $(BUILD)/lib/cloison/libcloison-rtld.so
+RUNTIME_OBJECTS := $(call freestanding,$(wildcard rtld/*.c trampolines/*.c libc-hooks/*.c) \
+	base/string.c $(ARCH_RUNTIME_SOURCES))
+
+$(RUNTIME): $(RUNTIME_OBJECTS) $(LAUNCH_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -shared -nostdlib -Wl,-z,defs,-z,now,-z,relro,--eh-frame-hdr -o $@ $^
+
+PRODUCTS += $(RUNTIME)

@@ -1,0 +1,170 @@
+/* Takes objects in as the loader maps them, and lets them go. */
+#include "rtld/object.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "libc-hooks/signals.h"
+#include "rtld/access.h"
+#include "rtld/memory.h"
+#include "rtld/overlay.h"
+#include "rtld/plan_file.h"
+#include "rtld/runtime.h"
+#include "trampolines/arguments.h"
+
+static struct object *first;
+
+struct object *objects_first(void)
+{
+    return first;
+}
+
+const struct object *object_loader(void)
+{
+    const struct object *object = first;
+    while (object && !(object->size && strcmp(object->name, ARCH_LOADER_NAME) == 0))
+        object = object->next;
+    return object;
+}
+
+static struct object *empty_record(void)
+{
+    struct object **link = &first;
+    while (*link && (*link)->size)
+        link = &(*link)->next;
+    if (!*link)
+        __atomic_store_n(link, memory_keep(sizeof **link), __ATOMIC_RELEASE);
+    return *link;
+}
+
+static void release(struct object *object)
+{
+    __atomic_store_n(&object->size, 0, __ATOMIC_SEQ_CST);
+    for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
+        object_compartment(object, i)->object = NULL;
+    overlay_unmap_gates(object);
+    sys(munmap, object->tables, object->plan.tables_size);
+    arguments_forget_call_sites();
+    access_forget_verdicts();
+}
+
+void objects_release_closed(void)
+{
+    unsigned char residence;
+    for (struct object *object = first; object; object = object->next)
+        if (object->size && object->is_closing &&
+            sys(mincore, object->base, PAGE_BYTES, &residence) == -ENOMEM)
+            release(object);
+}
+
+/* A dlopen that fails unmaps its objects without a word. */
+static void release_overlapping(uintptr_t base, size_t size)
+{
+    for (struct object *object = first; object; object = object->next)
+        if (object->size && object->base < base + size && base < object->base + object->size)
+            release(object);
+}
+
+/* Only a user's globs are tried on it, so most runs are spared the system call. */
+static const char *real_path_of(int fd)
+{
+    static char path[PATH_MAX];
+    char link[32];
+    text_format(link, sizeof link, "/proc/self/fd/%d", fd);
+    long length = session_policy(session) ? sys(readlinkat, AT_FDCWD, link, path, sizeof path - 1) : 0;
+    path[length > 0 ? length : 0] = '\0';
+    return path;
+}
+
+/* A record keeps its memory for these, so that loading and unloading for ever leaks nothing. */
+static void gather_facts(struct object *object, const char *path, const char *real_path)
+{
+    size_t needed_count = object_count(object, PLAN_NEEDED);
+    size_t path_size = strlen(path) + 1, real_size = strlen(real_path) + 1;
+    size_t size = needed_count * sizeof(char *) + path_size + real_size;
+    const char **needed = (const char **)object->facts.needed;
+    if (size > object->facts_size)
+        needed = memory_keep(object->facts_size = 2 * size);
+    for (size_t i = 0; i < needed_count; i++)
+        needed[i] = object_string(object, object_table(object, PLAN_NEEDED, uint32_t)[i]);
+    char *text = (char *)(needed + needed_count);
+    const char *soname = object_string(object, object->plan.soname);
+    object->facts = (struct policy_object){
+        .soname = *soname ? soname : NULL,
+        .path = memcpy(text, path, path_size),
+        .real_path = *real_path ? memcpy(text + path_size, real_path, real_size) : NULL,
+        .needed = needed,
+        .needed_count = needed_count,
+        .imports_stack_end = object->plan.flags & PLAN_USES_STACK_END,
+    };
+    object->name = *soname ? soname : text_file_name(object->facts.path);
+}
+
+/* The loader has closed the file by now, so another may have taken its name. */
+static void check_same_file(const struct object *object)
+{
+    if (!memory_is_readable(object->base) ||
+        hash_bytes(HASH_START, (void *)object->base, object->plan.head_size) != object->plan.head_hash)
+        refuse("%s: cannot be compartmentalized: it changed while it was being loaded",
+               object->facts.path);
+}
+
+static void install(struct object *object, int plan_fd)
+{
+    overlay_map_gates(object, plan_fd);
+    bool was_quick = compartments_allow_quick_path();
+    for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
+        object->links->parts[i] = (struct gate_part){compartment_for(object, i)->word.all, object};
+    overlay_choose_path(object);
+    if (was_quick != compartments_allow_quick_path())
+        for (struct object *other = first; other; other = other->next)
+            if (other->size)
+                overlay_choose_path(other);
+    if (object->plan.flags & PLAN_HAS_TRAPS)
+        signals_expect_traps();
+    overlay_redirect(object, plan_fd);
+}
+
+static bool is_kernels(const struct link_map *map)
+{
+    return text_after(map->l_name, "linux-vdso.so.") && text_file_name(map->l_name) == map->l_name;
+}
+
+struct object *object_open(const struct link_map *map)
+{
+    if (is_kernels(map))
+        return NULL;
+    /* Each namespace lists the one loader. */
+    struct object *known = object_at((uintptr_t)map->l_ld);
+    if (known && known == object_loader())
+        return known;
+
+    bool is_program = !first;
+    const char *path = is_program ? runtime_program_name() : map->l_name;
+    int fd = sys_open(is_program ? runtime_program_file() : path, O_RDONLY);
+    if (fd < 0)
+        refuse("%s: cannot be compartmentalized: %s", path, text_error(fd));
+    static struct plan plan;
+    int plan_fd = plan_file_open(&plan, fd, path);
+    const char *real_path = real_path_of(fd);
+    sys(close, fd);
+    if (!is_program)
+        runtime_reserve_static_tls(plan.static_tls_size);
+
+    uintptr_t base = map->l_addr + plan.link_base;
+    release_overlapping(base, plan.size);
+    struct object *object = empty_record();
+    object->plan = plan;
+    object->base = base;
+    object->is_program = is_program;
+    object->is_closing = object->imports_are_checked = false;
+    object->tables = sys_map(0, plan.tables_size, PROT_READ, MAP_PRIVATE, plan_fd, plan.tables_offset);
+    if (!object->tables)
+        refuse("%s: cannot be compartmentalized: %s", path, text_error(-ENOMEM));
+    gather_facts(object, path, real_path);
+    check_same_file(object);
+    install(object, plan_fd);
+    sys(close, plan_fd);
+    __atomic_store_n(&object->size, plan.size, __ATOMIC_RELEASE);
+    return object;
+}

@@ -1,0 +1,18 @@
+/* Maps a plan's code: the gates beside the object, and the redirected pages over it. */
+#ifndef RTLD_OVERLAY_H
+#define RTLD_OVERLAY_H
+
+#include "rtld/object.h"
+
+/* Sets object->links and object->gates. The object's own code is not yet touched. */
+void overlay_map_gates(struct object *object, int plan_fd);
+
+/* Once the links name the compartments: redirects the object's code to its gates. */
+void overlay_redirect(struct object *object, int plan_fd);
+
+/* Points the gates at the quick path or the general one, as the policies now require. */
+void overlay_choose_path(struct object *object);
+
+void overlay_unmap_gates(const struct object *object);
+
+#endif

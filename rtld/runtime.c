@@ -1,0 +1,157 @@
+/* The runtime's start. */
+#include "rtld/runtime.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "launch/launch.h"
+#include "libc-hooks/signals.h"
+#include "rtld/object.h"
+#include "rtld/stats.h"
+#include "rtld/trace.h"
+#include "trampolines/thread.h"
+
+#define OWN_FILE "/proc/self/exe"
+
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern const char etext[] __attribute__((visibility("hidden")));
+
+struct session *session;
+
+static struct {
+    bool is_finished;
+    char **arguments, **environment;
+    char *added_text, *added_text_end;
+    const char *program_name;
+    bool loader_is_program;
+    uintptr_t tls_vector;
+    uint64_t static_tls_size;
+} start;
+
+bool runtime_holds(uintptr_t address)
+{
+    return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)etext;
+}
+
+/* Returns the auxiliary vector, which follows the environment. */
+static const Elf64_auxv_t *take_variables(char **environment)
+{
+    size_t count = 0;
+    while (environment[count])
+        count++;
+    char **added = environment + count - LAUNCH_VARIABLE_COUNT;
+    const char *fd =
+        count < LAUNCH_VARIABLE_COUNT ? NULL : text_after(added[LAUNCH_SESSION], LAUNCH_SESSION_PREFIX);
+    if (!fd)
+        refuse("the runtime was not started by `cloison run`");
+    session = session_load((int)text_number(fd));
+
+    /* The loader has kept a pointer into the list of preloads, and reads it next. */
+    char *end = added[LAUNCH_PRELOAD] + strlen(added[LAUNCH_PRELOAD]);
+    start.added_text = added[LAUNCH_AUDIT];
+    start.added_text_end = end;
+    while (*end != ':')
+        end--;
+    *end = '\0';
+
+    /* Some programs walk on from the environment's end, and find the vector's first entries there. */
+    _Static_assert(LAUNCH_VARIABLE_COUNT % 2 == 0, "the gap must be whole entries of the vector");
+    added[0] = NULL;
+    Elf64_auxv_t *auxiliary = (Elf64_auxv_t *)(added + 1);
+    for (size_t i = 0; i < LAUNCH_VARIABLE_COUNT / 2; i++)
+        auxiliary[i] = (Elf64_auxv_t){.a_type = AT_IGNORE};
+    return auxiliary;
+}
+
+static void find_program(const Elf64_auxv_t *auxiliary)
+{
+    start.program_name = session->start.program;
+    start.loader_is_program = strcmp(text_file_name(start.program_name), ARCH_LOADER_NAME) == 0;
+    for (; auxiliary->a_type != AT_NULL; auxiliary++)
+        if (auxiliary->a_type == AT_EXECFN && start.loader_is_program)
+            start.program_name = (const char *)auxiliary->a_un.a_val;
+    /* A descriptor's number is no name. */
+    static char resolved[PATH_MAX];
+    if (text_after(start.program_name, "/proc/self/") && !start.loader_is_program &&
+        sys(readlinkat, AT_FDCWD, OWN_FILE, resolved, sizeof resolved - 1) > 0)
+        start.program_name = resolved;
+}
+
+const char *runtime_program_name(void)
+{
+    return start.program_name;
+}
+
+const char *runtime_program_file(void)
+{
+    struct stat status;
+    return start.loader_is_program || sys_stat(OWN_FILE, &status) ? start.program_name : OWN_FILE;
+}
+
+void runtime_start(char **arguments, char **environment)
+{
+    start.arguments = arguments;
+    start.environment = environment;
+    start.tls_vector = arch_tls_vector();
+    const Elf64_auxv_t *auxiliary = take_variables(environment);
+    arch_start(auxiliary);
+    find_program(auxiliary);
+    stats_start();
+    trace_start();
+    compartments_start();
+    thread_start_first(align_down((uintptr_t)environment, STACK_ALIGNMENT));
+    signals_start();
+}
+
+/* With an audit module, the loader lays out static TLS before it knows the libraries. */
+void runtime_reserve_static_tls(uint64_t size)
+{
+    start.static_tls_size += size;
+    if (start.is_finished || start.static_tls_size <= session->start.static_tls_room)
+        return;
+    if (start.loader_is_program)
+        return; /* Its options are gone by now. It will say so itself if there is no room. */
+    struct launch *launch = sys_allocate(launch_size(start.environment));
+    if (!launch)
+        refuse("cannot make room for thread-local storage: %s", text_error(-ENOMEM));
+    const char *path = text_after(session->start.program, "/proc/self/") ? OWN_FILE : session->start.program;
+    launch->start.static_tls_room = start.static_tls_size + LAUNCH_STATIC_TLS_ROOM;
+    long error = program_inspect(&launch->program, AT_FDCWD, path, 0);
+    if (!error)
+        error = launch_prepare(launch, session, start.environment);
+    signals_before_exec(thread_self());
+    if (!error)
+        error = sys(execve, path, start.arguments, launch->environment);
+    refuse("%s: cannot start it again with room for its thread-local storage: %s", path,
+           text_error(error));
+}
+
+/*
+ * Before 2.42, glibc passes the first thread's TLS vector to realloc unless it is the one that it
+ * recorded, although with an audit module its start-up allocator may have made a second.
+ */
+static void record_tls_vector(void)
+{
+    const struct object *loader = object_loader();
+    if (arch_tls_vector() == start.tls_vector || !loader)
+        return;
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)loader->base;
+    const Elf64_Phdr *segments = (const Elf64_Phdr *)(loader->base + header->e_phoff);
+    for (const Elf64_Phdr *segment = segments; segment < segments + header->e_phnum; segment++) {
+        uintptr_t *words = (uintptr_t *)(loader->base + segment->p_vaddr);
+        bool is_data = segment->p_type == PT_LOAD && (segment->p_flags & PF_W);
+        for (size_t i = 0; is_data && i < segment->p_memsz / sizeof *words; i++)
+            if (words[i] == start.tls_vector)
+                words[i] = arch_tls_vector();
+    }
+}
+
+void runtime_finish_start(void)
+{
+    if (start.is_finished)
+        return;
+    start.is_finished = true;
+    record_tls_vector();
+    /* A program may read /proc/self/environ, and pass on what it finds. */
+    memset(start.added_text, 0, (size_t)(start.added_text_end - start.added_text));
+}

@@ -1,0 +1,22 @@
+/* Reports what a compartment tried, and ends the process with SIGABRT. */
+#ifndef RTLD_VIOLATION_H
+#define RTLD_VIOLATION_H
+
+#include "base/text.h"
+#include "policy/table.h"
+
+#define LABEL_BYTES 256
+
+struct denial {
+    const char *action, *symbol, *subject, *owner;
+    const struct policy_table *table;
+    const struct policy_rule *rule; /* NULL if what is missing is an explicit grant. */
+};
+
+/* Under --audit it returns, and reports each distinct denial once. */
+void violation_deny(const struct denial *denial);
+
+/* For a broken Trusted Stack, which --audit cannot let pass. */
+_Noreturn void violation_stop(const char *format, ...) PRINTF_LIKE(1);
+
+#endif

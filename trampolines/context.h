@@ -1,0 +1,114 @@
+/*
+ * A context is one abstract stack: a Trusted Stack with a frame for each open crossing, and a Stack
+ * Lookup Table with each compartment's stack. A register (machine.h) points at the one in use.
+ *
+ *     home       each thread's own
+ *     floating   borrowed from a pool for a crossing that starts on a stack we did not make, such
+ *                as a coroutine's, and given back when that crossing returns
+ *     outside    each thread's stand-in while it runs on such a stack; it has no frames or stacks
+ *
+ * Code can also jump and switch stacks unseen. So each crossing checks that the stack pointer is on
+ * the running compartment's stack, and follow.h finds out where the thread is if it is not.
+ */
+#ifndef TRAMPOLINES_CONTEXT_H
+#define TRAMPOLINES_CONTEXT_H
+
+#include "machine.h"
+#include "rtld/compartment.h"
+
+/* The trampolines read and write these from assembly, and signal handlers in the middle of C. */
+#define IN_ORDER() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+
+struct stack {
+    uintptr_t top;         /* What is in use lies above. 0 until the stack is made. */
+    uintptr_t quick_limit; /* `low`, or NEVER_QUICK to send its calls down the general path. */
+    uintptr_t low, high;
+};
+#define NEVER_QUICK UINTPTR_MAX
+/* How far down code is taken to reach on a stack whose end we do not know. */
+#define FOREIGN_STACK_BYTES (256 * 1024UL)
+
+enum frame_flag {
+    FRAME_TAIL = 1,        /* Pushed only until the arguments have moved. */
+    FRAME_TRANSPARENT = 2, /* Scratch registers pass both ways. */
+    FRAME_RELEASES = 4,    /* The first of a floating context. */
+    FRAME_SIGNAL = 8,      /* An interruption, not a call. The frame below it is skipped. */
+};
+
+struct trusted_frame {
+    struct saved_registers saved;
+    uintptr_t caller_sp;
+    union compartment_word caller;
+    uintptr_t caller_top; /* Its stack's earlier top; with FRAME_TOP_FLAGGED if `flags` counts. */
+    uintptr_t callee_sp;  /* On entry. */
+    /* The quick path writes none of the rest. */
+    union compartment_word callee;
+    uintptr_t resting_top; /* The top of the caller's stack while the callee runs. */
+    uintptr_t argument_bytes;
+    uintptr_t flags;
+    uintptr_t unused;
+};
+
+struct context {
+    union compartment_word current;
+    struct trusted_frame *top;
+    struct context *self;
+    struct thread *thread;    /* The last to enter it, */
+    uintptr_t thread_pointer; /* and how to tell that it is still that one. */
+    struct trusted_frame *bottom, *end; /* The bottom frame has no caller. */
+    size_t stack_size;
+    size_t stack_reserve; /* What a stack may grow to, with its guard. */
+    uint32_t given_stack; /* The index of one that we did not make. */
+    bool is_floating;
+    uint32_t pool_index, pool_next; /* The rest belongs to floating.c. */
+    uintptr_t pool_uses, anchor, anchor_mark;
+    uintptr_t unused[2];
+    struct stack stacks[];
+};
+
+static inline struct stack *context_stack(struct context *context, union compartment_word word)
+{
+    return (struct stack *)((uintptr_t *)context->stacks + word.stack_offset);
+}
+
+static inline bool context_is_outside(const struct context *context)
+{
+    return !context->end;
+}
+
+static inline bool stack_holds(const struct stack *stack, uintptr_t address)
+{
+    return address >= stack->low && address < stack->high;
+}
+
+static inline uintptr_t frame_flags(const struct trusted_frame *frame)
+{
+    return frame->caller_top & FRAME_TOP_FLAGGED ? frame->flags : 0;
+}
+
+static inline struct trusted_frame *frame_before(struct trusted_frame *frame)
+{
+    return frame - (frame_flags(frame) & FRAME_SIGNAL ? 2 : 1);
+}
+
+/* The address space that a context needs for this many frames. */
+size_t context_size(size_t frame_count);
+/* `context` is that much zeroed memory. */
+void context_create(struct context *context, size_t frame_count, size_t stack_size);
+
+/* Makes a compartment's stack if it has none. Safe from a signal handler and from other threads. */
+struct stack *context_make_stack(struct context *context, union compartment_word word);
+/* Unmaps the stacks. One that holds `spare` is left, and its mapping returned as low and high. */
+struct stack context_release_stacks(struct context *context, uintptr_t spare);
+/* Gives the stacks a new size or, for a compartment that has come to need it, new rights. */
+void context_refresh_stacks(struct context *context, size_t stack_size);
+
+/* Pops frames until `frame` is the top one, as their returns would. */
+void context_unwind(struct context *context, const struct trusted_frame *frame);
+
+/* The newest frame whose callee may be running with this stack pointer, or NULL. */
+struct trusted_frame *context_frame_of(struct context *context, uintptr_t sp);
+/* Whether `address` is that of a frame on the Trusted Stack. */
+bool context_has_frame(const struct context *context, uintptr_t address);
+
+#endif

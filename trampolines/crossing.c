@@ -1,0 +1,168 @@
+#include "trampolines/crossing.h"
+
+#include "libc-hooks/hooks.h"
+#include "rtld/access.h"
+#include "rtld/object.h"
+#include "rtld/stats.h"
+#include "rtld/trace.h"
+#include "trampolines/arguments.h"
+#include "trampolines/floating.h"
+#include "trampolines/follow.h"
+
+static struct context *find_caller(const struct registers *registers)
+{
+    struct context *context = context_current();
+    uintptr_t from = registers->saved.return_address, hint = registers->saved.frame_pointer;
+    if (from == trampolines.landing)
+        return hint == (uintptr_t)context->top ? context : follow_return(hint, registers->sp);
+    if (is_where_expected(context, registers->sp))
+        return context;
+    struct thread *thread = thread_self();
+    return follow_to(thread, position_of(thread, registers->sp), from);
+}
+
+/* A compartment that needs its thread's own stack takes a coroutine's for that too. */
+static struct context *float_from_outside(struct context *outside)
+{
+    struct context *context = floating_acquire(outside->thread);
+    const struct compartment *caller = compartment_of(outside->current);
+    struct stack *native = &context->stacks[STACK_NATIVE];
+    bool lends_stack = word_stack_index(caller->word) == STACK_NATIVE;
+    native->quick_limit = lends_stack || libc_compartment()->is_restricted ? NEVER_QUICK : native->low;
+    context->current = lends_stack ? caller->word : outside->current;
+    return context;
+}
+
+/* Where the callee's return address goes. Its arguments keep their alignment. */
+static uintptr_t place_callee(uintptr_t top, uintptr_t caller_sp, size_t argument_bytes)
+{
+    if (!argument_bytes)
+        return top - RETURN_ADDRESS_BYTES;
+    uintptr_t highest = top - argument_bytes - RETURN_ADDRESS_BYTES;
+    return highest - (highest - caller_sp) % ARGUMENT_ALIGNMENT;
+}
+
+static struct trusted_frame *push_frame(struct context *context, struct registers *registers,
+                                        union compartment_word callee, size_t argument_bytes,
+                                        uintptr_t flags)
+{
+    struct stack *from = context_stack(context, context->current);
+    struct stack *to = context_stack(context, callee);
+    uintptr_t below_registers = align_down((uintptr_t)registers - sizeof(uintptr_t), STACK_ALIGNMENT);
+    if (to != from && !to->top)
+        context_make_stack(context, callee);
+
+    struct trusted_frame *frame = context->top + 1;
+    frame->saved = registers->saved;
+    frame->caller_sp = registers->sp;
+    frame->caller = context->current;
+    frame->caller_top = from->top | (flags & ~FRAME_TAIL ? FRAME_TOP_FLAGGED : 0);
+    frame->callee = callee;
+    frame->callee_sp = place_callee(to == from ? below_registers : to->top, registers->sp, argument_bytes);
+    frame->argument_bytes = argument_bytes;
+    frame->flags = flags;
+    /* On the shared stack the registers stay, for a collector to find its pointers among them. */
+    bool keeps_registers = word_stack_index(context->current) <= STACK_NATIVE;
+    frame->resting_top = flags & FRAME_TAIL ? from->top
+                         : keeps_registers  ? below_registers
+                                            : align_down(registers->sp, STACK_ALIGNMENT);
+    IN_ORDER();
+    context->top = frame;
+    IN_ORDER();
+    from->top = below_registers;
+    return frame;
+}
+
+static struct trusted_frame *cross(struct context *context, const struct call *call,
+                                   union compartment_word callee)
+{
+    struct registers *registers = call->registers;
+    const struct gate_record *gate = gate_record_of(call->body);
+    bool is_tail = registers->saved.return_address == trampolines.landing;
+    /* On a signal's stack everyone stays, or a second signal would be delivered over the first. */
+    if (word_stack_index(context->current) == STACK_SIGNAL)
+        callee = word_on_stack(callee, STACK_SIGNAL);
+    if (is_tail && callee.stack_offset == context->current.stack_offset) {
+        context->current.all = callee.all;
+        return NULL;
+    }
+
+    size_t argument_bytes = gate->stack_bytes ? arguments_size(context, registers, gate) : 0;
+    bool is_transparent = gate->keeps_scratch && (is_tail || object_holds(call->object, registers->saved.return_address));
+    uintptr_t flags = (is_tail ? FRAME_TAIL : 0) | (is_transparent ? FRAME_TRANSPARENT : 0);
+    if (!context_is_outside(context))
+        return push_frame(context, registers, callee, argument_bytes, flags);
+
+    struct thread *thread = context->thread;
+    context = float_from_outside(context);
+    struct trusted_frame *frame =
+        push_frame(context, registers, callee, argument_bytes, flags | FRAME_RELEASES);
+    /* Nothing else is stored there before the returning leg has let the context go. */
+    floating_anchor(context, &registers->sp);
+    thread_enter(thread, context);
+    return frame;
+}
+
+struct trusted_frame *crossing_enter(struct registers *registers)
+{
+    const struct gate_record *gate = gate_record_of(registers->pc);
+    const struct gate_part *part = gate_part_of(registers->pc);
+    union compartment_word callee = {.all = part->compartment};
+    registers->saved.return_address = registers_return_address(registers);
+    struct context *context = find_caller(registers);
+    struct call call = {registers, registers->pc, part->object, compartment_of(context->current)};
+    if (gate->hook == KNOWN_PROGRAM_ENTRY && hook_program_entry(&call))
+        return NULL;
+
+    bool crosses = context->current.id != callee.id;
+    if (crosses && (call.caller->is_judged || compartment_of(callee)->has_exports))
+        crosses = access_check_call(&call, compartment_of(callee));
+    if (gate->hook && hook_call(gate->hook, &call) == HOOK_STAYS)
+        return NULL;
+    if (!crosses)
+        return NULL;
+
+    if (stats_are_on)
+        stats_count(call.caller, compartment_of(callee));
+    if (trace_is_on)
+        trace_call(context, &call, compartment_of(callee));
+    return cross(context, &call, callee);
+}
+
+static uintptr_t pop_frame(struct context *context)
+{
+    uintptr_t flags = frame_flags(context->top);
+    context_unwind(context, context->top - 1);
+    if (flags & FRAME_RELEASES) {
+        struct thread *thread = thread_self();
+        thread_go_outside(thread, context->current);
+        floating_release(thread, context);
+    }
+    return flags;
+}
+
+bool crossing_finish(void)
+{
+    return pop_frame(context_current()) & FRAME_TRANSPARENT;
+}
+
+void crossing_find_frame(struct registers *registers)
+{
+    uintptr_t callee_sp = registers->sp - RETURN_ADDRESS_BYTES;
+    registers->saved.frame_pointer =
+        (uintptr_t)follow_return(registers->saved.frame_pointer, callee_sp)->top;
+}
+
+void crossing_leave_for(struct registers *registers)
+{
+    struct context *context = context_current();
+    registers->saved = context->top->saved;
+    registers->sp = context->top->caller_sp;
+    *(uintptr_t *)registers->sp = registers->saved.return_address;
+    /* We are still on this context's stack, so it is left for a sweep to take back. */
+    bool was_first = frame_flags(context->top) & FRAME_RELEASES;
+    context_unwind(context, context->top - 1);
+    if (was_first)
+        thread_go_outside(thread_self(), context->current);
+    arch_resume(registers);
+}

@@ -1,0 +1,23 @@
+/* The pool of floating contexts (context.h). Everything here is safe in a signal handler. */
+#ifndef TRAMPOLINES_FLOATING_H
+#define TRAMPOLINES_FLOATING_H
+
+#include "trampolines/thread.h"
+
+struct context *floating_acquire(struct thread *thread);
+
+/*
+ * Completes that. `anchor` is a word on the foreign stack that stays untouched for as long as the
+ * context is needed. If the coroutine is dropped or jumped out of instead, the word is written over
+ * sooner or later, and the context is then taken back.
+ */
+void floating_anchor(struct context *context, uintptr_t *anchor);
+void floating_release(struct thread *thread, struct context *context);
+
+/* The floating context in whose memory the address lies, or NULL. */
+struct context *floating_at(uintptr_t address);
+
+/* Hands a thread's spare context back to the pool. */
+void floating_forget_thread(struct thread *thread);
+
+#endif

@@ -1,0 +1,106 @@
+#include "trampolines/follow.h"
+
+#include "base/text.h"
+#include "rtld/object.h"
+#include "rtld/violation.h"
+#include "trampolines/floating.h"
+
+bool follow_is_carved(const struct thread *thread, uintptr_t sp)
+{
+    for (size_t i = 0; i < thread->carved_count; i++)
+        if (sp > thread->carved[i].low && sp <= thread->carved[i].high)
+            return true;
+    return false;
+}
+
+static void make_room_for_carved(struct thread *thread)
+{
+    size_t size = thread->carved_capacity * sizeof(struct range);
+    size_t larger = size ? 2 * size : PAGE_BYTES;
+    long moved = size ? sys(mremap, thread->carved, size, larger, MREMAP_MAYMOVE)
+                      : (long)sys_allocate(larger);
+    if (moved <= 0)
+        refuse("cannot keep track of another coroutine: %s", text_error(-ENOMEM));
+    thread->carved = (struct range *)moved;
+    thread->carved_capacity = larger / sizeof(struct range);
+}
+
+/* A range is never forgotten. Taking a stack for foreign is only slower, and merging keeps them few. */
+void follow_note_stack(struct thread *thread, struct range stack)
+{
+    struct context *context = context_current();
+    if (!context_frame_of(thread->home, stack.low) &&
+        (context == thread->outside || !context_frame_of(context, stack.low)))
+        return;
+    uint64_t mask = sys_mask_signals(SIG_SETMASK, ~0ULL);
+    for (size_t i = thread->carved_count; i-- > 0;) {
+        struct range other = thread->carved[i];
+        if (other.low > stack.high || other.high < stack.low)
+            continue;
+        stack.low = other.low < stack.low ? other.low : stack.low;
+        stack.high = other.high > stack.high ? other.high : stack.high;
+        thread->carved[i] = thread->carved[--thread->carved_count];
+    }
+    if (thread->carved_count == thread->carved_capacity)
+        make_room_for_carved(thread);
+    thread->carved[thread->carved_count++] = stack;
+    sys_mask_signals(SIG_SETMASK, mask);
+}
+
+/*
+ * A suspended coroutine's floating context is not looked for. Its stacks pass for foreign ones until
+ * the next return, which names the frame.
+ */
+struct position position_of(struct thread *thread, uintptr_t sp)
+{
+    struct context *context = context_current();
+    struct trusted_frame *frame = NULL;
+    if (follow_is_carved(thread, sp))
+        return (struct position){0};
+    if (context->is_floating && context->thread == thread)
+        frame = context_frame_of(context, sp);
+    if (!frame)
+        frame = context_frame_of(context = thread->home, sp);
+    return (struct position){frame ? context : NULL, frame};
+}
+
+struct context *follow_to(struct thread *thread, struct position position, uintptr_t pc)
+{
+    if (!position.context) {
+        /* The C runtime's code may be running on behalf of its caller. */
+        const struct compartment *owner = compartment_at(pc);
+        bool is_known = owner && owner != libc_compartment();
+        return thread_go_outside(thread, is_known ? owner->word : context_current()->current);
+    }
+    context_unwind(position.context, position.frame);
+    thread_enter(thread, position.context);
+    return position.context;
+}
+
+static bool is_call(const struct context *context, const struct trusted_frame *frame)
+{
+    return frame != context->bottom && !(frame_flags(frame) & FRAME_SIGNAL);
+}
+
+static struct position hinted(struct thread *thread, uintptr_t hint)
+{
+    struct context *context = context_has_frame(thread->home, hint) ? thread->home : floating_at(hint);
+    if (!context || !context->bottom || !context_has_frame(context, hint))
+        return (struct position){0};
+    return (struct position){context, (struct trusted_frame *)hint};
+}
+
+struct context *follow_return(uintptr_t hint, uintptr_t callee_sp)
+{
+    struct thread *thread = thread_self();
+    struct position position = hinted(thread, hint);
+    /* A frame is believed only if the stack pointer agrees, so a callee cannot pick its caller. */
+    if (!position.frame || position.frame->callee_sp != callee_sp)
+        position = position_of(thread, callee_sp);
+    if (!position.frame || position.frame->callee_sp != callee_sp)
+        position = (struct position){context_current(), context_current()->top};
+    if (position.context == thread->outside || !is_call(position.context, position.frame))
+        violation_stop("%s returned to a crossing that is not open",
+                       compartment_of(context_current()->current)->name);
+    return follow_to(thread, position, 0);
+}

@@ -1,0 +1,35 @@
+/* Brings the runtime's state into line with where a thread really is, after a jump or a switch. */
+#ifndef TRAMPOLINES_FOLLOW_H
+#define TRAMPOLINES_FOLLOW_H
+
+#include "trampolines/thread.h"
+
+/* Where a stack pointer belongs. Both are NULL for a foreign stack. */
+struct position {
+    struct context *context;
+    struct trusted_frame *frame;
+};
+
+struct position position_of(struct thread *thread, uintptr_t sp);
+
+/* Goes on at a position, popping the frames that were left. `pc` says who runs on a foreign stack. */
+struct context *follow_to(struct thread *thread, struct position position, uintptr_t pc);
+
+/* Whether the running compartment can be at this stack pointer. */
+static inline bool is_where_expected(struct context *context, uintptr_t sp)
+{
+    const struct stack *stack = context_stack(context, context->current);
+    return stack_holds(stack, sp) && sp < stack->top;
+}
+
+/*
+ * For a callee that is returning, or making a tail call: makes its frame the top one. `hint` is its
+ * frame pointer, which it should have kept; `callee_sp` is where it had its return address.
+ */
+struct context *follow_return(uintptr_t hint, uintptr_t callee_sp);
+
+/* Notes a coroutine's stack, in case it is an array on one of the thread's own. */
+void follow_note_stack(struct thread *thread, struct range stack);
+bool follow_is_carved(const struct thread *thread, uintptr_t sp);
+
+#endif

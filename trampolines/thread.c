@@ -1,0 +1,159 @@
+#include "trampolines/thread.h"
+
+#include <sys/resource.h>
+
+#include "base/text.h"
+#include "rtld/lock.h"
+#include "trampolines/floating.h"
+
+/* A thread's memory: its state, then its outside context, then its home. */
+#define OUTSIDE_OFFSET 1024
+_Static_assert(sizeof(struct thread) <= OUTSIDE_OFFSET, "the outside context follows");
+
+/* Natively no call takes less of the stack, so the Trusted Stack is never the first to fill. */
+#define SMALLEST_FRAME_BYTES 16
+#define MOST_FRAMES (4UL << 20)
+#define LARGEST_STACK_BYTES (1UL << 30)
+#define SMALLEST_STACK_BYTES (16 * 1024UL)
+/* The first thread's limit can be raised while it runs. */
+#define FIRST_STACK_RESERVE (256UL << 20)
+/* The kernel places no mapping this close to the first stack, whatever its limit. */
+#define FIRST_STACK_GAP (120UL << 20)
+
+static struct thread *threads;
+static uintptr_t first_stack_low;
+
+uintptr_t thread_first_stack_low(void)
+{
+    return first_stack_low;
+}
+
+static size_t limit_of(int resource)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    sys(prlimit64, 0, resource, NULL, &limit);
+    return limit.rlim_cur;
+}
+
+size_t thread_default_stack_size(void)
+{
+    size_t limit = limit_of(RLIMIT_STACK);
+    return limit < LARGEST_STACK_BYTES ? limit : LARGEST_STACK_BYTES;
+}
+
+static size_t mapping_size(size_t frame_count)
+{
+    return PAGE_BYTES + context_size(frame_count);
+}
+
+static void link_first(struct thread *thread)
+{
+    thread->next = threads;
+    thread->link = &threads;
+    if (threads)
+        threads->link = &thread->next;
+    threads = thread;
+}
+
+static struct thread *create(union compartment_word running, struct range stack, size_t stack_size,
+                             size_t frame_count)
+{
+    frame_count = frame_count < MOST_FRAMES ? frame_count : MOST_FRAMES;
+    struct thread *thread = sys_allocate(mapping_size(frame_count));
+    if (!thread)
+        return NULL;
+    thread->frame_count = frame_count;
+    struct context *outside = thread->outside = (struct context *)((char *)thread + OUTSIDE_OFFSET);
+    outside->self = outside;
+    /* No frame pointer is odd, so every return is looked into. */
+    outside->top = (struct trusted_frame *)1;
+    outside->bottom = outside->top + 1;
+    outside->stacks[STACK_FOREIGN].quick_limit = NEVER_QUICK;
+
+    struct context *home = thread->home = (struct context *)((char *)thread + PAGE_BYTES);
+    context_create(home, frame_count, stack_size);
+    home->thread = thread;
+    home->current = running;
+    home->bottom->callee_sp = stack.high - RETURN_ADDRESS_BYTES;
+    struct stack *given = context_stack(home, running);
+    home->given_stack = (uint32_t)(given - home->stacks);
+    bool is_restricted = compartment_of(running)->is_restricted ||
+                         compartment_of_stack(home->given_stack)->is_restricted;
+    *given = (struct stack){stack.high, is_restricted ? NEVER_QUICK : stack.low, stack.low, stack.high};
+    link_first(thread);
+    return thread;
+}
+
+struct thread *thread_create(union compartment_word running, struct range stack,
+                             uintptr_t thread_pointer)
+{
+    size_t size = stack.high - stack.low;
+    size = size > SMALLEST_STACK_BYTES ? size : SMALLEST_STACK_BYTES;
+    struct thread *thread = create(running, stack, size, size / SMALLEST_FRAME_BYTES);
+    if (thread)
+        thread->thread_pointer = thread_pointer;
+    return thread;
+}
+
+void thread_start_first(uintptr_t top)
+{
+    size_t size = thread_default_stack_size();
+    bool may_reserve = limit_of(RLIMIT_AS) == RLIM_INFINITY && size < FIRST_STACK_RESERVE;
+    size_t most = may_reserve ? FIRST_STACK_RESERVE : size;
+    struct range stack = {top - (size > FIRST_STACK_GAP ? size : FIRST_STACK_GAP), top};
+    struct thread *thread = create(libc_compartment()->word, stack,
+                                   size, most / SMALLEST_FRAME_BYTES);
+    if (!thread)
+        refuse("cannot make a Trusted Stack: %s", text_error(-ENOMEM));
+    thread->home->stack_reserve += align_up(most, PAGE_BYTES) - thread->home->stack_size;
+    first_stack_low = stack.low;
+    thread->is_first = true;
+    thread->thread_pointer = arch_thread_pointer();
+    arch_set_context(thread->home);
+}
+
+struct stack thread_destroy(struct thread *thread, uintptr_t spare)
+{
+    *thread->link = thread->next;
+    if (thread->next)
+        thread->next->link = thread->link;
+    floating_forget_thread(thread);
+    struct stack spared = context_release_stacks(thread->home, spare);
+    if (thread->carved)
+        sys(munmap, thread->carved, thread->carved_capacity * sizeof *thread->carved);
+    if (thread->exec_memory)
+        sys(munmap, thread->exec_memory, thread->exec_memory_size);
+    sys(munmap, thread, mapping_size(thread->frame_count));
+    return spared;
+}
+
+struct thread *thread_find(uintptr_t thread_pointer)
+{
+    struct thread *thread = threads;
+    while (thread && (thread->thread_pointer != thread_pointer || thread->is_guest))
+        thread = thread->next;
+    return thread;
+}
+
+/* A coroutine took the context that this thread last used to another thread. */
+struct thread *thread_search_self(void)
+{
+    uint64_t mask = runtime_lock();
+    struct thread *thread = thread_find(arch_thread_pointer());
+    runtime_unlock(mask);
+    return thread ? thread : context_current()->thread;
+}
+
+void thread_forget_others(struct thread *survivor)
+{
+    threads = NULL;
+    link_first(survivor);
+}
+
+void threads_refresh_stacks(void)
+{
+    uint64_t mask = runtime_lock();
+    for (struct thread *thread = threads; thread; thread = thread->next)
+        context_refresh_stacks(thread->home, thread->is_first ? thread_default_stack_size() : 0);
+    runtime_unlock(mask);
+}

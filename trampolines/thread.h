@@ -1,0 +1,87 @@
+/* The runtime's state for each thread, and for each other child that shares the process's memory. */
+#ifndef TRAMPOLINES_THREAD_H
+#define TRAMPOLINES_THREAD_H
+
+#include "trampolines/context.h"
+
+struct range {
+    uintptr_t low, high;
+};
+
+/* What pthread_create knows of a thread and the system call that starts it may not. */
+struct thread_plan {
+    size_t stack_size;                  /* 0 if unknown. */
+    union compartment_word stack_owner; /* Who gets a stack that the program supplied; or zero. */
+};
+
+struct thread {
+    struct thread *next, **link;
+    struct context *home, *outside;
+    struct context *spare; /* A floating one, to save going to the pool. */
+    uintptr_t thread_pointer;
+    size_t frame_count;
+    bool is_first;
+    bool is_guest; /* A vfork child: its parent waits for it, and cleans up. */
+
+    /* Coroutine stacks that lie inside this thread's own, as arrays in its frames. */
+    struct range *carved;
+    size_t carved_count, carved_capacity;
+
+    /* These belong to libc-hooks/. */
+    struct thread_plan next_child;
+    struct signal_actions *actions;
+    bool blocks_trap_signal;
+    uint64_t start_mask;
+    struct registers start_registers;
+    void *exec_memory;
+    size_t exec_memory_size;
+};
+
+/* Makes the calling thread the first, running as the C runtime on the stack that ends at `top`. */
+void thread_start_first(uintptr_t top);
+
+/*
+ * A thread that will run as `running` on `stack`, or NULL if there is no memory. The caller holds
+ * the runtime's lock, as for the next three.
+ */
+struct thread *thread_create(union compartment_word running, struct range stack,
+                             uintptr_t thread_pointer);
+/* Returns the mapping of a stack that holds `spare`, which is left for the caller to unmap. */
+struct stack thread_destroy(struct thread *thread, uintptr_t spare);
+struct thread *thread_find(uintptr_t thread_pointer);
+/* In the child of a fork. The others' stacks stay mapped, as they do natively. */
+void thread_forget_others(struct thread *survivor);
+
+/* After the stack limit has been set, or a compartment has come to need an executable stack. */
+void threads_refresh_stacks(void);
+size_t thread_default_stack_size(void);
+/* How far down the stack that the kernel made may grow. */
+uintptr_t thread_first_stack_low(void);
+
+struct thread *thread_search_self(void);
+
+static inline struct thread *thread_self(void)
+{
+    const struct context *context = context_current();
+    if (context->is_floating && context->thread_pointer != arch_thread_pointer())
+        return thread_search_self();
+    return context->thread;
+}
+
+static inline void thread_enter(struct thread *thread, struct context *context)
+{
+    context->thread = thread;
+    context->thread_pointer = thread->thread_pointer;
+    if (context != context_current())
+        arch_set_context(context);
+}
+
+/* Goes on as `running`, on a stack that belongs to no context. */
+static inline struct context *thread_go_outside(struct thread *thread, union compartment_word running)
+{
+    thread->outside->current = word_on_stack(compartment_of(running)->word, STACK_FOREIGN);
+    thread_enter(thread, thread->outside);
+    return thread->outside;
+}
+
+#endif
