@@ -132,6 +132,8 @@ static void build_model(struct model *model, const struct request *request)
         load_objects(model, request->program);
     form_compartments(model);
     resolve_imports(model);
+    if (!request->is_graph)
+        review_policies(model);
 }
 
 static void tell(const char *label, const char *message)
@@ -150,8 +152,6 @@ static void tell_denial(const struct model *model, const struct import *import)
 
 static int check(struct model *model, const struct request *request)
 {
-    if (model->policy)
-        review_policies(model);
     list_each (warning, &model->warnings)
         tell("warning: ", warning->message);
     list_each (import, &model->imports)

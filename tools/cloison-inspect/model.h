@@ -58,6 +58,7 @@ struct finding {
 struct model {
     const struct policy_table *policy;
     const char *program; /* The ELF file that would run; NULL if only policies are checked. */
+    bool is_static;
     LIST(struct object *) objects; /* In the order in which symbols are looked up. */
     LIST(struct compartment *) compartments;
     LIST(struct import) imports; /* Sorted by caller, callee and symbol. */

@@ -179,28 +179,13 @@ static const char *listed_path(char *line)
     return strcmp(line, "linux-vdso.so.1") == 0 ? NULL : line;
 }
 
-static void note_static(struct model *model)
-{
-    if (model->policy->compartments.count || model->policy->rules.count)
-        list_add(&model->errors,
-                 {.kind = "static",
-                  .message = policy_format("%s is statically linked, so no policy can be enforced",
-                                           model->program)});
-    else
-        list_add(&model->warnings,
-                 {.kind = "static",
-                  .message = policy_format("%s is statically linked, so it is one compartment",
-                                           model->program)});
-}
-
 void load_objects(struct model *model, const char *command)
 {
     model->program = find_program(model, command);
     const struct object *program = add_object(model, model->program);
-    if (is_static(&program->elf)) {
-        note_static(model);
+    model->is_static = is_static(&program->elf);
+    if (model->is_static)
         return;
-    }
     admit(&program->elf);
 
     int status;

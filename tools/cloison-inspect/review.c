@@ -1,6 +1,8 @@
 /* Finds what a well-formed policy says in vain, and what `cloison run` would refuse. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 
 #include "policy/builtin.h"
 #include "policy/glob.h"
@@ -157,11 +159,43 @@ static void find_refused_key(struct model *model, const struct policy_table *tab
                       describe_place(model, table, place), key)});
 }
 
+static bool is_privileged(const char *path)
+{
+    struct stat file = {0};
+    stat(path, &file);
+    return (file.st_mode & S_ISUID) || ((file.st_mode & S_ISGID) && (file.st_mode & S_IXGRP)) ||
+           getxattr(path, "security.capability", NULL, 0) > 0;
+}
+
+/* The runtime is not loaded into these programs. */
+static void find_unprotected(struct model *model)
+{
+    const char *path = model->program;
+    if (model->is_static && model->compartments.items[0]->restricted)
+        list_add(&model->errors,
+                 {.kind = "static",
+                  .message = policy_format("%s is statically linked, so its ACL cannot be enforced",
+                                           path)});
+    else if (model->is_static)
+        list_add(
+            &model->warnings,
+            {.kind = "static",
+             .message = policy_format("%s is statically linked, so it is one compartment", path)});
+    else if (is_privileged(path))
+        list_add(&model->warnings, {.kind = "privileged",
+                                    .message = policy_format(
+                                        "%s is set-uid, set-gid or has file capabilities: cloison "
+                                        "run refuses it for any user who would gain by that",
+                                        path)});
+}
+
 void review_policies(struct model *model)
 {
     find_refused_key(model, model->policy);
     list_each (object, &model->objects)
         find_refused_key(model, (*object)->embedded_policy);
-    if (model->program)
-        find_unmatched(model);
+    if (!model->program)
+        return;
+    find_unprotected(model);
+    find_unmatched(model);
 }
