@@ -12,7 +12,8 @@ trust() {
 check_trust() {
     trust write
     expect_allowed ./main call table main
-    check_crossings stats.json main-one=2 main-two=1 one-libc=2
+    # The third call of the C library is __cxa_finalize.
+    check_crossings stats.json main-one=2 main-two=1 one-libc=3
     trust nothing
     expect_violation 'executing (__)?write from libone.so' ./main call
 }

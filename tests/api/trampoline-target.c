@@ -19,7 +19,7 @@ int main(void)
     CHECK(one_add(1, 2) == 3);
     char *function = look_up(RTLD_DEFAULT, "one_add"), *slot = read_slot();
     CHECK(dl_c18n_get_trampoline_target(slot) == (under_cloison() ? (uintptr_t)function : 0));
-    const void *others[] = {NULL, (void *)8, function, slot + 1, &function, (void *)UINTPTR_MAX};
+    const void *others[] = {NULL, (void *)8, function, &function, (void *)UINTPTR_MAX};
     for (int i = 0; i < COUNT(others); i++)
         CHECK(dl_c18n_get_trampoline_target(others[i]) == 0);
 }

@@ -16,5 +16,6 @@ cloison run --stats each/%p.json sh -c 'echo $$ >id; ./main fork; true' >out
 reports=(each/*.json)
 ((${#reports[@]} == 3)) || fail "not three reports: ${reports[*]}"
 check_json "each/$(<id).json" 'all(.compartments[]; .name != "libone.so")'
-jq -s 'map([.edges[] | select(.callee == "libtwo.so").count] | add // 0) | sort' each/* >counts
+jq -s 'map([.edges[] | select(.caller == "libtwo.so" and .callee == "main").count] | add // 0) | sort' \
+    each/* >counts
 check_json counts '. == [0, 3, 100]'
