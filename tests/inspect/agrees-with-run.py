@@ -36,7 +36,7 @@ def random_policy():
                               "symbols": some(FUNCTIONS, 4), "to": some(names, 1)}]
     if chance.random() < 0.3:
         policy["trusted"] = [{"subject": chance.choice(subjects + ["*"]),
-                              "symbols": some(FUNCTIONS, 3)}]
+                              "symbols": some(FUNCTIONS, 3), "ifunc": chance.random() < 0.3}]
     if chance.random() < 0.3:
         policy["implied"] = [{"symbols": some(SYMBOLS, 3)}]
     return policy
@@ -46,7 +46,8 @@ def cloison(subcommand, *options):
     result = subprocess.run(["cloison", subcommand, "--policy=policy.json", *options, "./main"],
                             capture_output=True, text=True)
     # Either name of a function may stand for it.
-    return result, set(VIOLATION.findall(result.stderr.replace("store_alias", "store_real")))
+    messages = result.stderr.replace("store_alias", "store_real").replace("choice", "store_chosen")
+    return result, set(VIOLATION.findall(messages))
 
 
 seen = set()

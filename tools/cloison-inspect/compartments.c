@@ -12,20 +12,35 @@ struct forming {
     void *by_name;
 };
 
-static int compare_names(const void *left, const void *right)
+int compare_compartments(const void *left, const void *right)
 {
-    return strcmp(((const struct compartment *)left)->name,
-                  ((const struct compartment *)right)->name);
+    const struct compartment *a = left, *b = right;
+    return strcmp(a->name, b->name) ?: (int)a->earlier_namesakes - (int)b->earlier_namesakes;
+}
+
+static bool is_group(const struct compartment *compartment)
+{
+    return compartment->origin == ORIGIN_BUILT_IN || compartment->origin == ORIGIN_POLICY;
+}
+
+/* The group that `wanted` describes, if it is there already; otherwise a new compartment. */
+static struct compartment *find_or_make(struct forming *forming, struct compartment wanted)
+{
+    struct compartment *made = memcpy(allocate_zeroed(sizeof wanted), &wanted, sizeof wanted);
+    for (;; made->earlier_namesakes++) {
+        struct compartment *found = *(struct compartment **)policy_checked(
+            tsearch(made, &forming->by_name, compare_compartments));
+        if (found == made)
+            list_add(&forming->model->compartments, made);
+        if (found == made || (is_group(found) && is_group(made)))
+            return found;
+    }
 }
 
 static void add_part(struct forming *forming, struct part part, struct compartment wanted)
 {
     struct model *model = forming->model;
-    struct compartment *made = memcpy(allocate_zeroed(sizeof wanted), &wanted, sizeof wanted);
-    struct compartment *compartment =
-        *(struct compartment **)policy_checked(tsearch(made, &forming->by_name, compare_names));
-    if (compartment == made)
-        list_add(&model->compartments, made);
+    struct compartment *compartment = find_or_make(forming, wanted);
     struct object *object = part.object;
     size_t count = compartment->paths.count;
     if (!count || compartment->paths.items[count - 1] != object->facts.path)

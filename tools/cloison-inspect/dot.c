@@ -21,10 +21,13 @@ static void write_text(const char *name)
     free(text);
 }
 
-static void write_quoted(const char *name)
+/* No name is written with a \n in it, so a namesake's number cannot collide with one. */
+static void write_node(const struct compartment *compartment)
 {
     putchar('"');
-    write_text(name);
+    write_text(compartment->name);
+    if (compartment->earlier_namesakes)
+        printf("\\n(%u)", compartment->earlier_namesakes + 1);
     putchar('"');
 }
 
@@ -56,9 +59,9 @@ static size_t write_some(const struct import *import, const struct import *end, 
 static void write_edge(const struct import *first, const struct import *end)
 {
     fputs("    ", stdout);
-    write_quoted(first->from->compartment->name);
+    write_node(first->from->compartment);
     fputs(" -> ", stdout);
-    write_quoted(first->to->compartment->name);
+    write_node(first->to->compartment);
     fputs(" [label=\"", stdout);
     size_t denied = write_some(first, end, true, SYMBOLS_PER_LABEL);
     size_t shown = denied + write_some(first, end, false, SYMBOLS_PER_LABEL - denied);
@@ -80,10 +83,10 @@ void write_graph_dot(const struct model *model)
     puts("digraph imports {\n    version=1;\n    rankdir=LR;\n    node [shape=box];");
     list_each (compartment, &model->compartments) {
         fputs("    ", stdout);
-        write_quoted((*compartment)->name);
+        write_node(*compartment);
         /* A default label would expand the name's escapes a second time. */
         fputs(" [label=", stdout);
-        write_quoted((*compartment)->name);
+        write_node(*compartment);
         puts((*compartment)->restricted ? ", peripheries=2];" : "];");
     }
     const struct import *end = model->imports.items + model->imports.count;

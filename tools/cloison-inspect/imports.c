@@ -25,6 +25,8 @@ static void add_import(struct resolving *resolving, struct import import, bool i
                                    .object = &import.to->object->facts,
                                    .is_function = import.is_function,
                                    .is_ifunc = is_ifunc};
+    /* A run judges the function that an IFUNC chose. Only the built-in rules see the IFUNC. */
+    target.is_ifunc = is_ifunc && policy_trust(set.builtin, import.from->name, &target);
     import.decision =
         policy_decide(&set, import.from->name, &target, import.from->object == import.to->object);
     list_add(&resolving->model->imports, import);
@@ -71,8 +73,8 @@ static const struct part *part_holding(const struct object *object, const struct
     return owner == EMBED_SHARED ? NULL : &object->parts.items[owner];
 }
 
-static void add_bound_import(struct resolving *resolving, const struct part *from,
-                             const struct definition *definition)
+static void add_use(struct resolving *resolving, const struct part *from,
+                    const struct definition *definition)
 {
     const struct object *definer = definition->object;
     const struct symbol *symbol = definition->symbol;
@@ -86,6 +88,27 @@ static void add_bound_import(struct resolving *resolving, const struct part *fro
                (struct import){from, to, symbol->name, binding_of(definer, symbol)->version,
                                .is_function = is_function(&definer->elf, symbol)},
                symbol->type == STT_GNU_IFUNC);
+}
+
+/* A run cannot tell which definition of a variable the loader chose, so any of them can deny it. */
+static void add_bound_import(struct resolving *resolving, const struct part *from,
+                             const struct definition *definition)
+{
+    add_use(resolving, from, definition);
+    if (is_function(&definition->object->elf, definition->symbol))
+        return;
+    struct matches namesakes = index_find(&resolving->scope, definition->symbol->name);
+    list_each (namesake, &namesakes) {
+        const struct definition *other = namesake->thing;
+        if (other->object == definition->object || is_function(&other->object->elf, other->symbol))
+            continue;
+        struct model *model = resolving->model;
+        size_t before = model->imports.count;
+        add_use(resolving, from, other);
+        if (model->imports.count > before &&
+            model->imports.items[before].decision.verdict != POLICY_DENIED)
+            model->imports.count = before;
+    }
 }
 
 /* The other object's definition that a dynamic symbol is bound to, or NULL. */
@@ -176,8 +199,8 @@ static void resolve_object(struct resolving *resolving, const struct object *obj
 
 static int compare_edges(const struct import *a, const struct import *b)
 {
-    return strcmp(a->from->compartment->name, b->from->compartment->name)
-               ?: strcmp(a->to->compartment->name, b->to->compartment->name);
+    return compare_compartments(a->from->compartment, b->from->compartment)
+               ?: compare_compartments(a->to->compartment, b->to->compartment);
 }
 
 static int compare_imports(const void *left, const void *right)

@@ -17,6 +17,7 @@ enum origin {
 
 struct compartment {
     const char *name;
+    unsigned earlier_namesakes; /* Objects of one name stay apart unless a policy groups them. */
     enum origin origin;
     const char *reason;              /* May be empty. */
     const char *native_stack_reason; /* May be NULL. */
@@ -77,6 +78,8 @@ void write_check_json(const struct model *model);
 void write_graph_dot(const struct model *model);
 void write_graph_json(const struct model *model);
 
+/* By name, then in the order of loading. */
+int compare_compartments(const void *left, const void *right);
 size_t count_denied(const struct model *model);
 /* Just past the imports that join the same two compartments as `first`. */
 const struct import *end_of_edge(const struct model *model, const struct import *first);

@@ -189,6 +189,30 @@ static void find_unprotected(struct model *model)
                                         path)});
 }
 
+/* These calls are not imports, yet no run gets by without them. */
+static void find_denied_start(struct model *model)
+{
+    struct policy_set set = {.builtin = policy_builtin(), .user = model->policy};
+    list_each (object, &model->objects) {
+        const struct part *part = (*object)->parts.items;
+        if (!(*object)->elf.initializers.count || strcmp(part->name.full, POLICY_LIBC) == 0)
+            continue;
+        struct policy_target target = {
+            .compartment = part->name, .object = &(*object)->facts, .is_function = true};
+        struct policy_decision decision =
+            policy_decide(&set, (struct policy_name){POLICY_LIBC, NULL}, &target, false);
+        if (decision.verdict != POLICY_DENIED)
+            continue;
+        list_add(
+            &model->warnings,
+            {.kind = "start-up",
+             .message = policy_format(
+                 "%s: this rule restricts " POLICY_LIBC
+                 ", which must call the start-up code of %s; grant it x on that compartment",
+                 describe_place(model, decision.table, decision.rule->place), part->name.full)});
+    }
+}
+
 void review_policies(struct model *model)
 {
     find_refused_key(model, model->policy);
@@ -197,5 +221,6 @@ void review_policies(struct model *model)
     if (!model->program)
         return;
     find_unprotected(model);
+    find_denied_start(model);
     find_unmatched(model);
 }
