@@ -19,6 +19,7 @@ prints 42 ./out
 
 refused '-r cannot be used with --compartment-policy' -r one.o
 refused 'shuffle-sections.* cannot be used' -shared one.o '-Wl,--shuffle-sections=*=0'
+refused 'unique cannot be used' -shared one.o -Wl,--unique
 refused 'would be a static program' -static main.o one.o two.o
 refused 'would be a static program' -static-pie main.o one.o two.o
 refused '^ld.lld: error: undefined symbol: two' main.o one.o

@@ -93,7 +93,8 @@ static void observe(struct options *options, struct cursor *cursor)
 {
     const char *argument = *cursor->at;
     if (NAME_MATCHES(argument, "-r", "-relocatable", "--relocatable", "-[nN]", "*-[no]magic",
-                     "*-oformat=binary", "*-rsp-quoting=windows", "*-shuffle-sections*") &&
+                     "*-oformat=binary", "*-rsp-quoting=windows", "*-shuffle-sections*", "--unique",
+                     "-unique") &&
         !strstr(argument, "-no-"))
         options->unsupported = argument;
     else if (NAME_MATCHES(argument, "-T*", "-script*", "--script*"))
