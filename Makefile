@@ -3,6 +3,7 @@
 
 VERSION := 0.1.0
 BUILD ?= build
+PREFIX ?= /usr/local
 ARCH := x86_64
 
 CFLAGS ?= -O2 -g
@@ -22,7 +23,7 @@ FREESTANDING_FLAGS := -fPIC -fvisibility=hidden -ffreestanding -fno-stack-protec
 
 PRODUCTS :=
 
-.PHONY: all clean
+.PHONY: all install clean
 .DELETE_ON_ERROR:
 all:
 
@@ -44,6 +45,12 @@ $(BUILD)/obj/freestanding/%.o: %.c
 $(BUILD)/obj/freestanding/%.o: %.S
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) $(FREESTANDING_FLAGS) -MMD -MP -c -o $@ $<
+
+# Files are replaced, not written over: running programs may have them mapped.
+install: all
+	mkdir -p '$(DESTDIR)$(PREFIX)'
+	cp -RP --remove-destination $(addprefix $(BUILD)/,bin include lib libexec share) \
+		'$(DESTDIR)$(PREFIX)'
 
 clean:
 	rm -rf $(BUILD)

@@ -12,6 +12,8 @@ extern const struct arch_dwarf {
 
 enum relocation_kind arch_relocation_kind(uint32_t type);
 
+bool arch_is_padding(const struct elf_object *object, uint32_t address);
+
 /* Marks what the code in `extent` refers to. `function` is NULL outside the unwind table. */
 void arch_scan(struct survey *survey, struct extent extent, struct function *function);
 

@@ -17,7 +17,7 @@ void *list_reserve(void *items, size_t *capacity, size_t needed, size_t item_siz
 
 #define list_grow(list, extra)                                                                     \
     ((list)->items = list_reserve((list)->items, &(list)->capacity, (list)->count + (extra),       \
-                                  sizeof *(list)->items))
+                                  sizeof(__typeof__(*(list)->items))))
 
 #define list_add(list, ...)                                                                        \
     do {                                                                                           \

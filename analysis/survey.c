@@ -1,6 +1,7 @@
 #include "analysis/survey.h"
 
 #include <string.h>
+#include <sys/syscall.h>
 
 #include "analysis/arch.h"
 
@@ -58,7 +59,7 @@ static void mark_symbols(struct survey *survey)
     for (size_t i = 0; i < object->embedded.function_count; i++) {
         const struct embed_function *function = &object->embedded.functions[i];
         survey_mark(survey, object_address(object, function->address),
-                    MARK_TARGET | MARK_FUNCTION | MARK_WANTED);
+                    MARK_TARGET | MARK_FUNCTION | (function->flags ? MARK_WANTED : 0));
     }
 }
 
@@ -95,9 +96,12 @@ static void list_functions(struct survey *survey)
 {
     list_each(extent, &survey->unwind.functions) {
         const struct frame_row *row = unwind_table_row(&survey->unwind, extent->start);
+        /* A cold part that would start with a landing pad gets a filler first, with no frame. */
+        bool is_filler = row->end == extent->start + 1 && row->end < extent->end &&
+                         arch_is_padding(survey->object, extent->start);
         list_add(&survey->functions,
                  {.extent = *extent,
-                  .starts_at_call = row->has_caller && row->base == FRAME_AT_SP &&
+                  .starts_at_call = !is_filler && row->has_caller && row->base == FRAME_AT_SP &&
                                     row->offset == arch_dwarf.offset_at_call});
         survey_mark(survey, extent->start, MARK_TARGET);
     }
@@ -134,6 +138,20 @@ static void follow_jumps(struct survey *survey)
     }
 }
 
+/* If libc made one of these unseen, threads would share stacks or a child would run unprotected. */
+static void require_syscalls(const struct survey *survey)
+{
+    static const int64_t required[] = {SYS_clone,  SYS_clone3,       SYS_vfork,         SYS_execve,
+                                       SYS_exit,   SYS_rt_sigaction, SYS_rt_sigprocmask};
+    for (size_t i = 0; i < sizeof required / sizeof *required; i++) {
+        bool is_found = false;
+        list_each(site, &survey->syscalls)
+            is_found |= site->number == required[i];
+        if (!is_found)
+            object_reject(survey->object, "its system calls are made in a way that is not recognized");
+    }
+}
+
 void survey_object(struct survey *survey, const struct elf_object *object)
 {
     *survey = (struct survey){.object = object, .is_libc = !strcmp(object->soname, "libc.so.6")};
@@ -150,4 +168,6 @@ void survey_object(struct survey *survey, const struct elf_object *object)
         mark_fixed_pointers(survey);
     scan_code(survey);
     follow_jumps(survey);
+    if (survey->is_libc)
+        require_syscalls(survey);
 }

@@ -37,6 +37,7 @@ struct jump {
 
 struct syscall_site {
     uint32_t address, previous_instruction;
+    int64_t number; /* Negative if it is not a constant. */
 };
 
 struct gate {

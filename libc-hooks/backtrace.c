@@ -17,8 +17,11 @@ static int without_runtime(void **kept, int room, int (*backtrace)(void **, int)
     void **all = most > FRAMES_ON_STACK ? sys_allocate(most * sizeof *all) : small;
     if (!all)
         return 0;
-    int found = backtrace(all, (int)most), count = 0;
-    for (int i = 0; i < found && count < room; i++)
+    int found = backtrace(all, (int)most), count = 0, first = 0;
+    /* It means to skip its own frame, but the crossing to the unwinder took that turn. */
+    while (first < found && !runtime_holds((uintptr_t)all[first]))
+        first++;
+    for (int i = first; i < found && count < room; i++)
         if (!runtime_holds((uintptr_t)all[i]))
             kept[count++] = all[i];
     if (all != small)

@@ -5,6 +5,9 @@
 #include "rtld/lock.h"
 #include "rtld/object.h"
 
+/* What thrd_create passes for attributes. */
+#define C11_THREAD (-1)
+
 typedef int get_size_function(const pthread_attr_t *, size_t *);
 typedef int get_stack_function(const pthread_attr_t *, void **, size_t *);
 typedef int set_stack_function(pthread_attr_t *, void *, size_t);
@@ -17,7 +20,7 @@ enum hook_outcome hook_pthread_create(struct call *call)
     const struct compartment *starter = compartment_at(call->registers->arguments[2]);
     static const pthread_attr_t defaults;
     struct thread_plan plan = {0};
-    attributes = attributes ? attributes : &defaults;
+    attributes = attributes && (intptr_t)attributes != C11_THREAD ? attributes : &defaults;
     ((get_size_function *)object_known_body(call->object, KNOWN_ATTR_GETSTACKSIZE))(attributes, &plan.stack_size);
     void *low;
     size_t size;

@@ -38,8 +38,12 @@ static uintptr_t place_callee(uintptr_t top, uintptr_t caller_sp, size_t argumen
 {
     if (!argument_bytes)
         return top - RETURN_ADDRESS_BYTES;
+    /* Nothing is aligned to more than its size. */
+    uintptr_t first = caller_sp + RETURN_ADDRESS_BYTES, alignment = STACK_ALIGNMENT;
+    while (2 * alignment <= argument_bytes && !(first & (2 * alignment - 1)))
+        alignment *= 2;
     uintptr_t highest = top - argument_bytes - RETURN_ADDRESS_BYTES;
-    return highest - (highest - caller_sp) % ARGUMENT_ALIGNMENT;
+    return highest - ((highest - caller_sp) & (alignment - 1));
 }
 
 static struct trusted_frame *push_frame(struct context *context, struct registers *registers,

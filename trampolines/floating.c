@@ -94,7 +94,7 @@ static bool is_abandoned(uintptr_t anchor, uintptr_t mark, long pid)
     return result == -EFAULT || (result > 0 && found != mark);
 }
 
-/* Runs each time the number in use has doubled, so its cost per crossing stays constant. */
+/* Runs each time the number in use has grown by a quarter, so its cost per crossing stays constant. */
 static void sweep(void)
 {
     uint32_t count = last_number, kept = 0;
@@ -110,7 +110,7 @@ static void sweep(void)
         context_unwind(context, context->bottom);
         push_free(context);
     }
-    next_sweep = 2 * kept > FIRST_SWEEP ? 2 * kept : FIRST_SWEEP;
+    next_sweep = kept + kept / 4 + FIRST_SWEEP;
 }
 
 struct context *floating_acquire(struct thread *thread)

@@ -121,6 +121,9 @@ static char *report_text(const struct counters *counters)
     cJSON_AddItemToObject(report, "edges", edges);
     char *text = cJSON_Print(report);
     cJSON_Delete(report);
+    /* cJSON lays its text out with tabs, even after a key. Those in names are escaped. */
+    for (char *tab = text; tab && (tab = strchr(tab, '\t'));)
+        *tab = ' ';
     return text;
 }
 

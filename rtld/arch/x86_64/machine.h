@@ -10,8 +10,6 @@
 #include "layout.h"
 
 #define STACK_ALIGNMENT 16
-/* The most that an argument on the stack is aligned to without the callee's help. */
-#define ARGUMENT_ALIGNMENT 64
 #define RETURN_ADDRESS_BYTES 8
 /* What a function with no room for a jump raises. */
 #define TRAP_SIGNAL SIGILL

@@ -80,6 +80,12 @@ static void note_references(struct argument_scan *scan, struct extent extent,
     }
 }
 
+bool arch_is_padding(const struct elf_object *object, uint32_t address)
+{
+    struct instruction instruction;
+    return decode(object, address, &instruction) && is_padding(&instruction);
+}
+
 /* Returns false if anything but padding is there. */
 static bool scan_padding(struct survey *survey, struct extent extent)
 {

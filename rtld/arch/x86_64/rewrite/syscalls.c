@@ -58,18 +58,21 @@ void syscalls_scan(struct survey *survey, struct extent extent, const struct fun
     int64_t constants[REGISTER_COUNT];
     memset(constants, NOT_CONSTANT, sizeof constants);
     struct instruction instruction;
-    for (uint32_t at = extent.start, previous = NO_ADDRESS; at < extent.end;) {
+    /* libc's clone ends its unwind table just before the call, with the number already loaded. */
+    const struct function *before = function ? NULL : survey_function_at(survey, extent.start - 1);
+    uint32_t at = before ? before->extent.start : extent.start;
+    for (uint32_t previous = NO_ADDRESS; at < extent.end;) {
         if (!decode(survey->object, at, &instruction)) {
             memset(constants, NOT_CONSTANT, sizeof constants);
             previous = NO_ADDRESS;
             at++;
             continue;
         }
-        if (is(&instruction, ZYDIS_MNEMONIC_SYSCALL) &&
+        if (at >= extent.start && is(&instruction, ZYDIS_MNEMONIC_SYSCALL) &&
             (constants[0] == NOT_CONSTANT ? takes_any_number(survey, function)
                                           : is_hooked(constants[0]))) {
             survey_mark(survey, at, MARK_SYSCALL);
-            list_add(&survey->syscalls, {at, previous});
+            list_add(&survey->syscalls, {at, previous, constants[0]});
         }
         track_constants(constants, &instruction);
         if (!falls_through(&instruction))
