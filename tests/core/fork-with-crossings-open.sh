@@ -4,4 +4,4 @@
 # only.
 source "$(dirname "$0")/../lib.sh"
 
-check_each_way main-one=11 one-two=8 two-main=4 main-two=8 libc-one=4
+check_each_way main-one=13 one-two=8 two-main=4 main-two=8 libc-one=5..

@@ -7,9 +7,9 @@ check_backtrace() {
     local counting
     for counting in '' '--stats stats.json'; do
         # shellcheck disable=SC2086 # A list of options.
-        run_gdb -ex run -ex backtrace --args cloison run $counting -- ./main stop
+        run_gdb -ex run -ex backtrace --args cloison run $counting -- ./main
         grep -Eo '\<(innermost|two_call|through_both|main) \(' gdb.out | xargs >frames
         [[ $(<frames) == 'innermost ( two_call ( through_both ( main (' ]] || fail "$(cat gdb.out)"
     done
 }
-sources=gdb ways=$FEW_WAYS each_way check_backtrace
+ways=$FEW_WAYS each_way check_backtrace
