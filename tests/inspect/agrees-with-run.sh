@@ -52,3 +52,9 @@ cc -shared -B "$(cloison-ld --print-dir)" -Wl,--compartment-policy=link.json,-so
     -o libboth.so codec.o store.o
 program main -lboth <main.c
 python3 "$HERE/agrees-with-run.py" $((++seed)) main libboth.so:codec libboth.so:store
+
+# Only the built-in policy can trust a function for being an IFUNC.
+echo 'int main() { return store_chosen(); }' | program main -lstore
+acl main x free | jq '.trusted = [{subject: "*", symbols: ["*"], ifunc: true}]' >ifunc.json
+expect_text 'main>store_chosen' "$(denied --policy ifunc.json ./main)"
+expect_status 134 'policy forbids executing' cloison run --policy ifunc.json ./main
