@@ -108,10 +108,8 @@ static void read_relocations(const struct dynamic *dynamic, int64_t tag)
         enum relocation_kind kind = arch_relocation_kind(ELF64_R_TYPE(table[i].r_info));
         uint64_t target = (uint64_t)table[i].r_addend;
         bool here = !symbol || (symbol->defined && symbol->address != NO_ADDRESS);
-        if (symbol) {
+        if (symbol)
             target += object->base + symbol->address;
-            symbol->copied |= kind == RELOCATION_COPY;
-        }
         bool is_address = kind != RELOCATION_OTHER && kind != RELOCATION_STATIC_TLS;
         list_add(&object->relocations,
                  {object_address(object, table[i].r_offset),
@@ -180,6 +178,10 @@ void object_read_dynamic(struct elf_object *object)
     read_relocations(&dynamic, DT_JMPREL);
     read_packed_relocations(&dynamic);
     list_sort(&object->relocations);
+    list_each(symbol, &object->dynamic_symbols) {
+        const struct relocation *copy = object_relocation_at(object, symbol->address);
+        symbol->copied = symbol->defined && copy && copy->kind == RELOCATION_COPY;
+    }
 
     for (size_t i = 0; i < dynamic.count; i++) {
         const Elf64_Dyn *entry = &dynamic.entries[i];

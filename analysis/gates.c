@@ -35,7 +35,7 @@ static enum known_function known_as(const struct elf_object *object, const struc
 
 static bool is_trusted(const struct elf_object *object, const struct symbol *symbol)
 {
-    struct policy_object definer = {.soname = object->soname};
+    struct policy_object definer = {.soname = object->soname, .path = object->path};
     struct policy_target target = {.names = &symbol->name,
                                    .name_count = 1,
                                    .object = &definer,
@@ -121,8 +121,8 @@ static void consider(struct survey *survey, uint32_t address)
     }
     if (runs_in_caller && gate.hook == KNOWN_NONE)
         return;
-    bool is_exported = gate.names.count > 0;
-    for (const struct symbol *symbol = first; symbol != end && !is_exported; symbol++)
+    gate.is_exported = gate.names.count > 0;
+    for (const struct symbol *symbol = first; symbol != end && !gate.is_exported; symbol++)
         add_name(&gate, symbol->name);
     gate.stack_bytes =
         function ? function->stack_bytes : arch_undescribed_stack_bytes(survey, address);
@@ -144,13 +144,21 @@ static void name_choice(uint32_t address, void *argument)
 {
     const struct ifunc *ifunc = argument;
     struct gate *gate = gate_at(ifunc->survey, address);
-    if (gate)
-        add_name(gate, ifunc->name);
+    if (!gate)
+        return;
+    /* Its importers know it by the IFUNC's name alone. */
+    if (!gate->is_exported)
+        gate->names.count = 0;
+    gate->is_exported = true;
+    add_name(gate, ifunc->name);
 }
 
 void survey_choose_gates(struct survey *survey)
 {
     const struct elf_object *object = survey->object;
+    /* A rule that covers even functions with no name covers the whole object. */
+    if (is_trusted(object, &(struct symbol){.name = "", .dynamic = true}))
+        return;
     for (uint32_t address = 0; address < survey->marks_size; address++)
         if (survey_has(survey, address, MARK_TARGET) && needs_gate(survey, address))
             consider(survey, address);

@@ -85,9 +85,15 @@ struct plan_range {
     uint32_t address, size, part; /* PLAN_NOWHERE for code that runs in its caller's compartment. */
 };
 
-/* A variable that a part takes from another object, or that it offers to others. */
+/* A variable that a part offers to other objects. Those with one address are aliases. */
 struct plan_variable {
     uint32_t name, part;
+    uint32_t address; /* PLAN_NOWHERE for a thread-local one. */
+};
+
+/* A variable that a part takes from the part `owner`, or for PLAN_NOWHERE from another object. */
+struct plan_import {
+    uint32_t name, part, owner;
 };
 
 enum plan_table {

@@ -47,7 +47,7 @@ struct gate {
     uint32_t stack_bytes;
     enum known_function hook;
     bool keeps_scratch; /* Callers may rely on scratch registers that the function leaves alone. */
-    bool loader_calls;
+    bool loader_calls, is_exported;
     LIST(const char *) names;
 };
 

@@ -139,7 +139,7 @@ static void add_exported_variables(struct draft *draft, const struct elf_object 
             continue;
         uint32_t part = embed_owner(&object->embedded, object->base + symbol->address);
         if (part != EMBED_SHARED)
-            list_add(&exports, {add_string(draft, symbol->name), part});
+            list_add(&exports, {add_string(draft, symbol->name), part, symbol->address});
     }
     if (exports.count)
         qsort_r(exports.items, exports.count, sizeof *exports.items, compare_variables,
@@ -151,20 +151,20 @@ static void add_exported_variables(struct draft *draft, const struct elf_object 
 static void add_imported_variables(struct draft *draft, const struct elf_object *object)
 {
     const struct embed_view *embedded = &object->embedded;
-    LIST(struct plan_variable) imports = {0};
+    LIST(struct plan_import) imports = {0};
     list_each(symbol, &object->dynamic_symbols) {
         if ((symbol->defined && !symbol->copied) || symbol->type == STT_FUNC || !*symbol->name)
             continue;
         if (strcmp(symbol->name, "__libc_stack_end") == 0)
             draft->plan.flags |= PLAN_USES_STACK_END;
         if (!embedded->compartment_count)
-            list_add(&imports, {add_string(draft, symbol->name), 0});
+            list_add(&imports, {add_string(draft, symbol->name), 0, PLAN_NOWHERE});
     }
     for (size_t i = 0; i < embedded->reference_count; i++) {
         const struct embed_reference *reference = &embedded->references[i];
-        if (reference->to == EMBED_IMPORT && reference->kind == EMBED_TO_DATA)
+        if (reference->kind == EMBED_TO_DATA)
             list_add(&imports,
-                     {add_string(draft, embed_string(embedded, reference->symbol)), reference->from});
+                     {add_string(draft, embed_string(embedded, reference->symbol)), reference->from, reference->to == EMBED_IMPORT ? PLAN_NOWHERE : reference->to});
     }
     add_table(draft, PLAN_IMPORTED_VARIABLES, &imports);
 }

@@ -11,7 +11,8 @@ struct job {
     char stacks[2][STACK_BYTES];
     char path[PATH_MAX + sizeof HELPER_PATH];
     const char *const *arguments;
-    int output, input;
+    int pipe[2], input;
+    struct bytes output;
     long error;
     int status;
 };
@@ -21,9 +22,9 @@ static int execute(void *argument)
     struct job *job = argument;
     char output[32], input[32];
     /* They keep their numbers: a policy may be /dev/fd/3. */
-    sys(fcntl, job->output, F_SETFD, 0);
+    sys(fcntl, job->pipe[1], F_SETFD, 0);
     sys(fcntl, job->input, F_SETFD, 0);
-    text_format(output, sizeof output, HELPER_OUTPUT "=%d", job->output);
+    text_format(output, sizeof output, HELPER_OUTPUT "=%d", job->pipe[1]);
     text_format(input, sizeof input, HELPER_INPUT "=%d", job->input);
     const char *environment[] = {output, input, NULL};
     job->error = sys(execve, job->path, job->arguments, environment);
@@ -35,22 +36,25 @@ static int supervise(void *argument)
 {
     struct job *job = argument;
     sys_set_disposition(SIGCHLD, SIG_DFL);
+    job->error = sys(pipe2, job->pipe, O_CLOEXEC);
+    if (job->error)
+        return 0;
     long helper = arch_vfork_onto(job->stacks[1] + STACK_BYTES, execute, job, SIGCHLD);
-    if (helper < 0)
-        job->error = helper;
-    else
-        sys(wait4, helper, &job->status, 0, NULL);
+    sys(close, job->pipe[1]);
+    if (!job->error)
+        job->error = helper < 0 ? helper : bytes_read(&job->output, job->pipe[0]);
+    sys(close, job->pipe[0]);
+    sys(wait4, -1, &job->status, 0, NULL);
     return 0;
 }
 
-void helper_run(const struct session *session, const char *const *arguments, int output, int input)
+struct bytes helper_run(const struct session *session, const char *const *arguments, int input)
 {
     struct job *job = sys_allocate(sizeof *job);
     if (!job)
         refuse("cannot run the helper: %s", text_error(-ENOMEM));
     text_format(job->path, sizeof job->path, "%s" HELPER_PATH, session->home);
     job->arguments = arguments;
-    job->output = output;
     job->input = input;
     job->status = SIGKILL;
 
@@ -70,5 +74,7 @@ void helper_run(const struct session *session, const char *const *arguments, int
                WTERMSIG(job->status));
     if (job->status)
         sys_exit(EXIT_CLOISON_FAILED);
+    struct bytes output = job->output;
     sys(munmap, job, sizeof *job);
+    return output;
 }

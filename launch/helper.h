@@ -2,15 +2,17 @@
 #ifndef LAUNCH_HELPER_H
 #define LAUNCH_HELPER_H
 
+#include "launch/bytes.h"
 #include "launch/session.h"
 
+/* The variables in which the helper finds the numbers of its descriptors. */
 #define HELPER_OUTPUT "OUTPUT"
 #define HELPER_INPUT "INPUT"
 
 /*
- * Waits for it, unseen by the program's own wait calls and SIGCHLD handler. It inherits
- * `output` and `input`, unless they are -1, and finds their numbers in its environment. If the helper fails, this process exits too, once the cause has been said.
+ * Waits for it, unseen by the program's own wait calls and SIGCHLD handler, and returns its output.
+ * `input` may be -1. If the helper fails, this process exits too, once the cause has been said.
  */
-void helper_run(const struct session *session, const char *const *arguments, int output, int input);
+struct bytes helper_run(const struct session *session, const char *const *arguments, int input);
 
 #endif

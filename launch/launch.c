@@ -63,9 +63,9 @@ static void extend_environment(struct launch *launch, const struct session *sess
     ADD(LAUNCH_AUDIT, "LD_AUDIT=%s" RUNTIME_PATH, session->home);
     ADD(LAUNCH_TUNABLES, "GLIBC_TUNABLES=glibc.rtld.optional_static_tls=%lu",
         launch->start.static_tls_room + users_static_tls_room(environment));
-    ADD(LAUNCH_SESSION, LAUNCH_SESSION_PREFIX "%d", launch->session_fd);
+    ADD(LAUNCH_SESSION, LAUNCH_SESSION_PREFIX "%d", launch->saved.session);
     text_format(text, (size_t)(end - text), "LD_PRELOAD=%s:/proc/self/fd/%d",
-                last_value(environment, "LD_PRELOAD="), launch->session_fd);
+                last_value(environment, "LD_PRELOAD="), launch->saved.tripwire);
     added[LAUNCH_PRELOAD] = text;
     added[LAUNCH_VARIABLE_COUNT] = NULL;
     launch->environment = launch->entries;
@@ -88,7 +88,7 @@ static long prepare_static(struct launch *launch, const struct session *session)
         launch->program.refusal = "it is statically linked, so its ACL cannot be enforced";
         return -EACCES;
     }
-    if (is_own_front(session, path, launch->start.program))
+    if (is_own_front(session, path, launch->spare_path))
         return 0;
     say("%s is statically linked: it runs as one compartment, and programs that it starts are not "
         "followed%s",
@@ -99,7 +99,7 @@ static long prepare_static(struct launch *launch, const struct session *session)
 long launch_prepare(struct launch *launch, const struct session *session, char *const *environment)
 {
     struct program *program = &launch->program;
-    launch->session_fd = -1;
+    launch->saved = (struct saved_session){-1, -1};
     launch->environment = environment;
     if (program->is_static)
         return prepare_static(launch, session);
@@ -108,10 +108,10 @@ long launch_prepare(struct launch *launch, const struct session *session, char *
                            "system's loader would then leave the runtime out";
         return -EPERM;
     }
-    text_format(launch->start.program, PATH_MAX, "%s" RUNTIME_PATH, session->home);
-    int runtime = sys_open(launch->start.program, O_RDONLY);
+    text_format(launch->spare_path, PATH_MAX, "%s" RUNTIME_PATH, session->home);
+    int runtime = sys_open(launch->spare_path, O_RDONLY);
     if (runtime < 0) {
-        say("%s: %s", launch->start.program, text_error(runtime));
+        say("%s: %s", launch->spare_path, text_error(runtime));
         program->refusal = "the runtime cannot be loaded";
         return -ELIBACC;
     }
@@ -120,9 +120,10 @@ long launch_prepare(struct launch *launch, const struct session *session, char *
     text_format(launch->start.program, PATH_MAX, "%s", program->path);
     if (launch->start.static_tls_room < LAUNCH_STATIC_TLS_ROOM)
         launch->start.static_tls_room = LAUNCH_STATIC_TLS_ROOM;
-    launch->session_fd = session_save(session, &launch->start);
-    if (launch->session_fd < 0) {
-        say("cannot pass the options on to the runtime: %s", text_error(launch->session_fd));
+    long error = session_save(&launch->saved, session, &launch->start, launch->spare_path);
+    if (error) {
+        launch_cancel(launch);
+        say("cannot pass the options on to the runtime: %s", text_error(error));
         program->refusal = "the runtime cannot be loaded";
         return -ELIBACC;
     }
@@ -132,6 +133,8 @@ long launch_prepare(struct launch *launch, const struct session *session, char *
 
 void launch_cancel(struct launch *launch)
 {
-    if (launch->session_fd >= 0)
-        sys(close, launch->session_fd);
+    if (launch->saved.session >= 0)
+        sys(close, launch->saved.session);
+    if (launch->saved.tripwire >= 0 && launch->saved.tripwire != launch->saved.session)
+        sys(close, launch->saved.tripwire);
 }

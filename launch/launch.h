@@ -25,7 +25,8 @@ enum launch_variable {
 struct launch {
     struct program program;
     struct session_start start;
-    int session_fd;
+    struct saved_session saved;
+    char spare_path[PATH_MAX];
     char *const *environment; /* To execute the program with. */
     char *entries[];
 };

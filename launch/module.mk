@@ -1,10 +1,11 @@
 # LAUNCH_OBJECTS: freestanding, for both `cloison run` and the runtime's exec hook.
 
-TRIPWIRE := $(BUILD)/obj/tripwire.so
+TRIPWIRE := $(BUILD)/lib/cloison/libcloison-tripwire.so
 LAUNCH_OBJECTS := $(call freestanding,$(addprefix launch/,session.c program.c launch.c helper.c \
 	tripwire_image.S) base/text.c $(ARCH_LAUNCH_SOURCES) $(POLICY_QUERY_SOURCES))
 
 $(TRIPWIRE): $(call freestanding,launch/tripwire.c)
+	@mkdir -p $(@D)
 	$(CC) -shared -nostdlib -s -Wl,-z,defs,-z,initfirst,-z,noseparate-code,-z,norelro -o $@ $^
 
 $(call freestanding,launch/tripwire_image.S): $(TRIPWIRE)

@@ -1,6 +1,7 @@
 /*
  * What `cloison run` was asked for. It reaches the runtime of each program in an anonymous file:
- * the tripwire library, then this structure on a page boundary, then the user's policy table.
+ * the tripwire library, then this structure on a page boundary, then the user's policy table. Where
+ * there can be no such file, the last two go through a pipe.
  */
 #ifndef LAUNCH_SESSION_H
 #define LAUNCH_SESSION_H
@@ -17,6 +18,7 @@
 /* Within the installation. */
 #define RUNTIME_PATH "/lib/cloison/libcloison-rtld.so"
 #define HELPER_PATH "/libexec/cloison/cloison-helper"
+#define TRIPWIRE_PATH "/lib/cloison/libcloison-tripwire.so"
 #define FRONT_PATH "/bin/cloison"
 
 /* What one start of one program adds to the session. */
@@ -27,13 +29,13 @@ struct session_start {
 
 struct session {
     uint32_t magic, version;
+    uint64_t policy_size;
     bool audit, follow;
     int first_pid;
     int counters_pid, counters_id; /* Who has begun counting for --stats, and where. */
     char home[PATH_MAX];           /* The installation. */
     char cache[PATH_MAX], stats[PATH_MAX], trace[PATH_MAX]; /* Absolute, or empty. */
     struct session_start start;
-    uint64_t policy_size;
 };
 
 /* The policy follows the session in memory too. NULL if there is none. */
@@ -42,8 +44,14 @@ static inline const struct policy_table *session_policy(const struct session *se
     return session->policy_size ? (const struct policy_table *)(session + 1) : NULL;
 }
 
-/* A descriptor that survives exec, or a negated errno. */
-int session_save(const struct session *session, const struct session_start *start);
+/* Descriptors that survive exec. They are the same one, unless a sandbox forbids anonymous files. */
+struct saved_session {
+    int session, tripwire;
+};
+
+/* Returns 0, or a negated errno. `spare_path` is PATH_MAX bytes to work in. */
+long session_save(struct saved_session *saved, const struct session *session,
+                  const struct session_start *start, char *spare_path);
 
 /* A private copy. Closes the descriptor, and refuses to go on if it holds no session. */
 struct session *session_load(int fd);

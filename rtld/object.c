@@ -109,9 +109,9 @@ static void check_same_file(const struct object *object)
                object->facts.path);
 }
 
-static void install(struct object *object, int plan_fd)
+static void install(struct object *object, const struct plan_file *file)
 {
-    overlay_map_gates(object, plan_fd);
+    overlay_map_gates(object, file);
     bool was_quick = compartments_allow_quick_path();
     for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
         object->links->parts[i] = (struct gate_part){compartment_for(object, i)->word.all, object};
@@ -122,7 +122,7 @@ static void install(struct object *object, int plan_fd)
                 overlay_choose_path(other);
     if (object->plan.flags & PLAN_HAS_TRAPS)
         signals_expect_traps();
-    overlay_redirect(object, plan_fd);
+    overlay_redirect(object, file);
 }
 
 static bool is_kernels(const struct link_map *map)
@@ -144,27 +144,28 @@ struct object *object_open(const struct link_map *map)
     int fd = sys_open(is_program ? runtime_program_file() : path, O_RDONLY);
     if (fd < 0)
         refuse("%s: cannot be compartmentalized: %s", path, text_error(fd));
-    static struct plan plan;
-    int plan_fd = plan_file_open(&plan, fd, path);
+    static struct plan_file file;
+    const struct plan *plan = &file.plan;
+    plan_file_open(&file, fd, path);
     const char *real_path = real_path_of(fd);
     sys(close, fd);
     if (!is_program)
-        runtime_reserve_static_tls(plan.static_tls_size);
+        runtime_reserve_static_tls(plan->static_tls_size);
 
-    uintptr_t base = map->l_addr + plan.link_base;
-    release_overlapping(base, plan.size);
+    uintptr_t base = map->l_addr + plan->link_base;
+    release_overlapping(base, plan->size);
     struct object *object = empty_record();
-    object->plan = plan;
+    object->plan = *plan;
     object->base = base;
     object->is_program = is_program;
     object->is_closing = object->imports_are_checked = false;
-    object->tables = sys_map(0, plan.tables_size, PROT_READ, MAP_PRIVATE, plan_fd, plan.tables_offset);
+    object->tables = plan_file_map(&file, 0, plan->tables_size, PROT_READ, plan->tables_offset);
     if (!object->tables)
         refuse("%s: cannot be compartmentalized: %s", path, text_error(-ENOMEM));
     gather_facts(object, path, real_path);
     check_same_file(object);
-    install(object, plan_fd);
-    sys(close, plan_fd);
-    __atomic_store_n(&object->size, plan.size, __ATOMIC_RELEASE);
+    install(object, &file);
+    plan_file_close(&file);
+    __atomic_store_n(&object->size, plan->size, __ATOMIC_RELEASE);
     return object;
 }

@@ -57,14 +57,14 @@ static bool place(struct object *object)
     return false;
 }
 
-void overlay_map_gates(struct object *object, int plan_fd)
+void overlay_map_gates(struct object *object, const struct plan_file *file)
 {
     if (!place(object))
         cannot_map(object);
     object->gates = (uintptr_t)object->links + object->plan.links_size;
     if (object->plan.gates_size &&
-        !sys_map(object->gates, object->plan.gates_size, PROT_READ | PROT_EXEC,
-                 MAP_PRIVATE | MAP_FIXED, plan_fd, object->plan.gates_offset))
+        !plan_file_map(file, object->gates, object->plan.gates_size, PROT_READ | PROT_EXEC,
+                 object->plan.gates_offset))
         cannot_map(object);
 }
 
@@ -103,7 +103,7 @@ static void correct_gates(const struct object *object, int64_t shift)
     protect(object, object->gates, object->plan.gates_size, PROT_READ | PROT_EXEC);
 }
 
-void overlay_redirect(struct object *object, int plan_fd)
+void overlay_redirect(struct object *object, const struct plan_file *file)
 {
     int64_t shift = (int64_t)((uintptr_t)object->links - object->base) - object->plan.links_address;
     if (shift || !has_planned_tags(object))
@@ -112,9 +112,9 @@ void overlay_redirect(struct object *object, int plan_fd)
     const struct plan_segment *first = object_table(object, PLAN_SEGMENTS, struct plan_segment);
     const struct plan_segment *end = first + object_count(object, PLAN_SEGMENTS);
     for (const struct plan_segment *segment = first; segment != end; segment++)
-        if (!sys_map(object->base + segment->address, segment->size,
+        if (!plan_file_map(file, object->base + segment->address, segment->size,
                      shift ? PROT_READ | PROT_WRITE : (int)segment->protection,
-                     MAP_PRIVATE | MAP_FIXED, plan_fd, segment->file_offset))
+                     segment->file_offset))
             cannot_map(object);
     if (!shift)
         return;

@@ -3,12 +3,13 @@
 #define RTLD_OVERLAY_H
 
 #include "rtld/object.h"
+#include "rtld/plan_file.h"
 
 /* Sets object->links and object->gates. The object's own code is not yet touched. */
-void overlay_map_gates(struct object *object, int plan_fd);
+void overlay_map_gates(struct object *object, const struct plan_file *file);
 
 /* Once the links name the compartments: redirects the object's code to its gates. */
-void overlay_redirect(struct object *object, int plan_fd);
+void overlay_redirect(struct object *object, const struct plan_file *file);
 
 /* Points the gates at the quick path or the general one, as the policies now require. */
 void overlay_choose_path(struct object *object);

@@ -51,30 +51,47 @@ static int open_entry(struct plan *plan, uint64_t key)
     return -1;
 }
 
-int plan_file_open(struct plan *plan, int object_fd, const char *path)
+void plan_file_open(struct plan_file *file, int object_fd, const char *path)
 {
-    struct stat file = {0};
-    sys(fstat, object_fd, &file);
+    struct stat object = {0};
+    sys(fstat, object_fd, &object);
     /* The top bit gives every key the same number of digits. */
-    uint64_t key = hash_identity(analyzer_hash(), &file) | 1ULL << 63;
+    uint64_t key = hash_identity(analyzer_hash(), &object) | 1ULL << 63;
     text_format(key_text, sizeof key_text, "%lx", key);
     if (!*session->cache || !text_format(entry_path, sizeof entry_path, "%s/%s.plan.%.*s", session->cache,
                                          key_text, LONGEST_ENTRY_NAME, text_file_name(path)))
         *entry_path = '\0';
-    int fd = open_entry(plan, key);
-    if (fd >= 0)
-        return fd;
+    file->bytes = (struct bytes){0};
+    file->fd = open_entry(&file->plan, key);
+    if (file->fd >= 0)
+        return;
 
-    int output = (int)sys(memfd_create, "cloison-plan", MFD_CLOEXEC);
-    if (output < 0)
-        refuse("%s: cannot be compartmentalized: %s", path, text_error(output));
     const char *request[] = {"cloison-helper", "analyze", path, key_text, entry_path, NULL};
-    helper_run(session, request, output, object_fd);
-    if (read_plan(plan, output, key, &file))
-        return output;
-    sys(close, output);
-    fd = open_entry(plan, key);
-    if (fd < 0)
+    file->bytes = helper_run(session, request, object_fd);
+    if (file->bytes.size >= sizeof file->plan) {
+        memcpy(&file->plan, file->bytes.start + file->bytes.size - sizeof file->plan, sizeof file->plan);
+        if (file->plan.magic != PLAN_MAGIC || file->plan.version != PLAN_VERSION)
+            refuse("the runtime and its helper are of different versions");
+    } else if ((file->fd = open_entry(&file->plan, key)) < 0) {
         refuse("%s: cannot be compartmentalized: %s was removed or changed", path, entry_path);
-    return fd;
+    }
+}
+
+void plan_file_close(const struct plan_file *file)
+{
+    if (file->fd >= 0)
+        sys(close, file->fd);
+    bytes_free(file->bytes);
+}
+
+void *plan_file_map(const struct plan_file *file, uintptr_t address, size_t size, int protection,
+                    uint64_t offset)
+{
+    int flags = MAP_PRIVATE | (address ? MAP_FIXED : 0);
+    if (file->fd >= 0)
+        return sys_map(address, size, protection, flags, file->fd, offset);
+    void *copy = sys_map(address, size, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
+    if (copy)
+        memcpy(copy, file->bytes.start + offset, size);
+    return copy && sys(mprotect, copy, size, protection) == 0 ? copy : NULL;
 }

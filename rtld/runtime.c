@@ -53,6 +53,8 @@ static const Elf64_auxv_t *take_variables(char **environment)
     while (*end != ':')
         end--;
     *end = '\0';
+    if (text_number(text_file_name(end + 1)) != text_number(fd))
+        sys(close, text_number(text_file_name(end + 1)));
 
     /* Some programs walk on from the environment's end, and find the vector's first entries there. */
     _Static_assert(LAUNCH_VARIABLE_COUNT % 2 == 0, "the gap must be whole entries of the vector");

@@ -48,7 +48,7 @@ static void begin(int pid)
     text_format(pid_text, sizeof pid_text, "%d", pid);
     text_format(id_text, sizeof id_text, "%d", (int)id);
     const char *request[] = {"cloison-helper", "watch", session->stats, pid_text, id_text, NULL};
-    helper_run(session, request, -1, -1);
+    bytes_free(helper_run(session, request, -1));
 }
 
 void stats_start(void)

@@ -10,9 +10,13 @@
 #include "tools/cloison-helper/cache.h"
 #include "tools/cloison-helper/commands.h"
 
-static bool write_at(int fd, uint64_t offset, const void *bytes, size_t size)
+/* Pads with zeros first: the output is a pipe, which cannot seek. */
+static bool write_at(int fd, uint64_t *written, uint64_t offset, const void *bytes, size_t size)
 {
-    return lseek(fd, (off_t)offset, SEEK_SET) >= 0 && write_whole(fd, bytes, size);
+    static const char zeros[PAGE_BYTES];
+    size_t gap = offset - *written;
+    *written = offset + size;
+    return write_whole(fd, zeros, gap) && write_whole(fd, bytes, size);
 }
 
 static uint64_t plan_offset(const struct plan *plan)
@@ -23,10 +27,11 @@ static uint64_t plan_offset(const struct plan *plan)
 static bool write_plan(int fd, const struct draft *draft, size_t object_size)
 {
     const struct plan *plan = &draft->plan;
-    return write_at(fd, 0, draft->rewrite.file, object_size) &&
-           write_at(fd, plan->gates_offset, draft->rewrite.gates.items, draft->rewrite.gates.count) &&
-           write_at(fd, plan->tables_offset, draft->tables.items, draft->tables.count) &&
-           write_at(fd, plan_offset(plan), plan, sizeof *plan);
+    uint64_t written = 0;
+    return write_at(fd, &written, 0, draft->rewrite.file, object_size) &&
+           write_at(fd, &written, plan->gates_offset, draft->rewrite.gates.items, draft->rewrite.gates.count) &&
+           write_at(fd, &written, plan->tables_offset, draft->tables.items, draft->tables.count) &&
+           write_at(fd, &written, plan_offset(plan), plan, sizeof *plan);
 }
 
 int command_analyze(char **words)

@@ -100,15 +100,10 @@ static void read_options(struct session *session, const char **policies, int cou
 /* The helper reads the files; `request` is its command line. */
 static struct session *append_policy(struct session *session, const char *const *request)
 {
-    int table = memfd_create("cloison-policy", MFD_CLOEXEC);
-    if (table < 0)
-        refuse("cannot read the policy: %s", strerror(errno));
-    helper_run(session, request, table, -1);
-    session->policy_size = (uint64_t)lseek(table, 0, SEEK_END);
-    session = checked(realloc(session, sizeof *session + session->policy_size));
-    if (pread(table, session + 1, session->policy_size, 0) != (ssize_t)session->policy_size)
-        refuse("cannot read the policy: %s", strerror(errno));
-    close(table);
+    struct bytes table = helper_run(session, request, -1);
+    session->policy_size = table.size;
+    session = checked(realloc(session, sizeof *session + table.size));
+    memcpy(session + 1, table.start, table.size);
     return session;
 }
 
@@ -163,7 +158,7 @@ static void report_one_compartment(const struct session *session, const char *na
     char pid[16];
     text_format(pid, sizeof pid, "%d", session->first_pid);
     const char *request[] = {"cloison-helper", "report-static", session->stats, pid, name, NULL};
-    helper_run(session, request, -1, -1);
+    helper_run(session, request, -1);
 }
 
 static _Noreturn void become(const struct session *session, char **command)
