@@ -6,32 +6,28 @@
 #include "base/hash.h"
 #include "policy/glob.h"
 
-#define FIRST_BITS 4
+#define FIRST_CAPACITY 16
 
 struct name_entry {
     const char *name;
     void *value;
 };
 
-static size_t capacity(const struct name_map *map)
-{
-    return map->bits ? (size_t)1 << map->bits : 0;
-}
-
 static struct name_entry *probe(const struct name_map *map, const char *name)
 {
-    size_t at = hash_slot(hash_bytes(HASH_START, name, strlen(name)), map->bits);
+    size_t at =
+        hash_slot(hash_bytes(HASH_START, name, strlen(name)), __builtin_ctzl(map->capacity));
     while (map->entries[at].name && strcmp(map->entries[at].name, name) != 0)
-        at = (at + 1) & (capacity(map) - 1);
+        at = (at + 1) & (map->capacity - 1);
     return &map->entries[at];
 }
 
 static void grow(struct name_map *map)
 {
     struct name_map old = *map;
-    map->bits = old.bits ? old.bits + 1 : FIRST_BITS;
-    map->entries = allocate_zeroed(capacity(map) * sizeof *map->entries);
-    for (size_t i = 0; i < capacity(&old); i++)
+    map->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
+    map->entries = allocate_zeroed(map->capacity * sizeof *map->entries);
+    for (size_t i = 0; i < old.capacity; i++)
         if (old.entries[i].name)
             *probe(map, old.entries[i].name) = old.entries[i];
     free(old.entries);
@@ -44,7 +40,7 @@ void *name_find(const struct name_map *map, const char *name)
 
 void **name_slot(struct name_map *map, const char *name)
 {
-    if (!map->bits || 2 * map->count >= capacity(map))
+    if (2 * map->count >= map->capacity)
         grow(map);
     struct name_entry *entry = probe(map, name);
     if (!entry->name) {

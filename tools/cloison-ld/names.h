@@ -11,8 +11,7 @@ typedef LIST(const char *) name_list;
 /* It starts zeroed. */
 struct name_map {
     struct name_entry *entries;
-    size_t count;
-    unsigned bits;
+    size_t count, capacity; /* The capacity is a power of two. */
 };
 
 /* NULL if the name is absent. */
