@@ -71,10 +71,12 @@ static void misuse(const char *handle, const char *call)
         saved_handle = &state;
     if (strcmp(handle, "shifted") == 0)
         saved_handle = (char *)dl_c18n_get_trusted_stack(0) + 8;
+    if (strcmp(handle, "sound") == 0)
+        saved_handle = dl_c18n_get_trusted_stack(0);
     if (strcmp(call, "pop") == 0)
         dl_c18n_pop_trusted_stack(&state, saved_handle);
     else
-        dl_c18n_unwind_trusted_stack(&state, saved_handle);
+        dl_c18n_unwind_trusted_stack((void *)two_stack(), saved_handle);
 }
 
 int main(UNUSED int argc, char **argv)

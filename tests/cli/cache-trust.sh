@@ -17,7 +17,7 @@ check_remade() {
     list_entries >before
     # The links stop a new entry from getting the inode of an old one.
     cp -al cache "$(mktemp -du old.XXXXXX)"
-    find cache -name '*.plan*' -exec "$@" \;
+    find cache -name '*.plan*' -print0 | xargs -0 -I {} "$@"
     list_entries >after
     [[ -s before && -z $(comm -12 before after) ]] || fail "an entry is still used after: $*"
 }
