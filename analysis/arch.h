@@ -6,7 +6,7 @@
 
 extern const struct arch_dwarf {
     unsigned stack_pointer, frame_pointer;
-    int callee_saved[16];  /* Ends with -1. */
+    int callee_saved[16];   /* Ends with -1. */
     int64_t offset_at_call; /* From the stack pointer to the CFA at a function's entry. */
 } arch_dwarf;
 
@@ -26,7 +26,7 @@ void arch_each_choice(const struct survey *survey, uint32_t resolver,
                       void (*found)(uint32_t address, void *argument), void *argument);
 
 struct rewrite {
-    uint8_t *file; /* A copy of the object's file, to patch. */
+    uint8_t *file;        /* A copy of the object's file, to patch. */
     const uint32_t *tags; /* Of each part. */
     int64_t gates_address;
     uint32_t links_size;

@@ -113,8 +113,7 @@ static void read_relocations(const struct dynamic *dynamic, int64_t tag)
         bool is_address = kind != RELOCATION_OTHER && kind != RELOCATION_STATIC_TLS;
         list_add(&object->relocations,
                  {object_address(object, table[i].r_offset),
-                  here && is_address ? object_address(object, target) : NO_ADDRESS,
-                  kind, symbol});
+                  here && is_address ? object_address(object, target) : NO_ADDRESS, kind, symbol});
     }
 }
 
@@ -178,7 +177,7 @@ void object_read_dynamic(struct elf_object *object)
     read_relocations(&dynamic, DT_JMPREL);
     read_packed_relocations(&dynamic);
     list_sort(&object->relocations);
-    list_each(symbol, &object->dynamic_symbols) {
+    list_each (symbol, &object->dynamic_symbols) {
         const struct relocation *copy = object_relocation_at(object, symbol->address);
         symbol->copied = symbol->defined && copy && copy->kind == RELOCATION_COPY;
     }

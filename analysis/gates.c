@@ -74,11 +74,12 @@ static bool needs_gate(const struct survey *survey, uint32_t address)
 
 static void add_name(struct gate *gate, const char *name)
 {
-    list_each(existing, &gate->names)
+    list_each (existing, &gate->names)
         if (strcmp(*existing, name) == 0)
             return;
     list_add(&gate->names, name);
-    /* Messages show the first name, so put the one that people write there: free, not __libc_free. */
+    /* Messages show the first name, so put the one that people write there: free, not __libc_free.
+     */
     const char **first = gate->names.items;
     if (strspn(name, "_") < strspn(*first, "_") ||
         (strspn(name, "_") == strspn(*first, "_") && strlen(name) < strlen(*first))) {
@@ -90,8 +91,13 @@ static void add_name(struct gate *gate, const char *name)
 /* The loader borrows these from whichever object provides them. */
 static bool serves_loader(const char *name)
 {
-    static const char *const names[] = {"malloc",  "calloc", "realloc", "free", "__libc_early_init",
-                                        "pthread_mutex_lock", "pthread_mutex_unlock"};
+    static const char *const names[] = {"malloc",
+                                        "calloc",
+                                        "realloc",
+                                        "free",
+                                        "__libc_early_init",
+                                        "pthread_mutex_lock",
+                                        "pthread_mutex_unlock"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (strcmp(names[i], name) == 0)
             return true;
@@ -164,7 +170,7 @@ void survey_choose_gates(struct survey *survey)
             consider(survey, address);
 
     /* A rule on an IFUNC is a rule on whichever function its resolver picks. */
-    list_each(symbol, &object->named)
+    list_each (symbol, &object->named)
         if (symbol->type == STT_GNU_IFUNC && gate_at(survey, symbol->address))
             arch_each_choice(survey, symbol->address, name_choice,
                              &(struct ifunc){survey, symbol->name});

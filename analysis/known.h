@@ -19,7 +19,7 @@
     X(DL_ITERATE_PHDR, "libc.so.6", "dl_iterate_phdr")                                             \
     X(BACKTRACE, "libc.so.6", "backtrace")                                                         \
     X(FORCED_UNWIND, "libgcc_s.so.1", "_Unwind_ForcedUnwind")                                      \
-    X(CURRENT, "libcloison.so.1", "cloison_current") \
+    X(CURRENT, "libcloison.so.1", "cloison_current")                                               \
     X(GET_TRUSTED_STACK, "libcloison.so.1", "dl_c18n_get_trusted_stack")                           \
     X(UNWIND_TRUSTED_STACK, "libcloison.so.1", "dl_c18n_unwind_trusted_stack")                     \
     X(IS_TRAMPOLINE, "libcloison.so.1", "dl_c18n_is_trampoline")                                   \

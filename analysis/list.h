@@ -27,14 +27,14 @@ void *list_reserve(void *items, size_t *capacity, size_t needed, size_t item_siz
     } while (0)
 
 #define list_each(item, list)                                                                      \
-    for (__typeof__(&*(list)->items)(item) = (list)->items; (item) != (list)->items + (list)->count; \
-         (item)++)
+    for (__typeof__ (&*(list)->items)(item) = (list)->items;                                       \
+         (item) != (list)->items + (list)->count; (item)++)
 
 /* For lists of structures that start with a uint32_t address. */
 void list_sort_items(void *items, size_t count, size_t item_size);
 #define list_sort(list) list_sort_items((list)->items, (list)->count, sizeof *(list)->items)
 #define list_at_or_before(list, address)                                                           \
-    ((__typeof__(&*(list)->items))row_at_or_before((list)->items, (list)->count,                     \
-                                                 sizeof *(list)->items, address))
+    ((__typeof__(&*(list)->items))row_at_or_before((list)->items, (list)->count,                   \
+                                                   sizeof *(list)->items, address))
 
 #endif

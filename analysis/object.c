@@ -151,7 +151,7 @@ void object_read(struct elf_object *object, int fd, const char *path)
     list_sort(&object->linkage_tables);
 
     object_read_dynamic(object);
-    list_each(symbol, &object->dynamic_symbols)
+    list_each (symbol, &object->dynamic_symbols)
         if (symbol->defined && symbol->address != NO_ADDRESS)
             list_add(&object->named, *symbol);
     list_sort(&object->named);

@@ -70,7 +70,8 @@ const Elf64_Phdr *object_segment(const struct elf_object *object, uint32_t type)
 uint32_t object_address(const struct elf_object *object, uint64_t link_address);
 /* The file's bytes for an address, and how many follow in that segment; NULL if it has none. */
 const uint8_t *object_bytes(const struct elf_object *object, uint32_t address, size_t *available);
-/* The same, for exactly `size` bytes at a link-time address. Rejects the file if they are not there. */
+/* The same, for exactly `size` bytes at a link-time address. Rejects the file if they are not
+ * there. */
 const void *object_table(const struct elf_object *object, uint64_t link_address, uint64_t size);
 const struct relocation *object_relocation_at(const struct elf_object *object, uint32_t address);
 const struct extent *object_code_at(const struct elf_object *object, uint32_t address);

@@ -118,13 +118,13 @@ enum plan_table {
 struct plan {
     uint64_t magic;
     uint32_t version, flags;
-    uint64_t key;       /* Identifies the object's file and the analyzer. */
-    uint64_t head_hash; /* Of the object's first head_size bytes. */
-    uint64_t link_base; /* The link-time address of the object's lowest page. */
-    uint64_t size;      /* Of the object in memory. */
+    uint64_t key;             /* Identifies the object's file and the analyzer. */
+    uint64_t head_hash;       /* Of the object's first head_size bytes. */
+    uint64_t link_base;       /* The link-time address of the object's lowest page. */
+    uint64_t size;            /* Of the object in memory. */
     uint64_t static_tls_size; /* What the loader may have to find room for. */
-    uint64_t reach;        /* The highest address that the gates refer to. */
-    int64_t links_address; /* Where the links go if no distance is to need correcting. */
+    uint64_t reach;           /* The highest address that the gates refer to. */
+    int64_t links_address;    /* Where the links go if no distance is to need correcting. */
     uint64_t gates_offset, tables_offset;
     uint32_t links_size, gates_size, tables_size, head_size;
     uint32_t soname;

@@ -40,7 +40,7 @@ void survey_note_call(struct survey *survey, uint32_t address, const struct fram
 static void mark_symbols(struct survey *survey)
 {
     const struct elf_object *object = survey->object;
-    list_each(symbol, &object->named) {
+    list_each (symbol, &object->named) {
         bool is_function = symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC;
         unsigned marks = MARK_TARGET;
         if (symbol->type == STT_OBJECT)
@@ -53,8 +53,9 @@ static void mark_symbols(struct survey *survey)
             marks |= is_function ? MARK_WANTED : MARK_TAKEN;
         survey_mark(survey, symbol->address, marks);
     }
-    list_each(initializer, &object->initializers)
-        survey_mark(survey, *initializer, MARK_TARGET | MARK_FUNCTION | MARK_WANTED | MARK_LOADER_CALLS);
+    list_each (initializer, &object->initializers)
+        survey_mark(survey, *initializer,
+                    MARK_TARGET | MARK_FUNCTION | MARK_WANTED | MARK_LOADER_CALLS);
     survey_mark(survey, object_entry(object), MARK_TARGET | MARK_FUNCTION | MARK_WANTED);
     for (size_t i = 0; i < object->embedded.function_count; i++) {
         const struct embed_function *function = &object->embedded.functions[i];
@@ -65,7 +66,7 @@ static void mark_symbols(struct survey *survey)
 
 static void mark_relocations(struct survey *survey)
 {
-    list_each(relocation, &survey->object->relocations) {
+    list_each (relocation, &survey->object->relocations) {
         survey_mark(survey, relocation->target, MARK_TARGET | MARK_TAKEN);
         if (relocation->kind == RELOCATION_RESOLVER)
             survey_mark(survey, relocation->target, MARK_FUNCTION | MARK_LOADER_CALLS);
@@ -94,7 +95,7 @@ static void mark_fixed_pointers(struct survey *survey)
 
 static void list_functions(struct survey *survey)
 {
-    list_each(extent, &survey->unwind.functions) {
+    list_each (extent, &survey->unwind.functions) {
         const struct frame_row *row = unwind_table_row(&survey->unwind, extent->start);
         /* A cold part that would start with a landing pad gets a filler first, with no frame. */
         bool is_filler = row->end == extent->start + 1 && row->end < extent->end &&
@@ -111,7 +112,7 @@ static void scan_code(struct survey *survey)
 {
     struct function *next = survey->functions.items;
     const struct function *end = next + survey->functions.count;
-    list_each(code, &survey->object->code) {
+    list_each (code, &survey->object->code) {
         uint32_t at = code->start;
         for (; next != end && next->extent.start < code->end; at = next++->extent.end) {
             if (at < next->extent.start)
@@ -129,7 +130,7 @@ static void follow_jumps(struct survey *survey)
     struct function *functions = survey->functions.items;
     for (bool changed = true; changed;) {
         changed = false;
-        list_each(jump, &survey->jumps) {
+        list_each (jump, &survey->jumps) {
             if (functions[jump->from].stack_bytes < functions[jump->to].stack_bytes) {
                 functions[jump->from].stack_bytes = functions[jump->to].stack_bytes;
                 changed = true;
@@ -141,21 +142,22 @@ static void follow_jumps(struct survey *survey)
 /* If libc made one of these unseen, threads would share stacks or a child would run unprotected. */
 static void require_syscalls(const struct survey *survey)
 {
-    static const int64_t required[] = {SYS_clone,  SYS_clone3,       SYS_vfork,         SYS_execve,
-                                       SYS_exit,   SYS_rt_sigaction, SYS_rt_sigprocmask};
+    static const int64_t required[] = {SYS_clone, SYS_clone3,       SYS_vfork,         SYS_execve,
+                                       SYS_exit,  SYS_rt_sigaction, SYS_rt_sigprocmask};
     for (size_t i = 0; i < sizeof required / sizeof *required; i++) {
         bool is_found = false;
-        list_each(site, &survey->syscalls)
+        list_each (site, &survey->syscalls)
             is_found |= site->number == required[i];
         if (!is_found)
-            object_reject(survey->object, "its system calls are made in a way that is not recognized");
+            object_reject(survey->object,
+                          "its system calls are made in a way that is not recognized");
     }
 }
 
 void survey_object(struct survey *survey, const struct elf_object *object)
 {
     *survey = (struct survey){.object = object, .is_libc = !strcmp(object->soname, "libc.so.6")};
-    list_each(code, &object->code)
+    list_each (code, &object->code)
         if (code->end > survey->marks_size)
             survey->marks_size = code->end;
     survey->marks = allocate_zeroed(survey->marks_size * sizeof *survey->marks);

@@ -12,7 +12,8 @@
 
 /*
  * The kernel maps libraries downwards from a base, and leaves the addresses above that base empty.
- * Gates at this distance above their library land there, each as far from the next as the libraries.
+ * Gates at this distance above their library land there, each as far from the next as the
+ * libraries.
  */
 #define GATES_ABOVE_LIBRARY 0x60000000
 #define LOWEST_MAPPABLE_ADDRESS 0x10000
@@ -49,7 +50,8 @@ static uint32_t *add_parts(struct draft *draft, const struct elf_object *object)
                                   .path = object->path,
                                   .needed = object->needed.items,
                                   .needed_count = object->needed.count};
-    const char *name = policy_assign(&(struct policy_set){.builtin = policy_builtin()}, &facts).name;
+    const char *name =
+        policy_assign(&(struct policy_set){.builtin = policy_builtin()}, &facts).name;
     size_t count = object->embedded.compartment_count ? object->embedded.compartment_count : 1;
     uint32_t *tags = allocate_zeroed(count * sizeof *tags);
     LIST(struct plan_part) parts = {0};
@@ -59,8 +61,8 @@ static uint32_t *add_parts(struct draft *draft, const struct elf_object *object)
         list_add(&parts, {add_string(draft, part), tags[i]});
     }
     add_table(draft, PLAN_PARTS, &parts);
-    draft->plan.links_size =
-        (uint32_t)align_up(sizeof(struct gate_links) + count * sizeof(struct gate_part), PAGE_BYTES);
+    draft->plan.links_size = (uint32_t)align_up(
+        sizeof(struct gate_links) + count * sizeof(struct gate_part), PAGE_BYTES);
 
     LIST(struct plan_range) ranges = {0};
     for (size_t i = 0; i < object->embedded.range_count; i++) {
@@ -91,7 +93,7 @@ static void add_segments(struct draft *draft, const struct elf_object *object)
         uint64_t start = segment->p_vaddr - object->base, low = UINT64_MAX, high = 0;
         if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
             continue;
-        list_each(patch, &draft->rewrite.patched) {
+        list_each (patch, &draft->rewrite.patched) {
             if (patch->start - start >= segment->p_filesz)
                 continue;
             low = patch->start < low ? patch->start : low;
@@ -100,11 +102,11 @@ static void add_segments(struct draft *draft, const struct elf_object *object)
         if (low > high)
             continue;
         low = align_down(low, PAGE_BYTES);
-        list_add(&segments,
-                 {.file_offset = segment->p_offset + low - start,
-                  .address = (uint32_t)low,
-                  .size = (uint32_t)(align_up(high, PAGE_BYTES) - low),
-                  .protection = PROT_READ | PROT_EXEC | (segment->p_flags & PF_W ? PROT_WRITE : 0)});
+        list_add(&segments, {.file_offset = segment->p_offset + low - start,
+                             .address = (uint32_t)low,
+                             .size = (uint32_t)(align_up(high, PAGE_BYTES) - low),
+                             .protection = PROT_READ | PROT_EXEC |
+                                           (segment->p_flags & PF_W ? PROT_WRITE : 0)});
     }
     add_table(draft, PLAN_SEGMENTS, &segments);
 }
@@ -113,10 +115,10 @@ static void add_gates(struct draft *draft, const struct survey *survey)
 {
     LIST(struct plan_gate) gates = {0};
     LIST(uint32_t) names = {0};
-    list_each(gate, &survey->gates) {
+    list_each (gate, &survey->gates) {
         list_add(&gates,
                  {gate->function, gate->stub, (uint32_t)names.count, (uint32_t)gate->names.count});
-        list_each(name, &gate->names)
+        list_each (name, &gate->names)
             list_add(&names, add_string(draft, *name));
     }
     add_table(draft, PLAN_GATES, &gates);
@@ -132,7 +134,7 @@ static int compare_variables(const void *left, const void *right, void *strings)
 static void add_exported_variables(struct draft *draft, const struct elf_object *object)
 {
     LIST(struct plan_variable) exports = {0};
-    list_each(symbol, &object->dynamic_symbols) {
+    list_each (symbol, &object->dynamic_symbols) {
         bool is_code = symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC ||
                        (symbol->type == STT_NOTYPE && object_code_at(object, symbol->address));
         if (!symbol->defined || symbol->copied || is_code || !*symbol->name)
@@ -152,7 +154,7 @@ static void add_imported_variables(struct draft *draft, const struct elf_object 
 {
     const struct embed_view *embedded = &object->embedded;
     LIST(struct plan_import) imports = {0};
-    list_each(symbol, &object->dynamic_symbols) {
+    list_each (symbol, &object->dynamic_symbols) {
         if ((symbol->defined && !symbol->copied) || symbol->type == STT_FUNC || !*symbol->name)
             continue;
         if (strcmp(symbol->name, "__libc_stack_end") == 0)
@@ -164,7 +166,8 @@ static void add_imported_variables(struct draft *draft, const struct elf_object 
         const struct embed_reference *reference = &embedded->references[i];
         if (reference->kind == EMBED_TO_DATA)
             list_add(&imports,
-                     {add_string(draft, embed_string(embedded, reference->symbol)), reference->from, reference->to == EMBED_IMPORT ? PLAN_NOWHERE : reference->to});
+                     {add_string(draft, embed_string(embedded, reference->symbol)), reference->from,
+                      reference->to == EMBED_IMPORT ? PLAN_NOWHERE : reference->to});
     }
     add_table(draft, PLAN_IMPORTED_VARIABLES, &imports);
 }
@@ -185,10 +188,10 @@ static void add_policy(struct draft *draft, const struct elf_object *object)
 /* Another object may reach an exported variable by the initial-exec model. */
 static bool may_need_static_tls(const struct elf_object *object)
 {
-    list_each(symbol, &object->dynamic_symbols)
+    list_each (symbol, &object->dynamic_symbols)
         if (symbol->type == STT_TLS && symbol->defined)
             return true;
-    list_each(relocation, &object->relocations)
+    list_each (relocation, &object->relocations)
         if (relocation->kind == RELOCATION_STATIC_TLS)
             return true;
     return false;
@@ -213,7 +216,7 @@ static void describe_object(struct draft *draft, const struct elf_object *object
         plan->flags |= PLAN_EXECUTABLE_STACK;
 
     LIST(uint32_t) needed = {0};
-    list_each(name, &object->needed)
+    list_each (name, &object->needed)
         list_add(&needed, add_string(draft, *name));
     add_table(draft, PLAN_NEEDED, &needed);
 }
@@ -240,8 +243,8 @@ void draft_plan(struct draft *draft, const struct elf_object *object)
     rewrite->gates_address = plan->links_address + plan->links_size;
     arch_rewrite(&survey, rewrite);
     plan->reach = rewrite->reach > survey.marks_size ? rewrite->reach : survey.marks_size;
-    plan->flags |= (survey.has_unwinder ? PLAN_HAS_UNWINDER : 0) |
-                   (rewrite->has_traps ? PLAN_HAS_TRAPS : 0);
+    plan->flags |=
+        (survey.has_unwinder ? PLAN_HAS_UNWINDER : 0) | (rewrite->has_traps ? PLAN_HAS_TRAPS : 0);
     memcpy(plan->known, survey.known, sizeof plan->known);
 
     add_segments(draft, object);

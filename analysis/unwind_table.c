@@ -53,7 +53,7 @@ void unwind_table_read(struct unwind_table *table, const struct elf_object *obje
     list_sort(&table->functions);
 
     size_t kept = 0;
-    list_each(function, &table->functions) {
+    list_each (function, &table->functions) {
         struct extent *previous = kept ? &table->functions.items[kept - 1] : NULL;
         if (previous && previous->start == function->start)
             continue;
@@ -87,8 +87,8 @@ static void read_saved_registers(Dwarf_Frame *frame, int return_column, struct f
 {
     Dwarf_Op storage[3], *rule;
     size_t length;
-    row->has_caller = dwarf_frame_register(frame, return_column, storage, &rule, &length) == 0 &&
-                      length > 0;
+    row->has_caller =
+        dwarf_frame_register(frame, return_column, storage, &rule, &length) == 0 && length > 0;
     uint64_t slots = 1;
     for (const int *number = arch_dwarf.callee_saved; *number >= 0; number++) {
         if (dwarf_frame_register(frame, *number, storage, &rule, &length) != 0 || length != 2 ||

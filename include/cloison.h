@@ -24,8 +24,9 @@ struct dl_c18n_compart_state {
 };
 
 /*
- * The next four are for unwinders. Each needs an ACL or an export list that grants it to the caller.
- * A handle stands for a frame of the Trusted Stack; passing one that is no longer on it is fatal.
+ * The next four are for unwinders. Each needs an ACL or an export list that grants it to the
+ * caller. A handle stands for a frame of the Trusted Stack; passing one that is no longer on it is
+ * fatal.
  */
 
 /* The newest frame; or the one before, if `pc` is where its callee returns to. */

@@ -1,4 +1,5 @@
-/* Reads a pipe into memory. A pipe is the one channel that a program's sandbox is sure to leave us. */
+/* Reads a pipe into memory. A pipe is the one channel that a program's sandbox is sure to leave us.
+ */
 #ifndef LAUNCH_BYTES_H
 #define LAUNCH_BYTES_H
 
@@ -22,7 +23,8 @@ static inline long bytes_read(struct bytes *bytes, int fd)
         bytes->size += (size_t)count;
         if (bytes->size < bytes->capacity)
             continue;
-        long moved = sys(mremap, bytes->start, bytes->capacity, 2 * bytes->capacity, MREMAP_MAYMOVE);
+        long moved =
+            sys(mremap, bytes->start, bytes->capacity, 2 * bytes->capacity, MREMAP_MAYMOVE);
         if (moved < 0)
             return moved;
         bytes->start = (char *)moved;

@@ -31,7 +31,8 @@ static int execute(void *argument)
     return EXIT_CLOISON_FAILED;
 }
 
-/* A process that executes a program signals its parent whatever it was told, so this one is between. */
+/* A process that executes a program signals its parent whatever it was told, so this one is
+ * between. */
 static int supervise(void *argument)
 {
     struct job *job = argument;

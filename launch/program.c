@@ -34,7 +34,8 @@ static bool names_loader(const char *path)
 static long check_interpreter(struct program *program, int fd, const Elf64_Phdr *segment)
 {
     char path[SCRIPT_LINE_BYTES] = "";
-    if (segment->p_filesz >= sizeof path || !read_at(fd, path, segment->p_filesz, segment->p_offset))
+    if (segment->p_filesz >= sizeof path ||
+        !read_at(fd, path, segment->p_filesz, segment->p_offset))
         return reject(program, -ENOEXEC, "the name of its loader is damaged");
     return names_loader(path) ? 0 : reject(program, -EACCES, "its loader is not that of glibc");
 }

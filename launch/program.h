@@ -7,7 +7,7 @@
 
 struct program {
     bool is_static;
-    bool is_privileged; /* Set-uid, set-gid, or with file capabilities. */
+    bool is_privileged;   /* Set-uid, set-gid, or with file capabilities. */
     bool gains_privilege; /* So the system's loader would ignore the runtime. */
     const char *refusal;  /* Why it cannot be protected, or NULL. */
     char path[PATH_MAX];  /* The ELF file, behind any #! lines. */

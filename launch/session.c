@@ -74,7 +74,8 @@ struct session *session_load(int fd)
         bytes_read(&bytes, fd);
     } else if ((size_t)status.st_size > SESSION_OFFSET) {
         bytes.size = (size_t)status.st_size - SESSION_OFFSET;
-        bytes.start = sys_map(0, bytes.size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, SESSION_OFFSET);
+        bytes.start =
+            sys_map(0, bytes.size, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, SESSION_OFFSET);
     }
     struct session *session = (struct session *)bytes.start;
     if (!session || bytes.size < offsetof(struct session, home) || session->magic != SESSION_MAGIC)

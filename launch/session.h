@@ -44,7 +44,8 @@ static inline const struct policy_table *session_policy(const struct session *se
     return session->policy_size ? (const struct policy_table *)(session + 1) : NULL;
 }
 
-/* Descriptors that survive exec. They are the same one, unless a sandbox forbids anonymous files. */
+/* Descriptors that survive exec. They are the same one, unless a sandbox forbids anonymous files.
+ */
 struct saved_session {
     int session, tripwire;
 };

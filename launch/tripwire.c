@@ -1,6 +1,7 @@
 /*
  * The system's loader only warns when an audit module fails, and runs the program without it. So
- * this library is preloaded too. The runtime takes it off the list; if it loads, the runtime did not.
+ * this library is preloaded too. The runtime takes it off the list; if it loads, the runtime did
+ * not.
  */
 #include "base/sys.h"
 #include "base/text.h"

@@ -22,7 +22,8 @@ static bool is_newer(uintptr_t buffer, uintptr_t sp)
     struct position of_buffer = position_of(thread, buffer), target = position_of(thread, sp);
     if (of_buffer.context != target.context)
         return of_buffer.context && of_buffer.context->is_floating;
-    return of_buffer.frame == target.frame ? target.frame && buffer < sp : of_buffer.frame > target.frame;
+    return of_buffer.frame == target.frame ? target.frame && buffer < sp
+                                           : of_buffer.frame > target.frame;
 }
 
 void cleanups_run_until(const struct object *libc, uintptr_t sp)

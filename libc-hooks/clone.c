@@ -101,15 +101,18 @@ static struct thread *create_sharer(struct thread *parent, const struct register
 {
     struct context *context = context_current();
     union compartment_word running = compartment_of(context->current)->word;
-    struct thread_plan plan = request->flags & CLONE_THREAD ? parent->next_child : (struct thread_plan){0};
+    struct thread_plan plan =
+        request->flags & CLONE_THREAD ? parent->next_child : (struct thread_plan){0};
     const struct stack *own = context_stack(context, context->current);
-    struct range stack = {registers->sp - FOREIGN_STACK_BYTES, align_up(registers->sp + PAGE_BYTES, PAGE_BYTES)};
+    struct range stack = {registers->sp - FOREIGN_STACK_BYTES,
+                          align_up(registers->sp + PAGE_BYTES, PAGE_BYTES)};
     if (request->stack_top)
         stack = child_stack(request, plan, &running);
     else if (stack_holds(own, registers->sp))
         stack = (struct range){own->low, own->top};
-    struct thread *child = thread_create(
-        running, stack, request->flags & CLONE_SETTLS ? request->thread_pointer : parent->thread_pointer);
+    struct thread *child = thread_create(running, stack,
+                                         request->flags & CLONE_SETTLS ? request->thread_pointer
+                                                                       : parent->thread_pointer);
     if (!child)
         return NULL;
     child->is_guest = request->flags & CLONE_VFORK;
@@ -136,7 +139,8 @@ static long clone_sharer(struct registers *registers, const struct request *requ
     long result = -ENOMEM;
     if (child) {
         child->start_mask = mask;
-        result = arch_clone(registers, start_sharer, child, request->stack_top ? NULL : guest->shelter);
+        result =
+            arch_clone(registers, start_sharer, child, request->stack_top ? NULL : guest->shelter);
     }
     /* Any other child may be gone by now, and has cleaned up after itself. */
     if (result < 0 || (request->flags & CLONE_VFORK)) {
@@ -157,7 +161,8 @@ static long clone_sharer(struct registers *registers, const struct request *requ
 long hook_clone(struct registers *registers)
 {
     struct request request = read_request(registers);
-    return request.flags & CLONE_VM ? clone_sharer(registers, &request) : clone_copy(registers, &request);
+    return request.flags & CLONE_VM ? clone_sharer(registers, &request)
+                                    : clone_copy(registers, &request);
 }
 
 /* The first thread's stacks stay, as its native one does: others may be using main's variables. */

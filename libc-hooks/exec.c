@@ -31,8 +31,8 @@ static long execute(struct thread *thread, const struct request *request, char *
     /* The next program may not be one that can ask for the report. */
     stats_flush(false);
     signals_before_exec(thread);
-    long error = request->is_at ? sys(execveat, request->directory, request->path, request->arguments,
-                                      environment, request->flags)
+    long error = request->is_at ? sys(execveat, request->directory, request->path,
+                                      request->arguments, environment, request->flags)
                                 : sys(execve, request->path, request->arguments, environment);
     signals_after_failed_exec(thread);
     return error;

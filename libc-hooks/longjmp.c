@@ -39,7 +39,8 @@ void hook_longjmp(struct call *call, bool is_checked)
     struct registers target;
     jump_buffer_read(buffer, &target);
     target.result = (unsigned)(value ? value : 1);
-    if (is_checked && is_stale(thread, position_of(thread, target.sp), target.sp, call->registers->sp))
+    if (is_checked &&
+        is_stale(thread, position_of(thread, target.sp), target.sp, call->registers->sp))
         fail_check(call);
 
     cleanups_run_until(call->object, target.sp);

@@ -105,8 +105,9 @@ long signals_set_mask(struct thread *thread, int how, const uint64_t *set, uint6
     bool was_blocked = thread->blocks_trap_signal;
     uint64_t own_previous = 0;
     /* One that is pending must be delivered at once if this unblocks it, or is queued again. */
-    thread->blocks_trap_signal = was_blocked && (!set || how == SIG_BLOCK ||
-        !memory_is_readable((uintptr_t)set) || (how == SIG_SETMASK) == ((*set & trap) != 0));
+    thread->blocks_trap_signal =
+        was_blocked && (!set || how == SIG_BLOCK || !memory_is_readable((uintptr_t)set) ||
+                        (how == SIG_SETMASK) == ((*set & trap) != 0));
     long error = sys(rt_sigprocmask, how, set, &own_previous, MASK_BYTES);
     if (error) {
         thread->blocks_trap_signal = was_blocked;

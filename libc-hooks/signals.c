@@ -31,7 +31,8 @@ static bool is_fault(const struct delivery *delivery)
 static uintptr_t detour_at(uintptr_t pc)
 {
     const struct object *object = object_at(pc);
-    const struct plan_detour *detour = object ? object_row(object, PLAN_DETOURS, struct plan_detour, pc) : NULL;
+    const struct plan_detour *detour =
+        object ? object_row(object, PLAN_DETOURS, struct plan_detour, pc) : NULL;
     return detour && object->base + detour->address == pc ? object->gates + detour->stub : 0;
 }
 
@@ -45,10 +46,12 @@ static const struct plan_move *move_at(const struct object *object, uintptr_t pc
 }
 
 /* A handler that skips an instruction may land on one that was moved too. */
-static uintptr_t resume_address(const struct object *object, const struct plan_move *move, uintptr_t pc)
+static uintptr_t resume_address(const struct object *object, const struct plan_move *move,
+                                uintptr_t pc)
 {
     const struct plan_move *next = move + 1;
-    bool has_next = next < object_table(object, PLAN_MOVES, struct plan_move) + object_count(object, PLAN_MOVES);
+    bool has_next = next < object_table(object, PLAN_MOVES, struct plan_move) +
+                               object_count(object, PLAN_MOVES);
     return has_next && pc == object->base + next->address && next->stub % GATE_ALIGNMENT
                ? object->gates + next->stub
                : pc;
@@ -169,7 +172,8 @@ void signal_handler(int number, siginfo_t *info, void *context)
     struct kernel_sigaction action = thread->actions->of[number];
     struct delivery delivery = {(void *)action.handler, number, info, context};
     uintptr_t *pc = ucontext_pc(context);
-    bool was_blocked = thread->blocks_trap_signal, is_blocked = number == TRAP_SIGNAL && was_blocked;
+    bool was_blocked = thread->blocks_trap_signal,
+         is_blocked = number == TRAP_SIGNAL && was_blocked;
     if (number == TRAP_SIGNAL && is_fault(&delivery) && detour_at(*pc)) {
         *pc = detour_at(*pc);
     } else if (is_blocked && !is_fault(&delivery)) {
@@ -177,7 +181,8 @@ void signal_handler(int number, siginfo_t *info, void *context)
         send_again(&delivery);
     } else if (action.handler == (uintptr_t)SIG_IGN && !is_fault(&delivery)) {
         return;
-    } else if (is_blocked || action.handler == (uintptr_t)SIG_IGN || action.handler == (uintptr_t)SIG_DFL) {
+    } else if (is_blocked || action.handler == (uintptr_t)SIG_IGN ||
+               action.handler == (uintptr_t)SIG_DFL) {
         take_default_action(&delivery);
     } else {
         signals_reset_if_asked(thread, number);

@@ -21,10 +21,12 @@ enum hook_outcome hook_pthread_create(struct call *call)
     static const pthread_attr_t defaults;
     struct thread_plan plan = {0};
     attributes = attributes && (intptr_t)attributes != C11_THREAD ? attributes : &defaults;
-    ((get_size_function *)object_known_body(call->object, KNOWN_ATTR_GETSTACKSIZE))(attributes, &plan.stack_size);
+    ((get_size_function *)object_known_body(call->object, KNOWN_ATTR_GETSTACKSIZE))(
+        attributes, &plan.stack_size);
     void *low;
     size_t size;
-    ((get_stack_function *)object_known_body(call->object, KNOWN_ATTR_GETSTACK))(attributes, &low, &size);
+    ((get_stack_function *)object_known_body(call->object, KNOWN_ATTR_GETSTACK))(attributes, &low,
+                                                                                 &size);
     if ((uintptr_t)low + size != 0 && starter)
         plan.stack_owner = starter->word;
     thread_self()->next_child = plan;
@@ -34,7 +36,8 @@ enum hook_outcome hook_pthread_create(struct call *call)
 static int attributes_for(pthread_t id, pthread_attr_t *attributes, const struct compartment *asker,
                           const struct object *libc)
 {
-    int error = ((get_attributes_function *)object_known_body(libc, KNOWN_PTHREAD_GETATTR))(id, attributes);
+    int error =
+        ((get_attributes_function *)object_known_body(libc, KNOWN_PTHREAD_GETATTR))(id, attributes);
     if (error)
         return error;
     struct stack stack = {0};

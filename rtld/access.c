@@ -7,25 +7,15 @@
 #include "rtld/object.h"
 #include "rtld/runtime.h"
 #include "rtld/violation.h"
+#include "trampolines/memo.h"
 
-#define VERDICT_BITS 14
 #define MOST_ALIASES 32
-
-/* Calls that were let through: the caller's id, the function, and in bit 0 whether it crosses. */
-static uint64_t verdicts[1 << VERDICT_BITS];
 
 /* A compartment as the rules see it, from one of its objects. */
 struct party {
     const struct object *object; /* NULL if it is a group and we cannot tell. */
     struct policy_name name;
 };
-
-void access_forget_verdicts(void)
-{
-    for (size_t i = 0; i < COUNT_OF(verdicts); i++)
-        if (verdicts[i])
-            verdicts[i] = 0;
-}
 
 static struct party party_of_part(const struct object *object, uint32_t part)
 {
@@ -63,7 +53,8 @@ static struct party caller_of(const struct call *call)
 static struct policy_decision decide(struct party subject, const struct policy_target *target,
                                      const struct object *definer)
 {
-    struct policy_set set = {policy_builtin(), session_policy(session), object_policy(subject.object)};
+    struct policy_set set = {policy_builtin(), session_policy(session),
+                             object_policy(subject.object)};
     return policy_decide(&set, subject.name, target, subject.object == definer);
 }
 
@@ -73,7 +64,8 @@ static struct policy_target function_of(const struct call *call, const char **na
     const struct plan_gate *gate = object_gate_at(object, call->body);
     size_t count = gate->name_count < MOST_ALIASES ? gate->name_count : MOST_ALIASES;
     for (size_t i = 0; i < count; i++)
-        names[i] = object_string(object, object_table(object, PLAN_NAMES, uint32_t)[gate->first_name + i]);
+        names[i] =
+            object_string(object, object_table(object, PLAN_NAMES, uint32_t)[gate->first_name + i]);
     uint32_t part = (uint32_t)(gate_part_of(call->body) - object->links->parts);
     return (struct policy_target){.names = names,
                                   .name_count = count,
@@ -91,9 +83,10 @@ static void deny_call(const struct call *call, const char *callee, struct policy
 }
 
 /*
- * The loader, and parts of the C runtime, run in the compartment that needs them, and what they call
- * is not its doing. But a function that they have called may pass their return address on by a tail
- * call. The loader is known to call only certain functions; libc so calls only a coroutine's first.
+ * The loader, and parts of the C runtime, run in the compartment that needs them, and what they
+ * call is not its doing. But a function that they have called may pass their return address on by a
+ * tail call. The loader is known to call only certain functions; libc so calls only a coroutine's
+ * first.
  */
 static bool is_runtimes_own_call(const struct call *call)
 {
@@ -119,15 +112,16 @@ static __attribute__((noinline)) bool judge_call(const struct call *call,
         deny_call(call, callee->name, decision);
     bool crosses = decision.verdict != POLICY_RUNS_IN_CALLER;
     if (!call->caller->is_group || !call->caller->has_embedded_policy)
-        __atomic_store_n(&verdicts[hash_slot(key, VERDICT_BITS)], key | crosses, __ATOMIC_RELAXED);
+        __atomic_store_n(verdict_slot(key), key | (crosses ? VERDICT_CROSSES : 0),
+                         __ATOMIC_RELAXED);
     return crosses;
 }
 
 bool access_check_call(const struct call *call, const struct compartment *callee)
 {
-    uint64_t key = (uint64_t)call->caller->word.id << ADDRESS_BITS | (call->body & ~1UL);
-    uint64_t verdict = __atomic_load_n(&verdicts[hash_slot(key, VERDICT_BITS)], __ATOMIC_RELAXED);
-    return (verdict & ~1UL) == key ? verdict & 1 : judge_call(call, callee, key);
+    uint64_t key = verdict_key(call->caller->word.id, call->body);
+    uint64_t verdict = __atomic_load_n(verdict_slot(key), __ATOMIC_RELAXED);
+    return (verdict ^ key) <= VERDICT_CROSSES ? verdict != key : judge_call(call, callee, key);
 }
 
 void access_require_grant(const struct call *call)
@@ -174,17 +168,20 @@ static void judge_variable(struct party subject, const struct object *definer, u
 static size_t gather_aliases(const struct object *object, const struct plan_variable *variable,
                              const char **names)
 {
-    const struct plan_variable *all = object_table(object, PLAN_EXPORTED_VARIABLES, struct plan_variable);
+    const struct plan_variable *all =
+        object_table(object, PLAN_EXPORTED_VARIABLES, struct plan_variable);
     size_t count = 0;
     names[count++] = object_string(object, variable->name);
     for (uint32_t i = 0; i < object_count(object, PLAN_EXPORTED_VARIABLES); i++)
-        if (all[i].address == variable->address && variable->address != PLAN_NOWHERE && count < MOST_ALIASES)
+        if (all[i].address == variable->address && variable->address != PLAN_NOWHERE &&
+            count < MOST_ALIASES)
             names[count++] = object_string(object, all[i].name);
     return count;
 }
 
 /* The loader does not say which definition it binds, so each one must be allowed. */
-static void check_variable(const struct compartment *compartment, struct party subject, const char *name)
+static void check_variable(const struct compartment *compartment, struct party subject,
+                           const char *name)
 {
     if (subject.object && find_variable(subject.object, name))
         return;
@@ -192,13 +189,15 @@ static void check_variable(const struct compartment *compartment, struct party s
     for (const struct object *definer = objects_first(); definer; definer = definer->next) {
         const struct plan_variable *variable = definer->size ? find_variable(definer, name) : NULL;
         if (variable && object_compartment(definer, variable->part) != compartment)
-            judge_variable(subject, definer, variable->part, names, gather_aliases(definer, variable, names));
+            judge_variable(subject, definer, variable->part, names,
+                           gather_aliases(definer, variable, names));
     }
 }
 
 void access_check_imports(const struct object *object)
 {
-    const struct plan_import *imports = object_table(object, PLAN_IMPORTED_VARIABLES, struct plan_import);
+    const struct plan_import *imports =
+        object_table(object, PLAN_IMPORTED_VARIABLES, struct plan_import);
     for (uint32_t i = 0; i < object_count(object, PLAN_IMPORTED_VARIABLES); i++) {
         const struct compartment *importer = object_compartment(object, imports[i].part);
         if (!importer->is_restricted)

@@ -14,7 +14,4 @@ void access_require_grant(const struct call *call);
 void access_check_imports(const struct object *object);
 void access_check_lookup(const struct call *call, const char *name);
 
-/* When an object has been unloaded. */
-void access_forget_verdicts(void);
-
 #endif

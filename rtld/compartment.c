@@ -102,14 +102,16 @@ void compartments_start(void)
                  false);
 }
 
-static void refuse_rivals(const struct policy_table *table, struct policy_claim claim, const char *what)
+static void refuse_rivals(const struct policy_table *table, struct policy_claim claim,
+                          const char *what)
 {
     if (!claim.rival)
         return;
     const struct policy_compartment *declared = policy_compartments(table);
     struct policy_place place = claim.rival->place;
     refuse("%s:%u:%u: %s is assigned to compartment %s and %s", policy_string(table, place.file),
-           place.line, place.column, what, policy_string(table, declared[claim.pattern->owner].name),
+           place.line, place.column, what,
+           policy_string(table, declared[claim.pattern->owner].name),
            policy_string(table, declared[claim.rival->owner].name));
 }
 

@@ -23,7 +23,7 @@ struct counters {
     int32_t watcher_pid;
     uint32_t name_count, name_bytes;
     uint32_t edge_count;
-    int32_t error; /* Why the last report could not be written, or 0. */
+    int32_t error;                 /* Why the last report could not be written, or 0. */
     uint64_t unlisted_transitions; /* Those whose edge found no room. */
     char names[COUNTERS_NAME_BYTES];
     uint32_t used_edges[1U << COUNTERS_EDGE_BITS]; /* Indexes from 1, so that few pages are read. */

@@ -4,7 +4,11 @@
 
 #include "base/sys.h"
 
-enum { FREE, HELD, CONTENDED };
+enum {
+    FREE,
+    HELD,
+    CONTENDED
+};
 
 static uint32_t state;
 

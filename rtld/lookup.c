@@ -38,8 +38,8 @@ uintptr_t object_stub_of(const struct object *object, uintptr_t function)
 const struct plan_gate *object_gate_at(const struct object *object, uintptr_t address)
 {
     const struct plan_gate *gates = object_table(object, PLAN_GATES, struct plan_gate);
-    const char *stub = row_at_or_before(&gates->stub, object_count(object, PLAN_GATES), sizeof *gates,
-                                        address - object->gates);
+    const char *stub = row_at_or_before(&gates->stub, object_count(object, PLAN_GATES),
+                                        sizeof *gates, address - object->gates);
     const struct plan_gate *gate =
         stub ? (const struct plan_gate *)(stub - offsetof(struct plan_gate, stub)) : NULL;
     return gate && address - object->gates - gate->stub <= GATE_BODY ? gate : NULL;

@@ -5,12 +5,11 @@
 
 #include "base/text.h"
 #include "libc-hooks/signals.h"
-#include "rtld/access.h"
 #include "rtld/memory.h"
 #include "rtld/overlay.h"
 #include "rtld/plan_file.h"
 #include "rtld/runtime.h"
-#include "trampolines/arguments.h"
+#include "trampolines/memo.h"
 
 static struct object *first;
 
@@ -44,8 +43,7 @@ static void release(struct object *object)
         object_compartment(object, i)->object = NULL;
     overlay_unmap_gates(object);
     sys(munmap, object->tables, object->plan.tables_size);
-    arguments_forget_call_sites();
-    access_forget_verdicts();
+    memo_forget();
 }
 
 void objects_release_closed(void)
@@ -71,7 +69,8 @@ static const char *real_path_of(int fd)
     static char path[PATH_MAX];
     char link[32];
     text_format(link, sizeof link, "/proc/self/fd/%d", fd);
-    long length = session_policy(session) ? sys(readlinkat, AT_FDCWD, link, path, sizeof path - 1) : 0;
+    long length =
+        session_policy(session) ? sys(readlinkat, AT_FDCWD, link, path, sizeof path - 1) : 0;
     path[length > 0 ? length : 0] = '\0';
     return path;
 }
@@ -104,7 +103,8 @@ static void gather_facts(struct object *object, const char *path, const char *re
 static void check_same_file(const struct object *object)
 {
     if (!memory_is_readable(object->base) ||
-        hash_bytes(HASH_START, (void *)object->base, object->plan.head_size) != object->plan.head_hash)
+        hash_bytes(HASH_START, (void *)object->base, object->plan.head_size) !=
+            object->plan.head_hash)
         refuse("%s: cannot be compartmentalized: it changed while it was being loaded",
                object->facts.path);
 }

@@ -54,8 +54,9 @@ static inline uint32_t object_count(const struct object *object, enum plan_table
 
 /* The last row at or before an address in the object. */
 #define object_row(object, table, type, address)                                                   \
-    ((const type *)row_at_or_before(object_table(object, table, type), object_count(object, table), \
-                                    sizeof(type), (address) - (object)->base))
+    ((const type *)row_at_or_before(object_table(object, table, type),                             \
+                                    object_count(object, table), sizeof(type),                     \
+                                    (address) - (object)->base))
 
 static inline const char *object_string(const struct object *object, uint32_t offset)
 {

@@ -35,7 +35,8 @@ static bool try_place(struct object *object, uintptr_t address)
     return links;
 }
 
-/* Without address randomization, the first stack lies just above the libraries and grows to them. */
+/* Without address randomization, the first stack lies just above the libraries and grows to them.
+ */
 static bool may_block_stack(const struct object *object, uintptr_t address)
 {
     uintptr_t stack = thread_first_stack_low();
@@ -48,10 +49,13 @@ static bool place(struct object *object)
     if ((!may_block_stack(object, planned) && try_place(object, planned)) || try_place(object, 0))
         return true;
     /* Below first: a program's heap grows upwards. */
-    for (int64_t offset = -GATES_REACH / SEARCH_STEP * SEARCH_STEP; offset < 0; offset += SEARCH_STEP)
-        if (object->base > (uintptr_t)-offset && try_place(object, object->base + (uintptr_t)offset))
+    for (int64_t offset = -GATES_REACH / SEARCH_STEP * SEARCH_STEP; offset < 0;
+         offset += SEARCH_STEP)
+        if (object->base > (uintptr_t)-offset &&
+            try_place(object, object->base + (uintptr_t)offset))
             return true;
-    for (int64_t offset = GATES_REACH / SEARCH_STEP * SEARCH_STEP; offset > 0; offset -= SEARCH_STEP)
+    for (int64_t offset = GATES_REACH / SEARCH_STEP * SEARCH_STEP; offset > 0;
+         offset -= SEARCH_STEP)
         if (try_place(object, object->base + (uintptr_t)offset))
             return true;
     return false;
@@ -62,9 +66,8 @@ void overlay_map_gates(struct object *object, const struct plan_file *file)
     if (!place(object))
         cannot_map(object);
     object->gates = (uintptr_t)object->links + object->plan.links_size;
-    if (object->plan.gates_size &&
-        !plan_file_map(file, object->gates, object->plan.gates_size, PROT_READ | PROT_EXEC,
-                 object->plan.gates_offset))
+    if (object->plan.gates_size && !plan_file_map(file, object->gates, object->plan.gates_size,
+                                                  PROT_READ | PROT_EXEC, object->plan.gates_offset))
         cannot_map(object);
 }
 
@@ -96,7 +99,8 @@ static void correct_gates(const struct object *object, int64_t shift)
     protect(object, object->gates, object->plan.gates_size, PROT_READ | PROT_WRITE);
     for (uint32_t i = 0; i < object_count(object, PLAN_GATES); i++) {
         uintptr_t stub = object->gates + object_table(object, PLAN_GATES, struct plan_gate)[i].stub;
-        gate_set_tag(stub, (union compartment_word){gate_part_of(stub + GATE_BODY)->compartment}.tag);
+        gate_set_tag(stub,
+                     (union compartment_word){gate_part_of(stub + GATE_BODY)->compartment}.tag);
     }
     if (shift)
         adjust_distances(object, PLAN_JUMPS_OUT, object->gates, -shift);
@@ -113,8 +117,8 @@ void overlay_redirect(struct object *object, const struct plan_file *file)
     const struct plan_segment *end = first + object_count(object, PLAN_SEGMENTS);
     for (const struct plan_segment *segment = first; segment != end; segment++)
         if (!plan_file_map(file, object->base + segment->address, segment->size,
-                     shift ? PROT_READ | PROT_WRITE : (int)segment->protection,
-                     segment->file_offset))
+                           shift ? PROT_READ | PROT_WRITE : (int)segment->protection,
+                           segment->file_offset))
             cannot_map(object);
     if (!shift)
         return;
@@ -129,7 +133,7 @@ void overlay_choose_path(struct object *object)
     for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
         is_quick &= !object_compartment(object, i)->has_exports;
     object->links->quick = is_quick ? trampolines.quick : trampolines.general;
-    object->links->general = trampolines.general;
+    object->links->general = is_quick ? trampolines.remembered : trampolines.general;
     object->links->syscall = (uintptr_t)arch_syscall_entry;
 }
 

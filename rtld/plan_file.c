@@ -34,7 +34,8 @@ static uint64_t analyzer_hash(void)
 static bool read_plan(struct plan *plan, int fd, uint64_t key, struct stat *file)
 {
     return sys(fstat, fd, file) == 0 && (size_t)file->st_size >= sizeof *plan &&
-           sys(pread64, fd, plan, sizeof *plan, (size_t)file->st_size - sizeof *plan) == sizeof *plan &&
+           sys(pread64, fd, plan, sizeof *plan, (size_t)file->st_size - sizeof *plan) ==
+               sizeof *plan &&
            plan->magic == PLAN_MAGIC && plan->version == PLAN_VERSION && plan->key == key;
 }
 
@@ -58,8 +59,9 @@ void plan_file_open(struct plan_file *file, int object_fd, const char *path)
     /* The top bit gives every key the same number of digits. */
     uint64_t key = hash_identity(analyzer_hash(), &object) | 1ULL << 63;
     text_format(key_text, sizeof key_text, "%lx", key);
-    if (!*session->cache || !text_format(entry_path, sizeof entry_path, "%s/%s.plan.%.*s", session->cache,
-                                         key_text, LONGEST_ENTRY_NAME, text_file_name(path)))
+    if (!*session->cache ||
+        !text_format(entry_path, sizeof entry_path, "%s/%s.plan.%.*s", session->cache, key_text,
+                     LONGEST_ENTRY_NAME, text_file_name(path)))
         *entry_path = '\0';
     file->bytes = (struct bytes){0};
     file->fd = open_entry(&file->plan, key);
@@ -69,7 +71,8 @@ void plan_file_open(struct plan_file *file, int object_fd, const char *path)
     const char *request[] = {"cloison-helper", "analyze", path, key_text, entry_path, NULL};
     file->bytes = helper_run(session, request, object_fd);
     if (file->bytes.size >= sizeof file->plan) {
-        memcpy(&file->plan, file->bytes.start + file->bytes.size - sizeof file->plan, sizeof file->plan);
+        memcpy(&file->plan, file->bytes.start + file->bytes.size - sizeof file->plan,
+               sizeof file->plan);
         if (file->plan.magic != PLAN_MAGIC || file->plan.version != PLAN_VERSION)
             refuse("the runtime and its helper are of different versions");
     } else if ((file->fd = open_entry(&file->plan, key)) < 0) {

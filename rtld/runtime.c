@@ -40,8 +40,9 @@ static const Elf64_auxv_t *take_variables(char **environment)
     while (environment[count])
         count++;
     char **added = environment + count - LAUNCH_VARIABLE_COUNT;
-    const char *fd =
-        count < LAUNCH_VARIABLE_COUNT ? NULL : text_after(added[LAUNCH_SESSION], LAUNCH_SESSION_PREFIX);
+    const char *fd = count < LAUNCH_VARIABLE_COUNT
+                         ? NULL
+                         : text_after(added[LAUNCH_SESSION], LAUNCH_SESSION_PREFIX);
     if (!fd)
         refuse("the runtime was not started by `cloison run`");
     session = session_load((int)text_number(fd));
@@ -56,7 +57,8 @@ static const Elf64_auxv_t *take_variables(char **environment)
     if (text_number(text_file_name(end + 1)) != text_number(fd))
         sys(close, text_number(text_file_name(end + 1)));
 
-    /* Some programs walk on from the environment's end, and find the vector's first entries there. */
+    /* Some programs walk on from the environment's end, and find the vector's first entries there.
+     */
     _Static_assert(LAUNCH_VARIABLE_COUNT % 2 == 0, "the gap must be whole entries of the vector");
     added[0] = NULL;
     Elf64_auxv_t *auxiliary = (Elf64_auxv_t *)(added + 1);
@@ -116,7 +118,8 @@ void runtime_reserve_static_tls(uint64_t size)
     struct launch *launch = sys_allocate(launch_size(start.environment));
     if (!launch)
         refuse("cannot make room for thread-local storage: %s", text_error(-ENOMEM));
-    const char *path = text_after(session->start.program, "/proc/self/") ? OWN_FILE : session->start.program;
+    const char *path =
+        text_after(session->start.program, "/proc/self/") ? OWN_FILE : session->start.program;
     launch->start.static_tls_room = start.static_tls_size + LAUNCH_STATIC_TLS_ROOM;
     long error = program_inspect(&launch->program, AT_FDCWD, path, 0);
     if (!error)

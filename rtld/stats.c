@@ -104,7 +104,8 @@ static uint64_t *counter_of(uint64_t pair)
         size_t index = (hash_slot(pair, COUNTERS_EDGE_BITS) + probe) % COUNT_OF(counters->edges);
         struct counters_edge *edge = &counters->edges[index];
         if (!edge->pair && __sync_bool_compare_and_swap(&edge->pair, 0, pair))
-            counters->used_edges[__sync_fetch_and_add(&counters->edge_count, 1)] = (uint32_t)index + 1;
+            counters->used_edges[__sync_fetch_and_add(&counters->edge_count, 1)] =
+                (uint32_t)index + 1;
         if (edge->pair == pair)
             return &edge->count;
     }

@@ -6,42 +6,21 @@
 
 #include "rtld/memory.h"
 #include "rtld/object.h"
+#include "trampolines/memo.h"
 
 /* Where the caller's frame is unknown too: in compiled code with no unwind table, */
 #define UNDESCRIBED_CALLER_BYTES (64 * 1024UL)
 /* and in generated code, or on a stack whose end we do not know. */
 #define GENERATED_CALLER_BYTES 1024UL
 
-#define SITE_BITS 12
-#define SITE_OFFSET_BITS 27
-#define IN_NO_OBJECT 3
-
-/* One word, so that threads and signal handlers share these without a lock. */
-union call_site {
-    uint64_t all;
-    struct {
-        uint64_t address_high : ADDRESS_BITS - SITE_BITS;
-        int64_t offset : SITE_OFFSET_BITS;
-        uint64_t kind : 2; /* enum plan_frame_kind, or IN_NO_OBJECT */
-    };
-};
-
-static union call_site sites[1 << SITE_BITS];
-
-void arguments_forget_call_sites(void)
-{
-    for (size_t i = 0; i < COUNT_OF(sites); i++)
-        if (sites[i].all)
-            sites[i].all = 0;
-}
-
 static union call_site describe(uintptr_t return_address)
 {
-    union call_site site = {.address_high = return_address >> SITE_BITS, .kind = IN_NO_OBJECT};
+    union call_site site = {.address_high = return_address >> SITE_BITS, .kind = SITE_IN_NO_OBJECT};
     const struct object *object = object_at(return_address);
     if (!object)
         return site;
-    const struct plan_frame *row = object_row(object, PLAN_FRAMES, struct plan_frame, return_address - 1);
+    const struct plan_frame *row =
+        object_row(object, PLAN_FRAMES, struct plan_frame, return_address - 1);
     site.offset = row ? row->offset : 0;
     site.kind = row && site.offset == row->offset ? row->kind : PLAN_FRAME_UNKNOWN;
     return site;
@@ -49,11 +28,11 @@ static union call_site describe(uintptr_t return_address)
 
 static union call_site call_site(uintptr_t return_address)
 {
-    union call_site *slot = &sites[return_address % COUNT_OF(sites)];
-    union call_site site = {.all = __atomic_load_n(&slot->all, __ATOMIC_RELAXED)};
+    uint64_t *slot = &memo_sites[return_address % COUNT_OF(memo_sites)];
+    union call_site site = {.all = __atomic_load_n(slot, __ATOMIC_RELAXED)};
     if (site.address_high != return_address >> SITE_BITS) {
         site = describe(return_address);
-        __atomic_store_n(&slot->all, site.all, __ATOMIC_RELAXED);
+        __atomic_store_n(slot, site.all, __ATOMIC_RELAXED);
     }
     return site;
 }
@@ -84,11 +63,13 @@ size_t arguments_size(struct context *context, const struct registers *registers
         union call_site site = call_site(registers->saved.return_address);
         intptr_t from_fp = (intptr_t)(registers->saved.frame_pointer - first) + site.offset;
         if (site.kind == PLAN_FRAME_FROM_SP)
-            return least(align_up(site.offset > 0 ? (size_t)site.offset : 0, sizeof(uintptr_t)), room);
+            return least(align_up(site.offset > 0 ? (size_t)site.offset : 0, sizeof(uintptr_t)),
+                         room);
         size = site.kind == PLAN_FRAME_FROM_FP && from_fp >= 0 ? (size_t)from_fp
-               : site.kind == IN_NO_OBJECT || !is_bounded      ? GENERATED_CALLER_BYTES
+               : site.kind == SITE_IN_NO_OBJECT || !is_bounded ? GENERATED_CALLER_BYTES
                                                                : UNDESCRIBED_CALLER_BYTES;
     }
     size = align_up(size, sizeof(uintptr_t));
-    return is_bounded ? least(size, room) : align_down(readable_part(first, size), sizeof(uintptr_t));
+    return is_bounded ? least(size, room)
+                      : align_down(readable_part(first, size), sizeof(uintptr_t));
 }

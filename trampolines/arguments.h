@@ -8,7 +8,4 @@
 size_t arguments_size(struct context *context, const struct registers *registers,
                       const struct gate_record *gate);
 
-/* When an object is loaded where another was. */
-void arguments_forget_call_sites(void);
-
 #endif

@@ -2,7 +2,8 @@
 
 #include "base/text.h"
 
-#define TABLE_BYTES align_up(sizeof(struct context) + MOST_STACKS * sizeof(struct stack), PAGE_BYTES)
+#define TABLE_BYTES                                                                                \
+    align_up(sizeof(struct context) + MOST_STACKS * sizeof(struct stack), PAGE_BYTES)
 #define MADVISE_GUARD_INSTALL 102
 /* Larger than a page, for functions that do not probe their frames. */
 #define STACK_GUARD_BYTES (64 * 1024UL)
@@ -12,7 +13,8 @@
 
 size_t context_size(size_t frame_count)
 {
-    return TABLE_BYTES + align_up(frame_count * sizeof(struct trusted_frame), PAGE_BYTES) + PAGE_BYTES;
+    return TABLE_BYTES + align_up(frame_count * sizeof(struct trusted_frame), PAGE_BYTES) +
+           PAGE_BYTES;
 }
 
 /* There can be more floating contexts than the kernel allows mappings, so theirs add none. */
@@ -124,7 +126,8 @@ void context_unwind(struct context *context, const struct trusted_frame *frame)
 {
     while (context->top > frame) {
         struct trusted_frame *top = context->top;
-        union compartment_word lowered = frame_flags(top) & FRAME_SIGNAL ? top->callee : top->caller;
+        union compartment_word lowered =
+            frame_flags(top) & FRAME_SIGNAL ? top->callee : top->caller;
         context->current.all = top->caller.all;
         IN_ORDER();
         context_stack(context, lowered)->top = top->caller_top & ~(uintptr_t)FRAME_TOP_FLAGGED;

@@ -53,8 +53,8 @@ struct context {
     union compartment_word current;
     struct trusted_frame *top;
     struct context *self;
-    struct thread *thread;    /* The last to enter it, */
-    uintptr_t thread_pointer; /* and how to tell that it is still that one. */
+    struct thread *thread;              /* The last to enter it, */
+    uintptr_t thread_pointer;           /* and how to tell that it is still that one. */
     struct trusted_frame *bottom, *end; /* The bottom frame has no caller. */
     size_t stack_size;
     size_t stack_reserve; /* What a stack may grow to, with its guard. */

@@ -28,7 +28,8 @@ static struct context *float_from_outside(struct context *outside)
     const struct compartment *caller = compartment_of(outside->current);
     struct stack *native = &context->stacks[STACK_NATIVE];
     bool lends_stack = word_stack_index(caller->word) == STACK_NATIVE;
-    native->quick_limit = lends_stack || libc_compartment()->is_restricted ? NEVER_QUICK : native->low;
+    native->quick_limit =
+        lends_stack || libc_compartment()->is_restricted ? NEVER_QUICK : native->low;
     context->current = lends_stack ? caller->word : outside->current;
     return context;
 }
@@ -52,7 +53,8 @@ static struct trusted_frame *push_frame(struct context *context, struct register
 {
     struct stack *from = context_stack(context, context->current);
     struct stack *to = context_stack(context, callee);
-    uintptr_t below_registers = align_down((uintptr_t)registers - sizeof(uintptr_t), STACK_ALIGNMENT);
+    uintptr_t below_registers =
+        align_down((uintptr_t)registers - sizeof(uintptr_t), STACK_ALIGNMENT);
     if (to != from && !to->top)
         context_make_stack(context, callee);
 
@@ -62,7 +64,8 @@ static struct trusted_frame *push_frame(struct context *context, struct register
     frame->caller = context->current;
     frame->caller_top = from->top | (flags & ~FRAME_TAIL ? FRAME_TOP_FLAGGED : 0);
     frame->callee = callee;
-    frame->callee_sp = place_callee(to == from ? below_registers : to->top, registers->sp, argument_bytes);
+    frame->callee_sp =
+        place_callee(to == from ? below_registers : to->top, registers->sp, argument_bytes);
     frame->argument_bytes = argument_bytes;
     frame->flags = flags;
     /* On the shared stack the registers stay, for a collector to find its pointers among them. */
@@ -92,7 +95,8 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
     }
 
     size_t argument_bytes = gate->stack_bytes ? arguments_size(context, registers, gate) : 0;
-    bool is_transparent = gate->keeps_scratch && (is_tail || object_holds(call->object, registers->saved.return_address));
+    bool is_transparent = gate->keeps_scratch &&
+                          (is_tail || object_holds(call->object, registers->saved.return_address));
     uintptr_t flags = (is_tail ? FRAME_TAIL : 0) | (is_transparent ? FRAME_TRANSPARENT : 0);
     if (!context_is_outside(context))
         return push_frame(context, registers, callee, argument_bytes, flags);

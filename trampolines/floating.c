@@ -94,7 +94,8 @@ static bool is_abandoned(uintptr_t anchor, uintptr_t mark, long pid)
     return result == -EFAULT || (result > 0 && found != mark);
 }
 
-/* Runs each time the number in use has grown by a quarter, so its cost per crossing stays constant. */
+/* Runs each time the number in use has grown by a quarter, so its cost per crossing stays constant.
+ */
 static void sweep(void)
 {
     uint32_t count = last_number, kept = 0;

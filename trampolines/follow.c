@@ -25,7 +25,8 @@ static void make_room_for_carved(struct thread *thread)
     thread->carved_capacity = larger / sizeof(struct range);
 }
 
-/* A range is never forgotten. Taking a stack for foreign is only slower, and merging keeps them few. */
+/* A range is never forgotten. Taking a stack for foreign is only slower, and merging keeps them
+ * few. */
 void follow_note_stack(struct thread *thread, struct range stack)
 {
     struct context *context = context_current();
@@ -48,8 +49,8 @@ void follow_note_stack(struct thread *thread, struct range stack)
 }
 
 /*
- * A suspended coroutine's floating context is not looked for. Its stacks pass for foreign ones until
- * the next return, which names the frame.
+ * A suspended coroutine's floating context is not looked for. Its stacks pass for foreign ones
+ * until the next return, which names the frame.
  */
 struct position position_of(struct thread *thread, uintptr_t sp)
 {
@@ -84,7 +85,8 @@ static bool is_call(const struct context *context, const struct trusted_frame *f
 
 static struct position hinted(struct thread *thread, uintptr_t hint)
 {
-    struct context *context = context_has_frame(thread->home, hint) ? thread->home : floating_at(hint);
+    struct context *context =
+        context_has_frame(thread->home, hint) ? thread->home : floating_at(hint);
     if (!context || !context->bottom || !context_has_frame(context, hint))
         return (struct position){0};
     return (struct position){context, (struct trusted_frame *)hint};

@@ -79,7 +79,8 @@ static struct thread *create(union compartment_word running, struct range stack,
     home->given_stack = (uint32_t)(given - home->stacks);
     bool is_restricted = compartment_of(running)->is_restricted ||
                          compartment_of_stack(home->given_stack)->is_restricted;
-    *given = (struct stack){stack.high, is_restricted ? NEVER_QUICK : stack.low, stack.low, stack.high};
+    *given =
+        (struct stack){stack.high, is_restricted ? NEVER_QUICK : stack.low, stack.low, stack.high};
     link_first(thread);
     return thread;
 }
@@ -101,8 +102,8 @@ void thread_start_first(uintptr_t top)
     bool may_reserve = limit_of(RLIMIT_AS) == RLIM_INFINITY && size < FIRST_STACK_RESERVE;
     size_t most = may_reserve ? FIRST_STACK_RESERVE : size;
     struct range stack = {top - (size > FIRST_STACK_GAP ? size : FIRST_STACK_GAP), top};
-    struct thread *thread = create(libc_compartment()->word, stack,
-                                   size, most / SMALLEST_FRAME_BYTES);
+    struct thread *thread =
+        create(libc_compartment()->word, stack, size, most / SMALLEST_FRAME_BYTES);
     if (!thread)
         refuse("cannot make a Trusted Stack: %s", text_error(-ENOMEM));
     thread->home->stack_reserve += align_up(most, PAGE_BYTES) - thread->home->stack_size;

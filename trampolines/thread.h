@@ -1,4 +1,5 @@
-/* The runtime's state for each thread, and for each other child that shares the process's memory. */
+/* The runtime's state for each thread, and for each other child that shares the process's memory.
+ */
 #ifndef TRAMPOLINES_THREAD_H
 #define TRAMPOLINES_THREAD_H
 
@@ -77,7 +78,8 @@ static inline void thread_enter(struct thread *thread, struct context *context)
 }
 
 /* Goes on as `running`, on a stack that belongs to no context. */
-static inline struct context *thread_go_outside(struct thread *thread, union compartment_word running)
+static inline struct context *thread_go_outside(struct thread *thread,
+                                                union compartment_word running)
 {
     thread->outside->current = word_on_stack(compartment_of(running)->word, STACK_FOREIGN);
     thread_enter(thread, thread->outside);

@@ -54,7 +54,8 @@ static uintptr_t get_trusted_stack(uintptr_t pc)
 static void unwind_trusted_stack(const struct call *call, uintptr_t sp, struct trusted_frame *frame)
 {
     struct context *context = context_current();
-    struct trusted_frame *owner = context_is_outside(context) ? NULL : context_frame_of(context, sp);
+    struct trusted_frame *owner =
+        context_is_outside(context) ? NULL : context_frame_of(context, sp);
     while (owner != frame && owner && (frame_flags(owner) & FRAME_SIGNAL))
         owner = frame_before(owner);
     if (owner != frame)

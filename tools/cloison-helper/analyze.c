@@ -29,7 +29,8 @@ static bool write_plan(int fd, const struct draft *draft, size_t object_size)
     const struct plan *plan = &draft->plan;
     uint64_t written = 0;
     return write_at(fd, &written, 0, draft->rewrite.file, object_size) &&
-           write_at(fd, &written, plan->gates_offset, draft->rewrite.gates.items, draft->rewrite.gates.count) &&
+           write_at(fd, &written, plan->gates_offset, draft->rewrite.gates.items,
+                    draft->rewrite.gates.count) &&
            write_at(fd, &written, plan->tables_offset, draft->tables.items, draft->tables.count) &&
            write_at(fd, &written, plan_offset(plan), plan, sizeof *plan);
 }

@@ -53,7 +53,8 @@ int cache_begin(const char *path)
 /* The folder may be one that the user keeps other things in. */
 static bool is_entry(const char *name)
 {
-    return strspn(name, "0123456789abcdef") == KEY_DIGITS && text_after(name + KEY_DIGITS, ".plan.");
+    return strspn(name, "0123456789abcdef") == KEY_DIGITS &&
+           text_after(name + KEY_DIGITS, ".plan.");
 }
 
 static void prune(const char *path)
@@ -76,7 +77,7 @@ static void prune(const char *path)
         total += entry.size;
     }
     list_sort(&entries);
-    list_each(entry, &entries)
+    list_each (entry, &entries)
         if (total > MOST_BYTES && unlinkat(dirfd(folder), entry->name, 0) == 0)
             total -= entry->size;
     closedir(folder);

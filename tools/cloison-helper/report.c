@@ -82,7 +82,7 @@ static uint64_t add_edges(cJSON *list, const struct counters *counters, char *co
     if (edges.count)
         qsort(edges.items, edges.count, sizeof *edges.items, compare_edges);
     uint64_t total = 0;
-    list_each(edge, &edges) {
+    list_each (edge, &edges) {
         size_t caller = (edge->pair >> 16) - 1, callee = (edge->pair & 0xffff) - 1;
         total += edge->count;
         if (caller >= name_count || callee >= name_count)
@@ -110,7 +110,7 @@ static char *report_text(const struct counters *counters)
         at += strlen(name) + 1;
     }
     uint64_t listed = add_edges(edges, counters, names.items, names.count);
-    list_each(name, &names)
+    list_each (name, &names)
         free(*name);
     free(names.items);
 
@@ -150,7 +150,8 @@ static bool replace(const char *path, const char *text)
 bool report_write(const struct report *report, const struct counters *counters)
 {
     char *text = report_text(counters);
-    bool written = report->stream < 0 ? replace(report->path, text) : write_line(report->stream, text);
+    bool written =
+        report->stream < 0 ? replace(report->path, text) : write_line(report->stream, text);
     free(text);
     return written;
 }

@@ -58,12 +58,15 @@ static void take_file(char *absolute, const char *option)
 /* Adds each policy to `policies`, and leaves optind at the program. */
 static void read_options(struct session *session, const char **policies, int count, char **words)
 {
-    static const struct option options[] = {
-        {"policy", required_argument, NULL, 'p'}, {"audit", no_argument, NULL, 'a'},
-        {"stats", required_argument, NULL, 's'},  {"trace", required_argument, NULL, 't'},
-        {"no-follow", no_argument, NULL, 'n'},    {"heap", required_argument, NULL, 'H'},
-        {"help", no_argument, NULL, 'h'},         {"version", no_argument, NULL, 'v'},
-        {0}};
+    static const struct option options[] = {{"policy", required_argument, NULL, 'p'},
+                                            {"audit", no_argument, NULL, 'a'},
+                                            {"stats", required_argument, NULL, 's'},
+                                            {"trace", required_argument, NULL, 't'},
+                                            {"no-follow", no_argument, NULL, 'n'},
+                                            {"heap", required_argument, NULL, 'H'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {"version", no_argument, NULL, 'v'},
+                                            {0}};
     for (int option; (option = getopt_long(count, words, "+:h", options, NULL)) != -1;) {
         switch (option) {
         case 'p':
@@ -142,14 +145,16 @@ static long find_program(struct program *program, const char *name, char *path)
 
 static _Noreturn void cannot_run(const struct program *program, const char *path, long error)
 {
-    const char *cause = program->refusal  ? program->refusal
+    const char *cause = program->refusal    ? program->refusal
                         : error == -ENOEXEC ? "it is neither an ELF program nor a #! script"
                                             : strerror((int)-error);
     if (strcmp(program->path, path) == 0)
         say("cannot run %s: %s", path, cause);
     else
         say("cannot run %s: its interpreter %s: %s", path, program->path, cause);
-    exit(error == -ENOENT ? EXIT_NOT_FOUND : error == -ELIBACC ? EXIT_CLOISON_FAILED : EXIT_CANNOT_RUN);
+    exit(error == -ENOENT    ? EXIT_NOT_FOUND
+         : error == -ELIBACC ? EXIT_CLOISON_FAILED
+                             : EXIT_CANNOT_RUN);
 }
 
 /* No runtime is loaded into a static program, and its report is known beforehand. */

@@ -20,6 +20,10 @@
  */
 #include "gate.h"
 #include "registers.inc"
+#include "trampolines/memo.h"
+
+/* A power of two. */
+#define MOST_REMEMBERED_BYTES 512
 
 .macro  clear_vectors numbers:vararg
         .irp    n, \numbers
@@ -49,6 +53,16 @@
         xor     %r10d, %r10d
         xor     %r11d, %r11d
         clear_vectors 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+.endm
+
+/* Saves the callee-saved registers above the top frame, points rbp there, and takes r10 back. */
+.macro  begin_frame
+        mov     %gs:CONTEXT_TOP, %r10
+        sub     $-FRAME_BYTES, %r10
+        store_saved %r10
+        mov     %r10, %rbp
+        cfi_saved_at DWARF_RBP
+        mov     -16(%rsp), %r10
 .endm
 
 /* Calls `target` with the struct registers at %rsp, and leaves its address in %rbx. */
@@ -92,12 +106,7 @@ cloison_quick:
         jb      .Lunusual
         cmp     %gs:STACK_TOP(, %r10, 8), %rsp
         jae     .Lunusual
-        mov     %gs:CONTEXT_TOP, %r10
-        sub     $-FRAME_BYTES, %r10
-        store_saved %r10
-        mov     %r10, %rbp
-        cfi_saved_at DWARF_RBP
-        mov     -16(%rsp), %r10
+        begin_frame
         movslq  -GATE_BODY(%r11), %rbx
         mov     (%r11, %rbx), %rbx              /* the callee's word */
         mov     %gs:CONTEXT_CURRENT, %r13
@@ -177,14 +186,18 @@ __morestack:
 
         .cfi_startproc
         .cfi_personality 0x1b, crossing_personality
-/* As at the quick path's start, but with the callee-saved registers in the unpushed frame at rbp. */
         .type   cloison_general, @function
 cloison_general:
+#include "remembered.inc"
+
+/* As at the quick path's start, but with the callee-saved registers in the unpushed frame at rbp. */
 .Lundo:
+        .cfi_def_cfa %rsp, 8
+        .cfi_offset %rip, -8
         cfi_saved_at DWARF_RBP
         load_saved %rbp
         cfi_saved_in_place
-.Lunusual:
+.Lto_general:
         mov     -16(%rsp), %r10
 
 /* From a gate. Stack, Current and Holds: as at the quick path's start. */
@@ -309,7 +322,7 @@ cloison_general:
         .globl  TRAMPOLINES
         .hidden TRAMPOLINES
 TRAMPOLINES:                              /* struct trampolines */
-        .quad   cloison_quick, .Lgeneral, .Llanding
+        .quad   cloison_quick, .Lremembered, .Lgeneral, .Llanding
         .quad   .Lcrossing, .Lcrossing_end
 
         .section .note.GNU-stack, "", @progbits

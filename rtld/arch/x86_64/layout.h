@@ -11,6 +11,14 @@
 /* struct stack, at %gs:CONTEXT_STACKS + 8 * a compartment word's stack_offset */
 #define STACK_TOP (CONTEXT_STACKS + 0)
 #define STACK_QUICK_LIMIT (CONTEXT_STACKS + 8)
+#define STACK_LOW (CONTEXT_STACKS + 16)
+/* Offsets below this are those of stacks that several compartments may run on. */
+#define SHARED_STACK_OFFSETS 12
+
+/* struct gate_record */
+#define RECORD_STACK_BYTES 4
+#define RECORD_HOOK 8
+#define RECORD_NEEDS_GENERAL 0xffffff /* The hook, and keeps_scratch after it. */
 
 /* struct saved_registers, which starts both of the next two */
 #define SAVED_RBP 0

@@ -12,6 +12,11 @@ AT(context, top, CONTEXT_TOP);
 AT(context, self, CONTEXT_SELF);
 AT(context, stacks[0].top, STACK_TOP);
 AT(context, stacks[0].quick_limit, STACK_QUICK_LIMIT);
+AT(context, stacks[0].low, STACK_LOW);
+AT(gate_record, stack_bytes, RECORD_STACK_BYTES);
+AT(gate_record, hook, RECORD_HOOK);
+AT(gate_record, keeps_scratch, RECORD_HOOK + 2);
+_Static_assert(SHARED_STACK_OFFSETS == (STACK_NATIVE + 1) * STACK_WORDS, "SHARED_STACK_OFFSETS");
 AT(saved_registers, return_address, SAVED_RETURN);
 AT(saved_registers, others[4], SAVED_R15);
 AT(trusted_frame, caller_sp, FRAME_CALLER_SP);
@@ -30,13 +35,20 @@ AT(registers, pc, REGISTERS_PC);
 AT(registers, r11, REGISTERS_R11);
 _Static_assert(sizeof(struct trusted_frame) == FRAME_BYTES, "FRAME_BYTES");
 _Static_assert(sizeof(struct registers) == REGISTERS_BYTES, "REGISTERS_BYTES");
-_Static_assert(FRAME_TAIL == FRAME_FLAG_TAIL && FRAME_TRANSPARENT == FRAME_FLAG_TRANSPARENT, "flags");
+_Static_assert(FRAME_TAIL == FRAME_FLAG_TAIL && FRAME_TRANSPARENT == FRAME_FLAG_TRANSPARENT,
+               "flags");
 
 #define XCR0_SSE_AND_AVX 6U
 #define POINTER_GUARD_WORD 6
 #define MANGLE_ROTATION 17
 
-enum jump_register { JUMP_RBX, JUMP_RBP, JUMP_R12, JUMP_RSP = 6, JUMP_PC };
+enum jump_register {
+    JUMP_RBX,
+    JUMP_RBP,
+    JUMP_R12,
+    JUMP_RSP = 6,
+    JUMP_PC
+};
 
 extern const struct trampolines trampolines_sse, trampolines_avx;
 struct trampolines trampolines;

@@ -31,7 +31,7 @@ struct registers {
 };
 
 struct trampolines {
-    uintptr_t quick, general;
+    uintptr_t quick, remembered, general;
     uintptr_t landing; /* The return address that every callee sees. */
     uintptr_t crossing, crossing_end;
 };

@@ -34,6 +34,8 @@ static int64_t position_of(const struct argument_scan *scan, const struct frame_
 static void note_memory(struct argument_scan *scan, const struct frame_row *row,
                         const ZydisDecodedOperand *operand)
 {
+    if (position_of(scan, row, operand->mem.index) != NOT_IN_FRAME)
+        need(scan, STACK_BYTES_UNKNOWN);
     int64_t position = position_of(scan, row, operand->mem.base);
     if (position == NOT_IN_FRAME)
         return;
@@ -52,6 +54,7 @@ static bool may_name_frame_register(const ZydisDecodedInstruction *raw)
 {
     return (raw->attributes & ZYDIS_ATTRIB_HAS_MODRM) &&
            (raw->raw.modrm.reg == MODRM_RSP || raw->raw.modrm.rm == MODRM_RSP ||
+            raw->raw.modrm.reg == MODRM_RBP ||
             (raw->raw.modrm.rm == MODRM_RBP && raw->raw.modrm.mod != 0));
 }
 
@@ -68,6 +71,10 @@ static void note_operands(struct argument_scan *scan, struct instruction *instru
     for (int i = 0; i < instruction->raw.operand_count_visible; i++) {
         if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY)
             note_memory(scan, row, &operands[i]);
+        /* Unoptimized code adds the offset to an index first, and the frame's address last. */
+        if (i > 0 && is(instruction, ZYDIS_MNEMONIC_ADD) &&
+            position_of(scan, row, whole_register(&operands[i])) != NOT_IN_FRAME)
+            need(scan, STACK_BYTES_UNKNOWN);
         if (whole_register(&operands[i]) != ZYDIS_REGISTER_RSP)
             continue;
         int64_t position = position_of(scan, row, ZYDIS_REGISTER_RSP);
@@ -82,10 +89,32 @@ static void note_operands(struct argument_scan *scan, struct instruction *instru
 static bool takes_only_registers(const char *name)
 {
     static const char *const names[] = {
-        "free",   "malloc", "calloc",  "realloc", "memcpy",  "memmove", "memset",
-        "memcmp", "strlen", "strcmp",  "strncmp", "strdup",  "strchr",  "close",
-        "_ZdlPv", "_ZdaPv", "_ZdlPvm", "puts",    "putchar", "fputs",   "fputc",
-        "fwrite", "fflush", "fclose",  "pthread_mutex_lock", "pthread_mutex_unlock",
+        "free",
+        "malloc",
+        "calloc",
+        "realloc",
+        "memcpy",
+        "memmove",
+        "memset",
+        "memcmp",
+        "strlen",
+        "strcmp",
+        "strncmp",
+        "strdup",
+        "strchr",
+        "close",
+        "_ZdlPv",
+        "_ZdaPv",
+        "_ZdlPvm",
+        "puts",
+        "putchar",
+        "fputs",
+        "fputc",
+        "fwrite",
+        "fflush",
+        "fclose",
+        "pthread_mutex_lock",
+        "pthread_mutex_unlock",
     };
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (strcmp(names[i], name) == 0)

@@ -69,8 +69,8 @@ bool decode(const struct elf_object *object, uint32_t address, struct instructio
     instruction->is_rip_relative = (raw->attributes & ZYDIS_ATTRIB_HAS_MODRM) &&
                                    raw->raw.modrm.mod == 0 && raw->raw.modrm.rm == 5 &&
                                    raw->raw.disp.size == 32;
-    instruction->target = instruction->end + (instruction->is_direct ? raw->raw.imm[0].value.s
-                                                                     : raw->raw.disp.value);
+    instruction->target =
+        instruction->end + (instruction->is_direct ? raw->raw.imm[0].value.s : raw->raw.disp.value);
     return true;
 }
 

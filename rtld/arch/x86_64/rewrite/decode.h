@@ -18,9 +18,9 @@ struct instruction {
     uint32_t address, end;
     const uint8_t *bytes;
     enum flow flow;
-    bool is_direct;        /* A call, branch or jump to `target`. */
-    bool is_rip_relative;  /* It has a memory operand at `target`. */
-    int64_t target;        /* May lie outside the object. */
+    bool is_direct;       /* A call, branch or jump to `target`. */
+    bool is_rip_relative; /* It has a memory operand at `target`. */
+    int64_t target;       /* May lie outside the object. */
     ZydisDecodedInstruction raw;
     ZydisDecoderContext context;
     bool has_operands;

@@ -242,11 +242,11 @@ void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
     struct sites sites = {0};
     sites_place(survey, &sites);
     /* Whatever jumps into the bytes that a patch took must trap, not run half an instruction. */
-    list_each(site, &sites.list)
+    list_each (site, &sites.list)
         memset(patch(&emitter, site->start, site->end - site->start), OP_INT3,
                site->end - site->start);
 
-    list_each(site, &sites.list) {
+    list_each (site, &sites.list) {
         while (here(&emitter) % GATE_ALIGNMENT)
             PUT(&emitter, OP_INT3);
         emitter.has_unwind_table = survey_function_at(survey, site->start) != NULL;

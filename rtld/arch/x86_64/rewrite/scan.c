@@ -120,7 +120,8 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
             continue;
         }
         note_references(&scan, extent, &instruction);
-        /* A function starts with a nop so that the address after it can pass for a return address. */
+        /* A function starts with a nop so that the address after it can pass for a return address.
+         */
         if (!function && instruction.raw.length == 1 && is(&instruction, ZYDIS_MNEMONIC_NOP) &&
             survey_has(survey, at, MARK_TARGET))
             survey_mark(survey, instruction.end, MARK_TARGET);

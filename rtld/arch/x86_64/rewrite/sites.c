@@ -173,19 +173,19 @@ static void add_syscall(struct survey *survey, struct sites *sites, struct sysca
 
 void sites_place(struct survey *survey, struct sites *sites)
 {
-    list_each(gate, &survey->gates) {
+    list_each (gate, &survey->gates) {
         struct site site = site_at(gate->function, gate);
         take(survey, &site, JUMP_BYTES, SITE_JUMP);
         list_add(&sites->list, site);
     }
-    list_each(syscall, &survey->syscalls)
+    list_each (syscall, &survey->syscalls)
         add_syscall(survey, sites, *syscall);
     list_sort(&sites->list);
 
-    list_each(site, &sites->list)
+    list_each (site, &sites->list)
         if (site->kind == SITE_UNPLACED)
             place_without_room(survey, sites, site);
-    list_each(site, &sites->list)
+    list_each (site, &sites->list)
         if (site->kind == SITE_JUMP && site->moves_call && site->gate)
             leave_call_in_place(survey, site);
 }

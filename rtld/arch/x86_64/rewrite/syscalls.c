@@ -47,7 +47,7 @@ static bool takes_any_number(const struct survey *survey, const struct function 
 {
     if (!function || !survey->is_libc)
         return function != NULL;
-    list_each(symbol, &survey->object->dynamic_symbols)
+    list_each (symbol, &survey->object->dynamic_symbols)
         if (symbol->address == function->extent.start && strcmp(symbol->name, "syscall") == 0)
             return true;
     return false;

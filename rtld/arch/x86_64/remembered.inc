@@ -1,0 +1,122 @@
+/*
+ * Part of cross.inc: the quick path for callees with stack arguments and for restricted callers. It
+ * decides nothing, but repeats what the general path has remembered (trampolines/memo.h).
+ */
+
+/* From a gate. Stack, Current and Holds: as at the quick path's start. */
+.Lremembered:
+        mov     %r10, -16(%rsp)
+        movzwl  %gs:CONTEXT_CURRENT, %r10d
+/* The same, but r10 is saved at -16(%rsp) and holds the caller's stack offset. */
+.Lunusual:
+        testl   $RECORD_NEEDS_GENERAL, RECORD_HOOK - GATE_BODY(%r11)
+        jnz     .Lto_general
+        cmp     %gs:STACK_LOW(, %r10, 8), %rsp
+        jb      .Lto_general
+        cmp     %gs:STACK_TOP(, %r10, 8), %rsp
+        jae     .Lto_general
+        begin_frame
+        mov     %gs:CONTEXT_CURRENT, %r13
+        movzwl  %r13w, %r14d
+        cmpq    $-1, %gs:STACK_QUICK_LIMIT(, %r14, 8)
+        jne     .Lallowed
+        cmp     $SHARED_STACK_OFFSETS, %r14d
+        jb      .Lundo
+        mov     %r13d, %ebx
+        shr     $16, %ebx
+        shl     $VERDICT_CALLER_SHIFT, %rbx
+        or      %r11, %rbx
+        movabs  $VERDICT_MULTIPLIER, %r12
+        imul    %rbx, %r12
+        shr     $64 - VERDICT_BITS, %r12
+        or      $VERDICT_CROSSES, %rbx
+        lea     memo_verdicts(%rip), %r15
+        cmp     (%r15, %r12, 8), %rbx
+        jne     .Lundo
+
+/* Stack and Current: the caller's. Holds: arguments; r11; rbp, the unpushed frame; r13, Current. */
+.Lallowed:
+        mov     (%rsp), %r12
+        mov     RECORD_STACK_BYTES - GATE_BODY(%r11), %r15d
+        cmp     $-1, %r15d
+        jne     .Lmeasured
+        mov     %r12d, %ebx
+        and     $(1 << SITE_BITS) - 1, %ebx
+        lea     memo_sites(%rip), %r15
+        mov     (%r15, %rbx, 8), %r15
+        mov     %r12, %rbx
+        shr     $SITE_BITS, %rbx
+        shl     $SITE_ADDRESS_SHIFT, %rbx
+        xor     %r15, %rbx
+        shr     $SITE_ADDRESS_SHIFT, %rbx
+        jnz     .Lundo
+        mov     %r15d, %ebx
+        shl     $64 - SITE_ADDRESS_SHIFT, %r15
+        sar     $64 - SITE_OFFSET_BITS, %r15
+        and     $(1 << SITE_KIND_BITS) - 1, %ebx
+        cmp     $SITE_FROM_SP, %ebx
+        je      .Lmeasured
+        cmp     $SITE_FROM_FP, %ebx
+        jne     .Lundo
+        add     SAVED_RBP(%rbp), %r15
+        sub     %rsp, %r15
+        sub     $8, %r15
+
+/* The same, with r12, the return address; r14, the caller's stack offset; r15, the bytes to copy. */
+.Lmeasured:
+        test    $~(MOST_REMEMBERED_BYTES - 8), %r15
+        jnz     .Lundo
+        lea     .Llanding(%rip), %rbx
+        cmp     %r12, %rbx
+        je      .Lundo                          /* a tail call */
+        mov     %r12, SAVED_RETURN(%rbp)
+        mov     %gs:STACK_TOP(, %r14, 8), %r12
+        lea     8(%rsp, %r15), %rbx
+        cmp     %r12, %rbx
+        ja      .Lundo                          /* more than the caller has */
+        mov     %r12, FRAME_CALLER_TOP(%rbp)
+        movslq  -GATE_BODY(%r11), %rbx
+        mov     (%r11, %rbx), %rbx
+        cmp     %bx, %r13w
+        je      .Lundo                          /* the same stack */
+        mov     %r13, FRAME_CALLER(%rbp)
+        movzwl  %bx, %r12d
+        mov     %gs:STACK_TOP(, %r12, 8), %r12
+        test    %r12, %r12
+        jz      .Lundo                          /* no stack yet */
+        sub     $8, %r12
+        test    %r15, %r15
+        jz      .Lplaced
+        /* Keep the arguments' alignment, which is at most their size. */
+        sub     %r15, %r12
+        mov     %r15d, %r13d
+        or      $16, %r13d
+        bsr     %r13d, %r13d
+        xor     %r14d, %r14d
+        bts     %r13d, %r14d
+        dec     %r14d
+        mov     %r12, %r13
+        sub     %rsp, %r13
+        and     %r14d, %r13d
+        sub     %r13, %r12
+/* The same, with rbx, the callee's word; r12, its stack pointer; r15, the bytes to copy. */
+.Lplaced:
+        mov     %r12, FRAME_CALLEE_SP(%rbp)
+        mov     %rsp, FRAME_CALLER_SP(%rbp)
+        mov     %rbp, %gs:CONTEXT_TOP
+        movzwl  %gs:CONTEXT_CURRENT, %r13d
+        mov     %rsp, %r14
+        and     $-16, %r14
+        mov     %r14, %gs:STACK_TOP(, %r13, 8)
+        mov     %rsp, %r14
+        mov     %rbx, %gs:CONTEXT_CURRENT
+        lea     8(%r12), %rsp
+        cfi_trusted_frame DWARF_RBP
+        test    %r15d, %r15d
+        jz      .Lenter
+/* Stack and Current: the callee's. Holds: arguments; r11; rbp; r12 and r14, the two stack pointers. */
+1:      mov     (%r14, %r15), %rbx
+        mov     %rbx, (%r12, %r15)
+        sub     $8, %r15d
+        jnz     1b
+        jmp     .Lenter

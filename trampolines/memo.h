@@ -1,0 +1,53 @@
+/*
+ * What the general path has worked out, for itself and for the trampolines' assembly to reuse. Each
+ * entry is one word, so threads and signal handlers share these tables without a lock.
+ */
+#ifndef TRAMPOLINES_MEMO_H
+#define TRAMPOLINES_MEMO_H
+
+/* Calls that the policy allows: the caller's id, the function's body, and whether it crosses. */
+#define VERDICT_BITS 14
+#define VERDICT_CALLER_SHIFT 47
+#define VERDICT_MULTIPLIER 0x9e3779b97f4a7c15
+#define VERDICT_CROSSES 1
+
+/* The frames of call sites (struct plan_frame), by the low bits of the return address. */
+#define SITE_BITS 12
+#define SITE_KIND_BITS 2
+#define SITE_OFFSET_BITS 27
+#define SITE_ADDRESS_SHIFT (SITE_KIND_BITS + SITE_OFFSET_BITS)
+#define SITE_FROM_SP 1
+#define SITE_FROM_FP 2
+#define SITE_IN_NO_OBJECT 3
+
+#ifndef __ASSEMBLER__
+
+#include <stdint.h>
+
+union call_site {
+    uint64_t all;
+    struct {
+        uint64_t kind : SITE_KIND_BITS;
+        int64_t offset : SITE_OFFSET_BITS;
+        uint64_t address_high : 64 - SITE_ADDRESS_SHIFT;
+    };
+};
+
+extern uint64_t memo_verdicts[1 << VERDICT_BITS];
+extern uint64_t memo_sites[1 << SITE_BITS];
+
+static inline uint64_t verdict_key(uint16_t caller, uintptr_t body)
+{
+    return (uint64_t)caller << VERDICT_CALLER_SHIFT | body;
+}
+
+static inline uint64_t *verdict_slot(uint64_t key)
+{
+    return &memo_verdicts[key * VERDICT_MULTIPLIER >> (64 - VERDICT_BITS)];
+}
+
+/* When an object has been unloaded, and its addresses may come to mean something else. */
+void memo_forget(void);
+
+#endif
+#endif
