@@ -88,6 +88,10 @@ static long prepare_static(struct launch *launch, const struct session *session)
         launch->program.refusal = "it is statically linked, so its ACL cannot be enforced";
         return -EACCES;
     }
+    if (session->heap != HEAP_OF_LIBC) {
+        launch->program.refusal = "it is statically linked, so --heap cannot replace its allocator";
+        return -EACCES;
+    }
     if (is_own_front(session, path, launch->spare_path))
         return 0;
     say("%s is statically linked: it runs as one compartment, and programs that it starts are not "

@@ -21,6 +21,12 @@
 #define TRIPWIRE_PATH "/lib/cloison/libcloison-tripwire.so"
 #define FRONT_PATH "/bin/cloison"
 
+enum heap_kind {
+    HEAP_OF_LIBC,
+    HEAP_COLORED,
+    HEAP_QUARANTINE,
+};
+
 /* What one start of one program adds to the session. */
 struct session_start {
     uint64_t static_tls_room;
@@ -31,6 +37,7 @@ struct session {
     uint32_t magic, version;
     uint64_t policy_size;
     bool audit, follow;
+    enum heap_kind heap;
     int first_pid;
     int counters_pid, counters_id; /* Who has begun counting for --stats, and where. */
     char home[PATH_MAX];           /* The installation. */

@@ -2,6 +2,7 @@
 #include <linux/sched.h>
 #include <string.h>
 
+#include "heap/heap.h"
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/signals.h"
 #include "rtld/lock.h"
@@ -74,6 +75,7 @@ static void start_copy(void *argument, uintptr_t sp)
     copy->thread->is_guest = false;
     runtime_unlock(~0ULL);
     stats_after_fork();
+    heap_after_fork(true);
     sys_mask_signals(SIG_SETMASK, copy->mask);
     resume_child(copy->registers, copy->has_new_stack ? sp : 0);
 }
@@ -82,9 +84,11 @@ static void start_copy(void *argument, uintptr_t sp)
 static long clone_copy(struct registers *registers, const struct request *request)
 {
     struct copy copy = {registers, thread_self(), 0, request->stack_top != 0};
+    heap_before_fork();
     copy.mask = runtime_lock();
     long result = arch_clone(registers, start_copy, &copy, NULL);
     runtime_unlock(copy.mask);
+    heap_after_fork(false);
     return result;
 }
 
@@ -171,6 +175,7 @@ void hook_thread_exit(long status)
     struct thread *thread = thread_self();
     struct stack own = {0};
     if (!thread->is_first && !thread->is_guest) {
+        heap_forget_thread(thread);
         runtime_lock();
         own = thread_destroy(thread, (uintptr_t)&own);
         runtime_unlock(~0ULL);

@@ -1,4 +1,5 @@
 /* Keeps the program's view of signal actions and masks apart from the kernel's. */
+#include "heap/heap.h"
 #include "libc-hooks/signals.h"
 #include "rtld/lock.h"
 #include "rtld/memory.h"
@@ -30,7 +31,8 @@ static bool kills_by_default(int number)
 /* With --stats, the report must be written before a signal ends the process. */
 static bool is_wanted_by_default(int number)
 {
-    return number == TRAP_SIGNAL || (stats_are_on && kills_by_default(number));
+    return number == TRAP_SIGNAL || heap_wants_signal(number) ||
+           (stats_are_on && kills_by_default(number));
 }
 
 static struct kernel_sigaction for_kernel(int number, struct kernel_sigaction action)
@@ -51,6 +53,7 @@ static struct kernel_sigaction for_kernel(int number, struct kernel_sigaction ac
 
 static long query(const struct thread *thread, int number, struct kernel_sigaction *action)
 {
+    *action = (struct kernel_sigaction){0};
     long error = sys(rt_sigaction, number, NULL, action, MASK_BYTES);
     if (!error && action->handler == (uintptr_t)signal_handler)
         *action = thread->actions->of[number];

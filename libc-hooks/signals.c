@@ -5,6 +5,7 @@
  */
 #include "libc-hooks/signals.h"
 
+#include "heap/heap.h"
 #include "rtld/object.h"
 #include "rtld/stats.h"
 #include "trampolines/floating.h"
@@ -167,6 +168,8 @@ static void take_default_action(const struct delivery *delivery)
 
 void signal_handler(int number, siginfo_t *info, void *context)
 {
+    if (heap_on_signal(number, info, context))
+        return;
     const uint64_t trap = signal_bit(TRAP_SIGNAL);
     struct thread *thread = thread_self();
     struct kernel_sigaction action = thread->actions->of[number];

@@ -16,6 +16,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments, ch
     runtime_start(arguments, environment);
 }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): <link.h> abbreviates them
 EXPORTED unsigned la_version(unsigned version)
 {
     if (version < OLDEST_AUDIT_VERSION)
@@ -32,7 +33,7 @@ EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *
 }
 
 /* Until la_objopen has set it, a cookie is the object's link map. */
-EXPORTED unsigned la_objclose(uintptr_t *cookie) // NOLINT(readability-non-const-parameter)
+EXPORTED unsigned la_objclose(uintptr_t *cookie)
 {
     for (struct object *object = objects_first(); object; object = object->next)
         if (*cookie == (uintptr_t)object)
@@ -70,3 +71,4 @@ EXPORTED uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *im
     uintptr_t stub = object_stub_of(definer, symbol->st_value);
     return stub ? stub + GATE_CROSS : symbol->st_value;
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -105,7 +105,7 @@ void compartments_start(void)
 static void refuse_rivals(const struct policy_table *table, struct policy_claim claim,
                           const char *what)
 {
-    if (!claim.rival)
+    if (!table || !claim.rival)
         return;
     const struct policy_compartment *declared = policy_compartments(table);
     struct policy_place place = claim.rival->place;
@@ -135,7 +135,7 @@ static struct request request_for(const struct object *object, uint32_t part, ch
     struct policy_claim claim = policy_claim_part(set.user, buffer);
     refuse_rivals(set.user, claim, buffer);
     const struct policy_compartment *group =
-        claim.pattern ? &policy_compartments(set.user)[claim.pattern->owner] : NULL;
+        set.user && claim.pattern ? &policy_compartments(set.user)[claim.pattern->owner] : NULL;
     request.name = group ? policy_string(set.user, group->name) : buffer;
     request.is_group = group;
     request.needs_native_stack = group && policy_has(group, POLICY_NATIVE_STACK);

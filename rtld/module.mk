@@ -1,5 +1,5 @@
 RUNTIME := $(BUILD)/lib/cloison/libcloison-rtld.so
-RUNTIME_OBJECTS := $(call freestanding,$(wildcard rtld/*.c trampolines/*.c libc-hooks/*.c) \
+RUNTIME_OBJECTS := $(call freestanding,$(wildcard rtld/*.c trampolines/*.c libc-hooks/*.c heap/*.c) \
 	base/string.c $(ARCH_RUNTIME_SOURCES))
 
 $(RUNTIME): $(RUNTIME_OBJECTS) $(LAUNCH_OBJECTS)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "heap/heap.h"
 #include "libc-hooks/signals.h"
 #include "rtld/memory.h"
 #include "rtld/overlay.h"
@@ -167,5 +168,6 @@ struct object *object_open(const struct link_map *map)
     install(object, &file);
     plan_file_close(&file);
     __atomic_store_n(&object->size, plan->size, __ATOMIC_RELEASE);
+    heap_take_object(object);
     return object;
 }

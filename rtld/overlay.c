@@ -137,6 +137,18 @@ void overlay_choose_path(struct object *object)
     object->links->syscall = (uintptr_t)arch_syscall_entry;
 }
 
+bool overlay_replace(const struct object *object, enum known_function known, uintptr_t replacement)
+{
+    uintptr_t stub = object_stub_of(object, object_known(object, known));
+    if (!stub)
+        return false;
+    uintptr_t page = align_down(stub + GATE_BODY, PAGE_BYTES);
+    protect(object, page, PAGE_BYTES, PROT_READ | PROT_WRITE);
+    gate_replace_body(stub, replacement);
+    protect(object, page, PAGE_BYTES, PROT_READ | PROT_EXEC);
+    return true;
+}
+
 void overlay_unmap_gates(const struct object *object)
 {
     sys(munmap, object->links, gates_mapping_size(object));

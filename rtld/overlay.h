@@ -14,6 +14,12 @@ void overlay_redirect(struct object *object, const struct plan_file *file);
 /* Points the gates at the quick path or the general one, as the policies now require. */
 void overlay_choose_path(struct object *object);
 
+/*
+ * Before the object has run: has its known function cross as usual, and then run `replacement`.
+ * Returns false if the object has no such function.
+ */
+bool overlay_replace(const struct object *object, enum known_function known, uintptr_t replacement);
+
 void overlay_unmap_gates(const struct object *object);
 
 #endif

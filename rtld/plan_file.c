@@ -14,9 +14,10 @@ static char key_text[24];
 /* Any change to a file moves its change time, which no program can set back. */
 static uint64_t hash_identity(uint64_t hash, const struct stat *file)
 {
-    const uint64_t identity[] = {file->st_dev, file->st_ino, (uint64_t)file->st_size,
-                                 (uint64_t)file->st_ctim.tv_sec, (uint64_t)file->st_ctim.tv_nsec};
-    return hash_bytes(hash, identity, sizeof identity);
+    hash = hash_bytes(hash, &file->st_dev, sizeof file->st_dev);
+    hash = hash_bytes(hash, &file->st_ino, sizeof file->st_ino);
+    hash = hash_bytes(hash, &file->st_size, sizeof file->st_size);
+    return hash_bytes(hash, &file->st_ctim, sizeof file->st_ctim);
 }
 
 static uint64_t analyzer_hash(void)

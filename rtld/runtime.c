@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "heap/heap.h"
 #include "launch/launch.h"
 #include "libc-hooks/signals.h"
 #include "rtld/object.h"
@@ -104,6 +105,7 @@ void runtime_start(char **arguments, char **environment)
     trace_start();
     compartments_start();
     thread_start_first(align_down((uintptr_t)environment, STACK_ALIGNMENT));
+    heap_start();
     signals_start();
 }
 

@@ -101,7 +101,8 @@ struct context *follow_return(uintptr_t hint, uintptr_t callee_sp)
         position = position_of(thread, callee_sp);
     if (!position.frame || position.frame->callee_sp != callee_sp)
         position = (struct position){context_current(), context_current()->top};
-    if (position.context == thread->outside || !is_call(position.context, position.frame))
+    if (!position.context || context_is_outside(position.context) ||
+        !is_call(position.context, position.frame))
         violation_stop("%s returned to a crossing that is not open",
                        compartment_of(context_current()->current)->name);
     return follow_to(thread, position, 0);

@@ -128,6 +128,11 @@ struct stack thread_destroy(struct thread *thread, uintptr_t spare)
     return spared;
 }
 
+struct thread *threads_first(void)
+{
+    return threads;
+}
+
 struct thread *thread_find(uintptr_t thread_pointer)
 {
     struct thread *thread = threads;

@@ -28,6 +28,8 @@ struct thread {
     struct range *carved;
     size_t carved_count, carved_capacity;
 
+    struct heap_thread *heap; /* This belongs to heap/. */
+
     /* These belong to libc-hooks/. */
     struct thread_plan next_child;
     struct signal_actions *actions;
@@ -43,12 +45,13 @@ void thread_start_first(uintptr_t top);
 
 /*
  * A thread that will run as `running` on `stack`, or NULL if there is no memory. The caller holds
- * the runtime's lock, as for the next three.
+ * the runtime's lock, as for the next four.
  */
 struct thread *thread_create(union compartment_word running, struct range stack,
                              uintptr_t thread_pointer);
 /* Returns the mapping of a stack that holds `spare`, which is left for the caller to unmap. */
 struct stack thread_destroy(struct thread *thread, uintptr_t spare);
+struct thread *threads_first(void);
 struct thread *thread_find(uintptr_t thread_pointer);
 /* In the child of a fork. The others' stacks stay mapped, as they do natively. */
 void thread_forget_others(struct thread *survivor);

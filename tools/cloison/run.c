@@ -55,6 +55,13 @@ static void take_file(char *absolute, const char *option)
     make_absolute(absolute, optarg);
 }
 
+static enum heap_kind heap_named(const char *name)
+{
+    if (strcmp(name, "colored") != 0 && strcmp(name, "quarantine") != 0)
+        refuse("--heap %s: the choices are colored and quarantine", name);
+    return strcmp(name, "colored") == 0 ? HEAP_COLORED : HEAP_QUARANTINE;
+}
+
 /* Adds each policy to `policies`, and leaves optind at the program. */
 static void read_options(struct session *session, const char **policies, int count, char **words)
 {
@@ -85,7 +92,8 @@ static void read_options(struct session *session, const char **policies, int cou
             session->follow = false;
             break;
         case 'H':
-            refuse("--heap %s: this version cannot protect the heap", optarg);
+            session->heap = heap_named(optarg);
+            break;
         case 'h':
             print_and_exit(usage);
         case 'v':
@@ -125,7 +133,8 @@ static long find_program(struct program *program, const char *name, char *path)
         text_format(path, PATH_MAX, "%s", name);
         return program_inspect(program, AT_FDCWD, name, 0);
     }
-    const char *folder = getenv("PATH") ? getenv("PATH") : DEFAULT_SEARCH_PATH;
+    const char *folder = getenv("PATH");
+    folder = folder ? folder : DEFAULT_SEARCH_PATH;
     for (long worst = -ENOENT;; folder++) {
         int length = (int)strcspn(folder, ":");
         text_format(path, PATH_MAX, "%.*s%s%s", length, folder, length ? "/" : "", name);

@@ -162,6 +162,14 @@ static inline void gate_set_tag(uintptr_t stub, uint32_t tag)
     __builtin_memcpy((void *)(stub + GATE_TAG), &tag, sizeof tag);
 }
 
+/* The padding before the next stub always leaves room for this. */
+static inline void gate_replace_body(uintptr_t stub, uintptr_t target)
+{
+    const uint8_t jump[] = {0xff, 0x25, 0, 0, 0, 0}; // jmp *0(%rip)
+    __builtin_memcpy((void *)(stub + GATE_BODY), jump, sizeof jump);
+    __builtin_memcpy((void *)(stub + GATE_BODY + sizeof jump), &target, sizeof target);
+}
+
 static inline void gate_adjust_distance(uintptr_t place, int64_t change)
 {
     uint32_t distance;

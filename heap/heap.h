@@ -1,0 +1,26 @@
+/* What the rest of the runtime calls in the heap that --heap asks for. */
+#ifndef HEAP_HEAP_H
+#define HEAP_HEAP_H
+
+#include "rtld/object.h"
+#include "trampolines/thread.h"
+
+/* Before any object is taken in; the first thread exists, and signals are not yet set up. */
+void heap_start(void);
+
+/* For each object, once its gates are in place and before any of its code has run. */
+void heap_take_object(struct object *object);
+
+/* Whether our handler must stay installed for a signal that the program leaves at its default. */
+bool heap_wants_signal(int number);
+/* Sees each signal first. Returns true if the signal was the heap's own. */
+bool heap_on_signal(int number, siginfo_t *info, ucontext_t *interrupted);
+
+/* Around a fork, outside the runtime's lock. Signals are blocked in the child. */
+void heap_before_fork(void);
+void heap_after_fork(bool is_child);
+
+/* On the thread itself, just before it exits. */
+void heap_forget_thread(struct thread *thread);
+
+#endif
