@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/arch.h"
+#include "analysis/callbacks.h"
 #include "analysis/survey.h"
 #include "policy/builtin.h"
 #include "policy/query.h"
@@ -120,6 +121,7 @@ static void consider(struct survey *survey, uint32_t address)
             survey->known[known] = address;
         if (known != KNOWN_NONE && known < KNOWN_HOOK_COUNT)
             gate.hook = known;
+        gate.callbacks |= survey->is_libc ? callbacks_of(symbol->name) : 0;
         gate.loader_calls |= serves_loader(symbol->name);
         runs_in_caller |= is_trusted(object, symbol);
         if (symbol->dynamic)

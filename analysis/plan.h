@@ -27,6 +27,10 @@
 /* This much of the object covers its headers and build id. */
 #define PLAN_HEAD_BYTES 1024
 
+/* Besides a bit for each argument, in a gate's `callbacks`. */
+#define CALLBACK_IS_HANDLER 0x40
+#define CALLBACK_IN_ACTION 0x80 /* The second argument points at the function's address. */
+
 enum plan_flag {
     PLAN_EXECUTABLE_STACK = 1,
     PLAN_USES_STACK_END = 2, /* It imports __libc_stack_end. */

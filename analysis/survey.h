@@ -48,6 +48,7 @@ struct gate {
     enum known_function hook;
     bool keeps_scratch; /* Callers may rely on scratch registers that the function leaves alone. */
     bool loader_calls, is_exported;
+    uint8_t callbacks;
     LIST(const char *) names;
 };
 

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/sys.h"
+#include "base/text.h"
 #include "gate.h"
 #include "policy/builtin.h"
 #include "policy/decide.h"
@@ -182,6 +183,11 @@ static void add_policy(struct draft *draft, const struct elf_object *object)
         policy_read(&(struct policy_source){object->path, text, strlen(text)}, 1, &error);
     if (!table)
         object_reject(object, error);
+    struct policy_place place;
+    const char *key = policy_first_protection(table, &place);
+    if (key)
+        refuse("%s: its embedded policy asks for \"%s\", which cannot be enforced by this version",
+               object->path, key);
     add_rows(draft, PLAN_POLICY, table, table->size, 1);
 }
 

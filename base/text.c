@@ -5,8 +5,6 @@
 
 #include "base/sys.h"
 
-#define LINE_BYTES 1536
-
 struct sink {
     char *next;
     char *last; /* Kept for the NUL. */
@@ -118,6 +116,7 @@ const char *text_error(long error)
         [EFBIG] = "File too large",
         [ENOSPC] = "No space left on device",
         [EROFS] = "Read-only file system",
+        [EPIPE] = "Broken pipe",
         [ENAMETOOLONG] = "File name too long",
         [ENOSYS] = "Function not implemented",
         [ELOOP] = "Too many levels of symbolic links",
@@ -127,20 +126,25 @@ const char *text_error(long error)
                                                                  : "The kernel refused";
 }
 
-long text_write_line(int fd, const char *prefix, const char *format, va_list arguments)
+size_t text_vformat_line(char line[LINE_BYTES], const char *prefix, const char *format,
+                         va_list arguments)
 {
-    char line[LINE_BYTES];
-    text_format(line, sizeof line, "%s", prefix);
+    text_format(line, LINE_BYTES, "%s", prefix);
     size_t length = strlen(line);
-    text_vformat(line + length, sizeof line - length, format, arguments);
+    text_vformat(line + length, LINE_BYTES - length, format, arguments);
     for (; line[length]; length++)
         if ((unsigned char)line[length] < ' ')
             line[length] = '?';
     line[length] = '\n';
-    long result;
-    while ((result = sys(write, fd, line, length + 1)) == -EINTR)
+    return length + 1;
+}
+
+void text_write_line(int fd, const char *prefix, const char *format, va_list arguments)
+{
+    char line[LINE_BYTES];
+    size_t length = text_vformat_line(line, prefix, format, arguments);
+    while (sys(write, fd, line, length) == -EINTR)
         continue;
-    return result;
 }
 
 void say(const char *format, ...)

@@ -26,9 +26,13 @@ unsigned long text_number(const char *digits);
 /* Describes a negated errno. */
 const char *text_error(long error);
 
-/* One line, in one write. Control characters, which a name from a file may hold, become '?'.
- * Returns what write(2) did. */
-long text_write_line(int fd, const char *prefix, const char *format, va_list arguments);
+#define LINE_BYTES 1536
+
+/* Returns the length, with the newline. Control characters, which a name may hold, become '?'. */
+size_t text_vformat_line(char line[LINE_BYTES], const char *prefix, const char *format,
+                         va_list arguments);
+/* Such a line, in one write. */
+void text_write_line(int fd, const char *prefix, const char *format, va_list arguments);
 
 /* A line on standard error that starts with "cloison: ". */
 void say(const char *format, ...) PRINTF_LIKE(1);

@@ -69,7 +69,7 @@ struct bytes helper_run(const struct session *session, const char *const *argume
     sys_mask_signals(SIG_SETMASK, mask);
 
     if (job->error)
-        refuse("cannot run %s: %s", job->path, text_error(job->error));
+        refuse("%s: cannot run %s: %s", arguments[2], job->path, text_error(job->error));
     if (WIFSIGNALED(job->status))
         refuse("%s %s %s: ended by signal %d", job->path, arguments[1], arguments[2],
                WTERMSIG(job->status));

@@ -79,12 +79,24 @@ static bool is_own_front(const struct session *session, const char *path, char *
            front.st_dev == file.st_dev && front.st_ino == file.st_ino;
 }
 
+static const char *resolve(const char *path, char *resolved)
+{
+    char link[32];
+    int fd = sys_open(path, O_PATH);
+    text_format(link, sizeof link, "/proc/self/fd/%d", fd);
+    long length = sys(readlinkat, AT_FDCWD, link, resolved, PATH_MAX - 1);
+    sys(close, fd);
+    resolved[length > 0 ? length : 0] = '\0';
+    return length > 0 ? resolved : NULL;
+}
+
 static long prepare_static(struct launch *launch, const struct session *session)
 {
     const char *path = launch->program.path;
     struct policy_set set = {.builtin = policy_builtin(), .user = session_policy(session)};
-    const char *name = policy_assign(&set, &(struct policy_object){.path = path}).name;
-    if (policy_restriction(set.user, (struct policy_name){name, NULL})) {
+    struct policy_object facts = {.path = path, .real_path = resolve(path, launch->spare_path)};
+    struct policy_name name = {policy_assign(&set, &facts).name, policy_resolved_name(&facts)};
+    if (policy_restriction(set.user, name)) {
         launch->program.refusal = "it is statically linked, so its ACL cannot be enforced";
         return -EACCES;
     }
@@ -92,11 +104,17 @@ static long prepare_static(struct launch *launch, const struct session *session)
         launch->program.refusal = "it is statically linked, so --heap cannot replace its allocator";
         return -EACCES;
     }
-    if (is_own_front(session, path, launch->spare_path))
+    bool is_front = is_own_front(session, path, launch->spare_path);
+    if (is_front && set.user) {
+        launch->program.refusal = "what it runs would be free of the policy in force";
+        return -EACCES;
+    }
+    if (is_front && !*session->stats && !*session->trace.path)
         return 0;
     say("%s is statically linked: it runs as one compartment, and programs that it starts are not "
         "followed%s",
-        path, *session->stats || *session->trace ? "; nothing in it is counted or traced" : "");
+        path,
+        *session->stats || *session->trace.path ? "; nothing in it is counted or traced" : "");
     return 0;
 }
 
@@ -122,21 +140,24 @@ long launch_prepare(struct launch *launch, const struct session *session, char *
     sys(close, runtime);
 
     text_format(launch->start.program, PATH_MAX, "%s", program->path);
+    launch->start.loader_is_program = program->is_loader;
     if (launch->start.static_tls_room < LAUNCH_STATIC_TLS_ROOM)
         launch->start.static_tls_room = LAUNCH_STATIC_TLS_ROOM;
     long error = session_save(&launch->saved, session, &launch->start, launch->spare_path);
     if (error) {
-        launch_cancel(launch);
+        launch_cancel(launch, session);
         say("cannot pass the options on to the runtime: %s", text_error(error));
         program->refusal = "the runtime cannot be loaded";
         return -ELIBACC;
     }
+    log_file_set_inherited(&session->trace, true);
     extend_environment(launch, session, environment);
     return 0;
 }
 
-void launch_cancel(struct launch *launch)
+void launch_cancel(struct launch *launch, const struct session *session)
 {
+    log_file_set_inherited(&session->trace, false);
     if (launch->saved.session >= 0)
         sys(close, launch->saved.session);
     if (launch->saved.tripwire >= 0 && launch->saved.tripwire != launch->saved.session)

@@ -39,6 +39,6 @@ size_t launch_size(char *const *environment);
  * program.refusal set. If exec then fails, call launch_cancel.
  */
 long launch_prepare(struct launch *launch, const struct session *session, char *const *environment);
-void launch_cancel(struct launch *launch);
+void launch_cancel(struct launch *launch, const struct session *session);
 
 #endif

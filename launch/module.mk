@@ -1,7 +1,7 @@
 # LAUNCH_OBJECTS: freestanding, for both `cloison run` and the runtime's exec hook.
 
 TRIPWIRE := $(BUILD)/lib/cloison/libcloison-tripwire.so
-LAUNCH_OBJECTS := $(call freestanding,$(addprefix launch/,session.c program.c launch.c helper.c \
+LAUNCH_OBJECTS := $(call freestanding,$(addprefix launch/,session.c program.c launch.c helper.c log_file.c \
 	tripwire_image.S) base/text.c $(ARCH_LAUNCH_SOURCES) $(POLICY_QUERY_SOURCES))
 
 $(TRIPWIRE): $(call freestanding,launch/tripwire.c)

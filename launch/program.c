@@ -40,6 +40,22 @@ static long check_interpreter(struct program *program, int fd, const Elf64_Phdr 
     return names_loader(path) ? 0 : reject(program, -EACCES, "its loader is not that of glibc");
 }
 
+/* Only a loader's first segment is looked in, where addresses are offsets. */
+static bool has_loaders_soname(int fd, const Elf64_Phdr *dynamic)
+{
+    uint64_t strings = 0, soname = 0;
+    Elf64_Dyn entry = {0};
+    for (size_t at = 0;
+         at < dynamic->p_filesz && read_at(fd, &entry, sizeof entry, dynamic->p_offset + at);
+         at += sizeof entry) {
+        strings = entry.d_tag == DT_STRTAB ? entry.d_un.d_ptr : strings;
+        soname = entry.d_tag == DT_SONAME ? entry.d_un.d_val : soname;
+    }
+    char name[sizeof ARCH_LOADER_NAME] = "";
+    return soname && read_at(fd, name, sizeof name, strings + soname) &&
+           memcmp(name, ARCH_LOADER_NAME, sizeof name) == 0;
+}
+
 static void check_privilege(struct program *program, int fd, const struct stat *file)
 {
     bool sets_user = file->st_mode & S_ISUID;
@@ -66,7 +82,8 @@ static long inspect_elf(struct program *program, int fd, const Elf64_Ehdr *heade
     if (header->e_phentsize != sizeof(Elf64_Phdr) || header->e_phnum == 0)
         return reject(program, -ENOEXEC, "its program headers are damaged");
 
-    program->is_static = !names_loader(program->path);
+    program->is_static = true;
+    Elf64_Phdr dynamic = {0};
     for (size_t i = 0; i < header->e_phnum; i++) {
         Elf64_Phdr segment = {0};
         if (!read_at(fd, &segment, sizeof segment, header->e_phoff + i * sizeof segment) ||
@@ -77,7 +94,10 @@ static long inspect_elf(struct program *program, int fd, const Elf64_Ehdr *heade
         if (error)
             return error;
         program->is_static &= segment.p_type != PT_INTERP;
+        dynamic = segment.p_type == PT_DYNAMIC ? segment : dynamic;
     }
+    program->is_loader = program->is_static && has_loaders_soname(fd, &dynamic);
+    program->is_static &= !program->is_loader;
     if (program->is_static && header->e_entry == 0)
         return reject(program, -ENOEXEC, "it is a library, not a program");
     check_privilege(program, fd, &file);
@@ -109,6 +129,8 @@ static int open_executable(struct program *program)
     if (sys(faccessat, AT_FDCWD, program->path, X_OK) == -EACCES)
         return -EACCES;
     int fd = sys_open(program->path, O_RDONLY);
+    if (fd == -EMFILE)
+        return (int)reject(program, fd, "there is no free descriptor to inspect it with");
     return fd == -EACCES ? (int)reject(program, fd, "it may be executed but not read") : fd;
 }
 

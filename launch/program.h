@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 struct program {
-    bool is_static;
+    bool is_static, is_loader;
     bool is_privileged;   /* Set-uid, set-gid, or with file capabilities. */
     bool gains_privilege; /* So the system's loader would ignore the runtime. */
     const char *refusal;  /* Why it cannot be protected, or NULL. */

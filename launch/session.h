@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "launch/log_file.h"
 #include "policy/table.h"
 
 #define SESSION_MAGIC 0x53455343U /* "CSES" */
@@ -30,6 +31,7 @@ enum heap_kind {
 /* What one start of one program adds to the session. */
 struct session_start {
     uint64_t static_tls_room;
+    bool loader_is_program; /* And its arguments name the real one. */
     char program[PATH_MAX]; /* The ELF file: a script's interpreter, not the script. */
 };
 
@@ -39,9 +41,10 @@ struct session {
     bool audit, follow;
     enum heap_kind heap;
     int first_pid;
-    int counters_pid, counters_id; /* Who has begun counting for --stats, and where. */
-    char home[PATH_MAX];           /* The installation. */
-    char cache[PATH_MAX], stats[PATH_MAX], trace[PATH_MAX]; /* Absolute, or empty. */
+    int counters_pid, counters_id;         /* Who has begun counting for --stats, and where. */
+    char home[PATH_MAX];                   /* The installation. */
+    char cache[PATH_MAX], stats[PATH_MAX]; /* Absolute, or empty. */
+    struct log_file trace;
     struct session_start start;
 };
 

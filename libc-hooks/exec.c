@@ -49,7 +49,7 @@ static long follow(struct thread *thread, struct launch *launch, const struct re
     if (error)
         return error;
     error = execute(thread, request, launch->environment);
-    launch_cancel(launch);
+    launch_cancel(launch, session);
     return error;
 }
 

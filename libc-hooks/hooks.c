@@ -81,7 +81,7 @@ enum hook_outcome hook_call(enum known_function which, struct call *call)
 static long set_limit(const struct registers *registers, uintptr_t resource, uintptr_t limit)
 {
     long result = syscall_perform(registers);
-    if (result == 0 && (int)resource == RLIMIT_STACK && limit)
+    if (result == 0 && ((int)resource == RLIMIT_STACK || (int)resource == RLIMIT_AS) && limit)
         threads_refresh_stacks();
     return result;
 }

@@ -9,6 +9,7 @@
 
 static struct signal_actions first_actions;
 static bool has_traps;
+static uintptr_t displaced_handlers[2 * SIGNAL_COUNT];
 
 void signals_expect_traps(void)
 {
@@ -18,6 +19,21 @@ void signals_expect_traps(void)
 bool signals_has_traps(void)
 {
     return has_traps;
+}
+
+bool signals_was_handler(uintptr_t function)
+{
+    for (size_t i = 0; i < COUNT_OF(displaced_handlers); i++)
+        if (displaced_handlers[i] == function)
+            return true;
+    return false;
+}
+
+static void note_displaced(uintptr_t handler)
+{
+    static size_t count;
+    if (!signals_was_handler(handler))
+        displaced_handlers[count++ % COUNT_OF(displaced_handlers)] = handler;
 }
 
 static bool kills_by_default(int number)
@@ -83,6 +99,7 @@ long hook_sigaction(const struct registers *registers)
     long error = query(thread, number, &previous);
     if (wanted) {
         error = error ? error : install(thread, number, *wanted);
+        note_displaced(previous.handler);
         runtime_unlock(mask);
     }
     /* The kernel writes there first, so that a bad address is still its error. */

@@ -17,6 +17,8 @@ struct signal_actions {
 void signals_start(void);
 void signals_expect_traps(void);
 bool signals_has_traps(void);
+/* Whether the function was a handler until another took its place. */
+bool signals_was_handler(uintptr_t function);
 
 long hook_sigaction(const struct registers *registers);
 long hook_sigprocmask(const struct registers *registers);

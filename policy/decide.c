@@ -49,6 +49,13 @@ struct policy_assignment policy_assign(const struct policy_set *set,
     return assignment;
 }
 
+const char *policy_resolved_name(const struct policy_object *object)
+{
+    const char *name = policy_file_name(object->real_path);
+    bool has_soname = object->soname && *object->soname;
+    return name && !has_soname && strcmp(name, policy_file_name(object->path)) != 0 ? name : NULL;
+}
+
 static struct policy_decision decide_in(const struct policy_table *table,
                                         struct policy_name subject,
                                         const struct policy_target *target)

@@ -25,6 +25,12 @@ struct policy_assignment {
 struct policy_assignment policy_assign(const struct policy_set *set,
                                        const struct policy_object *object);
 
+/*
+ * For an object that is not split, the `local` of its compartment's name: the file's own name if it
+ * was reached by a symbolic link, so that a link cannot take it out of a rule's reach. Else NULL.
+ */
+const char *policy_resolved_name(const struct policy_object *object);
+
 enum policy_verdict {
     POLICY_DENIED,
     POLICY_ALLOWED,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "libc-hooks/hooks.h"
+#include "libc-hooks/signals.h"
 #include "policy/builtin.h"
 #include "rtld/object.h"
 #include "rtld/runtime.h"
@@ -20,8 +21,11 @@ struct party {
 static struct party party_of_part(const struct object *object, uint32_t part)
 {
     const struct plan_part *parts = object_table(object, PLAN_PARTS, struct plan_part);
-    const char *local = object_policy(object) ? object_string(object, parts[part].name) : NULL;
-    return (struct party){object, {object_compartment(object, part)->name, local}};
+    const struct compartment *compartment = object_compartment(object, part);
+    const char *local = object_policy(object)   ? object_string(object, parts[part].name)
+                        : compartment->is_group ? NULL
+                                                : compartment->local_name;
+    return (struct party){object, {compartment->name, local}};
 }
 
 static bool find_member(const struct object *object, const struct compartment *group,
@@ -111,7 +115,8 @@ static __attribute__((noinline)) bool judge_call(const struct call *call,
     if (decision.verdict == POLICY_DENIED)
         deny_call(call, callee->name, decision);
     bool crosses = decision.verdict != POLICY_RUNS_IN_CALLER;
-    if (!call->caller->is_group || !call->caller->has_embedded_policy)
+    bool is_repeatable = !gate_record_of(call->body)->callbacks;
+    if (is_repeatable && (!call->caller->is_group || !call->caller->has_embedded_policy))
         __atomic_store_n(verdict_slot(key), key | (crosses ? VERDICT_CROSSES : 0),
                          __ATOMIC_RELAXED);
     return crosses;
@@ -122,6 +127,33 @@ bool access_check_call(const struct call *call, const struct compartment *callee
     uint64_t key = verdict_key(call->caller->word.id, call->body);
     uint64_t verdict = __atomic_load_n(verdict_slot(key), __ATOMIC_RELAXED);
     return (verdict ^ key) <= VERDICT_CROSSES ? verdict != key : judge_call(call, callee, key);
+}
+
+static void check_callback(const struct call *call, uintptr_t function)
+{
+    struct call handed = *call;
+    handed.object = object_at(function);
+    uintptr_t stub = handed.object ? object_stub_of(handed.object, function) : 0;
+    if (!stub)
+        return;
+    handed.body = stub + GATE_BODY;
+    const struct compartment *owner =
+        compartment_of((union compartment_word){gate_part_of(handed.body)->compartment});
+    if (owner != call->caller && (call->caller->is_restricted || owner->has_exports))
+        access_check_call(&handed, owner);
+}
+
+void access_check_callbacks(const struct call *call, unsigned callbacks)
+{
+    const uintptr_t *arguments = call->registers->arguments;
+    uintptr_t action = callbacks & CALLBACK_IN_ACTION ? arguments[1] : 0;
+    for (size_t i = 0; i < COUNT_OF(call->registers->arguments); i++) {
+        uintptr_t function = i == 1 && action ? *(const uintptr_t *)action : arguments[i];
+        /* A library may put back a handler that it found. */
+        bool is_restoring = (callbacks & CALLBACK_IS_HANDLER) && signals_was_handler(function);
+        if ((callbacks >> i & 1) && !is_restoring)
+            check_callback(call, function);
+    }
 }
 
 void access_require_grant(const struct call *call)

@@ -15,7 +15,7 @@
 
 struct compartment compartments[MOST_COMPARTMENTS];
 static size_t count;
-static bool allows_quick_path = true;
+static bool allows_quick_path = true, have_rules;
 
 struct request {
     const char *name, *local_name;
@@ -26,6 +26,11 @@ struct request {
 size_t compartment_count(void)
 {
     return count;
+}
+
+bool compartments_have_rules(void)
+{
+    return have_rules;
 }
 
 bool compartments_allow_quick_path(void)
@@ -60,6 +65,11 @@ static struct compartment *create(const struct request *request)
     return compartment;
 }
 
+static bool is_same_text(const char *left, const char *right)
+{
+    return left && right ? strcmp(left, right) == 0 : left == right;
+}
+
 /* Two libraries of one name stay apart, but one that is loaded again takes its old place. */
 static struct compartment *find(const struct request *request)
 {
@@ -67,7 +77,7 @@ static struct compartment *find(const struct request *request)
         struct compartment *known = &compartments[i];
         bool is_native = word_stack_index(known->word) == STACK_NATIVE;
         bool is_vacant = !known->object && is_native == request->needs_native_stack &&
-                         !known->local_name == !request->local_name;
+                         is_same_text(known->local_name, request->local_name);
         if (known->is_group == request->is_group && (known->is_group || is_vacant) &&
             strcmp(known->name, request->name) == 0)
             return known;
@@ -88,11 +98,13 @@ static void apply_policy(struct compartment *compartment, const struct policy_ta
                          struct policy_name name, bool has_stacks)
 {
     bool restricts = policy_restriction(table, name), trusts = trusts_functions(table);
-    if (trusts || (restricts && has_stacks && !compartment->is_restricted))
+    bool has_exports = policy_has_exports(table, name);
+    if (trusts || has_exports || (restricts && has_stacks && !compartment->is_restricted))
         allows_quick_path = false;
+    have_rules |= restricts || has_exports;
     compartment->is_restricted |= restricts;
     compartment->is_judged |= restricts || trusts;
-    compartment->has_exports |= policy_has_exports(table, name);
+    compartment->has_exports |= has_exports;
 }
 
 void compartments_start(void)
@@ -127,6 +139,8 @@ static struct request request_for(const struct object *object, uint32_t part, ch
         refuse_rivals(assigned.table, assigned.claim, object->name);
         request.name = assigned.name;
         request.is_group = assigned.table;
+        if (!is_split && !request.is_group)
+            request.local_name = policy_resolved_name(&object->facts);
         request.needs_native_stack = assigned.native_stack_reason;
         return request;
     }

@@ -79,6 +79,9 @@ static inline size_t compartment_stack_count(void)
 /* Finds or makes the compartment of one part of an object, and notes what its policies ask. */
 struct compartment *compartment_for(struct object *object, uint32_t part);
 
+/* Whether any compartment is restricted or has an export list. */
+bool compartments_have_rules(void);
+
 /* Whether any crossing may take the quick path, which checks and counts nothing. */
 bool compartments_allow_quick_path(void);
 

@@ -21,8 +21,11 @@ struct object *object_with_stub(uintptr_t address)
 struct compartment *compartment_at(uintptr_t pc)
 {
     const struct object *object = object_at(pc);
-    if (!object)
-        return NULL;
+    return object ? object_compartment_at(object, pc) : NULL;
+}
+
+struct compartment *object_compartment_at(const struct object *object, uintptr_t pc)
+{
     const struct plan_range *range = object_row(object, PLAN_RANGES, struct plan_range, pc);
     uint32_t part = range && pc - object->base - range->address < range->size ? range->part : 0;
     return part == PLAN_NOWHERE ? NULL : object_compartment(object, part);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "heap/heap.h"
 #include "libc-hooks/signals.h"
+#include "rtld/debug.h"
 #include "rtld/memory.h"
 #include "rtld/overlay.h"
 #include "rtld/plan_file.h"
@@ -40,6 +41,7 @@ static struct object *empty_record(void)
 static void release(struct object *object)
 {
     __atomic_store_n(&object->size, 0, __ATOMIC_SEQ_CST);
+    debug_announce();
     for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
         object_compartment(object, i)->object = NULL;
     overlay_unmap_gates(object);
@@ -169,5 +171,6 @@ struct object *object_open(const struct link_map *map)
     plan_file_close(&file);
     __atomic_store_n(&object->size, plan->size, __ATOMIC_RELEASE);
     heap_take_object(object);
+    debug_announce();
     return object;
 }

@@ -43,6 +43,7 @@ struct object *object_at(uintptr_t address);
 struct object *object_with_stub(uintptr_t address);
 /* The compartment of the code at an address; NULL if it is generated, or runs in its caller's. */
 struct compartment *compartment_at(uintptr_t pc);
+struct compartment *object_compartment_at(const struct object *object, uintptr_t pc);
 
 #define object_table(object, table, type)                                                          \
     ((const type *)((object)->tables + (object)->plan.tables[table].offset))

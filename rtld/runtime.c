@@ -24,7 +24,6 @@ static struct {
     char **arguments, **environment;
     char *added_text, *added_text_end;
     const char *program_name;
-    bool loader_is_program;
     uintptr_t tls_vector;
     uint64_t static_tls_size;
 } start;
@@ -71,13 +70,12 @@ static const Elf64_auxv_t *take_variables(char **environment)
 static void find_program(const Elf64_auxv_t *auxiliary)
 {
     start.program_name = session->start.program;
-    start.loader_is_program = strcmp(text_file_name(start.program_name), ARCH_LOADER_NAME) == 0;
     for (; auxiliary->a_type != AT_NULL; auxiliary++)
-        if (auxiliary->a_type == AT_EXECFN && start.loader_is_program)
+        if (auxiliary->a_type == AT_EXECFN && session->start.loader_is_program)
             start.program_name = (const char *)auxiliary->a_un.a_val;
     /* A descriptor's number is no name. */
     static char resolved[PATH_MAX];
-    if (text_after(start.program_name, "/proc/self/") && !start.loader_is_program &&
+    if (text_after(start.program_name, "/proc/self/") && !session->start.loader_is_program &&
         sys(readlinkat, AT_FDCWD, OWN_FILE, resolved, sizeof resolved - 1) > 0)
         start.program_name = resolved;
 }
@@ -90,7 +88,8 @@ const char *runtime_program_name(void)
 const char *runtime_program_file(void)
 {
     struct stat status;
-    return start.loader_is_program || sys_stat(OWN_FILE, &status) ? start.program_name : OWN_FILE;
+    return session->start.loader_is_program || sys_stat(OWN_FILE, &status) ? start.program_name
+                                                                           : OWN_FILE;
 }
 
 void runtime_start(char **arguments, char **environment)
@@ -115,7 +114,7 @@ void runtime_reserve_static_tls(uint64_t size)
     start.static_tls_size += size;
     if (start.is_finished || start.static_tls_size <= session->start.static_tls_room)
         return;
-    if (start.loader_is_program)
+    if (session->start.loader_is_program)
         return; /* Its options are gone by now. It will say so itself if there is no room. */
     struct launch *launch = sys_allocate(launch_size(start.environment));
     if (!launch)

@@ -44,7 +44,7 @@ set -o errtrace
 trap 'echo "FAIL: ${BASH_SOURCE[0]##*/}:$LINENO: status $? from: $BASH_COMMAND" >&2' ERR
 
 # Many tests end a process with a signal on purpose.
-ulimit -c 0
+ulimit -S -c 0
 
 SCRATCH=$(realpath "$(mktemp -d "${TMPDIR:-/tmp}/cloison-test.XXXXXX")")
 if [[ -n ${KEEP_SCRATCH:-} ]]; then

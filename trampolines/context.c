@@ -122,6 +122,15 @@ void context_refresh_stacks(struct context *context, size_t stack_size)
     }
 }
 
+void context_drop_reserves(struct context *context)
+{
+    size_t reserve = context->stack_reserve, kept = context->stack_size + STACK_GUARD_BYTES;
+    context->stack_reserve = kept;
+    for (size_t i = STACK_NATIVE; reserve > kept && i < compartment_stack_count(); i++)
+        if (is_ours(context, i))
+            sys(munmap, context->stacks[i].high - reserve, reserve - kept);
+}
+
 void context_unwind(struct context *context, const struct trusted_frame *frame)
 {
     while (context->top > frame) {

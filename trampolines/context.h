@@ -102,6 +102,8 @@ struct stack *context_make_stack(struct context *context, union compartment_word
 struct stack context_release_stacks(struct context *context, uintptr_t spare);
 /* Gives the stacks a new size or, for a compartment that has come to need it, new rights. */
 void context_refresh_stacks(struct context *context, size_t stack_size);
+/* Gives back the address space that its stacks were to grow into. */
+void context_drop_reserves(struct context *context);
 
 /* Pops frames until `frame` is the top one, as their returns would. */
 void context_unwind(struct context *context, const struct trusted_frame *frame);

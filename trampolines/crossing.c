@@ -80,6 +80,19 @@ static struct trusted_frame *push_frame(struct context *context, struct register
     return frame;
 }
 
+/*
+ * A compiler that sees both ends of a call may keep values in scratch registers across it. That is
+ * so between parts of one source file, and when code that runs in its caller calls a neighbour.
+ */
+static bool may_keep_scratch(const struct call *call, union compartment_word callee, bool is_tail)
+{
+    uintptr_t from = call->registers->saved.return_address;
+    bool is_neighbour = object_holds(call->object, from);
+    if (gate_record_of(call->body)->keeps_scratch)
+        return is_tail || is_neighbour;
+    return is_neighbour && object_compartment_at(call->object, from) == compartment_of(callee);
+}
+
 static struct trusted_frame *cross(struct context *context, const struct call *call,
                                    union compartment_word callee)
 {
@@ -95,8 +108,7 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
     }
 
     size_t argument_bytes = gate->stack_bytes ? arguments_size(context, registers, gate) : 0;
-    bool is_transparent = gate->keeps_scratch &&
-                          (is_tail || object_holds(call->object, registers->saved.return_address));
+    bool is_transparent = may_keep_scratch(call, callee, is_tail);
     uintptr_t flags = (is_tail ? FRAME_TAIL : 0) | (is_transparent ? FRAME_TRANSPARENT : 0);
     if (!context_is_outside(context))
         return push_frame(context, registers, callee, argument_bytes, flags);
@@ -125,6 +137,8 @@ struct trusted_frame *crossing_enter(struct registers *registers)
     bool crosses = context->current.id != callee.id;
     if (crosses && (call.caller->is_judged || compartment_of(callee)->has_exports))
         crosses = access_check_call(&call, compartment_of(callee));
+    if (crosses && gate->callbacks && compartments_have_rules())
+        access_check_callbacks(&call, gate->callbacks);
     if (gate->hook && hook_call(gate->hook, &call) == HOOK_STAYS)
         return NULL;
     if (!crosses)

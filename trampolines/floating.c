@@ -150,3 +150,8 @@ void floating_forget_thread(struct thread *thread)
         push_free(thread->spare);
     thread->spare = NULL;
 }
+
+struct floating_pool floating_pool(void)
+{
+    return (struct floating_pool){chunks, &last_number, context_size(FRAME_COUNT)};
+}

@@ -20,4 +20,13 @@ struct context *floating_at(uintptr_t address);
 /* Hands a thread's spare context back to the pool. */
 void floating_forget_thread(struct thread *thread);
 
+/* Where the pool is, for tools. */
+struct floating_pool {
+    char *const *chunks;
+    const uint32_t *count;
+    size_t context_bytes;
+};
+
+struct floating_pool floating_pool(void);
+
 #endif

@@ -12,8 +12,13 @@ _Static_assert(sizeof(struct thread) <= OUTSIDE_OFFSET, "the outside context fol
 
 /* Natively no call takes less of the stack, so the Trusted Stack is never the first to fill. */
 #define SMALLEST_FRAME_BYTES 16
+/* Unless the user has limited the address space. */
+#define FRUGAL_FRAME_BYTES 512
+#define FEWEST_FRAMES 1024
 #define MOST_FRAMES (4UL << 20)
 #define LARGEST_STACK_BYTES (1UL << 30)
+#define USUAL_STACK_BYTES (8UL << 20)
+#define SHARES_OF_A_LIMIT 64
 #define SMALLEST_STACK_BYTES (16 * 1024UL)
 /* The first thread's limit can be raised while it runs. */
 #define FIRST_STACK_RESERVE (256UL << 20)
@@ -35,10 +40,30 @@ static size_t limit_of(int resource)
     return limit.rlim_cur;
 }
 
+/* What one stack may take of an address space that the user has limited. */
+static size_t fair_share(void)
+{
+    size_t space = limit_of(RLIMIT_AS), data = limit_of(RLIMIT_DATA);
+    return (space < data ? space : data) / SHARES_OF_A_LIMIT;
+}
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
 size_t thread_default_stack_size(void)
 {
-    size_t limit = limit_of(RLIMIT_STACK);
-    return limit < LARGEST_STACK_BYTES ? limit : LARGEST_STACK_BYTES;
+    size_t share = fair_share();
+    return least(least(limit_of(RLIMIT_STACK), LARGEST_STACK_BYTES),
+                 share > USUAL_STACK_BYTES ? share : USUAL_STACK_BYTES);
+}
+
+static size_t frames_for(size_t stack_size)
+{
+    bool is_limited = fair_share() < RLIM_INFINITY / SHARES_OF_A_LIMIT;
+    size_t count = stack_size / (is_limited ? FRUGAL_FRAME_BYTES : SMALLEST_FRAME_BYTES);
+    return least(count > FEWEST_FRAMES ? count : FEWEST_FRAMES, MOST_FRAMES);
 }
 
 static size_t mapping_size(size_t frame_count)
@@ -55,10 +80,9 @@ static void link_first(struct thread *thread)
     threads = thread;
 }
 
-static struct thread *create(union compartment_word running, struct range stack, size_t stack_size,
-                             size_t frame_count)
+static struct thread *create(union compartment_word running, struct range stack, size_t stack_size)
 {
-    frame_count = frame_count < MOST_FRAMES ? frame_count : MOST_FRAMES;
+    size_t frame_count = frames_for(stack_size);
     struct thread *thread = sys_allocate(mapping_size(frame_count));
     if (!thread)
         return NULL;
@@ -90,7 +114,7 @@ struct thread *thread_create(union compartment_word running, struct range stack,
 {
     size_t size = stack.high - stack.low;
     size = size > SMALLEST_STACK_BYTES ? size : SMALLEST_STACK_BYTES;
-    struct thread *thread = create(running, stack, size, size / SMALLEST_FRAME_BYTES);
+    struct thread *thread = create(running, stack, size);
     if (thread)
         thread->thread_pointer = thread_pointer;
     return thread;
@@ -102,8 +126,7 @@ void thread_start_first(uintptr_t top)
     bool may_reserve = limit_of(RLIMIT_AS) == RLIM_INFINITY && size < FIRST_STACK_RESERVE;
     size_t most = may_reserve ? FIRST_STACK_RESERVE : size;
     struct range stack = {top - (size > FIRST_STACK_GAP ? size : FIRST_STACK_GAP), top};
-    struct thread *thread =
-        create(libc_compartment()->word, stack, size, most / SMALLEST_FRAME_BYTES);
+    struct thread *thread = create(libc_compartment()->word, stack, size);
     if (!thread)
         refuse("cannot make a Trusted Stack: %s", text_error(-ENOMEM));
     thread->home->stack_reserve += align_up(most, PAGE_BYTES) - thread->home->stack_size;
@@ -159,7 +182,10 @@ void thread_forget_others(struct thread *survivor)
 void threads_refresh_stacks(void)
 {
     uint64_t mask = runtime_lock();
-    for (struct thread *thread = threads; thread; thread = thread->next)
+    for (struct thread *thread = threads; thread; thread = thread->next) {
         context_refresh_stacks(thread->home, thread->is_first ? thread_default_stack_size() : 0);
+        if (limit_of(RLIMIT_AS) != RLIM_INFINITY)
+            context_drop_reserves(thread->home);
+    }
     runtime_unlock(mask);
 }

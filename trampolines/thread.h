@@ -56,7 +56,7 @@ struct thread *thread_find(uintptr_t thread_pointer);
 /* In the child of a fork. The others' stacks stay mapped, as they do natively. */
 void thread_forget_others(struct thread *survivor);
 
-/* After the stack limit has been set, or a compartment has come to need an executable stack. */
+/* After a limit on memory has been set, or a compartment has come to need an executable stack. */
 void threads_refresh_stacks(void);
 size_t thread_default_stack_size(void);
 /* How far down the stack that the kernel made may grow. */

@@ -88,12 +88,14 @@ static void add_object(struct forming *forming, struct object *object)
     enum origin origin = assigned.table == set.builtin ? ORIGIN_BUILT_IN : ORIGIN_POLICY;
 
     const struct embed_view *embedded = &object->elf.embedded;
-    add_part(forming,
-             (struct part){object, own_name, .name.local = embedded->compartment_count ? "" : NULL},
-             (struct compartment){.name = assigned.name,
-                                  .origin = assigned.table ? origin : ORIGIN_OBJECT,
-                                  .reason = assigned.reason,
-                                  .native_stack_reason = assigned.native_stack_reason});
+    const char *resolved = assigned.table ? NULL : policy_resolved_name(&object->facts);
+    add_part(
+        forming,
+        (struct part){object, own_name, .name.local = embedded->compartment_count ? "" : resolved},
+        (struct compartment){.name = assigned.name,
+                             .origin = assigned.table ? origin : ORIGIN_OBJECT,
+                             .reason = assigned.reason,
+                             .native_stack_reason = assigned.native_stack_reason});
     for (uint32_t i = 1; i < embedded->compartment_count; i++)
         add_linked_part(forming, object, embed_compartment_name(embedded, i));
 }

@@ -52,6 +52,8 @@ static void take_file(char *absolute, const char *option)
 {
     if (!*optarg)
         refuse("%s needs the name of a file", option);
+    if (*absolute)
+        refuse("%s may be given only once", option);
     make_absolute(absolute, optarg);
 }
 
@@ -86,7 +88,7 @@ static void read_options(struct session *session, const char **policies, int cou
             take_file(session->stats, "--stats");
             break;
         case 't':
-            take_file(session->trace, "--trace");
+            take_file(session->trace.path, "--trace");
             break;
         case 'n':
             session->follow = false;
@@ -101,6 +103,11 @@ static void read_options(struct session *session, const char **policies, int cou
         case ':':
             refuse("%s needs a value", words[optind - 1]);
         default:
+            if (optopt && text_after(words[optind - 1], "--") && strchr(words[optind - 1], '='))
+                refuse("%s: this option takes no value", words[optind - 1]);
+            if (optopt)
+                refuse("unknown option '-%.*s'; `cloison run --help` lists them", 1,
+                       &(char){(char)optopt});
             refuse("unknown option '%s'; `cloison run --help` lists them", words[optind - 1]);
         }
     }
@@ -118,12 +125,50 @@ static struct session *append_policy(struct session *session, const char *const 
     return session;
 }
 
-/* Each process appends to it. */
-static void empty_trace(const char *path)
+/* The descriptor that a name such as /dev/stderr stands for, or -1. */
+static int descriptor_named(const char *path)
 {
-    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (fd < 0)
-        refuse("%s: cannot write the trace: %s", path, strerror(errno));
+    const char *number = text_after(path, "/dev/fd/") ? text_after(path, "/dev/fd/")
+                                                      : text_after(path, "/proc/self/fd/");
+    if (number)
+        return (int)text_number(number);
+    return strcmp(path, "/dev/stdout") == 0   ? STDOUT_FILENO
+           : strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO
+                                              : -1;
+}
+
+static void open_trace(struct log_file *trace)
+{
+    int named = descriptor_named(trace->path);
+    int fd =
+        named >= 0 ? dup(named) : open(trace->path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0666);
+    long error = fd < 0 ? -errno : log_file_adopt(trace, fd);
+    if (error)
+        refuse("%s: cannot write the trace: %s", trace->path, strerror((int)-error));
+    /* A pipe has no name of its own. */
+    char resolved[PATH_MAX];
+    if (realpath(trace->path, resolved))
+        text_format(trace->path, sizeof trace->path, "%s", resolved);
+    else
+        text_format(trace->path, sizeof trace->path, "/proc/%d/fd/%d", getpid(), trace->fd);
+}
+
+static void refuse_to_overwrite(const char *output, const char *other)
+{
+    struct stat left, right;
+    if (!*output || descriptor_named(output) >= 0)
+        return;
+    bool exists = stat(output, &left) == 0;
+    if (exists ? S_ISREG(left.st_mode) && stat(other, &right) == 0 && left.st_dev == right.st_dev &&
+                     left.st_ino == right.st_ino
+               : strcmp(output, other) == 0)
+        refuse("%s: it is named twice, and writing the report would destroy it", output);
+}
+
+static void protect_input(const struct session *session, const char *input)
+{
+    refuse_to_overwrite(session->stats, input);
+    refuse_to_overwrite(session->trace.path, input);
 }
 
 /* Searches as execvp(3) does. */
@@ -175,7 +220,7 @@ static void report_one_compartment(const struct session *session, const char *na
     helper_run(session, request, -1);
 }
 
-static _Noreturn void become(const struct session *session, char **command)
+static _Noreturn void become(struct session *session, char **command)
 {
     struct launch *launch = checked(calloc(1, launch_size(environ)));
     char path[PATH_MAX];
@@ -184,10 +229,12 @@ static _Noreturn void become(const struct session *session, char **command)
         launch->program.refusal = "it is set-uid or set-gid, or has file capabilities";
         error = -EPERM;
     }
+    protect_input(session, path);
+    refuse_to_overwrite(session->stats, session->trace.path);
+    if (!error && *session->trace.path)
+        open_trace(&session->trace);
     if (!error)
         error = launch_prepare(launch, session, environ);
-    if (!error && *session->trace)
-        empty_trace(session->trace);
     if (!error && *session->stats && launch->program.is_static)
         report_one_compartment(session, text_file_name(launch->program.path));
     if (!error)
@@ -210,6 +257,8 @@ void run(const char *home, int count, char **arguments)
     request[0] = "cloison-helper";
     request[1] = "policy";
     read_options(session, request + 2, count, arguments);
+    for (const char **policy = request + 2; *policy; policy++)
+        protect_input(session, *policy);
     if (request[2])
         session = append_policy(session, request);
     free(request);

@@ -34,9 +34,10 @@
 struct gate_record {
     int32_t to_part; /* From the body to its struct gate_part. */
     uint32_t stack_bytes;
-    uint16_t hook; /* enum known_function */
+    uint8_t hook; /* enum known_function */
     uint8_t keeps_scratch;
     uint8_t loader_calls;
+    uint8_t callbacks; /* A bit for each argument that it will call. */
 };
 _Static_assert(sizeof(struct gate_record) == GATE_SAVE, "the stub's code follows its record");
 

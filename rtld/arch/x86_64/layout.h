@@ -18,7 +18,7 @@
 /* struct gate_record */
 #define RECORD_STACK_BYTES 4
 #define RECORD_HOOK 8
-#define RECORD_NEEDS_GENERAL 0xffffff /* The hook, and keeps_scratch after it. */
+#define RECORD_NEEDS_GENERAL 0xffff /* The hook, and keeps_scratch after it. */
 
 /* struct saved_registers, which starts both of the next two */
 #define SAVED_RBP 0

@@ -44,9 +44,8 @@ static void note_memory(struct argument_scan *scan, const struct frame_row *row,
         need(scan, position + operand->size / 8);
         return;
     }
-    /* A compiler folds a[i - 10] into a lower base, which only the lack of locals gives away. */
-    bool has_no_locals = operand->mem.base == ZYDIS_REGISTER_RSP && row->offset == row->saved_bytes;
-    if (position >= RETURN_ADDRESS || (has_no_locals && operand->mem.index != ZYDIS_REGISTER_NONE))
+    /* A compiler folds a[i - 10] into a lower base, so an index may reach anywhere. */
+    if (position >= RETURN_ADDRESS || operand->mem.index != ZYDIS_REGISTER_NONE)
         need(scan, STACK_BYTES_UNKNOWN);
 }
 

@@ -95,6 +95,27 @@ static void put_copy(struct emitter *emitter, const struct instruction *instruct
     put(emitter, instruction->bytes + field + sizeof(int32_t), end - here(emitter));
 }
 
+/* A table's base may be biased by a large index, to a place that the gates cannot reach in one
+ * step. */
+static bool is_far_address(const struct emitter *emitter, const struct instruction *instruction)
+{
+    return is(instruction, ZYDIS_MNEMONIC_LEA) && instruction->is_rip_relative &&
+           instruction->raw.operand_width == 64 &&
+           (uint64_t)instruction->target > emitter->survey->object->size;
+}
+
+static void put_far_address(struct emitter *emitter, struct instruction lea)
+{
+    int32_t rest = narrow(emitter, lea.target);
+    uint8_t low = lea.raw.raw.modrm.reg;
+    lea.target = 0;
+    put_copy(emitter, &lea); // lea object(%rip), %reg
+    note_move(emitter, PLAN_MOVE_NOWHERE);
+    PUT(emitter, lea.raw.raw.rex.R ? 0x4d : 0x48, 0x8d, 0x84 | low << 3,
+        0x20 | low); // lea rest(%reg), %reg
+    put(emitter, &rest, sizeof rest);
+}
+
 static void put_jump(struct emitter *emitter, int64_t address)
 {
     PUT(emitter, OP_JUMP);
@@ -160,6 +181,8 @@ static void put_moved(struct emitter *emitter, const struct site *site)
             put_jump(emitter, instruction.target);
         else if (instruction.is_direct && instruction.raw.raw.imm[0].size == 8)
             put_short_branch(emitter, &instruction);
+        else if (is_far_address(emitter, &instruction))
+            put_far_address(emitter, instruction);
         else
             put_copy(emitter, &instruction);
         flowing = falls_through(&instruction) && instruction.flow != FLOW_CALL;
@@ -179,7 +202,8 @@ static uint32_t put_gate(struct emitter *emitter, struct gate *gate)
     struct gate_record record = {
         .to_part = narrow(emitter, part - out->links_size - stub - GATE_BODY),
         .stack_bytes = gate->stack_bytes,
-        .hook = (uint16_t)gate->hook,
+        .hook = (uint8_t)gate->hook,
+        .callbacks = gate->callbacks,
         .keeps_scratch = gate->keeps_scratch,
         .loader_calls = gate->loader_calls,
     };

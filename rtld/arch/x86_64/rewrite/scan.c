@@ -3,9 +3,11 @@
 
 #include "rewrite/arguments.h"
 #include "rewrite/syscalls.h"
+#include "rewrite/variadic.h"
 
 /* How soon after an address is computed a load through it shows that it is a table's. */
 #define DATA_USE_WINDOW 12
+#define LARGE_FRAME_BYTES 256
 
 static bool is_read_through(const struct elf_object *object, struct instruction *load)
 {
@@ -80,6 +82,17 @@ static void note_references(struct argument_scan *scan, struct extent extent,
     }
 }
 
+static void note_call(struct survey *survey, const struct function *caller,
+                      const struct instruction *call, struct store_census *census)
+{
+    struct frame_row row = *unwind_table_row(&survey->unwind, call->address);
+    bool may_be_large = row.base != FRAME_AT_SP || row.offset > LARGE_FRAME_BYTES;
+    int64_t bound = may_be_large ? variadic_bound(survey, caller, call, census) : -1;
+    if (bound >= 0 && (row.base != FRAME_AT_SP || bound < row.offset - row.saved_bytes))
+        row = (struct frame_row){.base = FRAME_AT_SP, .offset = bound};
+    survey_note_call(survey, call->address, &row);
+}
+
 bool arch_is_padding(const struct elf_object *object, uint32_t address)
 {
     struct instruction instruction;
@@ -106,6 +119,7 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
         return;
     if (!function)
         survey_note_call(survey, extent.start, NULL);
+    struct store_census census = {0};
     struct argument_scan scan = {.survey = survey, .function = function};
     struct instruction instruction;
     bool has_syscall = false, at_boundary = true;
@@ -128,7 +142,7 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
         if (function)
             arguments_note(&scan, &instruction);
         if (function && instruction.flow == FLOW_CALL)
-            survey_note_call(survey, at, unwind_table_row(&survey->unwind, at));
+            note_call(survey, function, &instruction, &census);
         has_syscall |= is(&instruction, ZYDIS_MNEMONIC_SYSCALL);
         /* A function may end with a call that does not return. */
         at_boundary = !falls_through(&instruction) || instruction.flow == FLOW_CALL ||
