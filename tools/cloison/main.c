@@ -1,4 +1,4 @@
-/* The `cloison` command. It does `run` itself and hands the rest to other programs. */
+/* The `cloison` command. It does `run` and `gdb` itself and hands the rest to other programs. */
 #include <errno.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "launch/session.h"
+#include "tools/cloison/gdb.h"
 #include "tools/cloison/run.h"
 
 #define INSPECT_PATH "/libexec/cloison/cloison-inspect"
@@ -19,6 +20,7 @@ static const char usage[] =
     "  run      run a program with each library in its own compartment\n"
     "  check    validate policies, against a program if one is named\n"
     "  graph    show who imports what from whom\n"
+    "  gdb      debug a program, a process or a core file across its compartments\n"
     "  doctor   say what this machine can enforce\n"
     "\n"
     "`cloison COMMAND --help` lists a command's options; `cloison --version` prints the version.\n";
@@ -72,6 +74,8 @@ int main(int count, char **arguments)
         run(find_home(), count - 1, arguments + 1);
     if (strcmp(command, "check") == 0 || strcmp(command, "graph") == 0)
         hand_over(INSPECT_PATH, arguments);
+    if (strcmp(command, "gdb") == 0)
+        debug_in_gdb(find_home(), count - 1, arguments + 1);
     if (strcmp(command, "doctor") == 0)
         hand_over(HELPER_PATH, arguments);
     if (strcmp(command, "--help") == 0 || strcmp(command, "-h") == 0)

@@ -1,0 +1,1 @@
+"""Cloison's extension for GDB. extension.py ties the parts together."""

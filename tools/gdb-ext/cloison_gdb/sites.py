@@ -1,0 +1,153 @@
+"""The places where the runtime has redirected an object's code (analysis/plan.h), on x86-64."""
+import struct
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from typing import Optional
+
+import gdb
+
+from .process import Object, Process
+from .target import gdb13, number, read
+
+JUMP, SHORT_JUMP = 0xE9, 0xEB
+INT3, TRAP = b"\xcc", b"\x06"
+JUMP_BYTES = 5
+LONGEST_SITE = 64
+STUB_ALIGNMENT = 32
+NOWHERE = 0x7FFFFFFF
+# lea 1f(%rip), %rcx; jmp *links.syscall(%rip)
+HOOKED_SYSCALL = bytes.fromhex("488d0d08000000ff25")
+PT_LOAD = 1
+
+
+def jump(origin: int, destination: int) -> bytes:
+    return struct.pack("<Bi", JUMP, destination - origin - JUMP_BYTES)
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    object: Object
+    start: int
+    patch: bytes  # What the runtime put there.
+    stub: int
+    entry: int  # Where the patch leads.
+    body: int  # The first moved instruction.
+    moves: dict[int, int]  # For each moved instruction, its place in the stub and in the object.
+    islands: list[int]  # The stubs that other sites reach through this one's bytes.
+    has_syscall: bool
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.patch)
+
+    def original(self) -> bytes:
+        path = gdb.solib_name(self.start) or gdb13.current_progspace().filename
+        base = self.object.base
+        table, count = struct.unpack_from("<32xQ16xH", read(base, 64))
+        headers = struct.iter_unpack("<I4xQQ8xQ16x", read(base + table, 56 * count))
+        loads = [header[1:] for header in headers if header[0] == PT_LOAD]
+        address = self.start - base + (loads[0][1] - loads[0][0])
+        offset, start, _ = [load for load in loads if load[1] <= address][-1]
+        with open(path, "rb") as file:
+            file.seek(offset + address - start)
+            return file.read(len(self.patch))
+
+    def address_of(self, pc: int) -> int:
+        """The object's instruction that the stub is carrying out at `pc`."""
+        return self.moves[max(place for place in self.moves if place <= pc)]
+
+
+class Table:
+    """One object's sites. They lie in the same order in the object and among its gates."""
+
+    def __init__(self, owner: Object) -> None:
+        self.object, layout = owner, owner.layout
+        self.gates = {owner.gates + row[1] for row in owner.rows(layout.object_gate_rows, "<4I")}
+        self.detours = {owner.base + address: owner.gates + stub
+                        for address, stub in owner.rows(layout.object_detour_rows, "<II")}
+        self.detour_to = {stub: address for address, stub in self.detours.items()}
+        self.moves = [(owner.gates + stub, owner.base + (address & NOWHERE))
+                      for stub, address in owner.rows(layout.object_move_rows, "<II")
+                      if address & NOWHERE != NOWHERE]
+        heads = [move for move in self.moves if self.starts_stub(*move)]
+        self.stubs = [stub for stub, _ in heads]
+        self.starts = [start for _, start in heads]
+        self.known: dict[int, Site] = {}
+
+    def starts_stub(self, stub: int, address: int) -> bool:
+        if stub % STUB_ALIGNMENT or stub in self.gates:
+            return stub in self.gates
+        # A system call's stub has no row of its own, but something leads to it.
+        return stub in self.detour_to or read(address, JUMP_BYTES) == jump(address, stub)
+
+    def site(self, index: int) -> Site:
+        if index not in self.known:
+            self.known[index] = self.describe(index)
+        return self.known[index]
+
+    def describe(self, index: int) -> Site:
+        owner, layout = self.object, self.object.layout
+        start, stub = self.starts[index], self.stubs[index]
+        is_last = index + 1 == len(self.starts)
+        stub_end = owner.gates + owner.gates_size if is_last else self.stubs[index + 1]
+        limit = min(start + LONGEST_SITE,
+                    owner.base + owner.size if is_last else self.starts[index + 1])
+        entry = body = stub
+        if stub in self.gates:
+            entry += layout.gate_save if number(stub, layout.gate_hook) else layout.gate_entry
+            body += layout.gate_body
+        rows = self.moves[bisect_left(self.moves, (body + 1,)):bisect_left(self.moves, (stub_end,))]
+
+        # Worked out, not read: GDB may have written a stale byte back over a lost breakpoint.
+        patch, islands = self.redirection(start, entry), []
+        while (end := start + len(patch)) < limit:
+            if end in self.detours:
+                islands.append(self.detours[end])
+                patch += jump(end, self.detours[end])
+            elif read(end, 1) == INT3:
+                patch += INT3
+            else:
+                break
+        return Site(owner, start, patch, stub, entry, body, dict([(body, start), *rows]), islands,
+                    HOOKED_SYSCALL in read(body, stub_end - body))
+
+    def redirection(self, start: int, entry: int) -> bytes:
+        detour = self.detour_to.get(entry)
+        if detour is None:
+            return jump(start, entry)
+        return TRAP if detour == start else struct.pack("<Bb", SHORT_JUMP, detour - start - 2)
+
+
+class Sites:
+    def __init__(self) -> None:
+        self.objects: list[Object] = []
+        self.tables: dict[int, Table] = {}
+
+    def update(self, process: Process) -> None:
+        """Keeps what is known of the objects that remain."""
+        old = {(known.record, known.base, known.path): known for known in self.objects}
+        self.objects = [old.get((new.record, new.base, new.path), new) for new in process.objects]
+        self.tables = {base: table for base, table in self.tables.items()
+                       if table.object in self.objects}
+
+    def table(self, owner: Object) -> Table:
+        if owner.base not in self.tables:
+            self.tables[owner.base] = Table(owner)
+        return self.tables[owner.base]
+
+    def before(self, address: int) -> Optional[Site]:
+        """The last site that starts at or before an address in an object."""
+        for table in (self.table(owner) for owner in self.objects if owner.holds(address)):
+            index = bisect_right(table.starts, address) - 1
+            if index >= 0:
+                return table.site(index)
+        return None
+
+    def at(self, address: int) -> Optional[Site]:
+        site = self.before(address)
+        return site if site and address < site.end else None
+
+    def with_stub(self, address: int) -> Optional[Site]:
+        for table in (self.table(owner) for owner in self.objects if owner.gates_hold(address)):
+            return table.site(bisect_right(table.stubs, address) - 1)
+        return None
