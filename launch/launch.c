@@ -100,6 +100,10 @@ static long prepare_static(struct launch *launch, const struct session *session)
         launch->program.refusal = "it is statically linked, so its ACL cannot be enforced";
         return -EACCES;
     }
+    if (policy_syscall_filter(set.user, name)) {
+        launch->program.refusal = "it is statically linked, so its system calls cannot be limited";
+        return -EACCES;
+    }
     if (session->heap != HEAP_OF_LIBC) {
         launch->program.refusal = "it is statically linked, so --heap cannot replace its allocator";
         return -EACCES;
@@ -151,6 +155,7 @@ long launch_prepare(struct launch *launch, const struct session *session, char *
         return -ELIBACC;
     }
     log_file_set_inherited(&session->trace, true);
+    log_file_set_inherited(&session->lessons, true);
     extend_environment(launch, session, environment);
     return 0;
 }
@@ -158,6 +163,7 @@ long launch_prepare(struct launch *launch, const struct session *session, char *
 void launch_cancel(struct launch *launch, const struct session *session)
 {
     log_file_set_inherited(&session->trace, false);
+    log_file_set_inherited(&session->lessons, false);
     if (launch->saved.session >= 0)
         sys(close, launch->saved.session);
     if (launch->saved.tripwire >= 0 && launch->saved.tripwire != launch->saved.session)

@@ -45,6 +45,8 @@ struct session {
     char home[PATH_MAX];                   /* The installation. */
     char cache[PATH_MAX], stats[PATH_MAX]; /* Absolute, or empty. */
     struct log_file trace;
+    struct log_file lessons; /* For `cloison learn` (rtld/lessons.h). */
+    bool learns_libraries;   /* All of them, and not only those that the policy restricts. */
     struct session_start start;
 };
 

@@ -8,6 +8,7 @@
 #include "rtld/lock.h"
 #include "rtld/memory.h"
 #include "rtld/stats.h"
+#include "rtld/syscall_gate.h"
 
 struct request {
     uint64_t flags;
@@ -74,6 +75,7 @@ static void start_copy(void *argument, uintptr_t sp)
     thread_forget_others(copy->thread);
     copy->thread->is_guest = false;
     runtime_unlock(~0ULL);
+    syscall_gate_start_child(copy->thread);
     stats_after_fork();
     heap_after_fork(true);
     sys_mask_signals(SIG_SETMASK, copy->mask);
@@ -96,6 +98,7 @@ static void start_sharer(void *argument, uintptr_t sp)
 {
     struct thread *thread = argument;
     thread_enter(thread, thread->home);
+    syscall_gate_start_child(thread);
     sys_mask_signals(SIG_SETMASK, thread->start_mask);
     resume_child(&thread->start_registers, thread->start_registers.sp ? 0 : sp);
 }
@@ -121,7 +124,8 @@ static struct thread *create_sharer(struct thread *parent, const struct register
         return NULL;
     child->is_guest = request->flags & CLONE_VFORK;
     child->actions = parent->actions;
-    child->blocks_trap_signal = parent->blocks_trap_signal;
+    child->blocked_in_name = parent->blocked_in_name;
+    child->creator = syscall_gate_client(parent);
     child->start_registers = *registers;
     child->start_registers.sp = request->stack_top ? 0 : registers->sp;
     return child;

@@ -1,10 +1,12 @@
 #include "libc-hooks/hooks.h"
 
+#include <linux/prctl.h>
 #include <sys/resource.h>
 
 #include "libc-hooks/signals.h"
 #include "rtld/object.h"
 #include "rtld/stats.h"
+#include "rtld/syscall_gate.h"
 
 /* The program's start-up code must not pass for the C runtime's. It stays on the kernel's stack. */
 bool hook_program_entry(const struct call *call)
@@ -18,6 +20,8 @@ bool hook_program_entry(const struct call *call)
     context->current = word_on_stack(program, STACK_NATIVE);
     if (compartment_of(program)->is_restricted)
         context->stacks[STACK_NATIVE].quick_limit = NEVER_QUICK;
+    if (compartment_of(program)->is_filtered)
+        syscall_gate_close(thread_self());
     return true;
 }
 
@@ -107,6 +111,10 @@ static long dispatch(struct registers *registers)
     case SYS_exit_group:
         stats_flush(true);
         return syscall_perform(registers);
+    case SYS_prctl:
+        return syscall_gate_is_on && (int)arguments[0] == PR_SET_SYSCALL_USER_DISPATCH
+                   ? -EPERM
+                   : syscall_perform(registers);
     case SYS_setrlimit:
         return set_limit(registers, arguments[0], arguments[1]);
     case SYS_prlimit64:
@@ -118,9 +126,11 @@ static long dispatch(struct registers *registers)
 
 void syscall_hook(struct registers *registers)
 {
-    /* This one reads the stack pointer, so it must be made where it was. */
-    if (registers->result == SYS_rt_sigreturn)
-        registers->pc -= SYSCALL_INSTRUCTION_BYTES;
+    if (syscall_gate_is_on)
+        syscall_gate_judge(registers);
+    /* This one reads the stack pointer, so it must be made with the caller's. */
+    if ((int)registers->result == SYS_rt_sigreturn)
+        registers->pc = (uintptr_t)arch_signal_return;
     else
         registers->result = (uintptr_t)dispatch(registers);
 }

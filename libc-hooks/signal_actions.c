@@ -44,10 +44,15 @@ static bool kills_by_default(int number)
     return !(others & signal_bit(number));
 }
 
+static bool is_reserved(int number)
+{
+    return RESERVED_SIGNALS & signal_bit(number);
+}
+
 /* With --stats, the report must be written before a signal ends the process. */
 static bool is_wanted_by_default(int number)
 {
-    return number == TRAP_SIGNAL || heap_wants_signal(number) ||
+    return is_reserved(number) || heap_wants_signal(number) ||
            (stats_are_on && kills_by_default(number));
 }
 
@@ -55,13 +60,15 @@ static struct kernel_sigaction for_kernel(int number, struct kernel_sigaction ac
 {
     bool is_default = action.handler == (uintptr_t)SIG_DFL;
     if (is_default || action.handler == (uintptr_t)SIG_IGN) {
-        if (is_default ? !is_wanted_by_default(number) : number != TRAP_SIGNAL)
+        if (is_default ? !is_wanted_by_default(number) : !is_reserved(number))
             return action;
         action = (struct kernel_sigaction){.flags = SA_ONSTACK | SA_RESTART | KERNEL_SA_RESTORER,
                                            .restorer = (uintptr_t)arch_signal_return};
     }
     action.handler = (uintptr_t)signal_handler;
     action.flags |= SA_SIGINFO;
+    if (number == SIGSYS)
+        action.restorer = (uintptr_t)arch_signal_return;
     if (is_wanted_by_default(number))
         action.flags &= ~(unsigned long)SA_RESETHAND;
     return action;
@@ -121,24 +128,21 @@ void signals_reset_if_asked(struct thread *thread, int number)
 
 long signals_set_mask(struct thread *thread, int how, const uint64_t *set, uint64_t *previous)
 {
-    const uint64_t trap = signal_bit(TRAP_SIGNAL);
-    bool was_blocked = thread->blocks_trap_signal;
-    uint64_t own_previous = 0;
-    /* One that is pending must be delivered at once if this unblocks it, or is queued again. */
-    thread->blocks_trap_signal =
-        was_blocked && (!set || how == SIG_BLOCK || !memory_is_readable((uintptr_t)set) ||
-                        (how == SIG_SETMASK) == ((*set & trap) != 0));
-    long error = sys(rt_sigprocmask, how, set, &own_previous, MASK_BYTES);
+    uint64_t was_blocked = thread->blocked_in_name, real_previous = 0;
+    /* One that is pending is delivered during the call, and must by then count as unblocked. */
+    if (was_blocked && set && how != SIG_BLOCK && memory_is_readable((uintptr_t)set))
+        thread->blocked_in_name &= how == SIG_SETMASK ? *set : ~*set;
+    long error = sys(rt_sigprocmask, how, set, &real_previous, MASK_BYTES);
     if (error) {
-        thread->blocks_trap_signal = was_blocked;
+        thread->blocked_in_name = was_blocked;
         return error;
     }
-    if (set && how != SIG_UNBLOCK && (*set & trap)) {
-        thread->blocks_trap_signal = true;
-        sys_mask_signals(SIG_UNBLOCK, trap);
+    if (set && how != SIG_UNBLOCK && (*set & RESERVED_SIGNALS)) {
+        thread->blocked_in_name |= *set & RESERVED_SIGNALS;
+        sys_mask_signals(SIG_UNBLOCK, *set & RESERVED_SIGNALS);
     }
     if (previous)
-        *previous = own_previous | (was_blocked ? trap : 0);
+        *previous = real_previous | was_blocked;
     return 0;
 }
 
@@ -158,7 +162,7 @@ static void take_over(struct thread *thread)
         if (is_wanted_by_default(number) && query(thread, number, &action) == 0)
             install(thread, number, action);
     uint64_t mask = sys_mask_signals(SIG_BLOCK, 0);
-    if (mask & signal_bit(TRAP_SIGNAL))
+    if (mask & RESERVED_SIGNALS)
         signals_set_mask(thread, SIG_SETMASK, &mask, NULL);
 }
 
@@ -170,10 +174,10 @@ void signals_start(void)
 
 void signals_before_exec(const struct thread *thread)
 {
-    if (thread->blocks_trap_signal)
-        sys_mask_signals(SIG_BLOCK, signal_bit(TRAP_SIGNAL));
-    if (thread->actions->of[TRAP_SIGNAL].handler == (uintptr_t)SIG_IGN)
-        sys_set_disposition(TRAP_SIGNAL, SIG_IGN);
+    sys_mask_signals(SIG_BLOCK, thread->blocked_in_name);
+    for (int number = 1; number <= SIGNAL_COUNT; number++)
+        if (is_reserved(number) && thread->actions->of[number].handler == (uintptr_t)SIG_IGN)
+            sys_set_disposition(number, SIG_IGN);
 }
 
 void signals_after_failed_exec(struct thread *thread)

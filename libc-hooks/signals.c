@@ -8,6 +8,7 @@
 #include "heap/heap.h"
 #include "rtld/object.h"
 #include "rtld/stats.h"
+#include "rtld/syscall_gate.h"
 #include "trampolines/floating.h"
 #include "trampolines/follow.h"
 
@@ -24,7 +25,7 @@ struct delivery {
 static bool is_fault(const struct delivery *delivery)
 {
     const uint64_t faults = signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGILL) |
-                            signal_bit(SIGFPE) | signal_bit(SIGTRAP);
+                            signal_bit(SIGFPE) | signal_bit(SIGTRAP) | signal_bit(SIGSYS);
     return (faults & signal_bit(delivery->number)) && delivery->info->si_code > 0;
 }
 
@@ -168,19 +169,19 @@ static void take_default_action(const struct delivery *delivery)
 
 void signal_handler(int number, siginfo_t *info, void *context)
 {
-    if (heap_on_signal(number, info, context))
+    if ((number == SIGSYS && syscall_gate_on_signal(info, context)) ||
+        heap_on_signal(number, info, context))
         return;
-    const uint64_t trap = signal_bit(TRAP_SIGNAL);
     struct thread *thread = thread_self();
     struct kernel_sigaction action = thread->actions->of[number];
     struct delivery delivery = {(void *)action.handler, number, info, context};
     uintptr_t *pc = ucontext_pc(context);
-    bool was_blocked = thread->blocks_trap_signal,
-         is_blocked = number == TRAP_SIGNAL && was_blocked;
+    uint64_t was_blocked = thread->blocked_in_name;
+    bool is_blocked = was_blocked & signal_bit(number);
     if (number == TRAP_SIGNAL && is_fault(&delivery) && detour_at(*pc)) {
         *pc = detour_at(*pc);
     } else if (is_blocked && !is_fault(&delivery)) {
-        delivery.interrupted->uc_sigmask.__val[0] |= trap;
+        delivery.interrupted->uc_sigmask.__val[0] |= signal_bit(number);
         send_again(&delivery);
     } else if (action.handler == (uintptr_t)SIG_IGN && !is_fault(&delivery)) {
         return;
@@ -189,9 +190,10 @@ void signal_handler(int number, siginfo_t *info, void *context)
         take_default_action(&delivery);
     } else {
         signals_reset_if_asked(thread, number);
-        if (signals_has_traps() && (sys_mask_signals(SIG_UNBLOCK, trap) & trap))
-            thread->blocks_trap_signal = true;
+        if (signals_has_traps() || syscall_gate_is_on)
+            thread->blocked_in_name |=
+                sys_mask_signals(SIG_UNBLOCK, RESERVED_SIGNALS) & RESERVED_SIGNALS;
         deliver(thread, &delivery);
-        thread_self()->blocks_trap_signal = was_blocked;
+        thread_self()->blocked_in_name = was_blocked;
     }
 }

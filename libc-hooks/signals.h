@@ -1,6 +1,6 @@
 /*
  * The kernel knows one handler, which crosses to the program's. The program still sees its own
- * actions and masks, although TRAP_SIGNAL is never really blocked: a gate may need it.
+ * actions and masks, although RESERVED_SIGNALS are never really blocked: a gate may need one.
  */
 #ifndef LIBC_HOOKS_SIGNALS_H
 #define LIBC_HOOKS_SIGNALS_H
@@ -8,6 +8,7 @@
 #include "trampolines/thread.h"
 
 #define SIGNAL_COUNT 64
+#define RESERVED_SIGNALS (signal_bit(TRAP_SIGNAL) | signal_bit(SIGSYS))
 
 /* By number. One counts only while the kernel has our handler for that signal. */
 struct signal_actions {

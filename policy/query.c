@@ -298,6 +298,28 @@ const struct policy_rule *policy_implied(const struct policy_table *table,
     return find_exemption(table, POLICY_IMPLIED, POLICY_EVERY_CALLER, target);
 }
 
+const struct policy_rule *policy_syscall_filter(const struct policy_table *table,
+                                                struct policy_name subject)
+{
+    return first_rule(table, POLICY_SUBJECTS, POLICY_SYSCALL, subject);
+}
+
+const struct policy_rule *policy_syscall_denial(const struct policy_table *table,
+                                                struct policy_name subject, const char *name,
+                                                bool is_direct)
+{
+    struct policy_name_search subjects =
+        policy_search_name(table, POLICY_SUBJECTS, POLICY_SYSCALL, subject);
+    for (const struct policy_pattern *match; (match = policy_next_name_match(&subjects));) {
+        struct policy_search names =
+            policy_search(table, POLICY_SYSCALL_NAMES, rule_of(table, match)->subject, name);
+        for (const struct policy_pattern *allowed; (allowed = policy_next_match(&names));)
+            if (!is_direct || (rule_of(table, allowed)->flags & POLICY_DIRECT))
+                return NULL;
+    }
+    return policy_syscall_filter(table, subject);
+}
+
 const char *policy_first_protection(const struct policy_table *table, struct policy_place *place)
 {
     for (uint32_t i = 0; table && i < table->compartments.count; i++) {
@@ -310,9 +332,9 @@ const char *policy_first_protection(const struct policy_table *table, struct pol
     }
     for (uint32_t i = 0; table && i < table->rules.count; i++) {
         const struct policy_rule *rule = &policy_rules(table)[i];
-        if (rule->kind == POLICY_SHARE || rule->kind == POLICY_SYSCALL) {
+        if (rule->kind == POLICY_SHARE) {
             *place = rule->place;
-            return rule->kind == POLICY_SHARE ? "shares" : "syscalls";
+            return "shares";
         }
     }
     return NULL;

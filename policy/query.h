@@ -117,9 +117,18 @@ const struct policy_rule *policy_trust(const struct policy_table *table, struct 
 const struct policy_rule *policy_implied(const struct policy_table *table,
                                          const struct policy_target *target);
 
+/* A `syscalls` rule whose subject matches, or NULL if the compartment may make any call. */
+const struct policy_rule *policy_syscall_filter(const struct policy_table *table,
+                                                struct policy_name subject);
+
+/* That rule if none allows the call, else NULL. A direct call needs a rule that says "direct". */
+const struct policy_rule *policy_syscall_denial(const struct policy_table *table,
+                                                struct policy_name subject, const char *name,
+                                                bool is_direct);
+
 /*
- * The key ("confined", "private", "shares" or "syscalls") of the first memory or system-call
- * protection that the table asks for, with its place; NULL if it asks for none.
+ * The key ("confined", "private" or "shares") of the first memory protection that the table asks
+ * for, with its place; NULL if it asks for none.
  */
 const char *policy_first_protection(const struct policy_table *table, struct policy_place *place);
 

@@ -12,12 +12,6 @@
 
 #define MOST_ALIASES 32
 
-/* A compartment as the rules see it, from one of its objects. */
-struct party {
-    const struct object *object; /* NULL if it is a group and we cannot tell. */
-    struct policy_name name;
-};
-
 static struct party party_of_part(const struct object *object, uint32_t part)
 {
     const struct plan_part *parts = object_table(object, PLAN_PARTS, struct plan_part);
@@ -25,7 +19,7 @@ static struct party party_of_part(const struct object *object, uint32_t part)
     const char *local = object_policy(object)   ? object_string(object, parts[part].name)
                         : compartment->is_group ? NULL
                                                 : compartment->local_name;
-    return (struct party){object, {compartment->name, local}};
+    return (struct party){object, compartment, {compartment->name, local}};
 }
 
 static bool find_member(const struct object *object, const struct compartment *group,
@@ -41,12 +35,11 @@ static bool find_member(const struct object *object, const struct compartment *g
 }
 
 /* A tail call does not show which member of a group made it. One with a policy is then assumed. */
-static struct party caller_of(const struct call *call)
+struct party access_party(const struct compartment *caller, uintptr_t pc)
 {
-    const struct compartment *caller = call->caller;
-    struct party party = {caller->object, {caller->name, caller->local_name}};
+    struct party party = {caller->object, caller, {caller->name, caller->local_name}};
     if (!caller->is_group || !caller->has_embedded_policy ||
-        find_member(object_at(call->registers->saved.return_address), caller, &party))
+        find_member(object_at(pc), caller, &party))
         return party;
     for (const struct object *object = objects_first(); object; object = object->next)
         if (object->size && object_policy(object) && find_member(object, caller, &party))
@@ -54,12 +47,21 @@ static struct party caller_of(const struct call *call)
     return party;
 }
 
+static struct party caller_of(const struct call *call)
+{
+    return access_party(call->caller, call->registers->saved.return_address);
+}
+
 static struct policy_decision decide(struct party subject, const struct policy_target *target,
                                      const struct object *definer)
 {
     struct policy_set set = {policy_builtin(), session_policy(session),
                              object_policy(subject.object)};
-    return policy_decide(&set, subject.name, target, subject.object == definer);
+    struct policy_decision decision =
+        policy_decide(&set, subject.name, target, subject.object == definer);
+    if (subject.compartment->is_learned && !decision.rule)
+        decision.verdict = POLICY_DENIED;
+    return decision;
 }
 
 static struct policy_target function_of(const struct call *call, const char **names)
@@ -81,9 +83,10 @@ static struct policy_target function_of(const struct call *call, const char **na
 static void deny_call(const struct call *call, const char *callee, struct policy_decision decision)
 {
     char label[LABEL_BYTES];
-    violation_deny(&(struct denial){
-        "executing", object_function_label(call->object, call->body, label, sizeof label),
-        call->caller->name, callee, decision.table, decision.rule});
+    violation_deny(
+        &(struct denial){DENIED_FUNCTION, object_function_name(call->object, call->body),
+                         call->caller->name, callee, decision.table, decision.rule,
+                         object_function_label(call->object, call->body, label, sizeof label)});
 }
 
 /*
@@ -192,9 +195,9 @@ static void judge_variable(struct party subject, const struct object *definer, u
                                    .object = &definer->facts};
     struct policy_decision decision = decide(subject, &target, definer);
     if (decision.verdict == POLICY_DENIED)
-        violation_deny(&(struct denial){"accessing", name_count ? names[0] : "unnamed data",
+        violation_deny(&(struct denial){DENIED_VARIABLE, name_count ? names[0] : "",
                                         subject.name.full, target.compartment.full, decision.table,
-                                        decision.rule});
+                                        decision.rule, "unnamed data"});
 }
 
 static size_t gather_aliases(const struct object *object, const struct plan_variable *variable,

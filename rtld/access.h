@@ -4,6 +4,16 @@
 
 #include "trampolines/crossing.h"
 
+/* A compartment as the rules see it, from one of its objects. */
+struct party {
+    const struct object *object; /* NULL if it is a group and we cannot tell. */
+    const struct compartment *compartment;
+    struct policy_name name;
+};
+
+/* `pc` is where it is running, or is to return to. */
+struct party access_party(const struct compartment *caller, uintptr_t pc);
+
 /* Returns false if the policy has the function run in its caller's compartment. */
 bool access_check_call(const struct call *call, const struct compartment *callee);
 

@@ -8,7 +8,9 @@
 #include "rtld/object.h"
 #include "rtld/runtime.h"
 #include "rtld/stats.h"
+#include "rtld/syscall_gate.h"
 #include "rtld/trace.h"
+#include "rtld/violation.h"
 #include "trampolines/thread.h"
 
 #define NAME_BYTES 2048
@@ -99,6 +101,13 @@ static void apply_policy(struct compartment *compartment, const struct policy_ta
 {
     bool restricts = policy_restriction(table, name), trusts = trusts_functions(table);
     bool has_exports = policy_has_exports(table, name);
+    bool filters = policy_syscall_filter(table, name) || compartment->is_learned;
+    restricts |= compartment->is_learned;
+    if (filters)
+        syscall_gate_turn_on();
+    if (filters && has_stacks && !compartment->is_filtered)
+        allows_quick_path = false;
+    compartment->is_filtered |= filters;
     if (trusts || has_exports || (restricts && has_stacks && !compartment->is_restricted))
         allows_quick_path = false;
     have_rules |= restricts || has_exports;
@@ -110,8 +119,7 @@ static void apply_policy(struct compartment *compartment, const struct policy_ta
 void compartments_start(void)
 {
     struct request request = {POLICY_LIBC, NULL, plan_tag(POLICY_LIBC, ""), true, true};
-    apply_policy(create(&request), session_policy(session), (struct policy_name){POLICY_LIBC, NULL},
-                 false);
+    create(&request);
 }
 
 static void refuse_rivals(const struct policy_table *table, struct policy_claim claim,
@@ -166,6 +174,12 @@ struct compartment *compartment_for(struct object *object, uint32_t part)
         compartment = create(&request);
     if (!request.is_group)
         compartment->object = object;
+
+    if (is_new && session->learns_libraries && !object->is_program) {
+        compartment->is_learned = true;
+        violation_deny(&(struct denial){
+            .kind = DENIED_EVERYTHING, .symbol = "", .subject = compartment->name, .owner = ""});
+    }
 
     struct policy_name name = {compartment->name, request.local_name};
     apply_policy(compartment, session_policy(session), name, !is_new);

@@ -34,6 +34,8 @@ struct compartment {
     bool is_group;
     bool is_restricted; /* An ACL's subject matches it. */
     bool is_judged;     /* That, or a policy trusts functions that the built-in one does not. */
+    bool is_filtered;   /* The subject of a `syscalls` rule matches it. */
+    bool is_learned; /* `cloison learn` is to restrict and filter it, whatever the policy says. */
     bool has_exports;
     bool has_embedded_policy;
     bool executable_stack;

@@ -1,6 +1,6 @@
 RUNTIME := $(BUILD)/lib/cloison/libcloison-rtld.so
 RUNTIME_OBJECTS := $(call freestanding,$(wildcard rtld/*.c trampolines/*.c libc-hooks/*.c heap/*.c) \
-	base/string.c $(ARCH_RUNTIME_SOURCES))
+	base/string.c $(SYSCALL_NAMES_SOURCE) $(ARCH_RUNTIME_SOURCES))
 
 $(RUNTIME): $(RUNTIME_OBJECTS) $(LAUNCH_OBJECTS)
 	@mkdir -p $(@D)

@@ -10,7 +10,6 @@
 #include "rtld/object.h"
 #include "rtld/stats.h"
 #include "rtld/trace.h"
-#include "trampolines/thread.h"
 
 #define OWN_FILE "/proc/self/exe"
 
@@ -24,6 +23,7 @@ static struct {
     char **arguments, **environment;
     char *added_text, *added_text_end;
     const char *program_name;
+    const Elf64_Ehdr *vdso;
     uintptr_t tls_vector;
     uint64_t static_tls_size;
 } start;
@@ -31,6 +31,20 @@ static struct {
 bool runtime_holds(uintptr_t address)
 {
     return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)etext;
+}
+
+struct range runtime_code(void)
+{
+    /* The kernel looks at the address after a system call, which may be the last instruction. */
+    return (struct range){(uintptr_t)__ehdr_start, (uintptr_t)etext + 1};
+}
+
+bool runtime_is_in_vdso(uintptr_t address)
+{
+    const Elf64_Ehdr *header = start.vdso;
+    const Elf64_Phdr *first =
+        header ? (const void *)((const char *)header + header->e_phoff) : NULL;
+    return first && address - (uintptr_t)header < first->p_memsz;
 }
 
 /* Returns the auxiliary vector, which follows the environment. */
@@ -100,6 +114,10 @@ void runtime_start(char **arguments, char **environment)
     const Elf64_auxv_t *auxiliary = take_variables(environment);
     arch_start(auxiliary);
     find_program(auxiliary);
+    for (const Elf64_auxv_t *entry = auxiliary; entry->a_type != AT_NULL; entry++)
+        if (entry->a_type == AT_SYSINFO_EHDR)
+            start.vdso = (const Elf64_Ehdr *)entry->a_un.a_val;
+    log_file_set_inherited(&session->lessons, false);
     stats_start();
     trace_start();
     compartments_start();

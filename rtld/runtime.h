@@ -16,6 +16,7 @@
 #define RTLD_RUNTIME_H
 
 #include "launch/session.h"
+#include "trampolines/thread.h"
 
 extern struct session *session;
 
@@ -34,5 +35,8 @@ const char *runtime_program_file(void);
 
 /* Whether an address lies in the runtime's own code. */
 bool runtime_holds(uintptr_t address);
+struct range runtime_code(void);
+/* The same, for the code that the kernel maps into each process. */
+bool runtime_is_in_vdso(uintptr_t address);
 
 #endif

@@ -11,10 +11,16 @@
 
 static uint64_t seen[1 << SEEN_BITS];
 
+static const char *shown_name(const struct denial *denial)
+{
+    return *denial->symbol || !denial->label ? denial->symbol : denial->label;
+}
+
 static bool is_new(const struct denial *denial)
 {
-    const char *parts[] = {denial->action, denial->symbol, denial->subject, denial->owner};
-    uint64_t hash = HASH_START;
+    const char *parts[] = {shown_name(denial), denial->subject, denial->owner};
+    uint64_t hash =
+        hash_bytes(HASH_START, &denial->kind, sizeof denial->kind) + (uintptr_t)denial->table;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         hash = hash_bytes(hash, parts[i], strlen(parts[i]) + 1);
     hash |= 1;
@@ -60,19 +66,66 @@ static _Noreturn void die(void)
     sys_exit(128 + SIGABRT);
 }
 
+/* More grants in the user's policy cure neither an export list nor an embedded policy. */
+static bool can_be_learned(const struct denial *denial)
+{
+    return *session->lessons.path && (!denial->rule || (denial->table == session_policy(session) &&
+                                                        denial->rule->kind != POLICY_EXPORT));
+}
+
+static void note_lesson(const struct denial *denial)
+{
+    const char *fields[] = {denial->subject, denial->owner, denial->symbol};
+    size_t size = 1;
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        size += strlen(fields[i]) + 1;
+    char *record = sys_allocate(size);
+    long result = -ENOMEM;
+    if (record) {
+        record[0] = (char)denial->kind;
+        for (size_t i = 0, at = 1; i < COUNT_OF(fields); at += strlen(fields[i++]) + 1)
+            memcpy(record + at, fields[i], strlen(fields[i]));
+        result = log_file_write(&session->lessons, record, size);
+        sys(munmap, record, size);
+    }
+    if (result < 0)
+        say("the learned policy will lack %s for %s: %s", shown_name(denial), denial->subject,
+            text_error(result));
+}
+
+static void say_denial(const struct denial *denial)
+{
+    bool is_direct = denial->kind == DENIED_DIRECT_SYSCALL;
+    const char *action = denial->kind == DENIED_FUNCTION   ? "executing"
+                         : denial->kind == DENIED_VARIABLE ? "accessing"
+                         : is_direct                       ? "the direct system call"
+                                                           : "the system call";
+    say("policy forbids %s %s from %s%s", action, shown_name(denial), denial->subject,
+        session->audit ? " (let pass by --audit)" : "");
+    if (!denial->rule) {
+        say("  it belongs to %s, and needs an explicit grant", denial->owner);
+        return;
+    }
+    struct policy_place place = denial->rule->place;
+    const char *file = policy_string(denial->table, place.file);
+    if (denial->rule->kind == POLICY_SYSCALL)
+        say("  the rule in force is at %s:%u:%u; one with \"allow\": [\"%s\"]%s would let it pass",
+            file, place.line, place.column, denial->symbol,
+            is_direct ? " and \"direct\": true" : "");
+    else
+        say("  it belongs to %s; the rule in force is at %s:%u:%u", denial->owner, file, place.line,
+            place.column);
+}
+
 void violation_deny(const struct denial *denial)
 {
     if (session->audit && !is_new(denial))
         return;
-    say("policy forbids %s %s from %s%s", denial->action, denial->symbol, denial->subject,
-        session->audit ? " (let pass by --audit)" : "");
-    if (denial->rule) {
-        struct policy_place place = denial->rule->place;
-        say("  it belongs to %s; the rule in force is at %s:%u:%u", denial->owner,
-            policy_string(denial->table, place.file), place.line, place.column);
-    } else {
-        say("  it belongs to %s, and needs an explicit grant", denial->owner);
+    if (can_be_learned(denial)) {
+        note_lesson(denial);
+        return;
     }
+    say_denial(denial);
     say_chain();
     if (!session->audit)
         die();

@@ -4,16 +4,19 @@
 
 #include "base/text.h"
 #include "policy/table.h"
+#include "rtld/lessons.h"
 
 #define LABEL_BYTES 256
 
 struct denial {
-    const char *action, *symbol, *subject, *owner;
+    enum denial_kind kind;
+    const char *symbol, *subject, *owner;
     const struct policy_table *table;
     const struct policy_rule *rule; /* NULL if what is missing is an explicit grant. */
+    const char *label;              /* To show in place of an empty symbol. */
 };
 
-/* Under --audit it returns, and reports each distinct denial once. */
+/* Under --audit and `cloison learn` it returns, and reports or notes each distinct denial once. */
 void violation_deny(const struct denial *denial);
 
 /* For a broken Trusted Stack, which --audit cannot let pass. */

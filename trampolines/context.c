@@ -27,7 +27,9 @@ static bool install_guard(uintptr_t start, size_t size)
 void context_create(struct context *context, size_t frame_count, size_t stack_size)
 {
     uintptr_t guard = (uintptr_t)context + context_size(frame_count) - PAGE_BYTES;
-    if (!install_guard(guard, PAGE_BYTES))
+    /* GDB stops dumping a mapping at the other kind of guard, so a home context has a plain one. */
+    if (context->is_floating ? !install_guard(guard, PAGE_BYTES)
+                             : sys(mprotect, guard, PAGE_BYTES, PROT_NONE) != 0)
         refuse("cannot make a Trusted Stack: %s", text_error(-ENOMEM));
     context->self = context;
     context->top = context->bottom = (struct trusted_frame *)((char *)context + TABLE_BYTES);

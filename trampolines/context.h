@@ -93,7 +93,7 @@ static inline struct trusted_frame *frame_before(struct trusted_frame *frame)
 
 /* The address space that a context needs for this many frames. */
 size_t context_size(size_t frame_count);
-/* `context` is that much zeroed memory. */
+/* `context` is that much memory, zeroed but for `is_floating`. */
 void context_create(struct context *context, size_t frame_count, size_t stack_size);
 
 /* Makes a compartment's stack if it has none. Safe from a signal handler and from other threads. */

@@ -4,6 +4,7 @@
 #include "rtld/access.h"
 #include "rtld/object.h"
 #include "rtld/stats.h"
+#include "rtld/syscall_gate.h"
 #include "rtld/trace.h"
 #include "trampolines/arguments.h"
 #include "trampolines/floating.h"
@@ -98,7 +99,11 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
 {
     struct registers *registers = call->registers;
     const struct gate_record *gate = gate_record_of(call->body);
-    bool is_tail = registers->saved.return_address == trampolines.landing;
+    /* libc's system calls are judged as its caller's, so that caller must keep its frame. */
+    bool is_tail = registers->saved.return_address == trampolines.landing &&
+                   !(syscall_gate_is_on && compartment_of(callee) == libc_compartment());
+    if (compartment_of(callee)->is_filtered)
+        syscall_gate_close(thread_self());
     /* On a signal's stack everyone stays, or a second signal would be delivered over the first. */
     if (word_stack_index(context->current) == STACK_SIGNAL)
         callee = word_on_stack(callee, STACK_SIGNAL);

@@ -53,8 +53,8 @@ static struct context *create(void)
             sys(munmap, memory, size);
     }
     struct context *context = numbered(number);
-    context_create(context, FRAME_COUNT, STACK_BYTES);
     context->is_floating = true;
+    context_create(context, FRAME_COUNT, STACK_BYTES);
     context->pool_index = number;
     return context;
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "rtld/object.h"
+#include "rtld/syscall_gate.h"
 #include "rtld/violation.h"
 #include "trampolines/floating.h"
 
@@ -67,6 +68,8 @@ struct position position_of(struct thread *thread, uintptr_t sp)
 
 struct context *follow_to(struct thread *thread, struct position position, uintptr_t pc)
 {
+    if (syscall_gate_is_on)
+        syscall_gate_close(thread);
     if (!position.context) {
         /* The C runtime's code may be running on behalf of its caller. */
         const struct compartment *owner = compartment_at(pc);

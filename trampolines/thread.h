@@ -30,10 +30,15 @@ struct thread {
 
     struct heap_thread *heap; /* This belongs to heap/. */
 
+    /* These belong to rtld/syscall_gate.c. */
+    char syscall_selector;
+    bool is_gate_armed;
+    const struct compartment *creator;
+
     /* These belong to libc-hooks/. */
     struct thread_plan next_child;
     struct signal_actions *actions;
-    bool blocks_trap_signal;
+    uint64_t blocked_in_name; /* Those of RESERVED_SIGNALS that the program believes blocked. */
     uint64_t start_mask;
     struct registers start_registers;
     void *exec_memory;

@@ -9,5 +9,4 @@ refuse() {
 }
 refuse confined '{"compartments": {"c": {"libraries": ["echo"], "confined": true}}}'
 refuse private '{"compartments": {"c": {"libraries": ["echo"], "private": true}}}'
-refuse syscalls '{"syscalls": [{"subject": "echo", "allow": ["write"]}]}'
 refuse shares '{"shares": [{"subject": "a", "permissions": "r", "owner": "b", "regions": ["heap"]}]}'

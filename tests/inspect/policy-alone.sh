@@ -31,6 +31,5 @@ refused() {
 }
 refused confined '{"compartments": {"a": {"confined": true}}}'
 refused private '{"compartments": {"a": {"private": true}}}'
-refused syscalls '{"syscalls": [{"subject": "a", "allow": []}]}'
 refused shares '{"shares": [{"subject": "a", "permissions": "r", "owner": "b", "regions": ["heap"]}]}'
 report 0 --strict --policy one.json

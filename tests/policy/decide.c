@@ -89,7 +89,7 @@ static void protections_are_found(void)
     table = table_of("{'compartments': {'a': {'confined': true}}}");
     CHECK(same(policy_first_protection(table, &place), "confined") && !policy_catch_all(table));
     table = table_of("{'syscalls': [{'subject': 'a', 'allow': []}]}");
-    CHECK(same(policy_first_protection(table, &place), "syscalls"));
+    CHECK(!policy_first_protection(table, &place));
     table = table_of(
         "{'shares': [{'subject': 'a', 'permissions': 'r', 'owner': 'b', 'regions': ['data']}]}");
     CHECK(same(policy_first_protection(table, &place), "shares"));

@@ -13,6 +13,8 @@ int command_policy(char **words);
 int command_watch(char **words);
 /* FILE PID NAME: writes the --stats report of a static program. */
 int command_report_static(char **words);
+/* FILE: writes the policy that the lessons on the input call for. */
+int command_learn(char **words);
 int command_doctor(char **words);
 
 /* HELPER_INPUT or HELPER_OUTPUT. */

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -54,11 +53,9 @@ static int trial(const char *option, const char *policy)
     return status;
 }
 
-static bool acls_stop_a_call(void)
+static bool is_stopped_by(const char *policy)
 {
-    int status = trial("--policy=/dev/stdin",
-                       "{\"acls\": [{\"subject\": \"cloison-helper\", \"permissions\": \"r\","
-                       " \"symbols\": [\"*\"]}]}");
+    int status = trial("--policy=/dev/stdin", policy);
     return WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT;
 }
 
@@ -79,11 +76,6 @@ static bool has_protection_keys(void)
     return key >= 0 && pkey_free(key) == 0;
 }
 
-static bool has_syscall_dispatch(void)
-{
-    return prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_OFF, 0, 0, 0) == 0;
-}
-
 int command_doctor(char **words)
 {
     if (words[0] && strcmp(words[0], "--help") != 0)
@@ -94,7 +86,10 @@ int command_doctor(char **words)
     char detail[128];
     bool is_recent = strverscmp(gnu_get_libc_version(), OLDEST_GLIBC) >= 0;
     bool runs = is_recent && trial("--no-follow", "") == 0;
-    bool enforces = runs && acls_stop_a_call();
+    bool enforces = runs && is_stopped_by("{\"acls\": [{\"subject\": \"cloison-helper\", "
+                                          "\"permissions\": \"r\", \"symbols\": [\"*\"]}]}");
+    bool filters =
+        runs && is_stopped_by("{\"syscalls\": [{\"subject\": \"cloison-helper\", \"allow\": []}]}");
     bool counts = runs && trial("--stats=/dev/null", "") == 0;
     text_format(detail, sizeof detail, "%s; " OLDEST_GLIBC " or later is needed",
                 gnu_get_libc_version());
@@ -102,15 +97,14 @@ int command_doctor(char **words)
     puts("Enforced, as tried just now:");
     row("compartments", runs, "separate stacks, cleared registers, trusted returns");
     row("ACLs", enforces, "on calls and imports");
+    row("system-call limits", filters, "syscalls; needs Syscall User Dispatch");
     puts("\nNot enforced by this version, so asking for them is refused:");
     row("memory isolation", false, "confined, private, shares");
-    row("system-call limits", false, "syscalls");
     row("heap protection", false, "--heap");
     puts("\nThis machine:");
     row("glibc", is_recent, detail);
     row("--stats", counts, "needs System V shared memory and pidfd_open");
     check_cache();
     row("protection keys", has_protection_keys(), "not used by this version");
-    row("Syscall User Dispatch", has_syscall_dispatch(), "not used by this version");
     return enforces ? 0 : 1;
 }

@@ -15,7 +15,7 @@ static const struct {
 } commands[] = {
     {"analyze", 3, command_analyze}, {"policy", 1, command_policy},
     {"watch", 3, command_watch},     {"report-static", 3, command_report_static},
-    {"doctor", 0, command_doctor},
+    {"learn", 1, command_learn},     {"doctor", 0, command_doctor},
 };
 
 int given_descriptor(const char *name)

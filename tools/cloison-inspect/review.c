@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <sys/xattr.h>
 
+#include "base/syscall_names.h"
 #include "policy/builtin.h"
 #include "policy/glob.h"
 #include "policy/memory.h"
@@ -83,6 +84,15 @@ static struct vocabulary learn_program(const struct model *model)
     return known;
 }
 
+static bool matches_syscall(const struct policy_table *table, const struct policy_pattern *pattern)
+{
+    char unlisted[SYSCALL_NAME_BYTES];
+    for (int number = 0; number < 2 * (int)syscall_name_count; number++)
+        if (policy_pattern_matches(table, pattern, syscall_name(number, unlisted)))
+            return true;
+    return false;
+}
+
 /* Why a pattern has no effect on this program, or NULL. */
 static const char *why_in_vain(const struct policy_table *table,
                                const struct policy_pattern *pattern, const struct vocabulary *known)
@@ -123,6 +133,8 @@ static const char *why_in_vain(const struct policy_table *table,
     case POLICY_TARGET_SYMBOLS:
         return matches_any(table, pattern, &known->symbols) ? NULL
                                                             : "matches nothing among the symbols";
+    case POLICY_SYSCALL_NAMES:
+        return matches_syscall(table, pattern) ? NULL : "matches nothing among the system calls";
     default:
         return NULL;
     }

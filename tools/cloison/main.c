@@ -1,4 +1,4 @@
-/* The `cloison` command. It does `run` and `gdb` itself and hands the rest to other programs. */
+/* The `cloison` command. It starts programs itself, and hands the rest to other programs. */
 #include <errno.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -18,6 +18,7 @@ static const char usage[] =
     "usage: cloison COMMAND [ARGUMENT]...\n"
     "\n"
     "  run      run a program with each library in its own compartment\n"
+    "  learn    run a program, and write a policy that allows what it used\n"
     "  check    validate policies, against a program if one is named\n"
     "  graph    show who imports what from whom\n"
     "  gdb      debug a program, a process or a core file across its compartments\n"
@@ -72,6 +73,8 @@ int main(int count, char **arguments)
     const char *command = arguments[1];
     if (strcmp(command, "run") == 0)
         run(find_home(), count - 1, arguments + 1);
+    if (strcmp(command, "learn") == 0)
+        learn(find_home(), count - 1, arguments + 1);
     if (strcmp(command, "check") == 0 || strcmp(command, "graph") == 0)
         hand_over(INSPECT_PATH, arguments);
     if (strcmp(command, "gdb") == 0)

@@ -1,8 +1,9 @@
 #ifndef CLOISON_RUN_H
 #define CLOISON_RUN_H
 
-/* `cloison run`. arguments[0] is "run"; `home` is the installation. */
+/* arguments[0] is the command; `home` is the installation. */
 _Noreturn void run(const char *home, int count, char **arguments);
+_Noreturn void learn(const char *home, int count, char **arguments);
 
 /* Prints the text and exits, with a failure if it could not be written. */
 _Noreturn void print_and_exit(const char *text);

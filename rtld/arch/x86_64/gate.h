@@ -50,16 +50,11 @@ struct gate_part {
 struct gate_links {
     uintptr_t quick;   /* For functions with no stack arguments and no hook. */
     uintptr_t general; /* For the rest. */
-    uintptr_t syscall;
+    uintptr_t
+        syscall; /* Reached with r11 at the next instruction in the object, rcx in the stub. */
     uintptr_t unused;
     struct gate_part parts[];
 };
-
-/*
- * A hooked system call jumps to links.syscall with %r11 at the instruction that follows it in the
- * object and %rcx where to go on. Going back this far runs the call itself.
- */
-#define SYSCALL_INSTRUCTION_BYTES 2
 
 #endif
 #endif

@@ -7,6 +7,7 @@
 
 #define ARCH_NAME "x86-64"
 #define ARCH_ELF_MACHINE EM_X86_64
+#define ARCH_AUDIT_NAME 0xc000003eU /* AUDIT_ARCH_X86_64 */
 #define ARCH_LOADER_NAME "ld-linux-x86-64.so.2"
 #define PAGE_BYTES 4096UL
 #define ADDRESS_BITS 47

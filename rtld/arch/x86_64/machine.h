@@ -133,6 +133,14 @@ static inline uintptr_t ucontext_sp(const ucontext_t *context)
     return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
 }
 
+/* Has a system call that the kernel turned back arrive as if from a stub. */
+static inline void ucontext_send_to_syscall_hook(ucontext_t *context)
+{
+    greg_t *registers = context->uc_mcontext.gregs;
+    registers[REG_RCX] = registers[REG_R11] = registers[REG_RIP];
+    registers[REG_RIP] = (greg_t)arch_syscall_entry;
+}
+
 /* The start of glibc's jmp_buf. Its pointers are mangled. */
 struct jump_buffer {
     uintptr_t registers[8];

@@ -123,7 +123,11 @@ function arch_unmap_and_exit
         .cfi_endproc
         .size   arch_unmap_and_exit, . - arch_unmap_and_exit
 
-/* Where a handler that only the runtime asked for returns. Stack: at the kernel's signal frame. */
+/*
+ * Returns from a signal past the system-call gate. Stack: at the kernel's signal frame. Unwinders know
+ * these two instructions, provided that the byte before them has no unwind table.
+ */
+        nop
 function arch_signal_return
         mov     $__NR_rt_sigreturn, %rax
         syscall

@@ -1,0 +1,260 @@
+/* Turns the lessons of a run (rtld/lessons.h) into rules, and writes them with the starting policy.
+ */
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "analysis/list.h"
+#include "base/sys.h"
+#include "base/text.h"
+#include "launch/helper.h"
+#include "policy/memory.h"
+#include "policy/query.h"
+#include "policy/reader.h"
+#include "policy/utf8.h"
+#include "rtld/lessons.h"
+#include "tools/cloison-helper/commands.h"
+#include "tools/cloison-helper/tidy.h"
+
+struct lesson {
+    enum denial_kind kind;
+    const char *subject, *owner, *name;
+};
+
+/* Whether these need the kernel depends on what others did before, so one run cannot show it. */
+static const struct {
+    const char *functions[8], *syscalls[8];
+} unpredictable[] = {
+    {{"malloc", "calloc", "realloc*", "free", "str*dup", "*memalign", "aligned_alloc"},
+     {"brk", "getrandom", "madvise", "mmap", "mprotect", "mremap", "munmap", "futex"}},
+    {{"pthread_*", "sem_*", "mtx_*", "cnd_*", "call_once"}, {"futex"}},
+};
+
+/* A glob that matches the name and, unless it holds what a policy cannot, nothing else. */
+static cJSON *glob_for(const char *name)
+{
+    char *glob = allocate_zeroed(3 * strlen(name) + 1), *end = glob;
+    bool is_bracketed = *name == '[' && name[strlen(name) - 1] == ']';
+    while (*name) {
+        size_t length = policy_utf8_length(name);
+        if (*name == ' ')
+            end = stpcpy(end, "[ ]");
+        else if (!length || (unsigned char)*name < ' ')
+            *end++ = '?';
+        else if (strchr(is_bracketed ? "*?\\" : "*?[\\", *name))
+            end = mempcpy(stpcpy(end, "\\"), name, 1);
+        else
+            end = mempcpy(end, name, length);
+        name += length ? length : 1;
+    }
+    cJSON *json = cJSON_CreateString(glob);
+    free(glob);
+    return json;
+}
+
+static cJSON *add_rule(cJSON *policy, const char *section, const char *subject)
+{
+    cJSON *rules = cJSON_GetObjectItemCaseSensitive(policy, section), *rule = cJSON_CreateObject();
+    cJSON_AddItemToArray(rules ? rules : cJSON_AddArrayToObject(policy, section), rule);
+    cJSON_AddItemToObject(rule, "subject", glob_for(subject));
+    return rule;
+}
+
+static void add_acl(cJSON *policy, const char *subject, const char *permissions, const char *list,
+                    cJSON *glob)
+{
+    cJSON *rule = add_rule(policy, "acls", subject);
+    cJSON_AddStringToObject(rule, "permissions", permissions);
+    cJSON_AddItemToArray(cJSON_AddArrayToObject(rule, list), glob);
+}
+
+static struct policy_name name_of(const char *compartment)
+{
+    const char *colon = strrchr(compartment, ':');
+    return (struct policy_name){compartment, colon ? colon + 1 : NULL};
+}
+
+/* With no name, it only filters the subject. */
+static void allow_syscall(cJSON *policy, const struct policy_table *given, const char *subject,
+                          const char *name, bool is_direct)
+{
+    if (policy_syscall_filter(given, name_of(subject)) &&
+        (!name || !policy_syscall_denial(given, name_of(subject), name, is_direct)))
+        return;
+    /* A direct call is listed both ways, so that the order of the runs makes no difference. */
+    for (int direct = 0; direct <= is_direct; direct++) {
+        cJSON *rule = add_rule(policy, "syscalls", subject),
+              *names = cJSON_AddArrayToObject(rule, "allow");
+        if (name)
+            cJSON_AddItemToArray(names, cJSON_CreateString(name));
+        if (direct)
+            cJSON_AddTrueToObject(rule, "direct");
+    }
+    if (is_direct)
+        say("%s makes the system call %s itself, and not through the C library", subject, name);
+}
+
+static void allow_unpredictable(cJSON *policy, const struct policy_table *given,
+                                struct lesson lesson)
+{
+    for (size_t i = 0; i < COUNT_OF(unpredictable); i++) {
+        bool is_used = false;
+        for (const char *const *glob = unpredictable[i].functions; *glob; glob++)
+            is_used |= fnmatch(*glob, lesson.name, 0) == 0;
+        for (size_t k = 0;
+             is_used && k < COUNT_OF(unpredictable[i].syscalls) && unpredictable[i].syscalls[k];
+             k++)
+            allow_syscall(policy, given, lesson.subject, unpredictable[i].syscalls[k], false);
+    }
+}
+
+static void grant(cJSON *policy, const struct policy_table *given, struct lesson lesson)
+{
+    bool is_function = lesson.kind == DENIED_FUNCTION;
+    struct policy_target target = {.names = &lesson.name,
+                                   .name_count = *lesson.name != '\0',
+                                   .compartment = name_of(lesson.owner)};
+    if (policy_granted(given, name_of(lesson.subject), &target) &
+        (is_function ? POLICY_EXECUTE : POLICY_ANY_ACCESS))
+        return;
+    /* Nothing tells a read from a write, so the grant does not pretend to. */
+    add_acl(policy, lesson.subject, is_function ? "x" : "rw",
+            *lesson.name ? "symbols" : "compartments",
+            glob_for(*lesson.name ? lesson.name : lesson.owner));
+}
+
+/* Which of these a library calls depends on its input, and one gives no more than another. */
+static void grant_whole_allocator(cJSON *policy, const struct policy_table *given,
+                                  struct lesson lesson)
+{
+    static const char *const allocator[] = {"malloc", "calloc", "realloc", "free"};
+    bool is_used = false;
+    for (size_t i = 0; i < COUNT_OF(allocator); i++)
+        is_used |= strcmp(allocator[i], lesson.name) == 0;
+    for (size_t i = 0; is_used && i < COUNT_OF(allocator); i++) {
+        lesson.name = allocator[i];
+        grant(policy, given, lesson);
+    }
+}
+
+static bool has_rule_for(const cJSON *policy, const char *section, const char *subject)
+{
+    cJSON *glob = glob_for(subject);
+    const cJSON *rules = cJSON_GetObjectItemCaseSensitive(policy, section),
+                *rule = rules ? rules->child : NULL;
+    while (rule && !cJSON_Compare(cJSON_GetObjectItemCaseSensitive(rule, "subject"), glob, true))
+        rule = rule->next;
+    cJSON_Delete(glob);
+    return rule;
+}
+
+static void apply(cJSON *policy, const struct policy_table *given, struct lesson lesson)
+{
+    if (lesson.kind == DENIED_EVERYTHING)
+        allow_syscall(policy, given, lesson.subject, NULL, false);
+    else if (lesson.kind == DENIED_FUNCTION || lesson.kind == DENIED_VARIABLE)
+        grant(policy, given, lesson);
+    else
+        allow_syscall(policy, given, lesson.subject, lesson.name,
+                      lesson.kind == DENIED_DIRECT_SYSCALL);
+}
+
+/* These depend on what the other lessons added. */
+static void complete(cJSON *policy, const struct policy_table *given, struct lesson lesson)
+{
+    struct policy_name subject = name_of(lesson.subject);
+    if (lesson.kind == DENIED_EVERYTHING && !policy_restriction(given, subject) &&
+        !has_rule_for(policy, "acls", lesson.subject))
+        add_acl(policy, lesson.subject, "", "symbols", cJSON_CreateString("*"));
+    if (lesson.kind == DENIED_FUNCTION)
+        grant_whole_allocator(policy, given, lesson);
+    if (lesson.kind == DENIED_FUNCTION && strcmp(lesson.owner, POLICY_LIBC) == 0 &&
+        (policy_syscall_filter(given, subject) || has_rule_for(policy, "syscalls", lesson.subject)))
+        allow_unpredictable(policy, given, lesson);
+}
+
+/* A rule that grants nothing is only there to restrict a subject that has no other. */
+static void drop_empty_grants(cJSON *policy)
+{
+    cJSON *rules = cJSON_GetObjectItemCaseSensitive(policy, "acls");
+    for (cJSON *rule = rules ? rules->child : NULL; rule && rule->next;) {
+        cJSON *first = rule;
+        rule = rule->next;
+        if (!*cJSON_GetObjectItemCaseSensitive(first, "permissions")->valuestring &&
+            !cJSON_HasObjectItem(first, "comment") &&
+            cJSON_Compare(cJSON_GetObjectItemCaseSensitive(first, "subject"),
+                          cJSON_GetObjectItemCaseSensitive(rule, "subject"), true))
+            cJSON_Delete(cJSON_DetachItemViaPointer(rules, first));
+    }
+}
+
+static void describe_wide_grants(const cJSON *policy)
+{
+    const cJSON *rule, *owner;
+    cJSON_ArrayForEach(rule, cJSON_GetObjectItemCaseSensitive(policy, "acls"))
+    {
+        cJSON_ArrayForEach(owner, cJSON_GetObjectItemCaseSensitive(rule, "compartments"))
+            say("%s may use all of %s; to narrow that, learn with an unstripped build of it",
+                cJSON_GetObjectItemCaseSensitive(rule, "subject")->valuestring, owner->valuestring);
+    }
+}
+
+static void replace(const char *named, const char *text)
+{
+    char path[PATH_MAX], temporary[PATH_MAX + 32];
+    if (!realpath(named, path))
+        text_format(path, sizeof path, "%s", named);
+    text_format(temporary, sizeof temporary, "%s.%d.part", path, getpid());
+    struct stat earlier;
+    int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL, 0666);
+    if (fd >= 0 && (stat(path, &earlier) != 0 || fchmod(fd, earlier.st_mode) == 0) &&
+        write_whole(fd, text, strlen(text)) && fsync(fd) == 0 && rename(temporary, path) == 0)
+        return;
+    const char *cause = strerror(errno);
+    unlink(temporary);
+    refuse("%s: cannot write the policy: %s", named, cause);
+}
+
+int command_learn(char **words)
+{
+    /* The size of the starting policy's table, the table, and the lessons. */
+    int input = given_descriptor(HELPER_INPUT);
+    size_t size = (size_t)lseek(input, 0, SEEK_END);
+    char *bytes = allocate_zeroed(size + sizeof(uint64_t)), *error;
+    uint64_t table_size =
+        pread(input, bytes, size, 0) == (ssize_t)size ? *(uint64_t *)bytes : UINT64_MAX;
+    const char *at = bytes + sizeof table_size;
+    if (table_size > size - sizeof table_size || (table_size && policy_validate(at, table_size)))
+        refuse("%s: the program damaged the record of its run", words[0]);
+    const struct policy_table *given =
+        table_size ? (const struct policy_table *)at : policy_read(NULL, 0, &error);
+
+    LIST(struct lesson) lessons = {0};
+    for (at += table_size; at < bytes + size; at += strlen(at) + 1) {
+        struct lesson lesson = {.kind = (enum denial_kind) * at++};
+        lesson.subject = at;
+        lesson.owner = at += strlen(at) + 1;
+        lesson.name = at += strlen(at) + 1;
+        list_add(&lessons, lesson);
+    }
+    cJSON *policy = policy_checked(cJSON_Parse(policy_to_json(given)));
+    list_each (lesson, &lessons)
+        apply(policy, given, *lesson);
+    list_each (lesson, &lessons)
+        complete(policy, given, *lesson);
+
+    /* Reading it back checks it, and puts its keys in one order. */
+    char *text = tidy_policy(policy);
+    const struct policy_table *learned =
+        policy_read(&(struct policy_source){words[0], text, strlen(text)}, 1, &error);
+    if (!learned)
+        refuse("the learned policy was not written: %s", error);
+    policy = policy_checked(cJSON_Parse(policy_to_json(learned)));
+    drop_empty_grants(policy);
+    replace(words[0], tidy_policy(policy));
+    describe_wide_grants(policy);
+    say("wrote %s; it limits calls and system calls, and does not isolate memory", words[0]);
+    return 0;
+}

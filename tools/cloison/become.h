@@ -1,0 +1,12 @@
+/* Finds the program, opens the session's files, and executes it under the runtime. */
+#ifndef CLOISON_BECOME_H
+#define CLOISON_BECOME_H
+
+#include "launch/session.h"
+
+_Noreturn void become(struct session *session, char **command);
+
+/* Refuses if a report would be written over this file. */
+void protect_input(const struct session *session, const char *input);
+
+#endif

@@ -1,0 +1,82 @@
+#include "tools/cloison/options.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "launch/cache_folder.h"
+#include "launch/helper.h"
+
+void *checked(void *memory)
+{
+    if (!memory)
+        refuse("%s", strerror(ENOMEM));
+    return memory;
+}
+
+/* The program may change its folder before the file is used. */
+static void make_absolute(char *absolute, const char *path)
+{
+    char folder[PATH_MAX] = "";
+    if (*path != '/' && !getcwd(folder, sizeof folder))
+        refuse("%s: the current folder: %s", path, strerror(errno));
+    if (!text_format(absolute, PATH_MAX, "%s%s%s", folder, *folder ? "/" : "", path))
+        refuse("%s: %s", path, strerror(ENAMETOOLONG));
+}
+
+void take_file(char *absolute, const char *option)
+{
+    if (!*optarg)
+        refuse("%s needs the name of a file", option);
+    if (*absolute)
+        refuse("%s may be given only once", option);
+    make_absolute(absolute, optarg);
+}
+
+void refuse_option(int option, char **words)
+{
+    const char *word = words[optind - 1];
+    if (option == ':')
+        refuse("%s needs a value", word);
+    if (optopt && text_after(word, "--") && strchr(word, '='))
+        refuse("%s: this option takes no value", word);
+    const char letter[] = {'-', (char)optopt, '\0'};
+    refuse("unknown option '%s'; `cloison %s --help` lists them", optopt ? letter : word, words[0]);
+}
+
+struct session *session_new(const char *home)
+{
+    struct session *session = checked(calloc(1, sizeof *session));
+    session->magic = SESSION_MAGIC;
+    session->version = SESSION_VERSION;
+    session->follow = true;
+    text_format(session->home, sizeof session->home, "%s", home);
+    if (strpbrk(home, ":$"))
+        refuse("%s: the system's loader cannot load the runtime from a path with ':' or '$'", home);
+    char cache[PATH_MAX];
+    cache_folder(cache, sizeof cache);
+    if (*cache)
+        make_absolute(session->cache, cache);
+    return session;
+}
+
+struct session *session_with_policies(struct session *session, const char *const *policies)
+{
+    size_t count = 0;
+    while (policies[count])
+        count++;
+    if (count == 0)
+        return session;
+    const char **request = checked(calloc(count + 3, sizeof *request));
+    request[0] = "cloison-helper";
+    request[1] = "policy";
+    memcpy(request + 2, policies, count * sizeof *policies);
+    struct bytes table = helper_run(session, request, -1);
+    free(request);
+    session->policy_size = table.size;
+    session = checked(realloc(session, sizeof *session + table.size));
+    memcpy(session + 1, table.start, table.size);
+    return session;
+}

@@ -1,0 +1,19 @@
+/* What the command lines of `cloison run` and `cloison learn` share. */
+#ifndef CLOISON_OPTIONS_H
+#define CLOISON_OPTIONS_H
+
+#include "launch/session.h"
+
+/* Refuses to go on if an allocation failed. */
+void *checked(void *memory);
+
+struct session *session_new(const char *home);
+/* Reads the files, a list that ends with NULL, and returns the session in a new place. */
+struct session *session_with_policies(struct session *session, const char *const *policies);
+
+/* Stores optarg as an absolute path. */
+void take_file(char *absolute, const char *option);
+/* For what getopt_long returns when it does not accept an option. words[0] is the command. */
+_Noreturn void refuse_option(int option, char **words);
+
+#endif
