@@ -3,8 +3,9 @@
 #include "base/text.h"
 #include "rtld/runtime.h"
 
-void heap_start(void)
+void heap_start(char **environment)
 {
+    (void)environment;
     if (session->heap != HEAP_OF_LIBC)
         refuse("--heap: this version cannot protect the heap");
 }
@@ -32,9 +33,15 @@ void heap_before_fork(void)
 {
 }
 
-void heap_after_fork(bool is_child)
+uint64_t heap_after_fork(bool is_child)
 {
     (void)is_child;
+    return 0;
+}
+
+void heap_adopt_thread(struct thread *thread)
+{
+    (void)thread;
 }
 
 void heap_forget_thread(struct thread *thread)

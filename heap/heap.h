@@ -6,7 +6,7 @@
 #include "trampolines/thread.h"
 
 /* Before any object is taken in; the first thread exists, and signals are not yet set up. */
-void heap_start(void);
+void heap_start(char **environment);
 
 /* For each object, once its gates are in place and before any of its code has run. */
 void heap_take_object(struct object *object);
@@ -18,9 +18,11 @@ bool heap_on_signal(int number, siginfo_t *info, ucontext_t *interrupted);
 
 /* Around a fork, outside the runtime's lock. Signals are blocked in the child. */
 void heap_before_fork(void);
-void heap_after_fork(bool is_child);
+/* Returns the signals that the heap had blocked for the time being, which a child must unblock. */
+uint64_t heap_after_fork(bool is_child);
 
-/* On the thread itself, just before it exits. */
+/* On the thread itself: as it starts, with signals blocked, and just before it exits. */
+void heap_adopt_thread(struct thread *thread);
 void heap_forget_thread(struct thread *thread);
 
 #endif

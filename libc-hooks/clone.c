@@ -77,8 +77,8 @@ static void start_copy(void *argument, uintptr_t sp)
     runtime_unlock(~0ULL);
     syscall_gate_start_child(copy->thread);
     stats_after_fork();
-    heap_after_fork(true);
-    sys_mask_signals(SIG_SETMASK, copy->mask);
+    uint64_t deferred = heap_after_fork(true);
+    sys_mask_signals(SIG_SETMASK, copy->mask & ~deferred);
     resume_child(copy->registers, copy->has_new_stack ? sp : 0);
 }
 
@@ -99,6 +99,7 @@ static void start_sharer(void *argument, uintptr_t sp)
     struct thread *thread = argument;
     thread_enter(thread, thread->home);
     syscall_gate_start_child(thread);
+    heap_adopt_thread(thread);
     sys_mask_signals(SIG_SETMASK, thread->start_mask);
     resume_child(&thread->start_registers, thread->start_registers.sp ? 0 : sp);
 }
@@ -178,8 +179,8 @@ void hook_thread_exit(long status)
 {
     struct thread *thread = thread_self();
     struct stack own = {0};
+    heap_forget_thread(thread);
     if (!thread->is_first && !thread->is_guest) {
-        heap_forget_thread(thread);
         runtime_lock();
         own = thread_destroy(thread, (uintptr_t)&own);
         runtime_unlock(~0ULL);

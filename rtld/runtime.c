@@ -122,7 +122,7 @@ void runtime_start(char **arguments, char **environment)
     trace_start();
     compartments_start();
     thread_start_first(align_down((uintptr_t)environment, STACK_ALIGNMENT));
-    heap_start();
+    heap_start(environment);
     signals_start();
 }
 

@@ -2,7 +2,6 @@
 # A protection that cannot be given is refused, never dropped.
 source "$(dirname "$0")/../lib.sh"
 
-expect_refusal 125 'heap' cloison run --heap colored -- echo ran
 refuse() {
     echo "$2" >policy.json
     expect_refusal 125 "$1" cloison run --policy policy.json -- echo ran

@@ -15,6 +15,7 @@ static const char usage[] =
     "Runs PROGRAM with itself and each of its libraries in a compartment of its own.\n"
     "\n"
     "  --policy FILE   group libraries and limit what they may use; may be repeated\n"
+    "  --heap KIND     stop use after free; KIND is colored or quarantine\n"
     "  --audit         report each distinct violation once, and let it pass\n"
     "  --stats FILE    write the count of crossings as JSON; %p in FILE gives one per process\n"
     "  --trace FILE    write a line for each crossing\n"

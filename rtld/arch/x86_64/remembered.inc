@@ -115,8 +115,18 @@
         test    %r15d, %r15d
         jz      .Lenter
 /* Stack and Current: the callee's. Holds: arguments; r11; rbp; r12 and r14, the two stack pointers. */
-1:      mov     (%r14, %r15), %rbx
+        mov     (%r14, %r15), %rbx              /* the last word, if the count is odd */
         mov     %rbx, (%r12, %r15)
-        sub     $8, %r15d
-        jnz     1b
+        and     $-16, %r15d
+        jz      .Lenter
+.Lcopy_pair:
+        .if     HAS_AVX
+        vmovups -8(%r14, %r15), %xmm8
+        vmovups %xmm8, -8(%r12, %r15)
+        .else
+        movups  -8(%r14, %r15), %xmm8
+        movups  %xmm8, -8(%r12, %r15)
+        .endif
+        sub     $16, %r15d
+        jnz     .Lcopy_pair
         jmp     .Lenter
