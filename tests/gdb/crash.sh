@@ -19,5 +19,9 @@ check_crash() {
     sed -i '0,/^#0/{/^#0/d}' gdb.out
     expect_frames gate "${CHAIN[@]}"
     expect_line '^Running in "libtwo.so"'
+
+    rm -r "$CLOISON_CACHE"
+    debug -c "${cores[0]}" -- ./main
+    expect_frames "${CHAIN[@]:1}"
 }
-ways=lazy each_way check_crash
+CLOISON_CACHE=$PWD/own-cache ways=lazy each_way check_crash

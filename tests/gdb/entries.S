@@ -4,6 +4,13 @@
 #include "tests/support/assembly.h"
 
 #if IN_ONE
+// Keeps other functions' padding out of reach.
+FUNCTION(one_filler)
+    .rept   80
+    inc     %eax
+    .endr
+    ret
+END(one_filler)
 FUNCTION(one_nothing)
     ret
 END(one_nothing)
@@ -22,7 +29,7 @@ END(one_next)
 // Long enough to lend its bytes to the others.
 FUNCTION(one_add_two)
     mov     %edi, %eax
-    .rept   12
+    .rept   40
     inc     %eax
     dec     %eax
     .endr

@@ -17,7 +17,7 @@ commands() {
 
 # capture COMMAND...: leaves the output of a successful session in gdb.out.
 capture() {
-    "$@" >gdb.out 2>&1 || fail "status $? from $*: $(cat gdb.out)"
+    timeout --kill-after=1 60 "$@" >gdb.out 2>&1 || fail "status $? from $*: $(cat gdb.out)"
     ! grep -Eq 'Traceback|Python Exception|Error removing' gdb.out ||
         fail "$(cat gdb.out)"
 }

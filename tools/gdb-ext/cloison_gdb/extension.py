@@ -115,7 +115,7 @@ class Unwinder:
         try:
             return session.unwind(pending) if session else None
         except gdb.error:
-            return None  # A core file's gates can be read only while the cache has them.
+            return None  # A core file may lack the memory. GDB's own unwinders try next.
 
 
 class Filter:

@@ -41,7 +41,7 @@ class Lift:
         self.passed: set[tuple[int, int]] = set()
         self.last_admitted: dict[int, int] = {}  # Each thread's stack pointer.
         self.body_bytes = target.read(site.body, JUMP_BYTES)
-        target.write(site.start, site.original())
+        target.write(site.start, site.original)
         target.write(site.body, jump(site.body, site.start))
         self.at_body = Hidden(site.body, self.note_passing)
         self.at_start = Hidden(site.start, self.admit)

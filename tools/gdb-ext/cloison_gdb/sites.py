@@ -2,6 +2,7 @@
 import struct
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Optional
 
 import gdb
@@ -15,8 +16,7 @@ JUMP_BYTES = 5
 LONGEST_SITE = 64
 STUB_ALIGNMENT = 32
 NOWHERE = 0x7FFFFFFF
-# lea 1f(%rip), %rcx; jmp *links.syscall(%rip)
-HOOKED_SYSCALL = bytes.fromhex("488d0d08000000ff25")
+SYSCALL = b"\x0f\x05"
 PT_LOAD = 1
 
 
@@ -34,14 +34,21 @@ class Site:
     body: int  # The first moved instruction.
     moves: dict[int, int]  # For each moved instruction, its place in the stub and in the object.
     islands: list[int]  # The stubs that other sites reach through this one's bytes.
-    has_syscall: bool
 
     @property
     def end(self) -> int:
         return self.start + len(self.patch)
 
+    @cached_property
+    def has_syscall(self) -> bool:
+        return any(self.original.startswith(SYSCALL, address - self.start)
+                   for address in self.moves.values())
+
+    @cached_property
     def original(self) -> bytes:
-        path = gdb.solib_name(self.start) or gdb13.current_progspace().filename
+        is_program = self.object.record == self.object.layout.first_object
+        path = (gdb13.current_progspace().filename if is_program
+                else gdb.solib_name(self.start) or self.object.path)
         base = self.object.base
         table, count = struct.unpack_from("<32xQ16xH", read(base, 64))
         headers = struct.iter_unpack("<I4xQQ8xQ16x", read(base + table, 56 * count))
@@ -66,9 +73,10 @@ class Table:
         self.detours = {owner.base + address: owner.gates + stub
                         for address, stub in owner.rows(layout.object_detour_rows, "<II")}
         self.detour_to = {stub: address for address, stub in self.detours.items()}
+        # GDB reads zeros where a core file names a cache entry that is gone.
         self.moves = [(owner.gates + stub, owner.base + (address & NOWHERE))
                       for stub, address in owner.rows(layout.object_move_rows, "<II")
-                      if address & NOWHERE != NOWHERE]
+                      if address & NOWHERE not in (0, NOWHERE)]
         heads = [move for move in self.moves if self.starts_stub(*move)]
         self.stubs = [stub for stub, _ in heads]
         self.starts = [start for _, start in heads]
@@ -108,8 +116,7 @@ class Table:
                 patch += INT3
             else:
                 break
-        return Site(owner, start, patch, stub, entry, body, dict([(body, start), *rows]), islands,
-                    HOOKED_SYSCALL in read(body, stub_end - body))
+        return Site(owner, start, patch, stub, entry, body, dict([(body, start), *rows]), islands)
 
     def redirection(self, start: int, entry: int) -> bytes:
         detour = self.detour_to.get(entry)
@@ -149,5 +156,6 @@ class Sites:
 
     def with_stub(self, address: int) -> Optional[Site]:
         for table in (self.table(owner) for owner in self.objects if owner.gates_hold(address)):
-            return table.site(bisect_right(table.stubs, address) - 1)
+            if table.stubs:
+                return table.site(bisect_right(table.stubs, address) - 1)
         return None

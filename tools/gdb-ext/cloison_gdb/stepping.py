@@ -101,7 +101,7 @@ class Stepper:
         if not site or not has_source(site.start) or not self.lifts.needed_for(site):
             return False
         is_at_jump = pc == site.start and site not in self.lifts.lifted
-        if is_at_jump and after_prologue(pc, site.original()) != pc:
+        if is_at_jump and after_prologue(pc, site.original) != pc:
             self.lifts.add([site])  # GDB can take it from here.
         elif is_at_jump or site.stub <= pc < site.body:
             # Unlike the end of a step, a breakpoint also ends `step COUNT`.
