@@ -21,6 +21,9 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
 bool arch_looks_like_function(const struct survey *survey, uint32_t address);
 uint32_t arch_undescribed_stack_bytes(const struct survey *survey, uint32_t address);
 
+/* Where the first direct call in a function leads, or NO_ADDRESS. */
+uint32_t arch_first_callee(const struct survey *survey, uint32_t function);
+
 /* Calls `found` for each address that an IFUNC resolver may return. */
 void arch_each_choice(const struct survey *survey, uint32_t resolver,
                       void (*found)(uint32_t address, void *argument), void *argument);

@@ -161,15 +161,32 @@ static void name_choice(uint32_t address, void *argument)
     add_name(gate, ifunc->name);
 }
 
+/*
+ * dlopen and dlsym stay in their caller's compartment to read its address. They then do their work
+ * through one unexported function, as dlclose does, and a gate there takes the rest into libc's.
+ */
+static uint32_t find_loader_door(const struct survey *survey)
+{
+    list_each (symbol, &survey->object->dynamic_symbols)
+        if (survey->is_libc && symbol->defined && strcmp(symbol->name, "dlclose") == 0)
+            return arch_first_callee(survey, symbol->address);
+    return NO_ADDRESS;
+}
+
 void survey_choose_gates(struct survey *survey)
 {
     const struct elf_object *object = survey->object;
     /* A rule that covers even functions with no name covers the whole object. */
     if (is_trusted(object, &(struct symbol){.name = "", .dynamic = true}))
         return;
+    uint32_t door = find_loader_door(survey);
+    survey_mark(survey, door, MARK_TARGET | MARK_FUNCTION | MARK_WANTED);
     for (uint32_t address = 0; address < survey->marks_size; address++)
         if (survey_has(survey, address, MARK_TARGET) && needs_gate(survey, address))
             consider(survey, address);
+
+    if (gate_at(survey, door))
+        add_name(gate_at(survey, door), "_dlerror_run");
 
     /* A rule on an IFUNC is a rule on whichever function its resolver picks. */
     list_each (symbol, &object->named)

@@ -47,7 +47,7 @@ for flags in '-O2 -Wl,-z,lazy' '-O2 -fPIC -fno-plt -s' '-no-pie -fno-pie -Wl,-z,
 done
 
 echo '{"compartments": {"codec": {"files": ["codec.o"]}, "store": {"files": ["store.o"]}}}' >link.json
-cc -O2 -w -fPIC -c store.c codec.c
+cc -O2 -w -std=gnu89 -fPIC -c store.c codec.c
 cc -shared -B "$(cloison-ld --print-dir)" -Wl,--compartment-policy=link.json,-soname,libboth.so \
     -o libboth.so codec.o store.o
 program main -lboth <main.c

@@ -5,13 +5,13 @@ source "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
 # library FILE [FLAG]...: a shared library from the C on standard input, with FILE's name as soname.
 library() {
-    cc -shared -fPIC -w -o "$1" -x c - -x none "-Wl,-soname,${1##*/}" -L. "${@:2}"
+    cc -shared -fPIC -w -std=gnu89 -o "$1" -x c - -x none "-Wl,-soname,${1##*/}" -L. "${@:2}"
 }
 
 # program FILE [FLAG]...: a program from the C on standard input, which finds libraries beside it.
 program() {
     # shellcheck disable=SC2016 # The loader expands it.
-    cc -w -o "$1" -x c - -x none -L. -Wl,--no-as-needed,-rpath,'$ORIGIN' "${@:2}"
+    cc -w -std=gnu89 -o "$1" -x c - -x none -L. -Wl,--no-as-needed,-rpath,'$ORIGIN' "${@:2}"
 }
 
 # acl SUBJECT PERMISSIONS SYMBOL...: prints a policy of one rule.

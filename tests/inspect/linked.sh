@@ -13,7 +13,7 @@ int unseal() { return getpid() < 0; }
 __attribute__((visibility("hidden"))) int open_vault() __attribute__((alias("unseal")));
 EOF
 echo 'int entry() { return decode() + !getppid(); }' >entry.c
-cc -w -fPIC -fno-builtin -c codec.c vault.c entry.c
+cc -w -std=gnu89 -fPIC -fno-builtin -c codec.c vault.c entry.c
 cat >link.json <<'EOF'
 {"compartments": {"codec": {"files": ["codec.o"]}, "vault": {"files": ["vault.o"]}},
  "acls": [{"subject": "codec", "permissions": "rx", "symbols": ["atoi"], "compartments": ["vault"]}]}
@@ -52,7 +52,7 @@ check_json report.json '[.compartments[].name] == ["main", "libimg.so", "both", 
 
 # An earlier object's definition takes the call out of the compartment that the link granted.
 sed -i 's/open_vault()/unseal()/; /hidden/d' codec.c
-cc -w -fPIC -fno-builtin -c codec.c
+cc -w -std=gnu89 -fPIC -fno-builtin -c codec.c
 cc -shared -B "$(cloison-ld --print-dir)" -Wl,--compartment-policy=link.json -o libimg.so ./*.o
 echo 'int unseal() { return 0; } int main() { return entry(); }' | program main -limg
 expect_text 'libimg.so:codec>unseal' "$(denied ./main)"

@@ -25,7 +25,7 @@ expect_status 125 '^cloison: ./audited: .*audit module' cloison check ./audited
 program audited "-Wl,--depaudit=$PWD/libtrip.so" <main.c
 expect_status 125 '^cloison: ./audited: .*audit module' cloison graph ./audited
 
-cc -static -w -o loader main.c
+cc -static -w -std=gnu89 -o loader main.c
 program foreign "-Wl,--dynamic-linker=$PWD/loader" <main.c
 expect_status 125 "^cloison: ./foreign: .*its loader is $PWD/loader" cloison check ./foreign
 

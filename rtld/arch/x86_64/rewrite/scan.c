@@ -154,3 +154,15 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
     if (has_syscall)
         syscalls_scan(survey, extent, function);
 }
+
+uint32_t arch_first_callee(const struct survey *survey, uint32_t function)
+{
+    const struct function *found = survey_function_at(survey, function);
+    struct instruction instruction;
+    for (uint32_t at = function;
+         found && at < found->extent.end && decode(survey->object, at, &instruction);
+         at = instruction.end)
+        if (instruction.flow == FLOW_CALL && instruction.is_direct)
+            return target_of(&instruction);
+    return NO_ADDRESS;
+}
