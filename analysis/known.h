@@ -20,13 +20,15 @@
     X(BACKTRACE, "libc.so.6", "backtrace")                                                         \
     X(FORCED_UNWIND, "libgcc_s.so.1", "_Unwind_ForcedUnwind")                                      \
     X(CURRENT, "libcloison.so.1", "cloison_current")                                               \
+    X(SEAL, "libcloison.so.1", "cloison_seal")                                                     \
+    X(UNSEAL, "libcloison.so.1", "cloison_unseal")                                                 \
     X(GET_TRUSTED_STACK, "libcloison.so.1", "dl_c18n_get_trusted_stack")                           \
     X(UNWIND_TRUSTED_STACK, "libcloison.so.1", "dl_c18n_unwind_trusted_stack")                     \
     X(IS_TRAMPOLINE, "libcloison.so.1", "dl_c18n_is_trampoline")                                   \
     X(POP_TRUSTED_STACK, "libcloison.so.1", "dl_c18n_pop_trusted_stack")                           \
     X(GET_TRAMPOLINE_TARGET, "libcloison.so.1", "dl_c18n_get_trampoline_target")
 
-/* The hooks call these. */
+/* The hooks call these, or --heap replaces them. */
 #define CALLED_FUNCTIONS(X)                                                                        \
     X(BSEARCH, "libc.so.6", "bsearch")                                                             \
     X(ATTR_GETSTACK, "libc.so.6", "pthread_attr_getstack")                                         \
@@ -34,6 +36,17 @@
     X(ATTR_GETSTACKSIZE, "libc.so.6", "pthread_attr_getstacksize")                                 \
     X(CLEANUP_PUSH, "libc.so.6", "_pthread_cleanup_push")                                          \
     X(CLEANUP_POP, "libc.so.6", "_pthread_cleanup_pop")                                            \
+    X(MALLOC, "libc.so.6", "malloc")                                                               \
+    X(CALLOC, "libc.so.6", "calloc")                                                               \
+    X(REALLOC, "libc.so.6", "realloc")                                                             \
+    X(FREE, "libc.so.6", "free")                                                                   \
+    X(ALIGNED_ALLOC, "libc.so.6", "aligned_alloc")                                                 \
+    X(MEMALIGN, "libc.so.6", "memalign")                                                           \
+    X(POSIX_MEMALIGN, "libc.so.6", "posix_memalign")                                               \
+    X(VALLOC, "libc.so.6", "valloc")                                                               \
+    X(PVALLOC, "libc.so.6", "pvalloc")                                                             \
+    X(USABLE_SIZE, "libc.so.6", "malloc_usable_size")                                              \
+    X(ERRNO_LOCATION, "libc.so.6", "__errno_location")                                             \
     X(UNWIND_GET_CFA, "libgcc_s.so.1", "_Unwind_GetCFA")
 
 #define KNOWN_ENUMERATOR(enumerator, library, symbol) KNOWN_##enumerator,

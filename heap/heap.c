@@ -1,50 +1,184 @@
 #include "heap/heap.h"
 
+#include <string.h>
+
 #include "base/text.h"
+#include "heap/find.h"
+#include "heap/interface.h"
+#include "heap/report.h"
+#include "heap/roots.h"
+#include "heap/scan.h"
+#include "heap/sites.h"
+#include "heap/slabs.h"
+#include "heap/world.h"
+#include "rtld/counters.h"
+#include "rtld/lock.h"
 #include "rtld/runtime.h"
+#include "rtld/stats.h"
+
+#define COLORS_VARIABLE "CLOISON_HEAP_COLORS"
+#define FEWEST_COLORS 1024UL
+
+static struct heap_thread guests;
+static bool has_libc, fork_has_copy;
+
+static bool is_on(void)
+{
+    return session->heap != HEAP_OF_LIBC;
+}
+
+static size_t color_count(char **environment)
+{
+    const char *text = NULL;
+    for (; *environment && !text; environment++)
+        text = text_after(*environment, COLORS_VARIABLE "=");
+    if (!text)
+        return DEFAULT_COLOR_COUNT;
+    char canonical[24];
+    size_t count = text_number(text);
+    text_format(canonical, sizeof canonical, "%lu", count);
+    if (strcmp(text, canonical) != 0 || count < FEWEST_COLORS || count > MOST_COLORS)
+        refuse(COLORS_VARIABLE "=%s: it must be a number from %lu to %lu", text, FEWEST_COLORS,
+               MOST_COLORS);
+    return count;
+}
+
+static void name_heap_in_report(void)
+{
+    if (stats_are_on)
+        stats_of_heap()->kind = session->heap;
+}
 
 void heap_start(char **environment)
 {
-    (void)environment;
-    if (session->heap != HEAP_OF_LIBC)
-        refuse("--heap: this version cannot protect the heap");
+    if (!is_on())
+        return;
+    int maps = sys_open(MAPS_PATH, O_RDONLY);
+    if (maps < 0)
+        refuse("--heap: sweeps need " MAPS_PATH ": %s", text_error(maps));
+    sys(close, maps);
+    space_reserve();
+    pools_start();
+    sites_start();
+    if (session->heap == HEAP_COLORED)
+        colors_start(color_count(environment));
+    heap_adopt_thread(thread_self());
+    name_heap_in_report();
+}
+
+static bool exports_malloc(const struct object *object)
+{
+    const struct plan_gate *gates = object_table(object, PLAN_GATES, struct plan_gate);
+    const uint32_t *names = object_table(object, PLAN_NAMES, uint32_t);
+    for (uint32_t i = 0; i < object_count(object, PLAN_GATES); i++)
+        for (uint32_t j = 0; j < gates[i].name_count; j++)
+            if (strcmp(object_string(object, names[gates[i].first_name + j]), "malloc") == 0)
+                return true;
+    return false;
 }
 
 void heap_take_object(struct object *object)
 {
-    (void)object;
+    if (!is_on())
+        return;
+    if (text_after(object->name, "libstdc++.so.") || text_after(object->name, "libc++"))
+        sites_look_through(object);
+    if (strcmp(object->name, "libc.so.6") == 0) {
+        interface_replace(object);
+        has_libc = true;
+    } else if (!has_libc && object != object_loader() && exports_malloc(object)) {
+        /* The loader searches objects in this order, so a later one's malloc is not used. */
+        say("--heap: %s brings its own allocator, whose blocks are not covered", object->name);
+    }
 }
 
 bool heap_wants_signal(int number)
 {
-    (void)number;
-    return false;
+    return is_on() && (number == SIGSEGV || number == SIGBUS || number == STOP_SIGNAL);
+}
+
+static void on_memory_fault(const struct heap_thread *self, uintptr_t address,
+                            ucontext_t *interrupted)
+{
+    struct block block;
+    if (self->defers_signals)
+        scan_recover(address, interrupted);
+    if (block_find(address, &block) && block.seen.state != BLOCK_LIVE)
+        report_use(&block, address, interrupted);
 }
 
 bool heap_on_signal(int number, siginfo_t *info, ucontext_t *interrupted)
 {
-    (void)number;
-    (void)info;
-    (void)interrupted;
-    return false;
+    struct heap_thread *self = is_on() ? thread_self()->heap : NULL;
+    if (!self)
+        return false;
+    const uint64_t memory_faults = signal_bit(SIGSEGV) | signal_bit(SIGBUS);
+    const uint64_t faults = memory_faults | signal_bit(SIGILL) | signal_bit(SIGFPE) |
+                            signal_bit(SIGTRAP) | signal_bit(SIGSYS);
+    if ((faults & signal_bit(number)) && info->si_code > 0) {
+        if (memory_faults & signal_bit(number))
+            on_memory_fault(self, (uintptr_t)info->si_addr, interrupted);
+        return false;
+    }
+    if (world_on_signal(self, number, info, interrupted))
+        return true;
+    /* A sweep may be waiting for this thread, so STOP_SIGNAL is never blocked. */
+    if (!self->defers_signals || number == STOP_SIGNAL)
+        return false;
+    __atomic_or_fetch(&self->deferred, signal_bit(number), __ATOMIC_RELAXED);
+    signal_postpone(number, info, interrupted);
+    return true;
 }
 
+/* With the other threads stopped, the copy is of the same moment as the rest of the child's memory.
+ */
 void heap_before_fork(void)
 {
+    if (!is_on())
+        return;
+    heap_lock();
+    if (colors_in_reach && thread_self()->heap->tid)
+        world_stop();
+    fork_has_copy = arenas_copy();
 }
 
 uint64_t heap_after_fork(bool is_child)
 {
-    (void)is_child;
-    return 0;
+    if (!is_on())
+        return 0;
+    if (is_child && !(fork_has_copy && arenas_adopt_copy() && colors_map_again()))
+        refuse("--heap colored: cannot give a child its own heap: %s", text_error(-ENOMEM));
+    if (colors_in_reach)
+        arenas_drop_copy();
+    if (!is_child) {
+        world_resume();
+        heap_unlock();
+        return 0;
+    }
+    thread_self()->heap->tid = sys_tid();
+    name_heap_in_report();
+    return heap_unlock_in_child();
 }
 
 void heap_adopt_thread(struct thread *thread)
 {
-    (void)thread;
+    if (!is_on())
+        return;
+    struct heap_thread *state = thread->is_guest ? &guests : sys_allocate(sizeof *state);
+    if (!state)
+        refuse("--heap: cannot start a thread: %s", text_error(-ENOMEM));
+    state->tid = thread->is_guest ? 0 : sys_tid();
+    __atomic_store_n(&thread->heap, state, __ATOMIC_RELEASE);
 }
 
 void heap_forget_thread(struct thread *thread)
 {
-    (void)thread;
+    struct heap_thread *state = thread->heap;
+    if (!state || state == &guests)
+        return;
+    runtime_lock();
+    thread->heap = NULL;
+    runtime_unlock(~0ULL);
+    __atomic_add_fetch(&slabs_freed_bytes, state->freed_bytes, __ATOMIC_RELAXED);
+    sys(munmap, state, sizeof *state);
 }

@@ -16,6 +16,11 @@ struct counters_edge {
     uint64_t count;
 };
 
+struct counters_heap {
+    uint64_t kind; /* enum heap_kind */
+    uint64_t allocations, frees, sweeps, longest_pause_ns, peak_bytes;
+};
+
 struct counters {
     /* Futexes. The runtime raises the first, and the watcher the second once the report is out. */
     uint32_t requested, written;
@@ -25,6 +30,7 @@ struct counters {
     uint32_t edge_count;
     int32_t error;                 /* Why the last report could not be written, or 0. */
     uint64_t unlisted_transitions; /* Those whose edge found no room. */
+    struct counters_heap heap;
     char names[COUNTERS_NAME_BYTES];
     uint32_t used_edges[1U << COUNTERS_EDGE_BITS]; /* Indexes from 1, so that few pages are read. */
     struct counters_edge edges[1U << COUNTERS_EDGE_BITS];

@@ -118,6 +118,11 @@ void stats_count(const struct compartment *caller, const struct compartment *cal
     __atomic_add_fetch(counter_of(pair), 1, __ATOMIC_RELAXED);
 }
 
+struct counters_heap *stats_of_heap(void)
+{
+    return &counters->heap;
+}
+
 void stats_flush(bool is_last)
 {
     if (!stats_are_on || sys_pid() != session->counters_pid)

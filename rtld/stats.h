@@ -13,6 +13,8 @@ void stats_after_fork(void);
 
 void stats_add_compartment(struct compartment *compartment);
 void stats_count(const struct compartment *caller, const struct compartment *callee);
+/* Only while stats_are_on. */
+struct counters_heap *stats_of_heap(void);
 
 /* Waits until the report is written. Does nothing in a child that shares the counts. */
 void stats_flush(bool is_last);

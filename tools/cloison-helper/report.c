@@ -8,6 +8,7 @@
 #include "analysis/list.h"
 #include "base/sys.h"
 #include "base/text.h"
+#include "launch/session.h"
 #include "tools/cloison-helper/commands.h"
 #include "tools/cloison-inspect/names.h"
 
@@ -97,6 +98,18 @@ static uint64_t add_edges(cJSON *list, const struct counters *counters, char *co
     return total;
 }
 
+static void add_heap(cJSON *report, const struct counters_heap *counters)
+{
+    cJSON *heap = cJSON_AddObjectToObject(report, "heap");
+    cJSON_AddStringToObject(heap, "mode",
+                            counters->kind == HEAP_COLORED ? "colored" : "quarantine");
+    add_count(heap, "allocations", counters->allocations);
+    add_count(heap, "frees", counters->frees);
+    add_count(heap, "sweeps", counters->sweeps);
+    add_count(heap, "longest_pause_ns", counters->longest_pause_ns);
+    add_count(heap, "peak_bytes", counters->peak_bytes);
+}
+
 static char *report_text(const struct counters *counters)
 {
     cJSON *compartments = cJSON_CreateArray(), *edges = cJSON_CreateArray();
@@ -119,6 +132,8 @@ static char *report_text(const struct counters *counters)
     add_count(report, "transitions", listed + counters->unlisted_transitions);
     cJSON_AddItemToObject(report, "compartments", compartments);
     cJSON_AddItemToObject(report, "edges", edges);
+    if (counters->heap.kind != HEAP_OF_LIBC)
+        add_heap(report, &counters->heap);
     char *text = cJSON_Print(report);
     cJSON_Delete(report);
     /* cJSON lays its text out with tabs, even after a key. Those in names are escaped. */

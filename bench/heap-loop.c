@@ -1,0 +1,69 @@
+/*
+ * usage: heap-loop COUNT [pair | retract]
+ * Allocates and frees COUNT blocks. With a second word, prints the mean nanoseconds of such a pair,
+ * or of the one system call that a colored block needs.
+ */
+#include <stdbool.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "bench/heap-latency.h"
+
+#define BLOCK_BYTES 64
+#define PAGE_BYTES 4096
+#define RUN_PAGES 512
+#define MADVISE_GUARD_INSTALL 102
+#define MADVISE_GUARD_REMOVE 103
+
+static void pair(void)
+{
+    volatile char *block = malloc(BLOCK_BYTES);
+    *block = 1;
+    free((void *)block);
+}
+
+/* Only the calls are timed, each on a shared page that is mapped and has been written. */
+static uint64_t time_retractions(long count)
+{
+    const size_t size = RUN_PAGES * PAGE_BYTES;
+    char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    uint64_t total = 0;
+    for (long done = 0; done < count;) {
+        madvise(pages, size, MADVISE_GUARD_REMOVE);
+        for (size_t at = 0; at < size; at += PAGE_BYTES)
+            pages[at] = 1;
+        uint64_t start = nanoseconds();
+        for (size_t at = 0; at < size && done < count; at += PAGE_BYTES, done++)
+            if (madvise(pages + at, PAGE_BYTES, MADVISE_GUARD_INSTALL) != 0)
+                mprotect(pages + at, PAGE_BYTES, PROT_NONE);
+        total += nanoseconds() - start;
+        mprotect(pages, size, PROT_READ | PROT_WRITE);
+    }
+    return total;
+}
+
+static uint64_t time_pairs(long count)
+{
+    uint64_t start = nanoseconds();
+    for (long i = 0; i < count; i++)
+        pair();
+    return nanoseconds() - start;
+}
+
+int main(int argument_count, char **arguments)
+{
+    long count = count_argument(argument_count, arguments);
+    if (argument_count > 2) {
+        bool is_pair = strcmp(arguments[2], "pair") == 0;
+        printf("%f\n", (double)(is_pair ? time_pairs : time_retractions)(count) / (double)count);
+        return 0;
+    }
+    /* Reading the clock costs more than a native pair, so only some are timed. */
+    for (long i = 0; i < count; i++) {
+        uint64_t start = i % 16 ? 0 : nanoseconds();
+        pair();
+        if (start)
+            latency_add(start);
+    }
+    latency_print();
+}

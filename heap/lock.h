@@ -1,0 +1,45 @@
+/* Each thread's part of the heap, and the one lock over the rest. */
+#ifndef HEAP_LOCK_H
+#define HEAP_LOCK_H
+
+#include "heap/space.h"
+#include "heap_machine.h"
+#include "trampolines/thread.h"
+
+/* A place in a system call. */
+struct call_place {
+    uintptr_t pc, sp;
+};
+
+struct heap_thread {
+    int tid; /* 0 for the state that vfork children share. */
+    bool defers_signals;
+    uint64_t deferred;
+
+    /* These belong to slabs.c. */
+    size_t freed_bytes;
+    struct slot_range {
+        uint32_t next, end;
+    } ranges[SLAB_POOL_COUNT];
+
+    /* These belong to world.c. */
+    uint32_t stop_state;
+    bool is_finishing_call;
+    struct cancellation cancellation;
+    struct call_place last_interrupted, blocked_at;
+    long blocked_in;
+};
+
+/*
+ * The program's signal handlers wait until the lock is let go, so that one which allocates, forks
+ * or jumps away cannot hang the process.
+ */
+void heap_lock(void);
+void heap_unlock(void);
+/* Returns the signals that were waiting, and leaves them blocked. */
+uint64_t heap_unlock_in_child(void);
+
+/* Sends the signal again, and has it blocked once the handler returns. */
+void signal_postpone(int number, siginfo_t *info, ucontext_t *interrupted);
+
+#endif

@@ -1,0 +1,129 @@
+#include "heap/scan.h"
+
+#include <sys/sysinfo.h>
+
+#include "heap/find.h"
+
+#define BATCH_PAGES 16384
+/* Asking the kernel about fewer costs more than reading them. */
+#define FEWEST_PAGES_TO_ASK 4
+#define PAGEMAP_PRESENT_OR_SWAPPED (3ULL << 62)
+#define PAGEMAP_BATCH 512
+
+static struct {
+    void *escape[5];
+    uintptr_t low, high;
+    bool trusts_residence;
+    int pagemap;
+} scan;
+
+static unsigned char is_touched[BATCH_PAGES] __attribute__((aligned(8)));
+
+static inline void pin(uintptr_t address, size_t offset)
+{
+    union record *record;
+    if (offset >= REGION_BYTES) {
+        const struct pool *pool = &pools[(offset >> REGION_BITS) - 1];
+        size_t slot = pool_slot(pool, address);
+        if (slot >= pool->used)
+            return;
+        record = pool_record(pool, slot);
+    } else if (offset / PAGE_BYTES < colors_in_reach) {
+        record = color_record(offset / PAGE_BYTES);
+    } else {
+        return;
+    }
+    if (record->state == BLOCK_FREED)
+        record->state = BLOCK_PINNED;
+}
+
+static __attribute__((noinline)) void scan_words(const uintptr_t *word, const uintptr_t *end)
+{
+    const uintptr_t start = space_start;
+#pragma GCC unroll 4
+    for (; word < end; word++) {
+        uintptr_t address = *word & POINTER_MASK;
+        if (__builtin_expect(address - start < SPACE_BYTES, 0))
+            pin(address, address - start);
+    }
+}
+
+void scan_range(uintptr_t low, uintptr_t high)
+{
+    scan.low = low;
+    scan.high = high;
+    __builtin_setjmp(scan.escape);
+    scan_words((const uintptr_t *)scan.low, (const uintptr_t *)scan.high);
+    scan.high = 0;
+}
+
+void scan_recover(uintptr_t address, const ucontext_t *interrupted)
+{
+    if (address < scan.low || address >= scan.high)
+        return;
+    scan.low = align_up(address + 1, PAGE_BYTES);
+    sys_mask_signals(SIG_SETMASK, interrupted->uc_sigmask.__val[0]);
+    __builtin_longjmp(scan.escape, 1);
+}
+
+static bool nothing_is_swapped(void)
+{
+    struct sysinfo system = {0};
+    return sys(sysinfo, &system) == 0 && system.freeswap == system.totalswap;
+}
+
+/* mincore is the faster, but takes a page that is swapped out for one that was never used. */
+void scan_begin(void)
+{
+    scan.trusts_residence = nothing_is_swapped();
+    scan.pagemap = scan.trusts_residence ? -1 : sys_open("/proc/thread-self/pagemap", O_RDONLY);
+}
+
+bool scan_end(void)
+{
+    if (scan.pagemap >= 0)
+        sys(close, scan.pagemap);
+    return !scan.trusts_residence || nothing_is_swapped();
+}
+
+static bool ask_pagemap(uintptr_t low, size_t count)
+{
+    static uint64_t entries[PAGEMAP_BATCH];
+    for (size_t done = 0; done < count; done += PAGEMAP_BATCH) {
+        if (sys(pread64, scan.pagemap, entries, sizeof entries,
+                (low / PAGE_BYTES + done) * sizeof *entries) != sizeof entries)
+            return false;
+        for (size_t i = 0; i < PAGEMAP_BATCH; i++)
+            is_touched[done + i] = (entries[i] & PAGEMAP_PRESENT_OR_SWAPPED) != 0;
+    }
+    return true;
+}
+
+static size_t scan_batch(uintptr_t low, size_t count)
+{
+    bool is_known = count >= FEWEST_PAGES_TO_ASK &&
+                    (scan.trusts_residence ? sys(mincore, low, count * PAGE_BYTES, is_touched) == 0
+                                           : ask_pagemap(low, count));
+    size_t bytes = 0;
+    for (size_t page = 0; page < count; page++) {
+        while (is_known && page + 8 < count && !*(const loose_word *)&is_touched[page])
+            page += 8;
+        size_t first = page;
+        while (page < count && (!is_known || (is_touched[page] & 1)))
+            page++;
+        if (page > first)
+            scan_range(low + first * PAGE_BYTES, low + page * PAGE_BYTES);
+        bytes += (page - first) * PAGE_BYTES;
+    }
+    return bytes;
+}
+
+size_t scan_touched(uintptr_t low, uintptr_t high)
+{
+    size_t bytes = 0;
+    for (; low < high; low += BATCH_PAGES * PAGE_BYTES) {
+        size_t count = (high - low) / PAGE_BYTES;
+        bytes += scan_batch(low, count < BATCH_PAGES ? count : BATCH_PAGES);
+    }
+    return bytes;
+}
