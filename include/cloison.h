@@ -5,6 +5,7 @@
 #ifndef CLOISON_H
 #define CLOISON_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -13,6 +14,20 @@ extern "C" {
 
 /* The name of the running compartment; "" without Cloison. The text is never freed. */
 const char *cloison_current(void);
+
+/*
+ * A handle that only the calling compartment can open, and that faults if it is used as a pointer.
+ * Opening another's handle, or anything else, is fatal. NULL stands for itself, as does any pointer
+ * without Cloison. A process can seal about two million different pointers.
+ */
+void *cloison_seal(void *pointer);
+void *cloison_unseal(void *handle);
+
+/*
+ * A zeroed block that the caller and the compartment named `peer` may use, to release with free();
+ * or NULL. Memory is not isolated, so others can reach it too.
+ */
+void *cloison_shared_alloc(size_t size, const char *peer);
 
 /* A caller's state at a crossing. */
 struct dl_c18n_compart_state {

@@ -5,6 +5,7 @@
 
 #include "libc-hooks/signals.h"
 #include "rtld/object.h"
+#include "rtld/seal.h"
 #include "rtld/stats.h"
 #include "rtld/syscall_gate.h"
 
@@ -70,6 +71,10 @@ enum hook_outcome hook_call(enum known_function which, struct call *call)
         return hook_forced_unwind(call);
     case KNOWN_CURRENT:
         return answer(call, (uintptr_t)call->caller->name);
+    case KNOWN_SEAL:
+        return answer(call, seal(call->caller, call->registers->arguments[0]));
+    case KNOWN_UNSEAL:
+        return answer(call, unseal(call->caller, call->registers->arguments[0]));
     case KNOWN_GET_TRAMPOLINE_TARGET:
         return answer(call, trampoline_target(call->registers->arguments[0]));
     case KNOWN_GET_TRUSTED_STACK:

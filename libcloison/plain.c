@@ -1,10 +1,26 @@
 /* What the functions of cloison.h do without Cloison. Under it, their gates lead to the runtime. */
 #include <cloison.h>
-#include <stddef.h>
+#include <stdlib.h>
 
 const char *cloison_current(void)
 {
     return "";
+}
+
+void *cloison_seal(void *pointer)
+{
+    return pointer;
+}
+
+void *cloison_unseal(void *handle)
+{
+    return handle;
+}
+
+void *cloison_shared_alloc(size_t size, const char *peer)
+{
+    (void)peer;
+    return calloc(1, size);
 }
 
 void *dl_c18n_get_trusted_stack(uintptr_t pc)

@@ -19,7 +19,7 @@ struct denial {
 /* Under --audit and `cloison learn` it returns, and reports or notes each distinct denial once. */
 void violation_deny(const struct denial *denial);
 
-/* For a broken Trusted Stack, which --audit cannot let pass. */
+/* For a broken Trusted Stack or handle, which --audit cannot let pass. */
 _Noreturn void violation_stop(const char *format, ...) PRINTF_LIKE(1);
 
 #endif

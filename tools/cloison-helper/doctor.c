@@ -98,9 +98,9 @@ int command_doctor(char **words)
     row("compartments", runs, "separate stacks, cleared registers, trusted returns");
     row("ACLs", enforces, "on calls and imports");
     row("system-call limits", filters, "syscalls; needs Syscall User Dispatch");
+    row("heap protection", runs && trial("--heap=colored", "") == 0, "--heap");
     puts("\nNot enforced by this version, so asking for them is refused:");
     row("memory isolation", false, "confined, private, shares");
-    row("heap protection", false, "--heap");
     puts("\nThis machine:");
     row("glibc", is_recent, detail);
     row("--stats", counts, "needs System V shared memory and pidfd_open");
