@@ -7,10 +7,6 @@
 #include "heap/sweep.h"
 #include "heap/tally.h"
 
-#define MADVISE_POPULATE_READ 22
-/* Colors are made ready this many at a time, which costs each far less than a fault. */
-#define BATCH_COLORS 128
-#define FIRST_BATCH_COLORS 8
 /* A window with fewer usable colors is not worth its system calls. */
 #define FEWEST_USABLE_COLORS 16
 #define DEFAULT_MAPPING_LIMIT 65530
@@ -28,8 +24,7 @@ struct window {
 struct supply {
     struct window *window;
     size_t next, ready_end; /* Pages of the window. */
-    size_t batch;
-    size_t next_window; /* No earlier one is looked at before the next sweep. */
+    size_t next_window;     /* No earlier one is looked at before the next sweep. */
 };
 
 size_t colors_in_reach;
@@ -51,8 +46,6 @@ void colors_start(size_t count)
 {
     color_count = count;
     most_live = space_has_guards ? SIZE_MAX : mapping_limit() / MAPPINGS_PER_BLOCK;
-    for (size_t band = 0; band < BAND_COUNT; band++)
-        supplies[band].batch = FIRST_BATCH_COLORS;
 }
 
 bool colors_have_mappings_left(void)
@@ -152,15 +145,14 @@ static bool enter_window(struct supply *supply, unsigned band)
 }
 
 /* A page that has room now still has when its turn comes: only this supply takes from its arena. */
-static bool prepare_batch(struct supply *supply, unsigned band)
+static bool prepare_run(struct supply *supply, unsigned band)
 {
     for (;;) {
         if ((!supply->window || supply->next == ARENA_PAGES) && !enter_window(supply, band))
             return false;
         const struct window *window = supply->window;
         size_t first = supply->next, end = first;
-        while (end < ARENA_PAGES && end - first < supply->batch &&
-               is_usable(window, window->arena, end))
+        while (end < ARENA_PAGES && is_usable(window, window->arena, end))
             end++;
         if (end == first) {
             supply->ready_end = ++supply->next;
@@ -169,9 +161,7 @@ static bool prepare_batch(struct supply *supply, unsigned band)
         size_t size = (end - first) * PAGE_BYTES;
         if (!window->is_open && !space_restore(address_in(window, first), size))
             return false;
-        sys(madvise, address_in(window, first), size, MADVISE_POPULATE_READ);
         supply->ready_end = end;
-        supply->batch += supply->batch < BATCH_COLORS ? supply->batch : 0;
         return true;
     }
 }
@@ -191,8 +181,8 @@ static bool has_color(struct supply *supply, unsigned band)
         sweep_if_worthwhile();
     if (live_count + freed_count == color_count)
         return false;
-    return supply->next < supply->ready_end || prepare_batch(supply, band) ||
-           (sweep_if_worthwhile() && prepare_batch(supply, band));
+    return supply->next < supply->ready_end || prepare_run(supply, band) ||
+           (sweep_if_worthwhile() && prepare_run(supply, band));
 }
 
 void *colored_allocate(size_t size, uint32_t site)
@@ -214,6 +204,8 @@ void *colored_allocate(size_t size, uint32_t site)
     live_count++;
     heap_unlock();
     tally_allocation(capacity);
+    /* A read that faults maps the next colors too, and for less than MADV_POPULATE_READ does. */
+    (void)*(volatile const char *)start;
     return canary_set_fresh(start, size, capacity);
 }
 

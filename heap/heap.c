@@ -15,6 +15,7 @@
 #include "rtld/lock.h"
 #include "rtld/runtime.h"
 #include "rtld/stats.h"
+#include "rtld/syscall_gate.h"
 
 #define COLORS_VARIABLE "CLOISON_HEAP_COLORS"
 #define FEWEST_COLORS 1024UL
@@ -107,6 +108,19 @@ static void on_memory_fault(const struct heap_thread *self, uintptr_t address,
         report_use(&block, address, interrupted);
 }
 
+static bool takes_signal(struct heap_thread *self, int number, siginfo_t *info,
+                         ucontext_t *interrupted)
+{
+    if (world_on_signal(self, number, info, interrupted))
+        return true;
+    /* A sweep may be waiting for this thread, so STOP_SIGNAL is never blocked. */
+    if (!self->defers_signals || number == STOP_SIGNAL)
+        return false;
+    __atomic_or_fetch(&self->deferred, signal_bit(number), __ATOMIC_RELAXED);
+    signal_postpone(number, info, interrupted);
+    return true;
+}
+
 bool heap_on_signal(int number, siginfo_t *info, ucontext_t *interrupted)
 {
     struct heap_thread *self = is_on() ? thread_self()->heap : NULL;
@@ -120,13 +134,11 @@ bool heap_on_signal(int number, siginfo_t *info, ucontext_t *interrupted)
             on_memory_fault(self, (uintptr_t)info->si_addr, interrupted);
         return false;
     }
-    if (world_on_signal(self, number, info, interrupted))
-        return true;
-    /* A sweep may be waiting for this thread, so STOP_SIGNAL is never blocked. */
-    if (!self->defers_signals || number == STOP_SIGNAL)
+    if (!takes_signal(self, number, info, interrupted))
         return false;
-    __atomic_or_fetch(&self->deferred, signal_bit(number), __ATOMIC_RELAXED);
-    signal_postpone(number, info, interrupted);
+    /* The handler returns through the C library, whose system call may have to pass the gate. */
+    if (syscall_gate_is_on)
+        sys_mask_signals(SIG_UNBLOCK, signal_bit(SIGSYS));
     return true;
 }
 

@@ -24,18 +24,24 @@ void space_reserve(void)
     if (!start)
         refuse("--heap: cannot reserve %lu GiB of addresses; is there a limit (ulimit -v)?",
                (SPACE_BYTES + REGION_BYTES) >> 30);
+    /* A debugger would write all of it to a core file. */
+    sys(madvise, start, SPACE_BYTES + REGION_BYTES, MADV_DONTDUMP);
     space_start = align_up(start, REGION_BYTES);
     space_has_guards = kernel_has_guards();
 }
 
 bool space_commit(uintptr_t start, size_t size)
 {
+    sys(madvise, start, size, MADV_DODUMP);
     return sys(mprotect, start, size, PROT_READ | PROT_WRITE) == 0;
 }
 
 bool space_vacate(uintptr_t start, size_t size)
 {
-    return sys_map(start, size, PROT_NONE, RESERVED | MAP_FIXED, -1, 0);
+    if (!sys_map(start, size, PROT_NONE, RESERVED | MAP_FIXED, -1, 0))
+        return false;
+    sys(madvise, start, size, MADV_DONTDUMP);
+    return true;
 }
 
 bool space_retract(uintptr_t start, size_t size)

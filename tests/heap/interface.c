@@ -68,6 +68,23 @@ static void edges(void)
     free(block);
 }
 
+// Reserved addresses are left out of a core file, and blocks are not.
+static void what_is_dumped(void)
+{
+    uintptr_t blocks[] = {(uintptr_t)malloc(1), (uintptr_t)malloc(MIB)}, low = 0, high = 0;
+    FILE *maps = fopen("/proc/self/smaps", "r");
+    for (char line[4200], *end; fgets(line, sizeof line, maps);) {
+        uintptr_t number = strtoul(line, &end, 16);
+        if (*end == '-')
+            low = number, high = strtoul(end + 1, NULL, 16);
+        if (!strstr(line, "VmFlags:"))
+            continue;
+        CHECK(high - low < 16 * KIB * MIB || strstr(line, " dd"));
+        for (long i = 0; i < COUNT(blocks); i++)
+            CHECK(blocks[i] < low || blocks[i] >= high || !strstr(line, " dd"));
+    }
+}
+
 static void second_libc(void)
 {
     void *libc = dlmopen(LM_ID_NEWLM, "libc.so.6", RTLD_NOW);
@@ -81,6 +98,7 @@ static void second_libc(void)
 int main(void)
 {
     random_operations();
+    what_is_dumped();
     edges();
     second_libc();
     puts("ok");
