@@ -9,7 +9,8 @@ check_lifetimes() {
         'run exec' 'run' 'delete' continue
     same_in_plain_gdb ./main
 
-    commands 'break innermost' 'ignore 1 1000' run 'info breakpoints'
+    # GDB announces a thread's end in pieces, and the program's own line could land among them.
+    commands 'set print thread-events off' 'break innermost' 'ignore 1 1000' run 'info breakpoints'
     run_with='--stats stats.json' same_in_plain_gdb ./main threads
     check_crossings stats.json main-one=40 one-two=40 two-main=40
 }

@@ -114,7 +114,11 @@ class Lifts:
         for site in [site for site in self.lifted if site.object not in self.sites.objects]:
             lift = self.lifted.pop(site)
             lift.at_body.discard()
-            self.orphans.append(lift.at_start)
+            # Whether the loader tells GDB or the runtime first depends on the version of glibc.
+            if gdb.solib_name(site.start):
+                self.orphans.append(lift.at_start)
+            else:
+                lift.at_start.discard()
 
     def drop_orphans(self) -> None:
         """GDB can remove a breakpoint from an unmapped library only once it knows of the loss."""
