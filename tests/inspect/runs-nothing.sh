@@ -15,7 +15,7 @@ void (*pointer)() = chosen;
 unsigned la_version(unsigned version) { return version; }
 EOF
 library libtrip.so <trip.c
-echo 'int main() { creat("tripped", 0600); }' >main.c
+echo 'int main() { return creat("tripped", 0600) < 0; }' >main.c
 program main -ltrip -Wl,-z,now <main.c
 cloison check ./main
 cloison graph ./main

@@ -9,7 +9,8 @@ inline int &counter() { static int count; return count; }
 inline const char *word() { return "word"; }
 inline int deeper() { return guarded(); }
 inline int risky() { return deeper(); }
-template <int N> int only() { return N; }
+// GCC 14 drops the call to a function whose result it knows.
+template <int N> int only() { volatile int result = N; return result; }
 EOF
 for flags in -O0 '-O2 -fno-inline'; do
     for cc in g++ clang++; do
