@@ -167,7 +167,7 @@ static void take_default_action(const struct delivery *delivery)
     delivery->interrupted->uc_sigmask.__val[0] &= ~signal_bit(delivery->number);
 }
 
-void signal_handler(int number, siginfo_t *info, void *context)
+static void handle(int number, siginfo_t *info, void *context)
 {
     if ((number == SIGSYS && syscall_gate_on_signal(info, context)) ||
         heap_on_signal(number, info, context))
@@ -196,4 +196,13 @@ void signal_handler(int number, siginfo_t *info, void *context)
         deliver(thread, &delivery);
         thread_self()->blocked_in_name = was_blocked;
     }
+}
+
+void signal_handler(int number, siginfo_t *info, void *context)
+{
+    handle(number, info, context);
+    /* libc's way back is a system call, which the gate may have to see whatever the action's mask.
+     */
+    if (syscall_gate_is_on && number != SIGSYS)
+        sys_mask_signals(SIG_UNBLOCK, signal_bit(SIGSYS));
 }

@@ -52,8 +52,11 @@ long one_make_folder(const char *route)
     if (strcmp(route, "handler") == 0)
         return sigaction(SIGUSR1, &(struct sigaction){.sa_handler = in_handler, .sa_mask = all},
                          NULL);
+    /* A signal that is only put back as pending returns through libc with its action's mask. */
     if (strcmp(route, "blocked") == 0)
-        sigprocmask(SIG_BLOCK, &all, NULL);
+        sigaction(SIGILL, &(struct sigaction){.sa_handler = in_handler, .sa_mask = all}, NULL);
+    if (strcmp(route, "blocked") == 0)
+        CHECK(sigprocmask(SIG_BLOCK, &all, NULL) == 0 && raise(SIGILL) == 0);
     if (strcmp(route, "fork") == 0 && fork() != 0) {
         int status;
         wait(&status);

@@ -9,7 +9,7 @@ need_syscall_gate
 allow() {
     jq -n --argjson extra "$1" '{syscalls: [("libone.so", "one") | {subject: ., allow: ([
         "clone*", "rt_sig*", "m*map", "mprotect", "futex", "wait4", "exit_group", "set_robust_list",
-        "brk", "getrandom"] + $ARGS.positional)} + $extra]}' --args "${@:2}" >policy.json
+        "brk", "getrandom", "get?id", "tgkill"] + $ARGS.positional)} + $extra]}' --args "${@:2}" >policy.json
 }
 
 stopped() {
