@@ -7,7 +7,7 @@ refused() {
     expect_status "$1" "^cloison: $2: .*$3" cloison graph "$2" >>out
     [[ ! -s out ]] || fail "there is a report for $2"
 }
-echo 'int main() {}' >main.c
+echo 'int main() { return 0; }' >main.c
 program good <main.c
 refused 127 no-such-program 'not found in PATH'
 refused 127 good 'write ./ before'

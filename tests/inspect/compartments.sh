@@ -5,7 +5,7 @@ source "$(dirname "$0")/inspect.sh"
 echo 'int a;' | library liba.so.1
 echo 'int b;' | library libb.so -Wl,--no-as-needed -l:liba.so.1
 echo 'extern void *__libc_stack_end; void **top = &__libc_stack_end;' | cc -shared -fPIC -xc - -o libscan.so
-echo 'int main() {}' | program main -l:liba.so.1 -lb -lscan -lm
+echo 'int main() { return 0; }' | program main -l:liba.so.1 -lb -lscan -lm
 
 names() { jq -r '[.compartments[].name] | join(" ")' report.json; }
 report 0 ./main
@@ -35,7 +35,7 @@ expect_status 125 "$twice" cloison graph --policy pair.json --policy rival.json 
 
 # A built-in group takes in its users, says why, and yields to the user's policy.
 echo 'int gc;' | library libgc.so.1
-echo 'int main() {}' | program collected -l:libgc.so.1
+echo 'int main() { return 0; }' | program collected -l:libgc.so.1
 cloison check ./collected >out
 grep -A1 -Fx '[libgc] (built in, unrestricted)' out | grep -F "own stack: This collector"
 report 0 ./collected

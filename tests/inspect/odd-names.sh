@@ -6,7 +6,7 @@ name='a"]; x -> y [b="\N\l<i>&amp;é'\\
 echo 'int work() {}' | cc -shared -fPIC -xc - -o "$name" -Xlinker -soname -Xlinker "$name"
 bytes=$'lib\e[2J\xff.so'
 echo 'int rest() {}' | library "$bytes"
-echo 'int main() { work(); rest(); }' | program main "./$name" "./$bytes"
+echo 'int main() { work(); rest(); return 0; }' | program main "./$name" "./$bytes"
 acl main x nothing >policy.json
 
 report 1 --policy policy.json ./main

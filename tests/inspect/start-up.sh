@@ -2,7 +2,7 @@
 # check warns of a rule that keeps the C runtime from starting the program, though no import is denied.
 source "$(dirname "$0")/inspect.sh"
 
-echo 'int main() {}' | program main
+echo 'int main() { return 0; }' | program main
 echo '{"acls": [{"subject": "*", "permissions": "rx", "compartments": ["[libc]"]}]}' >everyone.json
 report 1 --strict --policy everyone.json ./main
 check_json report.json '.denied == [] and [.warnings[].kind] == ["start-up"]'

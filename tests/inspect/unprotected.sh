@@ -5,7 +5,7 @@ source "$(dirname "$0")/inspect.sh"
 acl main x free >policy.json
 acl other x free >other.json
 for flag in -static -static-pie; do
-    echo 'int main() {}' | cc -xc - "$flag" -o main
+    echo 'int main() { return 0; }' | cc -xc - "$flag" -o main
     report 0 ./main
     check_json report.json '[.compartments[].name] == ["main"] and [.warnings[].kind] == ["static"]'
     cloison graph --format json ./main >graph.json
@@ -16,7 +16,7 @@ for flag in -static -static-pie; do
     cloison run --policy other.json ./main
 done
 
-echo 'int main() {}' | program main
+echo 'int main() { return 0; }' | program main
 report 0 --strict ./main
 for bit in u g; do
     chmod "a-s,$bit+sx" main

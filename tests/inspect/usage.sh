@@ -14,6 +14,6 @@ expect_status 125 "^cloison: the format is dot or json, not 'svg'" cloison graph
 expect_status 125 "^cloison: give one program.*'script'" cloison check sh script
 expect_status 125 '^cloison: cannot write the report: No space' cloison check sh >/dev/full
 
-echo 'int main() {}' | program ./-odd
+echo 'int main() { return 0; }' | program ./-odd
 PATH=.:$PATH report 0 -- -odd
 check_json report.json '.program == "./-odd"'
