@@ -1,5 +1,6 @@
 #include "heap/arenas.h"
 
+#include "heap/describe.h"
 #include "heap/scan.h"
 #include "heap_machine.h"
 
@@ -206,4 +207,9 @@ bool arenas_adopt_copy(void)
 void arenas_drop_copy(void)
 {
     space_vacate(place(COPIES_OFFSET), COPIES_OFFSET + ARENA_BYTES);
+}
+
+void arenas_describe(struct debug_heap *heap)
+{
+    heap->arena_memory = (struct debug_field)DEBUG_FIELD(struct arena, memory);
 }

@@ -1,6 +1,7 @@
 #include "heap/colors.h"
 
 #include "base/text.h"
+#include "heap/describe.h"
 #include "heap/lock.h"
 #include "heap/paged.h"
 #include "heap/report.h"
@@ -278,4 +279,11 @@ bool colors_map_again(void)
         }
     }
     return true;
+}
+
+void colors_describe(struct debug_heap *heap)
+{
+    heap->windows = (uintptr_t)windows;
+    heap->window_bytes = sizeof *windows;
+    heap->window_arena = (struct debug_field)DEBUG_FIELD(struct window, arena);
 }

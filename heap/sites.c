@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "heap/block.h"
+#include "heap/describe.h"
 #include "trampolines/context.h"
 
 #define CHAIN_BITS 12
@@ -69,4 +70,13 @@ struct site site_numbered(uint32_t number)
     uint64_t key = entries[number].key;
     return (struct site){key & POINTER_MASK,
                          number ? &compartments[key >> COMPARTMENT_SHIFT] : NULL};
+}
+
+void sites_describe(struct debug_heap *heap)
+{
+    heap->sites = (uintptr_t)entries;
+    heap->sites_size = sizeof *entries << SITE_BITS;
+    heap->site_bytes = sizeof *entries;
+    heap->site_id_shift = COMPARTMENT_SHIFT;
+    heap->site_key = (struct debug_field)DEBUG_FIELD(struct entry, key);
 }

@@ -4,12 +4,13 @@
  * records are and how they are laid out; nothing is copied, and crossings pay nothing for it.
  *
  * Every member is a 64-bit word. Members may be added at the end; any other change, and any change
- * in the meaning of a record, takes a new version. tools/gdb-ext/cloison_gdb/layout.py names them
- * in the same order.
+ * in the meaning of a record, takes a new version. tools/gdb-ext/cloison_gdb/layout.py names those
+ * that it needs in the same order.
  */
 #ifndef RTLD_DEBUG_H
 #define RTLD_DEBUG_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #define DEBUG_MAGIC 0x47424e4f53494f4cULL
@@ -18,6 +19,46 @@
 /* Where a member lies in its record. */
 struct debug_field {
     uint32_t offset, size;
+};
+
+#define DEBUG_FIELD(type, member)                                                                  \
+    {                                                                                              \
+        offsetof(type, member), sizeof(__typeof__(((type *)0)->member))                            \
+    }
+
+/* The protected heap (heap/block.h). All is 0 if the program has the C library's. */
+struct debug_heap {
+    /* It is cut into regions of 2^region_bits bytes: one for colors, then one for each pool. */
+    uint64_t start, size, region_bits;
+
+    /* A block's record is a word. These are masks; `site` numbers a row of the sites. */
+    uint64_t record_state, record_extent, record_site;
+    uint64_t state_live; /* Any other but 0 is a freed block's. */
+
+    /* Page N of the heap is color N. Its extent is `offset / alignment * page size + size`. */
+    uint64_t color_count; /* The address of a word. */
+    uint64_t color_records, color_alignment;
+    /* A window's colors show an arena, which can be read in one piece at its own address. */
+    uint64_t windows, window_bytes, window_colors;
+    struct debug_field window_arena, arena_memory;
+
+    /*
+     * Slot N's record lies N << record_shift words below the first. Its extent is the size, unless
+     * the pool is paged: then the word below is.
+     */
+    uint64_t pools, pool_count, pool_bytes;
+    struct debug_field pool_origin, pool_slot_size, pool_used, pool_first_record;
+    struct debug_field pool_record_shift, pool_is_paged;
+
+    /* A key is a return address, with a compartment's ID from bit `site_id_shift` on. */
+    uint64_t sites, sites_size, site_bytes, site_id_shift;
+    struct debug_field site_key;
+};
+
+/* Sealed handles are a range of numbers that are no addresses. */
+struct debug_seals {
+    uint64_t first_handle, handle_count;
+    uint64_t table, table_size; /* The address of a pointer to what they stand for, or to 0. */
 };
 
 struct debug {
@@ -66,6 +107,17 @@ struct debug {
     struct debug_field frame_saved_registers, frame_caller_top, frame_flags;
     /* With the first bit in caller_top, flags count. With the second in them, skip a frame. */
     uint64_t frame_has_flags, frame_is_signal;
+
+    /* With the above, these bound the runtime's own memory. A context's ends a page after `end`. */
+    uint64_t image_end;
+    struct debug_field object_tables_size, thread_heap_state;
+
+    /* A gate's names are a run of the name rows, which are 32-bit offsets in the strings. */
+    struct debug_field object_name_rows, object_string_rows;
+    uint64_t native_stack; /* The index of the thread's own. Earlier ones are not the context's. */
+
+    struct debug_heap heap;
+    struct debug_seals seals;
 };
 
 /* After an object has been taken in, before its code runs; and before its gates are unmapped. */

@@ -57,3 +57,9 @@ uintptr_t unseal(const struct compartment *opener, uintptr_t handle)
                        opener->name);
     return row->pointer;
 }
+
+struct debug_seals seals_describe(void)
+{
+    return (struct debug_seals){FIRST_HANDLE, ROW_COUNT, (uintptr_t)&rows,
+                                ROW_COUNT * sizeof *rows};
+}

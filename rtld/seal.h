@@ -3,8 +3,10 @@
 #define RTLD_SEAL_H
 
 #include "rtld/compartment.h"
+#include "rtld/debug.h"
 
 uintptr_t seal(const struct compartment *sealer, uintptr_t pointer);
 uintptr_t unseal(const struct compartment *opener, uintptr_t handle);
+struct debug_seals seals_describe(void);
 
 #endif
