@@ -1,24 +1,15 @@
-/* Prints the nanoseconds that one call to an empty library function takes, with its return. */
-#include <stdio.h>
-#include <time.h>
-
-#define CALLS 5000000
+/* usage: call COUNT. Times one call to an empty library function, with its return. */
+#include "bench/driver.h"
 
 void empty(void);
 
-static double nanoseconds(void)
+int main(int argument_count, char **arguments)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
-
-int main(void)
-{
+    long count = count_argument(argument_count, arguments);
     /* Binds the call and makes the callee's stack. */
     empty();
-    double start = nanoseconds();
-    for (long call = 0; call < CALLS; call++)
+    uint64_t start = processor_nanoseconds();
+    for (long call = 0; call < count; call++)
         empty();
-    printf("%f\n", (nanoseconds() - start) / CALLS);
+    print_time_of_each(processor_nanoseconds() - start, count);
 }

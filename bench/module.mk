@@ -1,15 +1,39 @@
-.PHONY: bench bench-programs
+.PHONY: bench bench-programs bench-heap
 
-# The flags are fixed: the baseline is a call through the PLT.
+# The flags are fixed: the baseline of `call` is a call through the PLT.
+BENCH_FLAGS := -O2 -fplt -L$(BUILD)/bench -Wl,-rpath,'$$ORIGIN'
+BENCH_CXX = $(CXX) $(filter-out -std=%,$(PROJECT_FLAGS)) -std=gnu++17 $(BENCH_FLAGS)
+FORMULA_LIBRARIES := parser operators functions
+
 $(BUILD)/bench/libempty.so: bench/empty.c
 	@mkdir -p $(@D)
-	$(CC) $(PROJECT_FLAGS) -O2 -fPIC -shared -o $@ $<
+	$(CC) $(PROJECT_FLAGS) $(BENCH_FLAGS) -fPIC -shared -o $@ $<
 
-$(BUILD)/bench/call: bench/call.c $(BUILD)/bench/libempty.so
-	$(CC) $(PROJECT_FLAGS) -O2 -fplt -o $@ $< -L$(@D) -lempty -Wl,-rpath,'$$ORIGIN'
+$(BUILD)/bench/call: $(BUILD)/bench/libempty.so
+$(BUILD)/bench/call: private BENCH_LIBS := -lempty
+$(BUILD)/bench/sqlite: private BENCH_LIBS := -lsqlite3
+$(BUILD)/bench/leveldb: private BENCH_LIBS := -lleveldb
+BENCH_DRIVERS := $(addprefix $(BUILD)/bench/,call allocate sqlite leveldb)
 
-bench-programs: $(BUILD)/bench/call
+$(BENCH_DRIVERS): $(BUILD)/bench/%: bench/%.c bench/driver.h
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_FLAGS) $(BENCH_FLAGS) -pthread -o $@ $< $(BENCH_LIBS)
 
-bench: ready
+$(BUILD)/bench/lib%.so: bench/formulas/%.cc bench/formulas/formula.h
+	@mkdir -p $(@D)
+	$(BENCH_CXX) -fPIC -shared -o $@ $<
+
+$(BUILD)/bench/formulas: bench/formulas/main.cc bench/driver.h \
+		$(FORMULA_LIBRARIES:%=$(BUILD)/bench/lib%.so)
+	$(BENCH_CXX) -o $@ $< $(FORMULA_LIBRARIES:%=-l%)
+
+bench-programs: $(BENCH_DRIVERS) $(BUILD)/bench/formulas
+
+bench-heap: ready
+	@$(MAKE) --no-print-directory bench-programs
+	@bench/heap --build $(BUILD) $(HEAP_BENCH)
+
+# BENCH chooses among the rows of the main table, and leaves the other benchmarks out.
+bench: ready $(if $(BENCH),,bench-heap)
 	@$(MAKE) --no-print-directory bench-programs
 	@bench/run --build $(BUILD) $(if $(CAPTURE),--capture '$(CAPTURE)') $(BENCH)

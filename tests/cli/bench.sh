@@ -6,11 +6,11 @@ source "$(dirname "$0")/../lib.sh"
 source "$HERE/cli.sh"
 
 copy_tree tree
-MAKEFLAGS='' make -s -C "$ROOT" bench-programs BUILD="$PWD/tree"
-bench=("$ROOT/bench/run" --build tree --rounds 1 --packets 200)
+MAKEFLAGS='' make -s -C "$ROOT" BUILD="$PWD/tree" "$PWD/tree/bench/call"
+bench=("$ROOT/bench/run" --build tree --rounds 2 --scale 0.002)
 "${bench[@]}" call tcpdump >out
-[[ $(grep -Ec ' [nm]s +[0-9]+\.[0-9]{2}$' out) == 2 ]] || fail "$(cat out)"
-grep -Eq '200 packets, [0-9]+ compartments, [1-9][0-9.]+ transitions per packet' out
+[[ $(grep -Ec ' [nm]s +[0-9.]+ +[0-9.]+-[0-9.]+ +[0-9.]+$' out) == 2 ]] || fail "$(cat out)"
+grep -Eq '[0-9]+ compartments, [1-9][0-9,]+ transitions' out
 
 expect_status 1 'absent.pcap' "${bench[@]}" --capture absent.pcap tcpdump
 printf '#!/bin/sh\necho quick\n' >tree/bin/cloison

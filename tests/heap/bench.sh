@@ -4,10 +4,10 @@ source "$(dirname "$0")/../lib.sh"
 
 source "$HERE/heap.sh"
 
-make -s -C "$ROOT" BUILD="$BUILD" bench-heap-programs
+MAKEFLAGS='' make -s -C "$ROOT" BUILD="$BUILD" "$BUILD"/bench/{allocate,sqlite,leveldb}
 "$ROOT/bench/heap" --build "$BUILD" --rounds 1 --scale 0.005 --no-valgrind \
     pair loop sqlite leveldb >table
-[[ $(grep -Ec '^(glibc|no --heap|quarantine|colored)( +[0-9.,-]+){9}$' table) == 12 ]] ||
+[[ $(grep -Ec '^(glibc|no --heap|quarantine|colored)( +[0-9.,-]+){10}$' table) == 12 ]] ||
     fail "$(cat table)"
 grep -Eq '^A colored malloc and free: [0-9]+ ns' table
 expect_status 2 "no benchmark called 'x'" "$ROOT/bench/heap" x

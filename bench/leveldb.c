@@ -1,8 +1,7 @@
-/* usage: heap-leveldb KEYS FOLDER. Writes keys in random order, reads them so, and then in order.
- */
+/* usage: leveldb KEYS FOLDER. Writes keys in random order, reads them so, and then in order. */
 #include <leveldb/c.h>
 
-#include "bench/heap-latency.h"
+#include "bench/driver.h"
 
 #define KEY_BYTES 16
 #define VALUE_BYTES 100
@@ -12,7 +11,7 @@ static char *error;
 static void check(void)
 {
     if (error) {
-        fprintf(stderr, "heap-leveldb: %s\n", error);
+        fprintf(stderr, "leveldb: %s\n", error);
         exit(1);
     }
 }

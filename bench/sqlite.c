@@ -1,7 +1,7 @@
-/* usage: heap-sqlite ROWS FILE. Fills, indexes, queries, updates and empties a table. */
+/* usage: sqlite ROWS FILE. Fills, indexes, queries, updates and empties a table. */
 #include <sqlite3.h>
 
-#include "bench/heap-latency.h"
+#include "bench/driver.h"
 
 static sqlite3 *database;
 static uint64_t digest;
@@ -9,7 +9,7 @@ static uint64_t digest;
 static void check(int result)
 {
     if (result != SQLITE_OK) {
-        fprintf(stderr, "heap-sqlite: %s\n", sqlite3_errmsg(database));
+        fprintf(stderr, "sqlite: %s\n", sqlite3_errmsg(database));
         exit(1);
     }
 }

@@ -1,6 +1,6 @@
-/* Times each operation of a workload, and prints the tail for bench/heap. */
-#ifndef BENCH_HEAP_LATENCY_H
-#define BENCH_HEAP_LATENCY_H
+/* What the benchmarks' programs share. measuring.py reads what they print on standard error. */
+#ifndef BENCH_DRIVER_H
+#define BENCH_DRIVER_H
 
 #include <stdint.h>
 #include <stdio.h>
@@ -11,11 +11,27 @@
 #define BUCKETS_PER_DOUBLING 16
 static uint64_t latency_counts[64 * BUCKETS_PER_DOUBLING], latency_total, latency_longest;
 
-static inline uint64_t nanoseconds(void)
+static inline uint64_t read_clock(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t nanoseconds(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+static inline uint64_t processor_nanoseconds(void)
+{
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+/* For a program whose start-up should not count. */
+static inline void print_time_of_each(uint64_t total, long count)
+{
+    fprintf(stderr, "nanoseconds %f\n", (double)total / (double)count);
 }
 
 static inline void latency_add(uint64_t start)

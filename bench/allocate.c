@@ -1,5 +1,5 @@
 /*
- * usage: heap-loop COUNT [pair | retract]
+ * usage: allocate COUNT [pair | retract]
  * Allocates and frees COUNT blocks. With a second word, prints the mean nanoseconds of such a pair,
  * or of the one system call that a colored block needs.
  */
@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "bench/heap-latency.h"
+#include "bench/driver.h"
 
 #define BLOCK_BYTES 64
 #define PAGE_BYTES 4096
@@ -32,11 +32,11 @@ static uint64_t time_retractions(long count)
         madvise(pages, size, MADVISE_GUARD_REMOVE);
         for (size_t at = 0; at < size; at += PAGE_BYTES)
             pages[at] = 1;
-        uint64_t start = nanoseconds();
+        uint64_t start = processor_nanoseconds();
         for (size_t at = 0; at < size && done < count; at += PAGE_BYTES, done++)
             if (madvise(pages + at, PAGE_BYTES, MADVISE_GUARD_INSTALL) != 0)
                 mprotect(pages + at, PAGE_BYTES, PROT_NONE);
-        total += nanoseconds() - start;
+        total += processor_nanoseconds() - start;
         mprotect(pages, size, PROT_READ | PROT_WRITE);
     }
     return total;
@@ -44,10 +44,10 @@ static uint64_t time_retractions(long count)
 
 static uint64_t time_pairs(long count)
 {
-    uint64_t start = nanoseconds();
+    uint64_t start = processor_nanoseconds();
     for (long i = 0; i < count; i++)
         pair();
-    return nanoseconds() - start;
+    return processor_nanoseconds() - start;
 }
 
 int main(int argument_count, char **arguments)
@@ -55,7 +55,7 @@ int main(int argument_count, char **arguments)
     long count = count_argument(argument_count, arguments);
     if (argument_count > 2) {
         bool is_pair = strcmp(arguments[2], "pair") == 0;
-        printf("%f\n", (double)(is_pair ? time_pairs : time_retractions)(count) / (double)count);
+        print_time_of_each((is_pair ? time_pairs : time_retractions)(count), count);
         return 0;
     }
     /* Reading the clock costs more than a native pair, so only some are timed. */

@@ -1,0 +1,79 @@
+"""The programs that the benchmarks run, and the inputs that they are given."""
+
+import csv
+import shutil
+import time
+from pathlib import Path
+
+from measuring import (ROOT, SAMPLE_SECONDS, Bench, Command, Failure, Run, Workload, output_of,
+                       running)
+
+START_SECONDS = 120
+CLIP_FRAMES = 100
+
+
+def sqlite(bench: Bench) -> Workload:
+    return running(bench.driver("sqlite", 100_000, "bench.db"))
+
+
+def leveldb(bench: Bench) -> Workload:
+    return running(bench.driver("leveldb", 100_000, "bench.db"))
+
+
+def capture(bench: Bench) -> Path:
+    path = bench.scratch / "capture.pcap"
+    if not path.exists():
+        output_of([str(ROOT / "examples/demo/make_capture.py"), str(path), bench.scaled(100_000)])
+    return path
+
+
+def dissecting(path: Path, program: str = "tcpdump") -> Command:
+    return [program, "-nvvv", "-r", str(path)]
+
+
+def tcpdump(bench: Bench) -> Workload:
+    return running(dissecting(capture(bench)))
+
+
+def redis(bench: Bench, **environment: str) -> Workload:
+    """Only the server runs under Cloison, and only its time and memory count."""
+    def serve(run: Run) -> None:
+        socket = run.folder / "socket"
+        client = ["redis-cli", "-s", str(socket)]
+        server = run.start(["redis-server", "--port", "0", "--unixsocket", str(socket),
+                            "--save", ""], **environment)
+        try:
+            deadline = time.monotonic() + START_SECONDS
+            while not socket.exists() and server.poll() is None and time.monotonic() < deadline:
+                time.sleep(SAMPLE_SECONDS)
+            table = output_of(["redis-benchmark", "-s", str(socket), "-t", "set,get,lpush,lpop",
+                               "-n", bench.scaled(50_000), "-r", "100000", "-d", "100", "--csv"])
+            run.output = output_of([*client, "llen", "mylist"])
+            output_of([*client, "shutdown"])
+            run.finish(server)
+        finally:
+            server.kill()
+        rows = list(csv.DictReader(table.splitlines()))
+        p99, worst = (max(float(row[f"{key}_latency_ms"]) for row in rows) * 1e6
+                      for key in ("p99", "max"))
+        run.latency_ns = p99, worst
+
+    return serve
+
+
+def ffmpeg() -> str:
+    """The tests do not need it, so scripts/install-deps leaves it out."""
+    if not shutil.which("ffmpeg"):
+        raise Failure("ffmpeg is not installed")
+    return "ffmpeg"
+
+
+def av1(bench: Bench) -> Workload:
+    clip = bench.scratch / "clip.mkv"
+    if not clip.exists():
+        output_of([ffmpeg(), "-v", "error", "-f", "lavfi", "-i",
+                   "testsrc2=s=1280x720,noise=alls=8:allf=t", "-frames:v", str(CLIP_FRAMES),
+                   "-c:v", "libsvtav1", "-preset", "12", str(clip)])
+    repeats = int(bench.scaled(1000)) // CLIP_FRAMES - 1
+    return running([ffmpeg(), "-v", "error", "-stream_loop", str(repeats), "-c:v", "libdav1d",
+                    "-i", str(clip), "-vf", "framestep=50", "-f", "framecrc", "-"])
