@@ -1,6 +1,6 @@
 HELPER := $(BUILD)/libexec/cloison/cloison-helper
 HELPER_OBJECTS := $(call hosted,$(wildcard tools/cloison-helper/*.c analysis/*.c) base/text.c \
-	tools/cloison-inspect/names.c $(ARCH_ANALYSIS_SOURCES))
+	policy/visible.c $(ARCH_ANALYSIS_SOURCES))
 
 $(HELPER): $(HELPER_OBJECTS) $(POLICY_OBJECTS) $(EMBED_OBJECTS)
 	@mkdir -p $(@D)

@@ -9,8 +9,8 @@
 #include "base/sys.h"
 #include "base/text.h"
 #include "launch/session.h"
+#include "policy/visible.h"
 #include "tools/cloison-helper/commands.h"
-#include "tools/cloison-inspect/names.h"
 
 #define REPORT_VERSION 1
 
@@ -142,18 +142,13 @@ static char *report_text(const struct counters *counters)
     return text;
 }
 
-static bool write_line(int fd, const char *text)
-{
-    return text && write_whole(fd, text, strlen(text)) && write_whole(fd, "\n", 1);
-}
-
-static bool replace(const char *path, const char *text)
+static bool replace(const char *path, const char *bytes, size_t size)
 {
     char temporary[PATH_MAX];
     int fd = create_beside(path, temporary);
     if (fd < 0)
         return false;
-    bool written = write_line(fd, text);
+    bool written = write_whole(fd, bytes, size);
     if (close(fd) == 0 && written && rename(temporary, path) == 0)
         return true;
     int cause = errno;
@@ -162,11 +157,20 @@ static bool replace(const char *path, const char *text)
     return false;
 }
 
+bool report_write_bytes(const struct report *report, const char *bytes, size_t size)
+{
+    return report->stream < 0 ? replace(report->path, bytes, size)
+                              : write_whole(report->stream, bytes, size);
+}
+
 bool report_write(const struct report *report, const struct counters *counters)
 {
     char *text = report_text(counters);
-    bool written =
-        report->stream < 0 ? replace(report->path, text) : write_line(report->stream, text);
+    if (!text)
+        return false;
+    size_t length = strlen(text);
+    text[length] = '\n';
+    bool written = report_write_bytes(report, text, length + 1);
     free(text);
     return written;
 }

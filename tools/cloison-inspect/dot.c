@@ -2,7 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tools/cloison-inspect/names.h"
+#include "policy/visible.h"
+#include "tools/cloison-inspect/model.h"
 
 #define SYMBOLS_PER_LABEL 6
 

@@ -2,7 +2,8 @@
 #include <stdio.h>
 
 #include "policy/builtin.h"
-#include "tools/cloison-inspect/names.h"
+#include "policy/visible.h"
+#include "tools/cloison-inspect/model.h"
 
 #define REPORT_VERSION 1
 

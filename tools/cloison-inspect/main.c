@@ -8,7 +8,8 @@
 #include "base/text.h"
 #include "policy/memory.h"
 #include "policy/reader.h"
-#include "tools/cloison-inspect/names.h"
+#include "policy/visible.h"
+#include "tools/cloison-inspect/model.h"
 
 #define EXIT_FOUND_FAULT 1
 

@@ -49,6 +49,12 @@ struct import {
     struct policy_decision decision;
 };
 
+/* The import's symbol, for people. */
+static inline const char *symbol_label(const struct import *import)
+{
+    return *import->symbol ? import->symbol : "(unnamed data)";
+}
+
 /* Something to tell the user, other than a denied import. */
 struct finding {
     const char *kind;

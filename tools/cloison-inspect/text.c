@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "policy/builtin.h"
-#include "tools/cloison-inspect/names.h"
+#include "policy/visible.h"
+#include "tools/cloison-inspect/model.h"
 
 static const char *plural(size_t count)
 {

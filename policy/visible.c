@@ -1,9 +1,11 @@
-#include "tools/cloison-inspect/names.h"
+#include "policy/visible.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "policy/memory.h"
 #include "policy/utf8.h"
 
 #define ESCAPE_BYTES (sizeof "\\xNN" - 1)
@@ -17,7 +19,7 @@ static bool is_control(const char *at)
 
 static char *escaped(const char *name, bool controls_too)
 {
-    char *text = allocate_zeroed(strlen(name) * ESCAPE_BYTES + 1), *end = text;
+    char *text = policy_checked(calloc(strlen(name) + 1, ESCAPE_BYTES)), *end = text;
     while (*name) {
         size_t length = policy_utf8_length(name);
         if (!length || (controls_too && is_control(name))) {
@@ -43,9 +45,4 @@ cJSON *json_name(const char *name)
     cJSON *json = cJSON_CreateString(text);
     free(text);
     return json;
-}
-
-const char *symbol_label(const struct import *import)
-{
-    return *import->symbol ? import->symbol : "(unnamed data)";
 }
