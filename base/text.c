@@ -147,11 +147,13 @@ void text_write_line(int fd, const char *prefix, const char *format, va_list arg
         continue;
 }
 
+__attribute__((weak)) const char message_prefix[] = "cloison: ";
+
 void say(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    text_write_line(2, "cloison: ", format, arguments);
+    text_write_line(2, message_prefix, format, arguments);
     va_end(arguments);
 }
 
@@ -159,7 +161,7 @@ void refuse(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    text_write_line(2, "cloison: ", format, arguments);
+    text_write_line(2, message_prefix, format, arguments);
     va_end(arguments);
     sys_exit(EXIT_CLOISON_FAILED);
 }

@@ -34,7 +34,9 @@ size_t text_vformat_line(char line[LINE_BYTES], const char *prefix, const char *
 /* Such a line, in one write. */
 void text_write_line(int fd, const char *prefix, const char *format, va_list arguments);
 
-/* A line on standard error that starts with "cloison: ". */
+/* "cloison: ", unless a tool defines its own. */
+extern const char message_prefix[];
+/* A line on standard error that starts with that. */
 void say(const char *format, ...) PRINTF_LIKE(1);
 /* Says why Cloison cannot go on, and exits with EXIT_CLOISON_FAILED. */
 _Noreturn void refuse(const char *format, ...) PRINTF_LIKE(1);

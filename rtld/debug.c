@@ -1,6 +1,7 @@
 #include "rtld/debug.h"
 
 #include "heap/describe.h"
+#include "rtld/memory.h"
 #include "rtld/object.h"
 #include "rtld/seal.h"
 #include "trampolines/floating.h"
@@ -88,6 +89,7 @@ EXPORTED struct debug cloison_debug = {
 
     .object_tables_size = DEBUG_FIELD(struct object, plan.tables_size),
     .thread_heap_state = DEBUG_FIELD(struct thread, heap),
+    .object_link_map = DEBUG_FIELD(struct object, map),
     .object_name_rows = DEBUG_FIELD(struct object, plan.tables[PLAN_NAMES]),
     .object_string_rows = DEBUG_FIELD(struct object, plan.tables[PLAN_STRINGS]),
     .native_stack = STACK_NATIVE,
@@ -112,6 +114,7 @@ static void publish(struct debug *debug)
     debug->floating_count = (uintptr_t)pool.count;
     debug->floating_bytes = pool.context_bytes;
     debug->image_end = (uintptr_t)end;
+    debug->kept_blocks = (uintptr_t)&kept_blocks;
     heap_describe(&debug->heap);
     debug->seals = seals_describe();
     debug->on_change = (uintptr_t)on_change;

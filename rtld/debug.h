@@ -105,12 +105,18 @@ struct debug {
     uint64_t frame_bytes;
     struct debug_field frame_return_address, frame_caller_sp, frame_callee_sp, frame_caller;
     struct debug_field frame_saved_registers, frame_caller_top, frame_flags;
-    /* With the first bit in caller_top, flags count. With the second in them, skip a frame. */
+    /*
+     * With the first bit in caller_top, flags count. With the second in them, skip a frame; and the
+     * interrupted ucontext_t lies a word above callee_sp.
+     */
     uint64_t frame_has_flags, frame_is_signal;
 
     /* With the above, these bound the runtime's own memory. A context's ends a page after `end`. */
     uint64_t image_end;
+    uint64_t kept_blocks; /* The address of a list's head. A block starts with its link and size. */
     struct debug_field object_tables_size, thread_heap_state;
+
+    struct debug_field object_link_map;
 
     /* A gate's names are a run of the name rows, which are 32-bit offsets in the strings. */
     struct debug_field object_name_rows, object_string_rows;

@@ -6,17 +6,23 @@
 
 #define BLOCK_BYTES (256 * 1024UL)
 
+struct kept_block *kept_blocks;
+
 void *memory_keep(size_t size)
 {
     static char *next;
     static size_t left;
     size = align_up(size, sizeof(uint64_t));
     if (size > left) {
-        left = align_up(size, BLOCK_BYTES);
-        next = sys_allocate(left);
+        left = align_up(sizeof *kept_blocks + size, BLOCK_BYTES);
+        struct kept_block *block = sys_allocate(left);
+        if (!block)
+            refuse("%s", text_error(-ENOMEM));
+        *block = (struct kept_block){kept_blocks, left};
+        kept_blocks = block;
+        next = (char *)(block + 1);
+        left -= sizeof *block;
     }
-    if (!next)
-        refuse("%s", text_error(-ENOMEM));
     left -= size;
     next += size;
     return next - size;

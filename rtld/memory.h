@@ -3,6 +3,12 @@
 
 #include "base/sys.h"
 
+/* What memory_keep has taken from the kernel, for tools. */
+extern struct kept_block {
+    struct kept_block *next;
+    size_t size;
+} * kept_blocks;
+
 /* Zeroed, and never freed. Only for code that runs under the loader's lock. */
 void *memory_keep(size_t size);
 const char *memory_keep_text(const char *text);

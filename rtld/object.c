@@ -160,6 +160,7 @@ struct object *object_open(const struct link_map *map)
     struct object *object = empty_record();
     object->plan = *plan;
     object->base = base;
+    object->map = map;
     object->is_program = is_program;
     object->is_closing = object->imports_are_checked = false;
     object->tables = plan_file_map(&file, 0, plan->tables_size, PROT_READ, plan->tables_offset);

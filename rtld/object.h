@@ -19,6 +19,7 @@ struct object {
     struct gate_links *links;
     uintptr_t gates;
     const char *tables;
+    const struct link_map *map;
     const char *name; /* Its soname, else its file name. */
     struct policy_object facts;
     size_t facts_size; /* Of the memory that holds the facts' strings. */
