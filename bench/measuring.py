@@ -174,6 +174,7 @@ def bench_for(arguments: argparse.Namespace) -> Iterator[Bench]:
     with tempfile.TemporaryDirectory(prefix="cloison-bench.") as scratch:
         # Some releases keep tcpdump in sbin.
         os.environ.update(CLOISON_CACHE=f"{scratch}/cache", PATH=f"{os.environ['PATH']}:/usr/sbin")
+        os.environ.pop("TZ", None)
         try:
             yield Bench(arguments.build.resolve(), Path(scratch), max(1, int(arguments.rounds)),
                         arguments.scale, arguments.wall)

@@ -31,8 +31,9 @@ def dissecting(path: Path, program: str = "tcpdump") -> Command:
     return [program, "-nvvv", "-r", str(path)]
 
 
-def tcpdump(bench: Bench) -> Workload:
-    return running(dissecting(capture(bench)))
+def tcpdump(bench: Bench, **environment: str) -> Workload:
+    command = dissecting(capture(bench))
+    return lambda run: run.program(command, **environment)
 
 
 def redis(bench: Bench, **environment: str) -> Workload:

@@ -11,6 +11,7 @@
 #include "heap/sites.h"
 #include "heap/slabs.h"
 #include "heap/world.h"
+#include "libc-hooks/signals.h"
 #include "rtld/counters.h"
 #include "rtld/lock.h"
 #include "rtld/runtime.h"
@@ -63,6 +64,7 @@ void heap_start(char **environment)
     sites_start();
     if (session->heap == HEAP_COLORED)
         colors_start(color_count(environment));
+    signals_for_reports |= signal_bit(SIGSEGV);
     heap_adopt_thread(thread_self());
     name_heap_in_report();
 }

@@ -9,6 +9,9 @@
 #define FEWEST_PAGES_TO_ASK 4
 #define PAGEMAP_PRESENT_OR_SWAPPED (3ULL << 62)
 #define PAGEMAP_BATCH 512
+#define LINE_WORDS 8
+/* The processor's own prefetching stops at the end of each page. */
+#define PREFETCH_WORDS 512
 
 static struct {
     void *escape[5];
@@ -19,33 +22,53 @@ static struct {
 
 static unsigned char is_touched[BATCH_PAGES] __attribute__((aligned(8)));
 
-static inline void pin(uintptr_t address, size_t offset)
+/* The addresses at which each region has blocks. Text often looks like an address near them. */
+#define REGION_COUNT ((POINTER_MASK >> REGION_BITS) + 1)
+static struct {
+    uintptr_t low[REGION_COUNT], size[REGION_COUNT];
+} extents;
+
+static void note_extent(uintptr_t low, size_t size)
 {
-    union record *record;
-    if (offset >= REGION_BYTES) {
-        const struct pool *pool = &pools[(offset >> REGION_BITS) - 1];
-        size_t slot = pool_slot(pool, address);
-        if (slot >= pool->used)
-            return;
-        record = pool_record(pool, slot);
-    } else if (offset / PAGE_BYTES < colors_in_reach) {
-        record = color_record(offset / PAGE_BYTES);
-    } else {
-        return;
-    }
+    extents.low[low >> REGION_BITS] = low;
+    extents.size[low >> REGION_BITS] = size;
+}
+
+static void note_extents(void)
+{
+    note_extent(space_start, colors_in_reach * PAGE_BYTES);
+    for (const struct pool *pool = pools; pool < pools + POOL_COUNT; pool++)
+        note_extent(pool->origin, pool->used * pool->slot_size);
+}
+
+static inline void pin(uintptr_t address)
+{
+    size_t offset = address - space_start, region = offset >> REGION_BITS;
+    const struct pool *pool = region ? &pools[region - 1] : NULL;
+    union record *record =
+        pool ? pool_record(pool, pool_slot(pool, address)) : color_record(offset / PAGE_BYTES);
     if (record->state == BLOCK_FREED)
         record->state = BLOCK_PINNED;
 }
 
+static inline void scan_word(uintptr_t word)
+{
+    uintptr_t address = word & POINTER_MASK;
+    size_t region = address >> REGION_BITS;
+    if (__builtin_expect(address - extents.low[region] < extents.size[region], 0))
+        pin(address);
+}
+
 static __attribute__((noinline)) void scan_words(const uintptr_t *word, const uintptr_t *end)
 {
-    const uintptr_t start = space_start;
-#pragma GCC unroll 4
-    for (; word < end; word++) {
-        uintptr_t address = *word & POINTER_MASK;
-        if (__builtin_expect(address - start < SPACE_BYTES, 0))
-            pin(address, address - start);
+    for (; word + LINE_WORDS <= end; word += LINE_WORDS) {
+        __builtin_prefetch(word + PREFETCH_WORDS);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < LINE_WORDS; i++)
+            scan_word(word[i]);
     }
+    for (; word < end; word++)
+        scan_word(*word);
 }
 
 void scan_range(uintptr_t low, uintptr_t high)
@@ -75,6 +98,7 @@ static bool nothing_is_swapped(void)
 /* mincore is the faster, but takes a page that is swapped out for one that was never used. */
 void scan_begin(void)
 {
+    note_extents();
     scan.trusts_residence = nothing_is_swapped();
     scan.pagemap = scan.trusts_residence ? -1 : sys_open("/proc/thread-self/pagemap", O_RDONLY);
 }

@@ -7,6 +7,7 @@
 
 #define MASK_BYTES sizeof(uint64_t)
 
+uint64_t signals_for_reports;
 static struct signal_actions first_actions;
 static bool has_traps;
 static uintptr_t displaced_handlers[2 * SIGNAL_COUNT];

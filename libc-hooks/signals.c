@@ -190,7 +190,7 @@ static void handle(int number, siginfo_t *info, void *context)
         take_default_action(&delivery);
     } else {
         signals_reset_if_asked(thread, number);
-        if (signals_has_traps() || syscall_gate_is_on)
+        if (signals_has_traps() || syscall_gate_is_on || signals_for_reports)
             thread->blocked_in_name |=
                 sys_mask_signals(SIG_UNBLOCK, RESERVED_SIGNALS) & RESERVED_SIGNALS;
         deliver(thread, &delivery);

@@ -8,7 +8,10 @@
 #include "trampolines/thread.h"
 
 #define SIGNAL_COUNT 64
-#define RESERVED_SIGNALS (signal_bit(TRAP_SIGNAL) | signal_bit(SIGSYS))
+#define RESERVED_SIGNALS (signal_bit(TRAP_SIGNAL) | signal_bit(SIGSYS) | signals_for_reports)
+
+/* Faults that a protection causes. The kernel would answer a blocked one by killing, unreported. */
+extern uint64_t signals_for_reports;
 
 /* By number. One counts only while the kernel has our handler for that signal. */
 struct signal_actions {

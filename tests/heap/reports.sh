@@ -39,7 +39,9 @@ stops 'use after free: write to' colored ./bugs write-after-free
 stops 'use after free: write to' quarantine ./bugs write-after-free
 check_place freed
 stops '  used by \[libc\] at libc.so.6\+0x.*, called by bugs at' colored ./bugs libc-after-free
-stops 'use after free' colored ./bugs handled
+for bug in handled {ignored,blocked,handler}-after-free; do
+    stops 'use after free' colored ./bugs "$bug"
+done
 stops 'use after free' colored --audit ./bugs read-after-free
 stops 'use after free' colored sh -c 'exec ./bugs read-after-free'
 stops 'use after free' quarantine ./bugs size-after-free
