@@ -4,6 +4,7 @@
 VERSION := 0.1.0
 BUILD ?= build
 PREFIX ?= /usr/local
+IS_SYSTEM_PREFIX = $(filter /usr /usr/local,$(abspath $(PREFIX)))
 ARCH := x86_64
 
 CFLAGS ?= -O2 -g
@@ -23,7 +24,7 @@ FREESTANDING_FLAGS := -fPIC -fvisibility=hidden -ffreestanding -fno-stack-protec
 
 PRODUCTS :=
 
-.PHONY: all install clean
+.PHONY: all clean
 .DELETE_ON_ERROR:
 all:
 
@@ -45,12 +46,6 @@ $(BUILD)/obj/freestanding/%.o: %.c
 $(BUILD)/obj/freestanding/%.o: %.S
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) $(FREESTANDING_FLAGS) -MMD -MP -c -o $@ $<
-
-# Files are replaced, not written over: running programs may have them mapped.
-install: all
-	mkdir -p '$(DESTDIR)$(PREFIX)'
-	cp -RP --remove-destination $(addprefix $(BUILD)/,bin include lib libexec share) \
-		'$(DESTDIR)$(PREFIX)'
 
 clean:
 	rm -rf $(BUILD)

@@ -7,13 +7,18 @@ PRODUCTS += $(patsubst tools/gdb-ext/%,$(BUILD)/$(GDB_FOLDER)/%, \
 	$(wildcard tools/gdb-ext/*.py tools/gdb-ext/cloison_gdb/*.py))
 
 # GDB runs scripts from this folder unasked. Only an installation for the whole system writes there.
-GDB_AUTO_LOAD ?= $(if $(filter /usr /usr/local,$(abspath $(PREFIX))),/usr/share/gdb/auto-load)
+GDB_AUTO_LOAD ?= $(if $(IS_SYSTEM_PREFIX),/usr/share/gdb/auto-load)
 GDB_LINK_FOLDER = $(DESTDIR)$(GDB_AUTO_LOAD)$(abspath $(PREFIX))/lib/cloison
 
 ifneq ($(GDB_AUTO_LOAD),)
-.PHONY: install-gdb-auto-load
+.PHONY: install-gdb-auto-load uninstall-gdb-auto-load
 install: install-gdb-auto-load
 install-gdb-auto-load:
-	mkdir -p '$(GDB_LINK_FOLDER)'
+	umask 022 && mkdir -p '$(GDB_LINK_FOLDER)'
 	ln -sf '$(abspath $(PREFIX))/$(GDB_FOLDER)/load.py' '$(GDB_LINK_FOLDER)/libcloison-rtld.so-gdb.py'
+
+uninstall: uninstall-gdb-auto-load
+uninstall-gdb-auto-load:
+	rm -f '$(GDB_LINK_FOLDER)/libcloison-rtld.so-gdb.py'
+	rmdir '$(GDB_LINK_FOLDER)' 2>/dev/null || true
 endif
