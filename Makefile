@@ -28,7 +28,8 @@ PRODUCTS :=
 all:
 
 # Libraries come first: the others name their objects.
-LIBRARY_MODULES := $(wildcard base/module.mk policy/module.mk embed/module.mk launch/module.mk)
+LIBRARY_MODULES := $(wildcard base/module.mk policy/module.mk embed/module.mk launch/module.mk \
+	machine/module.mk)
 include $(LIBRARY_MODULES)
 include $(filter-out $(LIBRARY_MODULES),$(sort $(wildcard */module.mk */*/module.mk)))
 

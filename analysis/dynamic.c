@@ -3,6 +3,7 @@
 
 #include "analysis/arch.h"
 #include "analysis/object.h"
+#include "machine/target.h"
 
 /* Older <elf.h> lacks the packed relative relocations. */
 enum {
@@ -105,7 +106,9 @@ static void read_relocations(const struct dynamic *dynamic, int64_t tag)
     for (size_t i = 0; i < count; i++) {
         size_t index = ELF64_R_SYM(table[i].r_info);
         struct symbol *symbol = index ? &object->dynamic_symbols.items[index] : NULL;
-        enum relocation_kind kind = arch_relocation_kind(ELF64_R_TYPE(table[i].r_info));
+        enum relocation_kind kind = is_pure_capability(object->header)
+                                        ? RELOCATION_OTHER
+                                        : arch_relocation_kind(ELF64_R_TYPE(table[i].r_info));
         uint64_t target = (uint64_t)table[i].r_addend;
         bool here = !symbol || (symbol->defined && symbol->address != NO_ADDRESS);
         if (symbol)
@@ -188,6 +191,10 @@ void object_read_dynamic(struct elf_object *object)
             object->soname = string_at(&dynamic, entry->d_un.d_val);
         else if (entry->d_tag == DT_NEEDED)
             list_add(&object->needed, string_at(&dynamic, entry->d_un.d_val));
+        else if (entry->d_tag == DT_RPATH)
+            object->rpath = string_at(&dynamic, entry->d_un.d_val);
+        else if (entry->d_tag == DT_RUNPATH)
+            object->runpath = string_at(&dynamic, entry->d_un.d_val);
         else if (entry->d_tag == DT_INIT || entry->d_tag == DT_FINI)
             list_add(&object->initializers, object_address(object, entry->d_un.d_ptr));
     }

@@ -51,7 +51,8 @@ struct elf_object {
     size_t segment_count;
     uint64_t base, size;
 
-    const char *soname; /* Empty if it has none. */
+    const char *soname;          /* Empty if it has none. */
+    const char *rpath, *runpath; /* May be NULL. */
     LIST(const char *) needed;
     LIST(struct symbol) dynamic_symbols; /* In the order of the symbol table. */
     LIST(struct symbol) named;           /* Those of both tables that have an address, sorted. */

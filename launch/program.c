@@ -5,6 +5,7 @@
 
 #include "base/sys.h"
 #include "base/text.h"
+#include "machine/target.h"
 
 /* The kernel's limits on #! lines. */
 #define SCRIPT_LINE_BYTES 256
@@ -75,6 +76,10 @@ static long inspect_elf(struct program *program, int fd, const Elf64_Ehdr *heade
     uint64_t size = (uint64_t)file.st_size;
     if (size < sizeof *header)
         return reject(program, -ENOEXEC, "the file is cut short");
+    program->is_pure_capability = is_pure_capability(header);
+    if (program->is_pure_capability)
+        return reject(program, -EACCES,
+                      "it is a CHERI program, which `cloison run` must start itself");
     if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_machine != ARCH_ELF_MACHINE)
         return reject(program, -EACCES, "it is not an " ARCH_NAME " program");
     if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
@@ -147,6 +152,7 @@ static bool name_file(struct program *program, int directory, const char *path, 
 long program_inspect(struct program *program, int directory, const char *path, int flags)
 {
     program->refusal = NULL;
+    program->is_pure_capability = false;
     if (!name_file(program, directory, path, flags))
         return -ENAMETOOLONG;
     for (int depth = 0; depth <= SCRIPT_DEPTH; depth++) {

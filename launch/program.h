@@ -7,10 +7,11 @@
 
 struct program {
     bool is_static, is_loader;
-    bool is_privileged;   /* Set-uid, set-gid, or with file capabilities. */
-    bool gains_privilege; /* So the system's loader would ignore the runtime. */
-    const char *refusal;  /* Why it cannot be protected, or NULL. */
-    char path[PATH_MAX];  /* The ELF file, behind any #! lines. */
+    bool is_pure_capability; /* It is refused, but the capability machine could run it. */
+    bool is_privileged;      /* Set-uid, set-gid, or with file capabilities. */
+    bool gains_privilege;    /* So the system's loader would ignore the runtime. */
+    const char *refusal;     /* Why it cannot be protected, or NULL. */
+    char path[PATH_MAX];     /* The ELF file, behind any #! lines. */
 };
 
 /* The arguments are those of execveat(2). Returns 0, or the negated errno to fail it with. */

@@ -1,5 +1,4 @@
 /* cloison-helper: the parsing and report writing that is kept out of the protected process. */
-#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,17 +21,6 @@ int given_descriptor(const char *name)
 {
     const char *number = getenv(name);
     return number ? (int)strtol(number, NULL, 10) : -1;
-}
-
-bool write_whole(int fd, const void *bytes, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(fd, (const char *)bytes + done, size - done);
-        if (written < 0 && errno != EINTR)
-            return false;
-        done += written < 0 ? 0 : (size_t)written;
-    }
-    return true;
 }
 
 int main(int count, char **arguments)

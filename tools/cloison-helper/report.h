@@ -4,6 +4,7 @@
 
 #include <linux/limits.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "rtld/counters.h"
 
@@ -17,5 +18,6 @@ void report_open(struct report *report, const char *pattern, const char *pid);
 
 /* A file is replaced whole or not at all. Sets errno on failure. */
 bool report_write(const struct report *report, const struct counters *counters);
+bool report_write_bytes(const struct report *report, const char *bytes, size_t size);
 
 #endif

@@ -9,8 +9,10 @@
 #include "launch/helper.h"
 #include "launch/launch.h"
 #include "tools/cloison/options.h"
+#include "tools/cloison/run.h"
 
 #define DEFAULT_SEARCH_PATH "/bin:/usr/bin"
+#define MACHINE_PATH "/libexec/cloison/cloison-machine"
 
 /* The descriptor that a name such as /dev/stderr stands for, or -1. */
 static int descriptor_named(const char *path)
@@ -107,7 +109,30 @@ static void report_one_compartment(const struct session *session, const char *na
     helper_run(session, request, -1);
 }
 
-void become(struct session *session, char **command)
+static _Noreturn void become_machine(const struct session *session, const char *path,
+                                     char **command, const char *emulator)
+{
+    int fd = memfd_create("session", 0);
+    ssize_t size = (ssize_t)(sizeof *session + session->policy_size);
+    if (fd < 0 || write(fd, session, size) != size)
+        refuse("cannot hand %s to the capability machine: %s", path, strerror(errno));
+    if (*session->trace.path)
+        log_file_set_inherited(&session->trace, true);
+    char option[64];
+    text_format(option, sizeof option, "--session=/proc/self/fd/%d", fd);
+    const char *const start[] = {"cloison-machine", "run", option, "--emulator", emulator};
+    size_t count = 0, used = COUNT_OF(start) - (emulator ? 0 : 2);
+    while (command[count])
+        count++;
+    const char **words = checked(calloc(used + count + 2, sizeof *words));
+    memcpy(words, start, used * sizeof *words);
+    words[used++] = "--";
+    words[used++] = path;
+    memcpy(words + used, command + 1, count * sizeof *words);
+    hand_over(MACHINE_PATH, (char **)words);
+}
+
+void become(struct session *session, char **command, const char *emulator)
 {
     struct launch *launch = checked(calloc(1, launch_size(environ)));
     session->first_pid = getpid();
@@ -119,8 +144,14 @@ void become(struct session *session, char **command)
     }
     protect_input(session, path);
     refuse_to_overwrite(session->stats, session->trace.path);
-    if (!error && *session->trace.path)
+    bool is_for_machine = launch->program.is_pure_capability && !*session->lessons.path &&
+                          strcmp(launch->program.path, path) == 0;
+    if (!error && emulator)
+        refuse("--emulator: %s is not a Morello or CHERI-RISC-V pure-capability program", path);
+    if ((!error || is_for_machine) && *session->trace.path)
         open_trace(&session->trace);
+    if (is_for_machine)
+        become_machine(session, path, command, emulator);
     if (!error)
         error = launch_prepare(launch, session, environ);
     if (!error && *session->stats && launch->program.is_static)

@@ -4,7 +4,8 @@
 
 #include "launch/session.h"
 
-_Noreturn void become(struct session *session, char **command);
+/* `emulator` is for a pure-capability program, and may be NULL. */
+_Noreturn void become(struct session *session, char **command, const char *emulator);
 
 /* Refuses if a report would be written over this file. */
 void protect_input(const struct session *session, const char *input);

@@ -115,7 +115,7 @@ static int run_program(struct session *session, char **command)
     if (program == 0) {
         signal(SIGCHLD, on_child);
         sigprocmask(SIG_SETMASK, &before, NULL);
-        become(session, command);
+        become(session, command, NULL);
     }
     /* Stopping the program, as one does a server, must not lose what it has shown. */
     static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};

@@ -57,7 +57,7 @@ static void set_loader_variables_aside(void)
     unsetenv("LD_AUDIT");
 }
 
-static _Noreturn void hand_over(const char *tool, char **arguments)
+void hand_over(const char *tool, char **arguments)
 {
     char path[PATH_MAX];
     text_format(path, sizeof path, "%s%s", find_home(), tool);

@@ -20,6 +20,8 @@ static const char usage[] =
     "  --stats FILE    write the count of crossings as JSON; %p in FILE gives one per process\n"
     "  --trace FILE    write a line for each crossing\n"
     "  --no-follow     run the programs that PROGRAM executes without compartments\n"
+    "  --emulator PATH run a Morello or CHERI-RISC-V program on this CHERI QEMU, and not on\n"
+    "                  the built-in machine\n"
     "  --help          print this text\n"
     "  --version       print the version\n"
     "\n"
@@ -33,18 +35,18 @@ static enum heap_kind heap_named(const char *name)
     return strcmp(name, "colored") == 0 ? HEAP_COLORED : HEAP_QUARANTINE;
 }
 
-/* Adds each policy to `policies`, and leaves optind at the program. */
-static void read_options(struct session *session, const char **policies, int count, char **words)
+/* Adds each policy to `policies`, and leaves optind at the program. Returns the emulator, if any.
+ */
+static const char *read_options(struct session *session, const char **policies, int count,
+                                char **words)
 {
-    static const struct option options[] = {{"policy", required_argument, NULL, 'p'},
-                                            {"audit", no_argument, NULL, 'a'},
-                                            {"stats", required_argument, NULL, 's'},
-                                            {"trace", required_argument, NULL, 't'},
-                                            {"no-follow", no_argument, NULL, 'n'},
-                                            {"heap", required_argument, NULL, 'H'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {"version", no_argument, NULL, 'v'},
-                                            {0}};
+    static const struct option options[] = {
+        {"policy", required_argument, NULL, 'p'},   {"audit", no_argument, NULL, 'a'},
+        {"stats", required_argument, NULL, 's'},    {"trace", required_argument, NULL, 't'},
+        {"no-follow", no_argument, NULL, 'n'},      {"heap", required_argument, NULL, 'H'},
+        {"emulator", required_argument, NULL, 'e'}, {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},        {0}};
+    const char *emulator = NULL;
     for (int option; (option = getopt_long(count, words, "+:h", options, NULL)) != -1;) {
         switch (option) {
         case 'p':
@@ -65,6 +67,9 @@ static void read_options(struct session *session, const char **policies, int cou
         case 'H':
             session->heap = heap_named(optarg);
             break;
+        case 'e':
+            emulator = optarg;
+            break;
         case 'h':
             print_and_exit(usage);
         case 'v':
@@ -75,14 +80,15 @@ static void read_options(struct session *session, const char **policies, int cou
     }
     if (optind == count)
         refuse("no program was named; `cloison run --help` shows how");
+    return emulator;
 }
 
 void run(const char *home, int count, char **arguments)
 {
     struct session *session = session_new(home);
     const char **policies = checked(calloc((size_t)count, sizeof *policies));
-    read_options(session, policies, count, arguments);
+    const char *emulator = read_options(session, policies, count, arguments);
     for (const char **policy = policies; *policy; policy++)
         protect_input(session, *policy);
-    become(session_with_policies(session, policies), arguments + optind);
+    become(session_with_policies(session, policies), arguments + optind, emulator);
 }

@@ -5,6 +5,9 @@
 _Noreturn void run(const char *home, int count, char **arguments);
 _Noreturn void learn(const char *home, int count, char **arguments);
 
+/* Becomes a tool of the installation. */
+_Noreturn void hand_over(const char *tool, char **arguments);
+
 /* Prints the text and exits, with a failure if it could not be written. */
 _Noreturn void print_and_exit(const char *text);
 

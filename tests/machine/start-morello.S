@@ -1,0 +1,24 @@
+/* Calls compute at EL1, with a stack, and exits with 0. */
+#include "machine/board.h"
+
+    .globl _start, put, leave
+_start:
+    mov x0, #MORELLO_RAM + 0x400000
+    mov sp, x0
+    bl compute
+    mov x0, #0
+leave:
+    adr x1, ending
+    str x0, [x1, #8]
+    mov x0, #MORELLO_SEMIHOSTING_EXIT
+    hlt #0xf000
+
+put:
+    mov x1, #MORELLO_UART
+    strb w0, [x1]
+    ret
+
+    .data
+    .balign 8
+ending:
+    .quad MORELLO_SEMIHOSTING_EXIT_REASON, 0

@@ -1,0 +1,27 @@
+/* Makes boot images: the on-target loader, and a bundle (machine/bundle.h) for it to start. */
+#ifndef MACHINE_TOOL_PACK_H
+#define MACHINE_TOOL_PACK_H
+
+#include "policy/table.h"
+#include "tools/cloison-machine/libraries.h"
+
+struct image {
+    char *bytes;
+    size_t size;
+};
+
+struct packing {
+    elf_objects objects;
+    const struct policy_table *policy; /* May be NULL. */
+    char *const *arguments;            /* They end with NULL. */
+    uint32_t flags;
+};
+
+/* These end the process with a message if they fail. */
+struct image image_read(const char *path);
+struct image image_pack(const struct packing *packing);
+
+/* An ELF image, with one more segment to load. */
+struct image image_with_segment(struct image image, uint64_t address, struct image contents);
+
+#endif
