@@ -14,23 +14,12 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+#include "base/numbers.h"
 #include "kernel.h"
 
 #define SYS_PADDED(number, a, b, c, d, e, f, ...)                                                  \
     arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 #define sys(name, ...) SYS_PADDED(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
-
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-
-static inline uintptr_t align_down(uintptr_t value, uintptr_t alignment)
-{
-    return value & -alignment;
-}
-
-static inline uintptr_t align_up(uintptr_t value, uintptr_t alignment)
-{
-    return align_down(value + alignment - 1, alignment);
-}
 
 static inline int sys_pid(void)
 {

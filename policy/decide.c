@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-static struct policy_assignment assign_by(const struct policy_table *table, enum policy_list list,
-                                          const struct policy_object *object)
+static struct policy_assignment assign_by(const struct policy_table *table,
+                                          struct policy_claim claim)
 {
-    struct policy_assignment assignment = {.claim = policy_claim_object(table, list, object)};
+    struct policy_assignment assignment = {.claim = claim};
     if (!assignment.claim.pattern)
         return assignment;
     const struct policy_compartment *compartment =
@@ -22,8 +22,11 @@ static struct policy_assignment assign_by(const struct policy_table *table, enum
 static struct policy_assignment assign_in(const struct policy_table *table,
                                           const struct policy_object *object)
 {
-    struct policy_assignment assignment = assign_by(table, POLICY_LIBRARIES, object);
-    return assignment.name ? assignment : assign_by(table, POLICY_DEPENDENTS, object);
+    struct policy_assignment assignment =
+        assign_by(table, policy_claim_object(table, POLICY_LIBRARIES, object));
+    return assignment.name
+               ? assignment
+               : assign_by(table, policy_claim_object(table, POLICY_DEPENDENTS, object));
 }
 
 struct policy_assignment policy_assign(const struct policy_set *set,
@@ -47,6 +50,14 @@ struct policy_assignment policy_assign(const struct policy_set *set,
     if (!assignment.native_stack_reason && object->imports_stack_end)
         assignment.native_stack_reason = "it imports __libc_stack_end to find the stack's bounds";
     return assignment;
+}
+
+struct policy_assignment policy_assign_part(const struct policy_set *set, const char *full_name)
+{
+    struct policy_assignment assignment =
+        assign_by(set->user, policy_claim_part(set->user, full_name));
+    return assignment.name ? assignment
+                           : (struct policy_assignment){.name = full_name, .reason = ""};
 }
 
 const char *policy_resolved_name(const struct policy_object *object)

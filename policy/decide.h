@@ -25,6 +25,10 @@ struct policy_assignment {
 struct policy_assignment policy_assign(const struct policy_set *set,
                                        const struct policy_object *object);
 
+/* The compartment of the part "OBJECT:NAME" of a split object: a group of the user's, or its own.
+ */
+struct policy_assignment policy_assign_part(const struct policy_set *set, const char *full_name);
+
 /*
  * For an object that is not split, the `local` of its compartment's name: the file's own name if it
  * was reached by a symbolic link, so that a link cannot take it out of a rule's reach. Else NULL.

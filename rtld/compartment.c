@@ -122,19 +122,6 @@ void compartments_start(void)
     create(&request);
 }
 
-static void refuse_rivals(const struct policy_table *table, struct policy_claim claim,
-                          const char *what)
-{
-    if (!table || !claim.rival)
-        return;
-    const struct policy_compartment *declared = policy_compartments(table);
-    struct policy_place place = claim.rival->place;
-    refuse("%s:%u:%u: %s is assigned to compartment %s and %s", policy_string(table, place.file),
-           place.line, place.column, what,
-           policy_string(table, declared[claim.pattern->owner].name),
-           policy_string(table, declared[claim.rival->owner].name));
-}
-
 static struct request request_for(const struct object *object, uint32_t part, char *buffer)
 {
     struct policy_set set = {.builtin = policy_builtin(), .user = session_policy(session)};
@@ -144,7 +131,7 @@ static struct request request_for(const struct object *object, uint32_t part, ch
                               .tag = planned->tag};
     if (part == 0) {
         struct policy_assignment assigned = policy_assign(&set, &object->facts);
-        refuse_rivals(assigned.table, assigned.claim, object->name);
+        denial_refuse_rivals(assigned.table, assigned.claim, object->name);
         request.name = assigned.name;
         request.is_group = assigned.table;
         if (!is_split && !request.is_group)
@@ -154,13 +141,11 @@ static struct request request_for(const struct object *object, uint32_t part, ch
     }
     if (!text_format(buffer, NAME_BYTES, "%s:%s", object->name, request.local_name))
         refuse("%s: the name of a compartment is too long", object->facts.path);
-    struct policy_claim claim = policy_claim_part(set.user, buffer);
-    refuse_rivals(set.user, claim, buffer);
-    const struct policy_compartment *group =
-        set.user && claim.pattern ? &policy_compartments(set.user)[claim.pattern->owner] : NULL;
-    request.name = group ? policy_string(set.user, group->name) : buffer;
-    request.is_group = group;
-    request.needs_native_stack = group && policy_has(group, POLICY_NATIVE_STACK);
+    struct policy_assignment assigned = policy_assign_part(&set, buffer);
+    denial_refuse_rivals(assigned.table, assigned.claim, buffer);
+    request.name = assigned.name;
+    request.is_group = assigned.table;
+    request.needs_native_stack = assigned.native_stack_reason;
     return request;
 }
 

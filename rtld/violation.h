@@ -3,18 +3,9 @@
 #define RTLD_VIOLATION_H
 
 #include "base/text.h"
-#include "policy/table.h"
-#include "rtld/lessons.h"
+#include "rtld/denial.h"
 
 #define LABEL_BYTES 256
-
-struct denial {
-    enum denial_kind kind;
-    const char *symbol, *subject, *owner;
-    const struct policy_table *table;
-    const struct policy_rule *rule; /* NULL if what is missing is an explicit grant. */
-    const char *label;              /* To show in place of an empty symbol. */
-};
 
 /* Under --audit and `cloison learn` it returns, and reports or notes each distinct denial once. */
 void violation_deny(const struct denial *denial);

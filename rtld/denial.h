@@ -1,0 +1,32 @@
+/* The wording of what a policy forbids, for every target. */
+#ifndef RTLD_DENIAL_H
+#define RTLD_DENIAL_H
+
+#include "policy/query.h"
+#include "rtld/lessons.h"
+
+#define LONGEST_CHAIN 24
+
+struct denial {
+    enum denial_kind kind;
+    const char *symbol, *subject, *owner;
+    const struct policy_table *table;
+    const struct policy_rule *rule; /* NULL if what is missing is an explicit grant. */
+    const char *label;              /* To show in place of an empty symbol. */
+};
+
+const char *denial_name(const struct denial *denial);
+
+/* True the first time that it is asked about each distinct denial. */
+bool denial_is_new(const struct denial *denial);
+
+void denial_say(const struct denial *denial, bool passes);
+
+/* `names` holds the running compartment and then its callers; `has_more`, if not all of them. */
+void denial_say_chain(const char *const *names, size_t count, bool has_more);
+
+/* Refuses to go on if two compartments claim `what`. */
+void denial_refuse_rivals(const struct policy_table *table, struct policy_claim claim,
+                          const char *what);
+
+#endif
