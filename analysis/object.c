@@ -72,6 +72,11 @@ static void measure(struct elf_object *object)
         if (segment->p_filesz > object->file_size ||
             (segment->p_filesz && segment->p_offset > object->file_size - segment->p_filesz))
             object_reject(object, "the file is cut short");
+        /* Patches are made in the file and mapped by address, so the two must agree. */
+        if (segment->p_filesz > segment->p_memsz ||
+            (segment->p_vaddr | segment->p_memsz) > INT64_MAX / 2 ||
+            (segment->p_vaddr - segment->p_offset) % PAGE_BYTES)
+            object_reject(object, "a segment's address does not fit its place in the file");
         if (segment->p_vaddr < low)
             low = segment->p_vaddr;
         if (segment->p_vaddr + segment->p_memsz > high)

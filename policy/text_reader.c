@@ -35,6 +35,9 @@ static void advance(struct parser *parser)
         char *end = parser->line + strlen(parser->line);
         while (end > parser->line && strchr(" \t\r", end[-1]))
             *--end = '\0';
+        /* An editor shows each as a line break, but it would become part of a name. */
+        if (strpbrk(parser->line, "\r\f\v"))
+            fail(parser, "a line must be ended by LF or CRLF, and hold no other break");
         const char *mistake = reading_unseen_mistake(parser->line + strspn(parser->line, " \t"));
         if (mistake)
             reading_fail(parser->reading, line_place(parser),

@@ -32,12 +32,30 @@ static uint64_t analyzer_hash(void)
     return hash;
 }
 
+static bool lies_within(uint64_t offset, uint64_t size, uint64_t whole)
+{
+    return offset <= whole && size <= whole - offset;
+}
+
+/* A mapping that goes past the file's end would fault. The rows rely on the seal alone. */
+static bool fits_its_file(const struct plan *plan, uint64_t file_size)
+{
+    for (size_t i = 0; i < PLAN_TABLE_COUNT; i++)
+        if (!lies_within(plan->tables[i].offset, plan->tables[i].count, plan->tables_size))
+            return false;
+    return (plan->gates_offset | plan->tables_offset) % PAGE_BYTES == 0 &&
+           lies_within(plan->gates_offset, plan->gates_size, file_size) &&
+           lies_within(plan->tables_offset, plan->tables_size, file_size) &&
+           plan->soname < plan->tables[PLAN_STRINGS].count && plan->head_size <= PLAN_HEAD_BYTES;
+}
+
 static bool read_plan(struct plan *plan, int fd, uint64_t key, struct stat *file)
 {
     return sys(fstat, fd, file) == 0 && (size_t)file->st_size >= sizeof *plan &&
            sys(pread64, fd, plan, sizeof *plan, (size_t)file->st_size - sizeof *plan) ==
                sizeof *plan &&
-           plan->magic == PLAN_MAGIC && plan->version == PLAN_VERSION && plan->key == key;
+           plan->magic == PLAN_MAGIC && plan->version == PLAN_VERSION && plan->key == key &&
+           fits_its_file(plan, (uint64_t)file->st_size);
 }
 
 /* An entry is code that will run as us, so nobody else may have been able to write it. */
@@ -53,6 +71,21 @@ static int open_entry(struct plan *plan, uint64_t key)
     return -1;
 }
 
+/* Returns false if the helper has written the plan to `entry`, and not handed it over. */
+static bool analyze(struct plan_file *file, int object_fd, const char *path, const char *entry)
+{
+    const char *request[] = {"cloison-helper", "analyze", path, key_text, entry, NULL};
+    bytes_free(file->bytes);
+    file->bytes = helper_run(session, request, object_fd);
+    if (file->bytes.size < sizeof file->plan)
+        return false;
+    memcpy(&file->plan, file->bytes.start + file->bytes.size - sizeof file->plan,
+           sizeof file->plan);
+    if (file->plan.magic != PLAN_MAGIC || file->plan.version != PLAN_VERSION)
+        refuse("the runtime and its helper are of different versions");
+    return true;
+}
+
 void plan_file_open(struct plan_file *file, int object_fd, const char *path)
 {
     struct stat object = {0};
@@ -66,19 +99,12 @@ void plan_file_open(struct plan_file *file, int object_fd, const char *path)
         *entry_path = '\0';
     file->bytes = (struct bytes){0};
     file->fd = open_entry(&file->plan, key);
-    if (file->fd >= 0)
+    if (file->fd >= 0 || analyze(file, object_fd, path, entry_path))
         return;
-
-    const char *request[] = {"cloison-helper", "analyze", path, key_text, entry_path, NULL};
-    file->bytes = helper_run(session, request, object_fd);
-    if (file->bytes.size >= sizeof file->plan) {
-        memcpy(&file->plan, file->bytes.start + file->bytes.size - sizeof file->plan,
-               sizeof file->plan);
-        if (file->plan.magic != PLAN_MAGIC || file->plan.version != PLAN_VERSION)
-            refuse("the runtime and its helper are of different versions");
-    } else if ((file->fd = open_entry(&file->plan, key)) < 0) {
-        refuse("%s: cannot be compartmentalized: %s was removed or changed", path, entry_path);
-    }
+    /* Another process may have removed or replaced the new entry already. */
+    file->fd = open_entry(&file->plan, key);
+    if (file->fd < 0 && !analyze(file, object_fd, path, ""))
+        refuse("%s: cannot be compartmentalized: the helper made no plan", path);
 }
 
 void plan_file_close(const struct plan_file *file)

@@ -87,6 +87,9 @@ bool cache_commit(int fd, const char *path, int64_t seal)
 {
     struct timespec times[] = {{.tv_nsec = UTIME_NOW}, {.tv_sec = seal}};
     struct stat file;
+    /* Or a power cut could leave a sealed entry with holes in it. */
+    if (fdatasync(fd) != 0)
+        return false;
     /* A file system that rounds times or maps owners would make the runtime reject the entry. */
     if (futimens(fd, times) != 0 || fstat(fd, &file) != 0 || file.st_mtime != seal ||
         file.st_uid != geteuid() || (file.st_mode & (S_IWGRP | S_IWOTH)) ||

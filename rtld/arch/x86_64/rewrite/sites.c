@@ -44,6 +44,7 @@ static bool widen(const struct survey *survey, struct site *site, uint32_t size)
         /* A moved call returns to the instruction after it, which must stay. */
         if (wider.moves_call || !object_code_at(survey->object, wider.end) ||
             !decode(survey->object, wider.end, &instruction) ||
+            !object_code_at(survey->object, instruction.end - 1) ||
             !(flowing ? can_move(&instruction) : is_padding(&instruction)))
             return false;
         if (!is_available(survey, site, &instruction))
