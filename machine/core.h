@@ -73,7 +73,7 @@ struct machine {
     uint64_t checked_metadata;
     struct bounds checked_bounds;
     uint64_t reservation;
-    bool is_reserved;
+    unsigned reserved_bytes; /* 0 if there is no reservation. */
 
     uint64_t instructions, time_asleep, deadline;
     bool is_timer_forced;

@@ -66,14 +66,16 @@ static void ordered_alternate(struct machine *m, uint32_t word)
 static void exclusive(struct machine *m, uint32_t word)
 {
     struct place place = morello_base(m, rn(word), in_c64(m));
-    bool loads = bit(word, 22), holds = m->is_reserved && m->reservation == place.address;
+    unsigned bytes = size_of(word) << bit(word, 21);
+    bool loads = bit(word, 22),
+         holds = m->reserved_bytes == bytes && m->reservation == place.address;
     if (loads) {
         load_aligned(m, word, place, size_of(word), 1 + bit(word, 21));
     } else {
         store_aligned(m, word, place, size_of(word), 1 + bit(word, 21), holds);
         set_x(m, rm(word), !holds);
     }
-    m->is_reserved = loads;
+    m->reserved_bytes = loads ? bytes : 0;
     m->reservation = place.address;
 }
 

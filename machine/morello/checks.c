@@ -62,6 +62,7 @@ struct capability morello_load(struct machine *m, struct place place, unsigned s
 
 void morello_store(struct machine *m, uint64_t address, unsigned size, struct capability value)
 {
+    check_alignment(m, address, size, PERMIT_STORE);
     if (!bus_store(m, address, size, value))
         morello_abort(m, ABORT_EXTERNAL, address, PERMIT_STORE);
 }
@@ -74,17 +75,13 @@ void morello_load_all(struct machine *m, struct place place, unsigned size, unsi
         values[i] = morello_load(m, place, size);
 }
 
-/* Each capability of a pair may need other permissions, so each is checked by itself. */
 void morello_authorize_stores(struct machine *m, struct place place, unsigned size, unsigned count,
                               const struct capability *values)
 {
-    if (size != CAPABILITY_BYTES) {
+    /* Each capability of a pair may need other permissions, so each is checked by itself. */
+    for (unsigned i = 0; i < count && size == CAPABILITY_BYTES; i++)
+        morello_authorize(m, (struct place){place.authority, place.address + i * size}, size,
+                          morello_needed_to_store(values[i]));
+    if (size != CAPABILITY_BYTES)
         morello_authorize(m, place, size * count, PERMIT_STORE);
-        check_alignment(m, place.address, size, PERMIT_STORE);
-        return;
-    }
-    for (unsigned i = 0; i < count; i++, place.address += size) {
-        morello_authorize(m, place, size, morello_needed_to_store(values[i]));
-        check_alignment(m, place.address, size, PERMIT_STORE);
-    }
 }

@@ -220,7 +220,7 @@ static void return_from_exception(struct machine *m, uint32_t word)
     if (mode != 0 && mode != 4 && mode != 5)
         state = with_field(state, 0, 5, m->controls[PSTATE]) | 1 << STATE_ILLEGAL;
     m->controls[PSTATE] = state & STATE_BITS;
-    m->is_reserved = false;
+    m->reserved_bytes = 0;
     branch_to(
         m, tagged_only_if(has_system_permission(m) && bounds_of(FORMAT, target).is_valid, target));
 }
@@ -250,7 +250,8 @@ static void await_interrupt(struct machine *m, uint32_t word)
 static void hint_or_barrier(struct machine *m, uint32_t word)
 {
     bool is_clrex = bit(word, 12) && field(word, 5, 3) == 2;
-    m->is_reserved &= !is_clrex;
+    if (is_clrex)
+        m->reserved_bytes = 0;
 }
 
 const struct instruction morello_system_instructions[] = {

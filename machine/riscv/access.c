@@ -109,7 +109,7 @@ static void reserve(struct machine *m, struct access access, unsigned destinatio
     access.must_be_aligned = true;
     set_c(m, destination, load(m, access, true));
     m->reservation = access.address;
-    m->is_reserved = true;
+    m->reserved_bytes = access.size;
 }
 
 static void store_if_reserved(struct machine *m, struct access access, unsigned source,
@@ -117,10 +117,10 @@ static void store_if_reserved(struct machine *m, struct access access, unsigned 
 {
     access.must_be_aligned = true;
     check(m, access, needed_to_store(m, access, m->registers[source]));
-    bool succeeds = m->is_reserved && m->reservation == access.address;
+    bool succeeds = m->reserved_bytes && m->reservation == access.address;
     if (succeeds)
         store(m, access, m->registers[source]);
-    m->is_reserved = false;
+    m->reserved_bytes = 0;
     set_x(m, outcome, !succeeds);
 }
 

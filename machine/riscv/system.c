@@ -33,7 +33,7 @@ static void enter_handler(struct machine *m, uint64_t cause, uint64_t value)
     bool is_spread = vector % 4 == VECTORED && (cause & IS_INTERRUPT);
     vector = vector - vector % 4 + (is_spread ? 4 * cause : 0);
     m->registers[PCC] = with_address(m->format, m->registers[MTCC], vector);
-    m->is_reserved = false;
+    m->reserved_bytes = 0;
 }
 
 void riscv_trap(struct machine *m, enum riscv_cause cause, uint64_t value)
@@ -89,7 +89,7 @@ static void return_from_trap(struct machine *m, uint32_t word)
         bit(status, STATUS_WAS_ENABLED) << STATUS_ENABLED | 1 << STATUS_WAS_ENABLED;
     m->registers[PCC] = entered(m, m->registers[MEPCC]);
     m->next_pc = get_x(m, PCC);
-    m->is_reserved = false;
+    m->reserved_bytes = 0;
 }
 
 static void system_call(struct machine *m, uint32_t word)
