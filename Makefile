@@ -30,7 +30,7 @@ all:
 
 # Libraries come first: the others name their objects.
 LIBRARY_MODULES := $(wildcard base/module.mk policy/module.mk embed/module.mk launch/module.mk \
-	machine/module.mk)
+	machine/module.mk purecap/module.mk)
 include $(LIBRARY_MODULES)
 include $(filter-out $(LIBRARY_MODULES),$(sort $(wildcard */module.mk */*/module.mk)))
 
