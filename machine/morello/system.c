@@ -41,7 +41,8 @@ enum behaviour {
 };
 
 static const struct system_register {
-    unsigned number, index, traits;
+    uint16_t number, index;
+    unsigned traits;
     uint64_t bits; /* Those of the control that it shows; or, without one, its value. */
     enum behaviour behaviour;
 } system_registers[] = {

@@ -29,8 +29,7 @@ enum trait {
 static const struct expansion {
     const char *pattern;
     uint32_t word;
-    enum shape shape;
-    enum source rd, rs1, rs2;
+    uint8_t shape, rd, rs1, rs2;
     /* For bits 12 down to 2, the bit of the immediate that each holds: 'a' is 10, '-' is none. */
     const char *scatter;
     unsigned traits;

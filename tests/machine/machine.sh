@@ -32,3 +32,9 @@ boot() {
     fi
     cat "$2.out"
 }
+
+# build_driver NAME: a host program, from NAME.c and the machine.
+build_driver() {
+    gcc -std=gnu11 -D_GNU_SOURCE -O1 -Wall -Wextra -Werror -I"$ROOT" "$HERE/$1.c" \
+        "$BUILD/obj/libmachine.a" -o "$1"
+}
