@@ -40,6 +40,7 @@ struct rewrite {
     LIST(struct plan_detour) detours;
     LIST(uint32_t) jumps_in, jumps_out;
     LIST(struct extent) patched;
+    LIST(struct plan_hazard) hazards;
 };
 
 /* An upper bound on the size of the gates, to choose their address by. */

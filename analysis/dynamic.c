@@ -91,6 +91,7 @@ static void read_symbols(const struct dynamic *dynamic)
         bool placed = table[i].st_value && type != STT_TLS && table[i].st_shndx != SHN_ABS;
         list_add(&object->dynamic_symbols,
                  {.address = placed ? object_address(object, table[i].st_value) : NO_ADDRESS,
+                  .size = (uint32_t)table[i].st_size,
                   .type = type,
                   .defined = table[i].st_shndx != SHN_UNDEF,
                   .dynamic = true,

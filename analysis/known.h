@@ -19,6 +19,8 @@
     X(DL_ITERATE_PHDR, "libc.so.6", "dl_iterate_phdr")                                             \
     X(BACKTRACE, "libc.so.6", "backtrace")                                                         \
     X(FORCED_UNWIND, "libgcc_s.so.1", "_Unwind_ForcedUnwind")                                      \
+    X(UNWIND_SET_IP, "libgcc_s.so.1", "_Unwind_SetIP")                                             \
+    X(SHARED_ALLOC, "libcloison.so.1", "cloison_shared_alloc")                                     \
     X(CURRENT, "libcloison.so.1", "cloison_current")                                               \
     X(SEAL, "libcloison.so.1", "cloison_seal")                                                     \
     X(UNSEAL, "libcloison.so.1", "cloison_unseal")                                                 \
@@ -47,6 +49,7 @@
     X(PVALLOC, "libc.so.6", "pvalloc")                                                             \
     X(USABLE_SIZE, "libc.so.6", "malloc_usable_size")                                              \
     X(ERRNO_LOCATION, "libc.so.6", "__errno_location")                                             \
+    X(STREAM_BUFFER, "libc.so.6", "_IO_file_doallocate")                                           \
     X(UNWIND_GET_CFA, "libgcc_s.so.1", "_Unwind_GetCFA")
 
 #define KNOWN_ENUMERATOR(enumerator, library, symbol) KNOWN_##enumerator,

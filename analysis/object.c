@@ -108,6 +108,7 @@ static void read_static_symbols(struct elf_object *object, Elf_Scn *section, siz
         uint8_t type = GELF_ST_TYPE(raw.st_info);
         if (name && raw.st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_OBJECT))
             list_add(&object->named, {.address = object_address(object, raw.st_value),
+                                      .size = (uint32_t)raw.st_size,
                                       .type = type,
                                       .defined = true,
                                       .name = name});
@@ -125,10 +126,13 @@ static void read_sections(struct elf_object *object)
             continue;
         if (header.sh_type == SHT_SYMTAB)
             read_static_symbols(object, section, header.sh_link);
+        const char *name = elf_strptr(object->elf, names, header.sh_name);
+        uint32_t start = object_address(object, header.sh_addr);
+        if (name && (strcmp(name, ".got") == 0 || strcmp(name, ".got.plt") == 0))
+            list_add(&object->offset_tables, {start, start + (uint32_t)header.sh_size});
         if (header.sh_type != SHT_PROGBITS || (~header.sh_flags & (SHF_ALLOC | SHF_EXECINSTR)))
             continue;
         add_code(object, header.sh_addr, header.sh_size);
-        const char *name = elf_strptr(object->elf, names, header.sh_name);
         if (name && header.sh_size && (text_after(name, ".plt") || text_after(name, ".iplt")))
             list_add(&object->linkage_tables, object->code.items[object->code.count - 1]);
     }

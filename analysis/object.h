@@ -16,6 +16,7 @@
 
 struct symbol {
     uint32_t address; /* NO_ADDRESS if it has none. */
+    uint32_t size;
     uint8_t type;
     bool defined, dynamic;
     bool copied; /* Defined here only as the target of a copy relocation. */
@@ -60,6 +61,7 @@ struct elf_object {
     LIST(uint32_t) initializers;         /* What the loader calls: constructors and destructors. */
     LIST(struct extent) code;            /* Sorted. */
     LIST(struct extent) linkage_tables;  /* The PLTs, where section headers name them. */
+    LIST(struct extent) offset_tables;   /* The GOTs, likewise. */
     struct embed_view embedded;
 };
 

@@ -36,6 +36,7 @@ enum plan_flag {
     PLAN_USES_STACK_END = 2, /* It imports __libc_stack_end. */
     PLAN_HAS_UNWINDER = 4,   /* Its code looks for unwind tables in program headers. */
     PLAN_HAS_TRAPS = 8,
+    PLAN_HAS_UNKEYED_DATA = 16, /* A writable segment is executable too, or ends past 4 GiB. */
 };
 
 /* Pages of the copy that replace the object's. */
@@ -100,6 +101,34 @@ struct plan_import {
     uint32_t name, part, owner;
 };
 
+/* Sorted by address. */
+struct plan_symbol {
+    uint32_t address, size, name;
+};
+
+/* What a function has saved at each call that ends after `address`, up to the next row. */
+struct plan_saves {
+    uint32_t address;
+    int32_t offset : 30; /* From the register that `kind` names to just above the return address. */
+    uint32_t kind : 2;
+  uint32_t slots : 27;               /* Bit N is the word N below the return address. */
+    uint32_t frame_pointer_slot : 5; /* 0 if the register still holds the caller's. */
+};
+
+enum plan_hazard_kind {
+    HAZARD_SETS_RIGHTS,
+    HAZARD_SETS_CONTEXT,
+    HAZARD_RESTORES_STATE, /* From `base` plus `displacement`; that state includes the rights. */
+    HAZARD_HIDDEN,         /* The bytes of one of these, inside something else. */
+};
+
+/* An instruction that would undo protection keys. */
+struct plan_hazard {
+    uint32_t place; /* An address, or a stub. */
+    int32_t displacement;
+    uint8_t kind, is_in_gates, opcode_offset, length, base;
+};
+
 enum plan_table {
     PLAN_SEGMENTS,
     PLAN_GATES,
@@ -115,6 +144,11 @@ enum plan_table {
     PLAN_JUMPS_IN,           /* Addresses of 32-bit distances to the gates. */
     PLAN_JUMPS_OUT,          /* Stubs of 32-bit distances to the object. */
     PLAN_POLICY,             /* The bytes of the embedded policy's table. */
+    PLAN_DATA,               /* struct plan_range: the pages that stay writable. */
+    PLAN_BORROWED,           /* struct plan_symbol: copies of others' variables; nameless, a GOT. */
+    PLAN_SYMBOLS,
+    PLAN_SAVES,
+    PLAN_HAZARDS,
     PLAN_STRINGS,
     PLAN_TABLE_COUNT,
 };

@@ -37,6 +37,23 @@ void survey_note_call(struct survey *survey, uint32_t address, const struct fram
         list_add(&survey->frames, frame);
 }
 
+void survey_note_saves(struct survey *survey, uint32_t address, const struct frame_row *row)
+{
+    struct plan_saves saves = {.address = address};
+    if (row && (row->base == FRAME_AT_SP || row->base == FRAME_AT_FP) && row->has_caller) {
+        struct plan_saves described = {address, (int32_t)row->offset,
+                                       row->base == FRAME_AT_SP ? PLAN_FRAME_FROM_SP
+                                                                : PLAN_FRAME_FROM_FP,
+                                       row->slots, row->frame_pointer_slot};
+        if (described.offset == row->offset && described.slots == row->slots &&
+            !row->has_other_saves)
+            saves = described;
+    }
+    const struct plan_saves *last = list_at_or_before(&survey->saves, UINT32_MAX);
+    if (!last || memcmp(&last->address + 1, &saves.address + 1, sizeof saves - sizeof address) != 0)
+        list_add(&survey->saves, saves);
+}
+
 static void mark_symbols(struct survey *survey)
 {
     const struct elf_object *object = survey->object;

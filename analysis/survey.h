@@ -62,6 +62,7 @@ struct survey {
     LIST(struct jump) jumps;
     LIST(struct syscall_site) syscalls;
     LIST(struct plan_frame) frames;
+    LIST(struct plan_saves) saves;
     bool has_unwinder;
     uint32_t known[KNOWN_COUNT];
     LIST(struct gate) gates; /* Sorted. */
@@ -76,6 +77,8 @@ struct function *survey_function_at(const struct survey *survey, uint32_t addres
 void survey_note_jump(struct survey *survey, struct function *from, uint32_t address);
 /* Notes how far the arguments of the call at `address` can reach. */
 void survey_note_call(struct survey *survey, uint32_t address, const struct frame_row *row);
+/* Notes what its caller has saved by then. Either takes NULL for an undescribed frame. */
+void survey_note_saves(struct survey *survey, uint32_t address, const struct frame_row *row);
 
 static inline void survey_mark(struct survey *survey, uint32_t address, unsigned marks)
 {

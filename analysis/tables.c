@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/memory_tables.h"
 #include "base/hash.h"
 #include "base/sys.h"
 #include "base/text.h"
@@ -19,7 +20,7 @@
 #define GATES_ABOVE_LIBRARY 0x60000000
 #define LOWEST_MAPPABLE_ADDRESS 0x10000
 
-static uint32_t add_string(struct draft *draft, const char *text)
+uint32_t add_string(struct draft *draft, const char *text)
 {
     size_t offset = draft->strings.count, size = strlen(text) + 1;
     list_grow(&draft->strings, size);
@@ -28,8 +29,8 @@ static uint32_t add_string(struct draft *draft, const char *text)
     return (uint32_t)offset;
 }
 
-static void add_rows(struct draft *draft, enum plan_table table, const void *rows, size_t count,
-                     size_t row_size)
+void add_rows(struct draft *draft, enum plan_table table, const void *rows, size_t count,
+              size_t row_size)
 {
     while (draft->tables.count % sizeof(uint64_t))
         list_add(&draft->tables, 0);
@@ -40,9 +41,6 @@ static void add_rows(struct draft *draft, enum plan_table table, const void *row
         memcpy(draft->tables.items + draft->tables.count, rows, count * row_size);
     draft->tables.count += count * row_size;
 }
-
-#define add_table(draft, table, list)                                                              \
-    add_rows(draft, table, (list)->items, (list)->count, sizeof *(list)->items)
 
 /* Objects that the built-in policy groups get one tag, so their gates can be used as they are. */
 static uint32_t *add_parts(struct draft *draft, const struct elf_object *object)
@@ -183,11 +181,6 @@ static void add_policy(struct draft *draft, const struct elf_object *object)
         policy_read(&(struct policy_source){object->path, text, strlen(text)}, 1, &error);
     if (!table)
         object_reject(object, error);
-    struct policy_place place;
-    const char *key = policy_first_protection(table, &place);
-    if (key)
-        refuse("%s: its embedded policy asks for \"%s\", which cannot be enforced by this version",
-               object->path, key);
     add_rows(draft, PLAN_POLICY, table, table->size, 1);
 }
 
@@ -263,5 +256,6 @@ void draft_plan(struct draft *draft, const struct elf_object *object)
     add_table(draft, PLAN_DETOURS, &rewrite->detours);
     add_table(draft, PLAN_JUMPS_IN, &rewrite->jumps_in);
     add_table(draft, PLAN_JUMPS_OUT, &rewrite->jumps_out);
+    add_memory_tables(draft, &survey);
     add_table(draft, PLAN_STRINGS, &draft->strings);
 }

@@ -13,4 +13,12 @@ struct draft {
 
 void draft_plan(struct draft *draft, const struct elf_object *object);
 
+/* Returns its offset in the strings. */
+uint32_t add_string(struct draft *draft, const char *text);
+void add_rows(struct draft *draft, enum plan_table table, const void *rows, size_t count,
+              size_t row_size);
+
+#define add_table(draft, table, list)                                                              \
+    add_rows(draft, table, (list)->items, (list)->count, sizeof *(list)->items)
+
 #endif

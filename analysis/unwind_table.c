@@ -91,13 +91,19 @@ static void read_saved_registers(Dwarf_Frame *frame, int return_column, struct f
         dwarf_frame_register(frame, return_column, storage, &rule, &length) == 0 && length > 0;
     uint64_t slots = 1;
     for (const int *number = arch_dwarf.callee_saved; *number >= 0; number++) {
-        if (dwarf_frame_register(frame, *number, storage, &rule, &length) != 0 || length != 2 ||
-            rule[0].atom != DW_OP_call_frame_cfa || rule[1].atom != DW_OP_plus_uconst)
+        if (dwarf_frame_register(frame, *number, storage, &rule, &length) != 0 || length == 0)
             continue;
-        uint64_t slot = -rule[1].number / sizeof(uint64_t) - 1;
+        bool is_in_slot = length == 2 && rule[0].atom == DW_OP_call_frame_cfa &&
+                          rule[1].atom == DW_OP_plus_uconst;
+        uint64_t slot = is_in_slot ? -rule[1].number / sizeof(uint64_t) - 1 : UINT64_MAX;
         if (slot < 32)
             slots |= 1ULL << slot;
+        else
+            row->has_other_saves = true;
+        if (*number == (int)arch_dwarf.frame_pointer)
+            row->frame_pointer_slot = (uint32_t)slot;
     }
+    row->slots = (uint32_t)slots;
     row->saved_bytes = __builtin_ctzll(~slots) * (int64_t)sizeof(uint64_t);
 }
 

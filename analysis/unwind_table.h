@@ -21,7 +21,9 @@ struct frame_row {
     enum frame_base base;
     int64_t offset;
     int64_t saved_bytes; /* Just below the CFA: the return address and saved registers. */
-    bool has_caller;
+    uint32_t slots;      /* Bit N: one of those is the word N below the return address. */
+    uint32_t frame_pointer_slot;
+    bool has_caller, has_other_saves;
 };
 
 struct unwind_table {

@@ -56,6 +56,12 @@ static inline void *sys_allocate(size_t size)
                    0);
 }
 
+static inline bool sys_has_protection_keys(void)
+{
+    long key = sys(pkey_alloc, 0, 0);
+    return key > 0 && sys(pkey_free, key) == 0;
+}
+
 static inline uint64_t signal_bit(int number)
 {
     return 1ULL << (number - 1);

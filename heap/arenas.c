@@ -3,6 +3,7 @@
 #include "heap/describe.h"
 #include "heap/scan.h"
 #include "heap_machine.h"
+#include "keys/keyring.h"
 
 #define MOST_ARENAS 8192
 #define UNITS_PER_WORD 64
@@ -16,7 +17,7 @@
 struct arena {
     uintptr_t memory;
     unsigned band;
-    uint32_t roomy_pages, block_count;
+    uint32_t region, roomy_pages, block_count;
     bool has_room[ARENA_PAGES];
     uint64_t taken[]; /* A bit for each unit of each page. No block spans two words. */
 };
@@ -44,40 +45,50 @@ static size_t words_per_page(const struct arena *arena)
 
 static bool map_shared(uintptr_t address)
 {
-    return sys_map(address, ARENA_BYTES, PROT_READ | PROT_WRITE,
-                   MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+    bool is_mapped = sys_map(address, ARENA_BYTES, PROT_READ | PROT_WRITE,
+                             MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+    if (is_mapped && keys_are_on)
+        keyring_mark(address, address + ARENA_BYTES, PROT_READ | PROT_WRITE, hidden_key);
+    return is_mapped;
 }
 
-static struct arena *create(unsigned band)
+static struct arena *create(unsigned band, uint32_t region)
 {
     struct arena *arena = numbered(arena_count);
     uintptr_t memory = place(arena_count * ARENA_BYTES);
     if (arena_count == MOST_ARENAS || !space_commit((uintptr_t)arena, TABLE_BYTES) ||
         !map_shared(memory))
         return NULL;
-    *arena = (struct arena){.memory = memory, .band = band, .roomy_pages = ARENA_PAGES};
+    *arena = (struct arena){
+        .memory = memory, .band = band, .region = region, .roomy_pages = ARENA_PAGES};
     for (size_t page = 0; page < ARENA_PAGES; page++)
         arena->has_room[page] = true;
     latest[band] = arena_count++;
     return arena;
 }
 
-struct arena *arena_with_room(unsigned band)
+struct arena *arena_with_room(unsigned band, uint32_t region)
 {
     for (size_t step = 0; step < arena_count; step++) {
         size_t number = (latest[band] + step) % arena_count;
         struct arena *arena = numbered(number);
-        if (arena->band == band && arena->roomy_pages >= ARENA_PAGES / 2) {
+        if (arena->band == band && arena->region == region &&
+            arena->roomy_pages >= ARENA_PAGES / 2) {
             latest[band] = number;
             return arena;
         }
     }
-    return create(band);
+    return create(band, region);
 }
 
 unsigned arena_band(const struct arena *arena)
 {
     return arena->band;
+}
+
+uint32_t arena_region(const struct arena *arena)
+{
+    return arena->region;
 }
 
 bool arena_has_room(const struct arena *arena, size_t page)

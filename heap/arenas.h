@@ -33,8 +33,10 @@ static inline size_t band_capacity(unsigned band, size_t size)
 }
 
 /* One in which at least half of the pages have room. NULL if there is no memory. */
-struct arena *arena_with_room(unsigned band);
+struct arena *arena_with_room(unsigned band, uint32_t region);
 unsigned arena_band(const struct arena *arena);
+/* Blocks share their pages, so under protection keys an arena serves one region. */
+uint32_t arena_region(const struct arena *arena);
 /* Whether the band's largest block would fit into a page. */
 bool arena_has_room(const struct arena *arena, size_t page);
 

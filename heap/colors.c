@@ -30,7 +30,8 @@ struct supply {
 
 size_t colors_in_reach;
 static struct window windows[MOST_WINDOWS];
-static struct supply supplies[BAND_COUNT];
+static struct supply (*supplies)[BAND_COUNT]; /* By region. Without keys, all is region 0. */
+static uint32_t last_region;
 static size_t color_count, most_live;
 static size_t live_count, freed_count, freed_since_sweep;
 
@@ -46,6 +47,9 @@ static size_t mapping_limit(void)
 void colors_start(size_t count)
 {
     color_count = count;
+    supplies = keys_allocate((keys_are_on ? MOST_REGIONS : 1) * sizeof *supplies);
+    if (!supplies)
+        refuse("--heap: %s", text_error(-ENOMEM));
     most_live = space_has_guards ? SIZE_MAX : mapping_limit() / MAPPINGS_PER_BLOCK;
 }
 
@@ -79,6 +83,12 @@ static void vacate_if_dead(struct window *window)
         window->arena = NULL;
 }
 
+static void key_window(const struct window *window)
+{
+    region_take(arena_region(window->arena), address_in(window, 0), ARENA_BYTES,
+                PROT_READ | PROT_WRITE);
+}
+
 /* Another thread may be using a freed color of this window, and must fault at every step. */
 static bool map_window(struct window *window, struct arena *arena)
 {
@@ -90,6 +100,7 @@ static bool map_window(struct window *window, struct arena *arena)
         !(space_retract(start, ARENA_BYTES) && space_commit(start, ARENA_BYTES)))
         return false;
     window->arena = arena;
+    key_window(window);
     return true;
 }
 
@@ -125,15 +136,17 @@ static void leave_window(struct supply *supply)
 
 static bool enter_window(struct supply *supply, unsigned band)
 {
+    uint32_t region = (uint32_t)((size_t)(supply - *supplies) / BAND_COUNT);
     leave_window(supply);
     for (; supply->next_window < MOST_WINDOWS; supply->next_window++) {
         struct window *window = &windows[supply->next_window];
         if (window->live + window->freed > ARENA_PAGES - FEWEST_USABLE_COLORS)
             continue;
-        struct arena *arena = window->arena ? window->arena : arena_with_room(band);
+        struct arena *arena = window->arena ? window->arena : arena_with_room(band, region);
         if (!arena || !reach(window))
             return false;
-        if (arena_band(arena) != band || !is_worth_using(window, arena))
+        if (arena_band(arena) != band || arena_region(arena) != region ||
+            !is_worth_using(window, arena))
             continue;
         if (!window->arena && !map_window(window, arena))
             return false;
@@ -190,8 +203,10 @@ void *colored_allocate(size_t size, uint32_t site)
 {
     unsigned band = band_of(size);
     size_t capacity = band_capacity(band, size);
-    struct supply *supply = &supplies[band];
+    uint32_t region = site_region(site);
+    struct supply *supply = &supplies[region][band];
     heap_lock();
+    last_region = region > last_region ? region : last_region;
     if (!has_color(supply, band)) {
         heap_unlock();
         report_shortage("the colors have run out");
@@ -249,14 +264,15 @@ void colors_release(void)
         }
     }
     freed_since_sweep = 0;
-    for (size_t band = 0; band < BAND_COUNT; band++)
-        supplies[band].next_window = 0;
+    for (size_t region = 0; supplies && region <= last_region; region++)
+        for (size_t band = 0; band < BAND_COUNT; band++)
+            supplies[region][band].next_window = 0;
 }
 
 /* Colors that a supply has made ready stay so. */
 static bool must_be_closed(const struct window *window, size_t page)
 {
-    const struct supply *supply = &supplies[arena_band(window->arena)];
+    const struct supply *supply = &supplies[arena_region(window->arena)][arena_band(window->arena)];
     const union record *record = color_record(first_color(window) + page);
     if (record->all)
         return record->state != BLOCK_LIVE;
@@ -269,6 +285,8 @@ bool colors_map_again(void)
     for (struct window *window = windows; first_color(window) < colors_in_reach; window++) {
         if (window->arena && !arena_alias(window->arena, address_in(window, 0), false))
             return false;
+        if (window->arena)
+            key_window(window);
         for (size_t page = 0; window->arena && page < ARENA_PAGES; page++) {
             size_t first = page;
             while (page < ARENA_PAGES && must_be_closed(window, page))

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "heap/chunks.h"
 #include "heap/find.h"
 #include "heap/interface.h"
 #include "heap/report.h"
@@ -11,6 +12,7 @@
 #include "heap/sites.h"
 #include "heap/slabs.h"
 #include "heap/world.h"
+#include "keys/keys.h"
 #include "libc-hooks/signals.h"
 #include "rtld/counters.h"
 #include "rtld/lock.h"
@@ -26,7 +28,7 @@ static bool has_libc, fork_has_copy;
 
 static bool is_on(void)
 {
-    return session->heap != HEAP_OF_LIBC;
+    return session->heap != HEAP_OF_LIBC || keys_are_on;
 }
 
 static size_t color_count(char **environment)
@@ -62,6 +64,10 @@ void heap_start(char **environment)
     space_reserve();
     pools_start();
     sites_start();
+    if (keys_are_on)
+        chunks_start();
+    if (keys_are_on && session->heap == HEAP_COLORED && !space_has_guards)
+        refuse("--heap colored: with protection keys it needs guard regions (Linux 6.15)");
     if (session->heap == HEAP_COLORED)
         colors_start(color_count(environment));
     signals_for_reports |= signal_bit(SIGSEGV);
@@ -91,8 +97,21 @@ void heap_take_object(struct object *object)
         has_libc = true;
     } else if (!has_libc && object != object_loader() && exports_malloc(object)) {
         /* The loader searches objects in this order, so a later one's malloc is not used. */
+        if (keys_are_on)
+            refuse("%s brings its own allocator, so the heap cannot be divided among compartments",
+                   object->name);
         say("--heap: %s brings its own allocator, whose blocks are not covered", object->name);
     }
+}
+
+bool heap_origin_of(uintptr_t address, struct block_origin *origin)
+{
+    struct block block;
+    if (!block_find(address, &block))
+        return false;
+    *origin = (struct block_origin){block.start, site_numbered(block.seen.allocated).return_address,
+                                    block.size};
+    return true;
 }
 
 bool heap_wants_signal(int number)
@@ -178,7 +197,7 @@ void heap_adopt_thread(struct thread *thread)
 {
     if (!is_on())
         return;
-    struct heap_thread *state = thread->is_guest ? &guests : sys_allocate(sizeof *state);
+    struct heap_thread *state = thread->is_guest ? &guests : keys_allocate(sizeof *state);
     if (!state)
         refuse("--heap: cannot start a thread: %s", text_error(-ENOMEM));
     state->tid = thread->is_guest ? 0 : sys_tid();

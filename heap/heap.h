@@ -1,4 +1,4 @@
-/* What the rest of the runtime calls in the heap that --heap asks for. */
+/* What the rest of the runtime calls in the heap that --heap asks for, and that keys need. */
 #ifndef HEAP_HEAP_H
 #define HEAP_HEAP_H
 
@@ -24,5 +24,15 @@ uint64_t heap_after_fork(bool is_child);
 /* On the thread itself: as it starts, with signals blocked, and just before it exits. */
 void heap_adopt_thread(struct thread *thread);
 void heap_forget_thread(struct thread *thread);
+
+/* Under protection keys: a block for the running role and `peer`, asked for at `from`. */
+void *heap_allocate_shared(size_t size, const struct compartment *peer, uintptr_t from);
+
+/* For reports. Returns false if the address is in no block. */
+struct block_origin {
+    uintptr_t start, site;
+    size_t size;
+};
+bool heap_origin_of(uintptr_t address, struct block_origin *origin);
 
 #endif

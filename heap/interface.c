@@ -3,6 +3,8 @@
 
 #include "base/text.h"
 #include "heap/find.h"
+#include "heap/guarded.h"
+#include "heap/owners.h"
 #include "heap/paged.h"
 #include "heap/report.h"
 #include "heap/sites.h"
@@ -34,10 +36,15 @@ static void *allocate_with_color(size_t size, size_t alignment, uint32_t site)
     return fits ? colored_allocate(size, site) : paged_allocate(size, alignment, site);
 }
 
+static ALWAYS_INLINE uint32_t site_for_new_block(void)
+{
+    return keys_are_on ? owners_site() : site_of_caller();
+}
+
 /* Zeroed. `alignment` is a power of two. */
 static ALWAYS_INLINE void *allocate(size_t size, size_t alignment)
 {
-    uint32_t site = site_of_caller();
+    uint32_t site = site_for_new_block();
     void *block = NULL;
     if (size >= LARGEST_SLAB_SLOT || alignment > PAGE_BYTES)
         return (size | alignment) < LARGEST_SLOT ? paged_allocate(size, alignment, site) : NULL;
@@ -93,7 +100,7 @@ static void heap_free(void *pointer)
 
 static bool record_new_size(const struct block *block, size_t size)
 {
-    uint32_t site = site_of_caller();
+    uint32_t site = site_for_new_block();
     if (block->pool && block->pool->is_paged)
         return size < LARGEST_SLOT && paged_resize(block, size, site);
     bool fits = size < block->capacity &&
@@ -209,6 +216,9 @@ void interface_replace(const struct object *libc)
         {KNOWN_USABLE_SIZE, (uintptr_t)heap_usable_size},
     };
     for (size_t i = 0; i < COUNT_OF(functions); i++)
-        if (!overlay_replace(libc, functions[i].known, functions[i].replacement))
+        if (!overlay_replace(libc, functions[i].known,
+                             keys_are_on
+                                 ? guarded_function(functions[i].known, functions[i].replacement)
+                                 : functions[i].replacement))
             refuse("--heap: %s: cannot take over all of its allocator", libc->facts.path);
 }

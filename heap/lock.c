@@ -59,7 +59,7 @@ void signal_postpone(int number, siginfo_t *info, ucontext_t *interrupted)
     struct kernel_sigaction action = {0};
     sys(rt_sigaction, number, NULL, &action, sizeof action.mask);
     if (action.handler == (uintptr_t)SIG_DFL && (action.flags & SA_RESETHAND)) {
-        action.handler = (uintptr_t)signal_handler;
+        action.handler = signal_entry();
         sys(rt_sigaction, number, &action, NULL, sizeof action.mask);
     }
     sys(rt_tgsigqueueinfo, sys_pid(), sys_tid(), number, info);

@@ -2,6 +2,7 @@
 #ifndef HEAP_LOCK_H
 #define HEAP_LOCK_H
 
+#include "heap/owners.h"
 #include "heap/space.h"
 #include "heap_machine.h"
 #include "trampolines/thread.h"
@@ -11,6 +12,14 @@ struct call_place {
     uintptr_t pc, sp;
 };
 
+/* One word, so that threads which share it never see half of each of two. */
+union slot_range {
+    struct {
+        uint32_t next, end;
+    };
+    uint64_t all;
+};
+
 struct heap_thread {
     int tid; /* 0 for the state that vfork children share. */
     bool defers_signals;
@@ -18,9 +27,9 @@ struct heap_thread {
 
     /* These belong to slabs.c. */
     size_t freed_bytes;
-    struct slot_range {
-        uint32_t next, end;
-    } ranges[SLAB_POOL_COUNT];
+    union slot_range ranges[SLAB_POOL_COUNT];
+
+    struct request request; /* This belongs to guarded.c. */
 
     /* These belong to world.c. */
     uint32_t stop_state;

@@ -59,6 +59,7 @@ void *paged_allocate(size_t size, size_t alignment, uint32_t site)
         record[-1].all = size;
         *record = record_of_live(0, site);
         start = pool_address(pool, pool->cursor++);
+        region_take(site_region(site), start, pool->slot_size, PROT_READ | PROT_WRITE);
         paged_live_count++;
         paged_live_bytes += memory_of(size);
         tally_allocation(memory_of(size));
@@ -129,6 +130,9 @@ static void release_run(struct pool *pool, size_t first, size_t end)
 {
     uintptr_t start = pool_address(pool, first);
     size_t size = (end - first) * pool->slot_size;
+    /* No earlier owner may write what the next is to find zeroed. */
+    regions_forget(start, size);
+    keys_trust(start, size, PROT_READ | PROT_WRITE);
     /* The program may have left the pages with other rights. */
     if (!space_commit(start, size) || (!is_vacated(pool) && !space_restore(start, size)))
         return;

@@ -4,14 +4,17 @@
 #include "base/text.h"
 #include "heap/block.h"
 #include "heap/describe.h"
+#include "keys/keys.h"
 #include "trampolines/context.h"
 
 #define CHAIN_BITS 12
 #define COMPARTMENT_SHIFT 48
+#define UNOWNED_VARIANT INT32_MAX
 
 static struct entry {
     uint64_t key;
     uint32_t next;
+    uint32_t variant, region;
 } * entries;
 static uint32_t chains[1U << CHAIN_BITS];
 static uint32_t last_number;
@@ -19,7 +22,7 @@ static bool is_looked_through[MOST_COMPARTMENTS];
 
 void sites_start(void)
 {
-    entries = sys_allocate(sizeof *entries << SITE_BITS);
+    entries = keys_allocate(sizeof *entries << SITE_BITS);
     if (!entries)
         refuse("--heap: %s", text_error(-ENOMEM));
 }
@@ -42,27 +45,55 @@ static uint64_t key_of_caller(void)
 }
 
 /* Two threads may add the same site, which only wastes a number. */
-static __attribute__((noinline)) uint32_t add(uint32_t *chain, uint64_t key)
+static __attribute__((noinline)) uint32_t add(uint64_t key, uint32_t variant, uint32_t region)
 {
+    uint32_t *chain = &chains[hash_slot(key, CHAIN_BITS)];
     if (last_number >> SITE_BITS)
         return 0;
     uint32_t number = __atomic_add_fetch(&last_number, 1, __ATOMIC_RELAXED);
     if (number >> SITE_BITS)
         return 0;
     do
-        entries[number] = (struct entry){key, __atomic_load_n(chain, __ATOMIC_ACQUIRE)};
+        entries[number] =
+            (struct entry){key, __atomic_load_n(chain, __ATOMIC_ACQUIRE), variant, region};
     while (!__sync_bool_compare_and_swap(chain, entries[number].next, number));
+    return number;
+}
+
+static inline uint32_t find(uint64_t key, uint32_t variant)
+{
+    uint32_t number = __atomic_load_n(&chains[hash_slot(key, CHAIN_BITS)], __ATOMIC_ACQUIRE);
+    while (number && (entries[number].key != key || entries[number].variant != variant))
+        number = entries[number].next;
     return number;
 }
 
 uint32_t site_of_caller(void)
 {
     uint64_t key = key_of_caller();
-    uint32_t *chain = &chains[hash_slot(key, CHAIN_BITS)];
-    uint32_t number = __atomic_load_n(chain, __ATOMIC_ACQUIRE);
-    while (number && entries[number].key != key)
-        number = entries[number].next;
-    return number ? number : add(chain, key);
+    uint32_t number = find(key, UNOWNED_VARIANT);
+    return number ? number : add(key, UNOWNED_VARIANT, 0);
+}
+
+static uint64_t key_of(struct site site)
+{
+    return (uint64_t)site.compartment->word.id << COMPARTMENT_SHIFT |
+           (site.return_address & POINTER_MASK);
+}
+
+uint32_t site_find(struct site site, uint32_t variant)
+{
+    return find(key_of(site), variant);
+}
+
+uint32_t site_add(struct site site, uint32_t variant, uint32_t region)
+{
+    return add(key_of(site), variant, region);
+}
+
+uint32_t site_region(uint32_t number)
+{
+    return entries[number].region;
 }
 
 struct site site_numbered(uint32_t number)

@@ -18,4 +18,9 @@ uint32_t site_of_caller(void);
 /* The compartment is NULL for number 0. */
 struct site site_numbered(uint32_t number);
 
+/* Under protection keys a site also has a variant (owners.c), and a region for its blocks. */
+uint32_t site_find(struct site site, uint32_t variant);
+uint32_t site_add(struct site site, uint32_t variant, uint32_t region);
+uint32_t site_region(uint32_t number);
+
 #endif

@@ -1,5 +1,6 @@
 #include "heap/slabs.h"
 
+#include "heap/chunks.h"
 #include "heap/lock.h"
 #include "heap/report.h"
 #include "heap/scan.h"
@@ -22,20 +23,29 @@ static inline bool swap_record(const struct thread *thread, union record *record
                : __sync_bool_compare_and_swap(&record->all, from.all, to.all);
 }
 
+static union slot_range take_from_pool(struct pool *pool, uint32_t count)
+{
+    while (pool->cursor < pool->used && pool_record(pool, pool->cursor)->all)
+        pool->cursor++;
+    if (pool->cursor == pool->used)
+        pool_grow(pool, count);
+    uint32_t first = pool->cursor;
+    pool->cursor = pool->used - first < count ? pool->used : first + count;
+    return (union slot_range){{first, pool->cursor}};
+}
+
 /* A range is only a hint: after a sweep, two threads' may overlap. */
-static bool take_range(struct pool *pool, struct slot_range *range)
+static bool take_range(struct pool *pool, union slot_range *range, uint32_t site)
 {
     uint32_t count = (uint32_t)(RANGE_BYTES / pool->slot_size) + 1;
     heap_lock();
-    while (pool->cursor < pool->used && pool_record(pool, pool->cursor)->all)
-        pool->cursor++;
-    bool has_room = pool->cursor < pool->used || pool_grow(pool, count);
-    range->next = pool->cursor;
-    for (; count && pool->cursor < pool->used; count--)
-        slabs_held_bytes += pool_record(pool, pool->cursor++)->all ? 0 : pool->slot_size;
-    range->end = pool->cursor;
+    union slot_range taken =
+        keys_are_on ? chunks_take(site_region(site), pool, count) : take_from_pool(pool, count);
+    for (uint32_t slot = taken.next; slot < taken.end; slot++)
+        slabs_held_bytes += pool_record(pool, slot)->all ? 0 : pool->slot_size;
+    __atomic_store_n(&range->all, taken.all, __ATOMIC_RELAXED);
     heap_unlock();
-    return has_room;
+    return taken.next < taken.end;
 }
 
 void *slab_allocate(size_t size, size_t alignment, uint32_t site)
@@ -45,18 +55,21 @@ void *slab_allocate(size_t size, size_t alignment, uint32_t site)
         index++;
     struct pool *pool = &pools[index];
     const struct thread *thread = thread_self();
-    struct slot_range *range = &thread->heap->ranges[index];
+    union slot_range *range =
+        keys_are_on ? chunks_range(site_region(site), index) : &thread->heap->ranges[index];
     do {
-        for (uint32_t slot = range->next, end = range->end; slot < end; slot++) {
+        union slot_range left = {.all = __atomic_load_n(&range->all, __ATOMIC_RELAXED)};
+        while (left.next < left.end) {
+            uint32_t slot = left.next++;
             union record *record = pool->first_record - slot;
             if (record->all ||
                 !swap_record(thread, record, (union record){0}, record_of_live(size, site)))
                 continue;
-            range->next = slot + 1;
+            __atomic_store_n(&range->all, left.all, __ATOMIC_RELAXED);
             tally_allocation(pool->slot_size);
             return canary_set_fresh(pool_address(pool, slot), size, pool->slot_size);
         }
-    } while (take_range(pool, range));
+    } while (take_range(pool, range, site));
     return NULL;
 }
 
@@ -145,6 +158,7 @@ static void release_pool(struct pool *pool)
 void slabs_release(void)
 {
     slabs_held_bytes = 0;
+    chunks_rewind();
     for (struct pool *pool = pools; pool < pools + SLAB_POOL_COUNT; pool++)
         release_pool(pool);
 }

@@ -1,6 +1,7 @@
 #include "heap/space.h"
 
 #include "base/text.h"
+#include "keys/regions.h"
 
 #define MADVISE_GUARD_INSTALL 102
 #define MADVISE_GUARD_REMOVE 103
@@ -26,6 +27,7 @@ void space_reserve(void)
                (SPACE_BYTES + REGION_BYTES) >> 30);
     /* A debugger would write all of it to a core file. */
     sys(madvise, start, SPACE_BYTES + REGION_BYTES, MADV_DONTDUMP);
+    keys_trust(start, SPACE_BYTES + REGION_BYTES, PROT_NONE);
     space_start = align_up(start, REGION_BYTES);
     space_has_guards = kernel_has_guards();
 }
@@ -38,9 +40,11 @@ bool space_commit(uintptr_t start, size_t size)
 
 bool space_vacate(uintptr_t start, size_t size)
 {
+    regions_forget(start, size);
     if (!sys_map(start, size, PROT_NONE, RESERVED | MAP_FIXED, -1, 0))
         return false;
     sys(madvise, start, size, MADV_DONTDUMP);
+    keys_trust(start, size, PROT_NONE);
     return true;
 }
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "policy/builtin.h"
 #include "policy/decide.h"
+#include "policy/shares.h"
 
 #define TEXT_BYTES (PATH_MAX + 512)
 /* What glibc keeps for dlopen when it is not told otherwise. */
@@ -102,6 +103,11 @@ static long prepare_static(struct launch *launch, const struct session *session)
     }
     if (policy_syscall_filter(set.user, name)) {
         launch->program.refusal = "it is statically linked, so its system calls cannot be limited";
+        return -EACCES;
+    }
+    if (policy_declares(set.user, name, POLICY_CONFINED) ||
+        policy_declares(set.user, name, POLICY_PRIVATE)) {
+        launch->program.refusal = "it is statically linked, so its memory cannot be protected";
         return -EACCES;
     }
     if (session->heap != HEAP_OF_LIBC) {

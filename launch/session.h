@@ -31,7 +31,8 @@ enum heap_kind {
 /* What one start of one program adds to the session. */
 struct session_start {
     uint64_t static_tls_room;
-    bool loader_is_program; /* And its arguments name the real one. */
+    bool loader_is_program;               /* And its arguments name the real one. */
+    bool embeds_confined, embeds_private; /* An earlier start has found that an object does. */
     char program[PATH_MAX]; /* The ELF file: a script's interpreter, not the script. */
 };
 
@@ -47,6 +48,7 @@ struct session {
     struct log_file trace;
     struct log_file lessons; /* For `cloison learn` (rtld/lessons.h). */
     bool learns_libraries;   /* All of them, and not only those that the policy restricts. */
+    bool learns_confinement; /* And it confines them. */
     struct session_start start;
 };
 

@@ -3,7 +3,12 @@
 #include <string.h>
 
 #include "heap/heap.h"
+#include "keys/keyring.h"
+#include "keys/keys.h"
+#include "keys/ranges.h"
+#include "keys/regions.h"
 #include "libc-hooks/hooks.h"
+#include "libc-hooks/signal_stack.h"
 #include "libc-hooks/signals.h"
 #include "rtld/lock.h"
 #include "rtld/memory.h"
@@ -15,6 +20,7 @@ struct request {
     uintptr_t stack_top; /* 0 if the child goes on with the caller's stack pointer. */
     size_t stack_size;   /* 0 if unknown. */
     uintptr_t thread_pointer;
+    uintptr_t results[3]; /* Where the kernel may write ids. */
 };
 
 /* What a child that shares our memory but not our signal actions needs besides. */
@@ -31,12 +37,21 @@ static struct request read_request(const struct registers *registers)
     case SYS_vfork:
         return (struct request){.flags = CLONE_VM | CLONE_VFORK};
     case SYS_clone:
-        return (struct request){first, second, 0, syscall_argument(registers, CLONE_TLS_ARGUMENT)};
+        return (struct request){first,
+                                second,
+                                0,
+                                syscall_argument(registers, CLONE_TLS_ARGUMENT),
+                                {syscall_argument(registers, 2),
+                                 syscall_argument(registers, CLONE_CHILD_ID_ARGUMENT),
+                                 syscall_argument(registers, 2)}};
     case SYS_clone3:
         if (second < CLONE_ARGS_SIZE_VER0 || !memory_is_readable(first))
             return (struct request){0};
-        return (struct request){described->flags, described->stack + described->stack_size,
-                                described->stack_size, described->tls};
+        return (struct request){described->flags,
+                                described->stack + described->stack_size,
+                                described->stack_size,
+                                described->tls,
+                                {described->parent_tid, described->child_tid, described->pidfd}};
     default:
         return (struct request){0};
     }
@@ -46,6 +61,7 @@ static _Noreturn void resume_child(struct registers *registers, uintptr_t sp)
 {
     registers->result = 0;
     registers->sp = sp ? sp : registers->sp;
+    keys_close();
     arch_resume(registers);
 }
 
@@ -72,6 +88,8 @@ struct copy {
 static void start_copy(void *argument, uintptr_t sp)
 {
     const struct copy *copy = argument;
+    if (keys_are_on)
+        keys_unlock(~0ULL);
     thread_forget_others(copy->thread);
     copy->thread->is_guest = false;
     runtime_unlock(~0ULL);
@@ -88,7 +106,11 @@ static long clone_copy(struct registers *registers, const struct request *reques
     struct copy copy = {registers, thread_self(), 0, request->stack_top != 0};
     heap_before_fork();
     copy.mask = runtime_lock();
+    if (keys_are_on)
+        keys_lock();
     long result = arch_clone(registers, start_copy, &copy, NULL);
+    if (keys_are_on)
+        keys_unlock(~0ULL);
     runtime_unlock(copy.mask);
     heap_after_fork(false);
     return result;
@@ -98,10 +120,38 @@ static void start_sharer(void *argument, uintptr_t sp)
 {
     struct thread *thread = argument;
     thread_enter(thread, thread->home);
+    signal_stack_start(thread);
     syscall_gate_start_child(thread);
     heap_adopt_thread(thread);
     sys_mask_signals(SIG_SETMASK, thread->start_mask);
     resume_child(&thread->start_registers, thread->start_registers.sp ? 0 : sp);
+}
+
+/* Every compartment uses a thread's TLS, which lies at the top of a stack that the program
+ * supplies. */
+static void lend_tls(struct thread *child, uintptr_t stack_top)
+{
+    uint64_t mask = keys_lock();
+    const struct page_range *range = range_at(child->thread_pointer);
+    uintptr_t end = child->thread_pointer + THREAD_CONTROL_BYTES;
+    if (range && range->region >= FIRST_OWNED_REGION && range_low(range) <= stack_top &&
+        stack_top < end && region_level(range->region, child->home->role) == LEVEL_WRITE) {
+        child->lent = (struct range){stack_top, end < range_high(range) ? end : range_high(range)};
+        child->lent_region = range->region;
+        region_take_locked(REGION_COMMON, stack_top, child->lent.high - stack_top,
+                           PROT_READ | PROT_WRITE);
+    }
+    keys_unlock(mask);
+}
+
+/* Under the runtime's lock. */
+static struct stack destroy_child(struct thread *child, uintptr_t spare)
+{
+    if (child->lent.high)
+        region_take(child->lent_region, child->lent.low, child->lent.high - child->lent.low,
+                    PROT_READ | PROT_WRITE);
+    signal_stack_release(child);
+    return thread_destroy(child, spare);
 }
 
 static struct thread *create_sharer(struct thread *parent, const struct registers *registers,
@@ -123,6 +173,9 @@ static struct thread *create_sharer(struct thread *parent, const struct register
                                                                        : parent->thread_pointer);
     if (!child)
         return NULL;
+    child->home->role = role_on_entering(context->role, compartment_of(running));
+    if (keys_are_on && (request->flags & CLONE_SETTLS))
+        lend_tls(child, request->stack_top);
     child->is_guest = request->flags & CLONE_VFORK;
     child->actions = parent->actions;
     child->blocked_in_name = parent->blocked_in_name;
@@ -137,7 +190,7 @@ static long clone_sharer(struct registers *registers, const struct request *requ
     struct thread *parent = thread_self();
     struct guest_memory *guest = NULL;
     bool needs_memory = !(request->flags & CLONE_SIGHAND) || !request->stack_top;
-    if (needs_memory && !(guest = sys_allocate(sizeof *guest)))
+    if (needs_memory && !(guest = keys_allocate(sizeof *guest)))
         return -ENOMEM;
     uint64_t mask = runtime_lock();
     struct thread *child = create_sharer(parent, registers, request);
@@ -155,7 +208,7 @@ static long clone_sharer(struct registers *registers, const struct request *requ
     if (result < 0 || (request->flags & CLONE_VFORK)) {
         runtime_lock();
         if (child)
-            thread_destroy(child, 0);
+            destroy_child(child, 0);
         runtime_unlock(~0ULL);
         if (guest)
             sys(munmap, guest, sizeof *guest);
@@ -170,6 +223,12 @@ static long clone_sharer(struct registers *registers, const struct request *requ
 long hook_clone(struct registers *registers)
 {
     struct request request = read_request(registers);
+    const uint64_t writes[] = {CLONE_PARENT_SETTID, CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID,
+                               CLONE_PIDFD};
+    for (size_t i = 0; i < COUNT_OF(writes); i++)
+        if (request.flags & writes[i])
+            keys_require(request.results[i], sizeof(int), true);
+    keys_require(request.stack_top ? request.stack_top - 1 : 0, 1, true);
     return request.flags & CLONE_VM ? clone_sharer(registers, &request)
                                     : clone_copy(registers, &request);
 }
@@ -180,9 +239,10 @@ void hook_thread_exit(long status)
     struct thread *thread = thread_self();
     struct stack own = {0};
     heap_forget_thread(thread);
+    thread->rights_in_kernel = NO_RIGHTS;
     if (!thread->is_first && !thread->is_guest) {
         runtime_lock();
-        own = thread_destroy(thread, (uintptr_t)&own);
+        own = destroy_child(thread, (uintptr_t)&own);
         runtime_unlock(~0ULL);
     }
     arch_unmap_and_exit(own.low, own.high - own.low, status);

@@ -1,5 +1,6 @@
 /* The loader's functions act on their return address: for $ORIGIN, RTLD_NEXT and the namespace. */
 #include "base/text.h"
+#include "keys/keys.h"
 #include "libc-hooks/hooks.h"
 #include "rtld/access.h"
 #include "rtld/object.h"
@@ -10,17 +11,27 @@ typedef void *search_function(const void *, const void *, size_t, size_t, uintpt
 
 extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
 
-enum hook_outcome hook_dlopen(struct call *call)
+static enum hook_outcome stay_with_caller(struct call *call)
 {
     if (call->registers->saved.return_address == trampolines.landing)
         crossing_leave_for(call->registers);
     return HOOK_STAYS;
 }
 
+/* The loader may read any object's data, and would repeat a bad name in its message. */
+enum hook_outcome hook_dlopen(struct call *call, int name_argument)
+{
+    keys_require(call->registers->arguments[name_argument], 1, false);
+    bool is_tail = call->registers->saved.return_address == trampolines.landing;
+    thread_self()->opener = is_tail ? call->caller : NULL;
+    return stay_with_caller(call);
+}
+
 enum hook_outcome hook_dlsym(struct call *call)
 {
+    keys_require(call->registers->arguments[1], 1, false);
     access_check_lookup(call, (const char *)call->registers->arguments[1]);
-    return hook_dlopen(call);
+    return stay_with_caller(call);
 }
 
 struct iteration {

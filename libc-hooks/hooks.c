@@ -3,6 +3,11 @@
 #include <linux/prctl.h>
 #include <sys/resource.h>
 
+#include "heap/heap.h"
+#include "keys/jumps.h"
+#include "keys/keys.h"
+#include "keys/syscalls.h"
+#include "libc-hooks/signal_stack.h"
 #include "libc-hooks/signals.h"
 #include "rtld/object.h"
 #include "rtld/seal.h"
@@ -19,6 +24,7 @@ bool hook_program_entry(const struct call *call)
     union compartment_word program = {.all = gate_part_of(call->body)->compartment};
     struct context *context = context_current();
     context->current = word_on_stack(program, STACK_NATIVE);
+    context->role = role_on_entering(context->role, compartment_of(program));
     if (compartment_of(program)->is_restricted)
         context->stacks[STACK_NATIVE].quick_limit = NEVER_QUICK;
     if (compartment_of(program)->is_filtered)
@@ -37,6 +43,22 @@ static enum hook_outcome answer(struct call *call, uintptr_t result)
 {
     registers_return(call->registers, result);
     return HOOK_STAYS;
+}
+
+static enum hook_outcome hook_shared_alloc(struct call *call)
+{
+    const char *name = (const char *)call->registers->arguments[1];
+    if (!keys_are_on || !name)
+        return HOOK_CROSSES;
+    keys_require((uintptr_t)name, 1, false);
+    for (const struct compartment *peer = compartments; peer < compartments + compartment_count();
+         peer++)
+        if (strcmp(peer->name, name) == 0 ||
+            (peer->local_name && strcmp(peer->local_name, name) == 0))
+            return answer(call,
+                          (uintptr_t)heap_allocate_shared(call->registers->arguments[0], peer,
+                                                          call->registers->saved.return_address));
+    return answer(call, 0);
 }
 
 enum hook_outcome hook_call(enum known_function which, struct call *call)
@@ -59,7 +81,7 @@ enum hook_outcome hook_call(enum known_function which, struct call *call)
         return hook_pthread_getattr(call);
     case KNOWN_DLOPEN:
     case KNOWN_DLMOPEN:
-        return hook_dlopen(call);
+        return hook_dlopen(call, which == KNOWN_DLMOPEN);
     case KNOWN_DLSYM:
     case KNOWN_DLVSYM:
         return hook_dlsym(call);
@@ -69,6 +91,10 @@ enum hook_outcome hook_call(enum known_function which, struct call *call)
         return hook_backtrace(call);
     case KNOWN_FORCED_UNWIND:
         return hook_forced_unwind(call);
+    case KNOWN_UNWIND_SET_IP:
+        return hook_unwind_set_ip(call);
+    case KNOWN_SHARED_ALLOC:
+        return hook_shared_alloc(call);
     case KNOWN_CURRENT:
         return answer(call, (uintptr_t)call->caller->name);
     case KNOWN_SEAL:
@@ -89,7 +115,7 @@ enum hook_outcome hook_call(enum known_function which, struct call *call)
 
 static long set_limit(const struct registers *registers, uintptr_t resource, uintptr_t limit)
 {
-    long result = syscall_perform(registers);
+    long result = keys_perform_syscall(registers);
     if (result == 0 && ((int)resource == RLIMIT_STACK || (int)resource == RLIMIT_AS) && limit)
         threads_refresh_stacks();
     return result;
@@ -103,6 +129,8 @@ static long dispatch(struct registers *registers)
         return hook_sigaction(registers);
     case SYS_rt_sigprocmask:
         return hook_sigprocmask(registers);
+    case SYS_sigaltstack:
+        return keys_are_on ? hook_sigaltstack(registers) : syscall_perform(registers);
     case SYS_clone:
     case SYS_clone3:
     case SYS_fork:
@@ -115,27 +143,30 @@ static long dispatch(struct registers *registers)
         hook_thread_exit((long)arguments[0]);
     case SYS_exit_group:
         stats_flush(true);
-        return syscall_perform(registers);
+        return keys_perform_syscall(registers);
     case SYS_prctl:
         return syscall_gate_is_on && (int)arguments[0] == PR_SET_SYSCALL_USER_DISPATCH
                    ? -EPERM
-                   : syscall_perform(registers);
+                   : keys_perform_syscall(registers);
     case SYS_setrlimit:
         return set_limit(registers, arguments[0], arguments[1]);
     case SYS_prlimit64:
         return set_limit(registers, arguments[1], arguments[2]);
     default:
-        return syscall_sets_context_register(registers) ? -EPERM : syscall_perform(registers);
+        return syscall_sets_context_register(registers) ? -EPERM : keys_perform_syscall(registers);
     }
 }
 
 void syscall_hook(struct registers *registers)
 {
+    keys_open();
     if (syscall_gate_is_on)
         syscall_gate_judge(registers);
+    long error = keys_judge_syscall(registers);
     /* This one reads the stack pointer, so it must be made with the caller's. */
     if ((int)registers->result == SYS_rt_sigreturn)
         registers->pc = (uintptr_t)arch_signal_return;
     else
-        registers->result = (uintptr_t)dispatch(registers);
+        registers->result = (uintptr_t)(error ? error : dispatch(registers));
+    keys_close();
 }

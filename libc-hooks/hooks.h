@@ -25,7 +25,7 @@ enum hook_outcome hook_makecontext(struct call *call);
 enum hook_outcome hook_switch_context(struct call *call, int target_argument);
 enum hook_outcome hook_pthread_create(struct call *call);
 enum hook_outcome hook_pthread_getattr(struct call *call);
-enum hook_outcome hook_dlopen(struct call *call);
+enum hook_outcome hook_dlopen(struct call *call, int name_argument);
 enum hook_outcome hook_dlsym(struct call *call);
 enum hook_outcome hook_dl_iterate_phdr(struct call *call);
 

@@ -1,4 +1,6 @@
 /* Every form of longjmp. setjmp needs no hook: the stack pointer that it saves names the frame. */
+#include "keys/jumps.h"
+#include "keys/keys.h"
 #include "libc-hooks/cleanups.h"
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/signals.h"
@@ -27,6 +29,7 @@ static _Noreturn void fail_check(const struct call *call)
 {
     struct jump_buffer lowest = {0};
     jump_buffer_set_sp(&lowest, sizeof(uintptr_t));
+    keys_close();
     ((void (*)(void *, int))call->body)(&lowest, 1);
     __builtin_trap();
 }
@@ -37,15 +40,20 @@ void hook_longjmp(struct call *call, bool is_checked)
     int value = (int)call->registers->arguments[1];
     struct thread *thread = thread_self();
     struct registers target;
+    /* The C runtime jumps to the cleanups of a cancelled thread, wherever they are. */
+    if (!call->caller->serves)
+        keys_require((uintptr_t)buffer, sizeof *buffer, false);
     jump_buffer_read(buffer, &target);
     target.result = (unsigned)(value ? value : 1);
     if (is_checked &&
         is_stale(thread, position_of(thread, target.sp), target.sp, call->registers->sp))
         fail_check(call);
 
+    keys_close();
     cleanups_run_until(call->object, target.sp);
+    keys_open();
     if (buffer->mask_was_saved)
         signals_set_mask(thread, SIG_SETMASK, &buffer->mask, NULL);
-    follow_to(thread, position_of(thread, target.sp), target.pc);
-    arch_resume(&target);
+    keys_follow_jump(thread, target.sp, target.pc);
+    keys_resume(&target);
 }

@@ -1,5 +1,7 @@
 /* Keeps the program's view of signal actions and masks apart from the kernel's. */
 #include "heap/heap.h"
+#include "keys/keys.h"
+#include "libc-hooks/signal_stack.h"
 #include "libc-hooks/signals.h"
 #include "rtld/lock.h"
 #include "rtld/memory.h"
@@ -11,6 +13,11 @@ uint64_t signals_for_reports;
 static struct signal_actions first_actions;
 static bool has_traps;
 static uintptr_t displaced_handlers[2 * SIGNAL_COUNT];
+
+uintptr_t signal_entry(void)
+{
+    return keys_are_on ? (uintptr_t)arch_signal_entry : (uintptr_t)signal_handler;
+}
 
 void signals_expect_traps(void)
 {
@@ -66,9 +73,14 @@ static struct kernel_sigaction for_kernel(int number, struct kernel_sigaction ac
         action = (struct kernel_sigaction){.flags = SA_ONSTACK | SA_RESTART | KERNEL_SA_RESTORER,
                                            .restorer = (uintptr_t)arch_signal_return};
     }
-    action.handler = (uintptr_t)signal_handler;
+    action.handler = signal_entry();
     action.flags |= SA_SIGINFO;
-    if (number == SIGSYS)
+    if (keys_are_on) {
+        action.flags |= SA_ONSTACK | KERNEL_SA_RESTORER;
+        action.flags &= ~(unsigned long)SA_NODEFER;
+        action.mask = ~0ULL;
+    }
+    if (number == SIGSYS || keys_are_on)
         action.restorer = (uintptr_t)arch_signal_return;
     if (is_wanted_by_default(number))
         action.flags &= ~(unsigned long)SA_RESETHAND;
@@ -79,7 +91,7 @@ static long query(const struct thread *thread, int number, struct kernel_sigacti
 {
     *action = (struct kernel_sigaction){0};
     long error = sys(rt_sigaction, number, NULL, action, MASK_BYTES);
-    if (!error && action->handler == (uintptr_t)signal_handler)
+    if (!error && action->handler == signal_entry())
         *action = thread->actions->of[number];
     return error;
 }
@@ -89,7 +101,7 @@ static long install(struct thread *thread, int number, struct kernel_sigaction a
     action.mask &= ~(signal_bit(SIGKILL) | signal_bit(SIGSTOP));
     struct kernel_sigaction real = for_kernel(number, action);
     /* A signal that is on its way to our handler still finds the action that it was sent to. */
-    if (real.handler == (uintptr_t)signal_handler)
+    if (real.handler == signal_entry())
         thread->actions->of[number] = action;
     return sys(rt_sigaction, number, &real, NULL, MASK_BYTES);
 }
@@ -102,11 +114,13 @@ long hook_sigaction(const struct registers *registers)
     if (number < 1 || number > SIGNAL_COUNT || syscall_argument(registers, 3) != MASK_BYTES ||
         (wanted && !memory_is_readable((uintptr_t)wanted)))
         return syscall_perform(registers);
+    keys_require((uintptr_t)answer, sizeof *answer, true);
     struct thread *thread = thread_self();
     uint64_t mask = wanted ? runtime_lock() : 0;
     long error = query(thread, number, &previous);
     if (wanted) {
         error = error ? error : install(thread, number, *wanted);
+        thread->actions->installers[number] = context_current()->role;
         note_displaced(previous.handler);
         runtime_unlock(mask);
     }
@@ -151,6 +165,7 @@ long hook_sigprocmask(const struct registers *registers)
 {
     if (syscall_argument(registers, 3) != MASK_BYTES)
         return syscall_perform(registers);
+    keys_require(syscall_argument(registers, 2), MASK_BYTES, true);
     return signals_set_mask(thread_self(), (int)syscall_argument(registers, 0),
                             (const uint64_t *)syscall_argument(registers, 1),
                             (uint64_t *)syscall_argument(registers, 2));
@@ -170,6 +185,9 @@ static void take_over(struct thread *thread)
 void signals_start(void)
 {
     thread_self()->actions = &first_actions;
+    if (keys_are_on)
+        signals_for_reports |= signal_bit(SIGSEGV) | signal_bit(SIGTRAP);
+    signal_stack_start(thread_self());
     take_over(thread_self());
 }
 

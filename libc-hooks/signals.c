@@ -6,6 +6,8 @@
 #include "libc-hooks/signals.h"
 
 #include "heap/heap.h"
+#include "keys/keys.h"
+#include "keys/returns.h"
 #include "rtld/object.h"
 #include "rtld/stats.h"
 #include "rtld/syscall_gate.h"
@@ -14,6 +16,9 @@
 
 /* A signal's frame, the one that it skips, and the handler's crossings. */
 #define FRAMES_FOR_A_HANDLER 64
+/* glibc keeps these for itself. */
+#define CANCEL_SIGNAL 32
+#define SET_ID_SIGNAL 33
 
 struct delivery {
     void (*handler)(int, siginfo_t *, void *);
@@ -60,6 +65,35 @@ static uintptr_t resume_address(const struct object *object, const struct plan_m
 }
 
 /*
+ * A gate gives a handler its compartment's rights. One with no gate has those of whoever installed
+ * it; but the C library's own act for the thread that they interrupt, or for all of them.
+ */
+static uint32_t role_for_handler(const struct delivery *delivery, uint32_t interrupted)
+{
+    uintptr_t handler = (uintptr_t)delivery->handler;
+    const struct object *object = object_at(handler);
+    const struct compartment *owner = compartment_at(handler);
+    if (owner && !owner->serves && object_stub_of(object, handler))
+        return ROLE_OF_RUNTIME;
+    if (owner == libc_compartment() && !object_stub_of(object, handler) &&
+        delivery->number == CANCEL_SIGNAL)
+        return interrupted | 1;
+    if (owner == libc_compartment() && !object_stub_of(object, handler) &&
+        delivery->number == SET_ID_SIGNAL)
+        return ROLE_OF_RUNTIME;
+    return thread_self()->actions->installers[delivery->number] | 1;
+}
+
+static void call_with_rights(const struct delivery *delivery)
+{
+    if (keys_are_on)
+        context_current()->role = role_for_handler(delivery, context_current()->role);
+    keys_close();
+    delivery->handler(delivery->number, delivery->info, delivery->interrupted);
+    keys_open();
+}
+
+/*
  * Unwinders and language runtimes know the object's addresses and not the stubs'. Without an unwind
  * table, a runtime that preempts might resume at the address that it is shown, so only faults move.
  */
@@ -76,7 +110,7 @@ static void call_handler(const struct delivery *delivery)
         if (is_fault(delivery) && (uintptr_t)delivery->info->si_addr == real)
             delivery->info->si_addr = (void *)*pc;
     }
-    delivery->handler(delivery->number, delivery->info, delivery->interrupted);
+    call_with_rights(delivery);
     if (move)
         *pc = *pc == object->base + move->address ? real : resume_address(object, move, *pc);
 }
@@ -92,7 +126,8 @@ static void run_in(struct context *context, union compartment_word running, uint
                                    .caller_top = stack->top | FRAME_TOP_FLAGGED,
                                    .callee_sp = here - RETURN_ADDRESS_BYTES,
                                    .callee = running,
-                                   .flags = FRAME_SIGNAL};
+                                   .flags = FRAME_SIGNAL,
+                                   .caller_role = context->role};
     /* Twice: a second signal, just before the push, uses the same place. */
     *frame = pushed;
     IN_ORDER();
@@ -106,6 +141,7 @@ static void run_in(struct context *context, union compartment_word running, uint
     call_handler(delivery);
     /* The handler may have switched coroutines, and come back on another thread. */
     thread_enter(thread_self(), context);
+    returns_check(context, frame, 1);
     context_unwind(context, below);
 }
 
@@ -138,12 +174,15 @@ static void deliver(struct thread *thread, const struct delivery *delivery)
     struct context *context = floating_acquire(thread);
     floating_anchor(context, &anchor);
     union compartment_word was_outside = thread->outside->current;
+    uint32_t outside_role = thread->outside->role;
     uintptr_t low = is_on_alternate ? (uintptr_t)alternate->ss_sp : here - FOREIGN_STACK_BYTES;
     context->stacks[STACK_SIGNAL] = (struct stack){here, NEVER_QUICK, low, here};
     context->current = word_on_stack(interrupted->current, STACK_FOREIGN);
+    context->role = interrupted->role;
     run_in(context, word_on_stack(libc_compartment()->word, STACK_SIGNAL), here, delivery);
     thread = thread_self();
     thread->outside->current = was_outside;
+    thread->outside->role = outside_role;
     thread_enter(thread, context_is_outside(interrupted) ? thread->outside : interrupted);
     floating_release(thread, context);
 }
@@ -165,6 +204,12 @@ static void take_default_action(const struct delivery *delivery)
     send_again(delivery);
     /* The mask that returning restores may be the one from before a sigsuspend. */
     delivery->interrupted->uc_sigmask.__val[0] &= ~signal_bit(delivery->number);
+}
+
+void signal_end_process(siginfo_t *fault, ucontext_t *interrupted)
+{
+    siginfo_t info = fault ? *fault : (siginfo_t){.si_signo = SIGSEGV, .si_code = SI_KERNEL};
+    take_default_action(&(struct delivery){NULL, SIGSEGV, &info, interrupted});
 }
 
 static void handle(int number, siginfo_t *info, void *context)

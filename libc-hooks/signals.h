@@ -16,6 +16,7 @@ extern uint64_t signals_for_reports;
 /* By number. One counts only while the kernel has our handler for that signal. */
 struct signal_actions {
     struct kernel_sigaction of[SIGNAL_COUNT + 1];
+    uint32_t installers[SIGNAL_COUNT + 1]; /* Roles (keys/keys.h). */
 };
 
 void signals_start(void);
@@ -37,5 +38,9 @@ void signals_after_failed_exec(struct thread *thread);
 void signals_reset_if_asked(struct thread *thread, int number);
 
 void signal_handler(int number, siginfo_t *info, void *context);
+/* What the kernel is given: that, or the entry that protection keys need. */
+uintptr_t signal_entry(void);
+/* Has the process die of a memory fault once the handler returns. `fault` may be NULL. */
+void signal_end_process(siginfo_t *fault, ucontext_t *interrupted);
 
 #endif

@@ -1,6 +1,7 @@
 /* What the POSIX thread functions must know of compartments' stacks. clone.c starts the threads. */
 #include <pthread.h>
 
+#include "keys/keys.h"
 #include "libc-hooks/hooks.h"
 #include "rtld/lock.h"
 #include "rtld/object.h"
@@ -13,7 +14,8 @@ typedef int get_stack_function(const pthread_attr_t *, void **, size_t *);
 typedef int set_stack_function(pthread_attr_t *, void *, size_t);
 typedef int get_attributes_function(pthread_t, pthread_attr_t *);
 
-/* A program that supplies a stack expects its thread's function to run there. */
+/* A program that supplies a stack expects its thread's function to run there; keys cannot allow
+ * that. */
 enum hook_outcome hook_pthread_create(struct call *call)
 {
     const pthread_attr_t *attributes = (const pthread_attr_t *)call->registers->arguments[1];
@@ -27,7 +29,7 @@ enum hook_outcome hook_pthread_create(struct call *call)
     size_t size;
     ((get_stack_function *)object_known_body(call->object, KNOWN_ATTR_GETSTACK))(attributes, &low,
                                                                                  &size);
-    if ((uintptr_t)low + size != 0 && starter)
+    if ((uintptr_t)low + size != 0 && starter && !keys_are_on)
         plan.stack_owner = starter->word;
     thread_self()->next_child = plan;
     return HOOK_CROSSES;
@@ -41,11 +43,13 @@ static int attributes_for(pthread_t id, pthread_attr_t *attributes, const struct
     if (error)
         return error;
     struct stack stack = {0};
+    keys_open();
     uint64_t mask = runtime_lock();
     struct thread *thread = thread_find(id);
     if (thread && word_stack_index(asker->word) != thread->home->given_stack)
         stack = *context_make_stack(thread->home, asker->word);
     runtime_unlock(mask);
+    keys_close();
     if (!stack.high)
         return 0;
     return ((set_stack_function *)object_known_body(libc, KNOWN_ATTR_SETSTACK))(
@@ -55,7 +59,8 @@ static int attributes_for(pthread_t id, pthread_attr_t *attributes, const struct
 /* The answer describes the stack that the asking compartment has on that thread. */
 enum hook_outcome hook_pthread_getattr(struct call *call)
 {
-    call->registers->arguments[2] = (uintptr_t)call->caller;
+    call->registers->arguments[2] =
+        (uintptr_t)(call->caller->serves ? role_holder(context_current()->role) : call->caller);
     call->registers->arguments[3] = (uintptr_t)call->object;
     call->registers->pc = (uintptr_t)attributes_for;
     return HOOK_CROSSES;

@@ -170,6 +170,8 @@ void builder_extend_rule(struct policy_builder *builder, uint32_t index, enum po
     struct policy_rule *rule = builder_rule(builder, index);
     if (list == POLICY_DEFINERS)
         rule->flags |= POLICY_HAS_DEFINERS;
+    if (list == POLICY_SITES)
+        rule->flags |= POLICY_HAS_SITES;
     if (list != POLICY_SUBJECTS) {
         uint32_t scope = list < POLICY_DEFINERS ? rule->subject : index;
         add_pattern(builder, index, list, scope, glob, place);

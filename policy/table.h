@@ -65,6 +65,7 @@ enum policy_rule_flag {
     POLICY_DIRECT = 8,
     POLICY_ONLY_IFUNCS = 16,
     POLICY_HAS_DEFINERS = 32,
+    POLICY_HAS_SITES = 64,
 };
 
 struct policy_rule {

@@ -83,10 +83,10 @@ static struct policy_target function_of(const struct call *call, const char **na
 static void deny_call(const struct call *call, const char *callee, struct policy_decision decision)
 {
     char label[LABEL_BYTES];
-    violation_deny(
-        &(struct denial){DENIED_FUNCTION, object_function_name(call->object, call->body),
-                         call->caller->name, callee, decision.table, decision.rule,
-                         object_function_label(call->object, call->body, label, sizeof label)});
+    violation_deny(&(struct denial){
+        DENIED_FUNCTION, object_function_name(call->object, call->body), call->caller->name, callee,
+        decision.table, decision.rule,
+        .label = object_function_label(call->object, call->body, label, sizeof label)});
 }
 
 /*
@@ -186,6 +186,16 @@ static const struct plan_variable *find_variable(const struct object *object, co
     return NULL;
 }
 
+struct compartment *access_definer_of(const char *name)
+{
+    for (const struct object *object = objects_first(); object; object = object->next) {
+        const struct plan_variable *variable = object->size ? find_variable(object, name) : NULL;
+        if (variable)
+            return object_compartment(object, variable->part);
+    }
+    return NULL;
+}
+
 static void judge_variable(struct party subject, const struct object *definer, uint32_t part,
                            const char *const *names, size_t name_count)
 {
@@ -197,7 +207,7 @@ static void judge_variable(struct party subject, const struct object *definer, u
     if (decision.verdict == POLICY_DENIED)
         violation_deny(&(struct denial){DENIED_VARIABLE, name_count ? names[0] : "",
                                         subject.name.full, target.compartment.full, decision.table,
-                                        decision.rule, "unnamed data"});
+                                        decision.rule, .label = "unnamed data"});
 }
 
 static size_t gather_aliases(const struct object *object, const struct plan_variable *variable,

@@ -27,4 +27,7 @@ void access_require_grant(const struct call *call);
 void access_check_imports(const struct object *object);
 void access_check_lookup(const struct call *call, const char *name);
 
+/* The compartment that first exports a variable of this name, or NULL. */
+struct compartment *access_definer_of(const char *name);
+
 #endif

@@ -2,6 +2,7 @@
 #include <link.h>
 
 #include "base/text.h"
+#include "keys/keys.h"
 #include "rtld/access.h"
 #include "rtld/object.h"
 #include "rtld/runtime.h"
@@ -27,25 +28,27 @@ EXPORTED unsigned la_version(unsigned version)
 EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
 {
     (void)namespace;
+    keys_open();
     struct object *object = object_open(map);
     *cookie = (uintptr_t)object;
+    keys_close();
     return object ? LA_FLG_BINDTO | LA_FLG_BINDFROM : 0;
 }
 
 /* Until la_objopen has set it, a cookie is the object's link map. */
 EXPORTED unsigned la_objclose(uintptr_t *cookie)
 {
+    keys_open();
     for (struct object *object = objects_first(); object; object = object->next)
         if (*cookie == (uintptr_t)object)
             object->is_closing = true;
+    keys_close();
     return 0;
 }
 
-EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
+static void on_consistent(void)
 {
-    (void)cookie;
-    if (activity != LA_ACT_CONSISTENT)
-        return;
+    thread_self()->opener = NULL;
     runtime_finish_start();
     objects_release_closed();
     for (struct object *object = objects_first(); object; object = object->next) {
@@ -53,6 +56,16 @@ EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
             access_check_imports(object);
         object->imports_are_checked = true;
     }
+}
+
+EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
+{
+    (void)cookie;
+    keys_open();
+    thread_self()->is_loading = activity == LA_ACT_ADD;
+    if (activity == LA_ACT_CONSISTENT)
+        on_consistent();
+    keys_close();
 }
 
 /* A PLT slot is never compared, so it can skip the function's first jump and the gate's test. */

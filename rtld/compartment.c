@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "keys/objects.h"
+#include "keys/regions.h"
 #include "policy/builtin.h"
 #include "rtld/memory.h"
 #include "rtld/object.h"
@@ -112,14 +114,17 @@ static void apply_policy(struct compartment *compartment, const struct policy_ta
         allows_quick_path = false;
     have_rules |= restricts || has_exports;
     compartment->is_restricted |= restricts;
-    compartment->is_judged |= restricts || trusts;
+    compartment->is_judged |= restricts || trusts || keys_are_on;
     compartment->has_exports |= has_exports;
 }
 
 void compartments_start(void)
 {
     struct request request = {POLICY_LIBC, NULL, plan_tag(POLICY_LIBC, ""), true, true};
-    create(&request);
+    struct compartment *libc = create(&request);
+    libc->serves = libc->is_judged = keys_are_on;
+    if (keys_are_on)
+        regions_add_compartment(libc);
 }
 
 static struct request request_for(const struct object *object, uint32_t part, char *buffer)
@@ -160,13 +165,20 @@ struct compartment *compartment_for(struct object *object, uint32_t part)
     if (!request.is_group)
         compartment->object = object;
 
-    if (is_new && session->learns_libraries && !object->is_program) {
+    struct policy_name name = {compartment->name, request.local_name};
+    keys_take_compartment(compartment, object, name, is_new);
+    bool is_to_learn = session->learns_libraries
+                           ? !object->is_program && !compartment->serves
+                           : *session->lessons.path && compartment->is_confined;
+    if (is_new && is_to_learn) {
         compartment->is_learned = true;
-        violation_deny(&(struct denial){
-            .kind = DENIED_EVERYTHING, .symbol = "", .subject = compartment->name, .owner = ""});
+        violation_deny(&(struct denial){.kind = session->learns_confinement ? DENIED_ALL_MEMORY
+                                                                            : DENIED_EVERYTHING,
+                                        .symbol = "",
+                                        .subject = compartment->name,
+                                        .owner = ""});
     }
 
-    struct policy_name name = {compartment->name, request.local_name};
     apply_policy(compartment, session_policy(session), name, !is_new);
     apply_policy(compartment, object_policy(object), name, !is_new);
     compartment->has_embedded_policy |= object_policy(object) != NULL;

@@ -39,6 +39,10 @@ struct compartment {
     bool has_exports;
     bool has_embedded_policy;
     bool executable_stack;
+    bool is_confined, is_private;
+    bool serves; /* Under protection keys, it runs on its caller's stack and with its rights. */
+    bool has_shared_stack;
+    uint32_t stack_region;
     uint16_t stats_number;
 };
 
@@ -55,6 +59,11 @@ static inline struct compartment *compartment_of(union compartment_word word)
 static inline struct compartment *libc_compartment(void)
 {
     return &compartments[0];
+}
+
+static inline struct policy_name compartment_name(const struct compartment *compartment)
+{
+    return (struct policy_name){compartment->name, compartment->local_name};
 }
 
 static inline size_t word_stack_index(union compartment_word word)

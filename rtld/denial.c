@@ -18,7 +18,8 @@ const char *denial_name(const struct denial *denial)
 
 bool denial_is_new(const struct denial *denial)
 {
-    const char *parts[] = {denial_name(denial), denial->subject, denial->owner};
+    const char *parts[] = {denial_name(denial), denial->subject, denial->owner,
+                           denial->site ? denial->site : ""};
     uint64_t hash =
         hash_bytes(HASH_START, &denial->kind, sizeof denial->kind) + (uintptr_t)denial->table;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -33,15 +34,43 @@ bool denial_is_new(const struct denial *denial)
     return true;
 }
 
+static void say_share(const struct denial *denial, const char *ending)
+{
+    bool writes = denial->kind == DENIED_WRITE, has_site = denial->site && *denial->site;
+    say("policy forbids %s the %s of %s from %s%s", writes ? "writing" : "reading", denial->symbol,
+        denial->owner, denial->subject, ending);
+    say("  %s", denial->detail);
+    say("  this rule in \"shares\" would let it pass: {\"subject\": \"%s\", \"permissions\": "
+        "\"%s\", \"owner\": \"%s\", \"regions\": [\"%s\"]%s%s%s}",
+        denial->subject, writes ? "rw" : "r", denial->owner, denial->symbol,
+        has_site ? ", \"sites\": [\"" : "", has_site ? denial->site : "", has_site ? "\"]" : "");
+}
+
 void denial_say(const struct denial *denial, bool passes)
 {
+    const char *ending = passes ? " (let pass by --audit)" : "";
+    if (denial->kind == DENIED_READ || denial->kind == DENIED_WRITE) {
+        say_share(denial, ending);
+        return;
+    }
+    if (denial->kind == DENIED_OUTRIGHT) {
+        say("policy forbids %s%s%s%s", denial->symbol, *denial->subject ? " from " : "",
+            denial->subject, ending);
+        if (denial->detail)
+            say("  %s", denial->detail);
+        return;
+    }
     bool is_direct = denial->kind == DENIED_DIRECT_SYSCALL;
     const char *action = denial->kind == DENIED_FUNCTION   ? "executing"
                          : denial->kind == DENIED_VARIABLE ? "accessing"
                          : is_direct                       ? "the direct system call"
                                                            : "the system call";
-    say("policy forbids %s %s from %s%s", action, denial_name(denial), denial->subject,
-        passes ? " (let pass by --audit)" : "");
+    say("policy forbids %s %s from %s%s", action, denial_name(denial), denial->subject, ending);
+    if (!denial->rule && (is_direct || denial->kind == DENIED_SYSCALL)) {
+        say("  it is confined; a rule in \"syscalls\" with \"allow\": [\"%s\"]%s would let it pass",
+            denial->symbol, is_direct ? " and \"direct\": true" : "");
+        return;
+    }
     if (!denial->rule) {
         say("  it belongs to %s, and needs an explicit grant", denial->owner);
         return;

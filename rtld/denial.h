@@ -13,6 +13,7 @@ struct denial {
     const struct policy_table *table;
     const struct policy_rule *rule; /* NULL if what is missing is an explicit grant. */
     const char *label;              /* To show in place of an empty symbol. */
+    const char *site, *detail;      /* For memory. Either may be NULL. */
 };
 
 const char *denial_name(const struct denial *denial);

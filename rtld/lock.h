@@ -1,4 +1,4 @@
-/* The one lock, for the list of threads and the signal actions. No crossing takes it. */
+/* The runtime's lock, for the list of threads and the signal actions. No crossing takes it. */
 #ifndef RTLD_LOCK_H
 #define RTLD_LOCK_H
 
@@ -7,5 +7,9 @@
 /* Blocks every signal too, and returns the mask to pass to runtime_unlock. */
 uint64_t runtime_lock(void);
 void runtime_unlock(uint64_t mask);
+
+/* Another lock of that kind, in a word that starts as 0. */
+uint64_t lock_take(uint32_t *state);
+void lock_release(uint32_t *state, uint64_t mask);
 
 #endif

@@ -1,6 +1,7 @@
 /* Finds objects, compartments and gates by address. Safe at any time, on any thread. */
 #include "base/text.h"
 #include "rtld/object.h"
+#include "rtld/runtime.h"
 
 struct object *object_at(uintptr_t address)
 {
@@ -71,4 +72,41 @@ uintptr_t object_known_body(const struct object *object, enum known_function kno
 {
     uintptr_t function = object_known(object, known), stub = object_stub_of(object, function);
     return stub ? stub + GATE_BODY : function;
+}
+
+const struct plan_symbol *object_symbol_at(const struct object *object, enum plan_table table,
+                                           uintptr_t address)
+{
+    const struct plan_symbol *symbol = object_row(object, table, struct plan_symbol, address);
+    return symbol && address - object->base - symbol->address < symbol->size ? symbol : NULL;
+}
+
+bool object_is_code(uintptr_t address)
+{
+    const struct object *object = object_at(address);
+    if (!object)
+        return runtime_holds(address);
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)object->base;
+    const Elf64_Phdr *segments = (const Elf64_Phdr *)(object->base + header->e_phoff);
+    uint64_t linked = address - object->base + object->plan.link_base;
+    for (size_t i = 0; i < header->e_phnum; i++)
+        if (segments[i].p_type == PT_LOAD && linked - segments[i].p_vaddr < segments[i].p_memsz)
+            return segments[i].p_flags & PF_X;
+    return false;
+}
+
+bool object_is_mapped_file(const struct stat *file)
+{
+    for (const struct object *object = objects_first(); object; object = object->next)
+        for (size_t i = 0; object->size && i < COUNT_OF(object->files); i++)
+            if (object->files[i].device == file->st_dev && object->files[i].inode == file->st_ino)
+                return true;
+    return false;
+}
+
+const char *object_compartment_name(uintptr_t body)
+{
+    return object_with_stub(body)
+               ? compartment_of((union compartment_word){gate_part_of(body)->compartment})->name
+               : "a signal's handler";
 }

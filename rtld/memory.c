@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "keys/keys.h"
 
 #define BLOCK_BYTES (256 * 1024UL)
 
@@ -15,7 +16,7 @@ void *memory_keep(size_t size)
     size = align_up(size, sizeof(uint64_t));
     if (size > left) {
         left = align_up(sizeof *kept_blocks + size, BLOCK_BYTES);
-        struct kept_block *block = sys_allocate(left);
+        struct kept_block *block = keys_allocate(left);
         if (!block)
             refuse("%s", text_error(-ENOMEM));
         *block = (struct kept_block){kept_blocks, left};

@@ -1,5 +1,6 @@
 RUNTIME := $(BUILD)/lib/cloison/libcloison-rtld.so
-RUNTIME_OBJECTS := $(call freestanding,$(wildcard rtld/*.c trampolines/*.c libc-hooks/*.c heap/*.c) \
+RUNTIME_OBJECTS := $(call freestanding,$(wildcard rtld/*.c trampolines/*.c libc-hooks/*.c heap/*.c \
+	keys/*.c) \
 	base/string.c $(SYSCALL_NAMES_SOURCE) $(ARCH_RUNTIME_SOURCES))
 
 $(RUNTIME): $(RUNTIME_OBJECTS) $(LAUNCH_OBJECTS)

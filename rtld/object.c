@@ -5,6 +5,8 @@
 
 #include "base/text.h"
 #include "heap/heap.h"
+#include "keys/keys.h"
+#include "keys/objects.h"
 #include "libc-hooks/signals.h"
 #include "rtld/debug.h"
 #include "rtld/memory.h"
@@ -128,6 +130,14 @@ static void install(struct object *object, const struct plan_file *file)
     overlay_redirect(object, file);
 }
 
+static struct file_id id_of(int fd)
+{
+    struct stat status = {0};
+    if (keys_are_on)
+        sys(fstat, fd, &status);
+    return (struct file_id){status.st_dev, status.st_ino};
+}
+
 static bool is_kernels(const struct link_map *map)
 {
     return text_after(map->l_name, "linux-vdso.so.") && text_file_name(map->l_name) == map->l_name;
@@ -151,6 +161,7 @@ struct object *object_open(const struct link_map *map)
     const struct plan *plan = &file.plan;
     plan_file_open(&file, fd, path);
     const char *real_path = real_path_of(fd);
+    struct file_id id = id_of(fd);
     sys(close, fd);
     if (!is_program)
         runtime_reserve_static_tls(plan->static_tls_size);
@@ -168,10 +179,14 @@ struct object *object_open(const struct link_map *map)
         refuse("%s: cannot be compartmentalized: %s", path, text_error(-ENOMEM));
     gather_facts(object, path, real_path);
     check_same_file(object);
+    object->files[0] = id;
+    object->files[1] = id_of(file.fd);
+    keys_expect_object(object);
     install(object, &file);
     plan_file_close(&file);
     __atomic_store_n(&object->size, plan->size, __ATOMIC_RELEASE);
     heap_take_object(object);
+    keys_take_object(object);
     debug_announce();
     return object;
 }

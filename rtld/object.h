@@ -23,6 +23,9 @@ struct object {
     const char *name; /* Its soname, else its file name. */
     struct policy_object facts;
     size_t facts_size; /* Of the memory that holds the facts' strings. */
+    struct file_id {
+        uint64_t device, inode;
+    } files[2]; /* Its own and its plan's; known only under protection keys. */
     bool is_program, is_closing, imports_are_checked;
     struct plan plan;
 };
@@ -86,6 +89,21 @@ const char *object_function_name(const struct object *object, uintptr_t address)
 /* That name, or else OBJECT+0xADDRESS in `buffer`. */
 const char *object_function_label(const struct object *object, uintptr_t address, char *buffer,
                                   size_t size);
+
+/* The row of PLAN_SYMBOLS or PLAN_BORROWED that covers an address, or NULL. */
+const struct plan_symbol *object_symbol_at(const struct object *object, enum plan_table table,
+                                           uintptr_t address);
+/* Whether an address lies in some object's executable pages, or the runtime's. */
+bool object_is_code(uintptr_t address);
+bool object_is_mapped_file(const struct stat *file);
+/* The name of the compartment that a gate's body belongs to. */
+const char *object_compartment_name(uintptr_t body);
+
+static inline uintptr_t object_hazard_address(const struct object *object,
+                                              const struct plan_hazard *hazard)
+{
+    return (hazard->is_in_gates ? object->gates : object->base) + hazard->place;
+}
 
 /* A known function of this object, to call through its gate or, for a pure one, past it. */
 static inline uintptr_t object_known(const struct object *object, enum known_function known)

@@ -1,6 +1,7 @@
 #include "rtld/overlay.h"
 
 #include "base/text.h"
+#include "keys/keys.h"
 #include "trampolines/thread.h"
 
 #define SEARCH_STEP (16L << 20)
@@ -130,8 +131,8 @@ void overlay_redirect(struct object *object, const struct plan_file *file)
 void overlay_choose_path(struct object *object)
 {
     bool is_quick = compartments_allow_quick_path();
-    /* Only the general path closes the system-call gate. */
-    for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
+    /* Only the general path closes the system-call gate, which with keys never opens. */
+    for (uint32_t i = 0; !keys_are_on && i < object_count(object, PLAN_PARTS); i++)
         is_quick &= !object_compartment(object, i)->is_filtered;
     object->links->quick = is_quick ? trampolines.quick : trampolines.general;
     object->links->general = is_quick ? trampolines.remembered : trampolines.general;

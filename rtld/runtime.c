@@ -5,6 +5,8 @@
 
 #include "base/text.h"
 #include "heap/heap.h"
+#include "keys/keys.h"
+#include "keys/objects.h"
 #include "launch/launch.h"
 #include "libc-hooks/signals.h"
 #include "rtld/object.h"
@@ -118,12 +120,34 @@ void runtime_start(char **arguments, char **environment)
         if (entry->a_type == AT_SYSINFO_EHDR)
             start.vdso = (const Elf64_Ehdr *)entry->a_un.a_val;
     log_file_set_inherited(&session->lessons, false);
+    keys_start();
     stats_start();
     trace_start();
     compartments_start();
     thread_start_first(align_down((uintptr_t)environment, STACK_ALIGNMENT));
     heap_start(environment);
     signals_start();
+    keys_begin_guarding();
+}
+
+/* `purpose` ends the message if that fails. */
+static _Noreturn void restart(const char *purpose)
+{
+    struct launch *launch = sys_allocate(launch_size(start.environment));
+    if (!launch)
+        refuse("cannot start again %s: %s", purpose, text_error(-ENOMEM));
+    const char *path =
+        text_after(session->start.program, "/proc/self/") ? OWN_FILE : session->start.program;
+    launch->start.static_tls_room = session->start.static_tls_room;
+    launch->start.embeds_confined = session->start.embeds_confined;
+    launch->start.embeds_private = session->start.embeds_private;
+    long error = program_inspect(&launch->program, AT_FDCWD, path, 0);
+    if (!error)
+        error = launch_prepare(launch, session, start.environment);
+    signals_before_exec(thread_self());
+    if (!error)
+        error = sys(execve, path, start.arguments, launch->environment);
+    refuse("%s: cannot start it again %s: %s", path, purpose, text_error(error));
 }
 
 /* With an audit module, the loader lays out static TLS before it knows the libraries. */
@@ -134,20 +158,19 @@ void runtime_reserve_static_tls(uint64_t size)
         return;
     if (session->start.loader_is_program)
         return; /* Its options are gone by now. It will say so itself if there is no room. */
-    struct launch *launch = sys_allocate(launch_size(start.environment));
-    if (!launch)
-        refuse("cannot make room for thread-local storage: %s", text_error(-ENOMEM));
-    const char *path =
-        text_after(session->start.program, "/proc/self/") ? OWN_FILE : session->start.program;
-    launch->start.static_tls_room = start.static_tls_size + LAUNCH_STATIC_TLS_ROOM;
-    long error = program_inspect(&launch->program, AT_FDCWD, path, 0);
-    if (!error)
-        error = launch_prepare(launch, session, start.environment);
-    signals_before_exec(thread_self());
-    if (!error)
-        error = sys(execve, path, start.arguments, launch->environment);
-    refuse("%s: cannot start it again with room for its thread-local storage: %s", path,
-           text_error(error));
+    session->start.static_tls_room = start.static_tls_size + LAUNCH_STATIC_TLS_ROOM;
+    restart("with room for its thread-local storage");
+}
+
+void runtime_restart_with_keys(const char *path, bool is_private)
+{
+    if (start.is_finished || session->start.loader_is_program)
+        refuse("%s: its embedded policy asks for \"%s\", which must be known from the program's "
+               "start; give that policy to --policy too",
+               path, is_private ? "private" : "confined");
+    session->start.embeds_confined = true;
+    session->start.embeds_private |= is_private;
+    restart("with protection keys");
 }
 
 /*
@@ -176,6 +199,7 @@ void runtime_finish_start(void)
         return;
     start.is_finished = true;
     record_tls_vector();
+    keys_take_link_maps();
     /* A program may read /proc/self/environ, and pass on what it finds. */
     memset(start.added_text, 0, (size_t)(start.added_text_end - start.added_text));
 }

@@ -29,6 +29,9 @@ void runtime_finish_start(void);
 /* Starts the program again if the libraries so far may need more static TLS than there is. */
 void runtime_reserve_static_tls(uint64_t size);
 
+/* The same, for an object whose embedded policy needs keys that are not yet in use. */
+_Noreturn void runtime_restart_with_keys(const char *path, bool is_private);
+
 /* The path that the program's file was found by, and one that is sure to open it. */
 const char *runtime_program_name(void);
 const char *runtime_program_file(void);

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/sys.h"
+#include "keys/keys.h"
 #include "rtld/violation.h"
 
 #define ROW_BITS 21
@@ -18,7 +19,7 @@ static struct row *rows;
 
 static void make_rows(void)
 {
-    struct row *made = sys_allocate(ROW_COUNT * sizeof *made);
+    struct row *made = keys_allocate(ROW_COUNT * sizeof *made);
     if (!made)
         refuse("cloison_seal: %s", text_error(-ENOMEM));
     if (!__sync_bool_compare_and_swap(&rows, NULL, made))

@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/sys.h"
 #include "base/text.h"
+#include "keys/keys.h"
 #include "launch/helper.h"
 #include "rtld/counters.h"
 #include "rtld/runtime.h"
@@ -31,6 +32,8 @@ static long attach(int id)
     long address = sys(shmat, id, NULL, 0);
     stats_are_on = address >= 0;
     counters = stats_are_on ? (struct counters *)address : NULL;
+    if (stats_are_on)
+        keys_trust((uintptr_t)counters, sizeof *counters, PROT_READ | PROT_WRITE);
     return stats_are_on ? 0 : address;
 }
 

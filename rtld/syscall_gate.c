@@ -3,6 +3,7 @@
 #include <linux/prctl.h>
 
 #include "base/syscall_names.h"
+#include "keys/keys.h"
 #include "rtld/access.h"
 #include "rtld/object.h"
 #include "rtld/runtime.h"
@@ -55,7 +56,7 @@ void syscall_gate_start_child(struct thread *thread)
 static bool may_open(const struct thread *thread)
 {
     const struct context *context = context_current();
-    if (context != thread->home || context->top - context->bottom > DEEPEST_LOOK ||
+    if (keys_are_on || context != thread->home || context->top - context->bottom > DEEPEST_LOOK ||
         compartment_of(context->current)->is_filtered ||
         (thread->creator && thread->creator->is_filtered))
         return false;
@@ -78,13 +79,18 @@ bool syscall_gate_on_signal(const siginfo_t *info, ucontext_t *interrupted)
     return true;
 }
 
+static bool works_for_caller(const struct compartment *compartment)
+{
+    return compartment == libc_compartment() || (compartment->serves && !compartment->is_filtered);
+}
+
 /* NULL if libc was called by nobody: it is then running a thread, or a signal's handler. */
 static const struct compartment *nearest_caller(bool *is_in_handler)
 {
     const struct context *context = context_current();
     const struct compartment *caller = compartment_of(context->current);
     *is_in_handler = false;
-    for (const struct trusted_frame *frame = context->top; caller == libc_compartment(); frame--) {
+    for (const struct trusted_frame *frame = context->top; works_for_caller(caller); frame--) {
         if (frame <= context->bottom || (*is_in_handler = frame_flags(frame) & FRAME_SIGNAL))
             return NULL;
         caller = compartment_of(frame->caller);
@@ -122,6 +128,12 @@ static bool deny_by(const struct policy_table *table, struct party subject, stru
     return denial->rule;
 }
 
+/* A program that it starts could reach into this process from outside. */
+static bool needs_rule(const struct compartment *subject, int number, bool is_direct)
+{
+    return subject->is_confined && (is_direct || number == SYS_execve || number == SYS_execveat);
+}
+
 void syscall_gate_judge(const struct registers *registers)
 {
     int number = (int)registers->result;
@@ -132,7 +144,8 @@ void syscall_gate_judge(const struct registers *registers)
                                         : owner    ? owner
                                                    : compartment_of(context_current()->current);
     /* The kernel makes these two necessary; they do nothing that the program did not ask for. */
-    if (!subject->is_filtered || number == SYS_rt_sigreturn || number == SYS_restart_syscall ||
+    if (!(subject->is_filtered || needs_rule(subject, number, is_direct)) ||
+        number == SYS_rt_sigreturn || number == SYS_restart_syscall ||
         (!is_direct && is_housekeeping(number)))
         return;
 
@@ -142,7 +155,7 @@ void syscall_gate_judge(const struct registers *registers)
                             .symbol = syscall_name(number, unlisted),
                             .subject = subject->name,
                             .owner = ""};
-    if (subject->is_learned)
+    if (subject->is_learned || !subject->is_filtered)
         violation_deny(&denial);
     if (!deny_by(session_policy(session), party, &denial) || session->audit)
         deny_by(object_policy(party.object), party, &denial);

@@ -33,13 +33,15 @@ static _Noreturn void die(void)
 /* More grants in the user's policy cure neither an export list nor an embedded policy. */
 static bool can_be_learned(const struct denial *denial)
 {
-    return *session->lessons.path && (!denial->rule || (denial->table == session_policy(session) &&
-                                                        denial->rule->kind != POLICY_EXPORT));
+    return *session->lessons.path && denial->kind != DENIED_OUTRIGHT &&
+           (!denial->rule ||
+            (denial->table == session_policy(session) && denial->rule->kind != POLICY_EXPORT));
 }
 
 static void note_lesson(const struct denial *denial)
 {
-    const char *fields[] = {denial->subject, denial->owner, denial->symbol};
+    const char *fields[] = {denial->subject, denial->owner, denial->symbol,
+                            denial->site ? denial->site : ""};
     size_t size = 1;
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         size += strlen(fields[i]) + 1;
@@ -69,6 +71,17 @@ void violation_deny(const struct denial *denial)
     say_chain();
     if (!session->audit)
         die();
+}
+
+void violation_forbid(const char *format, ...)
+{
+    char what[LINE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(what, sizeof what, format, arguments);
+    va_end(arguments);
+    violation_deny(
+        &(struct denial){.kind = DENIED_OUTRIGHT, .symbol = what, .subject = "", .owner = ""});
 }
 
 void violation_stop(const char *format, ...)

@@ -1,6 +1,8 @@
 #include "trampolines/context.h"
 
 #include "base/text.h"
+#include "keys/regions.h"
+#include "keys/returns.h"
 
 #define TABLE_BYTES                                                                                \
     align_up(sizeof(struct context) + MOST_STACKS * sizeof(struct stack), PAGE_BYTES)
@@ -64,6 +66,12 @@ static uintptr_t map_stack(const struct context *context, size_t index)
     return is_ready ? start + reserve : 0;
 }
 
+static void key_stack(const struct context *context, size_t index, uintptr_t high)
+{
+    region_take(compartment_of_stack(index)->stack_region, high - context->stack_size,
+                context->stack_size, protection_of(index));
+}
+
 static void set_low(const struct context *context, struct stack *stack)
 {
     stack->low = stack->high - context->stack_size;
@@ -86,6 +94,7 @@ struct stack *context_make_stack(struct context *context, union compartment_word
             sys(munmap, high - context->stack_reserve, context->stack_reserve);
     }
     /* Whoever else is making it computes the same values. */
+    key_stack(context, index, stack->high);
     set_low(context, stack);
     __sync_bool_compare_and_swap(&stack->top, 0,
                                  stack->high - index % TOP_STAGGER_STEPS * TOP_STAGGER_BYTES);
@@ -103,11 +112,14 @@ struct stack context_release_stacks(struct context *context, uintptr_t spare)
     for (size_t i = STACK_NATIVE; i < compartment_stack_count(); i++) {
         uintptr_t high = context->stacks[i].high;
         struct stack mapping = {.low = high - context->stack_reserve, .high = high};
+        if (is_ours(context, i))
+            regions_forget(mapping.low, context->stack_reserve);
         if (is_ours(context, i) && stack_holds(&mapping, spare))
             spared = mapping;
         else if (is_ours(context, i))
             sys(munmap, mapping.low, context->stack_reserve);
     }
+    returns_release(context);
     return spared;
 }
 
@@ -119,8 +131,10 @@ void context_refresh_stacks(struct context *context, size_t stack_size)
     for (size_t i = STACK_NATIVE; i < compartment_stack_count(); i++) {
         struct stack *stack = &context->stacks[i];
         if (is_ours(context, i) && sys(mprotect, stack->high - context->stack_size,
-                                       context->stack_size, protection_of(i)) == 0)
+                                       context->stack_size, protection_of(i)) == 0) {
+            key_stack(context, i, stack->high);
             set_low(context, stack);
+        }
     }
 }
 
@@ -140,6 +154,8 @@ void context_unwind(struct context *context, const struct trusted_frame *frame)
         union compartment_word lowered =
             frame_flags(top) & FRAME_SIGNAL ? top->callee : top->caller;
         context->current.all = top->caller.all;
+        if (keys_are_on)
+            context->role = top->caller_role;
         IN_ORDER();
         context_stack(context, lowered)->top = top->caller_top & ~(uintptr_t)FRAME_TOP_FLAGGED;
         IN_ORDER();

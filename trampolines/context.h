@@ -33,6 +33,7 @@ enum frame_flag {
     FRAME_TRANSPARENT = 2, /* Scratch registers pass both ways. */
     FRAME_RELEASES = 4,    /* The first of a floating context. */
     FRAME_SIGNAL = 8,      /* An interruption, not a call. The frame below it is skipped. */
+    FRAME_SEALED = 16,     /* What its caller has saved is to be checked (keys/returns.h). */
 };
 
 struct trusted_frame {
@@ -44,9 +45,12 @@ struct trusted_frame {
     /* The quick path writes none of the rest. */
     union compartment_word callee;
     uintptr_t resting_top; /* The top of the caller's stack while the callee runs. */
-    uintptr_t argument_bytes;
-    uintptr_t flags;
-    uintptr_t unused;
+    uint32_t argument_bytes;
+    uint32_t sealed_end; /* This and `to_next` belong to keys/returns.c. */
+    /* With protection keys, every path writes `flags` and the last two. */
+    uint16_t flags, to_next;
+    uint32_t caller_role;
+    uintptr_t entered; /* The callee's body. */
 };
 
 struct context {
@@ -60,9 +64,10 @@ struct context {
     size_t stack_reserve; /* What a stack may grow to, with its guard. */
     uint32_t given_stack; /* The index of one that we did not make. */
     bool is_floating;
-    uint32_t pool_index, pool_next; /* The rest belongs to floating.c. */
+    uint32_t pool_index, pool_next; /* These two lines belong to floating.c. */
     uintptr_t pool_uses, anchor, anchor_mark;
-    uintptr_t unused[2];
+    uint32_t role; /* Whose rights apply (keys/keys.h). */
+    struct sealed_word *sealed_words;
     struct stack stacks[];
 };
 

@@ -1,5 +1,8 @@
 #include "trampolines/crossing.h"
 
+#include "keys/jumps.h"
+#include "keys/keys.h"
+#include "keys/returns.h"
 #include "libc-hooks/hooks.h"
 #include "rtld/access.h"
 #include "rtld/object.h"
@@ -10,6 +13,9 @@
 #include "trampolines/floating.h"
 #include "trampolines/follow.h"
 
+/* How far down a callback looks for what its caller may have changed. A return finds the rest. */
+#define FRAMES_CHECKED_EARLY 8
+
 static struct context *find_caller(const struct registers *registers)
 {
     struct context *context = context_current();
@@ -19,7 +25,7 @@ static struct context *find_caller(const struct registers *registers)
     if (is_where_expected(context, registers->sp))
         return context;
     struct thread *thread = thread_self();
-    return follow_to(thread, position_of(thread, registers->sp), from);
+    return keys_follow_unseen(thread, position_of(thread, registers->sp), from);
 }
 
 /* A compartment that needs its thread's own stack takes a coroutine's for that too. */
@@ -32,6 +38,7 @@ static struct context *float_from_outside(struct context *outside)
     native->quick_limit =
         lends_stack || libc_compartment()->is_restricted ? NEVER_QUICK : native->low;
     context->current = lends_stack ? caller->word : outside->current;
+    context->role = outside->role;
     return context;
 }
 
@@ -48,10 +55,11 @@ static uintptr_t place_callee(uintptr_t top, uintptr_t caller_sp, size_t argumen
     return highest - ((highest - caller_sp) & (alignment - 1));
 }
 
-static struct trusted_frame *push_frame(struct context *context, struct registers *registers,
+static struct trusted_frame *push_frame(struct context *context, const struct call *call,
                                         union compartment_word callee, size_t argument_bytes,
                                         uintptr_t flags)
 {
+    struct registers *registers = call->registers;
     struct stack *from = context_stack(context, context->current);
     struct stack *to = context_stack(context, callee);
     uintptr_t below_registers =
@@ -67,8 +75,10 @@ static struct trusted_frame *push_frame(struct context *context, struct register
     frame->callee = callee;
     frame->callee_sp =
         place_callee(to == from ? below_registers : to->top, registers->sp, argument_bytes);
-    frame->argument_bytes = argument_bytes;
-    frame->flags = flags;
+    frame->argument_bytes = (uint32_t)argument_bytes;
+    frame->flags = (uint16_t)flags;
+    frame->caller_role = context->role;
+    frame->entered = call->body;
     /* On the shared stack the registers stay, for a collector to find its pointers among them. */
     bool keeps_registers = word_stack_index(context->current) <= STACK_NATIVE;
     frame->resting_top = flags & FRAME_TAIL ? from->top
@@ -101,9 +111,13 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
     const struct gate_record *gate = gate_record_of(call->body);
     /* libc's system calls are judged as its caller's, so that caller must keep its frame. */
     bool is_tail = registers->saved.return_address == trampolines.landing &&
-                   !(syscall_gate_is_on && compartment_of(callee) == libc_compartment());
+                   !(syscall_gate_is_on && compartment_of(callee) == libc_compartment()) &&
+                   !compartment_of(callee)->serves;
     if (compartment_of(callee)->is_filtered)
         syscall_gate_close(thread_self());
+    /* There, what it leaves on the stack is as well guarded as its client's. */
+    if (compartment_of(callee)->serves)
+        callee = word_on_stack(callee, word_stack_index(role_holder(context->role)->word));
     /* On a signal's stack everyone stays, or a second signal would be delivered over the first. */
     if (word_stack_index(context->current) == STACK_SIGNAL)
         callee = word_on_stack(callee, STACK_SIGNAL);
@@ -116,19 +130,31 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
     bool is_transparent = may_keep_scratch(call, callee, is_tail);
     uintptr_t flags = (is_tail ? FRAME_TAIL : 0) | (is_transparent ? FRAME_TRANSPARENT : 0);
     if (!context_is_outside(context))
-        return push_frame(context, registers, callee, argument_bytes, flags);
+        return push_frame(context, call, callee, argument_bytes, flags);
 
     struct thread *thread = context->thread;
     context = float_from_outside(context);
     struct trusted_frame *frame =
-        push_frame(context, registers, callee, argument_bytes, flags | FRAME_RELEASES);
+        push_frame(context, call, callee, argument_bytes, flags | FRAME_RELEASES);
     /* Nothing else is stored there before the returning leg has let the context go. */
     floating_anchor(context, &registers->sp);
     thread_enter(thread, context);
     return frame;
 }
 
-struct trusted_frame *crossing_enter(struct registers *registers)
+/* The thread's own stack is common, so what the C runtime has saved there is always sealed. */
+static void change_role(const struct compartment *callee, bool leaves_native_stack)
+{
+    struct context *context = context_current();
+    if (!callee->serves && (roles[context->role].flags & ROLE_WRITES_STACKS))
+        returns_check(context, context->top, FRAMES_CHECKED_EARLY);
+    context->role = role_on_entering(context->role, callee);
+    if (leaves_native_stack ||
+        (!callee->serves && (roles[context->role].flags & ROLE_WRITES_STACKS)))
+        returns_seal(context);
+}
+
+static struct trusted_frame *enter(struct registers *registers)
 {
     const struct gate_record *gate = gate_record_of(registers->pc);
     const struct gate_part *part = gate_part_of(registers->pc);
@@ -153,12 +179,26 @@ struct trusted_frame *crossing_enter(struct registers *registers)
         stats_count(call.caller, compartment_of(callee));
     if (trace_is_on)
         trace_call(context, &call, compartment_of(callee));
-    return cross(context, &call, callee);
+    bool is_on_native_stack = word_stack_index(context->current) == STACK_NATIVE;
+    struct trusted_frame *frame = cross(context, &call, callee);
+    if (keys_are_on)
+        change_role(compartment_of(callee), is_on_native_stack);
+    return frame;
+}
+
+struct trusted_frame *crossing_enter(struct registers *registers)
+{
+    struct trusted_frame *frame = enter(registers);
+    if (!frame)
+        keys_close();
+    return frame;
 }
 
 static uintptr_t pop_frame(struct context *context)
 {
     uintptr_t flags = frame_flags(context->top);
+    if (flags & FRAME_SEALED)
+        returns_check(context, context->top, 1);
     context_unwind(context, context->top - 1);
     if (flags & FRAME_RELEASES) {
         struct thread *thread = thread_self();
@@ -170,7 +210,9 @@ static uintptr_t pop_frame(struct context *context)
 
 bool crossing_finish(void)
 {
-    return pop_frame(context_current()) & FRAME_TRANSPARENT;
+    bool is_transparent = pop_frame(context_current()) & FRAME_TRANSPARENT;
+    keys_close();
+    return is_transparent;
 }
 
 void crossing_find_frame(struct registers *registers)
@@ -188,8 +230,9 @@ void crossing_leave_for(struct registers *registers)
     *(uintptr_t *)registers->sp = registers->saved.return_address;
     /* We are still on this context's stack, so it is left for a sweep to take back. */
     bool was_first = frame_flags(context->top) & FRAME_RELEASES;
+    returns_check(context, context->top, 1);
     context_unwind(context, context->top - 1);
     if (was_first)
         thread_go_outside(thread_self(), context->current);
-    arch_resume(registers);
+    keys_resume(registers);
 }

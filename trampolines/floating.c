@@ -3,6 +3,7 @@
 #include <sys/uio.h>
 
 #include "base/text.h"
+#include "keys/keys.h"
 
 #define FRAME_COUNT 32768
 #define STACK_BYTES (8UL << 20)
@@ -46,7 +47,7 @@ static struct context *create(void)
     unsigned chunk = chunk_of(number);
     size_t size = context_size(FRAME_COUNT) << chunk;
     if (chunk >= CHUNK_COUNT || !chunks[chunk]) {
-        char *memory = chunk < CHUNK_COUNT ? sys_allocate(size) : NULL;
+        char *memory = chunk < CHUNK_COUNT ? keys_allocate(size) : NULL;
         if (!memory)
             refuse("cannot make a Trusted Stack for a coroutine: %s", text_error(-ENOMEM));
         if (!__sync_bool_compare_and_swap(&chunks[chunk], NULL, memory))

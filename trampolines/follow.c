@@ -1,6 +1,7 @@
 #include "trampolines/follow.h"
 
 #include "base/text.h"
+#include "keys/keys.h"
 #include "rtld/object.h"
 #include "rtld/syscall_gate.h"
 #include "rtld/violation.h"
@@ -19,7 +20,7 @@ static void make_room_for_carved(struct thread *thread)
     size_t size = thread->carved_capacity * sizeof(struct range);
     size_t larger = size ? 2 * size : PAGE_BYTES;
     long moved = size ? sys(mremap, thread->carved, size, larger, MREMAP_MAYMOVE)
-                      : (long)sys_allocate(larger);
+                      : (long)keys_allocate(larger);
     if (moved <= 0)
         refuse("cannot keep track of another coroutine: %s", text_error(-ENOMEM));
     thread->carved = (struct range *)moved;
@@ -73,7 +74,7 @@ struct context *follow_to(struct thread *thread, struct position position, uintp
     if (!position.context) {
         /* The C runtime's code may be running on behalf of its caller. */
         const struct compartment *owner = compartment_at(pc);
-        bool is_known = owner && owner != libc_compartment();
+        bool is_known = owner && owner != libc_compartment() && !owner->serves;
         return thread_go_outside(thread, is_known ? owner->word : context_current()->current);
     }
     context_unwind(position.context, position.frame);

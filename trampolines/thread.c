@@ -3,11 +3,12 @@
 #include <sys/resource.h>
 
 #include "base/text.h"
+#include "keys/keyring.h"
 #include "rtld/lock.h"
 #include "trampolines/floating.h"
 
 /* A thread's memory: its state, then its outside context, then its home. */
-#define OUTSIDE_OFFSET 1024
+#define OUTSIDE_OFFSET 2048
 _Static_assert(sizeof(struct thread) <= OUTSIDE_OFFSET, "the outside context follows");
 
 /* Natively no call takes less of the stack, so the Trusted Stack is never the first to fill. */
@@ -71,19 +72,33 @@ static size_t mapping_size(size_t frame_count)
     return PAGE_BYTES + context_size(frame_count);
 }
 
+/* Whoever recycles a key reads the list with only the keys' lock. */
+static uint64_t lock_for_keys(void)
+{
+    return keys_are_on ? keys_lock() : 0;
+}
+
+static void unlock_for_keys(uint64_t mask)
+{
+    if (keys_are_on)
+        keys_unlock(mask);
+}
+
 static void link_first(struct thread *thread)
 {
+    uint64_t mask = lock_for_keys();
     thread->next = threads;
     thread->link = &threads;
     if (threads)
         threads->link = &thread->next;
     threads = thread;
+    unlock_for_keys(mask);
 }
 
 static struct thread *create(union compartment_word running, struct range stack, size_t stack_size)
 {
     size_t frame_count = frames_for(stack_size);
-    struct thread *thread = sys_allocate(mapping_size(frame_count));
+    struct thread *thread = keys_allocate(mapping_size(frame_count));
     if (!thread)
         return NULL;
     thread->frame_count = frame_count;
@@ -97,6 +112,7 @@ static struct thread *create(union compartment_word running, struct range stack,
     struct context *home = thread->home = (struct context *)((char *)thread + PAGE_BYTES);
     context_create(home, frame_count, stack_size);
     home->thread = thread;
+    thread->running = home;
     home->current = running;
     home->bottom->callee_sp = stack.high - RETURN_ADDRESS_BYTES;
     struct stack *given = context_stack(home, running);
@@ -138,9 +154,11 @@ void thread_start_first(uintptr_t top)
 
 struct stack thread_destroy(struct thread *thread, uintptr_t spare)
 {
+    uint64_t mask = lock_for_keys();
     *thread->link = thread->next;
     if (thread->next)
         thread->next->link = thread->link;
+    unlock_for_keys(mask);
     floating_forget_thread(thread);
     struct stack spared = context_release_stacks(thread->home, spare);
     if (thread->carved)
@@ -171,6 +189,15 @@ struct thread *thread_search_self(void)
     struct thread *thread = thread_find(arch_thread_pointer());
     runtime_unlock(mask);
     return thread ? thread : context_current()->thread;
+}
+
+struct context *thread_go_outside(struct thread *thread, union compartment_word running)
+{
+    const struct compartment *compartment = compartment_of(running);
+    thread->outside->current = word_on_stack(compartment->word, STACK_FOREIGN);
+    thread->outside->role = role_on_entering(context_current()->role, compartment);
+    thread_enter(thread, thread->outside);
+    return thread->outside;
 }
 
 void thread_forget_others(struct thread *survivor)

@@ -15,9 +15,24 @@ struct thread_plan {
     union compartment_word stack_owner; /* Who gets a stack that the program supplied; or zero. */
 };
 
+/* An instruction that is being let through with more rights (keys/faults.c). */
+struct step {
+    uint32_t opened;
+    uint8_t exemption, word_count;
+    uintptr_t pc, first_word, before[9];
+};
+
+/* A jump that is under way (keys/jumps.c). */
+struct jump_state {
+    uintptr_t landing_pad;
+    struct trusted_frame *unwound;
+    struct registers registers;
+};
+
 struct thread {
     struct thread *next, **link;
     struct context *home, *outside;
+    struct context *running;
     struct context *spare; /* A floating one, to save going to the pool. */
     uintptr_t thread_pointer;
     size_t frame_count;
@@ -35,7 +50,18 @@ struct thread {
     bool is_gate_armed;
     const struct compartment *creator;
 
+    /* These belong to keys/. */
+    uint32_t rights_in_kernel;
+    struct step step;
+    struct jump_state jump;
+    bool is_loading;
+    const struct compartment *opener; /* Who has made a tail call to dlopen. */
+    struct range lent;                /* Pages of a supplied stack that hold its TLS, */
+    uint32_t lent_region;             /* and whose they were. */
+
     /* These belong to libc-hooks/. */
+    void *signal_stack;
+    stack_t program_signal_stack;
     struct thread_plan next_child;
     struct signal_actions *actions;
     uint64_t blocked_in_name; /* Those of RESERVED_SIGNALS that the program believes blocked. */
@@ -79,6 +105,7 @@ static inline struct thread *thread_self(void)
 
 static inline void thread_enter(struct thread *thread, struct context *context)
 {
+    thread->running = context;
     context->thread = thread;
     context->thread_pointer = thread->thread_pointer;
     if (context != context_current())
@@ -86,12 +113,6 @@ static inline void thread_enter(struct thread *thread, struct context *context)
 }
 
 /* Goes on as `running`, on a stack that belongs to no context. */
-static inline struct context *thread_go_outside(struct thread *thread,
-                                                union compartment_word running)
-{
-    thread->outside->current = word_on_stack(compartment_of(running)->word, STACK_FOREIGN);
-    thread_enter(thread, thread->outside);
-    return thread->outside;
-}
+struct context *thread_go_outside(struct thread *thread, union compartment_word running);
 
 #endif

@@ -2,6 +2,8 @@
 #include <cloison.h>
 #include <unwind.h>
 
+#include "keys/jumps.h"
+#include "keys/keys.h"
 #include "libc-hooks/hooks.h"
 #include "rtld/access.h"
 #include "rtld/object.h"
@@ -15,8 +17,12 @@
 _Unwind_Reason_Code crossing_personality(int version, _Unwind_Action actions)
 {
     (void)version;
-    if (actions & _UA_CLEANUP_PHASE)
+    if (actions & _UA_CLEANUP_PHASE) {
+        keys_open();
+        keys_pass_crossing();
         context_current()->current.tag = TAG_OF_NOBODY;
+        keys_close();
+    }
     return _URC_CONTINUE_UNWIND;
 }
 
@@ -62,8 +68,13 @@ static void unwind_trusted_stack(const struct call *call, uintptr_t sp, struct t
         violation_stop("%s asked to unwind to a stack pointer that is not its frame's",
                        call->caller->name);
     if (frame && frame != context->top) {
+        uint32_t role = context->role;
         context_unwind(context, frame);
         context->current.tag = TAG_OF_NOBODY;
+        /* Its caller has yet to jump, and would meanwhile have the rights of the frame. */
+        if (role != context->role && keys_are_on)
+            violation_stop("%s cannot unwind out of a crossing while protection keys are in use",
+                           call->caller->name);
     }
 }
 
@@ -71,6 +82,7 @@ static uintptr_t pop_trusted_stack(struct dl_c18n_compart_state *state, struct t
 {
     if (!has_caller(frame))
         return 0;
+    keys_require((uintptr_t)state, sizeof *state, true);
     state->fp = (void *)frame->saved.frame_pointer;
     state->pc = (void *)frame->saved.return_address;
     for (size_t i = 0; i < COUNT_OF(frame->saved.others); i++)

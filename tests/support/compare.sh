@@ -6,10 +6,11 @@
 # general path. Set in front of the call: ends_with (the exit status, if not 0) and run_with (more
 # options for `cloison run`). UNDER_CLOISON tells the program which side it is on.
 same_as_native() {
-    local status=0 wanted=${ends_with:-0} counting run
+    local status=0 wanted=${ends_with:-0} counting run run_with=${run_with:-}
     UNDER_CLOISON=no "$@" >native.out 2>native.err || status=$?
     ((status == wanted)) || fail "natively, $* ends with $status, not $wanted: $(cat native.err)"
     rm -f stats.json
+    [[ -z ${CONFINE_LIBRARIES:-} ]] || learn_confinement "$@"
     for counting in '' '--stats stats.json'; do
         status=0 run="cloison run $counting ${run_with:-} -- $*"
         # shellcheck disable=SC2086 # Lists of options.
@@ -19,6 +20,14 @@ same_as_native() {
         ((status == wanted)) || fail "status $status, not $wanted, from: $run"
         diff -au native.out cloison.out >&2 || fail "other output from: $run"
     done
+}
+
+# Has same_as_native run under what `cloison learn` makes of COMMAND, with every library confined.
+learn_confinement() {
+    rm -f learned.json
+    UNDER_CLOISON=yes cloison learn -o learned.json -- "$@" >learn.out 2>learn.err || true
+    check_json learned.json '[.compartments[].confined] | length > 0 and all'
+    run_with+=' --policy learned.json'
 }
 
 # check_crossings STATS CROSSING...: a CROSSING is CALLER-CALLEE (at least one call),
@@ -46,6 +55,10 @@ check_json() {
 
 need_cpu_feature() {
     grep -qw "$1" /proc/cpuinfo || skip "this processor has no $1"
+}
+
+need_keys() {
+    cloison doctor | grep -Eq '^protection keys +yes' || skip "this machine has no protection keys"
 }
 
 # set_stack_limit KIB: tests of depth need a known limit.

@@ -1,4 +1,5 @@
 /* `cloison doctor`: tries each thing that Cloison relies on, and says what follows. */
+#include <cjson/cJSON.h>
 #include <gnu/libc-version.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -26,8 +27,8 @@ static void row(const char *subject, bool works, const char *detail)
     printf("%-24s %-4s %s\n", subject, works ? "yes" : "no", detail);
 }
 
-/* Runs `cloison run OPTION... -- cloison-helper doctor --help`, and returns its wait status. */
-static int trial(const char *option, const char *policy)
+/* Runs `cloison run OPTION... -- cloison-helper doctor WORD`, and returns its wait status. */
+static int trial(const char *option, const char *policy, const char *word)
 {
     char self[PATH_MAX] = "", home[PATH_MAX], front[PATH_MAX];
     int pipe_ends[2], status = -1;
@@ -45,7 +46,7 @@ static int trial(const char *option, const char *policy)
         if (*policy)
             dup2(nowhere, STDERR_FILENO);
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-        execl(front, "cloison", "run", option, "--", self, "doctor", "--help", NULL);
+        execl(front, "cloison", "run", option, "--", self, "doctor", word, NULL);
         _exit(EXIT_NOT_FOUND);
     }
     close(pipe_ends[0]);
@@ -53,9 +54,9 @@ static int trial(const char *option, const char *policy)
     return status;
 }
 
-static bool is_stopped_by(const char *policy)
+static bool is_stopped_by(const char *policy, const char *word)
 {
-    int status = trial("--policy=/dev/stdin", policy);
+    int status = trial("--policy=/dev/stdin", policy, word);
     return WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT;
 }
 
@@ -70,14 +71,16 @@ static void check_cache(void)
     row("cache", works, detail);
 }
 
-static bool has_protection_keys(void)
+/* Reads a block that a library has allocated. */
+static int trespass(void)
 {
-    int key = pkey_alloc(0, 0);
-    return key >= 0 && pkey_free(key) == 0;
+    return *(volatile char *)cJSON_CreateNull();
 }
 
 int command_doctor(char **words)
 {
+    if (words[0] && strcmp(words[0], "--trespass") == 0)
+        return trespass();
     if (words[0] && strcmp(words[0], "--help") != 0)
         refuse("doctor takes no arguments");
     if (words[0])
@@ -85,12 +88,18 @@ int command_doctor(char **words)
 
     char detail[128];
     bool is_recent = strverscmp(gnu_get_libc_version(), OLDEST_GLIBC) >= 0;
-    bool runs = is_recent && trial("--no-follow", "") == 0;
+    bool runs = is_recent && trial("--no-follow", "", "--help") == 0;
     bool enforces = runs && is_stopped_by("{\"acls\": [{\"subject\": \"cloison-helper\", "
-                                          "\"permissions\": \"r\", \"symbols\": [\"*\"]}]}");
+                                          "\"permissions\": \"r\", \"symbols\": [\"*\"]}]}",
+                                          "--help");
     bool filters =
-        runs && is_stopped_by("{\"syscalls\": [{\"subject\": \"cloison-helper\", \"allow\": []}]}");
-    bool counts = runs && trial("--stats=/dev/null", "") == 0;
+        runs && is_stopped_by("{\"syscalls\": [{\"subject\": \"cloison-helper\", \"allow\": []}]}",
+                              "--help");
+    bool isolates = runs && sys_has_protection_keys() &&
+                    is_stopped_by("{\"compartments\": {\"json\": {\"libraries\": "
+                                  "[\"libcjson.so*\"], \"private\": true}}}",
+                                  "--trespass");
+    bool counts = runs && trial("--stats=/dev/null", "", "--help") == 0;
     text_format(detail, sizeof detail, "%s; " OLDEST_GLIBC " or later is needed",
                 gnu_get_libc_version());
 
@@ -98,13 +107,13 @@ int command_doctor(char **words)
     row("compartments", runs, "separate stacks, cleared registers, trusted returns");
     row("ACLs", enforces, "on calls and imports");
     row("system-call limits", filters, "syscalls; needs Syscall User Dispatch");
-    row("heap protection", runs && trial("--heap=colored", "") == 0, "--heap");
-    puts("\nNot enforced by this version, so asking for them is refused:");
-    row("memory isolation", false, "confined, private, shares");
+    row("heap protection", runs && trial("--heap=colored", "", "--help") == 0, "--heap");
+    row("memory isolation", isolates, "confined, private, shares; needs protection keys");
     puts("\nThis machine:");
     row("glibc", is_recent, detail);
     row("--stats", counts, "needs System V shared memory and pidfd_open");
     check_cache();
-    row("protection keys", has_protection_keys(), "not used by this version");
+    row("protection keys", sys_has_protection_keys(),
+        "without them, a policy that needs them is refused");
     return enforces ? 0 : 1;
 }

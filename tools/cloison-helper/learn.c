@@ -10,18 +10,15 @@
 #include "base/sys.h"
 #include "base/text.h"
 #include "launch/helper.h"
+#include "policy/exposure.h"
 #include "policy/memory.h"
 #include "policy/query.h"
 #include "policy/reader.h"
+#include "policy/shares.h"
 #include "policy/utf8.h"
-#include "rtld/lessons.h"
 #include "tools/cloison-helper/commands.h"
+#include "tools/cloison-helper/lesson.h"
 #include "tools/cloison-helper/tidy.h"
-
-struct lesson {
-    enum denial_kind kind;
-    const char *subject, *owner, *name;
-};
 
 /* Whether these need the kernel depends on what others did before, so one run cannot show it. */
 static const struct {
@@ -29,11 +26,14 @@ static const struct {
 } unpredictable[] = {
     {{"malloc", "calloc", "realloc*", "free", "str*dup", "*memalign", "aligned_alloc"},
      {"brk", "getrandom", "madvise", "mmap", "mprotect", "mremap", "munmap", "futex"}},
+    {{"printf", "fprintf", "vfprintf", "__*[f_]printf_chk", "*puts", "*putc*", "fwrite*"},
+     {"write", "fstat", "newfstatat"}},
+    {{"fread*", "__fread*", "*fgets*", "*getc", "getchar", "getline", "getdelim"},
+     {"read", "fstat", "newfstatat"}},
     {{"pthread_*", "sem_*", "mtx_*", "cnd_*", "call_once"}, {"futex"}},
 };
 
-/* A glob that matches the name and, unless it holds what a policy cannot, nothing else. */
-static cJSON *glob_for(const char *name)
+cJSON *glob_for(const char *name)
 {
     char *glob = allocate_zeroed(3 * strlen(name) + 1), *end = glob;
     bool is_bracketed = *name == '[' && name[strlen(name) - 1] == ']';
@@ -54,7 +54,7 @@ static cJSON *glob_for(const char *name)
     return json;
 }
 
-static cJSON *add_rule(cJSON *policy, const char *section, const char *subject)
+cJSON *add_rule(cJSON *policy, const char *section, const char *subject)
 {
     cJSON *rules = cJSON_GetObjectItemCaseSensitive(policy, section), *rule = cJSON_CreateObject();
     cJSON_AddItemToArray(rules ? rules : cJSON_AddArrayToObject(policy, section), rule);
@@ -70,7 +70,7 @@ static void add_acl(cJSON *policy, const char *subject, const char *permissions,
     cJSON_AddItemToArray(cJSON_AddArrayToObject(rule, list), glob);
 }
 
-static struct policy_name name_of(const char *compartment)
+struct policy_name name_of(const char *compartment)
 {
     const char *colon = strrchr(compartment, ':');
     return (struct policy_name){compartment, colon ? colon + 1 : NULL};
@@ -99,7 +99,11 @@ static void allow_syscall(cJSON *policy, const struct policy_table *given, const
 static void allow_unpredictable(cJSON *policy, const struct policy_table *given,
                                 struct lesson lesson)
 {
-    for (size_t i = 0; i < COUNT_OF(unpredictable); i++) {
+    /* Protection keys come with a heap that makes no system call for its caller. */
+    const cJSON *declared = cJSON_GetObjectItemCaseSensitive(
+        cJSON_GetObjectItemCaseSensitive(policy, "compartments"), lesson.subject);
+    bool is_confined = cJSON_HasObjectItem(declared, "confined");
+    for (size_t i = is_confined; i < COUNT_OF(unpredictable); i++) {
         bool is_used = false;
         for (const char *const *glob = unpredictable[i].functions; *glob; glob++)
             is_used |= fnmatch(*glob, lesson.name, 0) == 0;
@@ -150,9 +154,18 @@ static bool has_rule_for(const cJSON *policy, const char *section, const char *s
     return rule;
 }
 
+static bool restricts(struct lesson lesson)
+{
+    return lesson.kind == DENIED_EVERYTHING || lesson.kind == DENIED_ALL_MEMORY;
+}
+
 static void apply(cJSON *policy, const struct policy_table *given, struct lesson lesson)
 {
-    if (lesson.kind == DENIED_EVERYTHING)
+    if (lesson.kind == DENIED_ALL_MEMORY)
+        confine(policy, given, lesson.subject);
+    if (lesson.kind == DENIED_READ || lesson.kind == DENIED_WRITE)
+        share(policy, lesson);
+    else if (restricts(lesson))
         allow_syscall(policy, given, lesson.subject, NULL, false);
     else if (lesson.kind == DENIED_FUNCTION || lesson.kind == DENIED_VARIABLE)
         grant(policy, given, lesson);
@@ -165,7 +178,7 @@ static void apply(cJSON *policy, const struct policy_table *given, struct lesson
 static void complete(cJSON *policy, const struct policy_table *given, struct lesson lesson)
 {
     struct policy_name subject = name_of(lesson.subject);
-    if (lesson.kind == DENIED_EVERYTHING && !policy_restriction(given, subject) &&
+    if (restricts(lesson) && !policy_restriction(given, subject) &&
         !has_rule_for(policy, "acls", lesson.subject))
         add_acl(policy, lesson.subject, "", "symbols", cJSON_CreateString("*"));
     if (lesson.kind == DENIED_FUNCTION)
@@ -199,6 +212,14 @@ static void describe_wide_grants(const cJSON *policy)
             say("%s may use all of %s; to narrow that, learn with an unstripped build of it",
                 cJSON_GetObjectItemCaseSensitive(rule, "subject")->valuestring, owner->valuestring);
     }
+}
+
+static void say_exposure(const struct policy_rule *rule, char *text, void *unused)
+{
+    (void)rule;
+    (void)unused;
+    say("%s", text);
+    free(text);
 }
 
 static void replace(const char *named, const char *text)
@@ -237,6 +258,7 @@ int command_learn(char **words)
         lesson.subject = at;
         lesson.owner = at += strlen(at) + 1;
         lesson.name = at += strlen(at) + 1;
+        lesson.site = at += strlen(at) + 1;
         list_add(&lessons, lesson);
     }
     cJSON *policy = policy_checked(cJSON_Parse(policy_to_json(given)));
@@ -253,8 +275,14 @@ int command_learn(char **words)
         refuse("the learned policy was not written: %s", error);
     policy = policy_checked(cJSON_Parse(policy_to_json(learned)));
     drop_empty_grants(policy);
-    replace(words[0], tidy_policy(policy));
+    drop_covered_reads(policy);
+    text = tidy_policy(policy);
+    replace(words[0], text);
     describe_wide_grants(policy);
-    say("wrote %s; it limits calls and system calls, and does not isolate memory", words[0]);
+    learned = policy_read(&(struct policy_source){words[0], text, strlen(text)}, 1, &error);
+    policy_each_exposure(learned, say_exposure, NULL);
+    bool isolates = policy_uses(learned, POLICY_CONFINED) || policy_uses(learned, POLICY_PRIVATE);
+    say("wrote %s%s", words[0],
+        isolates ? "" : "; it limits calls and system calls, and does not isolate memory");
     return 0;
 }

@@ -31,6 +31,9 @@ static char *text_without_lists(const cJSON *rule)
     for (const cJSON *field = rule->child; field; field = field->next)
         if (!cJSON_IsArray(field))
             cJSON_AddItemToObject(rest, field->string, cJSON_Duplicate(field, true));
+    /* A share with sites is narrower than one without, so the two stay apart. */
+    if (cJSON_HasObjectItem(rule, "sites"))
+        cJSON_AddTrueToObject(rest, "sites");
     char *text = whole_text(rest);
     cJSON_Delete(rest);
     return text;
@@ -123,8 +126,9 @@ static char *lay_out(const char *compact)
 char *tidy_policy(cJSON *policy)
 {
     for (cJSON *section = policy->child; section; section = section->next) {
-        bool is_learned =
-            strcmp(section->string, "acls") == 0 || strcmp(section->string, "syscalls") == 0;
+        bool is_learned = strcmp(section->string, "acls") == 0 ||
+                          strcmp(section->string, "shares") == 0 ||
+                          strcmp(section->string, "syscalls") == 0;
         if (is_learned)
             sort_and_merge(section, text_without_lists);
         sort_lists_in(section);

@@ -101,6 +101,9 @@ void write_check_json(const struct model *model)
     cJSON *warnings = cJSON_AddArrayToObject(report, "warnings");
     list_each (warning, &model->warnings)
         add_finding(warnings, warning);
+    cJSON *exposures = cJSON_AddArrayToObject(report, "exposures");
+    list_each (exposure, &model->exposures)
+        add_finding(exposures, exposure);
     cJSON *denied = cJSON_AddArrayToObject(report, "denied");
     list_each (import, &model->imports) {
         if (import->decision.verdict != POLICY_DENIED)

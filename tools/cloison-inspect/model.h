@@ -69,7 +69,7 @@ struct model {
     LIST(struct object *) objects; /* In the order in which symbols are looked up. */
     LIST(struct compartment *) compartments;
     LIST(struct import) imports; /* Sorted by caller, callee and symbol. */
-    LIST(struct finding) errors, warnings;
+    LIST(struct finding) errors, warnings, exposures;
 };
 
 /* The steps, in order. Those that meet a file they cannot use end the process with a message. */

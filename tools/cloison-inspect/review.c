@@ -4,10 +4,13 @@
 #include <sys/stat.h>
 #include <sys/xattr.h>
 
+#include "base/sys.h"
 #include "base/syscall_names.h"
 #include "policy/builtin.h"
+#include "policy/exposure.h"
 #include "policy/glob.h"
 #include "policy/memory.h"
+#include "policy/shares.h"
 #include "tools/cloison-inspect/index.h"
 #include "tools/cloison-inspect/model.h"
 
@@ -140,12 +143,30 @@ static const char *why_in_vain(const struct policy_table *table,
     }
 }
 
+/* One with no pattern protects whatever compartment has its name. */
+static void find_protected_nothing(struct model *model, const struct vocabulary *known)
+{
+    const struct policy_table *table = model->policy;
+    for (uint32_t i = 0; i < table->compartments.count; i++) {
+        const struct policy_compartment *declared = &policy_compartments(table)[i];
+        const char *name = policy_string(table, declared->name);
+        if ((policy_has(declared, POLICY_CONFINED) || policy_has(declared, POLICY_PRIVATE)) &&
+            !index_find(&known->compartments, name).count)
+            list_add(&model->warnings,
+                     {"unmatched",
+                      policy_format("%s: \"%s\" protects nothing among the objects loaded at start",
+                                    describe_place(model, table, declared->place), name),
+                      name});
+    }
+}
+
 static void find_unmatched(struct model *model)
 {
     const struct policy_table *table = model->policy;
-    if (!table->patterns.count)
+    if (!table->patterns.count && !table->compartments.count)
         return;
     struct vocabulary known = learn_program(model);
+    find_protected_nothing(model, &known);
     for (uint32_t i = 0; i < table->patterns.count; i++) {
         const struct policy_pattern *pattern = &policy_patterns(table)[i];
         const char *glob = policy_string(table, pattern->glob);
@@ -159,16 +180,35 @@ static void find_unmatched(struct model *model)
     }
 }
 
-static void find_refused_key(struct model *model, const struct policy_table *table)
+struct reviewed {
+    struct model *model;
+    const struct policy_table *table;
+};
+
+static void add_exposure(const struct policy_rule *rule, char *text, void *argument)
+{
+    const struct reviewed *reviewed = argument;
+    list_add(&reviewed->model->exposures,
+             {.kind = "exposure",
+              .message = policy_format(
+                  "%s: %s", describe_place(reviewed->model, reviewed->table, rule->place), text)});
+    free(text);
+}
+
+static void review_protections(struct model *model, const struct policy_table *table)
 {
     struct policy_place place;
     const char *key = policy_first_protection(table, &place);
-    if (key)
-        list_add(&model->warnings,
-                 {.kind = "refused",
-                  .message = policy_format(
-                      "%s: cloison run refuses this policy, because it cannot enforce \"%s\"",
-                      describe_place(model, table, place), key)});
+    if (!key)
+        return;
+    if (strcmp(key, "shares") != 0 && !sys_has_protection_keys())
+        list_add(
+            &model->warnings,
+            {.kind = "refused",
+             .message = policy_format(
+                 "%s: cloison run refuses this policy here, because \"%s\" needs protection keys",
+                 describe_place(model, table, place), key)});
+    policy_each_exposure(table, add_exposure, &(struct reviewed){model, table});
 }
 
 static bool is_privileged(const char *path)
@@ -227,9 +267,9 @@ static void find_denied_start(struct model *model)
 
 void review_policies(struct model *model)
 {
-    find_refused_key(model, model->policy);
+    review_protections(model, model->policy);
     list_each (object, &model->objects)
-        find_refused_key(model, (*object)->embedded_policy);
+        review_protections(model, (*object)->embedded_policy);
     if (!model->program)
         return;
     find_unprotected(model);

@@ -38,18 +38,28 @@ static void write_declarations(const struct policy_table *table, const char *ori
     }
 }
 
+static void write_exposures(const struct model *model)
+{
+    if (model->exposures.count)
+        puts("\nWhat the policy leaves open:");
+    list_each (exposure, &model->exposures)
+        printf("    %s\n", visible(exposure->message));
+}
+
 void write_check_text(const struct model *model)
 {
     size_t compartments = model->compartments.count;
     if (model->program) {
         list_each (compartment, &model->compartments)
             write_compartment(*compartment);
+        write_exposures(model);
         printf("\n%zu compartment%s, %zu import%s between them, %zu denied", compartments,
                plural(compartments), model->imports.count, plural(model->imports.count),
                count_denied(model));
     } else if (model->policy) {
         write_declarations(model->policy, "declared");
         write_declarations(policy_builtin(), "built in");
+        write_exposures(model);
         size_t rules = model->policy->rules.count;
         compartments = model->policy->compartments.count;
         printf("\n%zu compartment%s declared, %zu rule%s", compartments, plural(compartments),

@@ -53,12 +53,6 @@ static void read_policy(struct link *link)
     link->policy = policy_read_files(paths->items, paths->count, &error);
     if (!link->policy)
         fatal("%s", error);
-    struct policy_place place;
-    const char *key = policy_first_protection(link->policy, &place);
-    if (key)
-        report_warning("%s:%u:%u: \"%s\" is not enforced, so cloison run will refuse %s",
-                       policy_string(link->policy, place.file), place.line, place.column, key,
-                       link->options.output);
 }
 
 /* A static PIE has a dynamic section too, but no loader. */

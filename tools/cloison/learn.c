@@ -20,7 +20,7 @@ static const char usage[] =
     "\n"
     "  -o FILE         the policy to write; what it already holds is kept, so runs add up\n"
     "  --policy FILE   start from this policy, and learn for the compartments that it restricts;\n"
-    "                  if none is restricted, for every library\n"
+    "                  if none is restricted, for every library, which it then confines\n"
     "  --help          print this text\n"
     "\n"
     "The exit status is PROGRAM's, as for `cloison run`.\n";
@@ -55,6 +55,12 @@ static bool restricts_anyone(const struct policy_table *table, const char *outpu
         if ((rule->kind == POLICY_ACL || rule->kind == POLICY_SYSCALL) &&
             strcmp(policy_string(table, rule->place.file), output) != 0)
             return true;
+    }
+    for (uint32_t i = 0; table && i < table->compartments.count; i++) {
+        const struct policy_place *set_at = policy_compartments(table)[i].properties;
+        for (int which = POLICY_CONFINED; which <= POLICY_PRIVATE; which++)
+            if (set_at[which].line && strcmp(policy_string(table, set_at[which].file), output) != 0)
+                return true;
     }
     return false;
 }
@@ -135,6 +141,9 @@ void learn(const char *home, int count, char **arguments)
     read_options(output, policies, count, arguments);
     struct session *session = add_earlier_output(session_new(home), policies, output);
     session->learns_libraries = !restricts_anyone(session_policy(session), output);
+    session->learns_confinement = session->learns_libraries && sys_has_protection_keys();
+    if (session->learns_libraries && !session->learns_confinement)
+        say("this machine has no protection keys, so no library will be confined");
     session->audit = true;
     open_lessons(&session->lessons);
     begin_lessons(session);

@@ -15,11 +15,13 @@
  * The signal's handler leaves the frame above the top alone, and between the labels .Lcrossing and
  * .Lcrossing_end it knows that %rsp may be on the stack of the top frame's caller.
  *
- * This is assembled twice, with HAS_AVX and TRAMPOLINES defined. Only AVX instructions clear the upper
- * halves of the vector registers, and on a processor that has them SSE instructions can stall.
+ * This is assembled for each value of HAS_AVX and KEYED, with TRAMPOLINES defined. Only AVX instructions
+ * clear the upper halves of the vector registers, and on a processor that has them SSE instructions can
+ * stall. If KEYED, rights are all between open_rights and close_rights, and elsewhere Current's role's.
  */
 #include "gate.h"
 #include "registers.inc"
+#include "rights.inc"
 #include "trampolines/memo.h"
 
 /* A power of two. */
@@ -100,6 +102,11 @@
  */
         .type   cloison_quick, @function
 cloison_quick:
+        .if     KEYED
+        jmp     .Lremembered
+        cfi_trusted_frame DWARF_RBP
+.Lcrossing:
+        .else
         mov     %r10, -16(%rsp)
         movzwl  %gs:CONTEXT_CURRENT, %r10d
         cmp     %gs:STACK_QUICK_LIMIT(, %r10, 8), %rsp
@@ -136,9 +143,11 @@ cloison_quick:
         mov     %rbx, %gs:CONTEXT_CURRENT
         mov     %r14, %rsp
         cfi_trusted_frame DWARF_RBP
+        .endif
 
 /* Stack: the callee's, at its arguments. Current: the callee. Holds: arguments; r11; rbp, the frame. */
 .Lenter:
+        close_rights %r12
         clear_for_callee
         .cfi_endproc
 
@@ -156,6 +165,7 @@ __morestack:
  * Stack: the callee's. Current: the callee. Holds: results; rbp, which claims to be the top frame.
  */
 .Llanding:
+        open_rights %rbx, %r12, %r13
         cmp     %gs:CONTEXT_TOP, %rbp
         jne     .Llost
 /* As above, and rbp is the top frame. */
@@ -171,7 +181,12 @@ __morestack:
         movzwl  %bx, %ebx
         mov     %r12, %gs:STACK_TOP(, %rbx, 8)
         lea     -FRAME_BYTES(%rbp), %rcx
+        .if     KEYED
+        mov     FRAME_CALLER_ROLE(%rbp), %ebx
+        mov     %ebx, %gs:CONTEXT_ROLE
+        .endif
         mov     %rcx, %gs:CONTEXT_TOP
+        close_rights %r12
         load_saved %rbp
         .cfi_def_cfa %rsp, 8
         .cfi_offset %rip, -8
@@ -190,6 +205,14 @@ __morestack:
 cloison_general:
 #include "remembered.inc"
 
+/* From a gate, where every call needs C. Stack, Current and Holds: as at the quick path's start. */
+.Lalways_general:
+        .cfi_def_cfa %rsp, 8
+        .cfi_offset %rip, -8
+        cfi_saved_in_place
+        open_rights -24(%rsp), -32(%rsp), -40(%rsp)
+        jmp     .Lgeneral
+
 /* As at the quick path's start, but with the callee-saved registers in the unpushed frame at rbp. */
 .Lundo:
         .cfi_def_cfa %rsp, 8
@@ -200,7 +223,7 @@ cloison_general:
 .Lto_general:
         mov     -16(%rsp), %r10
 
-/* From a gate. Stack, Current and Holds: as at the quick path's start. */
+/* Stack, Current and Holds: as at the quick path's start. */
 .Lgeneral:
         mov     %r11, REGISTERS_PC - REGISTERS_BYTES(%rsp)
         mov     %rsp, REGISTERS_SP - REGISTERS_BYTES(%rsp)
@@ -225,7 +248,7 @@ cloison_general:
         mov     %rax, %gs:CONTEXT_CURRENT
         lea     8(%r14), %rsp
         /* Only now would a signal's handler keep clear of the copied arguments. */
-        mov     FRAME_ARGUMENT_BYTES(%rbp), %rcx
+        mov     FRAME_ARGUMENT_BYTES(%rbp), %ecx
         mov     FRAME_CALLER_SP(%rbp), %rsi
         cmp     $256, %rcx
         ja      .Lcopy_many
@@ -261,17 +284,20 @@ cloison_general:
 .Ltail:
         sub     $FRAME_BYTES, %rbp
         mov     %r14, FRAME_CALLEE_SP(%rbp)
+        mov     %r11, FRAME_ENTERED(%rbp)
         mov     %rbp, %gs:CONTEXT_TOP
         lea     .Llanding(%rip), %r12
         push    %r12
         mov     %r11, %r12
         test    $FRAME_FLAG_TRANSPARENT, %bl
         jnz     .Ltransparent
+        close_rights %r12
         clear_for_callee
         jmp     *%r11
 
 /* Stack: the callee's, at the landing's address. Holds: the caller's scratch, but r11 is in r13. */
 .Ltransparent:
+        close_rights %r11
         mov     %r13, %r11
         xor     %ebx, %ebx
         xor     %r13d, %r13d
@@ -322,7 +348,11 @@ cloison_general:
         .globl  TRAMPOLINES
         .hidden TRAMPOLINES
 TRAMPOLINES:                              /* struct trampolines */
+        .if     KEYED
+        .quad   .Lremembered, .Lremembered, .Lalways_general, .Llanding
+        .else
         .quad   cloison_quick, .Lremembered, .Lgeneral, .Llanding
+        .endif
         .quad   .Lcrossing, .Lcrossing_end
 
         .section .note.GNU-stack, "", @progbits

@@ -6,6 +6,7 @@
 #define CONTEXT_CURRENT 0
 #define CONTEXT_TOP 8
 #define CONTEXT_SELF 16
+#define CONTEXT_ROLE 112
 #define CONTEXT_STACKS 128
 
 /* struct stack, at %gs:CONTEXT_STACKS + 8 * a compartment word's stack_offset */
@@ -38,11 +39,19 @@
 #define FRAME_RESTING_TOP 96
 #define FRAME_ARGUMENT_BYTES 104
 #define FRAME_FLAGS 112
+#define FRAME_CALLER_ROLE 116
+#define FRAME_ENTERED 120
 #define FRAME_BYTES 128
 
 #define FRAME_FLAG_TAIL 1
 #define FRAME_FLAG_TRANSPARENT 2
 #define FRAME_TOP_FLAGGED 1
+
+/* struct role */
+#define ROLE_FLAGS 4
+#define ROLE_BYTES 8
+#define ROLE_SERVES 1
+#define ROLE_WRITES_STACKS 2
 
 /* struct registers */
 #define REGISTERS_ARGUMENTS 56

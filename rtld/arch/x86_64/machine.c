@@ -3,13 +3,16 @@
 #include <asm/hwcap2.h>
 #include <cpuid.h>
 
-#include "trampolines/context.h"
+#include "keys/keys.h"
 
 #define AT(type, member, offset) _Static_assert(offsetof(struct type, member) == (offset), #offset)
 AT(context, current, CONTEXT_CURRENT);
 AT(context, current.tag, CONTEXT_TAG);
 AT(context, top, CONTEXT_TOP);
 AT(context, self, CONTEXT_SELF);
+AT(context, role, CONTEXT_ROLE);
+AT(role, flags, ROLE_FLAGS);
+_Static_assert(sizeof(struct role) == ROLE_BYTES, "ROLE_BYTES");
 AT(context, stacks[0].top, STACK_TOP);
 AT(context, stacks[0].quick_limit, STACK_QUICK_LIMIT);
 AT(context, stacks[0].low, STACK_LOW);
@@ -27,6 +30,8 @@ AT(trusted_frame, callee, FRAME_CALLEE);
 AT(trusted_frame, resting_top, FRAME_RESTING_TOP);
 AT(trusted_frame, argument_bytes, FRAME_ARGUMENT_BYTES);
 AT(trusted_frame, flags, FRAME_FLAGS);
+AT(trusted_frame, caller_role, FRAME_CALLER_ROLE);
+AT(trusted_frame, entered, FRAME_ENTERED);
 AT(registers, arguments, REGISTERS_ARGUMENTS);
 AT(registers, r10, REGISTERS_R10);
 AT(registers, result, REGISTERS_RAX);
@@ -50,7 +55,8 @@ enum jump_register {
     JUMP_PC
 };
 
-extern const struct trampolines trampolines_sse, trampolines_avx;
+extern const struct trampolines trampolines_sse, trampolines_avx, trampolines_keyed_sse,
+    trampolines_keyed_avx;
 struct trampolines trampolines;
 bool arch_can_write_gs;
 
@@ -64,9 +70,17 @@ static bool has_avx(void)
     return (eax & XCR0_SSE_AND_AVX) == XCR0_SSE_AND_AVX;
 }
 
+void arch_choose_trampolines(bool are_keyed)
+{
+    if (are_keyed)
+        trampolines = has_avx() ? trampolines_keyed_avx : trampolines_keyed_sse;
+    else
+        trampolines = has_avx() ? trampolines_avx : trampolines_sse;
+}
+
 void arch_start(const Elf64_auxv_t *auxiliary)
 {
-    trampolines = has_avx() ? trampolines_avx : trampolines_sse;
+    arch_choose_trampolines(false);
     for (; auxiliary->a_type != AT_NULL; auxiliary++)
         if (auxiliary->a_type == AT_HWCAP2)
             arch_can_write_gs = auxiliary->a_un.a_val & HWCAP2_FSGSBASE;
@@ -77,7 +91,7 @@ static uintptr_t pointer_guard(void)
     return ((const uintptr_t *)arch_thread_pointer())[POINTER_GUARD_WORD];
 }
 
-static uintptr_t demangle(uintptr_t value)
+uintptr_t arch_demangle(uintptr_t value)
 {
     return (value >> MANGLE_ROTATION | value << (64 - MANGLE_ROTATION)) ^ pointer_guard();
 }
@@ -86,12 +100,12 @@ void jump_buffer_read(const struct jump_buffer *buffer, struct registers *regist
 {
     const uintptr_t *from = buffer->registers;
     *registers = (struct registers){
-        .saved = {demangle(from[JUMP_RBP]),
-                  demangle(from[JUMP_PC]),
+        .saved = {arch_demangle(from[JUMP_RBP]),
+                  arch_demangle(from[JUMP_PC]),
                   {from[JUMP_RBX], from[JUMP_R12], from[JUMP_R12 + 1], from[JUMP_R12 + 2],
                    from[JUMP_R12 + 3]}},
-        .sp = demangle(from[JUMP_RSP]),
-        .pc = demangle(from[JUMP_PC]),
+        .sp = arch_demangle(from[JUMP_RSP]),
+        .pc = arch_demangle(from[JUMP_PC]),
     };
 }
 

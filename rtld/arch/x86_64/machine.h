@@ -38,6 +38,7 @@ struct trampolines {
 extern struct trampolines trampolines;
 
 void arch_start(const Elf64_auxv_t *auxiliary);
+void arch_choose_trampolines(bool are_keyed);
 
 /* The context register. */
 struct context;
@@ -108,6 +109,7 @@ static inline bool syscall_sets_context_register(const struct registers *registe
     return registers->result == SYS_arch_prctl && (int)registers->arguments[0] == ARCH_SET_GS;
 }
 
+#define CLONE_CHILD_ID_ARGUMENT 3
 #define CLONE_TLS_ARGUMENT 4
 /* Room for the runtime's frames between a hooked system call and arch_clone. */
 #define CLONE_SHELTER_BYTES 4096
@@ -148,6 +150,8 @@ struct jump_buffer {
     uint64_t mask;
 };
 
+/* Undoes what glibc does to a pointer to code before it stores one. */
+uintptr_t arch_demangle(uintptr_t value);
 void jump_buffer_read(const struct jump_buffer *buffer, struct registers *registers);
 void jump_buffer_set_sp(struct jump_buffer *buffer, uintptr_t sp);
 

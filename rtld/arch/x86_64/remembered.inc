@@ -5,6 +5,7 @@
 
 /* From a gate. Stack, Current and Holds: as at the quick path's start. */
 .Lremembered:
+        open_rights -24(%rsp), -32(%rsp), -40(%rsp)
         mov     %r10, -16(%rsp)
         movzwl  %gs:CONTEXT_CURRENT, %r10d
 /* The same, but r10 is saved at -16(%rsp) and holds the caller's stack offset. */
@@ -18,8 +19,10 @@
         begin_frame
         mov     %gs:CONTEXT_CURRENT, %r13
         movzwl  %r13w, %r14d
+        .if     !KEYED
         cmpq    $-1, %gs:STACK_QUICK_LIMIT(, %r14, 8)
         jne     .Lallowed
+        .endif
         cmp     $SHARED_STACK_OFFSETS, %r14d
         jb      .Lundo
         mov     %r13d, %ebx
@@ -77,11 +80,21 @@
         mov     %r12, FRAME_CALLER_TOP(%rbp)
         movslq  -GATE_BODY(%r11), %rbx
         mov     (%r11, %rbx), %rbx
+        .if     KEYED
+        choose_role
+        .else
         cmp     %bx, %r13w
         je      .Lundo                          /* the same stack */
+        .endif
         mov     %r13, FRAME_CALLER(%rbp)
         movzwl  %bx, %r12d
         mov     %gs:STACK_TOP(, %r12, 8), %r12
+        .if     KEYED
+        mov     %rsp, %r14
+        and     $-16, %r14
+        cmp     %bx, %r13w
+        cmove   %r14, %r12                      /* on the same stack, it goes on below */
+        .endif
         test    %r12, %r12
         jz      .Lundo                          /* no stack yet */
         sub     $8, %r12
@@ -110,6 +123,10 @@
         mov     %r14, %gs:STACK_TOP(, %r13, 8)
         mov     %rsp, %r14
         mov     %rbx, %gs:CONTEXT_CURRENT
+        .if     KEYED
+        mov     FRAME_CALLEE(%rbp), %ebx
+        mov     %ebx, %gs:CONTEXT_ROLE
+        .endif
         lea     8(%r12), %rsp
         cfi_trusted_frame DWARF_RBP
         test    %r15d, %r15d

@@ -3,10 +3,13 @@
 #include <string.h>
 
 #include "gate.h"
+#include "rewrite/hazards.h"
 #include "rewrite/sites.h"
 
 /* Ten moved bytes hold at most five short branches, and each grows to nine. */
 #define LONGEST_STUB 160
+/* For the instructions that hazards.c has moved. */
+#define SPARE_STUBS 16
 
 enum opcode {
     OP_BRANCH_SHORT = 0x70,
@@ -256,13 +259,15 @@ static void redirect(struct emitter *emitter, const struct site *site, uint32_t 
 
 size_t arch_gates_size_bound(const struct survey *survey)
 {
-    return (survey->gates.count + survey->syscalls.count) * LONGEST_STUB;
+    return (survey->gates.count + survey->syscalls.count + SPARE_STUBS) * LONGEST_STUB;
 }
 
 void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
 {
     struct emitter emitter = {survey, rewrite, false};
     struct sites sites = {0};
+    if (survey->gates.count)
+        hazards_move_distances(survey);
     sites_place(survey, &sites);
     /* Whatever jumps into the bytes that a patch took must trap, not run half an instruction. */
     list_each (site, &sites.list)
@@ -279,4 +284,5 @@ void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
         redirect(&emitter, site, entry);
     }
     list_sort(&rewrite->detours);
+    hazards_list(survey, rewrite);
 }

@@ -86,6 +86,7 @@ static void note_call(struct survey *survey, const struct function *caller,
                       const struct instruction *call, struct store_census *census)
 {
     struct frame_row row = *unwind_table_row(&survey->unwind, call->address);
+    survey_note_saves(survey, call->address, &row);
     bool may_be_large = row.base != FRAME_AT_SP || row.offset > LARGE_FRAME_BYTES;
     int64_t bound = may_be_large ? variadic_bound(survey, caller, call, census) : -1;
     if (bound >= 0 && (row.base != FRAME_AT_SP || bound < row.offset - row.saved_bytes))
@@ -117,8 +118,10 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
 {
     if (!function && scan_padding(survey, extent))
         return;
-    if (!function)
+    if (!function) {
         survey_note_call(survey, extent.start, NULL);
+        survey_note_saves(survey, extent.start, NULL);
+    }
     struct store_census census = {0};
     struct argument_scan scan = {.survey = survey, .function = function};
     struct instruction instruction;

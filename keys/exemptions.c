@@ -1,0 +1,95 @@
+#include "keys/exemptions.h"
+
+#include "keys/regions.h"
+#include "rtld/access.h"
+#include "rtld/object.h"
+
+static bool is_unwinding(void)
+{
+    static const char *const unwinders[] = {"_Unwind_RaiseException", "_Unwind_Resume*",
+                                            "_Unwind_ForcedUnwind",   "_Unwind_Backtrace",
+                                            "__g??_personality_v0",   NULL};
+    const struct context *context = context_current();
+    if (!compartment_of(context->current)->serves)
+        return false;
+    /* It may have gone on into the C library, to run what a cancelled thread must clean up. */
+    for (struct trusted_frame *frame = context->top; frame > context->bottom; frame--) {
+        if (keys_entered_by(frame, unwinders))
+            return true;
+        if ((frame_flags(frame) & FRAME_SIGNAL) || !compartment_of(frame->caller)->serves)
+            break;
+    }
+    return false;
+}
+
+static bool is_signals_description(uintptr_t address)
+{
+    const struct context *context = context_current();
+    for (struct trusted_frame *frame = context->top; frame > context->bottom;
+         frame = frame_before(frame))
+        if ((frame_flags(frame) & FRAME_SIGNAL) && address - frame->callee_sp < SIGNAL_HEAD_BYTES)
+            return true;
+    return false;
+}
+
+/* A program holds the one copy of each variable that it imports, on the pages of its own data. */
+static enum exemption for_borrowed(const struct access *access)
+{
+    const struct object *object = object_at(access->address);
+    const struct plan_symbol *borrowed =
+        object ? object_symbol_at(object, PLAN_BORROWED, access->address) : NULL;
+    if (!borrowed)
+        return NOT_EXEMPT;
+    const char *name = object_string(object, borrowed->name);
+    if (!*name)
+        return access->level == LEVEL_READ ? EXEMPT_OUTRIGHT : NOT_EXEMPT;
+    struct compartment *definer = access_definer_of(name);
+    if (!definer)
+        return NOT_EXEMPT;
+    uint32_t home = region_of(definer, POLICY_REGION_DATA);
+    if (region_level(home, access->role) >= access->level)
+        return EXEMPT_OUTRIGHT;
+    return home == REGION_RUNTIME ? EXEMPT_FOR_PLAIN_DATA : NOT_EXEMPT;
+}
+
+enum exemption exemption_for(const struct access *access)
+{
+    bool is_loader = object_at(access->pc) && object_at(access->pc) == object_loader();
+    if (access->region == REGION_RUNTIME)
+        return is_loader ? EXEMPT_OUTRIGHT : EXEMPT_FOR_PLAIN_DATA;
+    /* The C library keeps locks and lists of threads there. */
+    if (access->region == REGION_LOADER)
+        return is_loader ? EXEMPT_OUTRIGHT : access->role % 2 ? EXEMPT_FOR_PLAIN_DATA : NOT_EXEMPT;
+
+    enum policy_rule_flag kind = regions[access->region].kind;
+    bool reads = access->level == LEVEL_READ;
+    if (kind == POLICY_REGION_DATA)
+        return is_loader || (reads && is_unwinding()) ? EXEMPT_OUTRIGHT : for_borrowed(access);
+    if (reads && is_signals_description(access->address))
+        return EXEMPT_OUTRIGHT;
+    if (kind == POLICY_REGION_STACK && is_unwinding())
+        return reads ? EXEMPT_OUTRIGHT : EXEMPT_FOR_LANDING;
+    return NOT_EXEMPT;
+}
+
+static bool is_code_pointer(uintptr_t word)
+{
+    return object_is_code(word) || object_is_code(arch_demangle(word));
+}
+
+/* Such a word leads to a table of functions, or to one of the loader's records. */
+static bool leads_to_code(uintptr_t word)
+{
+    for (const struct object *object = objects_first(); object; object = object->next)
+        if (object->size && word == (uintptr_t)object->map)
+            return true;
+    const struct object *object = object_at(word);
+    return object && object != object_loader();
+}
+
+bool exemption_allows(enum exemption exemption, uintptr_t before, uintptr_t after)
+{
+    if (exemption == EXEMPT_FOR_LANDING)
+        return after == (uintptr_t)arch_landing_pad;
+    return !is_code_pointer(before) && !is_code_pointer(after) && !leads_to_code(before);
+}

@@ -1,0 +1,21 @@
+/*
+ * Judges what the keys have stopped. An access that the policy allows may still fault: its key is
+ * parked, or it is to a few bytes of a page that is otherwise another's. The first is repaired, and
+ * the second is let through for one instruction.
+ */
+#ifndef KEYS_FAULTS_H
+#define KEYS_FAULTS_H
+
+#include "trampolines/thread.h"
+
+/* Sees each signal first, with all rights and no signal unblocked. Returns true if it was its own.
+ */
+bool keys_on_signal(int number, siginfo_t *info, ucontext_t *interrupted);
+
+/*
+ * For memory that the kernel is about to use for the running role: returns false if that is
+ * denied, and otherwise sees to it that its key is in place.
+ */
+bool keys_prepare_access(uintptr_t address, bool writes);
+
+#endif

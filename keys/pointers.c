@@ -1,0 +1,122 @@
+/*
+ * The kernel answers EFAULT and raises no fault, so the buffers of a call must be known beforehand:
+ * to give their keys back if those are parked, and for `cloison learn` to see them.
+ */
+#include <sys/socket.h>
+#include <sys/uio.h>
+
+#include "keys/faults.h"
+#include "keys/keys.h"
+#include "keys/syscalls.h"
+#include "rtld/memory.h"
+
+/*
+ * A letter for each argument: r is read and w written; R and W are vectors of such buffers, with
+ * their count next; m and M are a message to send and one to receive; s is a list of strings.
+ */
+static const struct {
+    int number;
+    const char *arguments;
+} calls[] = {
+#define X(name, arguments) {SYS_##name, arguments},
+    // clang-format off
+    X(read, "-w") X(write, "-r") X(pread64, "-w") X(pwrite64, "-r") X(readv, "-W") X(writev, "-R")
+    X(preadv, "-W") X(pwritev, "-R") X(preadv2, "-W") X(pwritev2, "-R") X(vmsplice, "-R")
+    X(futex, "r") X(openat, "-r") X(openat2, "-rr") X(newfstatat, "-rw") X(fstat, "-w")
+    X(statx, "-r--w") X(statfs, "rw") X(fstatfs, "-w") X(faccessat, "-r") X(faccessat2, "-r")
+    X(readlinkat, "-rw") X(getdents64, "-w") X(getcwd, "w") X(chdir, "r") X(mkdirat, "-r")
+    X(unlinkat, "-r") X(renameat, "-r-r") X(renameat2, "-r-r") X(linkat, "-r-r")
+    X(symlinkat, "r-r") X(fchmodat, "-r") X(fchownat, "-r") X(utimensat, "-rr") X(truncate, "r")
+    X(mknodat, "-r") X(getxattr, "rrw") X(lgetxattr, "rrw") X(fgetxattr, "-rw")
+    X(setxattr, "rrr") X(fsetxattr, "-rr") X(listxattr, "rw") X(memfd_create, "r")
+    X(inotify_add_watch, "-r") X(pipe2, "w") X(sendfile, "--w") X(copy_file_range, "-w-w")
+    X(ppoll, "w-wr") X(pselect6, "-wwww") X(epoll_ctl, "---r") X(epoll_pwait, "-w--r")
+    X(bind, "-r") X(connect, "-r") X(accept, "-ww") X(accept4, "-ww") X(socketpair, "---w")
+    X(getsockname, "-ww") X(getpeername, "-ww") X(getsockopt, "---ww") X(setsockopt, "---r")
+    X(sendto, "-r--r") X(recvfrom, "-w--ww") X(sendmsg, "-m") X(recvmsg, "-M")
+    X(msgsnd, "-r") X(msgrcv, "-w") X(semop, "-r") X(semtimedop, "-r-r")
+    X(nanosleep, "rw") X(clock_nanosleep, "--rw") X(clock_gettime, "-w") X(clock_getres, "-w")
+    X(gettimeofday, "ww") X(setitimer, "-rw") X(getitimer, "-w") X(timer_create, "-rw")
+    X(timer_settime, "--rw") X(timerfd_settime, "--rw") X(times, "w") X(getrusage, "-w")
+    X(getrandom, "w") X(uname, "w") X(sysinfo, "w") X(getgroups, "-w") X(prlimit64, "--rw")
+    X(sched_getaffinity, "--w") X(sched_setaffinity, "--r") X(wait4, "-w-w") X(waitid, "--w-w")
+    X(rt_sigaction, "-rw") X(rt_sigprocmask, "-rw") X(rt_sigsuspend, "r") X(rt_sigpending, "w")
+    X(rt_sigtimedwait, "rwr") X(sigaltstack, "rw") X(clone3, "r") X(mincore, "--w")
+    X(set_tid_address, "w") X(execve, "rss") X(execveat, "-rss")
+    OLD_SYSCALL_POINTERS(X)
+    // clang-format on
+};
+
+static bool prepare(uintptr_t address, bool writes)
+{
+    return address < PAGE_BYTES || keys_prepare_access(address, writes);
+}
+
+static bool is_readable(const void *start, size_t size)
+{
+    return memory_is_readable((uintptr_t)start) && memory_is_readable((uintptr_t)start + size - 1);
+}
+
+static bool prepare_vector(const struct iovec *vector, size_t count, bool writes)
+{
+    bool is_allowed = prepare((uintptr_t)vector, false);
+    if (!count || count > UIO_MAXIOV || !is_readable(vector, count * sizeof *vector))
+        return is_allowed;
+    for (size_t i = 0; is_allowed && i < count; i++)
+        is_allowed = !vector[i].iov_len || prepare((uintptr_t)vector[i].iov_base, writes);
+    return is_allowed;
+}
+
+static bool prepare_message(const struct msghdr *message, bool writes)
+{
+    return prepare((uintptr_t)message, writes) &&
+           (!is_readable(message, sizeof *message) ||
+            (prepare((uintptr_t)message->msg_name, writes) &&
+             prepare((uintptr_t)message->msg_control, writes) &&
+             prepare_vector(message->msg_iov, message->msg_iovlen, writes)));
+}
+
+static bool prepare_strings(const uintptr_t *strings)
+{
+    bool is_allowed = prepare((uintptr_t)strings, false);
+    for (; is_allowed && memory_is_readable((uintptr_t)strings) && *strings; strings++)
+        is_allowed = prepare(*strings, false);
+    return is_allowed;
+}
+
+static bool prepare_argument(const struct registers *registers, int index, char letter)
+{
+    uintptr_t value = syscall_argument(registers, index);
+    switch (letter) {
+    case 'r':
+    case 'w':
+        return prepare(value, letter == 'w');
+    case 'R':
+    case 'W':
+        return prepare_vector((const struct iovec *)value, syscall_argument(registers, index + 1),
+                              letter == 'W');
+    case 'm':
+    case 'M':
+        return prepare_message((const struct msghdr *)value, letter == 'M');
+    case 's':
+        return prepare_strings((const uintptr_t *)value);
+    default:
+        return true;
+    }
+}
+
+bool keys_prepare_syscall(const struct registers *registers)
+{
+    int number = (int)registers->result;
+    /* Whether this is a pointer depends on the request, so the kernel has the last word. */
+    if (number == SYS_ioctl) {
+        uintptr_t argument = syscall_argument(registers, 2);
+        if (!prepare(argument, true))
+            prepare(argument, false);
+    }
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        for (int k = 0; calls[i].number == number && calls[i].arguments[k]; k++)
+            if (!prepare_argument(registers, k, calls[i].arguments[k]))
+                return false;
+    return true;
+}

@@ -1,0 +1,34 @@
+/* Which region each keyed page belongs to. All of this needs the keys' lock. */
+#ifndef KEYS_RANGES_H
+#define KEYS_RANGES_H
+
+#include "base/sys.h"
+
+/* In pages: a sweep of the heap would take an address for a pointer. */
+struct page_range {
+    uint64_t first, end;
+    uint32_t region;
+    int protection;
+};
+
+static inline uintptr_t range_low(const struct page_range *range)
+{
+    return range->first * PAGE_BYTES;
+}
+
+static inline uintptr_t range_high(const struct page_range *range)
+{
+    return range->end * PAGE_BYTES;
+}
+
+/* The first that ends above the address, or NULL. Any change invalidates it. */
+const struct page_range *range_from(uintptr_t address);
+const struct page_range *range_after(const struct page_range *range);
+/* The one that holds the address, or NULL. */
+const struct page_range *range_at(uintptr_t address);
+
+/* These change the table alone. Both ends are rounded outwards. */
+void ranges_put(uintptr_t low, uintptr_t high, uint32_t region, int protection);
+void ranges_remove(uintptr_t low, uintptr_t high);
+
+#endif

@@ -1,0 +1,139 @@
+#include "keys/returns.h"
+
+#include "keys/keys.h"
+#include "keys/regions.h"
+#include "rtld/object.h"
+#include "rtld/runtime.h"
+#include "rtld/violation.h"
+
+#define WORDS_PER_FRAME 8
+#define FEWEST_WORDS (64 * 1024UL)
+
+struct sealed_word {
+    const uintptr_t *place;
+    uintptr_t value;
+};
+
+struct sealing {
+    struct sealed_word *words;
+    size_t count, capacity;
+};
+
+static size_t capacity_of(const struct context *context)
+{
+    return FEWEST_WORDS + WORDS_PER_FRAME * (size_t)(context->end - context->bottom);
+}
+
+static void seal_word(struct sealing *sealing, const uintptr_t *place)
+{
+    if (sealing->count == sealing->capacity)
+        refuse("cannot guard more than %lu saved words on shared stacks", sealing->capacity);
+    sealing->words[sealing->count++] = (struct sealed_word){place, *place};
+}
+
+/* Where no unwind table tells, any address of code may be one to return to. */
+static void seal_by_value(struct sealing *sealing, uintptr_t sp, uintptr_t last)
+{
+    for (sp = align_up(sp, sizeof sp); sp <= last; sp += sizeof sp)
+        if (object_is_code(*(const uintptr_t *)sp))
+            seal_word(sealing, (const uintptr_t *)sp);
+}
+
+/* `last` is where the oldest function has its return address. */
+static void seal_calls(struct sealing *sealing, const struct trusted_frame *frame, uintptr_t last)
+{
+    uintptr_t sp = frame->caller_sp + RETURN_ADDRESS_BYTES;
+    uintptr_t pc = frame->saved.return_address, fp = frame->saved.frame_pointer;
+    for (const struct object *object = NULL; sp <= last;) {
+        object = object && object_holds(object, pc) ? object : object_at(pc);
+        const struct plan_saves *saves =
+            object ? object_row(object, PLAN_SAVES, struct plan_saves, pc - 1) : NULL;
+        if (!saves || saves->kind == PLAN_FRAME_UNKNOWN)
+            break;
+        uintptr_t above = (saves->kind == PLAN_FRAME_FROM_SP ? sp : fp) + (uintptr_t)saves->offset;
+        if (above <= sp || above > last + RETURN_ADDRESS_BYTES)
+            break;
+        const uintptr_t *return_slot = (const uintptr_t *)above - 1;
+        for (unsigned slots = saves->slots; slots; slots &= slots - 1)
+            seal_word(sealing, return_slot - __builtin_ctz(slots));
+        fp = saves->frame_pointer_slot ? *(return_slot - saves->frame_pointer_slot) : fp;
+        pc = *return_slot;
+        sp = above;
+    }
+    seal_by_value(sealing, sp, last);
+}
+
+static void seal_caller(struct sealing *sealing, struct context *context,
+                        struct trusted_frame *frame)
+{
+    size_t index = word_stack_index(frame->caller);
+    const struct stack *stack = &context->stacks[index];
+    uintptr_t last = frame_before(frame)->callee_sp;
+    bool is_shared = index == STACK_NATIVE ||
+                     (index > STACK_NATIVE && compartment_of_stack(index)->has_shared_stack);
+    if (!is_shared || !stack_holds(stack, frame->caller_sp) || !stack_holds(stack, last))
+        return;
+    if (frame_flags(frame) & FRAME_SIGNAL)
+        seal_by_value(sealing, frame->callee_sp + RETURN_ADDRESS_BYTES, last);
+    else
+        seal_calls(sealing, frame, last);
+}
+
+static bool is_sealed(const struct context *context, const struct trusted_frame *frame)
+{
+    return frame == context->bottom || (frame_flags(frame) & FRAME_SEALED);
+}
+
+/* A signal's handler may do the same in the middle of this. It then writes the same words. */
+void returns_seal(struct context *context)
+{
+    size_t capacity = capacity_of(context);
+    if (!context->sealed_words &&
+        !(context->sealed_words = keys_allocate(capacity * sizeof(struct sealed_word))))
+        refuse("cannot guard a shared stack: %s", text_error(-ENOMEM));
+    struct trusted_frame *frame = context->top;
+    for (uint32_t gap = 0; !is_sealed(context, frame); frame -= gap) {
+        gap = (uint32_t)(frame - frame_before(frame));
+        frame_before(frame)->to_next = gap;
+    }
+    struct sealing sealing = {context->sealed_words, frame->sealed_end, capacity};
+    while (frame != context->top) {
+        frame += frame->to_next;
+        seal_caller(&sealing, context, frame);
+        frame->sealed_end = (uint32_t)sealing.count;
+        frame->flags |= FRAME_SEALED;
+        IN_ORDER();
+        frame->caller_top |= FRAME_TOP_FLAGGED;
+    }
+}
+
+static _Noreturn void report(const struct trusted_frame *frame, const struct sealed_word *word)
+{
+    struct site_names names;
+    site_spell(word->value, &names);
+    bool is_return = object_is_code(word->value);
+    violation_stop("policy forbids changing a saved %s%s%s on the stack of %s: the word at 0x%lx "
+                   "became 0x%lx during a call to %s, and no share covers it",
+                   is_return ? "return address" : "register", is_return ? " into " : "",
+                   is_return ? (*site_name(&names) ? site_name(&names) : "a crossing") : "",
+                   compartment_of_stack(word_stack_index(frame->caller))->name,
+                   (uintptr_t)word->place, *word->place, object_compartment_name(frame->entered));
+}
+
+void returns_check(const struct context *context, struct trusted_frame *frame, size_t count)
+{
+    for (; count-- && frame > context->bottom; frame = frame_before(frame)) {
+        if (!(frame_flags(frame) & FRAME_SEALED))
+            continue;
+        const struct sealed_word *words = context->sealed_words;
+        for (uint32_t i = frame_before(frame)->sealed_end; i < frame->sealed_end; i++)
+            if (*words[i].place != words[i].value)
+                report(frame, &words[i]);
+    }
+}
+
+void returns_release(struct context *context)
+{
+    if (context->sealed_words)
+        sys(munmap, context->sealed_words, capacity_of(context) * sizeof(struct sealed_word));
+}

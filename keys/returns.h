@@ -1,0 +1,19 @@
+/*
+ * A share of a stack must not hand over control. So before a compartment that may write others'
+ * stacks runs, the return addresses and registers that are saved there are copied to trusted
+ * memory, and a frame is resumed only if they still match.
+ */
+#ifndef KEYS_RETURNS_H
+#define KEYS_RETURNS_H
+
+#include "trampolines/context.h"
+
+/* Copies what the callers of all open crossings have saved, where that is not yet done. */
+void returns_seal(struct context *context);
+
+/* Checks the callers of at most `count` frames, from `frame` down. Stops the process if need be. */
+void returns_check(const struct context *context, struct trusted_frame *frame, size_t count);
+
+void returns_release(struct context *context);
+
+#endif

@@ -1,0 +1,73 @@
+/* The ways into and out of the runtime, other than crossings, that must change rights first. */
+#include "registers.inc"
+
+.macro  take_all_rights
+        xor     %eax, %eax
+        xor     %ecx, %ecx
+        xor     %edx, %edx
+        wrpkru
+.endm
+
+        .text
+/* From the kernel. Stack: the runtime's own for signals. Rights: key 0 alone. Holds: rdi, rsi, rdx. */
+function arch_signal_entry
+        .cfi_startproc
+        mov     %rdx, %r8
+        take_all_rights
+        mov     %r8, %rdx
+        jmp     signal_arrive
+        .cfi_endproc
+        .size   arch_signal_entry, . - arch_signal_entry
+
+/* Stack: becomes the moved frame, which starts with the way back. Rights: all. Holds: rdi to rcx. */
+function arch_enter_handler
+        .cfi_startproc
+        lea     -8(%rdx), %rsp
+        jmp     *%rcx
+        .cfi_endproc
+        .size   arch_enter_handler, . - arch_enter_handler
+
+/*
+ * From the unwinder. Stack: the handler's. Rights: still the thrower's, which may not cover it.
+ * Holds: the handler's callee-saved registers; rax and rdx, the exception.
+ */
+function arch_landing_pad
+        .cfi_startproc
+        .cfi_undefined %rip
+        mov     %rax, %rsi
+        mov     %rdx, %rdi
+        take_all_rights
+        mov     %rsi, %rax
+        mov     %rdi, %rdx
+        mov     %rsp, %rcx
+        lea     -RED_ZONE_BYTES - REGISTERS_BYTES(%rsp), %rsp
+        mov     %rcx, REGISTERS_SP(%rsp)
+        store_saved %rsp
+        store_scratch %rsp
+        mov     %rsp, %rdi
+        and     $-16, %rsp
+        call    keys_land
+        .cfi_endproc
+        .size   arch_landing_pad, . - arch_landing_pad
+
+/* Stack: any; it is not used. Rights: all. Holds: rdi, the registers; rsi, the new rights' address. */
+function arch_resume_with_rights
+        .cfi_startproc
+        mov     %rdi, %r11
+        .cfi_escape 0x0f, 4, 0x70 + 11, (REGISTERS_SP & 0x7f) | 0x80, REGISTERS_SP >> 7, 0x06
+        cfi_stored DWARF_RIP, 11, REGISTERS_PC
+        cfi_saved_at 11
+        xor     %ecx, %ecx
+        xor     %edx, %edx
+1:      mov     (%rsi), %eax
+        wrpkru
+        cmp     (%rsi), %eax
+        jne     1b
+        load_saved %r11
+        load_scratch %r11
+        mov     REGISTERS_SP(%r11), %rsp
+        jmp     *REGISTERS_PC(%r11)
+        .cfi_endproc
+        .size   arch_resume_with_rights, . - arch_resume_with_rights
+
+        .section .note.GNU-stack, "", @progbits

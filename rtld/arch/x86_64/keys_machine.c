@@ -1,0 +1,142 @@
+#include "keys_machine.h"
+
+#include <cpuid.h>
+
+#define LEAF_FEATURES 7
+#define LEAF_STATE 0xd
+#define STATE_RIGHTS 9
+
+/* Offsets in a signal frame's saved state. */
+#define STATE_SIZE 468
+#define STATE_IN_FRAME 472
+#define STATE_PRESENT 512
+#define STATE_ALIGNMENT 64
+
+/* Where the rights are in it. */
+static unsigned rights_offset;
+
+_Noreturn void arch_enter_handler(int number, siginfo_t *info, void *context,
+                                  void (*handler)(int, siginfo_t *, void *));
+
+bool arch_has_keys(void)
+{
+    unsigned eax, ebx, ecx = 0, edx;
+    return __get_cpuid_count(LEAF_FEATURES, 0, &eax, &ebx, &ecx, &edx) && (ecx & bit_OSPKE);
+}
+
+void arch_start_keys(void)
+{
+    unsigned size, ecx, edx;
+    __cpuid_count(LEAF_STATE, STATE_RIGHTS, size, rights_offset, ecx, edx);
+    arch_choose_trampolines(true);
+}
+
+static char *state_of(const ucontext_t *context)
+{
+    return (char *)context->uc_mcontext.fpregs;
+}
+
+static uint64_t *present_in(const ucontext_t *context)
+{
+    return (uint64_t *)(state_of(context) + STATE_PRESENT);
+}
+
+uint32_t ucontext_rights(const ucontext_t *context)
+{
+    return *present_in(context) >> STATE_RIGHTS & 1
+               ? *(const uint32_t *)(state_of(context) + rights_offset)
+               : ALL_RIGHTS;
+}
+
+void ucontext_set_rights(ucontext_t *context, uint32_t rights)
+{
+    *(uint32_t *)(state_of(context) + rights_offset) = rights;
+    *present_in(context) |= 1ULL << STATE_RIGHTS;
+    /* The kernel gives all rights for a frame that claims not to hold them. */
+    *(uint64_t *)(state_of(context) + STATE_IN_FRAME) |= 1ULL << STATE_RIGHTS;
+}
+
+uintptr_t ucontext_register(const ucontext_t *context, unsigned number)
+{
+    static const int order[] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
+                                REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                REG_R12, REG_R13, REG_R14, REG_R15};
+    return (uintptr_t)context->uc_mcontext.gregs[order[number]];
+}
+
+/* The runtime uses no vector register, so the state can pass through them into the frame. */
+void ucontext_restore_state(ucontext_t *context, uintptr_t area)
+{
+    const greg_t *registers = context->uc_mcontext.gregs;
+    uint64_t parts = (uint64_t)registers[REG_RDX] << 32 | (uint32_t)registers[REG_RAX];
+    parts &= *(const uint64_t *)(state_of(context) + STATE_IN_FRAME) & ~(1ULL << STATE_RIGHTS);
+    __asm__ volatile("xrstor64 (%0); xsave64 (%1)"
+                     :
+                     : "r"(area), "r"(state_of(context)), "a"((uint32_t)parts),
+                       "d"((uint32_t)(parts >> 32))
+                     : "memory");
+}
+
+static uintptr_t frame_start(const ucontext_t *interrupted)
+{
+    return (uintptr_t)interrupted - RETURN_ADDRESS_BYTES;
+}
+
+static uintptr_t frame_end(const ucontext_t *interrupted)
+{
+    return (uintptr_t)state_of(interrupted) +
+           *(const uint32_t *)(state_of(interrupted) + STATE_SIZE);
+}
+
+size_t arch_signal_bytes(const ucontext_t *interrupted)
+{
+    return frame_end(interrupted) - frame_start(interrupted) + STATE_ALIGNMENT;
+}
+
+void arch_move_signal(int number, siginfo_t *info, ucontext_t *interrupted, uintptr_t top,
+                      void (*handler)(int, siginfo_t *, void *))
+{
+    uintptr_t from = frame_start(interrupted), size = frame_end(interrupted) - from;
+    uintptr_t shift = align_down(top - frame_end(interrupted), STATE_ALIGNMENT), to = from + shift;
+    __asm__ volatile("rep movsb" : "+S"(from), "+D"(to), "+c"(size) : : "memory");
+    ucontext_t *moved = (ucontext_t *)((uintptr_t)interrupted + shift);
+    *ucontext_state(moved) += shift;
+    arch_enter_handler(number, (siginfo_t *)((uintptr_t)info + shift), moved, handler);
+}
+
+static const int saved_order[] = {REG_RBX, REG_R12, REG_R13, REG_R14, REG_R15};
+static const int argument_order[] = {REG_RDI, REG_RSI, REG_RDX, REG_RCX, REG_R8, REG_R9};
+
+static void save_context(ucontext_t *context, const struct registers *registers)
+{
+    greg_t *into = context->uc_mcontext.gregs;
+    for (size_t i = 0; i < COUNT_OF(saved_order); i++)
+        into[saved_order[i]] = (greg_t)registers->saved.others[i];
+    into[REG_RBP] = (greg_t)registers->saved.frame_pointer;
+    into[REG_RIP] = (greg_t)registers->saved.return_address;
+    into[REG_RSP] = (greg_t)(registers->sp + RETURN_ADDRESS_BYTES);
+    context->uc_mcontext.fpregs = &context->__fpregs_mem;
+    __asm__ volatile("fnstenv (%0); stmxcsr (%1)"
+                     :
+                     : "r"(&context->__fpregs_mem), "r"(&context->__fpregs_mem.mxcsr)
+                     : "memory");
+}
+
+void arch_switch_context(ucontext_t *from, const ucontext_t *to, struct registers *registers)
+{
+    if (from)
+        save_context(from, registers);
+    const greg_t *wanted = to->uc_mcontext.gregs;
+    *registers =
+        (struct registers){.saved = {(uintptr_t)wanted[REG_RBP], (uintptr_t)wanted[REG_RIP]},
+                           .sp = (uintptr_t)wanted[REG_RSP],
+                           .pc = (uintptr_t)wanted[REG_RIP]};
+    for (size_t i = 0; i < COUNT_OF(saved_order); i++)
+        registers->saved.others[i] = (uintptr_t)wanted[saved_order[i]];
+    for (size_t i = 0; i < COUNT_OF(argument_order); i++)
+        registers->arguments[i] = (uintptr_t)wanted[argument_order[i]];
+    __asm__ volatile("fldenv (%0); ldmxcsr (%1)"
+                     :
+                     : "r"(&to->__fpregs_mem), "r"(&to->__fpregs_mem.mxcsr)
+                     : "memory");
+}

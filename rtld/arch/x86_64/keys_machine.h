@@ -1,0 +1,140 @@
+/* What protection keys are on x86-64: PKRU has two bits for each, "no access" and "no writing". */
+#ifndef ARCH_KEYS_MACHINE_H
+#define ARCH_KEYS_MACHINE_H
+
+#include "machine.h"
+
+#define KEY_COUNT 15
+#define ALL_RIGHTS 0U
+#define NO_RIGHTS 0xfffffffcU
+
+enum level {
+    LEVEL_NONE,
+    LEVEL_READ,
+    LEVEL_WRITE,
+};
+
+static inline enum level arch_level(uint32_t rights, int key)
+{
+    unsigned bits = rights >> 2 * key & 3;
+    return bits & 1 ? LEVEL_NONE : bits ? LEVEL_READ : LEVEL_WRITE;
+}
+
+static inline uint32_t arch_with_level(uint32_t rights, int key, enum level level)
+{
+    unsigned bits = level == LEVEL_NONE ? 3 : level == LEVEL_READ ? 2 : 0;
+    return (rights & ~(3U << 2 * key)) | bits << 2 * key;
+}
+
+/* The bits to clear for that level. */
+static inline uint32_t arch_opening(int key, enum level level)
+{
+    return (level == LEVEL_WRITE ? 3U : 1U) << 2 * key;
+}
+
+bool arch_has_keys(void);
+/* Chooses the trampolines that change rights. */
+void arch_start_keys(void);
+
+static inline void arch_open_rights(void)
+{
+    uint32_t rights, zero;
+    __asm__ volatile("rdpkru" : "=a"(rights), "=d"(zero) : "c"(0) : "memory");
+    if (rights != ALL_RIGHTS)
+        __asm__ volatile("wrpkru" : : "a"(ALL_RIGHTS), "c"(0), "d"(0) : "memory");
+}
+
+/* With all rights. Another thread may change these meanwhile, so they are read again. */
+static inline void arch_load_rights(const volatile uint32_t *rights)
+{
+    for (uint32_t loaded = ALL_RIGHTS; loaded != *rights;)
+        __asm__ volatile("wrpkru" : : "a"(loaded = *rights), "c"(0), "d"(0) : "memory");
+}
+
+static inline void arch_touch(uintptr_t address, bool writes)
+{
+    if (writes)
+        __asm__ volatile("lock orb $0, (%0)" : : "r"(address) : "memory", "cc");
+    else
+        (void)*(const volatile char *)address;
+}
+
+/* Loads rights, and then registers that those must be able to read. Loses r11. */
+_Noreturn void arch_resume_with_rights(const struct registers *registers, const uint32_t *rights);
+/* Where the unwinder is sent in place of a handler. It calls keys_land. */
+void arch_landing_pad(void);
+
+/* What swapcontext and setcontext do to registers. `from` may be NULL. */
+void arch_switch_context(ucontext_t *from, const ucontext_t *to, struct registers *registers);
+/* glibc's struct pthread, which starts at the thread pointer, is no larger. */
+#define THREAD_CONTROL_BYTES 2560
+
+/* Instructions that would undo the keys (analysis/plan.h). */
+#define TRAPPING_OPCODE 0x06
+#define SETS_RIGHTS_NAME "the instruction wrpkru or xrstor"
+#define SETS_CONTEXT_NAME "the instruction wrgsbase"
+
+/* Signals. The kernel's entry takes all rights, and calls signal_arrive. */
+void arch_signal_entry(void);
+/* The return address, the kernel's ucontext and the siginfo. */
+#define SIGNAL_HEAD_BYTES 440
+
+/* Copies the kernel's frame to below `top`, and goes on there as if it had been delivered so. */
+_Noreturn void arch_move_signal(int number, siginfo_t *info, ucontext_t *interrupted, uintptr_t top,
+                                void (*handler)(int, siginfo_t *, void *));
+/* The room that takes. */
+size_t arch_signal_bytes(const ucontext_t *interrupted);
+
+uint32_t ucontext_rights(const ucontext_t *context);
+void ucontext_set_rights(ucontext_t *context, uint32_t rights);
+/* By its number in an instruction. */
+uintptr_t ucontext_register(const ucontext_t *context, unsigned number);
+/* Carries out an xrstor for the interrupted code, apart from the rights. */
+void ucontext_restore_state(ucontext_t *context, uintptr_t area);
+/* The least that such an area holds. */
+#define SAVED_STATE_BYTES 576
+
+/* Where the kernel finds the rest of the state. A handler could point it elsewhere. */
+static inline uintptr_t *ucontext_state(ucontext_t *context)
+{
+    return (uintptr_t *)&context->uc_mcontext.fpregs;
+}
+
+static inline bool ucontext_fault_is_write(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_ERR] & 2;
+}
+
+static inline void ucontext_set_stepping(ucontext_t *context, bool steps)
+{
+    const greg_t trap_flag = 0x100;
+    greg_t *flags = &context->uc_mcontext.gregs[REG_EFL];
+    *flags = steps ? *flags | trap_flag : *flags & ~trap_flag;
+}
+
+/* System calls. Higher numbers are those of the x32 ABI. */
+#define SYSCALL_NUMBER_LIMIT 0x40000000UL
+
+static inline bool syscall_changes_segments(const struct registers *registers)
+{
+    int number = (int)registers->result;
+    return number == SYS_modify_ldt || number == SYS_set_thread_area ||
+           (number == SYS_arch_prctl && (int)registers->arguments[0] == ARCH_SET_FS);
+}
+
+static inline bool syscall_is_old_open(int number)
+{
+    return number == SYS_open || number == SYS_creat;
+}
+
+/* Calls that newer architectures lack, for keys/pointers.c. */
+#define OLD_SYSCALL_POINTERS(X)                                                                    \
+    X(open, "r")                                                                                   \
+    X(creat, "r")                                                                                  \
+    X(stat, "rw")                                                                                  \
+    X(lstat, "rw") X(access, "r") X(readlink, "rw") X(mkdir, "r") X(rmdir, "r") X(unlink, "r")     \
+        X(rename, "rr") X(link, "rr") X(symlink, "rr") X(chmod, "r") X(chown, "r") X(lchown, "r")  \
+            X(utime, "rr") X(utimes, "rr") X(pipe, "w") X(poll, "w") X(select, "-wwww")            \
+                X(epoll_wait, "-w") X(time, "w") X(getdents, "-w")
+
+#endif

@@ -1,0 +1,77 @@
+/*
+ * Part of cross.inc: what the trampolines add if KEYED. Each leg takes all rights before it writes
+ * trusted state, and loads the running role's before any other code runs. A role with all rights
+ * needs neither, so only a crossing that involves a guarded compartment executes wrpkru.
+ */
+
+/* Keeps rax, rcx and rdx in the three places meanwhile. */
+.macro  open_rights a, c, d
+        .if     KEYED
+        mov     %rax, \a
+        mov     %rcx, \c
+        mov     %rdx, \d
+        xor     %ecx, %ecx
+        rdpkru
+        test    %eax, %eax
+        jz      8f
+        xor     %eax, %eax
+        wrpkru
+8:      mov     \a, %rax
+        mov     \c, %rcx
+        mov     \d, %rdx
+        .endif
+.endm
+
+/* Loses rbx, r14, r15 and `pointer`. Another thread may change the rights, so they are read again. */
+.macro  close_rights pointer
+        .if     KEYED
+        mov     %gs:CONTEXT_ROLE, %ebx
+        lea     roles(%rip), \pointer
+        lea     (\pointer, %rbx, ROLE_BYTES), \pointer
+        cmpl    $0, (\pointer)
+        je      9f
+        mov     %rax, %rbx
+        mov     %rcx, %r14
+        mov     %rdx, %r15
+        xor     %ecx, %ecx
+        xor     %edx, %edx
+8:      mov     (\pointer), %eax
+        wrpkru
+        cmp     (\pointer), %eax
+        jne     8b
+        mov     %rbx, %rax
+        mov     %r14, %rcx
+        mov     %r15, %rdx
+9:
+        .endif
+.endm
+
+/*
+ * Holds: rbx, the callee's word; r13, the caller's; rbp, the unpushed frame. Leaves the callee's role
+ * in FRAME_CALLEE, and the caller's stack in the word of a callee that serves. Loses r12 and r14.
+ */
+.macro  choose_role
+        mov     %gs:CONTEXT_ROLE, %r12d
+        movl    $0, FRAME_FLAGS(%rbp)
+        mov     %r12d, FRAME_CALLER_ROLE(%rbp)
+        mov     %r11, FRAME_ENTERED(%rbp)
+        mov     %ebx, %r14d
+        shr     $16, %r14d
+        add     %r14d, %r14d
+        mov     %r14, FRAME_CALLEE(%rbp)
+        lea     roles + ROLE_FLAGS(%rip), %r12
+        mov     (%r12, %r14, ROLE_BYTES), %r14d
+        test    $ROLE_SERVES, %r14d
+        jz      8f
+        mov     %r13w, %bx
+        mov     FRAME_CALLER_ROLE(%rbp), %r14d
+        or      $1, %r14d
+        mov     %r14, FRAME_CALLEE(%rbp)
+        jmp     9f
+8:      test    $ROLE_WRITES_STACKS, %r14d
+        jnz     .Lundo                          /* frames must be sealed */
+        mov     FRAME_CALLER_ROLE(%rbp), %r14d
+        testl   $ROLE_WRITES_STACKS, (%r12, %r14, ROLE_BYTES)
+        jnz     .Lundo                          /* or checked */
+9:
+.endm

@@ -1,0 +1,26 @@
+/* One record of a run (rtld/lessons.h), and what it adds to a policy. */
+#ifndef HELPER_LESSON_H
+#define HELPER_LESSON_H
+
+#include <cjson/cJSON.h>
+
+#include "policy/query.h"
+#include "rtld/lessons.h"
+
+struct lesson {
+    enum denial_kind kind;
+    const char *subject, *owner, *name, *site;
+};
+
+/* learn.c. A glob that matches the name and, unless it holds what a policy cannot, nothing else. */
+cJSON *glob_for(const char *name);
+cJSON *add_rule(cJSON *policy, const char *section, const char *subject);
+struct policy_name name_of(const char *compartment);
+
+/* learn_memory.c. `given` is the table that the run used. */
+void confine(cJSON *policy, const struct policy_table *given, const char *compartment);
+void share(cJSON *policy, struct lesson lesson);
+/* Once equal rules are merged: takes out of each rule for reading what another lets be written. */
+void drop_covered_reads(cJSON *policy);
+
+#endif
