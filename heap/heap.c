@@ -97,9 +97,10 @@ void heap_take_object(struct object *object)
         has_libc = true;
     } else if (!has_libc && object != object_loader() && exports_malloc(object)) {
         /* The loader searches objects in this order, so a later one's malloc is not used. */
-        if (keys_are_on)
-            refuse("%s brings its own allocator, so the heap cannot be divided among compartments",
+        if (keys_guard_everyone)
+            refuse("%s brings its own allocator, so no compartment's heap can be private",
                    object->name);
+        if (session->heap != HEAP_OF_LIBC)
         say("--heap: %s brings its own allocator, whose blocks are not covered", object->name);
     }
 }

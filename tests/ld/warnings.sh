@@ -8,7 +8,3 @@ link -shared a.o 2>log
 grep -q 'warning: the code in a.o:(custom) stays in the default compartment' log
 owns default odd
 refused 'error: the code in a.o:.custom. stays' -shared a.o -Wl,--fatal-warnings
-
-policy '{"compartments": {"a": {"files": ["a.o"], "private": true}}}'
-link -shared a.o 2>log
-grep -q 'warning: policy.json:1:[0-9]*: "private" is not enforced' log

@@ -1,0 +1,63 @@
+// ./main ROUTE: libone is handed a local variable, and writes past it into what is saved above.
+#include <cstdint>
+#include <cstring>
+#include <unistd.h>
+
+#define NOINLINE __attribute__((noinline))
+
+extern "C" void one_overrun(const char *route, uintptr_t *out, uintptr_t old, uintptr_t replacement,
+                            void (*then)());
+
+#if IN_ONE
+void one_overrun(const char *route, uintptr_t *out, uintptr_t old, uintptr_t replacement,
+                 void (*then)())
+{
+    *out = 1;
+    volatile uintptr_t *word = out;
+    while (std::strcmp(route, "plain") != 0 && *word != old)
+        word++;
+    if (word != out)
+        *word = replacement;
+    if (std::strcmp(route, "throw") == 0)
+        throw 1;
+    if (then)
+        then();
+}
+#endif
+
+#if IN_MAIN
+const uintptr_t MARK = 0x5eed5eed5eed;
+
+static void reached()
+{
+    (void)!write(STDOUT_FILENO, "reached\n", 8);
+    _exit(0);
+}
+
+static NOINLINE uintptr_t lend(const char *route)
+{
+    uintptr_t result = 0;
+    auto old = reinterpret_cast<uintptr_t>(__builtin_return_address(0));
+    bool is_register = std::strcmp(route, "register") == 0 || std::strcmp(route, "throw") == 0;
+    // This makes it save its caller's value.
+    __asm__ volatile("xor %%r15d, %%r15d" : : : "r15");
+    one_overrun(route, &result, is_register ? MARK : old, reinterpret_cast<uintptr_t>(reached),
+                std::strcmp(route, "callback") == 0 ? reached : nullptr);
+    return result;
+}
+
+int main(int, char **words)
+{
+    register uintptr_t kept __asm__("r15") = MARK;
+    __asm__ volatile("" : "+r"(kept));
+    uintptr_t result = 0;
+    try {
+        result = lend(words[1]);
+    } catch (int) {
+        reached();
+    }
+    __asm__ volatile("" : "+r"(kept));
+    if (kept != MARK || result == 1)
+        reached();
+}
+#endif

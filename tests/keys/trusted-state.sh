@@ -1,0 +1,23 @@
+#!/bin/bash
+# A guarded compartment cannot write the state of the runtime, the loader or the C library's pointers.
+source "$(dirname "$0")/../lib.sh"
+source "$HERE/keys.sh"
+
+check_state() {
+    stopped "using Cloison's own state" context
+    stopped "using Cloison's own state" trusted_stack
+    expect_output reached cloison run --heap quarantine -- ./main heap_records
+    expect_refusal 134 "policy forbids using Cloison's own state" guarded heap_records
+    stopped "writing the loader's data" loader_data
+    stopped "writing the loader's data" link_map
+}
+
+check_both() {
+    protect two private
+    check_state
+    protect one confined
+    check_state
+    stopped 'changing a function pointer of the C runtime' libc_pointer
+    stopped 'changing a function pointer of the C runtime' stream_table
+}
+sources=undo each_way check_both

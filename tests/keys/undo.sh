@@ -1,0 +1,35 @@
+#!/bin/bash
+# No system call or instruction undoes a policy, whether it confines the one or hides the other.
+source "$(dirname "$0")/../lib.sh"
+source "$HERE/keys.sh"
+
+check_routes() {
+    local route
+    for route in mprotect mmap mremap madvise; do
+        stopped "the system call $route from .*one.*: the memory is not its own" $route
+    done
+    for route in pkey_mprotect process_vm_writev; do
+        stopped "the system call $route from .*one.*: it would undo" $route
+    done
+    stopped "opening a process's memory" proc_mem
+    stopped 'the system call mmap .*new code' new_code
+    stopped 'the system call mprotect .*new code' changed_code
+    stopped 'the instruction wrpkru' pkey_set
+    stopped 'the instruction wrpkru' wrpkru
+    stopped 'the instruction wrgsbase' wrgsbase
+    stopped 'the system call rt_sigreturn' sigreturn
+    # These two go through, but leave the rights as they were.
+    stopped 'writing the data' xrstor
+    stopped 'writing the data' signal_frame
+}
+
+check_both() {
+    protect two private
+    check_routes
+    protect one confined
+    check_routes
+    stopped 'loading libplugin.so, which is not confined' dlopen
+    stopped 'the direct system call getpid' direct_call
+    stopped 'a jump that would run the code of one with the rights of main' context_switch
+}
+each_way check_both
