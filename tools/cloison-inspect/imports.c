@@ -111,6 +111,21 @@ static void add_bound_import(struct resolving *resolving, const struct part *fro
     }
 }
 
+static const struct definition *find_definition(struct resolving *resolving,
+                                                const struct object *object,
+                                                const struct symbol *symbol)
+{
+    const struct binding *binding = binding_of(object, symbol);
+    const struct definition *definition =
+        look_up(&resolving->scope, symbol->name, binding->version);
+    if (!definition && !symbol->defined && !binding->weak)
+        list_add(&resolving->model->warnings,
+                 {.kind = "undefined",
+                  .message = policy_format("%s imports %s, which no object loaded at start defines",
+                                           object->facts.path, symbol->name)});
+    return definition;
+}
+
 /* The other object's definition that a dynamic symbol is bound to, or NULL. */
 static const struct definition *bind(struct resolving *resolving, const struct object *object,
                                      const struct symbol *symbol)
@@ -121,13 +136,7 @@ static const struct definition *bind(struct resolving *resolving, const struct o
     bool may_be_interposed = binding->relocated && is_function(&object->elf, symbol);
     if (!binding->preemptible || !(is_import || may_be_interposed))
         return NULL;
-    const struct definition *definition =
-        look_up(&resolving->scope, symbol->name, binding->version);
-    if (!definition && !symbol->defined && !binding->weak)
-        list_add(&resolving->model->warnings,
-                 {.kind = "undefined",
-                  .message = policy_format("%s imports %s, which no object loaded at start defines",
-                                           object->facts.path, symbol->name)});
+    const struct definition *definition = find_definition(resolving, object, symbol);
     return definition && definition->object != object ? definition : NULL;
 }
 
@@ -197,6 +206,56 @@ static void resolve_object(struct resolving *resolving, const struct object *obj
     free(leaves_object);
 }
 
+/* An exported symbol goes by its exported names alone; any other by those of the symbol table. */
+static void add_own_slot(struct resolving *resolving, const struct part *from,
+                         const struct slot *slot)
+{
+    const struct object *object = from->object;
+    uint32_t address = object_address(&object->elf, slot->target);
+    const struct part *to = &object->parts.items[embed_owner(&object->elf.embedded, slot->target)];
+    if (to == from)
+        return;
+    resolving->names.count = 0;
+    add_aliases(resolving, &object->elf, address);
+    bool is_exported = resolving->names.count > 0;
+    list_each (symbol, &object->elf.named)
+        if (!is_exported && symbol->address == address)
+            list_add(&resolving->names, symbol->name);
+    add_import(resolving,
+               (struct import){from, to, resolving->names.count ? *resolving->names.items : "",
+                               .is_function = slot->is_function},
+               false);
+}
+
+/* On a CHERI target every reference is a slot, and belongs to the compartment that holds it. */
+static void resolve_slots(struct resolving *resolving, const struct object *object)
+{
+    size_t count = object->elf.dynamic_symbols.count;
+    struct definition *definitions = allocate_zeroed(count * sizeof *definitions);
+    list_each (slot, &object->slots) {
+        const struct part *from =
+            &object->parts.items[embed_owner(&object->elf.embedded, slot->address)];
+        if (!slot->symbol) {
+            add_own_slot(resolving, from, slot);
+            continue;
+        }
+        if (slot->symbol >= count)
+            object_reject(&object->elf, "its symbol hash tables disagree");
+        struct definition *definition = &definitions[slot->symbol];
+        if (!definition->object) {
+            const struct symbol *symbol = &object->elf.dynamic_symbols.items[slot->symbol];
+            const struct definition *found =
+                !symbol->defined || binding_of(object, symbol)->preemptible
+                    ? find_definition(resolving, object, symbol)
+                    : NULL;
+            *definition = found ? *found : (struct definition){object, symbol};
+        }
+        if (definition->symbol->defined)
+            add_use(resolving, from, definition);
+    }
+    free(definitions);
+}
+
 static int compare_edges(const struct import *a, const struct import *b)
 {
     return compare_compartments(a->from->compartment, b->from->compartment)
@@ -229,7 +288,7 @@ void resolve_imports(struct model *model)
 {
     struct resolving resolving = {.model = model, .scope = global_scope(model)};
     list_each (object, &model->objects)
-        resolve_object(&resolving, *object);
+        (model->is_pure_capability ? resolve_slots : resolve_object)(&resolving, *object);
     sort_and_merge(model);
 }
 

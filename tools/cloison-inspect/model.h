@@ -7,6 +7,7 @@
 
 #include "analysis/object.h"
 #include "policy/decide.h"
+#include "tools/cloison-inspect/slots.h"
 
 enum origin {
     ORIGIN_OBJECT, /* Nothing claimed the object, so it is a compartment by itself. */
@@ -39,6 +40,7 @@ struct object {
     const struct policy_table *embedded_policy; /* May be NULL. */
     struct binding *bindings;                   /* One for each dynamic symbol. */
     LIST(struct part) parts;                    /* Indexed as the embedded table does. */
+    slot_list slots;                            /* Only of a pure-capability object. */
 };
 
 struct import {
@@ -65,7 +67,7 @@ struct finding {
 struct model {
     const struct policy_table *policy;
     const char *program; /* The ELF file that would run; NULL if only policies are checked. */
-    bool is_static;
+    bool is_static, is_pure_capability;
     LIST(struct object *) objects; /* In the order in which symbols are looked up. */
     LIST(struct compartment *) compartments;
     LIST(struct import) imports; /* Sorted by caller, callee and symbol. */

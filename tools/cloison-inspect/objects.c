@@ -17,6 +17,7 @@
 #include "policy/reader.h"
 #include "tools/cloison-inspect/program.h"
 #include "tools/cloison-inspect/symbols.h"
+#include "tools/cloison-machine/libraries.h"
 
 #define LISTED_AS " => "
 #define LISTED_AT " (0x"
@@ -78,14 +79,13 @@ static bool is_static(const struct elf_object *program)
            (!object_segment(program, PT_INTERP) && (dynamic_value(program, DT_FLAGS_1) & DF_1_PIE));
 }
 
-static struct object *add_object(struct model *model, const char *path)
+static struct object *adopt(struct model *model, const struct elf_object *file, const char *path)
 {
     struct object *object = allocate_zeroed(sizeof *object);
     struct elf_object *elf = &object->elf;
-    int fd = open_elf(path);
-    if (!is_plain_static(fd))
-        object_read(elf, fd, path);
-    close(fd);
+    *elf = *file;
+    if (model->is_pure_capability)
+        object->slots = read_slots(path, elf->file, elf->file_size, &elf->embedded);
     object->facts =
         (struct policy_object){.soname = elf->soname && *elf->soname ? elf->soname : NULL,
                                .path = path,
@@ -101,11 +101,14 @@ static struct object *add_object(struct model *model, const char *path)
     return object;
 }
 
-static bool same_file(const char *one, const char *other)
+static struct object *add_object(struct model *model, const char *path)
 {
-    struct stat a, b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
+    struct elf_object elf = {0};
+    int fd = open_elf(path);
+    if (!is_plain_static(fd))
+        object_read(&elf, fd, path);
+    close(fd);
+    return adopt(model, &elf, path);
 }
 
 static void admit(const struct elf_object *program)
@@ -182,6 +185,13 @@ static const char *listed_path(char *line)
 void load_objects(struct model *model, const char *command)
 {
     model->program = find_program(model, command);
+    model->is_pure_capability = is_pure_capability_file(model->program);
+    if (model->is_pure_capability) {
+        elf_objects files = read_pure_capability_objects(model->program);
+        list_each (file, &files)
+            adopt(model, file, file->path);
+        return;
+    }
     const struct object *program = add_object(model, model->program);
     model->is_static = is_static(&program->elf);
     if (model->is_static)

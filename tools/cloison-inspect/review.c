@@ -225,8 +225,31 @@ static void find_denied_start(struct model *model)
     }
 }
 
+static void find_refused_on_cheri(struct model *model)
+{
+    struct policy_place place;
+    const char *key = policy_first_protection(model->policy, &place);
+    if (key)
+        list_add(&model->errors,
+                 {.kind = "refused",
+                  .message = policy_format("%s: \"%s\" cannot be enforced on a CHERI target",
+                                           describe_place(model, model->policy, place), key)});
+    list_each (compartment, &model->compartments)
+        if ((*compartment)->native_stack_reason)
+            list_add(&model->errors,
+                     {.kind = "refused",
+                      .message = policy_format(
+                          "%s needs the thread's native stack, which the CHERI targets lack",
+                          (*compartment)->name)});
+}
+
 void review_policies(struct model *model)
 {
+    if (model->is_pure_capability) {
+        find_refused_on_cheri(model);
+        find_unmatched(model);
+        return;
+    }
     find_refused_key(model, model->policy);
     list_each (object, &model->objects)
         find_refused_key(model, (*object)->embedded_policy);

@@ -1,7 +1,6 @@
 #include "tools/cloison-machine/console.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -12,9 +11,28 @@
 
 #define STATUS_OF_SIGNALS 128
 
+volatile sig_atomic_t ending_signal;
+
+static void note_signal(int number)
+{
+    ending_signal = number;
+}
+
+/* So that the last output and the --stats report are not lost. */
+static void catch_endings(void)
+{
+    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+        struct sigaction action;
+        if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaction(endings[i], &(struct sigaction){.sa_handler = note_signal}, NULL);
+    }
+}
+
 static void flush(const struct console *console)
 {
-    if (console->current && (fflush(console->current) != 0 || ferror(console->current)))
+    if (console->current && (fflush(console->current) != 0 || ferror(console->current)) &&
+        !ending_signal)
         refuse("cannot pass on the program's output: %s", strerror(errno));
 }
 
@@ -48,6 +66,7 @@ static ssize_t take(void *cookie, const char *bytes, size_t size)
 
 FILE *console_open(struct console *console)
 {
+    catch_endings();
     console->current = console->output;
     FILE *uart = policy_checked(fopencookie(console, "w", (cookie_io_functions_t){.write = take}));
     setlinebuf(uart);
@@ -56,9 +75,11 @@ FILE *console_open(struct console *console)
 
 void console_exit(const struct console *console, int status)
 {
-    int number = status - STATUS_OF_SIGNALS;
+    int number = ending_signal         ? ending_signal
+                 : console->was_killed ? status - STATUS_OF_SIGNALS
+                                       : 0;
     bool only_stops = number >= SIGSTOP && number <= SIGTTOU;
-    if (console->was_killed && number > 0 && !only_stops) {
+    if (number > 0 && !only_stops) {
         /* A core file would be the machine's, and not the program's. */
         prctl(PR_SET_DUMPABLE, 0);
         sigset_t none;

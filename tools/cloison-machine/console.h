@@ -2,6 +2,7 @@
 #ifndef MACHINE_TOOL_CONSOLE_H
 #define MACHINE_TOOL_CONSOLE_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -12,10 +13,13 @@ struct console {
     bool is_escaped, was_killed;
 };
 
+/* A signal that asks this process to end, or 0. From console_open on, the run must look for it. */
+extern volatile sig_atomic_t ending_signal;
+
 /* The stream to write the UART's bytes to. It holds back a line until it is whole. */
 FILE *console_open(struct console *console);
 
-/* Exits as the target did: with its status, or by the signal that it named. */
+/* Exits as the target did: with its status, or by the signal that it named or that stopped it. */
 _Noreturn void console_exit(const struct console *console, int status);
 
 #endif

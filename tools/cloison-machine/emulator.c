@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "policy/memory.h"
 #include "tools/cloison-helper/commands.h"
+#include "tools/cloison-machine/console.h"
 
 #define PROBE_STATUS 42
 
@@ -106,12 +107,14 @@ static int boot(const char *emulator, const struct board *board, struct image im
         become_emulator(emulator, board, file, ends[1]);
     close(ends[1]);
     char bytes[BUFSIZ];
-    for (ssize_t size; (size = read(ends[0], bytes, sizeof bytes)) > 0;)
-        if (uart)
-            fwrite(bytes, 1, size, uart);
-    if (child < 0 || waitpid(child, &status, 0) != child)
+    for (ssize_t size; !ending_signal && (size = read(ends[0], bytes, sizeof bytes)) > 0;)
+        if (uart && fwrite(bytes, 1, size, uart))
+            fflush(uart);
+    if (ending_signal && child > 0)
+        kill(child, SIGKILL);
+    if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) != child)
         refuse("cannot run %s: %s", emulator, strerror(errno));
-    if (WIFSIGNALED(status))
+    if (WIFSIGNALED(status) && !ending_signal)
         refuse("--emulator %s: it died: %s", emulator, strsignal(WTERMSIG(status)));
     close(ends[0]);
     close(file);
@@ -134,7 +137,7 @@ int emulator_run(const char *emulator, enum machine_isa isa, struct image image,
         .e_phentsize = sizeof(Elf64_Phdr)};
     struct image probe = image_with_segment((struct image){(char *)&header, sizeof header},
                                             board->start, board->probe);
-    if (boot(emulator, board, probe, NULL) != PROBE_STATUS)
+    if (boot(emulator, board, probe, NULL) != PROBE_STATUS && !ending_signal)
         refuse("--emulator %s: it does not run %s code, as %s does", emulator, board->name,
                board->usual_emulator);
     return boot(emulator, board, image, uart);

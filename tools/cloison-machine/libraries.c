@@ -36,6 +36,12 @@ static int open_for(const char *path, unsigned machine)
     return -1;
 }
 
+bool is_pure_capability_file(const char *path)
+{
+    int fd = open_for(path, EM_NONE);
+    return fd >= 0 && close(fd) == 0;
+}
+
 bool same_file(const char *one, const char *other)
 {
     struct stat a, b;

@@ -6,6 +6,7 @@
 
 typedef LIST(struct elf_object) elf_objects;
 
+bool is_pure_capability_file(const char *path);
 bool same_file(const char *one, const char *other);
 
 /* The installed folder of a target's loader and C library. */

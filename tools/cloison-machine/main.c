@@ -15,6 +15,8 @@
 #include "tools/cloison-machine/crossings.h"
 #include "tools/cloison-machine/emulator.h"
 
+#define SLICE 1000000
+
 static const char usage[] =
     "usage: cloison-machine run  [PROTECTION]... [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
     "       cloison-machine pack [PROTECTION]... -o IMAGE [--] PROGRAM [ARGUMENT]...\n"
@@ -170,17 +172,30 @@ static void write_image(const char *path, struct image image)
         refuse("%s: cannot write the image: %s", path, strerror(errno));
 }
 
-static enum machine_stop run_machine(const struct request *request, struct machine *machine)
+/* In slices, between which a line that is not yet whole is shown, and a signal is noticed. */
+static enum machine_stop run_until(struct machine *machine, uint64_t end, FILE *uart)
+{
+    enum machine_stop stop = MACHINE_LIMIT;
+    for (uint64_t left;
+         stop == MACHINE_LIMIT && !ending_signal && (left = end - machine_instructions(machine));) {
+        stop = machine_run(machine, left < SLICE ? left : SLICE);
+        fflush(uart);
+    }
+    return stop;
+}
+
+static enum machine_stop run_machine(const struct request *request, struct machine *machine,
+                                     FILE *uart)
 {
     FILE *log = request->log ? fopen(request->log, "we") : NULL;
     if (request->log && !log)
         refuse("%s: %s", request->log, strerror(errno));
     machine_trace(machine, log);
     if (request->interrupt_at < request->limit) {
-        machine_run(machine, request->interrupt_at);
+        run_until(machine, request->interrupt_at, uart);
         machine_interrupt(machine);
     }
-    enum machine_stop stop = machine_run(machine, request->limit - machine_instructions(machine));
+    enum machine_stop stop = run_until(machine, request->limit, uart);
     if (log && (ferror(log) | fclose(log)))
         refuse("%s: %s", request->log, strerror(errno));
     return stop;
@@ -191,10 +206,10 @@ static int status_of(const struct machine *machine, enum machine_stop stop)
     const struct machine_fault *fault = machine_fault(machine);
     if (stop == MACHINE_EXITED)
         return machine_exit_status(machine);
-    if (stop == MACHINE_LIMIT)
+    if (stop == MACHINE_LIMIT && !ending_signal)
         say("stopped at 0x%lx, after the limit of %lu instructions", machine_pc(machine),
             machine_instructions(machine));
-    else
+    if (stop == MACHINE_HALTED)
         say("the machine halted: %s at 0x%lx (address 0x%lx)", fault->cause, fault->pc,
             fault->address);
     return EXIT_CLOISON_FAILED;
@@ -217,14 +232,8 @@ static _Noreturn void boot(const struct request *request, struct image image)
     if (request->stats || request->trace >= 0)
         console.crossings = crossings_open(request->stats, request->trace);
 
-    int status;
-    if (request->emulator) {
-        status = emulator_run(request->emulator, isa, image, uart);
-    } else {
-        enum machine_stop stop = run_machine(request, machine);
-        fflush(uart);
-        status = status_of(machine, stop);
-    }
+    int status = request->emulator ? emulator_run(request->emulator, isa, image, uart)
+                                   : status_of(machine, run_machine(request, machine, uart));
     fclose(uart);
     if (console.crossings)
         fclose(console.crossings);
