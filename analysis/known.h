@@ -62,6 +62,7 @@ enum known_function {
 #define HOOKED_SYSCALLS(X)                                                                         \
     X(rt_sigaction)                                                                                \
     X(rt_sigprocmask)                                                                              \
+    X(sigaltstack)                                                                                 \
     X(clone)                                                                                       \
     X(clone3)                                                                                      \
     X(fork)                                                                                        \

@@ -21,9 +21,9 @@ static char entry[PATH_MAX];
 static uint64_t key;
 
 /* Stands for an analysis that cannot be cached, and learns where the entry would be. */
-struct bytes helper_run(const struct session *given, const char *const *arguments, int input)
+struct bytes helper_run(const struct session *session, const char *const *arguments, int input)
 {
-    (void)given, (void)input;
+    (void)session, (void)input;
     key = strtoull(arguments[3], NULL, 16);
     text_format(entry, sizeof entry, "%s", arguments[4]);
     struct plan *plan = sys_allocate(PAGE_BYTES);

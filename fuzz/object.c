@@ -79,27 +79,26 @@ Elf *__wrap_elf_begin(int fd, Elf_Cmd command, Elf *parent)
     return elf_memory(file.bytes, file.size);
 }
 
-#define each_row(row, draft, table, type)                                                          \
-    for (const type *                                                                              \
-             row = (const type *)((draft)->tables.items + (draft)->plan.tables[table].offset),     \
-            *end = row + (draft)->plan.tables[table].count;                                        \
-         (row) != end; (row)++)
+#define ROW(type, table) ((const type *)(draft->tables.items + plan->tables[table].offset) + i)
 
 /* The runtime maps and writes where these say. */
 static void check_plan(const struct draft *draft)
 {
     const struct plan *plan = &draft->plan;
-    each_row (segment, draft, PLAN_SEGMENTS, struct plan_segment) {
+    for (size_t i = 0; i < plan->tables[PLAN_SEGMENTS].count; i++) {
+        const struct plan_segment *segment = ROW(struct plan_segment, PLAN_SEGMENTS);
         REQUIRE((uint64_t)segment->address + segment->size <= plan->size);
         REQUIRE(segment->file_offset % PAGE_BYTES == 0);
         REQUIRE(segment->file_offset + segment->size <= align_up(file.size, PAGE_BYTES));
     }
-    each_row (gate, draft, PLAN_GATES, struct plan_gate)
+    for (size_t i = 0; i < plan->tables[PLAN_GATES].count; i++) {
+        const struct plan_gate *gate = ROW(struct plan_gate, PLAN_GATES);
         REQUIRE(gate->function < plan->size && gate->stub < draft->rewrite.gates.count);
-    each_row (jump, draft, PLAN_JUMPS_IN, uint32_t)
-        REQUIRE(*jump + sizeof(int32_t) <= plan->size);
-    each_row (jump, draft, PLAN_JUMPS_OUT, uint32_t)
-        REQUIRE(*jump + sizeof(int32_t) <= draft->rewrite.gates.count);
+    }
+    for (size_t i = 0; i < plan->tables[PLAN_JUMPS_IN].count; i++)
+        REQUIRE(*ROW(uint32_t, PLAN_JUMPS_IN) + sizeof(int32_t) <= plan->size);
+    for (size_t i = 0; i < plan->tables[PLAN_JUMPS_OUT].count; i++)
+        REQUIRE(*ROW(uint32_t, PLAN_JUMPS_OUT) + sizeof(int32_t) <= draft->rewrite.gates.count);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -7,10 +7,10 @@
 #include "heap/report.h"
 #include "heap/sweep.h"
 #include "heap/tally.h"
+#include "rtld/shortage.h"
 
 /* A window with fewer usable colors is not worth its system calls. */
 #define FEWEST_USABLE_COLORS 16
-#define DEFAULT_MAPPING_LIMIT 65530
 /* Its own, the retracted pages on either side, and the gap before the next window. */
 #define MAPPINGS_PER_BLOCK 4
 
@@ -34,19 +34,10 @@ static struct supply supplies[BAND_COUNT];
 static size_t color_count, most_live;
 static size_t live_count, freed_count, freed_since_sweep;
 
-static size_t mapping_limit(void)
-{
-    char digits[24] = {0};
-    int fd = sys_open("/proc/sys/vm/max_map_count", O_RDONLY);
-    long length = sys(read, fd, digits, sizeof digits - 1);
-    sys(close, fd);
-    return length > 0 ? text_number(digits) : DEFAULT_MAPPING_LIMIT;
-}
-
 void colors_start(size_t count)
 {
     color_count = count;
-    most_live = space_has_guards ? SIZE_MAX : mapping_limit() / MAPPINGS_PER_BLOCK;
+    most_live = space_has_guards ? SIZE_MAX : shortage_mapping_limit() / MAPPINGS_PER_BLOCK;
 }
 
 bool colors_have_mappings_left(void)

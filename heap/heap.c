@@ -15,6 +15,7 @@
 #include "rtld/counters.h"
 #include "rtld/lock.h"
 #include "rtld/runtime.h"
+#include "rtld/shortage.h"
 #include "rtld/stats.h"
 #include "rtld/syscall_gate.h"
 
@@ -161,7 +162,7 @@ uint64_t heap_after_fork(bool is_child)
     if (!is_on())
         return 0;
     if (is_child && !(fork_has_copy && arenas_adopt_copy() && colors_map_again()))
-        refuse("--heap colored: cannot give a child its own heap: %s", text_error(-ENOMEM));
+        refuse("--heap colored: cannot give a child its own heap: %s", shortage_cause());
     if (colors_in_reach)
         arenas_drop_copy();
     if (!is_child) {
@@ -180,7 +181,7 @@ void heap_adopt_thread(struct thread *thread)
         return;
     struct heap_thread *state = thread->is_guest ? &guests : sys_allocate(sizeof *state);
     if (!state)
-        refuse("--heap: cannot start a thread: %s", text_error(-ENOMEM));
+        refuse("--heap: cannot start a thread: %s", shortage_cause());
     state->tid = thread->is_guest ? 0 : sys_tid();
     __atomic_store_n(&thread->heap, state, __ATOMIC_RELEASE);
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "heap/block.h"
 #include "heap/describe.h"
+#include "rtld/shortage.h"
 #include "trampolines/context.h"
 
 #define CHAIN_BITS 12
@@ -21,7 +22,7 @@ void sites_start(void)
 {
     entries = sys_allocate(sizeof *entries << SITE_BITS);
     if (!entries)
-        refuse("--heap: %s", text_error(-ENOMEM));
+        refuse("--heap: %s", shortage_cause());
 }
 
 void sites_look_through(const struct object *object)

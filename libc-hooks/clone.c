@@ -4,6 +4,7 @@
 
 #include "heap/heap.h"
 #include "libc-hooks/hooks.h"
+#include "libc-hooks/overflow.h"
 #include "libc-hooks/signals.h"
 #include "rtld/lock.h"
 #include "rtld/memory.h"
@@ -100,6 +101,7 @@ static void start_sharer(void *argument, uintptr_t sp)
     thread_enter(thread, thread->home);
     syscall_gate_start_child(thread);
     heap_adopt_thread(thread);
+    overflow_start_thread(thread);
     sys_mask_signals(SIG_SETMASK, thread->start_mask);
     resume_child(&thread->start_registers, thread->start_registers.sp ? 0 : sp);
 }

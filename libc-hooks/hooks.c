@@ -3,6 +3,7 @@
 #include <linux/prctl.h>
 #include <sys/resource.h>
 
+#include "libc-hooks/overflow.h"
 #include "libc-hooks/signals.h"
 #include "rtld/object.h"
 #include "rtld/seal.h"
@@ -103,6 +104,8 @@ static long dispatch(struct registers *registers)
         return hook_sigaction(registers);
     case SYS_rt_sigprocmask:
         return hook_sigprocmask(registers);
+    case SYS_sigaltstack:
+        return hook_sigaltstack(registers);
     case SYS_clone:
     case SYS_clone3:
     case SYS_fork:

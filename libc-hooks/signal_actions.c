@@ -1,5 +1,6 @@
 /* Keeps the program's view of signal actions and masks apart from the kernel's. */
 #include "heap/heap.h"
+#include "libc-hooks/overflow.h"
 #include "libc-hooks/signals.h"
 #include "rtld/lock.h"
 #include "rtld/memory.h"
@@ -53,7 +54,7 @@ static bool is_reserved(int number)
 /* With --stats, the report must be written before a signal ends the process. */
 static bool is_wanted_by_default(int number)
 {
-    return is_reserved(number) || heap_wants_signal(number) ||
+    return is_reserved(number) || number == SIGSEGV || heap_wants_signal(number) ||
            (stats_are_on && kills_by_default(number));
 }
 
@@ -63,7 +64,9 @@ static struct kernel_sigaction for_kernel(int number, struct kernel_sigaction ac
     if (is_default || action.handler == (uintptr_t)SIG_IGN) {
         if (is_default ? !is_wanted_by_default(number) : !is_reserved(number))
             return action;
+        /* Or a handler of the program's might follow ours onto the spare stack (overflow.h). */
         action = (struct kernel_sigaction){.flags = SA_ONSTACK | SA_RESTART | KERNEL_SA_RESTORER,
+                                           .mask = ~0ULL,
                                            .restorer = (uintptr_t)arch_signal_return};
     }
     action.handler = (uintptr_t)signal_handler;
@@ -106,6 +109,7 @@ long hook_sigaction(const struct registers *registers)
     uint64_t mask = wanted ? runtime_lock() : 0;
     long error = query(thread, number, &previous);
     if (wanted) {
+        overflow_note_action(thread, number, wanted);
         error = error ? error : install(thread, number, *wanted);
         note_displaced(previous.handler);
         runtime_unlock(mask);
@@ -171,6 +175,7 @@ void signals_start(void)
 {
     thread_self()->actions = &first_actions;
     take_over(thread_self());
+    overflow_start_thread(thread_self());
 }
 
 void signals_before_exec(const struct thread *thread)

@@ -6,6 +6,7 @@
 #include "libc-hooks/signals.h"
 
 #include "heap/heap.h"
+#include "libc-hooks/overflow.h"
 #include "rtld/object.h"
 #include "rtld/stats.h"
 #include "rtld/syscall_gate.h"
@@ -160,6 +161,8 @@ static void take_default_action(const struct delivery *delivery)
     /* The first process of a PID namespace is spared all but faults. */
     if (sys_pid() == 1 && !is_fault(delivery))
         return;
+    if (delivery->number == SIGSEGV && is_fault(delivery))
+        overflow_explain((uintptr_t)delivery->info->si_addr, delivery->interrupted);
     stats_flush(true);
     sys_set_disposition(delivery->number, SIG_DFL);
     send_again(delivery);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "rtld/shortage.h"
 
 #define BLOCK_BYTES (256 * 1024UL)
 
@@ -17,7 +18,7 @@ void *memory_keep(size_t size)
         left = align_up(sizeof *kept_blocks + size, BLOCK_BYTES);
         struct kept_block *block = sys_allocate(left);
         if (!block)
-            refuse("%s", text_error(-ENOMEM));
+            refuse("%s", shortage_cause());
         *block = (struct kept_block){kept_blocks, left};
         kept_blocks = block;
         next = (char *)(block + 1);

@@ -11,6 +11,7 @@
 #include "rtld/overlay.h"
 #include "rtld/plan_file.h"
 #include "rtld/runtime.h"
+#include "rtld/shortage.h"
 #include "trampolines/memo.h"
 
 static struct object *first;
@@ -165,7 +166,7 @@ struct object *object_open(const struct link_map *map)
     object->is_closing = object->imports_are_checked = false;
     object->tables = plan_file_map(&file, 0, plan->tables_size, PROT_READ, plan->tables_offset);
     if (!object->tables)
-        refuse("%s: cannot be compartmentalized: %s", path, text_error(-ENOMEM));
+        refuse("%s: cannot be compartmentalized: %s", path, shortage_cause());
     gather_facts(object, path, real_path);
     check_same_file(object);
     install(object, &file);

@@ -1,13 +1,15 @@
 #include "rtld/overlay.h"
 
 #include "base/text.h"
+#include "rtld/shortage.h"
 #include "trampolines/thread.h"
 
 #define SEARCH_STEP (16L << 20)
 
 static _Noreturn void cannot_map(const struct object *object)
 {
-    refuse("%s: cannot be compartmentalized: its gates cannot be mapped", object->facts.path);
+    refuse("%s: cannot be compartmentalized: its gates cannot be mapped: %s", object->facts.path,
+           shortage_cause());
 }
 
 static size_t gates_mapping_size(const struct object *object)

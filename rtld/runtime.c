@@ -8,6 +8,7 @@
 #include "launch/launch.h"
 #include "libc-hooks/signals.h"
 #include "rtld/object.h"
+#include "rtld/shortage.h"
 #include "rtld/stats.h"
 #include "rtld/trace.h"
 
@@ -136,7 +137,7 @@ void runtime_reserve_static_tls(uint64_t size)
         return; /* Its options are gone by now. It will say so itself if there is no room. */
     struct launch *launch = sys_allocate(launch_size(start.environment));
     if (!launch)
-        refuse("cannot make room for thread-local storage: %s", text_error(-ENOMEM));
+        refuse("cannot make room for thread-local storage: %s", shortage_cause());
     const char *path =
         text_after(session->start.program, "/proc/self/") ? OWN_FILE : session->start.program;
     launch->start.static_tls_room = start.static_tls_size + LAUNCH_STATIC_TLS_ROOM;

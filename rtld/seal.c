@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/sys.h"
+#include "rtld/shortage.h"
 #include "rtld/violation.h"
 
 #define ROW_BITS 21
@@ -20,7 +21,7 @@ static void make_rows(void)
 {
     struct row *made = sys_allocate(ROW_COUNT * sizeof *made);
     if (!made)
-        refuse("cloison_seal: %s", text_error(-ENOMEM));
+        refuse("cloison_seal: %s", shortage_cause());
     if (!__sync_bool_compare_and_swap(&rows, NULL, made))
         sys(munmap, made, ROW_COUNT * sizeof *made);
 }

@@ -5,7 +5,7 @@
 #include "rtld/stats.h"
 #include "trampolines/context.h"
 
-static void say_chain(void)
+void violation_say_chain(void)
 {
     struct context *context = context_current();
     const char *names[LONGEST_CHAIN] = {compartment_of(context->current)->name};
@@ -66,7 +66,7 @@ void violation_deny(const struct denial *denial)
         return;
     }
     denial_say(denial, session->audit);
-    say_chain();
+    violation_say_chain();
     if (!session->audit)
         die();
 }
@@ -77,6 +77,6 @@ void violation_stop(const char *format, ...)
     va_start(arguments, format);
     text_write_line(2, "cloison: ", format, arguments);
     va_end(arguments);
-    say_chain();
+    violation_say_chain();
     die();
 }

@@ -13,4 +13,7 @@ void violation_deny(const struct denial *denial);
 /* For a broken Trusted Stack or handle, which --audit cannot let pass. */
 _Noreturn void violation_stop(const char *format, ...) PRINTF_LIKE(1);
 
+/* The line that ends each report. */
+void violation_say_chain(void);
+
 #endif

@@ -1,6 +1,7 @@
 #include "trampolines/context.h"
 
 #include "base/text.h"
+#include "rtld/shortage.h"
 
 #define TABLE_BYTES                                                                                \
     align_up(sizeof(struct context) + MOST_STACKS * sizeof(struct stack), PAGE_BYTES)
@@ -30,7 +31,7 @@ void context_create(struct context *context, size_t frame_count, size_t stack_si
     /* GDB stops dumping a mapping at the other kind of guard, so a home context has a plain one. */
     if (context->is_floating ? !install_guard(guard, PAGE_BYTES)
                              : sys(mprotect, guard, PAGE_BYTES, PROT_NONE) != 0)
-        refuse("cannot make a Trusted Stack: %s", text_error(-ENOMEM));
+        refuse("cannot make a Trusted Stack: %s", shortage_cause());
     context->self = context;
     context->top = context->bottom = (struct trusted_frame *)((char *)context + TABLE_BYTES);
     context->end = (struct trusted_frame *)guard;
@@ -81,7 +82,7 @@ struct stack *context_make_stack(struct context *context, union compartment_word
         uintptr_t high = map_stack(context, index);
         if (!high)
             refuse("cannot make a stack of %lu KiB for %s: %s", context->stack_size / 1024,
-                   compartment_of(word)->name, text_error(-ENOMEM));
+                   compartment_of(word)->name, shortage_cause());
         if (!__sync_bool_compare_and_swap(&stack->high, 0, high))
             sys(munmap, high - context->stack_reserve, context->stack_reserve);
     }

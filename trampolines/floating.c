@@ -3,6 +3,7 @@
 #include <sys/uio.h>
 
 #include "base/text.h"
+#include "rtld/shortage.h"
 
 #define FRAME_COUNT 32768
 #define STACK_BYTES (8UL << 20)
@@ -48,7 +49,7 @@ static struct context *create(void)
     if (chunk >= CHUNK_COUNT || !chunks[chunk]) {
         char *memory = chunk < CHUNK_COUNT ? sys_allocate(size) : NULL;
         if (!memory)
-            refuse("cannot make a Trusted Stack for a coroutine: %s", text_error(-ENOMEM));
+            refuse("cannot make a Trusted Stack for a coroutine: %s", shortage_cause());
         if (!__sync_bool_compare_and_swap(&chunks[chunk], NULL, memory))
             sys(munmap, memory, size);
     }

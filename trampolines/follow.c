@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "rtld/object.h"
+#include "rtld/shortage.h"
 #include "rtld/syscall_gate.h"
 #include "rtld/violation.h"
 #include "trampolines/floating.h"
@@ -21,7 +22,7 @@ static void make_room_for_carved(struct thread *thread)
     long moved = size ? sys(mremap, thread->carved, size, larger, MREMAP_MAYMOVE)
                       : (long)sys_allocate(larger);
     if (moved <= 0)
-        refuse("cannot keep track of another coroutine: %s", text_error(-ENOMEM));
+        refuse("cannot keep track of another coroutine: %s", shortage_cause());
     thread->carved = (struct range *)moved;
     thread->carved_capacity = larger / sizeof(struct range);
 }

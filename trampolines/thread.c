@@ -4,9 +4,10 @@
 
 #include "base/text.h"
 #include "rtld/lock.h"
+#include "rtld/shortage.h"
 #include "trampolines/floating.h"
 
-/* A thread's memory: its state, then its outside context, then its home. */
+/* A thread's memory: its state, then its outside context, its home, and its signal stack. */
 #define OUTSIDE_OFFSET 1024
 _Static_assert(sizeof(struct thread) <= OUTSIDE_OFFSET, "the outside context follows");
 
@@ -68,7 +69,7 @@ static size_t frames_for(size_t stack_size)
 
 static size_t mapping_size(size_t frame_count)
 {
-    return PAGE_BYTES + context_size(frame_count);
+    return PAGE_BYTES + context_size(frame_count) + SIGNAL_STACK_BYTES;
 }
 
 static void link_first(struct thread *thread)
@@ -87,6 +88,7 @@ static struct thread *create(union compartment_word running, struct range stack,
     if (!thread)
         return NULL;
     thread->frame_count = frame_count;
+    thread->signal_stack = (char *)thread + mapping_size(frame_count) - SIGNAL_STACK_BYTES;
     struct context *outside = thread->outside = (struct context *)((char *)thread + OUTSIDE_OFFSET);
     outside->self = outside;
     /* No frame pointer is odd, so every return is looked into. */
@@ -115,8 +117,12 @@ struct thread *thread_create(union compartment_word running, struct range stack,
     size_t size = stack.high - stack.low;
     size = size > SMALLEST_STACK_BYTES ? size : SMALLEST_STACK_BYTES;
     struct thread *thread = create(running, stack, size);
+    static bool is_said;
     if (thread)
         thread->thread_pointer = thread_pointer;
+    else if (!is_said)
+        say("cannot make a Trusted Stack for a new thread: %s", shortage_cause());
+    is_said |= !thread;
     return thread;
 }
 
@@ -128,7 +134,7 @@ void thread_start_first(uintptr_t top)
     struct range stack = {top - (size > FIRST_STACK_GAP ? size : FIRST_STACK_GAP), top};
     struct thread *thread = create(libc_compartment()->word, stack, size);
     if (!thread)
-        refuse("cannot make a Trusted Stack: %s", text_error(-ENOMEM));
+        refuse("cannot make a Trusted Stack: %s", shortage_cause());
     thread->home->stack_reserve += align_up(most, PAGE_BYTES) - thread->home->stack_size;
     first_stack_low = stack.low;
     thread->is_first = true;

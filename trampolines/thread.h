@@ -15,6 +15,9 @@ struct thread_plan {
     union compartment_word stack_owner; /* Who gets a stack that the program supplied; or zero. */
 };
 
+/* Handlers that ask for an alternate stack may use it, on threads that are older than they are. */
+#define SIGNAL_STACK_BYTES (256 * 1024UL)
+
 struct thread {
     struct thread *next, **link;
     struct context *home, *outside;
@@ -38,6 +41,7 @@ struct thread {
     /* These belong to libc-hooks/. */
     struct thread_plan next_child;
     struct signal_actions *actions;
+    void *signal_stack;       /* The spare one of overflow.h. */
     uint64_t blocked_in_name; /* Those of RESERVED_SIGNALS that the program believes blocked. */
     uint64_t start_mask;
     struct registers start_registers;

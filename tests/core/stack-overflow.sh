@@ -7,7 +7,9 @@ check_overflows() {
     local kind place
     for kind in within across; do
         for place in first thread; do
-            ends_with=139 same_as_native ./main $kind $place
+            expect_status 139 '^cloison: stack overflow in' cloison run ./main $kind $place
+            expect_status 139 '^cloison: stack overflow in' \
+                cloison run --stats stats.json ./main $kind $place
         done
     done
 }
