@@ -90,8 +90,7 @@ EXPORTED struct debug cloison_debug = {
     .object_tables_size = DEBUG_FIELD(struct object, plan.tables_size),
     .thread_heap_state = DEBUG_FIELD(struct thread, heap),
     .object_link_map = DEBUG_FIELD(struct object, map),
-    .object_name_rows = DEBUG_FIELD(struct object, plan.tables[PLAN_NAMES]),
-    .object_string_rows = DEBUG_FIELD(struct object, plan.tables[PLAN_STRINGS]),
+    .thread_outside = DEBUG_FIELD(struct thread, outside),
     .native_stack = STACK_NATIVE,
 };
 

@@ -117,9 +117,9 @@ struct debug {
     struct debug_field object_tables_size, thread_heap_state;
 
     struct debug_field object_link_map;
+    /* The outside context is the one in use while the thread is on a stack of the program's. */
+    struct debug_field thread_outside;
 
-    /* A gate's names are a run of the name rows, which are 32-bit offsets in the strings. */
-    struct debug_field object_name_rows, object_string_rows;
     uint64_t native_stack; /* The index of the thread's own. Earlier ones are not the context's. */
 
     struct debug_heap heap;

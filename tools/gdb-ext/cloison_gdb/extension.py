@@ -6,6 +6,7 @@ import gdb
 import gdb.unwinder
 
 from . import target
+from .cheritree import Cheritree
 from .commands import InfoCompartments, InfoTrustedStack
 from .frames import Labeller
 from .process import Process
@@ -148,6 +149,7 @@ def add_hook(command: str) -> None:
 def register() -> None:
     InfoCompartments("compartments", fresh_process)
     InfoTrustedStack("trusted-stack", fresh_process)
+    Cheritree(fresh_process)
     Hook("maintenance cloison-hook", gdb.COMMAND_MAINTENANCE)
     HasPassed("_cloison_has_passed")
     gdb13.unwinder.register_unwinder(None, Unwinder())

@@ -1,0 +1,26 @@
+/* cheritree: takes a snapshot from a source of memory, and hands it to the reports. */
+#include "base/text.h"
+#include "policy/memory.h"
+#include "tools/cheritree/process/source.h"
+#include "tools/cheritree/report/report.h"
+
+#define EXIT_OVER_BUDGET 1
+
+const char message_prefix[] = "cheritree: ";
+
+int main(int count, char **words)
+{
+    struct options options;
+    options_read(&options, count, words);
+    policy_check_json_allocations();
+    if (options.is_diff)
+        return report_diff(&options) ? 0 : EXIT_OVER_BUDGET;
+
+    report_check_files(&options);
+    struct snapshot snapshot = {0};
+    process_take_snapshot(&snapshot, &options);
+    snapshot_finish(&snapshot);
+    bool is_within_budget = report_snapshot(&snapshot, &options);
+    int status = process_finish(&options);
+    return is_within_budget ? status : EXIT_OVER_BUDGET;
+}

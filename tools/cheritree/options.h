@@ -1,0 +1,41 @@
+#ifndef CHERITREE_OPTIONS_H
+#define CHERITREE_OPTIONS_H
+
+#include "tools/cheritree/snapshot.h"
+
+struct budget {
+    const char *text; /* NULL if there is none. */
+    double amount;
+    bool is_percent;
+};
+
+enum format {
+    FORMAT_JSON,
+    FORMAT_SVG,
+    FORMAT_HTML,
+    FORMAT_COUNT
+};
+
+struct options {
+    /* One of these says what to look at. */
+    const char *function, *core;
+    int pid;
+    bool is_diff;
+
+    char **operands;     /* The program and its arguments, or the two files to compare. */
+    name_list run_words; /* Options for `cloison run`. */
+    name_list inputs;    /* Files that no report may replace. */
+    unsigned long hit;
+    bool kills;
+    int thread;          /* 0 for the first. */
+    int debugger_memory; /* With a pid: the descriptor from a debugger that holds it, or 0. */
+
+    const char *from;
+    name_list why;
+    const char *files[FORMAT_COUNT];
+    struct budget reachable_budget, writable_budget;
+};
+
+void options_read(struct options *options, int count, char **words);
+
+#endif

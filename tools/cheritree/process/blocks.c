@@ -1,0 +1,187 @@
+#include "tools/cheritree/process/blocks.h"
+
+#include "base/sys.h"
+#include "base/text.h"
+#include "tools/cheritree/large.h"
+
+/* Each region of the heap has one: the first for the colors, the others for their pools. */
+struct area {
+    bool is_paged;
+    uint64_t origin, slot_size, count;
+    unsigned record_shift;
+    const uint64_t *records; /* The first slot's. */
+    uint64_t *reached;       /* A bit for each slot. */
+    char *bytes;             /* A slab's. */
+};
+
+struct arena {
+    uint64_t address;
+    const char *bytes;
+};
+
+struct blocks {
+    const struct runtime *runtime;
+    struct debug_heap heap;
+    struct area *areas;
+    const char **window_bytes;
+    LIST(struct arena) arenas;
+    struct site *sites;
+};
+
+static uint64_t bits_of(uint64_t record, uint64_t mask)
+{
+    return (record & mask) >> __builtin_ctzll(mask);
+}
+
+static void *copy_out(const struct blocks *blocks, uint64_t address, size_t size)
+{
+    void *copy = large_allocate(size);
+    target_read(blocks->runtime->target, address, copy, size);
+    return copy;
+}
+
+struct blocks *blocks_open(const struct runtime *runtime)
+{
+    struct blocks *blocks = allocate_zeroed(sizeof *blocks);
+    const struct debug_heap *heap = &runtime->debug.heap;
+    *blocks = (struct blocks){.runtime = runtime, .heap = *heap};
+    if (!heap->size)
+        return blocks;
+    blocks->areas = allocate_zeroed((heap->size >> heap->region_bits) * sizeof *blocks->areas);
+    blocks->sites = allocate_zeroed((bits_of(~0ULL, heap->record_site) + 1) * sizeof(struct site));
+    return blocks;
+}
+
+static void read_colors(struct blocks *blocks, struct area *area)
+{
+    const struct debug_heap *heap = &blocks->heap;
+    area->origin = heap->start;
+    area->slot_size = PAGE_BYTES;
+    area->count = target_word(blocks->runtime->target, heap->color_count);
+    area->records = copy_out(blocks, heap->color_records, area->count * WORD_BYTES);
+    blocks->window_bytes =
+        allocate_zeroed((area->count / heap->window_colors + 1) * sizeof(char *));
+}
+
+static void read_pool(struct blocks *blocks, struct area *area)
+{
+    const struct runtime *runtime = blocks->runtime;
+    const struct debug_heap *heap = &blocks->heap;
+    uint64_t pool = heap->pools + (uint64_t)(area - blocks->areas - 1) * heap->pool_bytes;
+    area->origin = runtime_field(runtime, pool, heap->pool_origin);
+    area->slot_size = runtime_field(runtime, pool, heap->pool_slot_size);
+    area->count = runtime_field(runtime, pool, heap->pool_used);
+    area->is_paged = runtime_field(runtime, pool, heap->pool_is_paged);
+    area->record_shift = (unsigned)runtime_field(runtime, pool, heap->pool_record_shift);
+    if (!area->slot_size || area->record_shift != area->is_paged)
+        refuse("%s: the heap's records are damaged", runtime->target->name);
+    size_t words = area->count << area->record_shift;
+    uint64_t end = runtime_field(runtime, pool, heap->pool_first_record) + WORD_BYTES;
+    area->records =
+        (uint64_t *)copy_out(blocks, end - words * WORD_BYTES, words * WORD_BYTES) + words - 1;
+}
+
+static struct area *area_at(struct blocks *blocks, uint64_t address)
+{
+    struct area *area = &blocks->areas[(address - blocks->heap.start) >> blocks->heap.region_bits];
+    if (!area->reached) {
+        (area == blocks->areas ? read_colors : read_pool)(blocks, area);
+        area->reached = allocate_zeroed(align_up(area->count, 64) / 8);
+    }
+    return area;
+}
+
+/* At least the count if the address lies in no slot. */
+static uint64_t slot_at(const struct blocks *blocks, const struct area *area, uint64_t address)
+{
+    uint64_t offset = address - area->origin;
+    return area == blocks->areas ? offset / PAGE_BYTES : offset / area->slot_size;
+}
+
+static bool read_block(const struct blocks *blocks, const struct area *area, uint64_t slot,
+                       struct block *block)
+{
+    const struct debug_heap *heap = &blocks->heap;
+    bool is_colored = area == blocks->areas;
+    const uint64_t *record =
+        is_colored ? area->records + slot : area->records - (slot << area->record_shift);
+    uint64_t extent = area->is_paged ? record[-1] : bits_of(*record, heap->record_extent);
+    uint64_t offset = is_colored ? extent / PAGE_BYTES * heap->color_alignment : 0;
+    *block = (struct block){area->origin + slot * area->slot_size + offset,
+                            is_colored ? extent % PAGE_BYTES : extent,
+                            (uint32_t)bits_of(*record, heap->record_site)};
+    return bits_of(*record, heap->record_state) == heap->state_live &&
+           block->size <= area->slot_size && offset <= area->slot_size - block->size;
+}
+
+bool blocks_find(struct blocks *blocks, uint64_t address, struct block *block)
+{
+    struct area *area = area_at(blocks, address);
+    uint64_t slot = slot_at(blocks, area, address);
+    return slot < area->count && read_block(blocks, area, slot, block) &&
+           address - block->start <= block->size;
+}
+
+bool blocks_reach(struct blocks *blocks, uint64_t address, struct block *block)
+{
+    struct area *area = area_at(blocks, address);
+    uint64_t slot = slot_at(blocks, area, address), bit = 1ULL << slot % 64;
+    if (slot >= area->count || (area->reached[slot / 64] & bit) ||
+        !blocks_find(blocks, address, block))
+        return false;
+    area->reached[slot / 64] |= bit;
+    return true;
+}
+
+bool blocks_is_paged(struct blocks *blocks, uint64_t start)
+{
+    return area_at(blocks, start)->is_paged;
+}
+
+static const char *arena_behind(struct blocks *blocks, uint64_t window)
+{
+    const struct debug_heap *heap = &blocks->heap;
+    uint64_t record = runtime_field(blocks->runtime, heap->windows + window * heap->window_bytes,
+                                    heap->window_arena);
+    list_each (arena, &blocks->arenas)
+        if (arena->address == record)
+            return arena->bytes;
+    uint64_t memory = runtime_field(blocks->runtime, record, heap->arena_memory);
+    const char *bytes = copy_out(blocks, memory, heap->window_colors * PAGE_BYTES);
+    list_add(&blocks->arenas, {record, bytes});
+    return bytes;
+}
+
+const uint64_t *blocks_words(struct blocks *blocks, uint64_t start)
+{
+    struct area *area = area_at(blocks, start);
+    uint64_t offset = start - area->origin;
+    if (area != blocks->areas) {
+        if (!area->bytes) {
+            area->bytes = large_allocate(area->count * area->slot_size);
+            target_read_some(blocks->runtime->target, area->origin, area->bytes,
+                             area->count * area->slot_size);
+        }
+        return (const uint64_t *)(area->bytes + offset);
+    }
+    unsigned window_bits = (unsigned)__builtin_ctzll(blocks->heap.window_colors * PAGE_BYTES);
+    const char **bytes = &blocks->window_bytes[offset >> window_bits];
+    if (!*bytes)
+        *bytes = arena_behind(blocks, offset >> window_bits);
+    return (const uint64_t *)(*bytes + (offset & ((1ULL << window_bits) - 1)));
+}
+
+struct site *blocks_site(struct blocks *blocks, uint32_t number)
+{
+    const struct debug_heap *heap = &blocks->heap;
+    struct site *site = &blocks->sites[number];
+    if (site->is_known)
+        return site;
+    uint64_t key =
+        runtime_field(blocks->runtime, heap->sites + number * heap->site_bytes, heap->site_key);
+    *site = (struct site){key & ((1ULL << heap->site_id_shift) - 1),
+                          number ? runtime_owner(blocks->runtime, key >> heap->site_id_shift)
+                                 : blocks->runtime->no_owner,
+                          true, NULL};
+    return site;
+}

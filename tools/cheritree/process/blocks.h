@@ -1,0 +1,38 @@
+/* The protected heap's live blocks. Their records and bytes are copied out in large pieces. */
+#ifndef CHERITREE_BLOCKS_H
+#define CHERITREE_BLOCKS_H
+
+#include "tools/cheritree/process/runtime.h"
+
+struct block {
+    uint64_t start, size;
+    uint32_t site;
+};
+
+struct site {
+    uint64_t return_address;
+    uint16_t owner;
+    bool is_known;
+    char *label; /* It belongs to explain.c. */
+};
+
+struct blocks;
+
+struct blocks *blocks_open(const struct runtime *runtime);
+
+static inline bool heap_holds(const struct runtime *runtime, uint64_t address)
+{
+    return address - runtime->debug.heap.start < runtime->debug.heap.size;
+}
+
+/* For an address in the heap: the live block that it points into or just past, if there is one. */
+bool blocks_find(struct blocks *blocks, uint64_t address, struct block *block);
+/* The same, but only the first time for each block. */
+bool blocks_reach(struct blocks *blocks, uint64_t address, struct block *block);
+/* Whether the block has pages of its own, and so is read like any other memory. */
+bool blocks_is_paged(struct blocks *blocks, uint64_t start);
+/* Of any other block. */
+const uint64_t *blocks_words(struct blocks *blocks, uint64_t start);
+struct site *blocks_site(struct blocks *blocks, uint32_t number);
+
+#endif

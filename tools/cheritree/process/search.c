@@ -1,0 +1,85 @@
+#include "tools/cheritree/process/search.h"
+
+#include <string.h>
+
+#include "base/sys.h"
+#include "base/text.h"
+#include "policy/memory.h"
+
+struct match {
+    bool is_gated;
+    uint64_t offset; /* In the gates, or in the object. */
+};
+
+/* A script may start the same programs thousands of times, so each file is searched once. */
+struct searched {
+    char *path;
+    LIST(struct match) matches;
+    bool has_resolver, may_load;
+};
+static LIST(struct searched) searched;
+
+static bool may_load(const struct module *module)
+{
+    static const char *const loaders[] = {"dlopen",      "dlmopen", "exec", "fexecve",
+                                          "posix_spawn", "system",  "popen"};
+    list_each (symbol, &module->elf.dynamic_symbols)
+        for (size_t i = 0; i < COUNT_OF(loaders); i++)
+            if (!symbol->defined && text_after(symbol->name, loaders[i]))
+                return true;
+    return false;
+}
+
+static struct searched search_module(struct module *module, const char *wanted)
+{
+    bool is_libc = module_has_owner(module_open(module), LIBC_OWNER);
+    struct searched found = {policy_format("%s", module->file->path),
+                             .may_load = !is_libc && may_load(module)};
+    uint64_t previous = 0;
+    list_each (symbol, module_symbols(module)) {
+        /* The C library's static functions have common names, if its symbols are installed. */
+        if (symbol->start == previous ||
+            (is_libc && !symbol->is_global && !names_an_object(wanted)) ||
+            symbol->type == STT_TLS || symbol->type == STT_OBJECT ||
+            !object_code_at(&module->elf, (uint32_t)(symbol->start - module->start)) ||
+            !symbol_matches(symbol->name, module->name, wanted))
+            continue;
+        previous = symbol->start;
+        uint64_t body = module_gate_body(module, symbol->start);
+        if (symbol->type == STT_GNU_IFUNC)
+            found.has_resolver = true;
+        else
+            list_add(&found.matches,
+                     {body != 0, body ? body - module->gates : symbol->start - module->start});
+    }
+    return found;
+}
+
+static const struct searched *search_once(struct module *module, const char *wanted)
+{
+    list_each (known, &searched)
+        if (strcmp(known->path, module->file->path) == 0)
+            return known;
+    list_add(&searched, search_module(module, wanted));
+    return list_end(&searched) - 1;
+}
+
+struct findings search_function(struct runtime *runtime, const char *wanted)
+{
+    struct findings findings = {0};
+    size_t count = 0;
+    list_each (module, &runtime->modules) {
+        const struct searched *found = search_once(module, wanted);
+        findings.has_resolver |= found->has_resolver;
+        findings.may_load |= found->may_load;
+        list_each (match, &found->matches) {
+            if (count == MOST_SITES)
+                refuse("--at %s: more than %d functions have that name, the last in %s; write "
+                       "OBJECT:FUNCTION, or a C++ function with its parameters",
+                       wanted, MOST_SITES, module->name);
+            findings.sites[count++] =
+                (match->is_gated ? module->gates : module->start) + match->offset;
+        }
+    }
+    return findings;
+}

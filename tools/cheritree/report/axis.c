@@ -1,0 +1,63 @@
+#include "tools/cheritree/report/axis.h"
+
+#include <math.h>
+
+#define UNREACHED_SHARE 0.35
+
+struct layout {
+    const struct snapshot *snapshot;
+    piece_list pieces;
+    const struct span *span; /* The first of the hardware's that may lie ahead. */
+};
+
+static void add_unreached(struct layout *layout, uint64_t start, uint64_t end)
+{
+    const span_list *spans = &layout->snapshot->hardware;
+    for (; layout->span != spans->items + spans->count && layout->span->start < end;
+         layout->span++) {
+        const struct span *span = layout->span;
+        uint64_t low = span->start > start ? span->start : start;
+        uint64_t high = span->end < end ? span->end : end;
+        if (low < high)
+            list_add(&layout->pieces,
+                     {low, sqrt(sqrt((double)(high - low))), NO_INTERVAL, span->permissions});
+        if (span->end > end)
+            break;
+    }
+}
+
+/* A run of heap blocks is about as wide as one block of their size, however many there are. */
+static size_t run_length(const struct snapshot *snapshot, size_t first)
+{
+    size_t end = first;
+    while (end < snapshot->intervals.count &&
+           place_of(snapshot, &snapshot->intervals.items[end])->kind == KIND_HEAP)
+        end++;
+    return end > first ? end - first : 1;
+}
+
+piece_list axis_lay_out(const struct snapshot *snapshot)
+{
+    struct layout layout = {.snapshot = snapshot, .span = snapshot->hardware.items};
+    uint64_t at = 0;
+    for (size_t i = 0; i < snapshot->intervals.count;) {
+        add_unreached(&layout, at, snapshot->intervals.items[i].start);
+        size_t length = run_length(snapshot, i);
+        for (size_t end = i + length; i < end; i++) {
+            const struct interval *interval = &snapshot->intervals.items[i];
+            double width = sqrt((double)(interval->end - interval->start) / (double)length);
+            list_add(&layout.pieces,
+                     {interval->start, width, (uint32_t)i, interval->hardware_permissions});
+            at = interval->end;
+        }
+    }
+    add_unreached(&layout, at, UINT64_MAX);
+
+    double reached = 0, unreached = 0;
+    list_each (piece, &layout.pieces)
+        *(piece->interval == NO_INTERVAL ? &unreached : &reached) += piece->width;
+    double share = unreached > 0 ? UNREACHED_SHARE : 0;
+    list_each (piece, &layout.pieces)
+        piece->width *= piece->interval == NO_INTERVAL ? share / unreached : (1 - share) / reached;
+    return layout.pieces;
+}

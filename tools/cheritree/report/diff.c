@@ -1,0 +1,209 @@
+/* Compares two reports. Addresses differ from run to run, so memory is matched by what it is. */
+#include <cjson/cJSON.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "policy/memory.h"
+#include "tools/cheritree/report/output.h"
+#include "tools/cheritree/report/report.h"
+
+#define MOST_NAMES 8
+
+enum side {
+    BEFORE,
+    AFTER,
+    SIDE_COUNT
+};
+
+struct row {
+    const char *owner, *kind, *name;
+    struct totals totals[SIDE_COUNT];
+};
+typedef LIST(struct row) row_list;
+
+static cJSON *parse(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    char *text = NULL;
+    size_t capacity = 0;
+    ssize_t length = file ? getdelim(&text, &capacity, '\0', file) : -1;
+    if (!file || ferror(file))
+        refuse("cannot read %s: %s", path, strerror(errno));
+    fclose(file);
+    if (length <= 0)
+        refuse("%s: it is empty", path);
+    if (!text[length - 1])
+        refuse("%s: it holds a NUL byte, so it is not UTF-8 text", path);
+    const char *stop = text;
+    cJSON *json = cJSON_ParseWithOpts(text, &stop, true);
+    if (!json) {
+        unsigned long line = 1, column = 1;
+        for (const char *at = text; at < stop; at++)
+            column = *at == '\n' ? (line++, 1) : column + 1;
+        refuse("%s:%lu:%lu: it is not JSON, or is cut short", path, line, column);
+    }
+    free(text);
+    return json;
+}
+
+static const char *text_in(const cJSON *object, const char *key)
+{
+    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+}
+
+static bool read_address(const cJSON *interval, const char *key, uint64_t *address)
+{
+    const char *text = text_in(interval, key);
+    char *end = NULL;
+    if (text && text_after(text, "0x"))
+        *address = strtoull(text, &end, 16);
+    return end && !*end;
+}
+
+/* Returns the compartment that the report is from. */
+static const char *read_report(const char *path, enum side side, row_list *rows)
+{
+    const cJSON *report = parse(path), *interval;
+    const cJSON *version = cJSON_GetObjectItemCaseSensitive(report, "version");
+    const cJSON *intervals = cJSON_GetObjectItemCaseSensitive(report, "intervals");
+    if (cJSON_IsNumber(version) && version->valuedouble != REPORT_VERSION)
+        refuse("%s: it has version %d, and this cheritree reads version %d", path,
+               version->valueint, REPORT_VERSION);
+    if (!cJSON_IsNumber(version) || !cJSON_IsArray(intervals) || !text_in(report, "from"))
+        refuse("%s: it is not a report of cheritree --json, which has version, from and intervals",
+               path);
+    unsigned long number = 0;
+    cJSON_ArrayForEach(interval, intervals)
+    {
+        const char *permissions = text_in(interval, "permissions"),
+                   *name = text_in(interval, "name");
+        struct row row = {
+            text_in(interval, "owner"), text_in(interval, "kind"), name ? name : "", {{0}}};
+        uint64_t start, end;
+        if (!row.owner || !row.kind || !permissions || !read_address(interval, "start", &start) ||
+            !read_address(interval, "end", &end) || end < start)
+            refuse(
+                "%s: intervals[%lu] needs a start, a later end, permissions, an owner and a kind",
+                path, number);
+        totals_add(&row.totals[side], end - start, strchr(permissions, 'w') ? MAY_WRITE : 0);
+        list_add(rows, row);
+        number++;
+    }
+    return text_in(report, "from");
+}
+
+static int compare_groups(const struct row *a, const struct row *b)
+{
+    int order = strcmp(a->owner, b->owner);
+    return order ? order : strcmp(a->kind, b->kind);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    const struct row *a = left, *b = right;
+    int order = compare_groups(a, b);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+static int64_t growth(const struct row *row, bool of_writable)
+{
+    const struct totals *before = &row->totals[BEFORE], *after = &row->totals[AFTER];
+    return (int64_t)(of_writable ? after->writable - before->writable
+                                 : after->reachable - before->reachable);
+}
+
+static int64_t change_of(const struct row *row)
+{
+    return llabs(growth(row, false)) + llabs(growth(row, true));
+}
+
+static int compare_changes(const void *left, const void *right)
+{
+    int64_t a = change_of(left), b = change_of(right);
+    return compare_groups(left, right) || a == b ? compare_names(left, right) : (a < b) - (a > b);
+}
+
+static void add_to(struct row *sum, const struct row *row)
+{
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        sum->totals[side].reachable += row->totals[side].reachable;
+        sum->totals[side].writable += row->totals[side].writable;
+    }
+}
+
+/* One row for each name, with the largest changes first in each group. */
+static void fold(row_list *rows)
+{
+    if (!rows->count)
+        return;
+    qsort(rows->items, rows->count, sizeof *rows->items, compare_names);
+    size_t last = 0;
+    for (size_t i = 1; i < rows->count; i++)
+        if (compare_names(&rows->items[last], &rows->items[i]) == 0)
+            add_to(&rows->items[last], &rows->items[i]);
+        else
+            rows->items[++last] = rows->items[i];
+    rows->count = last + 1;
+    qsort(rows->items, rows->count, sizeof *rows->items, compare_changes);
+}
+
+static void print_row(const struct row *row, const char *indent, const char *label)
+{
+    printf("%11lu %11lu %+11ld %+11ld  %s", row->totals[BEFORE].reachable,
+           row->totals[AFTER].reachable, growth(row, false), growth(row, true), indent);
+    put_name(stdout, label, 0);
+    putchar('\n');
+}
+
+/* Returns whether anything in it has changed. */
+static bool print_group(const struct row *first, const struct row *end)
+{
+    struct row sum = {0};
+    size_t changed = 0;
+    for (const struct row *row = first; row < end; row++) {
+        add_to(&sum, row);
+        changed += change_of(row) != 0;
+    }
+    if (!changed)
+        return false;
+    char *label = policy_format("%s, %s", first->owner, first->kind);
+    print_row(&sum, "", label);
+    free(label);
+    for (size_t i = 0; i < changed && i < MOST_NAMES; i++)
+        if (*first[i].name)
+            print_row(&first[i], "  ", first[i].name);
+    if (changed > MOST_NAMES)
+        printf("%51sand %zu smaller changes\n", "", changed - MOST_NAMES);
+    return true;
+}
+
+bool report_diff(const struct options *options)
+{
+    row_list rows = {0};
+    const char *from[SIDE_COUNT];
+    for (size_t side = 0; side < SIDE_COUNT; side++)
+        from[side] = read_report(options->operands[side], side, &rows);
+    fold(&rows);
+
+    fputs("What ", stdout);
+    put_name(stdout, from[BEFORE], 0);
+    if (strcmp(from[BEFORE], from[AFTER]) != 0) {
+        fputs(" and then ", stdout);
+        put_name(stdout, from[AFTER], 0);
+    }
+    printf(" can reach, in bytes\n\n%11s %11s %11s %11s\n", "Before", "After", "Change",
+           "Writable");
+    struct row all = {0};
+    bool has_changed = false;
+    for (size_t first = 0, end = 0; first < rows.count; first = end) {
+        for (; end < rows.count && compare_groups(&rows.items[first], &rows.items[end]) == 0; end++)
+            add_to(&all, &rows.items[end]);
+        has_changed |= print_group(&rows.items[first], &rows.items[end]);
+    }
+    print_row(&all, "", has_changed ? "in all" : "in all: no change");
+    flush_standard_output();
+    free(rows.items);
+    return budgets_hold(options, &all.totals[BEFORE], all.totals[AFTER]);
+}

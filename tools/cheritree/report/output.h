@@ -1,0 +1,35 @@
+/* Files that appear whole or not at all, and text that stays text in them. Failures are fatal. */
+#ifndef CHERITREE_OUTPUT_H
+#define CHERITREE_OUTPUT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+struct output {
+    FILE *file;
+    const char *path;
+    char *destination, *temporary; /* NULL for a stream or a device. */
+};
+
+/* Refuses if writing `path` would replace `other`. */
+void output_protect(const char *path, const char *other);
+void output_try(const char *path);
+/* "-" is standard output. */
+struct output output_start(const char *path);
+void output_finish(struct output *output);
+void flush_standard_output(void);
+
+/* For a terminal, and padded to `width`. */
+void put_name(FILE *file, const char *name, int width);
+void put_xml(FILE *file, const char *name);
+/* With its quotes. It can stand inside an HTML script. */
+void put_json(FILE *file, const char *name);
+
+struct size_text {
+    char text[16];
+};
+/* Three digits and a decimal unit. */
+struct size_text size_text(uint64_t bytes);
+
+#endif

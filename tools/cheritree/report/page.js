@@ -1,0 +1,128 @@
+"use strict";
+// The script of the page that html.c writes. Names reach the document only as text.
+const ROWS_AT_ONCE = 200;
+const byId = id => document.getElementById(id);
+const snapshot = JSON.parse(byId("snapshot").textContent);
+const intervals = snapshot.intervals.map(
+    ([index, start, bytes, permissions, hardware, owner, kind, step, name]) =>
+        ({index, start, bytes, permissions, hardware, owner, kind, step, name}));
+intervals.sort((a, b) => b.bytes - a.bytes);
+const steps = new Map(snapshot.steps.map(
+    ([index, parent, depth, anchor, pointer, owner, permissions, holder, target]) =>
+        [index, {parent, depth, anchor, pointer, owner, permissions, holder, target}]));
+let underMark = null, rowLimit = ROWS_AT_ONCE, chosen = null;
+
+function element(tag, ...children) {
+    const made = document.createElement(tag);
+    made.append(...children);
+    return made;
+}
+
+function sizeText(bytes) {
+    const unit = Math.max(0, Math.floor(Math.log10(bytes / 0.9995) / 3));
+    const amount = unit ? (bytes / 1000 ** unit).toPrecision(3) : bytes;
+    return `${amount} ${["B", "kB", "MB", "GB", "TB", "PB", "EB"][unit]}`;
+}
+
+function stepItem(step) {
+    const rights = element("small", ` (${snapshot.owners[step.owner]}, ${step.permissions})`);
+    if (step.holder === null)
+        return element("li", `It starts with ${step.target}`, rights);
+    const item = element("li", element("code", step.holder), element("small", ` = ${step.pointer}`),
+                         element("div", `→ ${step.target}`, rights));
+    item.value = step.depth;
+    return item;
+}
+
+function pathList(step) {
+    const list = element("ol");
+    while (step) {
+        list.prepend(stepItem(step));
+        const next = step.parent < 0 ? null : steps.get(step.parent) ?? steps.get(step.anchor);
+        if (next && next.depth < step.depth - 1)
+            list.prepend(element("li", `… ${step.depth - 1 - next.depth} more …`));
+        step = next;
+    }
+    return list;
+}
+
+function highlight(node) {
+    document.querySelectorAll(".chosen").forEach(old => old.classList.remove("chosen"));
+    node?.classList.add("chosen");
+}
+
+function marks(mark, interval) {
+    const {first, last, owner} = mark.dataset;
+    return interval.index >= first && interval.index <= last &&
+        (owner === undefined || interval.owner === Number(owner));
+}
+
+function choose(interval, mark) {
+    chosen = interval;
+    const facts = `${sizeText(interval.bytes)} of ${interval.kind} at ${interval.start}, owned by ` +
+        `${snapshot.owners[interval.owner]}. Its pointers give ${interval.permissions}, of which ` +
+        `the hardware allows ${interval.hardware || "nothing"}.`;
+    byId("path").replaceChildren(element("h2", `Path to ${interval.name}`), element("p", facts),
+                                 pathList(steps.get(interval.step)));
+    highlight(mark);
+    showRows();
+    byId("path").scrollIntoView({block: "nearest"});
+}
+
+function holdsAddress(interval, word) {
+    if (!/^0x[0-9a-f]+$/.test(word))
+        return false;
+    const offset = BigInt(word) - BigInt(interval.start);
+    return offset >= 0 && offset < interval.bytes;
+}
+
+function cells(interval) {
+    return [sizeText(interval.bytes), interval.permissions, interval.kind,
+            snapshot.owners[interval.owner], interval.name];
+}
+
+function row(interval) {
+    const made = element("tr", ...cells(interval).map(text => element("td", text)));
+    made.classList.toggle("chosen", interval === chosen);
+    made.tabIndex = 0;
+    made.onclick = () => choose(interval, [...document.querySelectorAll("[data-owner]")].find(
+        mark => marks(mark, interval)));
+    made.onkeydown = event => event.key === "Enter" && made.click();
+    return made;
+}
+
+function showRows() {
+    const words = byId("filter").value.toLowerCase().split(/\s+/).filter(Boolean);
+    const found = intervals.filter(interval => (!underMark || marks(underMark, interval)) &&
+        words.every(word => cells(interval).join(" ").toLowerCase().includes(word) ||
+                            holdsAddress(interval, word)));
+    byId("rows").replaceChildren(...found.slice(0, rowLimit).map(row));
+    const missing = snapshot.count - intervals.length;
+    byId("count").textContent =
+        `${found.length} of ${snapshot.count}${underMark ? ", under that mark" : ""}.` +
+        (missing ? ` ${missing} small ones are not on this page; --json has them all.` : "");
+    byId("all").hidden = !underMark;
+    byId("more").hidden = found.length <= rowLimit;
+}
+
+function showAll() {
+    underMark = null;
+    rowLimit = ROWS_AT_ONCE;
+    showRows();
+}
+
+byId("spectrum").onclick = event => {
+    const index = event.target.dataset.interval;
+    if (index === undefined)
+        return;
+    underMark = event.target;
+    byId("filter").value = "";
+    choose(intervals.find(interval => interval.index === Number(index)), underMark);
+};
+byId("filter").oninput = byId("all").onclick = showAll;
+byId("more").onclick = () => {
+    rowLimit += ROWS_AT_ONCE;
+    showRows();
+};
+byId("caveats").textContent = snapshot.caveats.join("\n");
+showRows();

@@ -1,0 +1,186 @@
+#include "tools/cheritree/snapshot.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "tools/cheritree/large.h"
+
+#define DIGIT_BITS 11
+#define DIGIT_COUNT (1U << DIGIT_BITS)
+#define MOST_NAMES_LISTED 20
+
+const char *kind_name(enum kind kind)
+{
+    static const char *const names[KIND_COUNT] = {"code", "data", "stack", "heap", "mapping"};
+    return names[kind];
+}
+
+const char *permissions_name(unsigned permissions)
+{
+    static const char *const names[] = {"", "r", "w", "rw", "x", "rx", "wx", "rwx"};
+    return names[permissions];
+}
+
+void spans_append(span_list *spans, struct span span)
+{
+    struct span *last = spans->count ? &spans->items[spans->count - 1] : NULL;
+    if (last && last->end == span.start && last->permissions == span.permissions)
+        last->end = span.end;
+    else
+        list_add(spans, span);
+}
+
+int snapshot_owner_named(const struct snapshot *snapshot, const char *name)
+{
+    const char *const *owners = snapshot->owners.items;
+    for (size_t i = 0; i < snapshot->owners.count; i++)
+        if (strcmp(owners[i], name) == 0)
+            return (int)i;
+    int found = NO_OWNER;
+    for (size_t i = 0; i < snapshot->owners.count; i++) {
+        const char *colon = strchr(owners[i], ':');
+        if (!colon || strcmp(colon + 1, name) != 0)
+            continue;
+        if (found != NO_OWNER)
+            refuse("%s could be %s or %s", name, owners[found], owners[i]);
+        found = (int)i;
+    }
+    return found;
+}
+
+void snapshot_choose(struct snapshot *snapshot, const char *name)
+{
+    int owner = snapshot_owner_named(snapshot, name);
+    if (owner != NO_OWNER && (size_t)owner < snapshot->compartment_count) {
+        snapshot->from = (uint16_t)owner;
+        return;
+    }
+    char names[LINE_BYTES] = "";
+    for (size_t i = 0; i < snapshot->compartment_count && i <= MOST_NAMES_LISTED; i++) {
+        size_t used = strlen(names);
+        text_format(names + used, sizeof names - used, "%s%s", i ? ", " : "",
+                    i < MOST_NAMES_LISTED ? snapshot->owners.items[i] : "and more");
+    }
+    refuse("--from %s: there is no such compartment; there are %s", name, names);
+}
+
+struct key {
+    uint64_t start;
+    uint32_t place;
+};
+
+/* A radix sort: with millions of places, qsort would take longer than the walk. */
+static struct key *sort_by_start(const struct snapshot *snapshot)
+{
+    size_t count = snapshot->places.count;
+    struct key *keys = large_allocate(count * sizeof *keys);
+    struct key *spare = large_allocate(count * sizeof *keys);
+    for (uint32_t i = 0; i < count; i++)
+        keys[i] = (struct key){snapshot->places.items[i].start, i};
+    uint64_t varying = 0;
+    for (size_t i = 1; i < count; i++)
+        varying |= keys[i].start ^ keys[0].start;
+    for (unsigned shift = 0; shift < 64 && varying >> shift; shift += DIGIT_BITS) {
+        size_t next[DIGIT_COUNT + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            next[(keys[i].start >> shift) % DIGIT_COUNT + 1]++;
+        for (size_t digit = 1; digit < DIGIT_COUNT; digit++)
+            next[digit] += next[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            spare[next[(keys[i].start >> shift) % DIGIT_COUNT]++] = keys[i];
+        struct key *sorted = spare;
+        spare = keys;
+        keys = sorted;
+    }
+    large_free(spare, count * sizeof *keys);
+    return keys;
+}
+
+/* Roots run together. Anything else stays apart, so that each interval has one path. */
+static bool continues(const struct snapshot *snapshot, const struct interval *last,
+                      const struct interval *next)
+{
+    if (last->end != next->start || last->permissions != next->permissions)
+        return false;
+    const struct place *left = place_of(snapshot, last), *right = place_of(snapshot, next);
+    return left == right || (left->parent == FROM_NOTHING && right->parent == FROM_NOTHING &&
+                             left->owner == right->owner && left->kind == right->kind);
+}
+
+static void add_interval(struct snapshot *snapshot, struct interval interval)
+{
+    const struct place *place = place_of(snapshot, &interval);
+    struct tally *tally = &snapshot->tallies[place->owner];
+    uint64_t bytes = interval.end - interval.start;
+    totals_add(&snapshot->totals, bytes, interval.permissions);
+    totals_add(&tally->totals, bytes, interval.permissions);
+    tally->by_kind[place->kind] += bytes;
+
+    size_t count = snapshot->intervals.count;
+    if (count && continues(snapshot, &snapshot->intervals.items[count - 1], &interval))
+        snapshot->intervals.items[count - 1].end = interval.end;
+    else
+        large_list_add(&snapshot->intervals, interval);
+}
+
+/* Of places that overlap, the nearest one that gives most, writing above all, is shown. */
+static bool explains_better(const struct place *place, const struct place *other)
+{
+    int gain = 2 * ((place->permissions & MAY_WRITE) - (other->permissions & MAY_WRITE)) +
+               __builtin_popcount(place->permissions) - __builtin_popcount(other->permissions);
+    return gain > 0 || (gain == 0 && place < other);
+}
+
+static void make_intervals(struct snapshot *snapshot)
+{
+    const struct place *places = snapshot->places.items;
+    size_t count = snapshot->places.count, next = 0;
+    struct key *keys = sort_by_start(snapshot);
+    LIST(uint32_t) open = {0};
+    for (uint64_t at = 0; next < count || open.count;) {
+        at = open.count ? at : keys[next].start;
+        for (; next < count && keys[next].start == at; next++) {
+            __builtin_prefetch(&places[keys[next + 16 < count ? next + 16 : next].place]);
+            list_add(&open, keys[next].place);
+        }
+        struct interval interval = {at, next < count ? keys[next].start : UINT64_MAX, open.items[0],
+                                    0, 0};
+        list_each (index, &open) {
+            const struct place *place = &places[*index];
+            interval.end = place->end < interval.end ? place->end : interval.end;
+            interval.permissions |= place->permissions;
+            interval.place =
+                explains_better(place, &places[interval.place]) ? *index : interval.place;
+        }
+        if (interval.end > at)
+            add_interval(snapshot, interval);
+        at = interval.end;
+        for (size_t i = open.count; i--;)
+            if (places[open.items[i]].end <= at)
+                open.items[i] = open.items[--open.count];
+    }
+    free(open.items);
+    large_free(keys, count * sizeof *keys);
+}
+
+static void compare_with_hardware(struct snapshot *snapshot)
+{
+    list_each (span, &snapshot->hardware)
+        totals_add(&snapshot->hardware_totals, span->end - span->start, span->permissions);
+    const struct span *spans = snapshot->hardware.items;
+    size_t first = 0, count = snapshot->hardware.count;
+    list_each (interval, &snapshot->intervals) {
+        while (first < count && spans[first].end <= interval->start)
+            first++;
+        for (size_t i = first; i < count && spans[i].start < interval->end; i++)
+            interval->hardware_permissions |= spans[i].permissions & interval->permissions;
+    }
+}
+
+void snapshot_finish(struct snapshot *snapshot)
+{
+    snapshot->tallies = allocate_zeroed(snapshot->owners.count * sizeof *snapshot->tallies);
+    make_intervals(snapshot);
+    compare_with_hardware(snapshot);
+}

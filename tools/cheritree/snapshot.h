@@ -1,0 +1,131 @@
+/*
+ * What one compartment can reach at one moment. This is all that the reports know: a source of
+ * memory, such as process/, fills in the first half, and snapshot_finish works out the rest.
+ */
+#ifndef CHERITREE_SNAPSHOT_H
+#define CHERITREE_SNAPSHOT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "analysis/list.h"
+
+enum permission {
+    MAY_READ = 1,
+    MAY_WRITE = 2,
+    MAY_EXECUTE = 4,
+};
+
+enum kind {
+    KIND_CODE,
+    KIND_DATA,
+    KIND_STACK,
+    KIND_HEAP,
+    KIND_MAPPING,
+    KIND_COUNT
+};
+
+/* Parents that are no places. */
+#define FROM_REGISTER (UINT32_MAX - 1)
+#define FROM_NOTHING UINT32_MAX /* A root: the compartment has it without holding a pointer. */
+
+/* One thing that was reached, and the last pointer of a shortest path to it. Places may overlap. */
+struct place {
+    uint64_t start, end;
+    uint64_t pointer;
+    uint64_t holder; /* Where in the parent that lies. For a register, the source's own number. */
+    uint32_t parent;
+    uint16_t owner;
+    uint8_t kind : 4, permissions : 4;
+    uint8_t note; /* The source's own. */
+};
+
+struct span {
+    uint64_t start, end;
+    uint8_t permissions;
+};
+typedef LIST(struct span) span_list;
+
+struct interval {
+    uint64_t start, end;
+    uint32_t place; /* It gives the owner, the kind, the name and the path. */
+    uint8_t permissions, hardware_permissions;
+};
+
+struct totals {
+    uint64_t reachable, writable;
+};
+
+struct tally {
+    struct totals totals;
+    uint64_t by_kind[KIND_COUNT];
+};
+
+/* One place of a path, for people. Both are malloc'd. */
+struct step {
+    char *holder; /* "request->session"; NULL for a root. */
+    char *target; /* "a block of 40 bytes from open_session (server.c:12)" */
+};
+
+struct snapshot;
+
+struct source {
+    /* Short, quick to find, and the same in another run: a symbol, or an allocation site. */
+    const char *(*name)(const struct snapshot *snapshot, const struct place *place);
+    struct step (*explain)(const struct snapshot *snapshot, uint32_t place);
+    /* Adds the bounds of each symbol of that name. */
+    void (*locate)(const struct snapshot *snapshot, const char *symbol, span_list *found);
+};
+
+typedef LIST(const char *) name_list;
+
+struct snapshot {
+    const struct source *source;
+    void *state;        /* The source's own. */
+    const char *moment; /* "at http_print", "in process 1234" */
+    bool is_exact;
+    name_list owners;
+    size_t compartment_count; /* Any later owners stand for memory that is no compartment's. */
+    uint16_t from;
+    LIST(struct place) places; /* By the length of their paths. */
+    span_list hardware;        /* What the hardware lets it touch; sorted and disjoint. */
+    const char *hardware_rule; /* Why, in a few words. */
+    name_list caveats;
+
+    LIST(struct interval) intervals; /* Sorted and disjoint. */
+    struct totals totals, hardware_totals;
+    struct tally *tallies; /* For each owner. */
+};
+
+void snapshot_finish(struct snapshot *snapshot);
+
+static inline bool place_has_parent(const struct place *place)
+{
+    return place->parent < FROM_REGISTER;
+}
+
+static inline const struct place *place_of(const struct snapshot *snapshot,
+                                           const struct interval *interval)
+{
+    return &snapshot->places.items[interval->place];
+}
+
+static inline void totals_add(struct totals *totals, uint64_t bytes, unsigned permissions)
+{
+    totals->reachable += bytes;
+    totals->writable += permissions & MAY_WRITE ? bytes : 0;
+}
+
+/* Lengthens the last span if it can. */
+void spans_append(span_list *spans, struct span span);
+
+#define NO_OWNER (-1)
+/* By its whole name, or by the NAME of OBJECT:NAME. Refuses one that could mean several. */
+int snapshot_owner_named(const struct snapshot *snapshot, const char *name);
+/* Sets `from`, or refuses with the list of compartments. */
+void snapshot_choose(struct snapshot *snapshot, const char *name);
+
+const char *kind_name(enum kind kind);
+const char *permissions_name(unsigned permissions);
+
+#endif
