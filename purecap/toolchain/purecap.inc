@@ -85,22 +85,26 @@
     .popsection
 .endm
 
-/* Saves the return address and the registers listed, above `locals` bytes at the stack pointer. */
-.macro enter locals=0, saved:vararg
+.macro move_stack sign, locals, saved:vararg
     .set .Lframe, \locals
     .irp register, LINK, \saved
     .ifnb \register
     .set .Lframe, .Lframe + 16
     .endif
     .endr
-    advance SP, SP, -.Lframe
+    advance SP, SP, \sign * .Lframe
+.endm
+
+/* Saves the return address and the registers listed, above `locals` bytes at the stack pointer. */
+.macro enter locals=0, saved:vararg
+    move_stack -1, \locals, \saved
     move_saved store, \locals, \saved
 .endm
 
-/* With the arguments of the `enter` before it. */
+/* With the arguments of its `enter`. */
 .macro leave locals=0, saved:vararg
     move_saved load, \locals, \saved
-    advance SP, SP, .Lframe
+    move_stack 1, \locals, \saved
 .endm
 
 .macro move_saved operation, locals, saved:vararg
