@@ -166,6 +166,10 @@ static void make_intervals(struct snapshot *snapshot)
 
 static void compare_with_hardware(struct snapshot *snapshot)
 {
+    if (snapshot->is_exact && !snapshot->hardware.count)
+        list_each (interval, &snapshot->intervals)
+            spans_append(&snapshot->hardware,
+                         (struct span){interval->start, interval->end, interval->permissions});
     list_each (span, &snapshot->hardware)
         totals_add(&snapshot->hardware_totals, span->end - span->start, span->permissions);
     const struct span *spans = snapshot->hardware.items;

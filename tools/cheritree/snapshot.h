@@ -88,8 +88,9 @@ struct snapshot {
     size_t compartment_count; /* Any later owners stand for memory that is no compartment's. */
     uint16_t from;
     LIST(struct place) places; /* By the length of their paths. */
-    span_list hardware;        /* What the hardware lets it touch; sorted and disjoint. */
-    const char *hardware_rule; /* Why, in a few words. */
+    /* Sorted and disjoint. An exact source leaves it empty if it is just what pointers give. */
+    span_list hardware;        /* What the hardware lets it touch, */
+    const char *hardware_rule; /* and why, in a few words. */
     name_list caveats;
 
     LIST(struct interval) intervals; /* Sorted and disjoint. */
