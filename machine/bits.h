@@ -38,6 +38,11 @@ static inline uint64_t signed_field(uint64_t word, unsigned low, unsigned width)
     return sign_extend(word >> low, width);
 }
 
+static inline __int128 widened(uint64_t value, unsigned width, bool is_signed)
+{
+    return is_signed ? (__int128)(int64_t)sign_extend(value, width) : value & ones(width);
+}
+
 static inline uint64_t saturated(uint128 value)
 {
     return value > UINT64_MAX ? UINT64_MAX : (uint64_t)value;

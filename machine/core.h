@@ -68,6 +68,7 @@ struct machine {
     const struct capability_format *format;
     struct capability registers[MAX_REGISTERS];
     uint64_t controls[MAX_REGISTERS]; /* The processor's registers that hold plain integers. */
+    uint128 vectors[32];
     uint64_t next_pc;
     /* PCC's metadata and bounds when it was last checked in full. */
     uint64_t checked_metadata;

@@ -25,7 +25,7 @@ struct transfer {
     unsigned scale;
     uint64_t offset;
     enum indexing indexing;
-    bool is_pair, is_alternate;
+    bool is_pair, is_alternate, is_vector;
 };
 
 static struct capability extend(struct capability value, struct transfer t)
@@ -36,15 +36,39 @@ static struct capability extend(struct capability value, struct transfer t)
     return value;
 }
 
+/* In pieces that are no capabilities, so tags are neither loaded nor stored. */
+static void move_vectors(struct machine *m, uint32_t word, struct place place, struct transfer t)
+{
+    unsigned size = 1 << t.scale, piece = size < 8 ? size : 8, total = size << t.is_pair;
+    uint64_t permission = t.direction == STORE ? PERMIT_STORE : PERMIT_LOAD;
+    morello_authorize(m, place, total, permission);
+    morello_check_alignment(m, place.address, size, permission);
+    uint128 loaded[2] = {0};
+    for (unsigned at = 0; at < total; at += piece, place.address += piece) {
+        unsigned shift = 8 * (at & (size - 1));
+        if (t.direction == STORE)
+            morello_store(m, place.address, piece,
+                          integer(m->vectors[at < size ? rd(word) : ra(word)] >> shift));
+        else
+            loaded[at >= size] |= (uint128)morello_load(m, place, piece).address << shift;
+    }
+    for (unsigned i = 0; t.direction != STORE && i <= t.is_pair; i++)
+        m->vectors[i ? ra(word) : rd(word)] = loaded[i];
+}
+
 static void transfer(struct machine *m, uint32_t word, struct transfer t)
 {
+    if (t.is_vector)
+        morello_require_vectors(m);
     bool is_capability = in_c64(m) != t.is_alternate;
     unsigned size = 1 << t.scale, count = 1 + t.is_pair, base_number = or_sp(m, rn(word));
     struct capability base = m->registers[base_number];
     struct capability values[2] = {m->registers[rd(word)], m->registers[ra(word)]};
     struct place place = morello_base(m, rn(word), is_capability);
     place.address += t.indexing == POST_INDEX ? 0 : t.offset;
-    if (t.direction == STORE) {
+    if (t.is_vector) {
+        move_vectors(m, word, place, t);
+    } else if (t.direction == STORE) {
         morello_authorize_stores(m, place, size, count, values);
         for (unsigned i = 0; i < count; i++)
             morello_store(m, place.address + i * size, size, values[i]);
@@ -65,9 +89,12 @@ static uint64_t register_offset(const struct machine *m, uint32_t word, unsigned
     return morello_extended(m, word) << (bit(word, 12) ? scale : 0);
 }
 
-static void integer_single(struct machine *m, uint32_t word)
+/* Bit 26 marks the vector forms, which have a size of 16 in the place of the signed loads. */
+static void single(struct machine *m, uint32_t word)
 {
     struct transfer t = {.direction = field(word, 22, 2), .scale = field(word, 30, 2)};
+    if (bit(word, 26))
+        t = (struct transfer){bit(word, 22), t.scale + 4 * bit(word, 23), .is_vector = true};
     if (bit(word, 24))
         t.offset = field(word, 10, 12) << t.scale;
     else if (bit(word, 21))
@@ -77,7 +104,7 @@ static void integer_single(struct machine *m, uint32_t word)
     bool is_prefetch = t.scale == 3 && t.direction == LOAD_SIGNED && t.indexing == OFFSET;
     if (is_prefetch)
         return;
-    if (t.scale + t.direction > 4)
+    if (t.scale + (t.is_vector ? 0 : t.direction) > 4)
         morello_trap(m, CLASS_UNDEFINED, 0);
     transfer(m, word, t);
 }
@@ -89,6 +116,14 @@ static void integer_pair(struct machine *m, uint32_t word)
              (struct transfer){bit(word, 22) + bit(word, 30), scale,
                                signed_field(word, 15, 7) << scale, field(word, 23, 2),
                                .is_pair = true});
+}
+
+static void vector_pair(struct machine *m, uint32_t word)
+{
+    unsigned scale = 2 + field(word, 30, 2);
+    transfer(m, word,
+             (struct transfer){bit(word, 22), scale, signed_field(word, 15, 7) << scale,
+                               field(word, 23, 2), .is_pair = true, .is_vector = true});
 }
 
 static void capability_unsigned(struct machine *m, uint32_t word)
@@ -154,6 +189,16 @@ static void alternate_capability_by_register(struct machine *m, uint32_t word)
     alternate(m, word, bit(word, 11), CAPABILITY_SCALE, register_offset(m, word, CAPABILITY_SCALE));
 }
 
+static void alternate_vector(struct machine *m, uint32_t word)
+{
+    struct transfer t = {.is_alternate = true, .is_vector = true};
+    bool is_unscaled = bit(word, 30);
+    t.direction = bit(word, is_unscaled ? 10 : 22);
+    t.scale = is_unscaled ? field(word, 22, 2) + 4 * bit(word, 11) : 3 - field(word, 10, 1);
+    t.offset = is_unscaled ? signed_field(word, 12, 9) : register_offset(m, word, t.scale);
+    transfer(m, word, t);
+}
+
 static void load_literal(struct machine *m, uint32_t word, uint64_t address, struct transfer t)
 {
     struct capability value;
@@ -167,6 +212,13 @@ static void integer_literal(struct machine *m, uint32_t word)
     if (!is_prefetch)
         load_literal(m, word, get_x(m, PCC) + 4 * signed_field(word, 5, 19),
                      (struct transfer){LOAD + bit(word, 31), .scale = 2 + bit(word, 30)});
+}
+
+static void vector_literal(struct machine *m, uint32_t word)
+{
+    morello_require_vectors(m);
+    struct place place = {m->registers[PCC], get_x(m, PCC) + 4 * signed_field(word, 5, 19)};
+    move_vectors(m, word, place, (struct transfer){LOAD, .scale = 2 + field(word, 30, 2)});
 }
 
 static void capability_literal(struct machine *m, uint32_t word)
@@ -204,9 +256,17 @@ static void store_tags(struct machine *m, uint32_t word)
 }
 
 const struct instruction morello_access_instructions[] = {
-    {"..111001 ... ..... ...... ..... .....", "ldr/str", integer_single},
-    {"..111000 ..0 ..... ...... ..... .....", "ldr/str indexed", integer_single},
-    {"..111000 ..1 ..... .1..10 ..... .....", "ldr/str register", integer_single},
+    {"..111.01 ... ..... ...... ..... .....", "ldr/str", single},
+    {"..111100 ..0 ..... ....10 ..... .....", "?", morello_undefined},
+    {"..111.00 ..0 ..... ...... ..... .....", "ldr/str indexed", single},
+    {"..111.00 ..1 ..... .1..10 ..... .....", "ldr/str register", single},
+    {"1110110. ... ..... ...... ..... .....", "?", morello_undefined},
+    {"11011100 ... ..... ...... ..... .....", "?", morello_undefined},
+    {"..10110. ... ..... ...... ..... .....", "ldp/stp vector", vector_pair},
+    {"..011100 ... ..... ...... ..... .....", "ldr vector literal", vector_literal},
+    {"11100010 ..1 ..... ....0. ..... .....", "ldur/stur vector alternate", alternate_vector},
+    {"11100010 001 ..... ....1. ..... .....", "ldur/stur q alternate", alternate_vector},
+    {"10000010 1.1 ..... .1..1. ..... .....", "ldr/str vector alternate", alternate_vector},
     {".010100. ... ..... ...... ..... .....", "ldp/stp", integer_pair},
     {"01101001 .1. ..... ...... ..... .....", "ldpsw", integer_pair},
     {"01101000 11. ..... ...... ..... .....", "ldpsw", integer_pair},

@@ -116,9 +116,8 @@ static void compare_and_swap_pair(struct machine *m, uint32_t word)
 static uint64_t combine(unsigned operation, uint64_t old, uint64_t value, unsigned width)
 {
     const uint64_t logical[] = {old + value, old & ~value, old ^ value, old | value};
-    bool is_greater = bit(operation, 1)
-                          ? old > value
-                          : (int64_t)sign_extend(old, width) > (int64_t)sign_extend(value, width);
+    bool is_greater =
+        widened(old, width, !bit(operation, 1)) > widened(value, width, !bit(operation, 1));
     return operation < 4 ? logical[operation] : is_greater != bit(operation, 0) ? old : value;
 }
 

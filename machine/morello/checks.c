@@ -33,11 +33,18 @@ void morello_require_alignment(struct machine *m, uint64_t address, unsigned siz
         morello_abort(m, ABORT_ALIGNMENT, address, permissions);
 }
 
+void morello_check_alignment(struct machine *m, uint64_t address, unsigned size,
+                             uint64_t permissions)
+{
+    if (bit(m->controls[SCTLR], SCTLR_CHECKS_ALIGNMENT))
+        morello_require_alignment(m, address, size, permissions);
+}
+
 static void check_alignment(struct machine *m, uint64_t address, unsigned size,
                             uint64_t permissions)
 {
-    if (size == CAPABILITY_BYTES || bit(m->controls[SCTLR], SCTLR_CHECKS_ALIGNMENT))
-        morello_require_alignment(m, address, size, permissions);
+    (size == CAPABILITY_BYTES ? morello_require_alignment
+                              : morello_check_alignment)(m, address, size, permissions);
 }
 
 uint64_t morello_needed_to_store(struct capability value)

@@ -8,10 +8,13 @@
 #define SYNDROME_CLASS 26
 #define SYNDROME_WIDE_INSTRUCTION (1 << 25)
 #define SYNDROME_WRITE (1 << 6)
+#define SYNDROME_UNCONDITIONAL 0x1e00000
 #define CPACR_CAPABILITIES 18
+#define CPACR_VECTORS 20
 
 static const char *const class_names[] = {
     [CLASS_UNDEFINED] = "illegal instruction",
+    [CLASS_VECTORS_OFF] = "floating-point instruction while CPACR_EL1 forbids them",
     [CLASS_ILLEGAL_STATE] = "illegal exception return",
     [CLASS_SYSTEM_REGISTER] = "system register not allowed",
     [CLASS_PC_ALIGNMENT] = "misaligned fetch",
@@ -30,10 +33,21 @@ static const char *const abort_names[] = {
     [ABORT_PERMISSION] = "permission violation",
 };
 
+static bool is_enabled(const struct machine *m, unsigned position)
+{
+    uint64_t levels = field(m->controls[CPACR], position, 2);
+    return levels == 3 || (levels == 1 && at_el1(m));
+}
+
+void morello_require_vectors(struct machine *m)
+{
+    if (!is_enabled(m, CPACR_VECTORS))
+        morello_trap(m, CLASS_VECTORS_OFF, SYNDROME_UNCONDITIONAL);
+}
+
 bool morello_has_capabilities(const struct machine *m)
 {
-    uint64_t levels = field(m->controls[CPACR], CPACR_CAPABILITIES, 2);
-    return levels == 3 || (levels == 1 && at_el1(m));
+    return is_enabled(m, CPACR_CAPABILITIES);
 }
 
 void morello_require_capabilities(struct machine *m)

@@ -193,11 +193,6 @@ static void shift_by_register(struct machine *m, uint32_t word)
         shifted(operand(m, word, rn(word)), field(word, 10, 2), get_x(m, rm(word)) % width, width));
 }
 
-static __int128 widened(uint64_t value, unsigned width, bool is_signed)
-{
-    return is_signed ? (__int128)(int64_t)sign_extend(value, width) : value & ones(width);
-}
-
 static void divide(struct machine *m, uint32_t word)
 {
     __int128 a = widened(get_x(m, rn(word)), width_of(word), bit(word, 10));

@@ -1,4 +1,4 @@
-/* The integer instructions of Armv8.2-A and Morello's, at EL1 and EL0. */
+/* Armv8.2-A's integer and scalar floating-point instructions, and Morello's, at EL1 and EL0. */
 #ifndef MACHINE_MORELLO_MORELLO_H
 #define MACHINE_MORELLO_MORELLO_H
 
@@ -100,6 +100,7 @@ enum {
 
 enum morello_class {
     CLASS_UNDEFINED = 0x00,
+    CLASS_VECTORS_OFF = 0x07,
     CLASS_ILLEGAL_STATE = 0x0e,
     CLASS_SYSTEM_CALL = 0x15,
     CLASS_SYSTEM_REGISTER = 0x18,
@@ -129,7 +130,7 @@ struct place {
 
 extern const struct instruction morello_integer_instructions[], morello_branch_instructions[],
     morello_access_instructions[], morello_atomic_instructions[], morello_capability_instructions[],
-    morello_system_instructions[];
+    morello_system_instructions[], morello_floating_instructions[], morello_vector_instructions[];
 
 _Noreturn void morello_trap(struct machine *m, enum morello_class class, uint64_t detail);
 /* `permissions` tell a fetch, a load and a store apart. */
@@ -137,6 +138,7 @@ _Noreturn void morello_abort(struct machine *m, enum morello_abort status, uint6
                              uint64_t permissions);
 bool morello_interrupt(struct machine *m);
 void morello_require_capabilities(struct machine *m);
+void morello_require_vectors(struct machine *m);
 bool morello_has_capabilities(const struct machine *m);
 bool morello_timer_is_routed(const struct machine *m);
 void morello_undefined(struct machine *m, uint32_t word);
@@ -146,6 +148,9 @@ struct place morello_base(struct machine *m, unsigned number, bool is_capability
 void morello_authorize(struct machine *m, struct place place, unsigned size, uint64_t permissions);
 void morello_require_alignment(struct machine *m, uint64_t address, unsigned size,
                                uint64_t permissions);
+/* For an access that need be aligned only if SCTLR says so. */
+void morello_check_alignment(struct machine *m, uint64_t address, unsigned size,
+                             uint64_t permissions);
 uint64_t morello_needed_to_store(struct capability value);
 /* For places already authorized. A size of 16 is a capability; smaller ones use its address. */
 struct capability morello_load(struct machine *m, struct place place, unsigned size);

@@ -18,13 +18,10 @@ static const char *const register_names[] = {
     "rcsp_el0",     "ddc_el0", "ddc_el1",  "rddc_el0",  "ctpidr_el0", "ctpidr_el1", "rctpidr_el0",
     "ctpidrro_el0", "cid_el0", "celr_el1", "cvbar_el1", NULL};
 
-static const struct instruction *const tables[] = {morello_integer_instructions,
-                                                   morello_branch_instructions,
-                                                   morello_atomic_instructions,
-                                                   morello_access_instructions,
-                                                   morello_capability_instructions,
-                                                   morello_system_instructions,
-                                                   NULL};
+static const struct instruction *const tables[] = {
+    morello_integer_instructions,  morello_branch_instructions,     morello_atomic_instructions,
+    morello_access_instructions,   morello_capability_instructions, morello_system_instructions,
+    morello_floating_instructions, morello_vector_instructions,     NULL};
 
 static uint64_t read_uart(struct machine *m, uint64_t offset)
 {
@@ -94,6 +91,9 @@ static void step(struct machine *m)
     bool is_capability_instruction = field(word, 25, 4) == 1;
     if (is_capability_instruction)
         morello_require_capabilities(m);
+    bool is_vector_arithmetic = field(word, 25, 3) == 7;
+    if (is_vector_arithmetic)
+        morello_require_vectors(m);
     m->next_pc = pc + 4;
     instruction->execute(m, word);
     m->registers[PCC].address = m->next_pc;

@@ -55,5 +55,5 @@ check() {
     ((status == 128 + 14)) || fail "an unhandled alarm gives status $status"
 }
 
-cc -O1 -Wall -Wextra -I"$ROOT" -o stepper "$HERE/stepper.c" "$BUILD/obj/libmachine.a"
+cc -O1 -Wall -Wextra -I"$ROOT" -o stepper "$HERE/stepper.c" "$BUILD/obj/libmachine.a" -lm
 on_each_target check

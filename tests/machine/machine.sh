@@ -6,7 +6,7 @@ declare -A START=([riscv]=0x80000000 [morello]=0x40200000)
 declare -A EMULATOR=([riscv]=qemu-system-riscv64xcheri [morello]=qemu-system-morello)
 declare -A TARGET_FLAGS=(
     [riscv]='--target=riscv64-unknown-elf -march=rv64imac -mcmodel=medany -mno-relax'
-    [morello]='--target=aarch64-none-elf -mgeneral-regs-only -mstrict-align -mno-outline-atomics'
+    [morello]='--target=aarch64-none-elf -fno-vectorize -fno-slp-vectorize -mstrict-align -mno-outline-atomics'
 )
 
 # compile_for TARGET ARGUMENT...
@@ -36,5 +36,5 @@ boot() {
 # build_driver NAME: a host program, from NAME.c and the machine.
 build_driver() {
     gcc -std=gnu11 -D_GNU_SOURCE -O1 -Wall -Wextra -Werror -I"$ROOT" "$HERE/$1.c" \
-        "$BUILD/obj/libmachine.a" -o "$1"
+        "$BUILD/obj/libmachine.a" -lm -o "$1"
 }

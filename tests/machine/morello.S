@@ -245,6 +245,20 @@ compute:
     sub x4, x24, x3
     EXPECT(4, 4)
 
+    /* Vector registers are off until CPACR says otherwise, and carry no tags. */
+    object 0, DATA, 32
+    str_c 0, 0
+    TRAPS(0x1fe00000, ldr q0, [x0])
+    mov x1, #15 << 18
+    msr cpacr_el1, x1
+    isb
+    TRAPS(READ + BOUNDS, ldp q0, q1, [x0, #16])
+    ldr q0, [x0]
+    str q0, [x0]
+    ldr_c 1, 0
+    clrtag 0, 0
+    EXPECT_SAME(1, 0)
+
     /* A64 goes through DDC. */
     object 0, DATA, 32
     msr_c DDC, 0

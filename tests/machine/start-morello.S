@@ -5,6 +5,9 @@
 _start:
     mov x0, #MORELLO_RAM + 0x400000
     mov sp, x0
+    mov x0, #3 << 20 /* Floating point. */
+    msr cpacr_el1, x0
+    isb
     bl compute
     mov x0, #0
 leave:

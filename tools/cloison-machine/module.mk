@@ -5,6 +5,6 @@ MACHINE_TOOL_OBJECTS := $(call hosted,$(wildcard tools/cloison-machine/*.c) poli
 
 $(MACHINE_TOOL): $(MACHINE_TOOL_OBJECTS) $(POLICY_OBJECTS) $(EMBED_OBJECTS) $(MACHINE_LIBRARY)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(POLICY_LIBS) -lelf -lZydis
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(POLICY_LIBS) -lelf -lZydis -lm
 
 PRODUCTS += $(MACHINE_TOOL)

@@ -1,5 +1,5 @@
 /*
- * Mixes every kind of integer operation into a few checksums. Built for the host, it gives the
+ * Mixes every kind of operation into a few checksums. Built for the host, it gives the
  * answers that each target must print.
  */
 #include <stdint.h>
@@ -91,6 +91,38 @@ static void exercise_atomics(uint64_t a, uint64_t b)
     mix(__atomic_load_n(&wide, __ATOMIC_ACQUIRE));
 }
 
+#ifdef FLOATS
+#define EXERCISE_FLOAT(type, suffix)                                                               \
+    static void exercise_##type(int64_t a, uint64_t b, uint32_t c)                                 \
+    {                                                                                              \
+        type x = (type)a / 8, y = (type)b + (type)0.5, z = (type)c;                                \
+        const type results[] = {x + y,                                                             \
+                                x - z,                                                             \
+                                x * z,                                                             \
+                                x / y,                                                             \
+                                -(x * y),                                                          \
+                                __builtin_fabs##suffix(x),                                         \
+                                __builtin_sqrt##suffix(y),                                         \
+                                __builtin_fma##suffix(x, y, z),                                    \
+                                __builtin_floor##suffix(x),                                        \
+                                __builtin_round##suffix(x),                                        \
+                                x < z ? y : z,                                                     \
+                                (type)((float)x + (double)y)};                                     \
+        for (unsigned i = 0; i < sizeof results / sizeof *results; i++) {                          \
+            uint64_t bits = 0;                                                                     \
+            __builtin_memcpy(&bits, &results[i], sizeof(type));                                    \
+            mix(bits);                                                                             \
+        }                                                                                          \
+        mix((int64_t)x), mix((uint32_t)(z / 3)), mix(x <= y && z != 1);                            \
+    }
+
+EXERCISE_FLOAT(float, f)
+EXERCISE_FLOAT(double, )
+#else
+#define exercise_float(a, b, c) (void)0
+#define exercise_double(a, b, c) (void)0
+#endif
+
 static uint64_t recurse(uint64_t a, unsigned depth)
 {
     volatile uint64_t locals[3] = {a, a >> depth, draw()};
@@ -103,6 +135,7 @@ void compute(void)
         uint64_t a = draw(), b = draw(), c = draw();
         exercise_8(a, b, c), exercise_16(a, b, c), exercise_32(a, b, c), exercise_64(a, b, c);
         exercise_wide(a, b, c), exercise_atomics(a, b);
+        exercise_float(a, b, c), exercise_double(a, b, c);
         uint64_t (*volatile indirect)(uint64_t, unsigned) = recurse;
         mix(indirect(a, b % 4));
         if (round % 100 == 0)
