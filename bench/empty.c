@@ -2,3 +2,8 @@
 void empty(void)
 {
 }
+
+long call_back(long (*callback)(long), long argument)
+{
+    return callback(argument) + 1;
+}

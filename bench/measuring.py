@@ -53,7 +53,7 @@ class Ratio:
 
     @staticmethod
     def of(pairs: Iterable[tuple[float, float]]) -> "Ratio":
-        ratios = [after / before for before, after in pairs]
+        ratios = [after / (before or 1e-9) for before, after in pairs]
         return Ratio(*statistics.quantiles(ratios * (1 if ratios[1:] else 2), method="inclusive"))
 
     @property

@@ -1,4 +1,4 @@
-.PHONY: bench bench-programs bench-heap
+.PHONY: bench bench-programs bench-heap bench-scale
 
 # The flags are fixed: the baseline of `call` is a call through the PLT.
 BENCH_FLAGS := -O2 -fplt -L$(BUILD)/bench -Wl,-rpath,'$$ORIGIN'
@@ -9,11 +9,11 @@ $(BUILD)/bench/libempty.so: bench/empty.c
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) $(BENCH_FLAGS) -fPIC -shared -o $@ $<
 
-$(BUILD)/bench/call: $(BUILD)/bench/libempty.so
-$(BUILD)/bench/call: private BENCH_LIBS := -lempty
+$(BUILD)/bench/call $(BUILD)/bench/grow: $(BUILD)/bench/libempty.so
+$(BUILD)/bench/call $(BUILD)/bench/grow: private BENCH_LIBS := -lempty
 $(BUILD)/bench/sqlite: private BENCH_LIBS := -lsqlite3
 $(BUILD)/bench/leveldb: private BENCH_LIBS := -lleveldb
-BENCH_DRIVERS := $(addprefix $(BUILD)/bench/,call allocate sqlite leveldb)
+BENCH_DRIVERS := $(addprefix $(BUILD)/bench/,call allocate sqlite leveldb grow)
 
 $(BENCH_DRIVERS): $(BUILD)/bench/%: bench/%.c bench/driver.h
 	@mkdir -p $(@D)
@@ -33,7 +33,11 @@ bench-heap: ready
 	@$(MAKE) --no-print-directory bench-programs
 	@bench/heap --build $(BUILD) $(HEAP_BENCH)
 
+bench-scale: ready
+	@$(MAKE) --no-print-directory bench-programs
+	@bench/scale --build $(BUILD) $(SCALE_BENCH)
+
 # BENCH chooses among the rows of the main table, and leaves the other benchmarks out.
-bench: ready $(if $(BENCH),,bench-heap)
+bench: ready $(if $(BENCH),,bench-heap bench-scale)
 	@$(MAKE) --no-print-directory bench-programs
 	@bench/run --build $(BUILD) $(if $(CAPTURE),--capture '$(CAPTURE)') $(BENCH)

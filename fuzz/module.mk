@@ -1,7 +1,7 @@
 # libFuzzer targets for the readers. None is part of the product.
 .PHONY: fuzz fuzz-programs
 
-FUZZ ?= policy embed object cache
+FUZZ ?= policy embed object cache $(if $(CHERI_TARGETS),purecap)
 FUZZ_SECONDS ?= 60
 FUZZ_FOLDER ?= $(BUILD)/fuzz
 FUZZ_CFLAGS ?= -O1 -g
@@ -23,6 +23,7 @@ $(FUZZ_FOLDER)/embed: $(call fuzzed,embed/reader.c)
 $(FUZZ_FOLDER)/object: $(FUZZ_ANALYSIS_OBJECTS) $(FUZZ_POLICY_OBJECTS) \
 	$(call fuzzed,embed/reader.c base/text.c)
 $(FUZZ_FOLDER)/object: private FUZZ_LIBS := -Wl,--wrap=refuse,--wrap=elf_begin -ldw $(ARCH_ANALYSIS_LIBS)
+$(FUZZ_FOLDER)/purecap: $(call fuzzed,$(PURECAP_READER_SOURCES))
 $(FUZZ_FOLDER)/cache: $(call fuzzed,rtld/plan_file.c base/text.c)
 
 FUZZ_PROGRAMS := $(FUZZ:%=$(FUZZ_FOLDER)/%)

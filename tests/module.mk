@@ -1,4 +1,4 @@
-.PHONY: ready test
+.PHONY: ready test soak
 
 # Packages must be there before anything compiles, even under -j; hence the second make.
 ready:
@@ -7,3 +7,9 @@ ready:
 
 test: ready
 	@BUILD=$(abspath $(BUILD)) tests/run $(TESTS)
+
+SOAK_SECONDS ?= 600
+SOAK_SEED ?= 1
+
+soak: ready
+	@BUILD=$(abspath $(BUILD)) SOAK_SECONDS=$(SOAK_SECONDS) SOAK_SEED=$(SOAK_SEED) tests/soak/soak.sh

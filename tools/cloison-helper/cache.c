@@ -9,11 +9,14 @@
 #include <unistd.h>
 
 #include "analysis/list.h"
+#include "base/hash.h"
 #include "base/sys.h"
 #include "base/text.h"
 
 #define MOST_BYTES (2ULL << 30)
 #define KEY_DIGITS 16
+/* A folder of this size lists about a hundred entries. */
+#define FOLDER_BYTES_PER_PRUNING 8192
 
 struct entry {
     uint32_t last_used;
@@ -57,17 +60,26 @@ static bool is_entry(const char *name)
            text_after(name + KEY_DIGITS, ".plan.");
 }
 
-static void prune(const char *path)
+/* Reading the whole folder for each new entry would take quadratic time, so a large one waits. */
+static bool is_due(DIR *folder, uint64_t dice)
+{
+    struct stat status = {0};
+    fstat(dirfd(folder), &status);
+    return hash_slot(dice, 32) % ((uint64_t)status.st_size / FOLDER_BYTES_PER_PRUNING + 1) == 0;
+}
+
+static void prune(const char *path, uint64_t dice)
 {
     char folder_path[PATH_MAX];
     text_format(folder_path, sizeof folder_path, "%s", path);
     DIR *folder = opendir(dirname(folder_path));
     if (!folder)
         return;
+    bool looks = is_due(folder, dice);
     LIST(struct entry) entries = {0};
     uint64_t total = 0;
     struct stat file;
-    for (const struct dirent *found; (found = readdir(folder));) {
+    for (const struct dirent *found; looks && (found = readdir(folder));) {
         if (!is_entry(found->d_name) || strcmp(found->d_name, text_file_name(path)) == 0 ||
             fstatat(dirfd(folder), found->d_name, &file, AT_SYMLINK_NOFOLLOW) != 0)
             continue;
@@ -95,6 +107,6 @@ bool cache_commit(int fd, const char *path, int64_t seal)
         file.st_uid != geteuid() || (file.st_mode & (S_IWGRP | S_IWOTH)) ||
         rename(unfinished, path) != 0)
         return false;
-    prune(path);
+    prune(path, (uint64_t)seal);
     return true;
 }
