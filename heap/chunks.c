@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "keys/regions.h"
+#include "rtld/shortage.h"
 
 #define SMALLEST_CHUNK_BYTES (64 * 1024UL)
 #define MOST_CHUNKS (1U << 22)
@@ -22,7 +23,7 @@ void chunks_start(void)
     chunks = keys_allocate(MOST_CHUNKS * sizeof *chunks);
     holdings = keys_allocate(MOST_REGIONS * sizeof *holdings);
     if (!chunks || !holdings)
-        refuse("cannot give each compartment a heap: %s", text_error(-ENOMEM));
+        refuse("cannot give each compartment a heap: %s", shortage_cause());
 }
 
 union slot_range *chunks_range(uint32_t region, size_t pool_index)

@@ -5,6 +5,7 @@
 #include "heap/block.h"
 #include "heap/describe.h"
 #include "keys/keys.h"
+#include "rtld/shortage.h"
 #include "trampolines/context.h"
 
 #define CHAIN_BITS 12
@@ -24,7 +25,7 @@ void sites_start(void)
 {
     entries = keys_allocate(sizeof *entries << SITE_BITS);
     if (!entries)
-        refuse("--heap: %s", text_error(-ENOMEM));
+        refuse("--heap: %s", shortage_cause());
 }
 
 void sites_look_through(const struct object *object)

@@ -8,6 +8,7 @@
 #include "keys/ranges.h"
 #include "keys/regions.h"
 #include "rtld/lock.h"
+#include "rtld/shortage.h"
 
 /* An instruction may need its stack's and two more. */
 #define FEWEST_POOLED_KEYS 6
@@ -42,8 +43,8 @@ void keyring_mark(uintptr_t low, uintptr_t high, int protection, int key)
 {
     long error = sys(pkey_mprotect, low, high - low, protection, key);
     if (error)
-        refuse("cannot protect the memory at 0x%lx: %s%s", low, text_error(error),
-               error == -ENOMEM ? "; is vm.max_map_count used up?" : "");
+        refuse("cannot protect the memory at 0x%lx: %s", low,
+               error == -ENOMEM ? shortage_cause() : text_error(error));
 }
 
 bool keyring_start(void)
@@ -66,7 +67,7 @@ size_t audience_size(void)
 struct audience *audience_draft(const struct audience *model, bool is_private)
 {
     if (!spare_draft && !(spare_draft = keys_allocate(sizeof *spare_draft)))
-        refuse("cannot keep track of another set of rights: %s", text_error(-ENOMEM));
+        refuse("cannot keep track of another set of rights: %s", shortage_cause());
     spare_draft->is_private = is_private;
     if (model)
         memcpy(spare_draft->levels, model->levels, size);

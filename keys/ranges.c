@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "keys/keys.h"
+#include "rtld/shortage.h"
 
 /* Neighbours with one key are one mapping, so there may be more ranges than mappings. */
 #define MOST_RANGES (1UL << 21)
@@ -44,7 +45,7 @@ static void insert(size_t index, struct page_range range)
     if (!rows)
         rows = keys_allocate(MOST_RANGES * sizeof *rows);
     if (!rows || count == MOST_RANGES)
-        refuse("cannot keep track of another protected mapping: %s", text_error(-ENOMEM));
+        refuse("cannot keep track of another protected mapping: %s", shortage_cause());
     for (size_t i = count++; i > index; i--)
         rows[i] = rows[i - 1];
     rows[index] = range;

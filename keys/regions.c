@@ -4,6 +4,7 @@
 #include "keys/ranges.h"
 #include "rtld/object.h"
 #include "rtld/runtime.h"
+#include "rtld/shortage.h"
 
 struct region *regions;
 static uint32_t count = FIRST_OWNED_REGION;
@@ -12,7 +13,7 @@ void regions_start(void)
 {
     regions = keys_allocate(MOST_REGIONS * sizeof *regions);
     if (!regions)
-        refuse("cannot set up protection keys: %s", text_error(-ENOMEM));
+        refuse("cannot set up protection keys: %s", shortage_cause());
 }
 
 void site_spell(uintptr_t site, struct site_names *names)

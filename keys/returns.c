@@ -4,6 +4,7 @@
 #include "keys/regions.h"
 #include "rtld/object.h"
 #include "rtld/runtime.h"
+#include "rtld/shortage.h"
 #include "rtld/violation.h"
 
 #define WORDS_PER_FRAME 8
@@ -90,7 +91,7 @@ void returns_seal(struct context *context)
     size_t capacity = capacity_of(context);
     if (!context->sealed_words &&
         !(context->sealed_words = keys_allocate(capacity * sizeof(struct sealed_word))))
-        refuse("cannot guard a shared stack: %s", text_error(-ENOMEM));
+        refuse("cannot guard a shared stack: %s", shortage_cause());
     struct trusted_frame *frame = context->top;
     for (uint32_t gap = 0; !is_sealed(context, frame); frame -= gap) {
         gap = (uint32_t)(frame - frame_before(frame));

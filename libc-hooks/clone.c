@@ -8,6 +8,7 @@
 #include "keys/ranges.h"
 #include "keys/regions.h"
 #include "libc-hooks/hooks.h"
+#include "libc-hooks/overflow.h"
 #include "libc-hooks/signal_stack.h"
 #include "libc-hooks/signals.h"
 #include "rtld/lock.h"
@@ -123,6 +124,7 @@ static void start_sharer(void *argument, uintptr_t sp)
     signal_stack_start(thread);
     syscall_gate_start_child(thread);
     heap_adopt_thread(thread);
+    overflow_start_thread(thread);
     sys_mask_signals(SIG_SETMASK, thread->start_mask);
     resume_child(&thread->start_registers, thread->start_registers.sp ? 0 : sp);
 }
@@ -150,7 +152,6 @@ static struct stack destroy_child(struct thread *child, uintptr_t spare)
     if (child->lent.high)
         region_take(child->lent_region, child->lent.low, child->lent.high - child->lent.low,
                     PROT_READ | PROT_WRITE);
-    signal_stack_release(child);
     return thread_destroy(child, spare);
 }
 

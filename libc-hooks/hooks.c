@@ -7,6 +7,7 @@
 #include "keys/jumps.h"
 #include "keys/keys.h"
 #include "keys/syscalls.h"
+#include "libc-hooks/overflow.h"
 #include "libc-hooks/signal_stack.h"
 #include "libc-hooks/signals.h"
 #include "rtld/object.h"
@@ -130,7 +131,7 @@ static long dispatch(struct registers *registers)
     case SYS_rt_sigprocmask:
         return hook_sigprocmask(registers);
     case SYS_sigaltstack:
-        return keys_are_on ? hook_sigaltstack(registers) : syscall_perform(registers);
+        return keys_are_on ? signal_stack_change(registers) : hook_sigaltstack(registers);
     case SYS_clone:
     case SYS_clone3:
     case SYS_fork:

@@ -10,30 +10,24 @@
 #include "rtld/runtime.h"
 #include "rtld/syscall_gate.h"
 
-#define OWN_STACK_BYTES (64 * 1024UL)
 #define SMALLEST_PROGRAM_STACK 2048
 #define STACK_AUTODISARM (1U << 31)
 
 static stack_t own_stack(const struct thread *thread)
 {
-    return (stack_t){.ss_sp = thread->signal_stack, .ss_size = OWN_STACK_BYTES};
+    return (stack_t){.ss_sp = thread->signal_stack, .ss_size = SIGNAL_STACK_BYTES};
 }
 
 void signal_stack_start(struct thread *thread)
 {
     if (!keys_are_on)
         return;
-    thread->signal_stack = sys_allocate(OWN_STACK_BYTES);
+    uintptr_t low = (uintptr_t)thread->signal_stack;
+    keyring_mark(low, low + SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE, 0);
     stack_t stack = own_stack(thread);
-    long error = thread->signal_stack ? sys(sigaltstack, &stack, NULL) : -ENOMEM;
+    long error = sys(sigaltstack, &stack, NULL);
     if (error)
         refuse("cannot make a stack for signals: %s", text_error(error));
-}
-
-void signal_stack_release(const struct thread *thread)
-{
-    if (thread->signal_stack)
-        sys(munmap, thread->signal_stack, OWN_STACK_BYTES);
 }
 
 static bool is_on(const stack_t *stack, uintptr_t sp)
@@ -64,7 +58,7 @@ static long set_stack(stack_t *own, stack_t wanted, uintptr_t sp)
     return 0;
 }
 
-long hook_sigaltstack(const struct registers *registers)
+long signal_stack_change(const struct registers *registers)
 {
     const stack_t *wanted = (const stack_t *)syscall_argument(registers, 0);
     stack_t *answer = (stack_t *)syscall_argument(registers, 1);

@@ -9,9 +9,9 @@
 
 /* On the thread itself, before it can take a signal. */
 void signal_stack_start(struct thread *thread);
-void signal_stack_release(const struct thread *thread);
 
-long hook_sigaltstack(const struct registers *registers);
+/* sigaltstack. */
+long signal_stack_change(const struct registers *registers);
 
 /* The first to see a signal. What is the program's moves to where the kernel would have put it. */
 void signal_arrive(int number, siginfo_t *info, ucontext_t *interrupted);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "keys/keys.h"
+#include "rtld/shortage.h"
 
 #define BLOCK_BYTES (256 * 1024UL)
 
@@ -18,7 +19,7 @@ void *memory_keep(size_t size)
         left = align_up(sizeof *kept_blocks + size, BLOCK_BYTES);
         struct kept_block *block = keys_allocate(left);
         if (!block)
-            refuse("%s", text_error(-ENOMEM));
+            refuse("%s", shortage_cause());
         *block = (struct kept_block){kept_blocks, left};
         kept_blocks = block;
         next = (char *)(block + 1);

@@ -10,6 +10,7 @@
 #include "launch/launch.h"
 #include "libc-hooks/signals.h"
 #include "rtld/object.h"
+#include "rtld/shortage.h"
 #include "rtld/stats.h"
 #include "rtld/trace.h"
 
@@ -135,7 +136,7 @@ static _Noreturn void restart(const char *purpose)
 {
     struct launch *launch = sys_allocate(launch_size(start.environment));
     if (!launch)
-        refuse("cannot start again %s: %s", purpose, text_error(-ENOMEM));
+        refuse("cannot start again %s: %s", purpose, shortage_cause());
     const char *path =
         text_after(session->start.program, "/proc/self/") ? OWN_FILE : session->start.program;
     launch->start.static_tls_room = session->start.static_tls_room;

@@ -16,4 +16,7 @@ void violation_forbid(const char *format, ...) PRINTF_LIKE(1);
 /* For a broken Trusted Stack or handle, which --audit cannot let pass. */
 _Noreturn void violation_stop(const char *format, ...) PRINTF_LIKE(1);
 
+/* The line that ends each report. */
+void violation_say_chain(void);
+
 #endif

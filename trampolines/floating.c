@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "keys/keys.h"
+#include "rtld/shortage.h"
 
 #define FRAME_COUNT 32768
 #define STACK_BYTES (8UL << 20)
@@ -49,7 +50,7 @@ static struct context *create(void)
     if (chunk >= CHUNK_COUNT || !chunks[chunk]) {
         char *memory = chunk < CHUNK_COUNT ? keys_allocate(size) : NULL;
         if (!memory)
-            refuse("cannot make a Trusted Stack for a coroutine: %s", text_error(-ENOMEM));
+            refuse("cannot make a Trusted Stack for a coroutine: %s", shortage_cause());
         if (!__sync_bool_compare_and_swap(&chunks[chunk], NULL, memory))
             sys(munmap, memory, size);
     }

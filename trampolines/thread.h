@@ -29,6 +29,9 @@ struct jump_state {
     struct registers registers;
 };
 
+/* Handlers that ask for an alternate stack may use it, on threads that are older than they are. */
+#define SIGNAL_STACK_BYTES (256 * 1024UL)
+
 struct thread {
     struct thread *next, **link;
     struct context *home, *outside;
@@ -60,10 +63,10 @@ struct thread {
     uint32_t lent_region;             /* and whose they were. */
 
     /* These belong to libc-hooks/. */
-    void *signal_stack;
     stack_t program_signal_stack;
     struct thread_plan next_child;
     struct signal_actions *actions;
+    void *signal_stack;       /* The spare one of overflow.h, or that of signal_stack.h. */
     uint64_t blocked_in_name; /* Those of RESERVED_SIGNALS that the program believes blocked. */
     uint64_t start_mask;
     struct registers start_registers;

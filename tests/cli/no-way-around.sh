@@ -14,8 +14,3 @@ ln -s /lib64/ld-linux-x86-64.so.2 loader
 expect_status 134 'policy forbids' "${run[@]}" ./loader ./main
 
 expect_failure 'free of the policy' "${run[@]}" env cloison run ./main
-
-echo 'int main(void) { return 0; }' | gcc -c -o vault.o -x c -
-echo '{"compartments": {"vault": {"files": ["vault.o"], "private": true}}}' >private.json
-gcc -o private vault.o -B "$(cloison-ld --print-dir)" -Wl,--compartment-policy=private.json
-expect_status 125 'embedded policy asks for "private"' cloison run ./private

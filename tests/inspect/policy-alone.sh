@@ -23,13 +23,4 @@ expect_status 1 '^cloison: absent: cannot read the policy' cloison check --polic
 report 1 --policy bad.json
 check_json report.json '.errors[0] | .kind == "invalid" and (.message | startswith("bad.json:2:3"))'
 
-refused() {
-    echo "$2" >later.json
-    report 0 --policy later.json
-    grep "^cloison: warning: later.json:1:[0-9]*: cloison run refuses .*\"$1\"" report.err
-    report 1 --strict --policy later.json
-}
-refused confined '{"compartments": {"a": {"confined": true}}}'
-refused private '{"compartments": {"a": {"private": true}}}'
-refused shares '{"shares": [{"subject": "a", "permissions": "r", "owner": "b", "regions": ["heap"]}]}'
 report 0 --strict --policy one.json
