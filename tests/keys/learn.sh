@@ -30,7 +30,7 @@ check_learning() {
     learn main data sys-read
     shares_are '["rw main heap other_block", "rw main data"]'
     allowed main data sys-read
-    cloison check --json --policy policy.json ./main >check.json
+    cloison check --json --policy policy.json >check.json
     check_json check.json '[.exposures[].message | test("may write the data of main: every global")] | any'
 
     protect two private
