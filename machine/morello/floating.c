@@ -1,10 +1,12 @@
 /*
- * Scalar floating point in single and double precision, by the host's arithmetic. It always rounds
- * to nearest and keeps no exception flags. Bit 22 of an instruction chooses double precision.
+ * Scalar floating point in single and double precision, by the host's arithmetic. It has only the
+ * default modes, and raises no flags in FPSR. Bit 22 of an instruction chooses double precision.
  */
 #include <math.h>
 
 #include "machine/morello/morello.h"
+
+#define FPCR_MODES 22
 
 union number {
     uint64_t bits;
@@ -28,8 +30,16 @@ static double value_of(uint64_t bits, unsigned width)
     return width == 64 ? number.twice : number.single;
 }
 
-static double operand(const struct machine *m, uint32_t word, unsigned number)
+/* Other ways to round, to flush or to make NaNs stop the program, and give no wrong answer. */
+static void require_default_modes(struct machine *m, uint32_t word)
 {
+    if (field(m->controls[FPCR], FPCR_MODES, 4))
+        morello_undefined(m, word);
+}
+
+static double operand(struct machine *m, uint32_t word, unsigned number)
+{
+    require_default_modes(m, word);
     return value_of(bits_of(m, word, number), width_of(word));
 }
 
@@ -105,7 +115,7 @@ static void binary(struct machine *m, uint32_t word)
 {
     unsigned width = width_of(word), operation = field(word, 12, 4);
     const uint64_t inputs[] = {bits_of(m, word, rn(word)), bits_of(m, word, rm(word))};
-    double a = value_of(inputs[0], width), b = value_of(inputs[1], width);
+    double a = operand(m, word, rn(word)), b = operand(m, word, rm(word));
     const double results[] = {a * b,
                               a / b,
                               a + b,
@@ -128,7 +138,7 @@ static void multiply_add(struct machine *m, uint32_t word)
                                    (bit(word, 21) != bit(word, 15) ? sign_bit(width) : 0),
                                bits_of(m, word, rm(word))};
     double c = value_of(inputs[0], width), a = value_of(inputs[1], width),
-           b = value_of(inputs[2], width);
+           b = operand(m, word, rm(word));
     bool is_invalid =
         ((a == 0 && isinf(b)) || (isinf(a) && b == 0)) && !is_signalling(inputs[0], width);
     m->vectors[rd(word)] = outcome(width == 64 ? fma(a, b, c) : fmaf((float)a, (float)b, (float)c),
@@ -176,6 +186,7 @@ static int fraction_bits(struct machine *m, uint32_t word)
 
 static void convert_integer(struct machine *m, uint32_t word, __int128 value)
 {
+    require_default_modes(m, word);
     double whole = bit(word, 22) ? (double)value : (float)value;
     m->vectors[rd(word)] = encoded(ldexp(whole, -fraction_bits(m, word)), width_of(word));
 }

@@ -36,6 +36,8 @@ enum morello_control {
     CPACR,
     CCTLR_EL0,
     CCTLR_EL1,
+    FPCR,
+    FPSR,
     TIMER_ACCESS,
     TIMER_CONTROL,
     GIC_DISTRIBUTOR_CONTROL,

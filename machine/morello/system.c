@@ -25,6 +25,7 @@ enum trait {
     IS_MORELLOS = 1 << 7,
     ONLY_WHOLE = 1 << 8,
     GIVES_WAY_TO_RTPIDR = 1 << 9,
+    NEEDS_VECTORS = 1 << 10,
 };
 
 /* Registers that are more than some bits of a control. */
@@ -70,6 +71,8 @@ static const struct system_register {
     {NUMBER(0, 1, 0, 2), CPACR, NEEDS_SYSTEM, UINT32_MAX, PLAIN},
     {NUMBER(0, 1, 2, 2), CCTLR_EL1, NEEDS_SYSTEM | IS_MORELLOS, 0xff, PLAIN},
     {NUMBER(3, 1, 2, 2), CCTLR_EL0, FOR_EL0 | NEEDS_SYSTEM | IS_MORELLOS, 0xdc, PLAIN},
+    {NUMBER(3, 4, 4, 0), FPCR, FOR_EL0 | NEEDS_VECTORS, 0x07c00000, PLAIN},
+    {NUMBER(3, 4, 4, 1), FPSR, FOR_EL0 | NEEDS_VECTORS, 0xf800009f, PLAIN},
     {NUMBER(0, 0, 0, 5), NO_CONTROL, READ_ONLY | NEEDS_SYSTEM, 1U << 31, PLAIN}, /* MPIDR_EL1 */
     {NUMBER(0, 14, 1, 0), TIMER_ACCESS, NEEDS_SYSTEM, 0x3ff, PLAIN},             /* CNTKCTL_EL1 */
     {NUMBER(3, 14, 0, 0), NO_CONTROL, EL0_READS | READ_ONLY, TIMER_HERTZ, COUNTER},
@@ -134,6 +137,8 @@ static const struct system_register *find_register(struct machine *m, uint32_t w
         refuse_access(m, word);
     if (r->traits & IS_MORELLOS)
         morello_require_capabilities(m);
+    if (r->traits & NEEDS_VECTORS)
+        morello_require_vectors(m);
     return r;
 }
 

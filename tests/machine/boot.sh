@@ -26,6 +26,10 @@ for target in riscv morello; do
     expect_status 125 'does not run .* code' "$MACHINE" boot --emulator /bin/true streams
 done
 
+program morello upwards '__asm__("msr fpcr, %0; fmov d0, d1; fadd d0, d0, d0" :: "r"(1L << 22))'
+expect_status 125 'halted: illegal instruction' "$MACHINE" boot --log log upwards
+[[ $(grep -B1 -m1 illegal log) == *fadd* ]]
+
 program riscv killed 'say("\377\003"); leave(128 + 6)'
 python3 -c 'import subprocess, sys; assert subprocess.call(sys.argv[1:]) == -6' "$MACHINE" boot killed
 expect_status 125 "cannot pass on the program's output" "$MACHINE" boot streams >/dev/full
