@@ -37,13 +37,12 @@ struct device {
 
 /* Each processor's bits for the permissions that they have in common. */
 struct common_permissions {
-    uint64_t load, store, execute, load_capability, store_capability, seal, unseal;
+    uint64_t load, store, execute, load_capability;
 };
 
 #define COMMON_PERMISSIONS                                                                         \
     {                                                                                              \
-        PERMIT_LOAD, PERMIT_STORE, PERMIT_EXECUTE, PERMIT_LOAD_CAPABILITY,                         \
-            PERMIT_STORE_CAPABILITY, PERMIT_SEAL, PERMIT_UNSEAL                                    \
+        PERMIT_LOAD, PERMIT_STORE, PERMIT_EXECUTE, PERMIT_LOAD_CAPABILITY                          \
     }
 
 struct processor {

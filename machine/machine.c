@@ -184,9 +184,6 @@ struct capability_view machine_view(const struct machine *machine, struct capabi
                                    .stores = held & bits->store,
                                    .executes = held & bits->execute,
                                    .loads_capabilities = held & bits->load_capability,
-                                   .stores_capabilities = held & bits->store_capability,
-                                   .seals = held & bits->seal,
-                                   .unseals = held & bits->unseal,
                                    .is_sentry =
                                        type_of(machine->format, capability) == TYPE_SENTRY};
     machine->processor->describe(machine, capability, &view);

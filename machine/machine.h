@@ -35,7 +35,7 @@ struct machine_fault {
 /* A capability in terms that both instruction sets share. */
 struct capability_view {
     uint64_t base, top; /* A top of 2^64 is given as one less. */
-    bool loads, stores, executes, loads_capabilities, stores_capabilities, seals, unseals;
+    bool loads, stores, executes, loads_capabilities;
     bool loads_mutable; /* If not, what is loaded through it cannot be stored through. */
     bool is_sealed, is_sentry;
     bool is_colored, is_retracted;

@@ -65,6 +65,8 @@ struct purecap_debug {
     uint64_t trampolines, trampoline_count;
     /* An entry for each compartment. A trusted frame's FRAME_CALLEE points at one. */
     uint64_t stack_lookup_table;
+    /* While a handler runs: the registers set aside, and a word that holds the frame under it. */
+    uint64_t signal_registers, signal_frame;
 };
 
 extern struct purecap_debug purecap_debug;

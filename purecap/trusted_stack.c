@@ -45,6 +45,8 @@ void trusted_stack_start(uint64_t seal)
         refer(&frames[i - 1].links[0], &frames[i]);
         refer(&frames[i].links[1], &frames[i - 1]);
     }
+    purecap_debug.signal_registers = (uintptr_t)&interruptions[INTERRUPTION_SIGNAL].registers;
+    purecap_debug.signal_frame = (uintptr_t)&interruptions[INTERRUPTION_SIGNAL].frame;
     compartment_refer(&frames[0].callee, LOADER_COMPARTMENT);
     refer(&registers.frame, frames);
     snare_new(&return_snare)->kind = SNARE_RETURN;

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "policy/memory.h"
 #include "tools/cheritree/process/source.h"
+#include "tools/cheritree/purecap/source.h"
 #include "tools/cheritree/report/report.h"
 
 #define EXIT_OVER_BUDGET 1
@@ -18,9 +19,11 @@ int main(int count, char **words)
 
     report_check_files(&options);
     struct snapshot snapshot = {0};
-    process_take_snapshot(&snapshot, &options);
+    bool is_on_machine = purecap_take_snapshot(&snapshot, &options);
+    if (!is_on_machine)
+        process_take_snapshot(&snapshot, &options);
     snapshot_finish(&snapshot);
     bool is_within_budget = report_snapshot(&snapshot, &options);
-    int status = process_finish(&options);
+    int status = is_on_machine ? purecap_finish(&snapshot, &options) : process_finish(&options);
     return is_within_budget ? status : EXIT_OVER_BUDGET;
 }

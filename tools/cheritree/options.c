@@ -10,6 +10,7 @@
 
 #include "base/sys.h"
 #include "base/text.h"
+#include "policy/memory.h"
 #include "tools/cheritree/report/output.h"
 
 #define SEE_HELP "; `cheritree --help` shows how"
@@ -60,6 +61,7 @@ enum letter {
     HEAP,
     HIT,
     KILL,
+    EMULATOR,
     AT,
     PID,
     CORE,
@@ -84,6 +86,7 @@ static const struct option known[] = {{"json", required_argument, NULL, JSON},
                                       {"heap", required_argument, NULL, HEAP},
                                       {"hit", required_argument, NULL, HIT},
                                       {"kill", no_argument, NULL, KILL},
+                                      {"emulator", required_argument, NULL, EMULATOR},
                                       {"at", required_argument, NULL, AT},
                                       {"pid", required_argument, NULL, PID},
                                       {"core", required_argument, NULL, CORE},
@@ -171,6 +174,8 @@ static void take(struct options *options, int letter)
     case KILL:
         options->kills = true;
         break;
+    case EMULATOR:
+        refuse("--emulator: tags are read from the built-in machine; leave this option out");
     case AT:
         options->function = optarg;
         break;
@@ -217,6 +222,12 @@ static void check_combination(const struct options *options, const bool *given, 
     if (!given[DIFF] &&
         (options->reachable_budget.is_percent || options->writable_budget.is_percent))
         refuse("a budget in percent goes only with --diff");
+}
+
+char *options_moment(const struct options *options)
+{
+    return options->hit == 1 ? policy_format("at %s", options->function)
+                             : policy_format("at call %lu of %s", options->hit, options->function);
 }
 
 void options_read(struct options *options, int count, char **words)

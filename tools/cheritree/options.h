@@ -37,5 +37,7 @@ struct options {
 };
 
 void options_read(struct options *options, int count, char **words);
+/* For --at: "at call 2 of parse". */
+char *options_moment(const struct options *options);
 
 #endif

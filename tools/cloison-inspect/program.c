@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "policy/memory.h"
+#include "tools/cloison-inspect/path.h"
 
 /* The kernel's limits on #! lines. */
 #define HEAD_BYTES 256
@@ -23,19 +24,10 @@ void give_up(int status, const char *path, const char *cause)
 
 static const char *search_path(const char *command)
 {
-    if (strchr(command, '/'))
-        return command;
-    char *folders = policy_format("%s", getenv("PATH") ?: "/bin:/usr/bin");
     bool seen = false;
-    for (const char *folder; *command && (folder = strsep(&folders, ":"));) {
-        const char *path = policy_format("%s/%s", *folder ? folder : ".", command);
-        struct stat status;
-        if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-            continue;
-        if (access(path, X_OK) == 0)
-            return path;
-        seen = true;
-    }
+    const char *path = executable_in_path(command, &seen);
+    if (path)
+        return path;
     if (seen)
         give_up(EXIT_CANNOT_RUN, command, strerror(EACCES));
     give_up(EXIT_NOT_FOUND, command,

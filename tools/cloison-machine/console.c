@@ -9,6 +9,7 @@
 #include "machine/bundle.h"
 #include "policy/memory.h"
 
+#define SLICE 1000000
 #define STATUS_OF_SIGNALS 128
 
 volatile sig_atomic_t ending_signal;
@@ -68,9 +69,36 @@ FILE *console_open(struct console *console)
 {
     catch_endings();
     console->current = console->output;
-    FILE *uart = policy_checked(fopencookie(console, "w", (cookie_io_functions_t){.write = take}));
-    setlinebuf(uart);
-    return uart;
+    console->uart =
+        policy_checked(fopencookie(console, "w", (cookie_io_functions_t){.write = take}));
+    setlinebuf(console->uart);
+    return console->uart;
+}
+
+/* In slices, between which a line that is not yet whole is shown, and a signal is noticed. */
+enum machine_stop console_run(struct console *console, struct machine *machine, uint64_t end)
+{
+    enum machine_stop stop = MACHINE_LIMIT;
+    for (uint64_t left;
+         stop == MACHINE_LIMIT && !ending_signal && (left = end - machine_instructions(machine));) {
+        stop = machine_run(machine, left < SLICE ? left : SLICE);
+        fflush(console->uart);
+    }
+    return stop;
+}
+
+int machine_ending(const struct machine *machine, enum machine_stop stop)
+{
+    const struct machine_fault *fault = machine_fault(machine);
+    if (stop == MACHINE_EXITED)
+        return machine_exit_status(machine);
+    if (stop == MACHINE_LIMIT && !ending_signal)
+        say("stopped at 0x%lx, after the limit of %lu instructions", machine_pc(machine),
+            machine_instructions(machine));
+    if (stop == MACHINE_HALTED)
+        say("the machine halted: %s at 0x%lx (address 0x%lx)", fault->cause, fault->pc,
+            fault->address);
+    return EXIT_CLOISON_FAILED;
 }
 
 void console_exit(const struct console *console, int status)

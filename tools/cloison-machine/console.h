@@ -6,10 +6,12 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "machine/machine.h"
+
 struct console {
     FILE *output, *errors;
     FILE *crossings; /* May be NULL. */
-    FILE *current;
+    FILE *uart, *current;
     bool is_escaped, was_killed;
 };
 
@@ -18,6 +20,11 @@ extern volatile sig_atomic_t ending_signal;
 
 /* The stream to write the UART's bytes to. It holds back a line until it is whole. */
 FILE *console_open(struct console *console);
+
+/* Runs a machine that writes to this console, until its count is `end` or a signal comes. */
+enum machine_stop console_run(struct console *console, struct machine *machine, uint64_t end);
+/* The exit status of a machine that has stopped for good. Says why, if it did not exit. */
+int machine_ending(const struct machine *machine, enum machine_stop stop);
 
 /* Exits as the target did: with its status, or by the signal that it named or that stopped it. */
 _Noreturn void console_exit(const struct console *console, int status);

@@ -9,13 +9,10 @@
 #include "launch/session.h"
 #include "machine/bundle.h"
 #include "policy/memory.h"
-#include "policy/reader.h"
 #include "tools/cloison-helper/report.h"
 #include "tools/cloison-machine/console.h"
 #include "tools/cloison-machine/crossings.h"
 #include "tools/cloison-machine/emulator.h"
-
-#define SLICE 1000000
 
 static const char usage[] =
     "usage: cloison-machine run  [PROTECTION]... [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
@@ -61,7 +58,7 @@ static void take_session(struct request *request, struct image file)
         refuse("%s: it is not a session of this version of Cloison", optarg);
     request->policy = session_policy(session);
     request->flags = session->audit ? BUNDLE_AUDIT : 0;
-    request->colors = session->heap == HEAP_COLORED;
+    request->flags |= session->heap == HEAP_COLORED ? heap_flags("colored") : 0;
     request->stats = *session->stats ? session->stats : NULL;
     request->trace = *session->trace.path ? session->trace.fd : -1;
 }
@@ -76,9 +73,7 @@ static void take_option(struct request *request, const struct option *option)
         request->flags |= BUNDLE_AUDIT;
         break;
     case 'H':
-        if (strcmp(optarg, "colored") != 0 && strcmp(optarg, "quarantine") != 0)
-            refuse("--heap %s: the choices are colored and quarantine", optarg);
-        request->colors = strcmp(optarg, "colored") == 0;
+        request->flags = (request->flags & BUNDLE_AUDIT) | heap_flags(optarg);
         break;
     case 's':
         take_session(request, image_read(optarg));
@@ -148,16 +143,13 @@ static struct image pack(const struct request *request)
 {
     struct packing packing = {
         .policy = request->policy, .arguments = request->operands, .flags = request->flags};
-    char *error;
-    if (request->policies.count && !(packing.policy = policy_read_files(
-                                         request->policies.items, request->policies.count, &error)))
-        refuse("%s", error);
+    if (!packing.policy)
+        packing.policy = policy_of_files(request->policies.items, request->policies.count);
     packing.objects = read_pure_capability_objects(*request->operands);
     list_each (object, &packing.objects)
         protect_input(request, object->path);
     list_each (policy, &request->policies)
         protect_input(request, *policy);
-    packing.flags |= request->colors ? BUNDLE_COLORED_HEAP | BUNDLE_HAS_COLORS : 0;
     packing.flags |= request->stats || request->trace >= 0 ? BUNDLE_WATCH : 0;
     return image_pack(&packing);
 }
@@ -172,47 +164,21 @@ static void write_image(const char *path, struct image image)
         refuse("%s: cannot write the image: %s", path, strerror(errno));
 }
 
-/* In slices, between which a line that is not yet whole is shown, and a signal is noticed. */
-static enum machine_stop run_until(struct machine *machine, uint64_t end, FILE *uart)
-{
-    enum machine_stop stop = MACHINE_LIMIT;
-    for (uint64_t left;
-         stop == MACHINE_LIMIT && !ending_signal && (left = end - machine_instructions(machine));) {
-        stop = machine_run(machine, left < SLICE ? left : SLICE);
-        fflush(uart);
-    }
-    return stop;
-}
-
 static enum machine_stop run_machine(const struct request *request, struct machine *machine,
-                                     FILE *uart)
+                                     struct console *console)
 {
     FILE *log = request->log ? fopen(request->log, "we") : NULL;
     if (request->log && !log)
         refuse("%s: %s", request->log, strerror(errno));
     machine_trace(machine, log);
     if (request->interrupt_at < request->limit) {
-        run_until(machine, request->interrupt_at, uart);
+        console_run(console, machine, request->interrupt_at);
         machine_interrupt(machine);
     }
-    enum machine_stop stop = run_until(machine, request->limit, uart);
+    enum machine_stop stop = console_run(console, machine, request->limit);
     if (log && (ferror(log) | fclose(log)))
         refuse("%s: %s", request->log, strerror(errno));
     return stop;
-}
-
-static int status_of(const struct machine *machine, enum machine_stop stop)
-{
-    const struct machine_fault *fault = machine_fault(machine);
-    if (stop == MACHINE_EXITED)
-        return machine_exit_status(machine);
-    if (stop == MACHINE_LIMIT && !ending_signal)
-        say("stopped at 0x%lx, after the limit of %lu instructions", machine_pc(machine),
-            machine_instructions(machine));
-    if (stop == MACHINE_HALTED)
-        say("the machine halted: %s at 0x%lx (address 0x%lx)", fault->cause, fault->pc,
-            fault->address);
-    return EXIT_CLOISON_FAILED;
 }
 
 static _Noreturn void boot(const struct request *request, struct image image)
@@ -232,8 +198,9 @@ static _Noreturn void boot(const struct request *request, struct image image)
     if (request->stats || request->trace >= 0)
         console.crossings = crossings_open(request->stats, request->trace);
 
-    int status = request->emulator ? emulator_run(request->emulator, isa, image, uart)
-                                   : status_of(machine, run_machine(request, machine, uart));
+    int status = request->emulator
+                     ? emulator_run(request->emulator, isa, image, uart)
+                     : machine_ending(machine, run_machine(request, machine, &console));
     fclose(uart);
     if (console.crossings)
         fclose(console.crossings);

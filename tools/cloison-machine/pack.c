@@ -9,10 +9,32 @@
 #include "machine/bundle.h"
 #include "machine/machine.h"
 #include "policy/memory.h"
+#include "policy/reader.h"
 
 #define COLORS_VARIABLE "CLOISON_HEAP_COLORS"
 #define FEWEST_COLORS 1024UL
 #define MOST_COLORS (1UL << 21)
+
+uint32_t heap_flags(const char *kind)
+{
+    if (strcmp(kind, "colored") != 0 && strcmp(kind, "quarantine") != 0)
+        refuse("--heap %s: the choices are colored and quarantine", kind);
+    return strcmp(kind, "colored") == 0 ? BUNDLE_COLORED_HEAP | BUNDLE_HAS_COLORS : 0;
+}
+
+const struct policy_table *policy_of_files(const char *const *paths, size_t count)
+{
+    char *error;
+    const struct policy_table *table = count ? policy_read_files(paths, count, &error) : NULL;
+    if (count && !table)
+        refuse("%s", error);
+    return table;
+}
+
+char *loader_path(const Elf64_Ehdr *program)
+{
+    return policy_format("%s/loader", target_folder(program));
+}
 
 struct image image_read(const char *path)
 {
@@ -121,7 +143,7 @@ struct image image_pack(const struct packing *packing)
     bool is_riscv = program->e_machine == EM_RISCV;
     if ((packing->flags & BUNDLE_COLORED_HEAP) && !is_riscv)
         refuse("--heap colored: Morello has no colored capabilities; use --heap quarantine");
-    const char *path = policy_format("%s/loader", target_folder(program));
+    const char *path = loader_path(program);
     struct image loader = image_read(path);
     struct machine *trial =
         policy_checked(machine_new(is_riscv ? MACHINE_RISCV : MACHINE_MORELLO, NULL));

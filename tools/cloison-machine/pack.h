@@ -18,8 +18,12 @@ struct packing {
 };
 
 /* These end the process with a message if they fail. */
+uint32_t heap_flags(const char *kind);
+const struct policy_table *policy_of_files(const char *const *paths, size_t count);
 struct image image_read(const char *path);
 struct image image_pack(const struct packing *packing);
+
+char *loader_path(const Elf64_Ehdr *program);
 
 /* An ELF image, with one more segment to load. */
 struct image image_with_segment(struct image image, uint64_t address, struct image contents);

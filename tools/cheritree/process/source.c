@@ -98,10 +98,7 @@ static uint16_t owner_in_thread(const struct layout *layout, int thread, bool lo
 
 static char *moment_of(const struct options *options, const struct target *target)
 {
-    if (!options->function)
-        return policy_format("in %s", target->name);
-    return options->hit == 1 ? policy_format("at %s", options->function)
-                             : policy_format("at call %lu of %s", options->hit, options->function);
+    return options->function ? options_moment(options) : policy_format("in %s", target->name);
 }
 
 void process_take_snapshot(struct snapshot *snapshot, const struct options *options)
