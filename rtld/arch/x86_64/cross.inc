@@ -115,7 +115,7 @@ cloison_quick:
         mov     %gs:STACK_TOP(, %r14, 8), %r14
         lea     .Llanding(%rip), %r15
         cmp     %r12, %r15
-        je      .Lundo                    /* a tail call */
+        je      .Lquick_tail
         cmp     %bx, %r13w
         je      .Lundo                    /* the same stack */
         lea     -8(%r14), %r15
@@ -189,6 +189,7 @@ __morestack:
         .type   cloison_general, @function
 cloison_general:
 #include "remembered.inc"
+#include "tail.inc"
 
 /* As at the quick path's start, but with the callee-saved registers in the unpushed frame at rbp. */
 .Lundo:
