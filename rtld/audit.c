@@ -49,8 +49,10 @@ EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
     runtime_finish_start();
     objects_release_closed();
     for (struct object *object = objects_first(); object; object = object->next) {
-        if (object->size && !object->imports_are_checked)
+        if (object->size && !object->imports_are_checked) {
             access_check_imports(object);
+            object_shed_tables(object);
+        }
         object->imports_are_checked = true;
     }
 }

@@ -14,6 +14,8 @@
 #include "rtld/shortage.h"
 #include "trampolines/memo.h"
 
+#define FEWEST_BYTES_TO_SHED (16 * 1024)
+
 static struct object *first;
 
 struct object *objects_first(void)
@@ -57,6 +59,12 @@ void objects_release_closed(void)
         if (object->size && object->is_closing &&
             sys(mincore, object->base, PAGE_BYTES, &residence) == -ENOMEM)
             release(object);
+}
+
+void object_shed_tables(const struct object *object)
+{
+    if (object->is_cached && object->plan.tables_size > FEWEST_BYTES_TO_SHED)
+        sys(madvise, object->tables, object->plan.tables_size, MADV_DONTNEED);
 }
 
 /* A dlopen that fails unmaps its objects without a word. */
@@ -163,6 +171,7 @@ struct object *object_open(const struct link_map *map)
     object->base = base;
     object->map = map;
     object->is_program = is_program;
+    object->is_cached = file.fd >= 0;
     object->is_closing = object->imports_are_checked = false;
     object->tables = plan_file_map(&file, 0, plan->tables_size, PROT_READ, plan->tables_offset);
     if (!object->tables)

@@ -23,7 +23,7 @@ struct object {
     const char *name; /* Its soname, else its file name. */
     struct policy_object facts;
     size_t facts_size; /* Of the memory that holds the facts' strings. */
-    bool is_program, is_closing, imports_are_checked;
+    bool is_program, is_closing, imports_are_checked, is_cached;
     struct plan plan;
 };
 
@@ -31,6 +31,8 @@ struct object {
 struct object *object_open(const struct link_map *map);
 /* The loader reports a closing before it unmaps, and at exit too, so this looks. */
 void objects_release_closed(void);
+/* Once it is bound, few of its tables are read again. Those come back from the cache. */
+void object_shed_tables(const struct object *object);
 struct object *objects_first(void);
 const struct object *object_loader(void);
 

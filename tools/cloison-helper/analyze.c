@@ -10,13 +10,20 @@
 #include "tools/cloison-helper/cache.h"
 #include "tools/cloison-helper/commands.h"
 
+/* The kernel caches a large write in large pages, and a process would then map 2 MiB at a touch. */
+#define LARGEST_WRITE_BYTES (32 * 1024UL)
+
 /* Pads with zeros first: the output is a pipe, which cannot seek. */
 static bool write_at(int fd, uint64_t *written, uint64_t offset, const void *bytes, size_t size)
 {
     static const char zeros[PAGE_BYTES];
     size_t gap = offset - *written;
     *written = offset + size;
-    return write_whole(fd, zeros, gap) && write_whole(fd, bytes, size);
+    bool is_written = write_whole(fd, zeros, gap);
+    for (size_t at = 0; is_written && at < size; at += LARGEST_WRITE_BYTES)
+        is_written = write_whole(fd, (const char *)bytes + at,
+                                 size - at < LARGEST_WRITE_BYTES ? size - at : LARGEST_WRITE_BYTES);
+    return is_written;
 }
 
 static uint64_t plan_offset(const struct plan *plan)
