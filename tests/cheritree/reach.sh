@@ -5,11 +5,6 @@ need_ptrace
 # shellcheck disable=SC2034 # ways.sh reads them.
 compile_with=-g link_with="-L$BUILD/lib -Wl,-rpath,$BUILD/lib -lcloison"
 
-# The name of libone's compartment, which cheritree also takes without its object's.
-one() {
-    [[ ${way:-} == split* ]] && echo one || echo libone.so
-}
-
 # reach ARGUMENT...: leaves the report in reach.json and the summary in reach.out.
 reach() {
     rm -f reach.json

@@ -1,8 +1,12 @@
 /* cheritree: takes a snapshot from a source of memory, and hands it to the reports. */
+#include <stdlib.h>
+#include <unistd.h>
+
 #include "base/text.h"
 #include "policy/memory.h"
 #include "tools/cheritree/process/source.h"
 #include "tools/cheritree/purecap/source.h"
+#include "tools/cheritree/report/output.h"
 #include "tools/cheritree/report/report.h"
 
 #define EXIT_OVER_BUDGET 1
@@ -23,7 +27,13 @@ int main(int count, char **words)
     if (!is_on_machine)
         process_take_snapshot(&snapshot, &options);
     snapshot_finish(&snapshot);
-    bool is_within_budget = report_snapshot(&snapshot, &options);
+    char *summary;
+    bool is_within_budget = report_snapshot(&snapshot, &options, &summary);
+    /* Except on a terminal, a program that is paused may have written half a line. */
+    bool is_shown_first = isatty(STDOUT_FILENO);
+    put_standard_output(is_shown_first ? summary : "");
     int status = is_on_machine ? purecap_finish(&snapshot, &options) : process_finish(&options);
+    put_standard_output(is_shown_first ? "" : summary);
+    free(summary);
     return is_within_budget ? status : EXIT_OVER_BUDGET;
 }

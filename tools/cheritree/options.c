@@ -131,8 +131,7 @@ static struct budget budget_in(int letter)
 
 static _Noreturn void print_and_exit(const char *text)
 {
-    fputs(text, stdout);
-    flush_standard_output();
+    put_standard_output(text);
     exit(0);
 }
 

@@ -8,6 +8,7 @@
 
 #define DIGIT_BITS 11
 #define DIGIT_COUNT (1U << DIGIT_BITS)
+#define LOOKAHEAD 16
 #define MOST_NAMES_LISTED 20
 
 const char *kind_name(enum kind kind)
@@ -141,7 +142,10 @@ static void make_intervals(struct snapshot *snapshot)
     for (uint64_t at = 0; next < count || open.count;) {
         at = open.count ? at : keys[next].start;
         for (; next < count && keys[next].start == at; next++) {
-            __builtin_prefetch(&places[keys[next + 16 < count ? next + 16 : next].place]);
+            const struct place *later =
+                &places[keys[next + LOOKAHEAD < count ? next + LOOKAHEAD : next].place];
+            __builtin_prefetch(later);
+            __builtin_prefetch(&later->note);
             list_add(&open, keys[next].place);
         }
         struct interval interval = {at, next < count ? keys[next].start : UINT64_MAX, open.items[0],
@@ -150,8 +154,8 @@ static void make_intervals(struct snapshot *snapshot)
             const struct place *place = &places[*index];
             interval.end = place->end < interval.end ? place->end : interval.end;
             interval.permissions |= place->permissions;
-            interval.place =
-                explains_better(place, &places[interval.place]) ? *index : interval.place;
+            if (*index != interval.place && explains_better(place, &places[interval.place]))
+                interval.place = *index;
         }
         if (interval.end > at)
             add_interval(snapshot, interval);

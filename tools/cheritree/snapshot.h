@@ -70,7 +70,7 @@ struct step {
 struct snapshot;
 
 struct source {
-    /* Short, quick to find, and the same in another run: a symbol, or an allocation site. */
+    /* Quick to find, never freed, and the same in another run: a symbol, or an allocation site. */
     const char *(*name)(const struct snapshot *snapshot, const struct place *place);
     struct step (*explain)(const struct snapshot *snapshot, uint32_t place);
     /* Adds the bounds of each symbol of that name. */

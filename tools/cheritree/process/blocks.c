@@ -23,6 +23,7 @@ struct blocks {
     const struct runtime *runtime;
     struct debug_heap heap;
     struct area *areas;
+    unsigned window_bits;
     const char **window_bytes;
     LIST(struct arena) arenas;
     struct site *sites;
@@ -55,6 +56,7 @@ struct blocks *blocks_open(const struct runtime *runtime)
 static void read_colors(struct blocks *blocks, struct area *area)
 {
     const struct debug_heap *heap = &blocks->heap;
+    blocks->window_bits = (unsigned)__builtin_ctzll(heap->window_colors * PAGE_BYTES);
     area->origin = heap->start;
     area->slot_size = PAGE_BYTES;
     area->count = target_word(blocks->runtime->target, heap->color_count);
@@ -98,9 +100,10 @@ static uint64_t slot_at(const struct blocks *blocks, const struct area *area, ui
     return area == blocks->areas ? offset / PAGE_BYTES : offset / area->slot_size;
 }
 
-static bool read_block(const struct blocks *blocks, const struct area *area, uint64_t slot,
+static bool read_block(const struct blocks *blocks, const struct area *area, uint64_t address,
                        struct block *block)
 {
+    uint64_t slot = slot_at(blocks, area, address);
     const struct debug_heap *heap = &blocks->heap;
     bool is_colored = area == blocks->areas;
     const uint64_t *record =
@@ -111,26 +114,14 @@ static bool read_block(const struct blocks *blocks, const struct area *area, uin
                             is_colored ? extent % PAGE_BYTES : extent,
                             (uint32_t)bits_of(*record, heap->record_site)};
     return bits_of(*record, heap->record_state) == heap->state_live &&
-           block->size <= area->slot_size && offset <= area->slot_size - block->size;
+           block->size <= area->slot_size && offset <= area->slot_size - block->size &&
+           address - block->start <= block->size;
 }
 
 bool blocks_find(struct blocks *blocks, uint64_t address, struct block *block)
 {
     struct area *area = area_at(blocks, address);
-    uint64_t slot = slot_at(blocks, area, address);
-    return slot < area->count && read_block(blocks, area, slot, block) &&
-           address - block->start <= block->size;
-}
-
-bool blocks_reach(struct blocks *blocks, uint64_t address, struct block *block)
-{
-    struct area *area = area_at(blocks, address);
-    uint64_t slot = slot_at(blocks, area, address), bit = 1ULL << slot % 64;
-    if (slot >= area->count || (area->reached[slot / 64] & bit) ||
-        !blocks_find(blocks, address, block))
-        return false;
-    area->reached[slot / 64] |= bit;
-    return true;
+    return slot_at(blocks, area, address) < area->count && read_block(blocks, area, address, block);
 }
 
 bool blocks_is_paged(struct blocks *blocks, uint64_t start)
@@ -152,23 +143,42 @@ static const char *arena_behind(struct blocks *blocks, uint64_t window)
     return bytes;
 }
 
+static const char **window_bytes(const struct blocks *blocks, uint64_t address)
+{
+    return &blocks->window_bytes[(address - blocks->heap.start) >> blocks->window_bits];
+}
+
 const uint64_t *blocks_words(struct blocks *blocks, uint64_t start)
 {
     struct area *area = area_at(blocks, start);
     uint64_t offset = start - area->origin;
-    if (area != blocks->areas) {
-        if (!area->bytes) {
-            area->bytes = large_allocate(area->count * area->slot_size);
-            target_read_some(blocks->runtime->target, area->origin, area->bytes,
-                             area->count * area->slot_size);
-        }
-        return (const uint64_t *)(area->bytes + offset);
+    if (area == blocks->areas) {
+        const char **bytes = window_bytes(blocks, start);
+        if (!*bytes)
+            *bytes = arena_behind(blocks, offset >> blocks->window_bits);
+        return (const uint64_t *)(*bytes + offset % (1ULL << blocks->window_bits));
     }
-    unsigned window_bits = (unsigned)__builtin_ctzll(blocks->heap.window_colors * PAGE_BYTES);
-    const char **bytes = &blocks->window_bytes[offset >> window_bits];
-    if (!*bytes)
-        *bytes = arena_behind(blocks, offset >> window_bits);
-    return (const uint64_t *)(*bytes + (offset & ((1ULL << window_bits) - 1)));
+    if (!area->bytes) {
+        size_t size = area->count * area->slot_size;
+        area->bytes = large_allocate(size);
+        target_read_some(blocks->runtime->target, area->origin, area->bytes, size);
+    }
+    return (const uint64_t *)(area->bytes + offset);
+}
+
+bool blocks_reach(struct blocks *blocks, uint64_t address, struct block *block)
+{
+    struct area *area = area_at(blocks, address);
+    uint64_t slot = slot_at(blocks, area, address), bit = 1ULL << slot % 64;
+    if (slot >= area->count || (area->reached[slot / 64] & bit))
+        return false;
+    /* Along a list, the record and the bytes would otherwise miss the cache one after the other. */
+    if (area == blocks->areas && *window_bytes(blocks, address))
+        __builtin_prefetch(blocks_words(blocks, address));
+    if (!read_block(blocks, area, address, block))
+        return false;
+    area->reached[slot / 64] |= bit;
+    return true;
 }
 
 struct site *blocks_site(struct blocks *blocks, uint32_t number)

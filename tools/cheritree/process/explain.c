@@ -204,6 +204,8 @@ static struct holder find_holder(const struct snapshot *snapshot, const struct p
         holder = holder_behind(previous, place->holder - parent->pointer, true);
     if (holder.text)
         return holder;
+    if (region && region->role == ROLE_SYMBOL && region->end - region->start == WORD_BYTES)
+        return holder_called(region_label(layout, region));
     struct block block = {0};
     if (!region)
         blocks_find(layout->blocks, parent->start, &block);

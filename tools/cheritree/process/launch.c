@@ -212,9 +212,7 @@ static _Noreturn void explain_miss(const struct launch *launch)
         (WEXITSTATUS(status) == EXIT_CLOISON_FAILED ||
          (!launch->has_run && WEXITSTATUS(status) > EXIT_CLOISON_FAILED)))
         exit(WEXITSTATUS(status));
-    if (!launch->has_run)
-        refuse("%s: it has no compartments; is it statically linked?", *options->operands);
-    if (!launch->has_found)
+    if (launch->has_run && !launch->has_found)
         refuse_missing(launch);
     char *end = WIFEXITED(status) ? policy_format("with status %d", WEXITSTATUS(status))
                                   : policy_format("by SIG%s", sigabbrev_np(WTERMSIG(status)));

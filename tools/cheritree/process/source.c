@@ -147,9 +147,6 @@ int process_finish(const struct options *options)
     if (!options->function)
         return 0;
     tracer_release(options->kills ? SIGKILL : 0);
-    /* The program decides what the keyboard's signals mean. */
-    signal(SIGINT, SIG_IGN);
-    signal(SIGQUIT, SIG_IGN);
     int status = tracer_wait();
     return options->kills      ? 0
            : WIFEXITED(status) ? WEXITSTATUS(status)

@@ -33,11 +33,6 @@ static uint16_t owner_of(const struct runtime *runtime, uint64_t word)
     return runtime_owner(runtime, word_part(word, runtime->debug.word_id));
 }
 
-static bool is_in_use(const struct stack *stack, uint64_t sp)
-{
-    return sp >= stack->low && sp <= stack->top && stack->top <= stack->high;
-}
-
 static struct region stack_region(const struct reading *reading, uint64_t start, uint64_t end,
                                   uint16_t owner, const char *name)
 {
@@ -51,9 +46,25 @@ static struct region stack_region(const struct reading *reading, uint64_t start,
                            .holds_pointers = true};
 }
 
+/* Returns false if it is on another stack. */
+static bool add_frames(const struct reading *reading, const struct stack *stack,
+                       struct activation activation)
+{
+    uint64_t low = activation.cpu.values[CPU_SP];
+    if (low < stack->low || low > stack->top || stack->top > stack->high)
+        return false;
+    if (activation.activity == RUNNING || activation.activity == INTERRUPTED)
+        low = low - stack->low > RED_ZONE_BYTES ? low - RED_ZONE_BYTES : stack->low;
+    activation.cpu.values[CPU_PC] = activation.pc;
+    unwind(reading->unwinder, &activation.cpu,
+           stack_region(reading, low, stack->top, activation.owner, NULL),
+           &reading->stacks->frames);
+    return true;
+}
+
 /* On a stack that we do not know, such as a coroutine's, the stack pointer is a pointer like any.
  */
-static void add_activation(const struct reading *reading, uint64_t word, const struct cpu *cpu,
+static bool add_activation(const struct reading *reading, uint64_t word, const struct cpu *cpu,
                            enum activity activity)
 {
     uint64_t pc = cpu->values[CPU_PC];
@@ -61,23 +72,20 @@ static void add_activation(const struct reading *reading, uint64_t word, const s
     struct activation activation = {*cpu, pc, activity, reading->thread,
                                     owner_of(reading->runtime, word)};
     list_add(&reading->stacks->activations, activation);
-    uint64_t low = cpu->values[CPU_SP];
-    const struct stack *stack = reading->table ? stack_of(reading, word) : NULL;
-    if (!stack || !is_in_use(stack, low))
-        return;
-    if (activity == RUNNING || activity == INTERRUPTED)
-        low = low - stack->low > RED_ZONE_BYTES ? low - RED_ZONE_BYTES : stack->low;
-    activation.cpu.values[CPU_PC] = pc;
-    unwind(reading->unwinder, &activation.cpu,
-           stack_region(reading, low, stack->top, activation.owner, NULL),
-           &reading->stacks->frames);
+    return reading->table && add_frames(reading, stack_of(reading, word), activation);
 }
 
-/* The thread left this stack without a crossing, so only its contents tell how much is in use. */
+/*
+ * The thread left this stack without a crossing. Unless that was for a signal's alternate stack,
+ * only its contents tell how much is in use.
+ */
 static void add_suspended(const struct reading *reading, uint64_t word)
 {
     static const char blank[PAGE_BYTES];
     const struct stack *stack = stack_of(reading, word);
+    list_each (activation, &reading->stacks->activations)
+        if (activation->activity == INTERRUPTED && add_frames(reading, stack, *activation))
+            return;
     uint64_t low = align_down(stack->top, PAGE_BYTES);
     for (char page[PAGE_BYTES]; low > stack->low; low -= PAGE_BYTES) {
         target_read_some(reading->runtime->target, low - PAGE_BYTES, page, PAGE_BYTES);
@@ -114,7 +122,8 @@ static void add_interrupted(const struct reading *reading, uint64_t frame, uint6
     struct cpu cpu = {0};
     cpu_take_interrupted(&cpu, &context);
     cpu_take_vectors(&cpu, &vectors);
-    if (is_in_use(stack_of(reading, caller), start))
+    const struct stack *stack = stack_of(reading, caller);
+    if (start >= stack->low && start < stack->high)
         list_add(&reading->stacks->frames,
                  stack_region(reading, start, cpu.values[CPU_SP] - RED_ZONE_BYTES, LIBC_OWNER,
                               "a signal's frame"));
@@ -176,9 +185,8 @@ static void read_context(struct reading reading, int entering, bool is_pooled)
         if (task->cpu.context != reading.context)
             continue;
         reading.thread = task->id;
-        add_activation(&reading, running, &task->cpu, task->id == entering ? ENTERING : RUNNING);
-        is_running |=
-            reading.table && is_in_use(stack_of(&reading, running), task->cpu.values[CPU_SP]);
+        is_running |= add_activation(&reading, running, &task->cpu,
+                                     task->id == entering ? ENTERING : RUNNING);
     }
     bool is_idle = is_pooled && runtime_field(runtime, reading.context, debug->context_top) ==
                                     runtime_field(runtime, reading.context, debug->context_bottom);

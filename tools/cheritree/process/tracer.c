@@ -19,7 +19,8 @@
 #define MOST_PENDING 32
 
 static LIST(struct tracee) tracees;
-static int child, child_status;
+static volatile sig_atomic_t child;
+static int child_status;
 /* While threads are being gathered, each one must come to a stop. */
 static int gathered_process;
 #define EVERY_PROCESS (-1)
@@ -297,9 +298,20 @@ void tracer_release(int signal)
     }
 }
 
+static void pass_on(int number)
+{
+    if (child)
+        kill(child, number);
+}
+
 int tracer_wait(void)
 {
+    /* The keyboard's signals reach it by themselves. */
+    signal(SIGINT, SIG_IGN);
+    signal(SIGQUIT, SIG_IGN);
+    signal(SIGTERM, pass_on);
     while (child && waitpid(child, &child_status, 0) < 0 && errno == EINTR)
         continue;
+    child = 0;
     return child_status;
 }

@@ -9,6 +9,8 @@
 #include "tools/cheritree/report/output.h"
 
 #define CHUNK_BYTES (1UL << 20)
+/* A block is fetched into the cache this many places before its turn. */
+#define LOOKAHEAD 8
 
 struct walker {
     struct snapshot *snapshot;
@@ -189,6 +191,11 @@ static void scan(struct walker *walker, uint32_t index)
 {
     struct place place = walker->snapshot->places.items[index];
     struct blocks *blocks = walker->layout->blocks;
+    if (index + LOOKAHEAD < walker->snapshot->places.count) {
+        const struct place *later = &walker->snapshot->places.items[index + LOOKAHEAD];
+        if ((later->note & IS_BLOCK) && !blocks_is_paged(blocks, later->start))
+            __builtin_prefetch(blocks_words(blocks, later->start));
+    }
     if (!(place.note & IS_BLOCK)) {
         scan_region(walker, &place, index);
     } else if (blocks_is_paged(blocks, place.start)) {

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#define UNREACHED_SHARE 0.35
+/* What pointers reach gets this root of its true share of the width. */
+#define SHARE_ROOT 10
 
 struct layout {
     const struct snapshot *snapshot;
@@ -56,7 +57,9 @@ piece_list axis_lay_out(const struct snapshot *snapshot)
     double reached = 0, unreached = 0;
     list_each (piece, &layout.pieces)
         *(piece->interval == NO_INTERVAL ? &unreached : &reached) += piece->width;
-    double share = unreached > 0 ? UNREACHED_SHARE : 0;
+    double part = (double)snapshot->totals.reachable /
+                  (double)(snapshot->totals.reachable + snapshot->hardware_totals.reachable);
+    double share = unreached > 0 ? 1 - pow(part, 1.0 / SHARE_ROOT) : 0;
     list_each (piece, &layout.pieces)
         piece->width *= piece->interval == NO_INTERVAL ? share / unreached : (1 - share) / reached;
     return layout.pieces;

@@ -203,7 +203,7 @@ bool report_diff(const struct options *options)
         has_changed |= print_group(&rows.items[first], &rows.items[end]);
     }
     print_row(&all, "", has_changed ? "in all" : "in all: no change");
-    flush_standard_output();
+    put_standard_output("");
     free(rows.items);
     return budgets_hold(options, &all.totals[BEFORE], all.totals[AFTER]);
 }

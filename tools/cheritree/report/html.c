@@ -6,7 +6,7 @@
 
 /* Beyond those that marks stand for, a browser is given the largest intervals only. */
 #define MOST_INTERVALS 20000
-/* Of a longer path, the page has this many steps at each end. */
+/* Of a longer path, the page has at least this many steps at each end. */
 #define STEPS_AT_AN_END 12
 
 #define INCLUDE_TEXT(name, file)                                                                   \

@@ -1,8 +1,12 @@
 /* There may be millions of intervals, so they are written as they come, one to a line. */
 #include <stdlib.h>
 
+#include "policy/memory.h"
+#include "tools/cheritree/ranges.h"
 #include "tools/cheritree/report/output.h"
 #include "tools/cheritree/report/report.h"
+
+#define LOOKAHEAD 8
 
 static void put_text(FILE *file, const char *key, const char *text)
 {
@@ -51,6 +55,40 @@ static void put_path(FILE *file, const struct snapshot *snapshot, uint32_t last)
     free(path.items);
 }
 
+/* Neighbours mostly differ only in their bounds, so the rest of the line is kept. */
+static void put_intervals(FILE *file, const struct snapshot *snapshot)
+{
+    struct interval kept = {0};
+    struct place kept_place = {0};
+    const char *kept_name = NULL;
+    char *rest = NULL;
+    size_t length = 0;
+    list_each (interval, &snapshot->intervals) {
+        const struct place *place = place_of(snapshot, interval);
+        const char *name = snapshot->source->name(snapshot, place);
+        if (list_end(&snapshot->intervals) - interval > LOOKAHEAD)
+            __builtin_prefetch(&place_of(snapshot, interval + LOOKAHEAD)->owner);
+        if (!rest || name != kept_name || place->owner != kept_place.owner ||
+            place->kind != kept_place.kind || interval->permissions != kept.permissions ||
+            interval->hardware_permissions != kept.hardware_permissions) {
+            free(rest);
+            FILE *line = policy_checked(open_memstream(&rest, &length));
+            put_text(line, "permissions", permissions_name(interval->permissions));
+            put_identity(line, snapshot, place);
+            put_text(line, "hardware_permissions",
+                     permissions_name(interval->hardware_permissions));
+            fclose(line);
+            kept = *interval;
+            kept_place = *place;
+            kept_name = name;
+        }
+        fprintf(file, "%s\n  {\"start\": \"0x%lx\", \"end\": \"0x%lx\"%s}",
+                interval == snapshot->intervals.items ? "" : ",", interval->start, interval->end,
+                rest);
+    }
+    free(rest);
+}
+
 void write_json(FILE *file, const struct report *report)
 {
     const struct snapshot *snapshot = report->snapshot;
@@ -73,13 +111,7 @@ void write_json(FILE *file, const struct report *report)
         fputc('}', file);
     }
     fputs("],\n \"intervals\": [", file);
-    list_each (interval, &snapshot->intervals) {
-        open_span(file, interval == snapshot->intervals.items,
-                  (struct span){interval->start, interval->end, interval->permissions});
-        put_identity(file, snapshot, place_of(snapshot, interval));
-        fprintf(file, ", \"hardware_permissions\": \"%s\"}",
-                permissions_name(interval->hardware_permissions));
-    }
+    put_intervals(file, snapshot);
     fputs("],\n \"hardware\": {", file);
     put_totals(file, snapshot->hardware_totals);
     put_text(file, "rule", snapshot->hardware_rule);

@@ -79,9 +79,9 @@ void output_try(const char *path)
     free(output.destination);
 }
 
-void flush_standard_output(void)
+void put_standard_output(const char *text)
 {
-    if (fflush(stdout) != 0 || ferror(stdout))
+    if (fputs(text, stdout) == EOF || fflush(stdout) != 0 || ferror(stdout))
         cannot_write(&(struct output){.path = "standard output"});
 }
 

@@ -18,7 +18,8 @@ void output_try(const char *path);
 /* "-" is standard output. */
 struct output output_start(const char *path);
 void output_finish(struct output *output);
-void flush_standard_output(void);
+/* And all that waits in its buffer. */
+void put_standard_output(const char *text);
 
 /* For a terminal, and padded to `width`. */
 void put_name(FILE *file, const char *name, int width);

@@ -1,6 +1,6 @@
 "use strict";
 // The script of the page that html.c writes. Names reach the document only as text.
-const ROWS_AT_ONCE = 200;
+const ROWS_AT_ONCE = 200, NEAR_PIXELS = 10, MOST_STEPS = 24;
 const byId = id => document.getElementById(id);
 const snapshot = JSON.parse(byId("snapshot").textContent);
 const intervals = snapshot.intervals.map(
@@ -38,7 +38,9 @@ function pathList(step) {
     const list = element("ol");
     while (step) {
         list.prepend(stepItem(step));
-        const next = step.parent < 0 ? null : steps.get(step.parent) ?? steps.get(step.anchor);
+        const anchor = steps.get(step.anchor);
+        const skips = anchor !== step && list.childElementCount >= MOST_STEPS;
+        const next = step.parent < 0 ? null : (!skips && steps.get(step.parent)) || anchor;
         if (next && next.depth < step.depth - 1)
             list.prepend(element("li", `… ${step.depth - 1 - next.depth} more …`));
         step = next;
@@ -111,13 +113,25 @@ function showAll() {
     showRows();
 }
 
+// Many marks are too thin to hit, so a click beside one counts.
+function markNear(event) {
+    const distance = mark => {
+        const box = mark.getBoundingClientRect();
+        return Math.max(box.left - event.clientX, event.clientX - box.right);
+    };
+    return event.target.closest("[data-interval]") ??
+        [...event.target.closest("g")?.querySelectorAll("[data-interval]") ?? []]
+            .filter(mark => distance(mark) <= NEAR_PIXELS)
+            .sort((a, b) => distance(a) - distance(b))[0];
+}
+
 byId("spectrum").onclick = event => {
-    const index = event.target.dataset.interval;
-    if (index === undefined)
+    const mark = markNear(event);
+    if (!mark)
         return;
-    underMark = event.target;
+    underMark = mark;
     byId("filter").value = "";
-    choose(intervals.find(interval => interval.index === Number(index)), underMark);
+    choose(intervals.find(interval => interval.index === Number(mark.dataset.interval)), mark);
 };
 byId("filter").oninput = byId("all").onclick = showAll;
 byId("more").onclick = () => {

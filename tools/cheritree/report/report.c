@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "policy/memory.h"
 #include "tools/cheritree/report/output.h"
 
 void report_check_files(const struct options *options)
@@ -21,7 +22,7 @@ void report_check_files(const struct options *options)
     }
 }
 
-bool report_snapshot(const struct snapshot *snapshot, const struct options *options)
+bool report_snapshot(const struct snapshot *snapshot, const struct options *options, char **summary)
 {
     static void (*const writers[FORMAT_COUNT])(FILE *, const struct report *) = {
         write_json, write_svg, write_html};
@@ -40,9 +41,11 @@ bool report_snapshot(const struct snapshot *snapshot, const struct options *opti
         writers[format](output.file, &report);
         output_finish(&output);
     }
+    size_t length;
+    FILE *file = policy_checked(open_memstream(summary, &length));
     if (has_summary)
-        write_summary(stdout, &report);
-    flush_standard_output();
+        write_summary(file, &report);
+    fclose(file);
     free(report.questions.items);
     return budgets_hold(options, NULL, snapshot->totals);
 }

@@ -10,8 +10,9 @@
 
 /* Refuses files that cannot be written, before any work is done. */
 void report_check_files(const struct options *options);
-/* Both return false over a budget. */
-bool report_snapshot(const struct snapshot *snapshot, const struct options *options);
+/* Both return false over a budget. The summary is malloc'd, and for the caller to print. */
+bool report_snapshot(const struct snapshot *snapshot, const struct options *options,
+                     char **summary);
 bool report_diff(const struct options *options);
 
 /* A budget limits the totals themselves, or their growth if there is a `before`. */
