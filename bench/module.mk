@@ -1,4 +1,4 @@
-.PHONY: bench bench-programs bench-heap bench-scale
+.PHONY: bench bench-programs bench-heap bench-scale bench-cheritree
 
 # The flags are fixed: the baseline of `call` is a call through the PLT.
 BENCH_FLAGS := -O2 -fplt -L$(BUILD)/bench -Wl,-rpath,'$$ORIGIN'
@@ -13,7 +13,7 @@ $(BUILD)/bench/call $(BUILD)/bench/grow: $(BUILD)/bench/libempty.so
 $(BUILD)/bench/call $(BUILD)/bench/grow: private BENCH_LIBS := -lempty
 $(BUILD)/bench/sqlite: private BENCH_LIBS := -lsqlite3
 $(BUILD)/bench/leveldb: private BENCH_LIBS := -lleveldb
-BENCH_DRIVERS := $(addprefix $(BUILD)/bench/,call allocate sqlite leveldb grow)
+BENCH_DRIVERS := $(addprefix $(BUILD)/bench/,call allocate sqlite leveldb grow graph)
 
 $(BENCH_DRIVERS): $(BUILD)/bench/%: bench/%.c bench/driver.h
 	@mkdir -p $(@D)
@@ -37,7 +37,11 @@ bench-scale: ready
 	@$(MAKE) --no-print-directory bench-programs
 	@bench/scale --build $(BUILD) $(SCALE_BENCH)
 
+bench-cheritree: ready
+	@$(MAKE) --no-print-directory $(BUILD)/bench/graph
+	@bench/cheritree --build $(BUILD)
+
 # BENCH chooses among the rows of the main table, and leaves the other benchmarks out.
-bench: ready $(if $(BENCH),,bench-heap bench-scale)
+bench: ready $(if $(BENCH),,bench-heap bench-scale bench-cheritree)
 	@$(MAKE) --no-print-directory bench-programs
 	@bench/run --build $(BUILD) $(if $(CAPTURE),--capture '$(CAPTURE)') $(BENCH)
