@@ -9,7 +9,7 @@ if [[ -z ${TCPDUMP_SRC:-} ]]; then
 fi
 # A tree of its own, so that the example's builds go away with the test.
 mkdir tree
-ln -s "$BUILD/bin" tree/bin
+ln -s "$BUILD"/{bin,include,lib} tree
 BUILD=$PWD/tree "$example/run" >report
 grep -Eq 'own.pcap, and [1-9][0-9]+ packets cut short' report
 made=$PWD/tree/examples/tcpdump
@@ -25,3 +25,11 @@ refused 'policy forbids' -shared print-http.o -Wl,--compartment-policy="$made/di
     -Wl,--whole-archive,--allow-multiple-definition "$made/ordinary/libnetdissect.a" \
     -Wl,--no-whole-archive
 errors 3 'executing '{system,fopen,fgets}' from compartment print-http'
+
+# The study is tested here so that tcpdump is built only once.
+need_ptrace
+BUILD=$PWD/tree "$example/study" --built >report
+grep -Eq '^  2\. ndo->ndo_early_end.*, demangled = ' report || fail "$(cat report)"
+jq -s 'map(.reachable_bytes), map(any(.intervals[]; .name == "the frame of pretty_print_packet"))' \
+    "$made"/study/{plain,split,sealed}.json | jq -s . >figures.json
+check_json figures.json '.[0][0] > 50 * .[0][1] and .[0][1] > .[0][2] and .[1][1:] == [true, false]'
