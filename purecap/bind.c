@@ -8,6 +8,7 @@
 #include "purecap/symbols.h"
 #include "purecap/target.h"
 #include "purecap/trampoline.h"
+#include "purecap/undefined.h"
 
 /* A slot, and what it is to point at. */
 struct reference {
@@ -90,9 +91,9 @@ static const struct part *part_with_code(const struct object *object, uint64_t a
 /* A resolver runs in its own compartment, and chooses among that compartment's functions. */
 static uint64_t resolve(const struct reference *reference, uint64_t resolver)
 {
-    struct capability function, result = {0};
+    struct capability function, result;
     trampoline_for(&function, reference->owner, resolver);
-    execute_call(&function, reference->owner->compartment, &result);
+    execute_call(&function, reference->owner->compartment, &result, 0);
     uint64_t chosen = execute_function_of(&result, reference->owner->compartment);
     if (!chosen || part_at(chosen)->compartment != reference->owner->compartment)
         refuse("%s: the resolver of %s did not return a function of its own compartment",
@@ -178,21 +179,6 @@ static void bind(struct reference *reference, const struct object *definer)
         bind_data(reference);
 }
 
-static void bind_undefined(const struct reference *reference, const Elf64_Sym *symbol)
-{
-    if (ELF64_ST_BIND(symbol->st_info) != STB_GLOBAL) {
-        capability_set_integer(reference->slot, reference->addend);
-    } else if (reference->is_call) {
-        /* As with lazy binding, only a call is an error. */
-        struct snare *snare = snare_new(reference->slot);
-        snare->kind = SNARE_UNDEFINED;
-        snare->denial =
-            (struct denial){.symbol = name_of(reference), .subject = path_of(reference->user)};
-    } else {
-        report_undefined(path_of(reference->user), name_of(reference));
-    }
-}
-
 static void bind_symbol(struct reference *reference, const struct relocation *relocation,
                         struct definition found)
 {
@@ -200,16 +186,15 @@ static void bind_symbol(struct reference *reference, const struct relocation *re
     const Elf64_Sym *symbol = &symbols->items[relocation->symbol];
     reference->names[reference->name_count++] = elf_symbol_name(symbols, symbol);
     bool is_absolute = found.object && found.symbol->st_shndx == SHN_ABS;
-    uint64_t value =
-        !found.object ? 0 : found.symbol->st_value + (is_absolute ? 0 : found.object->base);
+    uint64_t value = relocation->addend;
+    if (found.object)
+        value += found.symbol->st_value + (is_absolute ? 0 : found.object->base);
+    else if (ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL)
+        value += undefined_address(path_of(reference->user), name_of(reference));
     if (relocation->kind == RELOCATION_SYMBOL_ADDRESS) {
-        if (!found.object && ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL)
-            report_undefined(path_of(reference->user), name_of(reference));
-        *(uint64_t *)reference->slot = value + relocation->addend;
-    } else if (!found.object) {
-        bind_undefined(reference, symbol);
-    } else if (is_absolute) {
-        capability_set_integer(reference->slot, value + relocation->addend);
+        *(uint64_t *)reference->slot = value;
+    } else if (!found.object || is_absolute) {
+        capability_set_integer(reference->slot, value);
     } else {
         reference->is_function = elf_is_function(found.symbol);
         if (reference->is_function && relocation->addend != 0)

@@ -19,6 +19,7 @@
 #define CALL_POP_TRUSTED_STACK 10
 #define CALL_GET_TRAMPOLINE_TARGET 11
 #define CALL_CURRENT 12
+#define CALL_USES_FLOATING 13
 
 /* Keys of the vector that a program's entry is given, as CheriBSD numbers them. */
 #define AUXILIARY_BYTES 32

@@ -28,8 +28,6 @@ uint64_t execute_function_of(const struct capability *pointer, const struct comp
 /* True if the call that the loader made for `awaited` has returned. */
 static bool answer_snare(const struct snare *snare, enum interruption_kind awaited)
 {
-    if (snare->kind == SNARE_UNDEFINED)
-        report_undefined(snare->denial.subject, snare->denial.symbol);
     if (snare->kind == SNARE_DENIED) {
         report_denial(&snare->denial);
         target_jump(&snare->code);
@@ -71,14 +69,14 @@ static void run_until_return(enum interruption_kind awaited)
 }
 
 void execute_call(const struct capability *function, const struct compartment *principal,
-                  struct capability *value)
+                  struct capability *values, size_t count)
 {
     struct capability *first = &registers.general[target.first_argument];
     target_publish_code();
     trusted_stack_interrupt(INTERRUPTION_START, function, principal);
-    capability_copy(first, value);
+    capabilities_copy(first, values, count);
     run_until_return(INTERRUPTION_START);
-    capability_copy(value, first);
+    capability_copy(values, first);
     trusted_stack_resume(INTERRUPTION_START);
 }
 

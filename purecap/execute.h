@@ -11,11 +11,11 @@
 uint64_t execute_function_of(const struct capability *pointer, const struct compartment *holder);
 
 /*
- * Calls a trampoline before the program starts, or to start it. `value` is its argument, and then
- * its result.
+ * Calls a trampoline before the program starts, or to start it, with `count` of `values` as its
+ * arguments. The result replaces the first.
  */
 void execute_call(const struct capability *function, const struct compartment *principal,
-                  struct capability *value);
+                  struct capability *values, size_t count);
 
 /* The same, once the program has asked to exit. */
 void execute_last_call(const struct capability *function, const struct compartment *principal);

@@ -20,7 +20,8 @@
 #define FRAME_CALLEE 224
 #define FRAME_CALLEE_TOP 240
 #define FRAME_LINKS 256
-#define FRAME_BYTES 288
+#define FRAME_FLOATING 288
+#define FRAME_BYTES 352
 
 /* struct registers */
 #define REGISTERS_PC 512

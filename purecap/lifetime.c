@@ -32,12 +32,12 @@ static size_t constructed_count;
 
 static void call(uint64_t address, const struct compartment *principal, bool is_last)
 {
-    struct capability function, nothing = {0};
+    struct capability function, result;
     trampoline_for(&function, part_at(address), address);
     if (is_last)
         execute_last_call(&function, principal);
     else
-        execute_call(&function, principal, &nothing);
+        execute_call(&function, principal, &result, 0);
 }
 
 static void call_list(const struct object *object, const struct function_list *list)
@@ -122,15 +122,19 @@ static void make_auxiliary_vector(struct capability *to, const char *arguments, 
 void lifetime_start(const char *arguments, size_t count)
 {
     uint64_t entry = code_address(objects, objects->file.header->e_entry, "its entry point");
-    struct capability start, vector;
+    /*
+     * CheriBSD's start-up code also insists on a function that runs the destructors, and on the
+     * loader's record of the program. Here exit runs them, and these two are only addresses.
+     */
+    struct capability start, values[] = {{0}, {.address = 1}, {.address = 1}};
     trampoline_for(&start, part_at(entry), entry);
-    make_auxiliary_vector(&vector, arguments, count);
+    make_auxiliary_vector(values, arguments, count);
     constructed = memory_array(const struct object *, object_count);
     purecap_linked();
     call_list(objects, &first_constructors);
     construct(objects);
-    execute_call(&start, part_at(entry)->compartment, &vector);
-    lifetime_exit((int)vector.address, true);
+    execute_call(&start, part_at(entry)->compartment, values, COUNT_OF(values));
+    lifetime_exit((int)values->address, true);
 }
 
 void lifetime_exit(int status, bool runs_destructors)

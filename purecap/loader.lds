@@ -10,6 +10,7 @@ SECTIONS {
     /* Aligned so that the bounds of a trampoline's capability are exact, and hold nothing else. */
     . = ALIGN(0x10000);
     .trampolines : { trampolines_start = .; KEEP(*(.trampolines)) }
+    .trampolines.data : { *(.trampolines.data) }
     .trampoline_records (NOLOAD) : ALIGN(TRAMPOLINE_BYTES) {
         trampolines = .;
         . += MOST_TRAMPOLINES * TRAMPOLINE_BYTES;

@@ -122,6 +122,18 @@ static void map_segment(struct object *object, const Elf64_Phdr *load)
     part->code.end = segment_range(load).end;
 }
 
+/* Widened bounds may take in padding, but no byte that another compartment has loaded. */
+static bool reaches_others(struct object *object, const struct part *part)
+{
+    for (size_t i = 0; i < object->file.segment_count; i++) {
+        const Elf64_Phdr *load = &object->file.segments[i];
+        if (load->p_type == PT_LOAD && load->p_memsz &&
+            ranges_overlap(segment_range(load), part->code) && owner_of(object, load) != part)
+            return true;
+    }
+    return false;
+}
+
 /* Without PT_CHERI_PCC, code may read all of its part: it finds its tables relative to itself. */
 static void bound_code(struct object *object)
 {
@@ -134,7 +146,7 @@ static void bound_code(struct object *object)
         part_derive_code(&code, part, object->base + part->code.start);
         struct range bounds = capability_bounds(&code);
         part->code = range_at(bounds.start - object->base, bounds.end - bounds.start);
-        if (part->code.end > 0 && object_part(object, part->code) != part)
+        if (reaches_others(object, part))
             refuse("%s: the code bounds of %s would reach into another compartment",
                    object->facts.path, part->compartment->name.full);
     }

@@ -7,6 +7,7 @@
 #include "purecap/options.h"
 #include "purecap/symbols.h"
 #include "purecap/trusted_stack.h"
+#include "purecap/undefined.h"
 
 static void say_chain(void)
 {
@@ -52,9 +53,10 @@ void report_full_stack(void)
     die(SIGNAL_SEGMENT);
 }
 
-void report_undefined(const char *path, const char *symbol)
+static _Noreturn void report_undefined(const struct undefined *import)
 {
-    say("%s: undefined symbol: %s", path, symbol);
+    say("%s: undefined symbol: %s", import->path, import->symbol);
+    say_chain();
     target_exit(EXIT_NOT_FOUND);
 }
 
@@ -77,6 +79,9 @@ void report_fault(struct trap trap)
     if (trap.kind == TRAP_BOUNDS && trusted_stack_is_full() &&
         range_holds(shared_code, range_at(registers.pc.address, 1)))
         report_full_stack();
+    uint64_t address = trap.culprit ? trap.culprit->address : trap.address;
+    if (trap.kind == TRAP_TAG && undefined_at(address))
+        report_undefined(undefined_at(address));
 
     char place[LABEL_BYTES];
     const char *name = running_compartment()->name.full;
@@ -85,7 +90,6 @@ void report_fault(struct trap trap)
         heap_say_stale(trap.culprit, "use after free"))
         report_violation("  used by %s at %s", name, place);
     say("%s in %s at %s", faults[trap.kind].what, name, place);
-    uint64_t address = trap.culprit ? trap.culprit->address : trap.address;
     if (trap.kind == TRAP_TAG && block_at(address))
         say("  0x%lx is in the heap, where a sweep untags each pointer to a freed block", address);
     die(faults[trap.kind].signal);

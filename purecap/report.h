@@ -14,6 +14,5 @@ _Noreturn void report_violation(const char *format, ...) PRINTF_LIKE(1);
 
 _Noreturn void report_fault(struct trap trap);
 _Noreturn void report_full_stack(void);
-_Noreturn void report_undefined(const char *path, const char *symbol);
 
 #endif

@@ -52,6 +52,11 @@ static void call_current(struct capability *arguments)
         capability_set_integer(arguments, 0);
 }
 
+static void call_uses_floating(struct capability *arguments)
+{
+    capability_set_integer(arguments, target_uses_floating());
+}
+
 static const char *const system_call_names[SYSTEM_CALL_COUNT] = {
     [CALL_WRITE] = "write",
     [CALL_EXIT] = "exit_group",
@@ -73,6 +78,7 @@ static void (*const services[])(struct capability *arguments) = {
     [CALL_POP_TRUSTED_STACK] = unwinding_pop,
     [CALL_GET_TRAMPOLINE_TARGET] = unwinding_get_target,
     [CALL_CURRENT] = call_current,
+    [CALL_USES_FLOATING] = call_uses_floating,
 };
 
 bool services_are_open_to(const struct compartment *compartment)

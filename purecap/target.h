@@ -30,6 +30,10 @@ AT_OFFSET(struct registers, cause, REGISTERS_CAUSE);
 AT_OFFSET(struct registers, detail, REGISTERS_DETAIL);
 #define REGISTERS_CAPABILITIES (REGISTERS_STATUS / CAPABILITY_BYTES)
 
+struct floating_registers {
+    _Alignas(16) uint64_t words[2 * 32 + 2];
+};
+
 enum trap_kind {
     TRAP_CALL, /* The pc is already past it. */
     TRAP_TIMER,
@@ -76,6 +80,15 @@ extern struct registers registers;
 struct trap target_run(bool holds_timer);
 /* Makes the next run start at this unsealed capability. */
 void target_jump(const struct capability *code);
+
+/*
+ * Floating point is off until the program first uses it, so that crossings need not protect its
+ * registers before that. Until then they count as zero.
+ */
+bool target_uses_floating(void);
+/* Saves the registers, and clears them. */
+void target_take_floating(struct floating_registers *saved);
+void target_put_floating(const struct floating_registers *saved);
 
 /* Writes the instructions at the start of a struct trampoline. Returns where they are entered. */
 uint64_t target_write_trampoline(void *trampoline);

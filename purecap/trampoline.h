@@ -28,9 +28,8 @@ struct snare {
     enum {
         SNARE_RETURN,
         SNARE_DENIED,
-        SNARE_UNDEFINED,
     } kind;
-    struct denial denial;   /* Of an undefined function, the symbol and its user as the subject. */
+    struct denial denial;
     struct capability code; /* Where a denied call goes on under --audit. */
     const struct snare *next;
 };

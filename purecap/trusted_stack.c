@@ -138,6 +138,7 @@ void trusted_stack_interrupt(enum interruption_kind kind, const struct capabilit
     interruption->principal = principal;
     copy_registers(&interruption->registers, &registers);
     capabilities_copy(interruption->tops, stack_lookup_table, compartment_count());
+    target_take_floating(&interruption->floating);
     record_stack();
     capabilities_copy(interruption->handler_tops, stack_lookup_table, compartment_count());
 
@@ -165,6 +166,7 @@ enum interruption_kind trusted_stack_returned(void)
 void trusted_stack_resume(enum interruption_kind kind)
 {
     copy_registers(&registers, &interruptions[kind].registers);
+    target_put_floating(&interruptions[kind].floating);
     restore_table(interruptions[kind].tops);
     interruptions[kind].frame = NULL;
 }

@@ -16,6 +16,7 @@ struct trusted_frame {
     struct capability callee_top;             /* What that held when it was called. */
     /* If frames are sealed, the next and the one before; else zeros to clear registers with. */
     struct capability links[2];
+    uint64_t floating[8]; /* The caller's, once the program uses them. */
 };
 
 AT_OFFSET(struct trusted_frame, pc, FRAME_PC);
@@ -24,11 +25,13 @@ AT_OFFSET(struct trusted_frame, sp, FRAME_SP);
 AT_OFFSET(struct trusted_frame, callee, FRAME_CALLEE);
 AT_OFFSET(struct trusted_frame, callee_top, FRAME_CALLEE_TOP);
 AT_OFFSET(struct trusted_frame, links, FRAME_LINKS);
+AT_OFFSET(struct trusted_frame, floating, FRAME_FLOATING);
 _Static_assert(sizeof(struct trusted_frame) == FRAME_BYTES, "FRAME_BYTES");
 
 /* Code that the loader has set aside, at any instruction, to call a function. */
 struct interruption {
     struct registers registers;
+    struct floating_registers floating;
     struct capability tops[MOST_COMPARTMENTS];         /* The Stack Lookup Table as it was. */
     struct capability handler_tops[MOST_COMPARTMENTS]; /* And as the function finds it. */
     const struct trusted_frame *frame;   /* The loader's; NULL if this is not in use. */

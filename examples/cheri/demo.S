@@ -142,7 +142,7 @@ function commit_fault, local
     goto 3f
 2:  load T0, S1, FAULT_NAME_BYTES
     call_pointer T0
-    say "nothing stopped that\n"
+    say "nothing stopped that: it takes policy.json, or --heap colored\n"
     set A0, 0
 3:  leave 0, S0, S1
     return

@@ -2,6 +2,7 @@
  * A jmp_buf is JMP_BUF_BYTES, aligned to 16. Whoever is given one can read the stack and the saved
  * registers of the compartment that filled it.
  */
+#include "purecap/calls.h"
 #include "purecap/libc/setjmp.h"
 #include "purecap/toolchain/purecap.inc"
 
@@ -13,6 +14,14 @@
     .endr
 .endm
 
+/* Touching them would turn floating point on, and make every crossing longer. */
+.macro move_floating_if_used operation, buffer
+    system_call CALL_USES_FLOATING
+    if_zero A0, .Lunused\@
+    \operation \buffer, JMP_BUF_FLOATING
+.Lunused\@:
+.endm
+
 /* The built-in policy runs this in its caller's compartment, on its stack. */
 function setjmp
     copy A1, SP
@@ -22,6 +31,7 @@ function setjmp
     copy A0, LINK
     call_local get_trusted_stack
     store A0, A1, JMP_BUF_HANDLE
+    move_floating_if_used store_saved_floating, A1
     load LINK, A1, JMP_BUF_REGISTERS
     set A0, 0
     return
@@ -38,6 +48,7 @@ function longjmp
     /* The compartment of the setjmp is running now, though still on libc's stack. */
     copy SP, A4
     move_context load, A2
+    move_floating_if_used load_saved_floating, A2
     copy A0, A3
     if_nonzero A0, 1f
     set A0, 1

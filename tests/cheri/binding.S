@@ -39,6 +39,19 @@ function two_indirect
     address_of A0, two_chosen
     return
 end two_indirect
+
+function two_misleads
+    .type two_misleads, @gnu_indirect_function
+    address_of A0, malloc
+    return
+end two_misleads
+
+/* Compressed bounds cannot start and end where this does. */
+    .data
+    .byte 0
+    begin_symbol two_unpadded, global, @object
+    .zero 40001
+end two_unpadded
 #endif
 
 #if IN_ONE
@@ -157,11 +170,10 @@ case call_missing
     invoke missing_function
 end_case call_missing
 
-#if IMPORTS_MISSING_VARIABLE
-access_case read_missing, load_byte, missing_variable, 0
-#endif
-#if POINTS_INTO_FUNCTION
-access_case read_inside, load_byte, (two_function+4), 0
+access_case read_missing, load_byte, missing_variable, 40
+
+#ifdef ALSO_IMPORTS
+access_case import, load_byte, (ALSO_IMPORTS), 0
 #endif
 end_cases
 #endif

@@ -5,6 +5,12 @@ source "$(dirname "$0")/cheri.sh"
 declare -A TYPES=([riscv]='00000005 000000c1' [morello]='0000e800 0000e801 0000e802 0000e803 0000e808')
 LENIENT=(--unresolved-symbols=ignore-all -z undefs)
 
+# is_refused IMPORT CAUSE
+is_refused() {
+    link_purecap refused -DIN_MAIN "-DALSO_IMPORTS=$1" "$SOURCE" libone.so libtwo.so "${LENIENT[@]}"
+    stops 125 "$2" ./refused values
+}
+
 check() {
     local name type
     build_program "${LENIENT[@]}" --export-dynamic
@@ -24,13 +30,13 @@ check() {
     done
     faults '(tag|bounds)' main ./main read_library_by_code
     stops 127 '^cloison: ./main: undefined symbol: missing_function$' ./main call_missing
+    stops 127 '^cloison: ./main: undefined symbol: missing_variable$' ./main read_missing
 
     link_purecap libtwo.so -DIN_TWO "$SOURCE" --hash-style=sysv --strip-debug
     passes ./main functions
-    link_purecap lacking -DIN_MAIN -DIMPORTS_MISSING_VARIABLE "$SOURCE" libone.so libtwo.so "${LENIENT[@]}"
-    stops 127 'undefined symbol: missing_variable$' ./lacking values
-    link_purecap inside -DIN_MAIN -DPOINTS_INTO_FUNCTION "$SOURCE" libone.so libtwo.so "${LENIENT[@]}"
-    stops 125 'refers to the middle of the function two_function$' ./inside values
+    is_refused two_function+4 'refers to the middle of the function two_function$'
+    is_refused two_unpadded 'two_unpadded is not aligned and padded enough'
+    is_refused two_misleads 'the resolver of two_misleads did not return a function of its own'
 }
 
 on_each_target check

@@ -1,5 +1,10 @@
 #include "tests/cheri/support.inc"
 
+#ifdef __riscv
+#define UNSEALED -1
+#else
+#define UNSEALED 0
+#endif
 #define BOUNCES 5000 /* Twice this is far more than the Trusted Stack has frames. */
 
 .macro fill source, registers:vararg
@@ -53,6 +58,13 @@
     .endr
 .endm
 
+.macro call_one_finds_nothing
+    address_of A2, one_finds_nothing
+    set A1, UNSEALED
+    fill A1, OTHER_REGISTERS
+    call_pointer A2
+.endm
+
 #if IN_TWO
 stack_reporter two_stack
 
@@ -94,9 +106,26 @@ function one_calls_itself
     call_pointer T0
 1:  code_of T0, 1b
     check_that if_equal, A0, T0
+    call_one_finds_nothing
     leave 0, S0
     return
 end one_calls_itself
+
+/* Whatever capability a trampoline leaves must be sealed. A1 is the type of an unsealed one. */
+function one_finds_nothing
+    .irp register, OTHER_REGISTERS
+    get_tag A0, \register
+    if_zero A0, 1f
+#ifdef __riscv
+    cgettype a0, x\register
+#else
+    gctype A0, \register
+#endif
+    check_that if_unequal, A0, A1
+1:
+    .endr
+    return
+end one_finds_nothing
 
 function one_link
     copy A0, LINK
@@ -185,6 +214,10 @@ order_case two_first, two_stack, one_stack
 case same_compartment
     invoke one_calls_itself
 end_case same_compartment
+
+case nothing_left
+    call_one_finds_nothing
+end_case nothing_left
 
 case tail_calls
     set A0, BOUNCES

@@ -5,7 +5,8 @@ source "$(dirname "$0")/cheri.sh"
 check() {
     local name
     build_program
-    for name in cleared_on_call cleared_on_return one_first two_first same_compartment tail_calls nested; do
+    for name in cleared_on_call cleared_on_return nothing_left one_first two_first same_compartment \
+        tail_calls nested; do
         passes ./main "$name"
     done
     stops "$FAULTED" '^cloison: the Trusted Stack is full' ./main too_deep

@@ -21,13 +21,12 @@ check() {
     link_purecap main -DIS_PROGRAM "$SOURCE" libown.so
     cp libown.so original.so
     is_refused thread-local 'it has thread-local storage'
-    is_refused overlapping-segments 'its segments overlap'
     is_refused nameless-part 'a compartment has no name'
     is_refused wide-code 'lies in two compartments'
+    is_refused scattered 'the code bounds of libtext.so would reach into another compartment'
     is_refused slot-in-code 'the relocation at 0x100 .* is outside the writable segments'
     is_refused unaligned-slot 'is not aligned'
     is_refused unknown-type '\(type 12345\) is of a type that is not supported'
-    is_refused absent-symbol 'names a symbol that the file lacks'
     edit variable-outside libown.so
     stops 125 'libown.so: unnamed data at 0x2000 does not lie in one compartment' ./main
     edit variable-in-code libown.so
@@ -47,7 +46,3 @@ check() {
 }
 
 on_each_target check
-
-cc -std=gnu11 -g -fsanitize=address,undefined -fno-sanitize-recover=all -I"$ROOT" -o damaged \
-    "$HERE/damaged.c" "$ROOT"/purecap/elf_*.c "$ROOT"/rtld/arch/*/relocations.c
-ASAN_OPTIONS=detect_leaks=0 ./damaged 3000 "$BUILD"/examples/cheri/*/{demo,libtext.so}

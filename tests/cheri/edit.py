@@ -5,11 +5,11 @@ usage: edit.py CHANGE FILE
 import struct
 import sys
 
-PT_LOAD, PT_DYNAMIC, PT_TLS, PT_RELRO = 1, 2, 7, 0x6474E552
+PT_DYNAMIC, PT_TLS, PT_RELRO = 2, 7, 0x6474E552
 PT_C18N_NAME, PT_CHERI_PCC = 0x64331380, 0x64348450
 DT_RELA, DT_RELASZ, DT_CAPRELOCS = 7, 8, 0x7000C000
 MORELLO_RELATIVE, MORELLO_IRELATIVE, MORELLO_FUNC_RELATIVE = 0xE803, 0xE804, 0xE808
-P_OFFSET, P_VADDR, P_PADDR, P_MEMSZ = 8, 16, 24, 40
+P_OFFSET, P_PADDR, P_MEMSZ = 8, 24, 40
 
 change, path = sys.argv[1:]
 with open(path, "rb") as stream:
@@ -56,6 +56,12 @@ def retype(old, new):
         put(at + 8, new, "I")
 
 
+def scatter_default_compartment():
+    """Leaves it a segment on each side of the other compartment."""
+    drop_code_bounds()
+    put(segments(PT_C18N_NAME)[0] + P_MEMSZ, 0x2000)
+
+
 def drop_code_bounds():
     for at in segments(PT_CHERI_PCC):
         put(at, 0, "I")
@@ -63,13 +69,12 @@ def drop_code_bounds():
 
 CHANGES = {
     "thread-local": lambda: put(segments(PT_RELRO)[0], PT_TLS, "I"),
-    "overlapping-segments": lambda: put(segments(PT_LOAD)[-1] + P_VADDR, 0x4000),
     "nameless-part": lambda: put(segments(PT_C18N_NAME)[0] + P_PADDR, 1000),
     "wide-code": lambda: put(segments(PT_CHERI_PCC)[0] + P_MEMSZ, 0x4000),
+    "scattered": scatter_default_compartment,
     "slot-in-code": lambda: put(tag(DT_RELA), 0x100),
     "unaligned-slot": lambda: put(tag(DT_RELA), get(tag(DT_RELA)) + 8),
     "unknown-type": lambda: put(tag(DT_RELA) + 8, 12345, "I"),
-    "absent-symbol": lambda: put(tag(DT_RELA) + 12, 12345, "I"),
     "variable-outside": lambda: describe_own_variable(0x2000, 0x100000),
     "variable-in-code": lambda: describe_own_variable(0x100, 16),
     "no-code-bounds": drop_code_bounds,

@@ -81,6 +81,12 @@ function one_work
     tail_invoke two_work
 end one_work
 
+function one_makes_pointer
+1:  code_of A0, 1b
+    seal_entry A0, A0
+    return
+end one_makes_pointer
+
 function one_stays
     enter
     address_of T0, one_empty
@@ -216,6 +222,24 @@ case on_other_stack
     call_local check_aftermath
 end_case on_other_stack
 
+#ifdef __aarch64__
+/* Once floating point is in use, a crossing has more to do. */
+case with_floating
+    set_alarm returning_handler, NEVER
+    fmov d8, 2.0
+    fmov x19, d8
+    call_local window
+    fmov x10, d8
+    check_that if_equal, T0, S0
+    call_local check_aftermath
+end_case with_floating
+
+case crossing_with_floating
+    fmov d8, 2.0
+    call_local crossing
+end_case crossing_with_floating
+#endif
+
 case storm
     set_alarm returning_handler, 499, 499
     address_of S0, handled
@@ -236,6 +260,11 @@ end_case unhandled
 case not_a_function
     set A0, SIGALRM
     copy A1, LINK /* The landing, which would pop the loader's own frame. */
+    invoke signal
+    check_value A0, -22
+    invoke one_makes_pointer /* The loader would give this a trampoline, for the wrong holder. */
+    copy A1, A0
+    set A0, SIGALRM
     invoke signal
     check_value A0, -22
 end_case not_a_function

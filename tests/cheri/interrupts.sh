@@ -27,21 +27,25 @@ check_counts() {
     echo "$target: $crossing instructions to cross and return, $((both - crossing)) to stay" >&2
     ((crossing > 40 && crossing <= MOST_INSTRUCTIONS[$target])) || fail "a crossing takes $crossing"
     ((in_loader == 0 && both - crossing <= MOST_WITHIN_COMPARTMENT)) || fail "staying takes too many"
+    if [[ $target == morello ]]; then
+        echo "with floating point: $(step count crossing_with_floating crossing_start crossing_end)" >&2
+    fi
 }
 
 check_every_instruction() {
-    local name start size offset
+    local name start size offset names=(returning jumping on_other_stack)
     start=$(address_of "$loader" trampolines_start)
     size=$(readelf -SW "$loader" | sed -n 's/.* \.trampolines  *PROGBITS  *[^ ]* [^ ]* \([^ ]*\) .*/\1/p')
     for ((offset = 0; offset < 0x$size; offset += 4)); do
         printf '%x\n' $((0x$start + offset))
     done >shared
-    for name in returning jumping on_other_stack; do
-        step interrupt "$name" window window_end >interrupted
-        echo "$target: $name, interrupted at $(wc -l <interrupted) places" >&2
-        [[ -s shared ]] || fail "no trampoline code"
-        ! grep -vxFf interrupted shared || fail "those instructions were never interrupted"
+    [[ -s shared ]] || fail "no trampoline code"
+    [[ $target != morello ]] || names+=(with_floating)
+    for name in "${names[@]}"; do
+        step interrupt "$name" window window_end >"$name.pcs"
+        echo "$target: $name, interrupted at $(wc -l <"$name.pcs") places" >&2
     done
+    ! grep -vxFf <(cat ./*.pcs) shared || fail "those instructions were never interrupted"
 }
 
 check() {
@@ -55,5 +59,5 @@ check() {
     ((status == 128 + 14)) || fail "an unhandled alarm gives status $status"
 }
 
-cc -O1 -Wall -Wextra -I"$ROOT" -o stepper "$HERE/stepper.c" "$BUILD/obj/libmachine.a" -lm
+cc -O1 -Wall -Wextra -I"$ROOT" -o stepper "$HERE/stepper.c" "$BUILD/obj/libmachine.a" -lm -lm
 on_each_target check

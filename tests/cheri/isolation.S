@@ -108,6 +108,15 @@ attempt return_by_address
     seal_entry LINK, LINK
 end_attempt return_by_address
 
+/* A pointer that no relocation made, to a function that returns its stack pointer. */
+function one_makes_pointer
+    code_of A0, 1f
+    seal_entry A0, A0
+    return
+1:  copy A0, SP
+    return
+end one_makes_pointer
+
 /* Its own return address takes the library that is lent it back here, and not to main. */
 function one_lends_link
     enter
@@ -149,6 +158,17 @@ case _\name
 1:
 end_case _\name
 .endr
+
+/* What docs/cheri.md lists first among the limits, and how a caller can tell. */
+case made_pointer
+    invoke one_makes_pointer
+    copy S0, A0
+    invoke dl_c18n_get_trampoline_target
+    check_value A0, 0
+    call_pointer S0
+    copy T0, SP
+    check_that if_equal, A0, T0
+end_case made_pointer
 
 case lent_link
     invoke one_lends_link

@@ -27,6 +27,7 @@ check() {
     is_stopped tag return_moved
     is_stopped '(tag|bounds)' return_by_address
     passes ./main lent_link
+    passes ./main made_pointer
     if [[ $target == riscv ]]; then
         is_stopped seal trusted_stack_read
         is_stopped tag trusted_stack_opened

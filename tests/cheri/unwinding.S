@@ -201,6 +201,45 @@ case borrowed_handle
     invoke one_borrows_handle
 end_case borrowed_handle
 
+variable jumps_at_exit, local
+    .quad 0
+end jumps_at_exit
+
+function destructor, local
+    address_of T0, jumps_at_exit
+    load_word T0, T0, 0
+    if_zero T0, 1f
+    address_of A0, buffer
+    invoke longjmp
+1:  return
+end destructor
+    run_at fini_array, destructor
+
+case out_of_exit
+    address_of A0, buffer
+    invoke setjmp
+    if_nonzero A0, 1f
+    address_of T0, jumps_at_exit
+    store_word T0, T0, 0
+    invoke exit
+1:
+end_case out_of_exit
+
+/* Reads the return address of the program's entry, and jumps there. */
+case to_the_loader
+    set A0, 0
+    invoke dl_c18n_get_trusted_stack
+    copy S0, A0
+1:  address_of A0, buffer
+    copy A1, S0
+    invoke dl_c18n_pop_trusted_stack
+    copy S0, A0
+    if_nonzero S0, 1b
+    address_of A0, buffer
+    load T0, A0, STATE_PC
+    jump_pointer T0
+end_case to_the_loader
+
 case read_handle
     address_of A0, buffer
     invoke setjmp

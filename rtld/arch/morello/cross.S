@@ -25,6 +25,10 @@
     .endr
 .endm
 
+.macro clear_vector_pairs registers:vararg
+    move_vector_pairs 1, csp, FRAME_LINKS, 0, \registers
+.endm
+
 /* Restricted code can leave a capability in any of these. */
 .macro clear_special
     cmsr RDDC_EL0, czr
@@ -54,14 +58,17 @@ trampolines_call:
 trampolines_stack_saved:
 
 /*
- * CSP is the frame before the one being made, and c10 the caller's entry. If c16 has no tag, the
- * loader steps in and gives it one.
+ * CSP is the frame before the one being made, c10 the caller's entry and c11 the landing. If c16 has
+ * no tag, the loader steps in and gives it one.
  */
 trampolines_load_stack:
     cldr c12, c16, 0
     cstp c16, c12, csp, (FRAME_BYTES + FRAME_CALLEE)
     cadd csp, csp, FRAME_BYTES
     cmsr RCSP_EL0, c12
+    ldr w12, floating_is_on
+    cbnz w12, call_with_floating
+.Lcall:
     clear_pairs c10, c12, c14, c18, c20, c22, c24, c26, c28
     clear_special
     ands x16, xzr, xzr /* And the flags. */
@@ -69,6 +76,9 @@ trampolines_load_stack:
 
 /* Whoever comes here returns from the top frame. No register is trusted; c0 and c1 are kept. */
 trampolines_landing:
+    ldr w12, floating_is_on
+    cbnz w12, return_with_floating
+.Lreturn:
     cldp c10, c11, csp, FRAME_CALLEE
     cstr c11, c10, 0
     move_saved cldp, 0
@@ -86,6 +96,20 @@ tail_call:
     cstr c12, c10, 0
     cadd csp, csp, -FRAME_BYTES
     b trampolines_load_stack
+
+/* CSP is the new frame. After a tail call that has its caller's already. v0 to v7 are arguments. */
+call_with_floating:
+    cmp x30, x11
+    b.eq 1f
+    move_saved_floating stp, sp, FRAME_FLOATING
+1:  clear_vector_pairs 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30
+    b .Lcall
+
+/* v0 to v3 are results. */
+return_with_floating:
+    move_saved_floating ldp, sp, FRAME_FLOATING
+    clear_vector_pairs 4, 6, 16, 18, 20, 22, 24, 26, 28, 30
+    b .Lreturn
 trampolines_switch_end:
 
 /* No frame, and the same stack. */
@@ -93,6 +117,12 @@ same_compartment:
     mov x10, 0
     mov x16, 0
     brr c17
+
+    .section .trampolines.data, "aw"
+    .balign 4
+    .global floating_is_on
+floating_is_on:
+    .4byte 0
 
 /* What target_write_trampoline copies to the start of a record, before a branch to the above. */
     .section .rodata

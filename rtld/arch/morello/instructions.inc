@@ -107,6 +107,21 @@ define_pair cstp, 0x42800000
     .inst 0x82000000 | (\offset) / 16 << 5 | (\t)
 .endm
 
+/* The halves of v8 to v15 that a callee must keep. `operation` is ldp or stp. */
+.macro move_saved_floating operation, base, offset
+    \operation d8, d9, [\base, \offset]
+    \operation d10, d11, [\base, \offset + 16]
+    \operation d12, d13, [\base, \offset + 32]
+    \operation d14, d15, [\base, \offset + 48]
+.endm
+
+/* Each of these vector registers and the one after it, `stride` bytes apart. */
+.macro move_vector_pairs load, base, offset, stride, registers:vararg
+    .irp n, \registers
+    .inst 0xad000000 | \load << 22 | ((\offset) + \n / 2 * \stride) / 16 << 15 | (\n + 1) << 10 | \base << 5 | \n
+    .endr
+.endm
+
 #define SYSTEM_REGISTER(op1, crn, crm, op2) (1 << 14 | op1 << 11 | crn << 7 | crm << 3 | op2)
 .set DDC, SYSTEM_REGISTER(3, 4, 1, 1)
 .set DDC_EL0, SYSTEM_REGISTER(0, 4, 1, 1)

@@ -116,6 +116,14 @@ define_unscaled store_byte, 0x38000000
     svc 0
 .endm
 
+.macro store_saved_floating base, offset
+    move_saved_floating stp, x\base, \offset
+.endm
+
+.macro load_saved_floating base, offset
+    move_saved_floating ldp, x\base, \offset
+.endm
+
 /* A relocation's fragment is its slot. */
 .macro reserve_relocation
 .endm

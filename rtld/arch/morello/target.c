@@ -18,6 +18,7 @@ enum permission {
 
 /* The top six bits of ESR_EL1. */
 enum exception_class {
+    CLASS_FLOATING = 0x07,
     CLASS_CALL = 0x15,
     CLASS_FETCH_ABORT = 0x20,
     CLASS_MISALIGNED_PC = 0x22,
@@ -72,6 +73,10 @@ const struct target target = {
 
 /* Returns whether the trap was an interrupt. */
 bool morello_enter(void);
+void morello_start_floating(void);
+void morello_save_floating(struct floating_registers *saved);
+void morello_load_floating(const struct floating_registers *saved);
+extern uint32_t floating_is_on; /* Trampolines read it. */
 extern const char trampolines_call[];
 extern const uint32_t trampoline_template[2];
 
@@ -82,6 +87,27 @@ void morello_route_timer(void)
     redistributor[REDISTRIBUTOR_WAKER] = 0;
     redistributor[REDISTRIBUTOR_GROUPS] = 1 << MORELLO_TIMER_INTERRUPT;
     redistributor[REDISTRIBUTOR_ENABLE] = 1 << MORELLO_TIMER_INTERRUPT;
+}
+
+static const struct floating_registers zeros;
+
+bool target_uses_floating(void)
+{
+    return floating_is_on;
+}
+
+/* While it is off, `saved` has only ever held zeros. */
+void target_take_floating(struct floating_registers *saved)
+{
+    if (floating_is_on)
+        morello_save_floating(saved);
+    target_put_floating(&zeros);
+}
+
+void target_put_floating(const struct floating_registers *saved)
+{
+    if (floating_is_on)
+        morello_load_floating(saved);
 }
 
 static enum trap_kind abort_kind(void)
@@ -110,9 +136,17 @@ struct trap target_run(bool holds_timer)
     if (morello_enter())
         return (struct trap){.kind = TRAP_TIMER};
     switch (registers.cause >> CLASS_SHIFT & SIX_BITS) {
+    case CLASS_FLOATING:
+        morello_start_floating();
+        floating_is_on = true;
+        target_put_floating(&zeros);
+        return target_run(holds_timer);
     case CLASS_CALL:
         return (struct trap){.kind = TRAP_CALL};
     case CLASS_FETCH_ABORT:
+        /* QEMU translates the address first, and so may give another cause. */
+        return (struct trap){.kind = capability_facts(&registers.pc).tag ? abort_kind() : TRAP_TAG,
+                             .address = registers.pc.address};
     case CLASS_DATA_ABORT:
         return (struct trap){.kind = abort_kind(), .address = registers.detail};
     case CLASS_MISALIGNED_PC:

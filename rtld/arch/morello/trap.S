@@ -3,7 +3,7 @@
 #include "machine/board.h"
 #include "purecap/layout.h"
 
-#define CPACR_CAPABILITIES (3 << 18) /* And no floating point at all. */
+#define CPACR_CAPABILITIES (3 << 18)
 #define CCTLR_EL0 s3_3_c1_c2_2
 #define CCTLR_SEAL_LINKS (1 << 7)
 #define VECTOR_BYTES 0x80

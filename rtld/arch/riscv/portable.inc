@@ -135,6 +135,13 @@ alias_access store_byte, sb
     ecall
 .endm
 
+/* Floating point is never on. */
+.macro store_saved_floating base, offset
+.endm
+
+.macro load_saved_floating base, offset
+.endm
+
 /* Room for the converter to write a struct cap_reloc. */
 .macro reserve_relocation
     .pushsection __cap_relocs, "a"

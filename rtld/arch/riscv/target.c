@@ -122,6 +122,22 @@ void target_jump(const struct capability *code)
     capability_copy(&registers.pc, code);
 }
 
+/* Floating point stays off here: its instructions are illegal. */
+bool target_uses_floating(void)
+{
+    return false;
+}
+
+void target_take_floating(struct floating_registers *saved)
+{
+    (void)saved;
+}
+
+void target_put_floating(const struct floating_registers *saved)
+{
+    (void)saved;
+}
+
 uint64_t target_write_trampoline(void *trampoline)
 {
     uint32_t *code = trampoline;
