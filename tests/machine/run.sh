@@ -28,6 +28,7 @@ for target in riscv morello; do
 
     expect_status 125 'does not run' cloison run --emulator /bin/true "$demo"
     expect_status 126 'CHERI program' cloison learn -o learned.json "$demo"
+    expect_status 125 'CHERI program' cloison gdb -- "$demo"
     expect_failure 'CHERI program' cloison run /usr/bin/env "$demo"
 done
 

@@ -2,12 +2,14 @@
 #include "tools/cloison/gdb.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "launch/program.h"
 #include "launch/session.h"
 #include "tools/cloison/run.h"
 
@@ -92,6 +94,10 @@ static void sort_words(char **words, FILE *wrapper, char **for_gdb)
         return;
     if (!words[1])
         refuse("no program was named; `cloison gdb --help` shows how");
+    struct program program = {0};
+    program_inspect(&program, AT_FDCWD, words[1], 0);
+    if (program.is_pure_capability)
+        refuse("%s: GDB cannot follow a CHERI program into the capability machine", words[1]);
     *for_gdb++ = "--args";
     while (*++words)
         *for_gdb++ = *words;
