@@ -181,6 +181,26 @@ bool blocks_reach(struct blocks *blocks, uint64_t address, struct block *block)
     return true;
 }
 
+uint64_t blocks_read_word(struct blocks *blocks, uint64_t address)
+{
+    uint64_t word = 0;
+    struct block block;
+    if (!heap_holds(blocks->runtime, address) || blocks_is_paged(blocks, address))
+        target_read_some(blocks->runtime->target, address, &word, sizeof word);
+    else if (address % WORD_BYTES == 0 && blocks_find(blocks, address, &block))
+        word = *blocks_words(blocks, address);
+    return word;
+}
+
+bool blocks_has_canary(struct blocks *blocks, uint64_t address)
+{
+    struct block block = {0};
+    char canary;
+    blocks_find(blocks, address, &block);
+    target_read_some(blocks->runtime->target, block.start + block.size, &canary, sizeof canary);
+    return canary;
+}
+
 struct site *blocks_site(struct blocks *blocks, uint32_t number)
 {
     const struct debug_heap *heap = &blocks->heap;

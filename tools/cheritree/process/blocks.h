@@ -33,6 +33,10 @@ bool blocks_reach(struct blocks *blocks, uint64_t address, struct block *block);
 bool blocks_is_paged(struct blocks *blocks, uint64_t start);
 /* Of any other block. */
 const uint64_t *blocks_words(struct blocks *blocks, uint64_t start);
+/* In the heap or not; 0 if it cannot be read. A core file may lack the addresses of colors. */
+uint64_t blocks_read_word(struct blocks *blocks, uint64_t address);
+/* Of a paged block. GDB writes zeros to a core file in place of a mapping that has a freed one. */
+bool blocks_has_canary(struct blocks *blocks, uint64_t address);
 struct site *blocks_site(struct blocks *blocks, uint32_t number);
 
 #endif

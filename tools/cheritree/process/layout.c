@@ -166,16 +166,15 @@ static void hide_loader(struct layout *layout)
 }
 
 /* 0 if the thread has not used it yet. `offset` is that of a block in the static TLS. */
-static uint64_t tls_block(const struct target *target, const struct task *task, uint64_t number,
+static uint64_t tls_block(struct blocks *blocks, const struct task *task, uint64_t number,
                           int64_t offset)
 {
+    uint64_t pointer = task->cpu.thread_pointer;
     if (offset > 0)
-        return task->cpu.thread_pointer - (uint64_t)offset;
-    uint64_t vector, length, block;
-    target_read_some(target, task->cpu.thread_pointer + THREAD_TLS_VECTOR * WORD_BYTES, &vector,
-                     sizeof vector);
-    target_read_some(target, vector - TLS_VECTOR_ENTRY_BYTES, &length, sizeof length);
-    target_read_some(target, vector + number * TLS_VECTOR_ENTRY_BYTES, &block, sizeof block);
+        return pointer - (uint64_t)offset;
+    uint64_t vector = blocks_read_word(blocks, pointer + THREAD_TLS_VECTOR * WORD_BYTES);
+    uint64_t length = blocks_read_word(blocks, vector - TLS_VECTOR_ENTRY_BYTES);
+    uint64_t block = blocks_read_word(blocks, vector + number * TLS_VECTOR_ENTRY_BYTES);
     return number <= length && block != UINT64_MAX ? block : 0;
 }
 
@@ -225,11 +224,12 @@ static void paint_thread_storage(struct layout *layout)
                                 "a thread's control block", KIND_DATA, LIBC_OWNER));
     list_each (module, &runtime->modules) {
         uint64_t map = runtime_field(runtime, module->record, runtime->debug.object_link_map);
-        uint64_t number = target_word(target, map + number_at);
-        int64_t offset = (int64_t)target_word(target, map + offset_at);
+        uint64_t number = blocks_read_word(layout->blocks, map + number_at);
+        int64_t offset = (int64_t)blocks_read_word(layout->blocks, map + offset_at);
         list_each (task, &target->tasks)
             if (number)
-                add_tls(module, task, tls_block(target, task, number, offset), &blocks, &variables);
+                add_tls(module, task, tls_block(layout->blocks, task, number, offset), &blocks,
+                        &variables);
     }
     regions_paint(&layout->regions, &blocks);
     regions_paint(&layout->regions, &variables);

@@ -63,6 +63,8 @@ static void paint_sections(struct module *module)
         /* Not in tables that are the loader's, such as the symbols. */
         region.holds_pointers &= header.sh_type == SHT_PROGBITS || (header.sh_flags & SHF_WRITE);
         region.name = elf_strptr(elf, names, header.sh_name);
+        if (region.name && text_after(region.name, ".eh_frame"))
+            region.holds_pointers = false;
         if (region.name && text_after(region.name, ".got"))
             region.role = ROLE_GOT;
         if (region.name && (text_after(region.name, ".plt") || text_after(region.name, ".iplt")))

@@ -199,6 +199,8 @@ static void scan(struct walker *walker, uint32_t index)
     if (!(place.note & IS_BLOCK)) {
         scan_region(walker, &place, index);
     } else if (blocks_is_paged(blocks, place.start)) {
+        if (walker->runtime->target->core && !blocks_has_canary(blocks, place.start))
+            walker->missing_bytes += place.end - place.start;
         scan_memory(walker, place.start, place.end, index);
     } else {
         follow_words(walker, blocks_words(blocks, place.start), place.start, place.end, index);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/sys.h"
+#include "policy/memory.h"
 #include "policy/utf8.h"
 #include "tools/cheritree/report/axis.h"
 #include "tools/cheritree/report/output.h"
@@ -148,14 +149,18 @@ static void draw_marks(struct drawing *drawing, size_t row, int top, int height)
     }
 }
 
-/* Its end tells more: OBJECT:NAME. */
+/* The middle goes: the end matters too, as in OBJECT:NAME. */
 static void put_shortened(FILE *file, const char *name, size_t most)
 {
-    const char *start = name + strlen(name);
-    for (size_t count = 0; start > name && count < most;)
-        count += !policy_utf8_continues(*--start);
-    fputs(start > name ? "…" : "", file);
-    put_xml(file, start);
+    size_t head = most / 3, tail = strlen(name) > most ? strlen(name) - (most - head - 1) : head;
+    while (tail > head && policy_utf8_continues(name[tail]))
+        tail++;
+    while (tail > head && head && policy_utf8_continues(name[head]))
+        head--;
+    char *text = tail > head ? policy_format("%.*s…%s", (int)head, name, name + tail)
+                             : policy_format("%s", name);
+    put_xml(file, text);
+    free(text);
 }
 
 static void draw_totals(FILE *file, int baseline, const char *reachable, const char *writable)
