@@ -20,6 +20,7 @@ struct request {
     struct {
         int flags;
         void *pointers[2][6];
+        void *beside_runtime;
     } others;
 };
 
@@ -162,6 +163,17 @@ static void add_dead_ends(void **pointers)
     pointers[4] = overshot + 41;
 }
 
+// The kernel joins this to the mapping that was made last, which is the table of sealed pointers.
+static void *map_beside_runtime(void)
+{
+    const long size = 40 * MIB;
+    char *guard = mmap(NULL, 4 * KIB + size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    CHECK(mprotect(guard, 4 * KIB, PROT_NONE) == 0);
+    expect(guard + 4 * KIB, size, "rw", "unowned", "mapping");
+    return guard + 4 * KIB;
+}
+
 static NOINLINE struct request *make_request(void)
 {
     struct request *request = expected_block(sizeof *request);
@@ -171,6 +183,7 @@ static NOINLINE struct request *make_request(void)
     expect(secret, sizeof secret, "rw", "main", "data");
     add_reachable(request->others.pointers[0]);
     add_dead_ends(request->others.pointers[1]);
+    request->others.beside_runtime = map_beside_runtime();
 
     CALL_CLEANLY(one_keep, expected_block(39));
     void **exported = dlsym(RTLD_DEFAULT, "two_exported");
