@@ -69,6 +69,11 @@ static void transfer(struct machine *m, uint32_t word, struct transfer t)
     if (t.is_vector) {
         move_vectors(m, word, place, t);
     } else if (t.direction == STORE) {
+        /* A fault of the first capability, alignment too, comes before one of the second. */
+        if (t.is_pair && size == CAPABILITY_BYTES) {
+            morello_authorize_stores(m, place, size, 1, values);
+            morello_require_alignment(m, place.address, size, PERMIT_STORE);
+        }
         morello_authorize_stores(m, place, size, count, values);
         for (unsigned i = 0; i < count; i++)
             morello_store(m, place.address + i * size, size, values[i]);

@@ -1,7 +1,7 @@
 /* Loads, stores and atomics, and the checks on each of them. */
 #include "machine/riscv/riscv.h"
 
-#define TAGS_IN_A_LINE 8
+#define TAGS_IN_A_LINE 4
 
 struct access {
     unsigned authority, size;

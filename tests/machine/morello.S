@@ -103,6 +103,13 @@ one br_c, 0xc2c21000; one blr_c, 0xc2c23000; one blrr, 0xc2c23003
     with clrperm, \register, \register, \removed
 .endm
 
+.macro return_to_el0 label
+    mov x3, #0x3c0
+    msr spsr_el1, x3
+    adr x3, \label
+    msr_c CELR, 3
+.endm
+
     .globl compute
 compute:
     mov x0, #3 << 18
@@ -226,21 +233,14 @@ compute:
     sentry 3, 3
     TRAPS(UNDEFINED, blrr 3)
 
-    /* System registers need the permission, and EL1. So does the exit call. */
+    /* System registers need the permission, and EL1. So do exiting and making tags. */
     code 3, reads_vectors, SYSTEM
     TRAPS(0xaa303081, br_c 3)
-    mov x4, #0x3c0
-    msr spsr_el1, x4
-    adr x3, reads_vectors
-    msr_c CELR, 3
+    .irp label, reads_vectors, leave_from_el0, sets_tag, stores_tags, returns
+    return_to_el0 \label
     TRAPS(UNDEFINED, eret)
-    msr spsr_el1, x4
-    adr x3, leave_from_el0
-    msr_c CELR, 3
-    TRAPS(UNDEFINED, eret)
-    msr spsr_el1, x4
-    adr x3, calls_system
-    msr_c CELR, 3
+    .endr
+    return_to_el0 calls_system
     TRAPS(0x56000007, eret)
     sub x4, x24, x3
     EXPECT(4, 4)
@@ -312,6 +312,14 @@ leave_from_el0:
     mov x0, #MORELLO_SEMIHOSTING_EXIT
     li 1, DATA
     hlt #0xf000
+sets_tag:
+    .inst 0xc2c08000 /* sctag c0, c0, x0 */
+    svc #0
+stores_tags:
+    .inst 0xc2c49020 /* stct x0, [x1] */
+    svc #0
+returns:
+    eret
 calls_system:
     svc #7
 uses_ddc:

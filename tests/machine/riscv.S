@@ -44,7 +44,7 @@ tests:
     lc t0, 0(a0)
     cseqx t0, t0, a0
     EXPECT(t0, 1)
-    object a1, DATA, 128
+    object a1, DATA, 64
     EXPECT_OF(cloadtags, a1, 1)
     object a1, DATA, 32, LOAD_CAPABILITY | STORE_CAPABILITY
     lc t0, 0(a1)
@@ -54,7 +54,7 @@ tests:
     VIOLATES(22, A1, sc a1, 0(a1))
     sc a0, 16(a0)
     sh zero, 15(a0)
-    object a1, DATA, 128
+    object a1, DATA, 64
     EXPECT_OF(cloadtags, a1, 0)
 
     /* Bits become a capability only under an authority that covers them. */
@@ -112,6 +112,7 @@ tests:
     /* Code cannot leave its bounds by a jump, or by running on. */
     code a0, 1f
     with csetbounds, a0, a0, 4
+    VIOLATES(BOUNDS, A0, jalr 8(a0))
     VIOLATES(BOUNDS, 32, jalr a0)
     sub t0, s7, a0
     EXPECT(t0, 0)
@@ -138,6 +139,12 @@ tests:
     cspecialrw x0, a0, MEPCC
     csrw mstatus, zero
     TRAPS(2, mret)
+    code a0, return_from_trap
+    cspecialrw x0, a0, MEPCC
+    csrw mstatus, zero
+    TRAPS(2, mret)
+    with candperm, a0, a0, ~SYSTEM
+    TRAPS(28, jalr a0)
     code a0, call_system
     cspecialrw x0, a0, MEPCC
     csrw mstatus, zero
@@ -177,6 +184,8 @@ use_utidc:
 use_csr:
     csrr t0, mstatus
     j failed
+return_from_trap:
+    mret
 call_system:
     ecall
 use_ddc:
