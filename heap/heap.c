@@ -70,17 +70,6 @@ void heap_start(char **environment)
     name_heap_in_report();
 }
 
-static bool exports_malloc(const struct object *object)
-{
-    const struct plan_gate *gates = object_table(object, PLAN_GATES, struct plan_gate);
-    const uint32_t *names = object_table(object, PLAN_NAMES, uint32_t);
-    for (uint32_t i = 0; i < object_count(object, PLAN_GATES); i++)
-        for (uint32_t j = 0; j < gates[i].name_count; j++)
-            if (strcmp(object_string(object, names[gates[i].first_name + j]), "malloc") == 0)
-                return true;
-    return false;
-}
-
 void heap_take_object(struct object *object)
 {
     if (!is_on())
@@ -90,7 +79,7 @@ void heap_take_object(struct object *object)
     if (strcmp(object->name, "libc.so.6") == 0) {
         interface_replace(object);
         has_libc = true;
-    } else if (!has_libc && object != object_loader() && exports_malloc(object)) {
+    } else if (!has_libc && object != object_loader() && object_exports(object, "malloc")) {
         /* The loader searches objects in this order, so a later one's malloc is not used. */
         say("--heap: %s brings its own allocator, whose blocks are not covered", object->name);
     }

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "rtld/access.h"
+#include "rtld/bindings.h"
 #include "rtld/object.h"
 #include "rtld/runtime.h"
 
@@ -36,8 +37,10 @@ EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *
 EXPORTED unsigned la_objclose(uintptr_t *cookie)
 {
     for (struct object *object = objects_first(); object; object = object->next)
-        if (*cookie == (uintptr_t)object)
+        if (*cookie == (uintptr_t)object) {
             object->is_closing = true;
+            bindings_take(object);
+        }
     return 0;
 }
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "heap/heap.h"
 #include "libc-hooks/signals.h"
+#include "rtld/bindings.h"
 #include "rtld/debug.h"
 #include "rtld/memory.h"
 #include "rtld/overlay.h"
@@ -50,6 +51,8 @@ static void release(struct object *object)
     overlay_unmap_gates(object);
     sys(munmap, object->tables, object->plan.tables_size);
     memo_forget();
+    if (object->bindings)
+        bindings_free(object);
 }
 
 void objects_release_closed(void)

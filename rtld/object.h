@@ -25,6 +25,7 @@ struct object {
     size_t facts_size; /* Of the memory that holds the facts' strings. */
     bool is_program, is_closing, imports_are_checked, is_cached;
     struct plan plan;
+    void *bindings; /* This belongs to bindings.c. */
 };
 
 /* Lays its plan over a newly mapped object. NULL for one that the kernel provides. */
@@ -79,6 +80,8 @@ static inline struct compartment *object_compartment(const struct object *object
     return compartment_of((union compartment_word){.all = object->links->parts[part].compartment});
 }
 
+/* This reads every name. */
+bool object_exports(const struct object *object, const char *function);
 /* The start of a function's gate, or 0 if it has none. */
 uintptr_t object_stub_of(const struct object *object, uintptr_t function);
 /* The gate whose stub holds the address, or NULL. */

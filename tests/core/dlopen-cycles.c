@@ -1,5 +1,7 @@
 #include "tests/support/harness.h"
 
+#include <malloc.h>
+
 #if IN_PLUGIN
 static long calls;
 
@@ -38,6 +40,10 @@ int main(void)
     cycle(10);
     long mappings = count_mappings(), size = process_status("VmSize");
     cycle(50);
+    // The C library's own caches take a few rounds to fill.
+    size_t allocated = mallinfo2().uordblks;
+    cycle(50);
+    CHECK(mallinfo2().uordblks < allocated + KIB);
     CHECK(count_mappings() < mappings + 20);
     CHECK(process_status("VmSize") < size + 16 * KIB);
 }

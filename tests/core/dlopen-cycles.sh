@@ -3,4 +3,4 @@
 # leaves nothing behind.
 source "$(dirname "$0")/../lib.sh"
 
-check_each_way main-plugin=60 plugin-one=180 plugin-main=60
+check_each_way main-plugin=110 plugin-one=330 plugin-main=110
