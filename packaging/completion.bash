@@ -12,7 +12,7 @@ _cloison_value() {
     --heap:*) _cloison_offer 'colored quarantine' ;;
     --format:*) _cloison_offer 'dot json' ;;
     *:PID) _pids ;;
-    *:FILE | *:PATH | *:CORE | *.json) _filedir ;;
+    *:FILE | *:PATH | *:CORE) _filedir ;;
     esac
 }
 
@@ -48,7 +48,9 @@ _cloison() {
     # shellcheck disable=SC2034 # _init_completion sets them all.
     local cur prev words cword
     _init_completion || return
-    if [[ ${1##*/} == cheritree ]]; then
+    if [[ " ${COMP_WORDS[*]}" == *cheritree" --diff "* && $cur != -* ]]; then
+        _filedir
+    elif [[ ${1##*/} == cheritree ]]; then
         _cloison_words 1 "$("$1" --help 2>/dev/null)"
     elif ((COMP_CWORD == 1)); then
         _cloison_offer "$("$1" --help 2>/dev/null | sed -n 's/^  \([a-z]*\) .*/\1/p') --help --version"

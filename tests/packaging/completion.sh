@@ -30,3 +30,6 @@ offers policy.json cloison learn -o po
 offers cloison-ld cloison run --heap colored cloison-l
 offers deep cloison run --policy policy.json program de
 offers down cloison learn -o out.json -- program 'do'
+offers '--why --writable-budget' cheritree --at main --w
+offers policy.json cheritree --core po
+offers policy.json cheritree --diff policy.json po

@@ -26,6 +26,7 @@ for command in $commands; do
     echo "$command"
     cloison "$command" --help | { options || true; }
 done | names cloison.1
+cheritree --help | options | names cheritree.1
 cloison-ld --help | sed '/^OVERVIEW/,$d' | options | names cloison-ld.1
 cheritree --help | options | names cheritree.1
 jq -r '.. | .properties? // empty | keys[]' "$BUILD/share/cloison/policy.schema.json" |
