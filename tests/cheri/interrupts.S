@@ -6,8 +6,21 @@
 #define STORM 40
 
 /* Writes over the stack below it, and returns the stack pointer that it was given. */
-.macro scribbler name
+.macro scribbler name, has_one_stack=1
+variable \name\()_base, local
+    .quad 0
+end \name\()_base
+
 function \name
+    .if \has_one_stack
+    address_of T0, \name\()_base
+    load_word T1, T0, 0
+    get_base T2, SP
+    store_word T2, T0, 0
+    if_zero T1, 1f
+    check_that if_equal, T1, T2
+1:
+    .endif
     copy A0, SP
     .set .Lbelow, 0
     .rept SCRIBBLED / 16
@@ -109,7 +122,7 @@ variable other_stack, local
     .zero 2032
 end other_stack
 
-scribbler main_scribble
+scribbler main_scribble, 0
 
 function double, local
     guard
