@@ -1,7 +1,7 @@
 .PHONY: install uninstall deb
 
 COMPLETIONS := $(BUILD)/share/bash-completion/completions
-DOCUMENTS := $(addprefix $(BUILD)/share/doc/cloison/,README.md LICENSE $(wildcard docs/*.md))
+DOCUMENTS := $(addprefix $(BUILD)/share/doc/cloison/,README.md LICENSE $(wildcard docs/*.md docs/*.svg))
 
 $(COMPLETIONS)/cloison: packaging/completion.bash
 	install -D -m 644 $< $@
