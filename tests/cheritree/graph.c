@@ -20,7 +20,8 @@ struct request {
     struct {
         int flags;
         void *pointers[2][6];
-        void *beside_runtime;
+        void *beside_runtime, *below_frames;
+        uintptr_t mangled;
     } others;
 };
 
@@ -184,6 +185,12 @@ static NOINLINE struct request *make_request(void)
     add_reachable(request->others.pointers[0]);
     add_dead_ends(request->others.pointers[1]);
     request->others.beside_runtime = map_beside_runtime();
+    request->others.below_frames = (char *)STACK_ADDRESS() - MIB;
+    // As setjmp stores a stack pointer.
+    request->others.mangled = (uintptr_t)expected_block(45);
+    __asm__("xor %%fs:0x30, %0\n"
+            "rol $17, %0"
+            : "+r"(request->others.mangled));
 
     CALL_CLEANLY(one_keep, expected_block(39));
     void **exported = dlsym(RTLD_DEFAULT, "two_exported");
