@@ -129,11 +129,23 @@ static void read_compartments(struct runtime *runtime)
     list_add(&runtime->owners, "[unowned]");
 }
 
+/* What is divided or shifted by. */
+static bool is_possible(const struct debug *debug)
+{
+    const struct debug_heap *heap = &debug->heap;
+    return debug->stack_bytes && debug->frame_bytes && debug->native_stack < MOST_COMPARTMENTS &&
+           (!heap->size || (heap->region_bits < ADDRESS_BITS && heap->window_colors &&
+                            heap->size >> heap->region_bits == heap->pool_count + 1 &&
+                            heap->record_state && heap->record_extent && heap->record_site));
+}
+
 void runtime_read(struct runtime *runtime)
 {
     const struct debug *debug = &runtime->debug;
     if (!debug->on_change)
         refuse("%s: its program has not been loaded yet", runtime->target->name);
+    if (!is_possible(debug))
+        damaged(runtime, "its debug structure is impossible");
     read_compartments(runtime);
     address_list records = runtime_list(runtime, debug->first_object, debug->object_next);
     list_each (record, &records) {
