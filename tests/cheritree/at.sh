@@ -43,6 +43,8 @@ cheritree --at one_visit --kill ./main fail >out
 ! grep -q 'the end' out || fail "--kill has let the program run on"
 expect_status 125 '^cheritree: --hit 801: one_visit was called only 800 times; ./main ended with status 0' \
     cheritree --at one_visit --hit 801 ./main threads
+expect_status 125 'it was never called; sh ended by SIGTERM' \
+    cheritree --at mkfifo sh -c "kill -TERM \$PPID; while :; do :; done"
 expect_status 125 '^cheritree: --at one_visit: it was never called' \
     cheritree --at one_visit ./main shape
 expect_status 125 '^cheritree: --at one_vist: there is no function of that name in ./main' \

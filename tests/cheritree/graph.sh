@@ -35,6 +35,7 @@ reach --at one_visit --why secret -- ./main
 same_as_expected
 expect_text reach.out '1. register rdi of one_visit' '2. the word at offset 8 of that block'
 strip main
+cheritree --at main ./main | grep -c 'What main can reach at main'
 reach --at one_visit -- ./main
 if grep ' heap$' expected | grep -Fvxf found; then
     fail "stripping has hidden those blocks"

@@ -7,7 +7,7 @@ source "$HERE/reach.sh"
 MAKEFLAGS='' make -s -C "$ROOT" BUILD="$BUILD" "$BUILD/bench/graph"
 walk=(cheritree --at fflush --from graph --kill -- "$BUILD/bench/graph" 70000 list)
 python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' "${walk[@]}" </dev/null >terminal
-expect_text terminal 'cheritree: walking: 65536 objects read' $'\r\e[KWhat graph can reach'
+expect_text terminal 'cheritree: walking: 65536 objects read' $'waiting\r\e[K' 'What graph can reach'
 "${walk[@]}" >out 2>err
 [[ ! -s err ]] || fail "$(cat err)"
 

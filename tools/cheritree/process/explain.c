@@ -206,6 +206,8 @@ static struct holder find_holder(const struct snapshot *snapshot, const struct p
         return holder;
     if (region && region->role == ROLE_SYMBOL && region->end - region->start == WORD_BYTES)
         return holder_called(region_label(layout, region));
+    if (region && region->role == ROLE_UNNAMED)
+        return holder_called(prefixed("the word at ", offset_label(region->module, place->holder)));
     struct block block = {0};
     if (!region)
         blocks_find(layout->blocks, parent->start, &block);

@@ -158,6 +158,11 @@ const definition_list *module_symbols(struct module *module)
         list_add(&module->symbols, {start, start + function->size,
                                     embed_string(embedded, function->name), STT_FUNC, 0});
     }
+    bool is_program = module->record == module->runtime->debug.first_object;
+    uint32_t main_at = is_program ? cpu_find_main(&module->elf) : NO_ADDRESS;
+    if (main_at != NO_ADDRESS)
+        list_add(&module->symbols,
+                 {module->start + main_at, module->start + main_at, "main", STT_FUNC, true});
     symbols_sort(&module->symbols);
     return &module->symbols;
 }

@@ -25,6 +25,20 @@ static int child_status;
 static int gathered_process;
 #define EVERY_PROCESS (-1)
 
+static void pass_on(int number)
+{
+    if (child)
+        kill(child, number);
+}
+
+/* While it runs, it decides what they mean. The keyboard's reach it by themselves. */
+static void leave_signals_to_child(bool is_running)
+{
+    signal(SIGINT, is_running ? SIG_IGN : SIG_DFL);
+    signal(SIGQUIT, is_running ? SIG_IGN : SIG_DFL);
+    signal(SIGTERM, is_running ? pass_on : SIG_DFL);
+}
+
 static struct tracee *find(int id)
 {
     list_each (tracee, &tracees)
@@ -154,8 +168,11 @@ static struct tracee *wait_once(enum stop *stop)
     if (id < 0)
         return NULL;
     if (!WIFSTOPPED(status)) {
-        child_status = id == child ? status : child_status;
-        child = id == child ? 0 : child;
+        if (id == child) {
+            leave_signals_to_child(false);
+            child_status = status;
+            child = 0;
+        }
         forget(id);
         return NULL;
     }
@@ -170,6 +187,7 @@ bool tracer_adopt(int id)
     if (ptrace(PTRACE_SEIZE, id, NULL, (long)ADOPT_OPTIONS) != 0)
         return false;
     find_or_add(child = id);
+    leave_signals_to_child(true);
     return true;
 }
 
@@ -198,6 +216,7 @@ static bool has_running_thread(int process)
 
 void tracer_hold(int process)
 {
+    leave_signals_to_child(false);
     tracer_pause(gathered_process = process);
     for (enum stop stop; has_running_thread(process);)
         wait_once(&stop);
@@ -298,18 +317,9 @@ void tracer_release(int signal)
     }
 }
 
-static void pass_on(int number)
-{
-    if (child)
-        kill(child, number);
-}
-
 int tracer_wait(void)
 {
-    /* The keyboard's signals reach it by themselves. */
-    signal(SIGINT, SIG_IGN);
-    signal(SIGQUIT, SIG_IGN);
-    signal(SIGTERM, pass_on);
+    leave_signals_to_child(true);
     while (child && waitpid(child, &child_status, 0) < 0 && errno == EINTR)
         continue;
     child = 0;

@@ -36,7 +36,7 @@ void tracer_hold(int process);
 void tracer_read_tasks(int process, struct target *target);
 /* Lets go of everything; with a signal, unless that is 0. */
 void tracer_release(int signal);
-/* The wait status of the adopted child, once it has ended. It decides what signals mean. */
+/* The wait status of the adopted child, once it has ended. */
 int tracer_wait(void);
 
 /* A thread that is still alive: the first may have left before the others. 0 if there is none. */

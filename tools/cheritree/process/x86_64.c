@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 
 #include "policy/memory.h"
+#include "rewrite/decode.h"
 
 /* The kernel's own: start again, unless a handler runs first. */
 #define ERESTARTNOHAND 514
@@ -66,6 +67,23 @@ void cpu_take_saved(struct cpu *cpu, const uint64_t saved[SAVED_REGISTER_COUNT])
         CPU_FRAME_POINTER, CPU_PC, 3, 12, 13, 14, 15};
     for (size_t i = 0; i < SAVED_REGISTER_COUNT; i++)
         cpu_set(cpu, numbers[i], saved[i]);
+}
+
+uint32_t cpu_find_main(const struct elf_object *object)
+{
+    struct instruction instruction;
+    for (uint32_t at = object_entry(object);
+         decode(object, at, &instruction) && instruction.flow == FLOW_NEXT; at = instruction.end) {
+        const ZydisDecodedOperand *operands = operands_of(&instruction);
+        if (whole_register(operands) != ZYDIS_REGISTER_RDI)
+            continue;
+        if (is(&instruction, ZYDIS_MNEMONIC_LEA) && instruction.is_rip_relative)
+            return target_of(&instruction);
+        if (is(&instruction, ZYDIS_MNEMONIC_MOV) &&
+            operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+            return object_address(object, operands[1].imm.value.u);
+    }
+    return NO_ADDRESS;
 }
 
 bool cpu_read(int id, struct cpu *cpu)

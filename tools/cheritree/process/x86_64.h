@@ -56,6 +56,10 @@ void cpu_take_interrupted(struct cpu *cpu, const mcontext_t *context);
 /* From a trusted frame. */
 void cpu_take_saved(struct cpu *cpu, const uint64_t saved[SAVED_REGISTER_COUNT]);
 
+/* What a program's start-up code hands to the C library; NO_ADDRESS if that cannot be told. */
+struct elf_object;
+uint32_t cpu_find_main(const struct elf_object *object);
+
 /* glibc stores some pointers mangled, as in a jmp_buf. Any code can read the guard. */
 static inline uint64_t demangled(uint64_t word, uint64_t guard)
 {

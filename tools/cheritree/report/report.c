@@ -43,6 +43,9 @@ bool report_snapshot(const struct snapshot *snapshot, const struct options *opti
     }
     size_t length;
     FILE *file = policy_checked(open_memstream(summary, &length));
+    /* It stands apart from the program's own output. */
+    if (has_summary && options->function)
+        fputc('\n', file);
     if (has_summary)
         write_summary(file, &report);
     fclose(file);

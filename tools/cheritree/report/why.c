@@ -90,7 +90,10 @@ static void print_path(FILE *file, const struct snapshot *snapshot, uint32_t pla
     place_list path = path_to(snapshot, place);
     size_t first = !path.count || snapshot->places.items[*path.items].parent == FROM_REGISTER;
     size_t length = path.count + first - 1;
-    fprintf(file, " has %zu pointer%s:\n", length, length == 1 ? "" : "s");
+    if (length)
+        fprintf(file, " has %zu pointer%s:\n", length, length == 1 ? "" : "s");
+    else
+        fputs(" needs no pointer:\n", file);
     for (size_t i = 0; i < path.count; i++) {
         if (i == STEPS_AT_AN_END && path.count > 2 * STEPS_AT_AN_END + 1) {
             fprintf(file, "     ... %zu more ...\n", path.count - 2 * STEPS_AT_AN_END);
