@@ -5,6 +5,8 @@
  * has its own CSP, DDC and thread pointer then.
  */
 
+.arch_extension fp /* The loader is compiled without it. */
+
 .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30
 .set c\n, \n
 .endr
