@@ -19,7 +19,7 @@ check_graph() {
 }
 link_with+=' -rdynamic' ways='lazy fixed clang split split-library' each_way check_graph
 
-cd lazy
+cd lazy || exit
 echo '== blocks in slabs' >&2
 reach --heap quarantine --at one_visit -- ./main
 same_as_expected
