@@ -45,6 +45,8 @@ void trusted_stack_start(uint64_t seal)
         refer(&frames[i - 1].links[0], &frames[i]);
         refer(&frames[i].links[1], &frames[i - 1]);
     }
+    purecap_debug.signal_registers = (uintptr_t)&interruptions[INTERRUPTION_SIGNAL].registers;
+    purecap_debug.signal_frame = (uintptr_t)&interruptions[INTERRUPTION_SIGNAL].frame;
     compartment_refer(&frames[0].callee, LOADER_COMPARTMENT);
     refer(&registers.frame, frames);
     snare_new(&return_snare)->kind = SNARE_RETURN;
@@ -136,6 +138,7 @@ void trusted_stack_interrupt(enum interruption_kind kind, const struct capabilit
     interruption->principal = principal;
     copy_registers(&interruption->registers, &registers);
     capabilities_copy(interruption->tops, stack_lookup_table, compartment_count());
+    target_take_floating(&interruption->floating);
     record_stack();
     capabilities_copy(interruption->handler_tops, stack_lookup_table, compartment_count());
 
@@ -163,6 +166,7 @@ enum interruption_kind trusted_stack_returned(void)
 void trusted_stack_resume(enum interruption_kind kind)
 {
     copy_registers(&registers, &interruptions[kind].registers);
+    target_put_floating(&interruptions[kind].floating);
     restore_table(interruptions[kind].tops);
     interruptions[kind].frame = NULL;
 }

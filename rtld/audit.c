@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "keys/keys.h"
 #include "rtld/access.h"
+#include "rtld/bindings.h"
 #include "rtld/object.h"
 #include "rtld/runtime.h"
 
@@ -40,8 +41,10 @@ EXPORTED unsigned la_objclose(uintptr_t *cookie)
 {
     keys_open();
     for (struct object *object = objects_first(); object; object = object->next)
-        if (*cookie == (uintptr_t)object)
+        if (*cookie == (uintptr_t)object) {
             object->is_closing = true;
+            bindings_take(object);
+        }
     keys_close();
     return 0;
 }
@@ -52,8 +55,10 @@ static void on_consistent(void)
     runtime_finish_start();
     objects_release_closed();
     for (struct object *object = objects_first(); object; object = object->next) {
-        if (object->size && !object->imports_are_checked)
+        if (object->size && !object->imports_are_checked) {
             access_check_imports(object);
+            object_shed_tables(object);
+        }
         object->imports_are_checked = true;
     }
 }
@@ -68,7 +73,8 @@ EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
     keys_close();
 }
 
-/* A PLT slot is never compared, so it can skip the function's first jump and the gate's test. */
+/* A PLT slot is never compared, so it can skip the function's first jump and the gate's test.
+ */
 EXPORTED uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *importer_cookie,
                                 uintptr_t *definer_cookie, unsigned *flags, const char *name)
 {

@@ -26,14 +26,17 @@ struct object {
     struct file_id {
         uint64_t device, inode;
     } files[2]; /* Its own and its plan's; known only under protection keys. */
-    bool is_program, is_closing, imports_are_checked;
+    bool is_program, is_closing, imports_are_checked, is_cached;
     struct plan plan;
+    void *bindings; /* This belongs to bindings.c. */
 };
 
 /* Lays its plan over a newly mapped object. NULL for one that the kernel provides. */
 struct object *object_open(const struct link_map *map);
 /* The loader reports a closing before it unmaps, and at exit too, so this looks. */
 void objects_release_closed(void);
+/* Once it is bound, few of its tables are read again. Those come back from the cache. */
+void object_shed_tables(const struct object *object);
 struct object *objects_first(void);
 const struct object *object_loader(void);
 
@@ -80,6 +83,8 @@ static inline struct compartment *object_compartment(const struct object *object
     return compartment_of((union compartment_word){.all = object->links->parts[part].compartment});
 }
 
+/* This reads every name. */
+bool object_exports(const struct object *object, const char *function);
 /* The start of a function's gate, or 0 if it has none. */
 uintptr_t object_stub_of(const struct object *object, uintptr_t function);
 /* The gate whose stub holds the address, or NULL. */

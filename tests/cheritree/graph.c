@@ -20,6 +20,8 @@ struct request {
     struct {
         int flags;
         void *pointers[2][6];
+        void *beside_runtime, *below_frames;
+        uintptr_t mangled;
     } others;
 };
 
@@ -162,6 +164,17 @@ static void add_dead_ends(void **pointers)
     pointers[4] = overshot + 41;
 }
 
+// The kernel joins this to the mapping that was made last, which is the table of sealed pointers.
+static void *map_beside_runtime(void)
+{
+    const long size = 40 * MIB;
+    char *guard = mmap(NULL, 4 * KIB + size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    CHECK(mprotect(guard, 4 * KIB, PROT_NONE) == 0);
+    expect(guard + 4 * KIB, size, "rw", "unowned", "mapping");
+    return guard + 4 * KIB;
+}
+
 static NOINLINE struct request *make_request(void)
 {
     struct request *request = expected_block(sizeof *request);
@@ -171,6 +184,13 @@ static NOINLINE struct request *make_request(void)
     expect(secret, sizeof secret, "rw", "main", "data");
     add_reachable(request->others.pointers[0]);
     add_dead_ends(request->others.pointers[1]);
+    request->others.beside_runtime = map_beside_runtime();
+    request->others.below_frames = (char *)STACK_ADDRESS() - MIB;
+    // As setjmp stores a stack pointer.
+    request->others.mangled = (uintptr_t)expected_block(45);
+    __asm__("xor %%fs:0x30, %0\n"
+            "rol $17, %0"
+            : "+r"(request->others.mangled));
 
     CALL_CLEANLY(one_keep, expected_block(39));
     void **exported = dlsym(RTLD_DEFAULT, "two_exported");

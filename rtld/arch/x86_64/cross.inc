@@ -122,7 +122,7 @@ cloison_quick:
         mov     %gs:STACK_TOP(, %r14, 8), %r14
         lea     .Llanding(%rip), %r15
         cmp     %r12, %r15
-        je      .Lundo                    /* a tail call */
+        je      .Lquick_tail
         cmp     %bx, %r13w
         je      .Lundo                    /* the same stack */
         lea     -8(%r14), %r15
@@ -204,6 +204,7 @@ __morestack:
         .type   cloison_general, @function
 cloison_general:
 #include "remembered.inc"
+#include "tail.inc"
 
 /* From a gate, where every call needs C. Stack, Current and Holds: as at the quick path's start. */
 .Lalways_general:

@@ -19,10 +19,25 @@
 #define MOST_PENDING 32
 
 static LIST(struct tracee) tracees;
-static int child, child_status;
+static volatile sig_atomic_t child;
+static int child_status;
 /* While threads are being gathered, each one must come to a stop. */
 static int gathered_process;
 #define EVERY_PROCESS (-1)
+
+static void pass_on(int number)
+{
+    if (child)
+        kill(child, number);
+}
+
+/* While it runs, it decides what they mean. The keyboard's reach it by themselves. */
+static void leave_signals_to_child(bool is_running)
+{
+    signal(SIGINT, is_running ? SIG_IGN : SIG_DFL);
+    signal(SIGQUIT, is_running ? SIG_IGN : SIG_DFL);
+    signal(SIGTERM, is_running ? pass_on : SIG_DFL);
+}
 
 static struct tracee *find(int id)
 {
@@ -153,8 +168,11 @@ static struct tracee *wait_once(enum stop *stop)
     if (id < 0)
         return NULL;
     if (!WIFSTOPPED(status)) {
-        child_status = id == child ? status : child_status;
-        child = id == child ? 0 : child;
+        if (id == child) {
+            leave_signals_to_child(false);
+            child_status = status;
+            child = 0;
+        }
         forget(id);
         return NULL;
     }
@@ -169,6 +187,7 @@ bool tracer_adopt(int id)
     if (ptrace(PTRACE_SEIZE, id, NULL, (long)ADOPT_OPTIONS) != 0)
         return false;
     find_or_add(child = id);
+    leave_signals_to_child(true);
     return true;
 }
 
@@ -197,6 +216,7 @@ static bool has_running_thread(int process)
 
 void tracer_hold(int process)
 {
+    leave_signals_to_child(false);
     tracer_pause(gathered_process = process);
     for (enum stop stop; has_running_thread(process);)
         wait_once(&stop);
@@ -299,7 +319,9 @@ void tracer_release(int signal)
 
 int tracer_wait(void)
 {
+    leave_signals_to_child(true);
     while (child && waitpid(child, &child_status, 0) < 0 && errno == EINTR)
         continue;
+    child = 0;
     return child_status;
 }
