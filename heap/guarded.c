@@ -4,7 +4,8 @@
 #include "heap/heap.h"
 #include "heap/lock.h"
 #include "heap/owners.h"
-#include "keys/faults.h"
+#include "keys/denials.h"
+#include "rtld/runtime.h"
 
 typedef void *allocating_function(uintptr_t, uintptr_t);
 static allocating_function *plain_functions[KNOWN_COUNT];
@@ -17,9 +18,14 @@ static void require_block(uintptr_t pointer, struct request *request)
         return;
     request->site = block.seen.allocated;
     uint32_t region = site_region(request->site);
-    if (region >= FIRST_OWNED_REGION &&
-        region_level(region, context_current()->role) != LEVEL_WRITE)
+    uint32_t role = context_current()->role;
+    if (region_level(region, role) == LEVEL_WRITE)
+        return;
+    uintptr_t origin = request_origin(request);
+    if (region != REGION_LOADER)
         keys_require(block.start, 1, true);
+    else if (!runtime_holds(origin) && compartment_at(origin) != libc_compartment())
+        deny_outright(block.start, origin);
 }
 
 static inline __attribute__((always_inline)) void *call(enum known_function known, uintptr_t first,

@@ -18,6 +18,11 @@ struct Writer {
 void one_call_thrower(const char *where, int *secret, void (*thrower)())
 {
     std::string place = std::string(where) + std::string(100, ' ');
+    // An unwinder that has never thrown cannot take part in another's exception.
+    try {
+        throw 0;
+    } catch (int) {
+    }
     int own = 0;
     Writer writer{place.find("destructor") == 0 ? secret : &own};
     try {

@@ -10,6 +10,7 @@ check_state() {
     expect_refusal 134 "policy forbids using Cloison's own state" guarded heap_records
     stopped "writing the loader's data" loader_data
     stopped "writing the loader's data" link_map
+    stopped "writing the loader's data" freed_record
 }
 
 check_both() {

@@ -77,7 +77,8 @@ static void by_process_vm_writev(char *secret)
 static void by_new_code(char *secret)
 {
     (void)secret;
-    CHECK(mmap(NULL, PAGE, READ_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+    CHECK(mmap(NULL, PAGE, READ_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) !=
+          MAP_FAILED);
 }
 
 static void by_changed_code(char *secret)
@@ -190,6 +191,16 @@ static void by_link_map(char *secret)
     rewrite(&map->l_prev->l_addr);
 }
 
+/* A handle is the loader's record of the library, and comes from the heap. */
+static void by_freed_record(char *secret)
+{
+    (void)secret;
+    free(dlopen("libresolv.so.2", RTLD_NOW));
+    puts("reached");
+    fflush(stdout);
+    _exit(0);
+}
+
 static void by_libc_pointer(char *secret)
 {
     (void)secret;
@@ -228,13 +239,13 @@ void one_undo(const char *route, char *secret, uintptr_t stack)
         void (*take)(char *);
     } routes[] = {
 #define ROUTE(name) {#name, by_##name}
-        ROUTE(mprotect),     ROUTE(pkey_mprotect),     ROUTE(mmap),         ROUTE(mremap),
-        ROUTE(madvise),      ROUTE(process_vm_writev), ROUTE(proc_mem),     ROUTE(new_code),
-        ROUTE(changed_code), ROUTE(direct_call),       ROUTE(dlopen),       ROUTE(pkey_set),
-        ROUTE(wrpkru),       ROUTE(wrgsbase),          ROUTE(xrstor),       ROUTE(signal_frame),
-        ROUTE(sigreturn),    ROUTE(trusted_stack),     ROUTE(context),      ROUTE(heap_records),
-        ROUTE(loader_data),  ROUTE(libc_pointer),      ROUTE(stream_table), ROUTE(link_map),
-        ROUTE(context_switch),
+        ROUTE(mprotect),       ROUTE(pkey_mprotect),     ROUTE(mmap),         ROUTE(mremap),
+        ROUTE(madvise),        ROUTE(process_vm_writev), ROUTE(proc_mem),     ROUTE(new_code),
+        ROUTE(changed_code),   ROUTE(direct_call),       ROUTE(dlopen),       ROUTE(pkey_set),
+        ROUTE(wrpkru),         ROUTE(wrgsbase),          ROUTE(xrstor),       ROUTE(signal_frame),
+        ROUTE(sigreturn),      ROUTE(trusted_stack),     ROUTE(context),      ROUTE(heap_records),
+        ROUTE(loader_data),    ROUTE(libc_pointer),      ROUTE(stream_table), ROUTE(link_map),
+        ROUTE(context_switch), ROUTE(freed_record),
     };
     size_t i = 0;
     while (strcmp(routes[i].name, route) != 0)
