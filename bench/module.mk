@@ -13,7 +13,7 @@ $(BUILD)/bench/call $(BUILD)/bench/grow: $(BUILD)/bench/libempty.so
 $(BUILD)/bench/call $(BUILD)/bench/grow: private BENCH_LIBS := -lempty
 $(BUILD)/bench/sqlite: private BENCH_LIBS := -lsqlite3
 $(BUILD)/bench/leveldb: private BENCH_LIBS := -lleveldb
-BENCH_DRIVERS := $(addprefix $(BUILD)/bench/,call allocate sqlite leveldb grow graph)
+BENCH_DRIVERS := $(addprefix $(BUILD)/bench/,call floors allocate sqlite leveldb grow graph)
 
 $(BENCH_DRIVERS): $(BUILD)/bench/%: bench/%.c bench/driver.h
 	@mkdir -p $(@D)

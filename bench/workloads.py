@@ -69,12 +69,25 @@ def ffmpeg() -> str:
     return "ffmpeg"
 
 
-def av1(bench: Bench) -> Workload:
+def av1_clip(bench: Bench) -> Path:
     clip = bench.scratch / "clip.mkv"
     if not clip.exists():
         output_of([ffmpeg(), "-v", "error", "-f", "lavfi", "-i",
                    "testsrc2=s=1280x720,noise=alls=8:allf=t", "-frames:v", str(CLIP_FRAMES),
                    "-c:v", "libsvtav1", "-preset", "12", str(clip)])
+    return clip
+
+
+def dav1d(bench: Bench) -> Command:
+    stream = bench.scratch / "clip.ivf"
+    repeats = int(bench.scaled(1000)) // CLIP_FRAMES - 1
+    output_of([ffmpeg(), "-v", "error", "-y", "-stream_loop", str(repeats),
+               "-i", str(av1_clip(bench)), "-c", "copy", str(stream)])
+    return ["dav1d", "-q", "-i", str(stream), "--muxer", "md5", "-o", "-"]
+
+
+def av1(bench: Bench) -> Workload:
+    clip = av1_clip(bench)
     repeats = int(bench.scaled(1000)) // CLIP_FRAMES - 1
     return running([ffmpeg(), "-v", "error", "-stream_loop", str(repeats), "-c:v", "libdav1d",
                     "-i", str(clip), "-vf", "framestep=50", "-f", "framecrc", "-"])

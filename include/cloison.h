@@ -25,7 +25,8 @@ void *cloison_unseal(void *handle);
 
 /*
  * A zeroed block that the caller and the compartment named `peer` may use, to release with free();
- * or NULL. Memory is not isolated, so others can reach it too.
+ * or NULL. It is otherwise like the caller's other blocks. Under a policy that protects memory, the
+ * result is NULL too if no compartment of that name is loaded.
  */
 void *cloison_shared_alloc(size_t size, const char *peer);
 

@@ -11,9 +11,9 @@ check_landings() {
 }
 ways='lazy split' each_way check_landings
 
-check_own_unwinder() {
-    protect one confined
-    stopped 'an exception from main into one' destructor
-}
-rm -r lazy
-link_with='-static-libgcc -static-libstdc++ -Wl,--exclude-libs,ALL' each_way check_own_unwinder
+# An unwinder of the program's own would land in the library unseen.
+g++ -O2 -DIN_ONE -shared -fPIC -o libone.so "$HERE/exceptions.cc"
+g++ -O2 -DIN_MAIN -o main "$HERE/exceptions.cc" -static-libgcc -static-libstdc++ -L. -lone \
+    -Wl,--exclude-libs,ALL,-rpath,"$PWD"
+protect one confined
+stopped 'an exception from main into one' destructor

@@ -36,19 +36,24 @@ bool arch_has_keys(void);
 /* Chooses the trampolines that change rights. */
 void arch_start_keys(void);
 
+static inline void arch_write_rights(uint32_t rights)
+{
+    __asm__ volatile("wrpkru" : : "a"(rights), "c"(0), "d"(0) : "memory");
+}
+
 static inline void arch_open_rights(void)
 {
     uint32_t rights, zero;
     __asm__ volatile("rdpkru" : "=a"(rights), "=d"(zero) : "c"(0) : "memory");
     if (rights != ALL_RIGHTS)
-        __asm__ volatile("wrpkru" : : "a"(ALL_RIGHTS), "c"(0), "d"(0) : "memory");
+        arch_write_rights(ALL_RIGHTS);
 }
 
 /* With all rights. Another thread may change these meanwhile, so they are read again. */
 static inline void arch_load_rights(const volatile uint32_t *rights)
 {
     for (uint32_t loaded = ALL_RIGHTS; loaded != *rights;)
-        __asm__ volatile("wrpkru" : : "a"(loaded = *rights), "c"(0), "d"(0) : "memory");
+        arch_write_rights(loaded = *rights);
 }
 
 static inline void arch_touch(uintptr_t address, bool writes)
