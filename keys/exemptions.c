@@ -22,6 +22,15 @@ static bool is_unwinding(void)
     return false;
 }
 
+/* Or in dlsym or dlclose. The loader then writes its records too often to be stepped through. */
+static bool is_in_dlopen(void)
+{
+    static const char *const door[] = {"_dlerror_run", NULL};
+    const struct context *context = context_current();
+    return compartment_of(context->current)->serves && context->top > context->bottom &&
+           keys_entered_by(context->top, door);
+}
+
 static bool is_signals_description(uintptr_t address)
 {
     const struct context *context = context_current();
@@ -57,6 +66,8 @@ enum exemption exemption_for(const struct access *access)
     bool is_loader = object_at(access->pc) && object_at(access->pc) == object_loader();
     if (access->region == REGION_RUNTIME)
         return is_loader ? EXEMPT_OUTRIGHT : EXEMPT_FOR_PLAIN_DATA;
+    if (access->region == REGION_LOADER && is_loader && is_in_dlopen())
+        return EXEMPT_UNTIL_CROSSING;
     /* The C library keeps locks and lists of threads there. */
     if (access->region == REGION_LOADER)
         return is_loader ? EXEMPT_OUTRIGHT : access->role % 2 ? EXEMPT_FOR_PLAIN_DATA : NOT_EXEMPT;

@@ -13,6 +13,7 @@ struct access {
 enum exemption {
     NOT_EXEMPT,
     EXEMPT_OUTRIGHT,
+    EXEMPT_UNTIL_CROSSING,
     /* These depend on what the instruction turns out to write. */
     EXEMPT_FOR_PLAIN_DATA,
     EXEMPT_FOR_LANDING,

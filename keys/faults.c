@@ -105,6 +105,11 @@ static bool on_fault(struct step *step, const siginfo_t *info, ucontext_t *inter
         if (!memory_is_readable(access.address))
             return false;
         enum exemption how = access.region == NO_REGION ? NOT_EXEMPT : exemption_for(&access);
+        if (how == EXEMPT_UNTIL_CROSSING) {
+            ucontext_set_rights(interrupted,
+                                ucontext_rights(interrupted) & ~arch_opening(key, access.level));
+            return true;
+        }
         if (how == NOT_EXEMPT && is_owned(&access)) {
             deny_and_grant(&access);
         } else {
