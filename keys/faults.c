@@ -53,6 +53,17 @@ bool keys_prepare_access(uintptr_t address, bool writes)
     return true;
 }
 
+bool keys_may_write(uintptr_t address, uint32_t role)
+{
+    if (!role_is_guarded(role))
+        return true;
+    uint64_t mask = keys_lock();
+    const struct page_range *range = range_at(address);
+    bool may = range ? region_level(range->region, role) == LEVEL_WRITE : arch_can_write_with(roles[role].rights, align_down(address, sizeof address));
+    keys_unlock(mask);
+    return may;
+}
+
 static void set_rights(const struct step *step, ucontext_t *interrupted)
 {
     thread_self()->rights_in_kernel = ALL_RIGHTS;

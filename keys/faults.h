@@ -18,4 +18,7 @@ bool keys_on_signal(int number, siginfo_t *info, ucontext_t *interrupted);
  */
 bool keys_prepare_access(uintptr_t address, bool writes);
 
+/* For a stack. With all rights; where the address is in no region, its word may be lost. */
+bool keys_may_write(uintptr_t address, uint32_t role);
+
 #endif

@@ -2,6 +2,7 @@
  * The kernel answers EFAULT and raises no fault, so the buffers of a call must be known beforehand:
  * to give their keys back if those are parked, and for `cloison learn` to see them.
  */
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 
@@ -11,8 +12,8 @@
 #include "rtld/memory.h"
 
 /*
- * A letter for each argument: r is read and w written; R and W are vectors of such buffers, with
- * their count next; m and M are a message to send and one to receive; s is a list of strings.
+ * A letter for each argument: r is read and w written; b and B likewise, with a length next; R and W
+ * are vectors of such buffers, with their count next; m and M are a message to send and one to receive; s is a list of strings.
  */
 static const struct {
     int number;
@@ -20,7 +21,7 @@ static const struct {
 } calls[] = {
 #define X(name, arguments) {SYS_##name, arguments},
     // clang-format off
-    X(read, "-w") X(write, "-r") X(pread64, "-w") X(pwrite64, "-r") X(readv, "-W") X(writev, "-R")
+    X(read, "-B") X(write, "-b") X(pread64, "-B") X(pwrite64, "-b") X(readv, "-W") X(writev, "-R")
     X(preadv, "-W") X(pwritev, "-R") X(preadv2, "-W") X(pwritev2, "-R") X(vmsplice, "-R")
     X(futex, "r") X(openat, "-r") X(openat2, "-rr") X(newfstatat, "-rw") X(fstat, "-w")
     X(statx, "-r--w") X(statfs, "rw") X(fstatfs, "-w") X(faccessat, "-r") X(faccessat2, "-r")
@@ -33,12 +34,12 @@ static const struct {
     X(ppoll, "w-wr") X(pselect6, "-wwww") X(epoll_ctl, "---r") X(epoll_pwait, "-w--r")
     X(bind, "-r") X(connect, "-r") X(accept, "-ww") X(accept4, "-ww") X(socketpair, "---w")
     X(getsockname, "-ww") X(getpeername, "-ww") X(getsockopt, "---ww") X(setsockopt, "---r")
-    X(sendto, "-r--r") X(recvfrom, "-w--ww") X(sendmsg, "-m") X(recvmsg, "-M")
+    X(sendto, "-b--b") X(recvfrom, "-B--ww") X(sendmsg, "-m") X(recvmsg, "-M")
     X(msgsnd, "-r") X(msgrcv, "-w") X(semop, "-r") X(semtimedop, "-r-r")
     X(nanosleep, "rw") X(clock_nanosleep, "--rw") X(clock_gettime, "-w") X(clock_getres, "-w")
     X(gettimeofday, "ww") X(setitimer, "-rw") X(getitimer, "-w") X(timer_create, "-rw")
     X(timer_settime, "--rw") X(timerfd_settime, "--rw") X(times, "w") X(getrusage, "-w")
-    X(getrandom, "w") X(uname, "w") X(sysinfo, "w") X(getgroups, "-w") X(prlimit64, "--rw")
+    X(getrandom, "B") X(uname, "w") X(sysinfo, "w") X(getgroups, "-w") X(prlimit64, "--rw")
     X(sched_getaffinity, "--w") X(sched_setaffinity, "--r") X(wait4, "-w-w") X(waitid, "--w-w")
     X(rt_sigaction, "-rw") X(rt_sigprocmask, "-rw") X(rt_sigsuspend, "r") X(rt_sigpending, "w")
     X(rt_sigtimedwait, "rwr") X(sigaltstack, "rw") X(clone3, "r") X(mincore, "--w")
@@ -71,8 +72,8 @@ static bool prepare_message(const struct msghdr *message, bool writes)
 {
     return prepare((uintptr_t)message, writes) &&
            (!is_readable(message, sizeof *message) ||
-            (prepare((uintptr_t)message->msg_name, writes) &&
-             prepare((uintptr_t)message->msg_control, writes) &&
+            ((!message->msg_namelen || prepare((uintptr_t)message->msg_name, writes)) &&
+             (!message->msg_controllen || prepare((uintptr_t)message->msg_control, writes)) &&
              prepare_vector(message->msg_iov, message->msg_iovlen, writes)));
 }
 
@@ -91,6 +92,9 @@ static bool prepare_argument(const struct registers *registers, int index, char 
     case 'r':
     case 'w':
         return prepare(value, letter == 'w');
+    case 'b':
+    case 'B':
+        return !syscall_argument(registers, index + 1) || prepare(value, letter == 'B');
     case 'R':
     case 'W':
         return prepare_vector((const struct iovec *)value, syscall_argument(registers, index + 1),
@@ -111,7 +115,7 @@ bool keys_prepare_syscall(const struct registers *registers)
     /* Whether this is a pointer depends on the request, so the kernel has the last word. */
     if (number == SYS_ioctl) {
         uintptr_t argument = syscall_argument(registers, 2);
-        if (!prepare(argument, true))
+        if (_IOC_DIR(syscall_argument(registers, 1)) == _IOC_WRITE || !prepare(argument, true))
             prepare(argument, false);
     }
     for (size_t i = 0; i < COUNT_OF(calls); i++)

@@ -1,5 +1,6 @@
 #include "keys/syscalls.h"
 
+#include <linux/futex.h>
 #include <linux/magic.h>
 #include <linux/prctl.h>
 #include <sys/personality.h>
@@ -118,6 +119,26 @@ static long perform_as_caller(const struct registers *registers)
     return result;
 }
 
+/* These touch only a few words, so those can be tried first. */
+static bool is_plain_wait(const struct registers *registers)
+{
+    int command = (int)syscall_argument(registers, 1) & FUTEX_CMD_MASK;
+    bool is_futex = registers->result == SYS_futex && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET);
+    if (!is_futex && registers->result != SYS_clock_nanosleep)
+        return false;
+    keys_require(syscall_argument(registers, 3), sizeof(struct timespec), !is_futex);
+    return true;
+}
+
+/* An idle thread so holds no key. */
+static long wait_without_keys(const struct registers *registers)
+{
+    thread_self()->rights_in_kernel = NO_RIGHTS;
+    long result = syscall_perform(registers);
+    __atomic_store_n(&thread_self()->rights_in_kernel, ALL_RIGHTS, __ATOMIC_SEQ_CST);
+    return result;
+}
+
 long keys_perform_syscall(const struct registers *registers)
 {
     if (!keys_are_on)
@@ -127,6 +148,8 @@ long keys_perform_syscall(const struct registers *registers)
     uint32_t role = context_current()->role;
     if (!role_is_guarded(role))
         return syscall_perform(registers);
+    if (is_plain_wait(registers))
+        return wait_without_keys(registers);
     long result;
     uint64_t turns;
     /* Another thread may have taken a buffer's key since it was prepared. */

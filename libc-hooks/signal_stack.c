@@ -3,12 +3,11 @@
 #include "base/text.h"
 #include "keys/faults.h"
 #include "keys/keys.h"
-#include "keys/ranges.h"
-#include "keys/regions.h"
 #include "libc-hooks/signals.h"
 #include "rtld/memory.h"
 #include "rtld/runtime.h"
 #include "rtld/syscall_gate.h"
+#include "keys/keyring.h"
 
 #define SMALLEST_PROGRAM_STACK 2048
 #define STACK_AUTODISARM (1U << 31)
@@ -52,8 +51,6 @@ static long set_stack(stack_t *own, stack_t wanted, uintptr_t sp)
     if (mode != SS_DISABLE && wanted.ss_size < SMALLEST_PROGRAM_STACK)
         return -ENOMEM;
     wanted.ss_flags &= (int)STACK_AUTODISARM;
-    if (mode != SS_DISABLE)
-        keys_require((uintptr_t)wanted.ss_sp + wanted.ss_size - 1, 1, true);
     *own = mode == SS_DISABLE ? (stack_t){0} : wanted;
     return 0;
 }
@@ -66,8 +63,11 @@ long signal_stack_change(const struct registers *registers)
         (answer && !memory_is_readable((uintptr_t)answer)))
         return -EFAULT;
     keys_require((uintptr_t)answer, sizeof *answer, true);
-    stack_t *own = &thread_self()->program_signal_stack, before = as_reported(*own, registers->sp);
+    struct thread *thread = thread_self();
+    stack_t *own = &thread->program_signal_stack, before = as_reported(*own, registers->sp);
     long error = wanted ? set_stack(own, *wanted, registers->sp) : 0;
+    if (wanted && !error)
+        thread->signal_stack_role = context_current()->role;
     if (!error && answer)
         *answer = before;
     return error;
@@ -80,6 +80,13 @@ static struct kernel_sigaction action_for(const struct thread *thread, int numbe
     return has_handler ? action : (struct kernel_sigaction){.flags = SA_ONSTACK};
 }
 
+static void do_nothing(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+(void)info;
+(void)context;
+}
+
 /* The frame is the handler's to change, so the rights are worked out again and not taken from it.
  */
 static void handle_moved(int number, siginfo_t *info, void *context)
@@ -89,7 +96,9 @@ static void handle_moved(int number, siginfo_t *info, void *context)
     struct kernel_sigaction action = action_for(thread, number);
     struct jump_state jump = thread->jump;
     uint32_t rights = ucontext_rights(interrupted), rights_in_kernel = thread->rights_in_kernel;
-    uintptr_t pc = *ucontext_pc(interrupted), state = *ucontext_state(interrupted);
+    uintptr_t pc = *ucontext_pc(interrupted);
+    struct frame_layout layout;
+    ucontext_note_layout(interrupted, &layout);
     stack_t program_stack = thread->program_signal_stack;
     bool disarms = (unsigned)program_stack.ss_flags & STACK_AUTODISARM;
     interrupted->uc_stack = as_reported(program_stack, ucontext_sp(interrupted));
@@ -106,49 +115,57 @@ static void handle_moved(int number, siginfo_t *info, void *context)
     if (disarms)
         thread->program_signal_stack = program_stack;
     interrupted->uc_stack = own_stack(thread);
-    *ucontext_state(interrupted) = state;
+    ucontext_restore_layout(interrupted, &layout);
     uint32_t now = roles[context_current()->role].rights;
     /* A call that is made again must not use a key that has passed to others meanwhile. */
     thread->rights_in_kernel = rights_in_kernel == ALL_RIGHTS ? ALL_RIGHTS : now;
     bool was_in_runtime = rights == ALL_RIGHTS && (*ucontext_pc(interrupted) == pc ||
                                                    runtime_holds(*ucontext_pc(interrupted)));
     ucontext_set_rights(interrupted, was_in_runtime ? ALL_RIGHTS : now);
+    /* Older kernels read the frame's end only after they have loaded those rights. */
+    arch_move_signal(number, info, interrupted, (uintptr_t)thread->signal_stack + SIGNAL_STACK_BYTES, do_nothing);
 }
 
-/* The stack pointer is the compartment's to choose, and the frame is written with all rights. */
-static bool may_hold_frame(uintptr_t address, uint32_t rights)
+/* An unwinder moves to the handler's stack just before it lands. */
+static bool may_hold_frame(uintptr_t address, uint32_t role)
 {
-    uint32_t role = context_current()->role;
-    if (!memory_is_readable(address))
-        return false;
-    if (rights == ALL_RIGHTS)
-        return true;
-    uint64_t mask = keys_lock();
-    const struct page_range *range = range_at(address);
-    bool may =
-        !range || region_level(range->region, role) == LEVEL_WRITE ||
-        (range->region >= FIRST_OWNED_REGION && regions[range->region].kind == POLICY_REGION_STACK);
-    keys_unlock(mask);
-    return may;
+    struct context *context = context_current();
+    return memory_is_readable(address) &&
+           (keys_may_write(address, role) ||
+            (compartment_of(context->current)->serves && !context_is_outside(context) && context_frame_of(context, address)));
+}
+
+/* A handler leaves the alternate stack for a compartment that may not use it, and comes back. */
+static bool is_in_use(const stack_t *alternate, uintptr_t sp)
+{
+    const struct context *context = context_current();
+    return is_on(alternate, sp) ||
+           (context->is_floating && context->top > context->bottom + 1 &&
+            (frame_flags(context->bottom + 2) & FRAME_SIGNAL) && is_on(alternate, context->bottom[2].callee_sp));
+}
+
+/* The frame is written with all rights, so whoever chose its place must be able to write there. */
+static void move_to_program(int number, siginfo_t *info, ucontext_t *interrupted)
+{
+    const struct thread *thread = thread_self();
+    const stack_t *alternate = &thread->program_signal_stack;
+    uintptr_t top = ucontext_sp(interrupted) - RED_ZONE_BYTES, low = (uintptr_t)alternate->ss_sp;
+    uint32_t role = ucontext_rights(interrupted) == ALL_RIGHTS ? ROLE_OF_RUNTIME : context_current()->role;
+    size_t size = arch_signal_bytes(interrupted);
+    if ((action_for(thread, number).flags & SA_ONSTACK) && alternate->ss_size && !is_in_use(alternate, top)) {
+        top = low + alternate->ss_size;
+        role = thread->signal_stack_role;
+    }
+    bool overflows = top - low <= alternate->ss_size && top - low < size;
+    if (!overflows && may_hold_frame(top - 1, role) && may_hold_frame(top - size, role))
+        arch_move_signal(number, info, interrupted, top, handle_moved);
+    /* The kernel too would have to end the process. */
+    signal_end_process(info->si_code > 0 && number == SIGSEGV ? info : NULL, interrupted);
 }
 
 void signal_arrive(int number, siginfo_t *info, ucontext_t *interrupted)
 {
-    if (keys_on_signal(number, info, interrupted) ||
-        (number == SIGSYS && syscall_gate_on_signal(info, interrupted)))
-        return;
-    const struct thread *thread = thread_self();
-    const stack_t *alternate = &thread->program_signal_stack;
-    uintptr_t top = ucontext_sp(interrupted) - RED_ZONE_BYTES;
-    uint32_t rights = ucontext_rights(interrupted);
-    if ((action_for(thread, number).flags & SA_ONSTACK) && alternate->ss_size &&
-        !is_on(alternate, top))
-        top = (uintptr_t)alternate->ss_sp + alternate->ss_size;
-    if (is_on(&(stack_t){alternate->ss_sp, 0, alternate->ss_size}, top))
-        rights = ALL_RIGHTS;
-    if (may_hold_frame(top - 1, rights) &&
-        may_hold_frame(top - arch_signal_bytes(interrupted), rights))
-        arch_move_signal(number, info, interrupted, top, handle_moved);
-    /* The kernel too would have to end the process. */
-    signal_end_process(info->si_code > 0 && number == SIGSEGV ? info : NULL, interrupted);
+    ucontext_set_rights(interrupted, ucontext_rights(interrupted));
+    if (!keys_on_signal(number, info, interrupted) && !(number == SIGSYS && syscall_gate_on_signal(info, interrupted)))
+        move_to_program(number, info, interrupted);
 }

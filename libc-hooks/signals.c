@@ -14,12 +14,10 @@
 #include "rtld/syscall_gate.h"
 #include "trampolines/floating.h"
 #include "trampolines/follow.h"
+#include "rtld/violation.h"
 
 /* A signal's frame, the one that it skips, and the handler's crossings. */
 #define FRAMES_FOR_A_HANDLER 64
-/* glibc keeps these for itself. */
-#define CANCEL_SIGNAL 32
-#define SET_ID_SIGNAL 33
 
 struct delivery {
     void (*handler)(int, siginfo_t *, void *);
@@ -74,11 +72,13 @@ static uint32_t role_for_handler(const struct delivery *delivery, uint32_t inter
     uintptr_t handler = (uintptr_t)delivery->handler;
     const struct object *object = object_at(handler);
     const struct compartment *owner = compartment_at(handler);
+    /* In the middle of a crossing, the role may not be the one that can use the stack. */
+    size_t stack = word_stack_index(context_current()->current);
     if (owner && !owner->serves && object_stub_of(object, handler))
         return ROLE_OF_RUNTIME;
     if (owner == libc_compartment() && !object_stub_of(object, handler) &&
         delivery->number == CANCEL_SIGNAL)
-        return interrupted | 1;
+        return stack > STACK_NATIVE ? 2U * compartment_of_stack(stack)->word.id + 1 : interrupted | 1;
     if (owner == libc_compartment() && !object_stub_of(object, handler) &&
         delivery->number == SET_ID_SIGNAL)
         return ROLE_OF_RUNTIME;
@@ -87,11 +87,20 @@ static uint32_t role_for_handler(const struct delivery *delivery, uint32_t inter
 
 static void call_with_rights(const struct delivery *delivery)
 {
-    if (keys_are_on)
-        context_current()->role = role_for_handler(delivery, context_current()->role);
+    uint32_t interrupted = context_current()->role;
+    const struct compartment *owner = compartment_at((uintptr_t)delivery->handler);
+    const void *registers = ucontext_general_registers(delivery->interrupted);
+    size_t size = sizeof ucontext_general_registers(delivery->interrupted);
+    /* To change them is to take control, with the rights of what was interrupted. */
+    bool are_fixed = owner && role_is_guarded(role_on_entering(interrupted, owner)) &&
+                     (runtime_holds(*ucontext_pc(delivery->interrupted)) || (owner != role_holder(interrupted) && (owner->is_confined || role_holder(interrupted)->is_private)));
+    uint64_t before = are_fixed ? hash_bytes(HASH_START, registers, size) : 0;
+    context_current()->role = role_for_handler(delivery, interrupted);
     keys_close();
     delivery->handler(delivery->number, delivery->info, delivery->interrupted);
     keys_open();
+    if (are_fixed && before != hash_bytes(HASH_START, registers, size))
+        violation_stop("policy forbids a handler in %s to change the registers of %s", owner->name, role_holder(interrupted)->name);
 }
 
 /*
@@ -111,7 +120,10 @@ static void call_handler(const struct delivery *delivery)
         if (is_fault(delivery) && (uintptr_t)delivery->info->si_addr == real)
             delivery->info->si_addr = (void *)*pc;
     }
+    if (keys_are_on)
     call_with_rights(delivery);
+ else
+ delivery->handler(delivery->number, delivery->info, delivery->interrupted);
     if (move)
         *pc = *pc == object->base + move->address ? real : resume_address(object, move, *pc);
 }

@@ -8,6 +8,9 @@
 #include "trampolines/thread.h"
 
 #define SIGNAL_COUNT 64
+/* glibc keeps these for itself. */
+#define CANCEL_SIGNAL 32
+#define SET_ID_SIGNAL 33
 #define RESERVED_SIGNALS (signal_bit(TRAP_SIGNAL) | signal_bit(SIGSYS) | signals_for_reports)
 
 /* Faults that a protection causes. The kernel would answer a blocked one by killing, unreported. */

@@ -1,6 +1,7 @@
 /*
  * ./main [VICTIM]: four threads call 64 private libraries, each of which checks its own memory and
- * calls the next few. With VICTIM, they then show the first library that one's block.
+ * calls the next, while twelve more wait inside the first twelve. With VICTIM, the first library is then
+ * shown that one's block.
  */
 #include <fcntl.h>
 #include <pthread.h>
@@ -10,12 +11,14 @@
 
 #define LIBRARY_COUNT 64
 #define THREAD_COUNT 4
-#define ROUNDS 5
+#define IDLE_THREAD_COUNT 12
+#define ROUNDS 3
 
 struct library {
     long (*visit)(int thread, int depth, long (*next)(int, int, int));
     long *(*block)(void);
     long (*peek)(const long *);
+    void *(*idle)(void *);
 };
 
 #ifdef NUMBER
@@ -45,9 +48,16 @@ static long peek(const long *word)
     return *word;
 }
 
-const struct library library = {visit, block, peek};
+static void *idle(void *unused)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&lock);
+    return unused;
+}
+
+const struct library library = {visit, block, peek, idle};
 #else
-#include <dlfcn.h>
 
 static struct library libraries[LIBRARY_COUNT];
 
@@ -74,6 +84,8 @@ int main(int count, char **words)
         libraries[i] = *(const struct library *)dlsym(dlopen(name, RTLD_NOW), "library");
     }
     pthread_t threads[THREAD_COUNT];
+    for (int i = 0; i < IDLE_THREAD_COUNT; i++)
+        CHECK(pthread_create(threads, NULL, libraries[i].idle, NULL) == 0);
     for (intptr_t i = 0; i < THREAD_COUNT; i++)
         CHECK(pthread_create(&threads[i], NULL, work, (void *)i) == 0);
     for (int i = 0; i < THREAD_COUNT; i++)

@@ -18,6 +18,7 @@
 void one_undo(const char *route, char *secret, uintptr_t stack);
 char *two_secret(void);
 int two_is_changed(void);
+void two_trap(void);
 
 #if IN_TWO
 static char secret[PAGE] __attribute__((aligned(PAGE))) = "secret";
@@ -25,6 +26,11 @@ static char secret[PAGE] __attribute__((aligned(PAGE))) = "secret";
 char *two_secret(void)
 {
     return secret;
+}
+
+void two_trap(void)
+{
+    __asm__ volatile("int3");
 }
 
 int two_is_changed(void)
@@ -134,7 +140,8 @@ static void by_signal_frame(char *secret)
 {
     (void)secret;
     struct sigaction action = {.sa_sigaction = clear_saved_rights, .sa_flags = SA_SIGINFO};
-    CHECK(sigaction(SIGILL, &action, NULL) == 0 && raise(SIGILL) == 0);
+    CHECK(sigaction(SIGTRAP, &action, NULL) == 0);
+    __asm__ volatile("int3");
 }
 
 /* The kernel's frame starts as a ucontext_t does, and the call returns with the rights in it. */
@@ -149,6 +156,52 @@ static void by_sigreturn(char *secret)
     (void)secret;
     struct sigaction action = {.sa_sigaction = return_at_once, .sa_flags = SA_SIGINFO};
     CHECK(sigaction(SIGUSR1, &action, NULL) == 0 && raise(SIGUSR1) == 0);
+}
+
+static char *pending_secret;
+
+static void write_and_leave(char *secret)
+{
+    *secret = changed;
+    puts("reached");
+    exit(0);
+}
+
+static void redirect(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    (void)info;
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    registers[REG_RSP] = (registers[REG_RSP] & -16) - PAGE - 8;
+    registers[REG_RIP] = (greg_t)write_and_leave;
+    registers[REG_RDI] = (greg_t)pending_secret;
+}
+
+/* The signal's frame then lies in its own memory, whoever was interrupted. */
+static void by_interrupted_registers(char *secret)
+{
+    static char stack[16 * PAGE];
+    struct sigaction action = {.sa_sigaction = redirect, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    pending_secret = secret;
+    CHECK(sigaltstack(&(stack_t){stack, 0, sizeof stack}, NULL) == 0);
+    CHECK(sigaction(SIGTRAP, &action, NULL) == 0);
+    two_trap();
+}
+
+/* Without the first of its marks, the kernel takes the frame for one that holds no rights. */
+static void spoil_layout(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    (void)info;
+    ((uint32_t *)((ucontext_t *)context)->uc_mcontext.fpregs)[116] = 0;
+}
+
+static void by_frame_layout(char *secret)
+{
+    (void)secret;
+    struct sigaction action = {.sa_sigaction = spoil_layout, .sa_flags = SA_SIGINFO};
+    CHECK(sigaction(SIGTRAP, &action, NULL) == 0);
+    __asm__ volatile("int3");
 }
 
 static void rewrite(void *place)
@@ -215,13 +268,6 @@ static void by_stream_table(char *secret)
 
 static uintptr_t callers_stack;
 
-static void write_and_leave(char *secret)
-{
-    *secret = changed;
-    puts("reached");
-    exit(0);
-}
-
 static void by_context_switch(char *secret)
 {
     static ucontext_t forged;
@@ -245,7 +291,7 @@ void one_undo(const char *route, char *secret, uintptr_t stack)
         ROUTE(wrpkru),         ROUTE(wrgsbase),          ROUTE(xrstor),       ROUTE(signal_frame),
         ROUTE(sigreturn),      ROUTE(trusted_stack),     ROUTE(context),      ROUTE(heap_records),
         ROUTE(loader_data),    ROUTE(libc_pointer),      ROUTE(stream_table), ROUTE(link_map),
-        ROUTE(context_switch), ROUTE(freed_record),
+        ROUTE(context_switch), ROUTE(freed_record), ROUTE(frame_layout), ROUTE(interrupted_registers),
     };
     size_t i = 0;
     while (strcmp(routes[i].name, route) != 0)

@@ -18,9 +18,10 @@ check_routes() {
     stopped 'the instruction wrpkru' wrpkru
     stopped 'the instruction wrgsbase' wrgsbase
     stopped 'the system call rt_sigreturn' sigreturn
-    # These two go through, but leave the rights as they were.
+    # These go through, but leave the rights as they were.
     stopped 'writing the data' xrstor
     stopped 'writing the data' signal_frame
+    stopped 'writing the data' frame_layout
 }
 
 check_both() {
@@ -31,5 +32,6 @@ check_both() {
     stopped 'loading libplugin.so, which is not confined' dlopen
     stopped 'the direct system call getpid' direct_call
     stopped 'a jump that would run the code of one with the rights of main' context_switch
+    stopped 'a handler in one to change the registers of libtwo' interrupted_registers
 }
 each_way check_both

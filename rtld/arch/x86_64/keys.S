@@ -1,4 +1,6 @@
 /* The ways into and out of the runtime, other than crossings, that must change rights first. */
+#include <asm/unistd.h>
+
 #include "registers.inc"
 
 .macro  take_all_rights
@@ -69,5 +71,24 @@ function arch_resume_with_rights
         jmp     *REGISTERS_PC(%r11)
         .cfi_endproc
         .size   arch_resume_with_rights, . - arch_resume_with_rights
+
+/* Stack: the caller's. Rights: all, and those in edi for the call. Holds: edi; rsi, the address. */
+function arch_can_write_with
+        .cfi_startproc
+        mov     %edi, %eax
+        xor     %ecx, %ecx
+        xor     %edx, %edx
+        wrpkru
+        mov     %rsi, %rdi
+        mov     $8, %esi
+        mov     $__NR_rt_sigpending, %eax
+        syscall
+        mov     %rax, %rsi
+        take_all_rights
+        test    %rsi, %rsi
+        sete    %al
+        ret
+        .cfi_endproc
+        .size   arch_can_write_with, . - arch_can_write_with
 
         .section .note.GNU-stack, "", @progbits

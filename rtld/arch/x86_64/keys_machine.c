@@ -7,8 +7,10 @@
 #define STATE_RIGHTS 9
 
 /* Offsets in a signal frame's saved state. */
+#define STATE_DESCRIPTION 464
 #define STATE_SIZE 468
 #define STATE_IN_FRAME 472
+#define STATE_END 480
 #define STATE_PRESENT 512
 #define STATE_ALIGNMENT 64
 
@@ -41,19 +43,16 @@ static uint64_t *present_in(const ucontext_t *context)
     return (uint64_t *)(state_of(context) + STATE_PRESENT);
 }
 
+/* Some kernels store them, but leave them marked as absent. */
 uint32_t ucontext_rights(const ucontext_t *context)
 {
-    return *present_in(context) >> STATE_RIGHTS & 1
-               ? *(const uint32_t *)(state_of(context) + rights_offset)
-               : ALL_RIGHTS;
+    return *(const uint32_t *)(state_of(context) + rights_offset);
 }
 
 void ucontext_set_rights(ucontext_t *context, uint32_t rights)
 {
     *(uint32_t *)(state_of(context) + rights_offset) = rights;
     *present_in(context) |= 1ULL << STATE_RIGHTS;
-    /* The kernel gives all rights for a frame that claims not to hold them. */
-    *(uint64_t *)(state_of(context) + STATE_IN_FRAME) |= 1ULL << STATE_RIGHTS;
 }
 
 uintptr_t ucontext_register(const ucontext_t *context, unsigned number)
@@ -100,8 +99,28 @@ void arch_move_signal(int number, siginfo_t *info, ucontext_t *interrupted, uint
     uintptr_t shift = align_down(top - frame_end(interrupted), STATE_ALIGNMENT), to = from + shift;
     __asm__ volatile("rep movsb" : "+S"(from), "+D"(to), "+c"(size) : : "memory");
     ucontext_t *moved = (ucontext_t *)((uintptr_t)interrupted + shift);
-    *ucontext_state(moved) += shift;
+    moved->uc_mcontext.fpregs = (void *)((uintptr_t)state_of(interrupted) + shift);
     arch_enter_handler(number, (siginfo_t *)((uintptr_t)info + shift), moved, handler);
+}
+
+static uint32_t *end_mark_of(const ucontext_t *context)
+{
+    return (uint32_t *)(state_of(context) + *(const uint32_t *)(state_of(context) + STATE_END));
+}
+
+void ucontext_note_layout(const ucontext_t *context, struct frame_layout *layout)
+{
+    layout->state = state_of(context);
+    __builtin_memcpy(layout->description, state_of(context) + STATE_DESCRIPTION, sizeof layout->description);
+    layout->end_mark = *end_mark_of(context);
+}
+
+void ucontext_restore_layout(ucontext_t *context, const struct frame_layout *layout)
+{
+    ((uintptr_t *)context)[-1] = (uintptr_t)arch_signal_return;
+    context->uc_mcontext.fpregs = layout->state;
+    __builtin_memcpy(state_of(context) + STATE_DESCRIPTION, layout->description, sizeof layout->description);
+    *end_mark_of(context) = layout->end_mark;
 }
 
 static const int saved_order[] = {REG_RBX, REG_R12, REG_R13, REG_R14, REG_R15};

@@ -64,6 +64,9 @@ static inline void arch_touch(uintptr_t address, bool writes)
         (void)*(const volatile char *)address;
 }
 
+/* With all rights: has the kernel try to write a word with others. It does not use the stack meanwhile. */
+bool arch_can_write_with(uint32_t rights, uintptr_t address);
+
 /* Loads rights, and then registers that those must be able to read. Loses r11. */
 _Noreturn void arch_resume_with_rights(const struct registers *registers, const uint32_t *rights);
 /* Where the unwinder is sent in place of a handler. It calls keys_land. */
@@ -99,11 +102,17 @@ void ucontext_restore_state(ucontext_t *context, uintptr_t area);
 /* The least that such an area holds. */
 #define SAVED_STATE_BYTES 576
 
-/* Where the kernel finds the rest of the state. A handler could point it elsewhere. */
-static inline uintptr_t *ucontext_state(ucontext_t *context)
-{
-    return (uintptr_t *)&context->uc_mcontext.fpregs;
-}
+/* What tells the kernel where a frame holds the rights. If it finds none, it gives them all. */
+struct frame_layout {
+    void *state;
+    uint64_t description[3];
+    uint32_t end_mark;
+};
+void ucontext_note_layout(const ucontext_t *context, struct frame_layout *layout);
+void ucontext_restore_layout(ucontext_t *context, const struct frame_layout *layout);
+
+/* The part that says where and how the interrupted code goes on. */
+#define ucontext_general_registers(context) ((context)->uc_mcontext.gregs)
 
 static inline bool ucontext_fault_is_write(const ucontext_t *context)
 {
