@@ -12,6 +12,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -114,6 +115,18 @@ Workload = Callable[[Run], None]
 
 def running(command: Command) -> Workload:
     return lambda run: run.program(command)
+
+
+def side_by_side(sides: list[Callable[[], Run]]) -> list[Run]:
+    """At once and on one processor, so that whatever else the machine does slows each alike."""
+    processor = max(os.sched_getaffinity(0))
+
+    def pinned(side: Callable[[], Run]) -> Run:
+        os.sched_setaffinity(0, {processor})
+        return side()
+
+    with ThreadPoolExecutor(len(sides)) as pool:
+        return list(pool.map(pinned, sides))
 
 
 def require_same_output(name: str, runs: Iterable[Run]) -> None:
