@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "heap/world.h"
+#include "keys/keys.h"
 #include "rtld/violation.h"
 
 /* How far past its stack's end a large frame is taken to reach. */
@@ -12,7 +13,7 @@ static bool program_has_own_stacks;
 void overflow_start_thread(const struct thread *thread)
 {
     stack_t spare = {thread->signal_stack, 0, SIGNAL_STACK_BYTES};
-    if (!thread->is_guest && !program_has_own_stacks)
+    if (!thread->is_guest && !program_has_own_stacks && !keys_are_on)
         sys(sigaltstack, &spare, NULL);
 }
 
@@ -28,7 +29,7 @@ void overflow_note_action(const struct thread *thread, int number,
 {
     /* That signal's handler is the C library's, and runs anywhere. */
     if ((action->flags & SA_ONSTACK) && action->handler > (uintptr_t)SIG_IGN &&
-        number != STOP_SIGNAL) {
+        number != STOP_SIGNAL && !keys_are_on) {
         program_has_own_stacks = true;
         withdraw(thread);
     }

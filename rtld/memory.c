@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "keys/keys.h"
 #include "rtld/shortage.h"
 
 #define BLOCK_BYTES (256 * 1024UL)
@@ -16,7 +17,7 @@ void *memory_keep(size_t size)
     size = align_up(size, sizeof(uint64_t));
     if (size > left) {
         left = align_up(sizeof *kept_blocks + size, BLOCK_BYTES);
-        struct kept_block *block = sys_allocate(left);
+        struct kept_block *block = keys_allocate(left);
         if (!block)
             refuse("%s", shortage_cause());
         *block = (struct kept_block){kept_blocks, left};
