@@ -1,6 +1,7 @@
 #include "keys/ranges.h"
 
 #include "base/text.h"
+#include "keys/describe.h"
 #include "keys/keys.h"
 #include "rtld/shortage.h"
 
@@ -105,4 +106,10 @@ void ranges_remove(uintptr_t low, uintptr_t high)
 {
     if (low < high)
         clear(low / PAGE_BYTES, align_up(high, PAGE_BYTES) / PAGE_BYTES);
+}
+
+void ranges_describe(struct debug_keys *keys)
+{
+    keys->ranges = (uintptr_t)&rows;
+    keys->range_count = (uintptr_t)&count;
 }

@@ -1,6 +1,7 @@
 #include "rtld/debug.h"
 
 #include "heap/describe.h"
+#include "keys/describe.h"
 #include "rtld/memory.h"
 #include "rtld/object.h"
 #include "rtld/seal.h"
@@ -115,6 +116,7 @@ static void publish(struct debug *debug)
     debug->image_end = (uintptr_t)end;
     debug->kept_blocks = (uintptr_t)&kept_blocks;
     heap_describe(&debug->heap);
+    keys_describe(&debug->keys);
     debug->seals = seals_describe();
     debug->on_change = (uintptr_t)on_change;
 }

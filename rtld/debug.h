@@ -61,6 +61,25 @@ struct debug_seals {
     uint64_t table, table_size; /* The address of a pointer to what they stand for, or to 0. */
 };
 
+/* Protection keys (keys/keys.h). All is 0 if the policy needs none. */
+struct debug_keys {
+    /* The 32-bit rights register of the compartment with ID N lies N strides further on. */
+    uint64_t rights, rights_stride;
+    struct debug_field compartment_serves; /* If so, it has its caller's rights instead. */
+
+    /* The addresses of a pointer and of a word. The rows are sorted, and count in pages. */
+    uint64_t ranges, range_count, range_bytes;
+    struct debug_field range_first, range_end, range_region;
+
+    /*
+     * Keys take turns, so for a region that has an audience, that is what tells: it has a byte for
+     * each ID, which is 0 for no access, 1 for reading and 2 for writing too.
+     */
+    uint64_t regions, region_bytes;
+    struct debug_field region_owner, region_audience;
+    uint64_t audience_levels;
+};
+
 struct debug {
     uint64_t magic, version, size;
 
@@ -124,6 +143,7 @@ struct debug {
 
     struct debug_heap heap;
     struct debug_seals seals;
+    struct debug_keys keys;
 };
 
 /* After an object has been taken in, before its code runs; and before its gates are unmapped. */

@@ -181,8 +181,13 @@ static void compare_with_hardware(struct snapshot *snapshot)
     list_each (interval, &snapshot->intervals) {
         while (first < count && spans[first].end <= interval->start)
             first++;
-        for (size_t i = first; i < count && spans[i].start < interval->end; i++)
-            interval->hardware_permissions |= spans[i].permissions & interval->permissions;
+        for (size_t i = first; i < count && spans[i].start < interval->end; i++) {
+            unsigned both = spans[i].permissions & interval->permissions;
+            uint64_t start = spans[i].start > interval->start ? spans[i].start : interval->start;
+            uint64_t end = spans[i].end < interval->end ? spans[i].end : interval->end;
+            interval->hardware_permissions |= both;
+            totals_add(&snapshot->usable, both ? end - start : 0, both);
+        }
     }
 }
 

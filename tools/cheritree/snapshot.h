@@ -95,6 +95,7 @@ struct snapshot {
 
     LIST(struct interval) intervals; /* Sorted and disjoint. */
     struct totals totals, hardware_totals;
+    struct totals usable;  /* What its pointers give and the hardware allows too. */
     struct tally *tallies; /* For each owner. */
 };
 

@@ -4,6 +4,7 @@
 
 #include "base/sys.h"
 #include "base/text.h"
+#include "tools/cheritree/process/hardware.h"
 
 /* How glibc describes a field to debuggers: its bits, its count and its offset. */
 #define DESCRIBED_OFFSET ((struct debug_field){8, 4})
@@ -59,6 +60,7 @@ static void paint_mappings(struct layout *layout)
     const struct target *target = runtime->target;
     const struct mapping *heap =
         target_mapping_at(target, target_word(target, libc_variable(runtime, "__curbrk")) - 1);
+    keyed_list keyed = hardware_keyed_ranges(runtime);
     list_each (mapping, &target->mappings) {
         struct region region =
             plain(mapping->start, mapping->end, *mapping->path ? mapping->path : "anonymous memory",
@@ -67,10 +69,14 @@ static void paint_mappings(struct layout *layout)
         if (mapping == heap)
             region =
                 plain(region.start, region.end, "the C library's heap", KIND_HEAP, region.owner);
+        const struct keyed_range *range = range_at(&keyed, mapping->start);
+        if (range && range->end >= mapping->end)
+            region.owner = range->owner;
         if (is_vdso(target, mapping))
             region.name = "the vDSO";
         list_add(&layout->regions, region);
     }
+    free(keyed.items);
 }
 
 static void add_strings(region_list *layer, const char *bytes, uint64_t start, uint64_t end)

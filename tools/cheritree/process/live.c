@@ -115,6 +115,26 @@ bool target_is_blank(const struct target *target, uint64_t address, size_t size)
     return is_known && !(flags & PAGE_HAS_CONTENTS);
 }
 
+uint8_t *target_keys(const struct target *target)
+{
+    uint8_t *keys = allocate_zeroed(target->mappings.count);
+    FILE *listing = target->core ? NULL : target_listing(target->id, "smaps");
+    const struct mapping *mapping = NULL;
+    char *line = NULL, *end;
+    for (size_t capacity = 0; listing && getline(&line, &capacity, listing) > 0;) {
+        uint64_t start = strtoull(line, &end, 16);
+        const char *key = text_after(line, "ProtectionKey:");
+        if (*end == '-')
+            mapping = target_mapping_at(target, start);
+        else if (key && mapping)
+            keys[mapping - target->mappings.items] = (uint8_t)strtol(key, NULL, 10);
+    }
+    free(line);
+    if (listing)
+        fclose(listing);
+    return keys;
+}
+
 int target_open_file(const struct target *target, const struct mapping *mapping)
 {
     /* The kernel may still have a file that was replaced, but shows it only to root. */

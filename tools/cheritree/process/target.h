@@ -47,6 +47,8 @@ const struct mapping *target_mapping_from(const struct target *target, uint64_t 
 const struct mapping *target_mapping_at(const struct target *target, uint64_t address);
 /* Whether the program has never touched these pages, so that reading them would only make them. */
 bool target_is_blank(const struct target *target, uint64_t address, size_t size);
+/* The protection key of each mapping, malloc'd. A core file has none, and gives all 0. */
+uint8_t *target_keys(const struct target *target);
 /* The file that a mapping shows, even from another mount namespace; -1 with errno. */
 int target_open_file(const struct target *target, const struct mapping *mapping);
 

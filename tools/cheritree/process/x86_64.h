@@ -7,6 +7,8 @@
 #include <sys/ucontext.h>
 #include <sys/user.h>
 
+#include "tools/cheritree/snapshot.h"
+
 /* DWARF's numbers, and then both halves of each vector register. */
 enum {
     CPU_FRAME_POINTER = 6,
@@ -59,6 +61,13 @@ void cpu_take_saved(struct cpu *cpu, const uint64_t saved[SAVED_REGISTER_COUNT])
 /* What a program's start-up code hands to the C library; NO_ADDRESS if that cannot be told. */
 struct elf_object;
 uint32_t cpu_find_main(const struct elf_object *object);
+
+/* What the rights register leaves of a page's permissions. It does not govern execution. */
+static inline unsigned cpu_key_allows(uint32_t rights, unsigned key)
+{
+    unsigned bits = rights >> 2 * (key % 16);
+    return MAY_EXECUTE | (bits & 1 ? 0 : bits & 2 ? MAY_READ : MAY_READ | MAY_WRITE);
+}
 
 /* glibc stores some pointers mangled, as in a jmp_buf. Any code can read the guard. */
 static inline uint64_t demangled(uint64_t word, uint64_t guard)

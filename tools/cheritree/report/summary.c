@@ -146,6 +146,8 @@ void write_summary(FILE *file, const struct report *report)
                                     : "conservative: a word that looks like a pointer counts");
     print_totals(file, "Hardware lets it touch", snapshot->hardware_totals,
                  snapshot->hardware_rule);
+    if (memcmp(&snapshot->usable, &snapshot->totals, sizeof snapshot->totals) != 0)
+        print_totals(file, "Both", snapshot->usable, "any other use of its pointers would fault");
     print_owners(file, snapshot);
 
     branch_list branches = report->questions.count ? (branch_list){0} : largest_branches(snapshot);
