@@ -15,11 +15,28 @@ enum variant {
 /* The C runtime's own calls are told apart by their addresses. */
 #define VARIANT_WITHIN_RUNTIME 0x80000000U
 
-/* Their results, and the copies that they work on, are their caller's. None fills a lasting cache. */
-static const char *const allocating_for_caller[] = {
-    "strdup", "strndup", "wcsdup", "*asprintf*", "getline", "getdelim", "*realpath*", "*getcwd*", "scandir*",
-    "get_current_dir_name", "canonicalize_file_name", "tempnam", "qsort*", "tsearch", "*obstack*", "argz_*", "envz_*",
-    "reallocarray", "hcreate_r", NULL};
+/* Their results, and the copies that they work on, are their caller's. None fills a lasting cache.
+ */
+static const char *const allocating_for_caller[] = {"strdup",
+                                                    "strndup",
+                                                    "wcsdup",
+                                                    "*asprintf*",
+                                                    "getline",
+                                                    "getdelim",
+                                                    "*realpath*",
+                                                    "*getcwd*",
+                                                    "scandir*",
+                                                    "get_current_dir_name",
+                                                    "canonicalize_file_name",
+                                                    "tempnam",
+                                                    "qsort*",
+                                                    "tsearch",
+                                                    "*obstack*",
+                                                    "argz_*",
+                                                    "envz_*",
+                                                    "reallocarray",
+                                                    "hcreate_r",
+                                                    NULL};
 
 /* Whoever it passes must be able to read and change it. */
 static const char *const allocating_exceptions[] = {"__cxa_allocate_*exception", NULL};

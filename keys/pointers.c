@@ -12,8 +12,9 @@
 #include "rtld/memory.h"
 
 /*
- * A letter for each argument: r is read and w written; b and B likewise, with a length next; R and W
- * are vectors of such buffers, with their count next; m and M are a message to send and one to receive; s is a list of strings.
+ * A letter for each argument: r is read and w written; b and B likewise, with a length next; R and
+ * W are vectors of such buffers, with their count next; m and M are a message to send and one to
+ * receive; s is a list of strings.
  */
 static const struct {
     int number;

@@ -71,7 +71,8 @@ static void seal_caller(struct sealing *sealing, struct context *context,
     const struct stack *stack = &context->stacks[index];
     uintptr_t last = frame_before(frame)->callee_sp;
     /* What calls a signal's handler goes on with all rights, and none of it is the handler's. */
-    if (frame->caller_role == ROLE_OF_RUNTIME && !(frame_flags(frame) & FRAME_SIGNAL) && (frame_flags(frame_before(frame)) & FRAME_SIGNAL)) {
+    if (frame->caller_role == ROLE_OF_RUNTIME && !(frame_flags(frame) & FRAME_SIGNAL) &&
+        (frame_flags(frame_before(frame)) & FRAME_SIGNAL)) {
         for (uintptr_t at = frame->caller_sp + RETURN_ADDRESS_BYTES; at < last; at += sizeof at)
             seal_word(sealing, (const uintptr_t *)at);
         return;
@@ -123,7 +124,9 @@ static _Noreturn void report(const struct trusted_frame *frame, const struct sea
                    "became 0x%lx during a call to %s, and no share covers it",
                    is_return ? "return address" : "register", is_return ? " into " : "",
                    is_return ? (*site_name(&names) ? site_name(&names) : "a crossing") : "",
-                   word_stack_index(frame->caller) < STACK_NATIVE ? "a signal" : compartment_of_stack(word_stack_index(frame->caller))->name,
+                   word_stack_index(frame->caller) < STACK_NATIVE
+                       ? "a signal"
+                       : compartment_of_stack(word_stack_index(frame->caller))->name,
                    (uintptr_t)word->place, *word->place, object_compartment_name(frame->entered));
 }
 

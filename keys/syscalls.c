@@ -123,7 +123,8 @@ static long perform_as_caller(const struct registers *registers)
 static bool is_plain_wait(const struct registers *registers)
 {
     int command = (int)syscall_argument(registers, 1) & FUTEX_CMD_MASK;
-    bool is_futex = registers->result == SYS_futex && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET);
+    bool is_futex =
+        registers->result == SYS_futex && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET);
     if (!is_futex && registers->result != SYS_clock_nanosleep)
         return false;
     keys_require(syscall_argument(registers, 3), sizeof(struct timespec), !is_futex);

@@ -79,7 +79,8 @@ static struct kernel_sigaction for_kernel(int number, struct kernel_sigaction ac
     }
     action.handler = signal_entry();
     action.flags |= SA_SIGINFO;
-    /* From 2.41 on, glibc cancels a call that waits elsewhere than in its own code only if it fails. */
+    /* From 2.41 on, glibc cancels a call that waits elsewhere than in its own code only if it
+     * fails. */
     if (number == CANCEL_SIGNAL && syscall_gate_is_on)
         action.flags &= ~(unsigned long)SA_RESTART;
     if (keys_are_on) {

@@ -2,12 +2,12 @@
 
 #include "base/text.h"
 #include "keys/faults.h"
+#include "keys/keyring.h"
 #include "keys/keys.h"
 #include "libc-hooks/signals.h"
 #include "rtld/memory.h"
 #include "rtld/runtime.h"
 #include "rtld/syscall_gate.h"
-#include "keys/keyring.h"
 
 #define SMALLEST_PROGRAM_STACK 2048
 #define STACK_AUTODISARM (1U << 31)
@@ -83,8 +83,8 @@ static struct kernel_sigaction action_for(const struct thread *thread, int numbe
 static void do_nothing(int number, siginfo_t *info, void *context)
 {
     (void)number;
-(void)info;
-(void)context;
+    (void)info;
+    (void)context;
 }
 
 /* The frame is the handler's to change, so the rights are worked out again and not taken from it.
@@ -123,7 +123,8 @@ static void handle_moved(int number, siginfo_t *info, void *context)
                                                    runtime_holds(*ucontext_pc(interrupted)));
     ucontext_set_rights(interrupted, was_in_runtime ? ALL_RIGHTS : now);
     /* Older kernels read the frame's end only after they have loaded those rights. */
-    arch_move_signal(number, info, interrupted, (uintptr_t)thread->signal_stack + SIGNAL_STACK_BYTES, do_nothing);
+    arch_move_signal(number, info, interrupted,
+                     (uintptr_t)thread->signal_stack + SIGNAL_STACK_BYTES, do_nothing);
 }
 
 /* An unwinder moves to the handler's stack just before it lands. */
@@ -132,16 +133,17 @@ static bool may_hold_frame(uintptr_t address, uint32_t role)
     struct context *context = context_current();
     return memory_is_readable(address) &&
            (keys_may_write(address, role) ||
-            (compartment_of(context->current)->serves && !context_is_outside(context) && context_frame_of(context, address)));
+            (compartment_of(context->current)->serves && !context_is_outside(context) &&
+             context_frame_of(context, address)));
 }
 
 /* A handler leaves the alternate stack for a compartment that may not use it, and comes back. */
 static bool is_in_use(const stack_t *alternate, uintptr_t sp)
 {
     const struct context *context = context_current();
-    return is_on(alternate, sp) ||
-           (context->is_floating && context->top > context->bottom + 1 &&
-            (frame_flags(context->bottom + 2) & FRAME_SIGNAL) && is_on(alternate, context->bottom[2].callee_sp));
+    return is_on(alternate, sp) || (context->is_floating && context->top > context->bottom + 1 &&
+                                    (frame_flags(context->bottom + 2) & FRAME_SIGNAL) &&
+                                    is_on(alternate, context->bottom[2].callee_sp));
 }
 
 /* The frame is written with all rights, so whoever chose its place must be able to write there. */
@@ -150,9 +152,11 @@ static void move_to_program(int number, siginfo_t *info, ucontext_t *interrupted
     const struct thread *thread = thread_self();
     const stack_t *alternate = &thread->program_signal_stack;
     uintptr_t top = ucontext_sp(interrupted) - RED_ZONE_BYTES, low = (uintptr_t)alternate->ss_sp;
-    uint32_t role = ucontext_rights(interrupted) == ALL_RIGHTS ? ROLE_OF_RUNTIME : context_current()->role;
+    uint32_t role =
+        ucontext_rights(interrupted) == ALL_RIGHTS ? ROLE_OF_RUNTIME : context_current()->role;
     size_t size = arch_signal_bytes(interrupted);
-    if ((action_for(thread, number).flags & SA_ONSTACK) && alternate->ss_size && !is_in_use(alternate, top)) {
+    if ((action_for(thread, number).flags & SA_ONSTACK) && alternate->ss_size &&
+        !is_in_use(alternate, top)) {
         top = low + alternate->ss_size;
         role = thread->signal_stack_role;
     }
@@ -166,6 +170,7 @@ static void move_to_program(int number, siginfo_t *info, ucontext_t *interrupted
 void signal_arrive(int number, siginfo_t *info, ucontext_t *interrupted)
 {
     ucontext_set_rights(interrupted, ucontext_rights(interrupted));
-    if (!keys_on_signal(number, info, interrupted) && !(number == SIGSYS && syscall_gate_on_signal(info, interrupted)))
+    if (!keys_on_signal(number, info, interrupted) &&
+        !(number == SIGSYS && syscall_gate_on_signal(info, interrupted)))
         move_to_program(number, info, interrupted);
 }

@@ -10,11 +10,12 @@
 #include "keys/returns.h"
 #include "libc-hooks/overflow.h"
 #include "rtld/object.h"
+#include "rtld/runtime.h"
 #include "rtld/stats.h"
 #include "rtld/syscall_gate.h"
+#include "rtld/violation.h"
 #include "trampolines/floating.h"
 #include "trampolines/follow.h"
-#include "rtld/violation.h"
 
 /* A signal's frame, the one that it skips, and the handler's crossings. */
 #define FRAMES_FOR_A_HANDLER 64
@@ -78,7 +79,8 @@ static uint32_t role_for_handler(const struct delivery *delivery, uint32_t inter
         return ROLE_OF_RUNTIME;
     if (owner == libc_compartment() && !object_stub_of(object, handler) &&
         delivery->number == CANCEL_SIGNAL)
-        return stack > STACK_NATIVE ? 2U * compartment_of_stack(stack)->word.id + 1 : interrupted | 1;
+        return stack > STACK_NATIVE ? 2U * compartment_of_stack(stack)->word.id + 1
+                                    : interrupted | 1;
     if (owner == libc_compartment() && !object_stub_of(object, handler) &&
         delivery->number == SET_ID_SIGNAL)
         return ROLE_OF_RUNTIME;
@@ -93,14 +95,17 @@ static void call_with_rights(const struct delivery *delivery)
     size_t size = sizeof ucontext_general_registers(delivery->interrupted);
     /* To change them is to take control, with the rights of what was interrupted. */
     bool are_fixed = owner && role_is_guarded(role_on_entering(interrupted, owner)) &&
-                     (runtime_holds(*ucontext_pc(delivery->interrupted)) || (owner != role_holder(interrupted) && (owner->is_confined || role_holder(interrupted)->is_private)));
+                     (runtime_holds(*ucontext_pc(delivery->interrupted)) ||
+                      (owner != role_holder(interrupted) &&
+                       (owner->is_confined || role_holder(interrupted)->is_private)));
     uint64_t before = are_fixed ? hash_bytes(HASH_START, registers, size) : 0;
     context_current()->role = role_for_handler(delivery, interrupted);
     keys_close();
     delivery->handler(delivery->number, delivery->info, delivery->interrupted);
     keys_open();
     if (are_fixed && before != hash_bytes(HASH_START, registers, size))
-        violation_stop("policy forbids a handler in %s to change the registers of %s", owner->name, role_holder(interrupted)->name);
+        violation_stop("policy forbids a handler in %s to change the registers of %s", owner->name,
+                       role_holder(interrupted)->name);
 }
 
 /*
@@ -121,9 +126,9 @@ static void call_handler(const struct delivery *delivery)
             delivery->info->si_addr = (void *)*pc;
     }
     if (keys_are_on)
-    call_with_rights(delivery);
- else
- delivery->handler(delivery->number, delivery->info, delivery->interrupted);
+        call_with_rights(delivery);
+    else
+        delivery->handler(delivery->number, delivery->info, delivery->interrupted);
     if (move)
         *pc = *pc == object->base + move->address ? real : resume_address(object, move, *pc);
 }

@@ -1,5 +1,6 @@
 #include "trampolines/crossing.h"
 
+#include "keys/faults.h"
 #include "keys/jumps.h"
 #include "keys/keys.h"
 #include "keys/returns.h"
@@ -12,7 +13,6 @@
 #include "trampolines/arguments.h"
 #include "trampolines/floating.h"
 #include "trampolines/follow.h"
-#include "keys/faults.h"
 
 /* How far down a callback looks for what its caller may have changed. A return finds the rest. */
 #define FRAMES_CHECKED_EARLY 8
@@ -109,7 +109,8 @@ static bool may_keep_scratch(const struct call *call, union compartment_word cal
 static bool may_stay(const struct context *context, const struct compartment *callee)
 {
     uintptr_t spare = 0;
-    return !keys_are_on || keys_may_write((uintptr_t)&spare, role_on_entering(context->role, callee));
+    return !keys_are_on ||
+           keys_may_write((uintptr_t)&spare, role_on_entering(context->role, callee));
 }
 
 static struct trusted_frame *cross(struct context *context, const struct call *call,
@@ -127,7 +128,8 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
     if (compartment_of(callee)->serves)
         callee = word_on_stack(callee, word_stack_index(role_holder(context->role)->word));
     /* On a signal's stack everyone stays, or a second signal would be delivered over the first. */
-    if (word_stack_index(context->current) == STACK_SIGNAL && may_stay(context, compartment_of(callee)))
+    if (word_stack_index(context->current) == STACK_SIGNAL &&
+        may_stay(context, compartment_of(callee)))
         callee = word_on_stack(callee, STACK_SIGNAL);
     if (is_tail && callee.stack_offset == context->current.stack_offset) {
         context->current.all = callee.all;
@@ -150,7 +152,8 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
     return frame;
 }
 
-/* The thread's own stack is common, so what is saved there is always sealed; as are the runtime's frames, under a signal's handler. */
+/* The thread's own stack is common, so what is saved there is always sealed; as are the runtime's
+ * frames, under a signal's handler. */
 static void change_role(const struct compartment *callee, bool leaves_native_stack)
 {
     struct context *context = context_current();

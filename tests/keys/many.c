@@ -1,7 +1,7 @@
 /*
  * ./main [VICTIM]: four threads call 64 private libraries, each of which checks its own memory and
- * calls the next, while twelve more wait inside the first twelve. With VICTIM, the first library is then
- * shown that one's block.
+ * calls the next, while twelve more wait inside the first twelve. With VICTIM, the first library is
+ * then shown that one's block.
  */
 #include <fcntl.h>
 #include <pthread.h>

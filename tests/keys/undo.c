@@ -285,13 +285,20 @@ void one_undo(const char *route, char *secret, uintptr_t stack)
         void (*take)(char *);
     } routes[] = {
 #define ROUTE(name) {#name, by_##name}
-        ROUTE(mprotect),       ROUTE(pkey_mprotect),     ROUTE(mmap),         ROUTE(mremap),
-        ROUTE(madvise),        ROUTE(process_vm_writev), ROUTE(proc_mem),     ROUTE(new_code),
-        ROUTE(changed_code),   ROUTE(direct_call),       ROUTE(dlopen),       ROUTE(pkey_set),
-        ROUTE(wrpkru),         ROUTE(wrgsbase),          ROUTE(xrstor),       ROUTE(signal_frame),
-        ROUTE(sigreturn),      ROUTE(trusted_stack),     ROUTE(context),      ROUTE(heap_records),
-        ROUTE(loader_data),    ROUTE(libc_pointer),      ROUTE(stream_table), ROUTE(link_map),
-        ROUTE(context_switch), ROUTE(freed_record), ROUTE(frame_layout), ROUTE(interrupted_registers),
+        ROUTE(mprotect),       ROUTE(pkey_mprotect),
+        ROUTE(mmap),           ROUTE(mremap),
+        ROUTE(madvise),        ROUTE(process_vm_writev),
+        ROUTE(proc_mem),       ROUTE(new_code),
+        ROUTE(changed_code),   ROUTE(direct_call),
+        ROUTE(dlopen),         ROUTE(pkey_set),
+        ROUTE(wrpkru),         ROUTE(wrgsbase),
+        ROUTE(xrstor),         ROUTE(signal_frame),
+        ROUTE(sigreturn),      ROUTE(trusted_stack),
+        ROUTE(context),        ROUTE(heap_records),
+        ROUTE(loader_data),    ROUTE(libc_pointer),
+        ROUTE(stream_table),   ROUTE(link_map),
+        ROUTE(context_switch), ROUTE(freed_record),
+        ROUTE(frame_layout),   ROUTE(interrupted_registers),
     };
     size_t i = 0;
     while (strcmp(routes[i].name, route) != 0)

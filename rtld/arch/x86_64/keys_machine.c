@@ -111,7 +111,8 @@ static uint32_t *end_mark_of(const ucontext_t *context)
 void ucontext_note_layout(const ucontext_t *context, struct frame_layout *layout)
 {
     layout->state = state_of(context);
-    __builtin_memcpy(layout->description, state_of(context) + STATE_DESCRIPTION, sizeof layout->description);
+    __builtin_memcpy(layout->description, state_of(context) + STATE_DESCRIPTION,
+                     sizeof layout->description);
     layout->end_mark = *end_mark_of(context);
 }
 
@@ -119,7 +120,8 @@ void ucontext_restore_layout(ucontext_t *context, const struct frame_layout *lay
 {
     ((uintptr_t *)context)[-1] = (uintptr_t)arch_signal_return;
     context->uc_mcontext.fpregs = layout->state;
-    __builtin_memcpy(state_of(context) + STATE_DESCRIPTION, layout->description, sizeof layout->description);
+    __builtin_memcpy(state_of(context) + STATE_DESCRIPTION, layout->description,
+                     sizeof layout->description);
     *end_mark_of(context) = layout->end_mark;
 }
 

@@ -64,7 +64,8 @@ static inline void arch_touch(uintptr_t address, bool writes)
         (void)*(const volatile char *)address;
 }
 
-/* With all rights: has the kernel try to write a word with others. It does not use the stack meanwhile. */
+/* With all rights: has the kernel try to write a word with others. It does not use the stack
+ * meanwhile. */
 bool arch_can_write_with(uint32_t rights, uintptr_t address);
 
 /* Loads rights, and then registers that those must be able to read. Loses r11. */
@@ -146,9 +147,11 @@ static inline bool syscall_is_old_open(int number)
     X(open, "r")                                                                                   \
     X(creat, "r")                                                                                  \
     X(stat, "rw")                                                                                  \
-    X(lstat, "rw") X(access, "r") X(readlink, "rw") X(mkdir, "r") X(rmdir, "r") X(unlink, "r")     \
-        X(rename, "rr") X(link, "rr") X(symlink, "rr") X(chmod, "r") X(chown, "r") X(lchown, "r")  \
-            X(utime, "rr") X(utimes, "rr") X(pipe, "w") X(poll, "w") X(select, "-wwww")            \
-                X(epoll_wait, "-w") X(time, "w") X(getdents, "-w")
+    X(lstat, "rw")                                                                                 \
+    X(access, "r")                                                                                 \
+    X(readlink, "rw") X(mkdir, "r") X(rmdir, "r") X(unlink, "r") X(rename, "rr") X(link, "rr")     \
+        X(symlink, "rr") X(chmod, "r") X(chown, "r") X(lchown, "r") X(utime, "rr") X(utimes, "rr") \
+            X(pipe, "w") X(poll, "w") X(select, "-wwww") X(epoll_wait, "-w") X(time, "w")          \
+                X(getdents, "-w")
 
 #endif
