@@ -3,7 +3,7 @@
 #include "heap/describe.h"
 #include "heap/scan.h"
 #include "heap_machine.h"
-#include "keys/keyring.h"
+#include "keys/keys.h"
 
 #define MOST_ARENAS 8192
 #define UNITS_PER_WORD 64
@@ -47,8 +47,8 @@ static bool map_shared(uintptr_t address)
 {
     bool is_mapped = sys_map(address, ARENA_BYTES, PROT_READ | PROT_WRITE,
                              MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
-    if (is_mapped && keys_are_on)
-        keyring_mark(address, address + ARENA_BYTES, PROT_READ | PROT_WRITE, hidden_key);
+    if (is_mapped)
+        keys_hide(address, ARENA_BYTES);
     return is_mapped;
 }
 

@@ -61,6 +61,12 @@ void keys_trust(uintptr_t start, size_t size, int protection)
                      trusted_key);
 }
 
+void keys_hide(uintptr_t start, size_t size)
+{
+    if (keys_are_on)
+        keyring_mark(start, start + size, PROT_READ | PROT_WRITE, hidden_key);
+}
+
 void *keys_allocate(size_t size)
 {
     void *memory = sys_allocate(size);

@@ -64,7 +64,9 @@ void keys_begin_guarding(void);
 
 /* Makes pages the runtime's: readable, but not writable, by guarded compartments. */
 void keys_trust(uintptr_t start, size_t size, int protection);
-/* sys_allocate, for such memory. */
+/* Likewise for writable pages that they must not even read. */
+void keys_hide(uintptr_t start, size_t size);
+/* sys_allocate, for the first kind. */
 void *keys_allocate(size_t size);
 
 /* Tries an access with the running role's rights, before the runtime makes it with its own. */

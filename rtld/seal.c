@@ -20,9 +20,10 @@ static struct row *rows;
 
 static void make_rows(void)
 {
-    struct row *made = keys_allocate(ROW_COUNT * sizeof *made);
+    struct row *made = sys_allocate(ROW_COUNT * sizeof *made);
     if (!made)
         refuse("cloison_seal: %s", shortage_cause());
+    keys_hide((uintptr_t)made, ROW_COUNT * sizeof *made);
     if (!__sync_bool_compare_and_swap(&rows, NULL, made))
         sys(munmap, made, ROW_COUNT * sizeof *made);
 }
