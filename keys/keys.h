@@ -3,9 +3,8 @@
  *
  *     a range      of pages belongs to a region (ranges.h)
  *     a region     is one owner's stacks, data or heap, and has an audience (regions.h)
- *     an audience  says what each compartment may do, and holds a key while it is in use
- * (keyring.h) a role       is a compartment, or the C runtime working for one, and has rights to
- * those keys
+ *     an audience  says what each compartment may do, and holds a key (keyring.h)
+ *     a role       is a compartment, or the C runtime working for one, and has rights to keys
  *
  * The rights register holds either the running role's rights or, inside the runtime, all of them.
  * It may allow too little for a moment, since a fault is judged afresh (faults.h); never too much.

@@ -46,5 +46,6 @@ clip() {
 }
 clip small 64 64 3
 clip large 160 96 10
-learn libdav1d dav1d -q --threads 2 -i small.ivf --muxer md5 -o -
-holds libdav1d dav1d -q --threads 4 -i large.ivf --muxer md5 -o -
+# QEMU 7.2 gets its AVX2 code wrong.
+learn libdav1d dav1d -q --cpumask ssse3 --threads 2 -i small.ivf --muxer md5 -o -
+holds libdav1d dav1d -q --cpumask ssse3 --threads 4 -i large.ivf --muxer md5 -o -

@@ -23,18 +23,24 @@ static inline void end_steps(void)
     steps_have_ended = true;
 }
 
-// Returns where the child stopped.
-static inline long await_trap(pid_t child)
+// Returns where the child stopped. Under protection keys, the runtime has signals of its own.
+static inline long await_trap(pid_t child, bool is_stepping)
 {
-    int status;
-    CHECK(waitpid(child, &status, 0) == child && WIFSTOPPED(status) && WSTOPSIG(status) == SIGTRAP);
+    for (siginfo_t info;;) {
+        int status;
+        CHECK(waitpid(child, &status, 0) == child && WIFSTOPPED(status));
+        CHECK(ptrace(PTRACE_GETSIGINFO, child, 0, &info) == 0);
+        if (info.si_signo == SIGTRAP && (is_stepping || info.si_code == SI_KERNEL))
+            break;
+        CHECK(ptrace(is_stepping ? PTRACE_SINGLESTEP : PTRACE_CONT, child, 0, info.si_signo) == 0);
+    }
     return ptrace(PTRACE_PEEKUSER, child, offsetof(struct user_regs_struct, rip), 0);
 }
 
 static inline long step(pid_t child)
 {
     CHECK(ptrace(PTRACE_SINGLESTEP, child, 0, 0) == 0);
-    return await_trap(child);
+    return await_trap(child, true);
 }
 
 // Stepping that far in every child would take quadratic time.
@@ -42,7 +48,7 @@ static inline void run_to(pid_t child, long address)
 {
     long code = ptrace(PTRACE_PEEKTEXT, child, address, 0);
     CHECK(ptrace(PTRACE_POKETEXT, child, address, (code & ~0xffL) | INT3) == 0);
-    CHECK(ptrace(PTRACE_CONT, child, 0, 0) == 0 && await_trap(child) == address + 1);
+    CHECK(ptrace(PTRACE_CONT, child, 0, 0) == 0 && await_trap(child, false) == address + 1);
     CHECK(ptrace(PTRACE_POKETEXT, child, address, code) == 0);
     CHECK(ptrace(PTRACE_POKEUSER, child, offsetof(struct user_regs_struct, rip), address) == 0);
 }
@@ -55,7 +61,7 @@ static inline pid_t start_child(void (*body)(void), long *first_address)
         body();
         _exit(0);
     }
-    *first_address = await_trap(child);
+    *first_address = await_trap(child, false);
     return child;
 }
 
