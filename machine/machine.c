@@ -41,11 +41,6 @@ void machine_free(struct machine *machine)
     free(machine);
 }
 
-void machine_set_console(struct machine *machine, FILE *console)
-{
-    machine->console = console;
-}
-
 void machine_abandon(struct machine *machine, struct machine_fault fault)
 {
     if (machine->trace)

@@ -38,8 +38,7 @@ struct capability_view {
     bool loads, stores, executes, loads_capabilities;
     bool loads_mutable; /* If not, what is loaded through it cannot be stored through. */
     bool is_sealed, is_sentry;
-    bool is_colored, is_retracted;
-    uint64_t type; /* The object type or color, if it has one. */
+    bool is_retracted;
 };
 
 struct machine;
@@ -49,7 +48,6 @@ struct machine *machine_new(enum machine_isa isa, FILE *console);
 /* An independent copy, for trying several continuations. */
 struct machine *machine_clone(const struct machine *machine);
 void machine_free(struct machine *machine);
-void machine_set_console(struct machine *machine, FILE *console);
 
 /* The processor that an ELF image asks for. Returns false if it is for neither instruction set. */
 bool machine_isa_of(const void *image, size_t size, enum machine_isa *isa);

@@ -27,7 +27,7 @@ void memory_release(struct memory *memory)
             free(memory->pages[i]);
 }
 
-bool memory_holds(const struct memory *memory, uint64_t address, uint64_t size)
+static bool memory_holds(const struct memory *memory, uint64_t address, uint64_t size)
 {
     return size <= BOARD_RAM_BYTES && address - memory->start <= BOARD_RAM_BYTES - size;
 }

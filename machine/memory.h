@@ -19,7 +19,6 @@ void memory_share(struct memory *memory);
 void memory_release(struct memory *memory);
 
 /* All return false, and change nothing, unless the whole range is RAM. Writes clear tags. */
-bool memory_holds(const struct memory *memory, uint64_t address, uint64_t size);
 bool memory_read(const struct memory *memory, uint64_t address, void *bytes, size_t size);
 bool memory_write(struct memory *memory, uint64_t address, const void *bytes, size_t size);
 /* Of up to eight bytes. */

@@ -27,7 +27,6 @@ uint64_t colors_start(uint64_t count)
     histories = memory_array(struct color_history, threshold);
     if (threshold % WORD_BITS)
         taken[word_count - 1] = -bit_of(threshold);
-    purecap_debug.color_table = (uintptr_t)retracted;
     target_start_colors(retracted, threshold);
     return threshold;
 }

@@ -60,7 +60,6 @@ struct purecap_debug {
     uint64_t names; /* An address of text for each compartment. The first is the loader. */
     uint64_t regions;
     uint64_t heap_blocks;
-    uint64_t color_table; /* The provenance-validity table, or 0. */
     /* Of TRAMPOLINE_BYTES each. The capability at TRAMPOLINE_TARGET is where one leads. */
     uint64_t trampolines, trampoline_count;
     /* An entry for each compartment. A trusted frame's FRAME_CALLEE points at one. */

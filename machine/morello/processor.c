@@ -104,7 +104,6 @@ static void describe(const struct machine *m, struct capability capability,
 {
     (void)m;
     view->loads_mutable = permits(FORMAT, capability, PERMIT_MUTABLE_LOAD);
-    view->type = type_of(FORMAT, capability);
     view->is_sealed = is_sealed(capability);
 }
 

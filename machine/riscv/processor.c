@@ -105,9 +105,7 @@ static void describe(const struct machine *m, struct capability capability,
                      struct capability_view *view)
 {
     view->loads_mutable = true;
-    view->type = object_type(m, capability);
     view->is_sealed = is_sealed(m, capability);
-    view->is_colored = is_color(m, view->type);
     view->is_retracted = riscv_is_retracted(m, capability);
 }
 

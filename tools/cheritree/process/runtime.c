@@ -73,7 +73,9 @@ uint16_t runtime_owner(const struct runtime *runtime, uint64_t id)
     return id < runtime->owner_of_id.count ? runtime->owner_of_id.items[id] : runtime->no_owner;
 }
 
-address_list runtime_list(const struct runtime *runtime, uint64_t first, struct debug_field next)
+/* The records of a linked list. */
+static address_list runtime_list(const struct runtime *runtime, uint64_t first,
+                                 struct debug_field next)
 {
     address_list records = {0};
     for (uint64_t record = first; record; record = runtime_field(runtime, record, next)) {

@@ -30,8 +30,6 @@ uint64_t word_part(uint64_t word, struct debug_field field);
 uint16_t runtime_owner(const struct runtime *runtime, uint64_t id);
 
 typedef LIST(uint64_t) address_list;
-/* The records of a linked list. */
-address_list runtime_list(const struct runtime *runtime, uint64_t first, struct debug_field next);
 address_list runtime_threads(const struct runtime *runtime);
 address_list runtime_floating_contexts(const struct runtime *runtime);
 /* What belongs to the runtime itself, trampolines and all. Unsorted. */

@@ -4,7 +4,7 @@
 #include "policy/memory.h"
 #include "tools/cheritree/ranges.h"
 
-void guest_bytes(const struct guest *guest, uint64_t address, void *bytes, size_t size)
+static void guest_bytes(const struct guest *guest, uint64_t address, void *bytes, size_t size)
 {
     if (!machine_read(guest->machine, address, bytes, size))
         refuse("the loader's description of the program points outside memory, at 0x%lx", address);

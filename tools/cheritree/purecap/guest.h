@@ -38,7 +38,6 @@ definition_list read_definitions(const char *path, uint64_t base);
  */
 void guest_read(struct guest *guest, const elf_objects *objects);
 
-void guest_bytes(const struct guest *guest, uint64_t address, void *bytes, size_t size);
 uint64_t guest_word(const struct guest *guest, uint64_t address);
 /* The null capability outside memory. */
 struct capability guest_capability(const struct guest *guest, uint64_t address);
