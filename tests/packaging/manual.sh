@@ -28,7 +28,6 @@ for command in $commands; do
 done | names cloison.1
 cheritree --help | options | names cheritree.1
 cloison-ld --help | sed '/^OVERVIEW/,$d' | options | names cloison-ld.1
-cheritree --help | options | names cheritree.1
 jq -r '.. | .properties? // empty | keys[]' "$BUILD/share/cloison/policy.schema.json" |
     names cloison-policy.5
 grep -Eo '\b(cloison|dl_c18n)_[a-z_]+' "$BUILD/include/cloison.h" | names libcloison.3

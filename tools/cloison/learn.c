@@ -19,8 +19,9 @@ static const char usage[] =
     "Runs PROGRAM with nothing denied, and writes a policy that allows what it used.\n"
     "\n"
     "  -o FILE         the policy to write; what it already holds is kept, so runs add up\n"
-    "  --policy FILE   start from this policy, and learn for the compartments that it restricts;\n"
-    "                  if none is restricted, for every library, which it then confines\n"
+    "  --policy FILE   start from this policy, and learn for the compartments that it restricts\n"
+    "                  or protects; if there are none, for every library, which it then confines\n"
+    "                  if this machine has protection keys\n"
     "  --help          print this text\n"
     "\n"
     "The exit status is PROGRAM's, as for `cloison run`.\n";
