@@ -187,6 +187,7 @@ def bench_for(arguments: argparse.Namespace) -> Iterator[Bench]:
     with tempfile.TemporaryDirectory(prefix="cloison-bench.") as scratch:
         # Some releases keep tcpdump in sbin.
         os.environ.update(CLOISON_CACHE=f"{scratch}/cache", PATH=f"{os.environ['PATH']}:/usr/sbin")
+        # With it, glibc would do less for each time that tcpdump prints.
         os.environ.pop("TZ", None)
         try:
             yield Bench(arguments.build.resolve(), Path(scratch), max(1, int(arguments.rounds)),

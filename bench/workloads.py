@@ -31,9 +31,8 @@ def dissecting(path: Path, program: str = "tcpdump") -> Command:
     return [program, "-nvvv", "-r", str(path)]
 
 
-def tcpdump(bench: Bench, **environment: str) -> Workload:
-    command = dissecting(capture(bench))
-    return lambda run: run.program(command, **environment)
+def tcpdump(bench: Bench) -> Workload:
+    return running(dissecting(capture(bench)))
 
 
 def redis(bench: Bench, **environment: str) -> Workload:
