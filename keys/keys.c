@@ -10,6 +10,8 @@
 #include "rtld/runtime.h"
 #include "rtld/syscall_gate.h"
 
+#define HUGE_PAGE_BYTES (2UL << 20)
+
 extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
 extern char _end[] __attribute__((visibility("hidden")));
 
@@ -70,6 +72,9 @@ void keys_hide(uintptr_t start, size_t size)
 void *keys_allocate(size_t size)
 {
     void *memory = sys_allocate(size);
+    /* These are tables of which little is used, and a huge page would fill 2 MiB of one. */
+    if (memory && size >= HUGE_PAGE_BYTES)
+        sys(madvise, memory, size, MADV_NOHUGEPAGE);
     if (memory)
         keys_trust((uintptr_t)memory, size, PROT_READ | PROT_WRITE);
     return memory;
