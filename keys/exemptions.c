@@ -4,13 +4,14 @@
 #include "rtld/access.h"
 #include "rtld/object.h"
 
-static bool is_unwinding(void)
+static bool is_unwinding(const struct access *access)
 {
     static const char *const unwinders[] = {"_Unwind_RaiseException", "_Unwind_Resume*",
                                             "_Unwind_ForcedUnwind",   "_Unwind_Backtrace",
                                             "__g??_personality_v0",   NULL};
     const struct context *context = context_current();
-    if (!compartment_of(context->current)->serves)
+    const struct compartment *code = compartment_at(access->pc);
+    if (!compartment_of(context->current)->serves || (code && !code->serves))
         return false;
     /* It may have gone on into the C library, to run what a cancelled thread must clean up. */
     for (struct trusted_frame *frame = context->top; frame > context->bottom; frame--) {
@@ -75,10 +76,10 @@ enum exemption exemption_for(const struct access *access)
     enum policy_rule_flag kind = regions[access->region].kind;
     bool reads = access->level == LEVEL_READ;
     if (kind == POLICY_REGION_DATA)
-        return is_loader || (reads && is_unwinding()) ? EXEMPT_OUTRIGHT : for_borrowed(access);
+        return is_loader || (reads && is_unwinding(access)) ? EXEMPT_OUTRIGHT : for_borrowed(access);
     if (reads && is_signals_description(access->address))
         return EXEMPT_OUTRIGHT;
-    if (kind == POLICY_REGION_STACK && is_unwinding())
+    if (kind == POLICY_REGION_STACK && is_unwinding(access))
         return reads ? EXEMPT_OUTRIGHT : EXEMPT_FOR_LANDING;
     return NOT_EXEMPT;
 }

@@ -7,6 +7,8 @@
 #include "libc-hooks/cleanups.h"
 #include "libc-hooks/hooks.h"
 #include "trampolines/follow.h"
+#include "keys/jumps.h"
+#include "keys/keys.h"
 
 /* The same in every thread. A namespace with a libc of its own has an unwinder of its own too. */
 static struct {
@@ -44,6 +46,13 @@ static _Unwind_Reason_Code stop(int version, _Unwind_Action actions, _Unwind_Exc
     bool has_arrived = (actions & _UA_END_OF_STACK) ||
                        (sp >= target.sp && is_on_same_stack(thread_self(), sp, target.sp));
     cleanups_run_until(pairs[i].libc, has_arrived ? target.sp : sp);
+    /* libc's own jump would go unseen, and the cleanup would run with the wrong rights. */
+    if (has_arrived && keys_are_on) {
+        target.result = 1;
+        keys_open();
+        keys_follow_jump(thread_self(), target.sp, target.pc);
+        keys_resume(&target);
+    }
     return has_arrived ? pairs[i].stop(version, actions, class, exception, frame, buffer)
                        : _URC_NO_REASON;
 }

@@ -23,12 +23,14 @@ enum hook_outcome hook_pthread_create(struct call *call)
     static const pthread_attr_t defaults;
     struct thread_plan plan = {0};
     attributes = attributes && (intptr_t)attributes != C11_THREAD ? attributes : &defaults;
+    keys_close();
     ((get_size_function *)object_known_body(call->object, KNOWN_ATTR_GETSTACKSIZE))(
         attributes, &plan.stack_size);
     void *low;
     size_t size;
     ((get_stack_function *)object_known_body(call->object, KNOWN_ATTR_GETSTACK))(attributes, &low,
                                                                                  &size);
+    keys_open();
     if ((uintptr_t)low + size != 0 && starter && !keys_are_on)
         plan.stack_owner = starter->word;
     thread_self()->next_child = plan;

@@ -4,8 +4,6 @@
  * then shown that one's block.
  */
 #include <fcntl.h>
-#include <pthread.h>
-#include <unistd.h>
 
 #include "tests/support/harness.h"
 

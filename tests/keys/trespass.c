@@ -1,13 +1,5 @@
 /* ./main OWNER REGION ROUTE: libone takes that route to a secret of the program's or libtwo's. */
-#include <errno.h>
-#include <pthread.h>
-#include <setjmp.h>
-#include <signal.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <sys/uio.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "tests/support/harness.h"
 
@@ -37,7 +29,8 @@ static void jump_back(jmp_buf buffer)
     longjmp(buffer, 1);
 }
 
-static inline __attribute__((always_inline)) const char *offer(const char *region, const char *route)
+static inline __attribute__((always_inline)) const char *offer(const char *region,
+                                                               const char *route)
 {
     char local[SECRET_BYTES];
     char *secret = is(region, "stack")    ? local
@@ -117,13 +110,14 @@ const char *one_trespass(const char *route, char *secret, void (*jump)(jmp_buf))
     char copy[SECRET_BYTES];
     pthread_t thread;
     jmp_buf buffer;
+    OPAQUE(secret);
     target = secret;
     if (is(route, "read"))
         return *target == *SECRET ? "reached" : "wrong";
     if (is(route, "memcpy"))
         return is(memcpy(copy, target, size), SECRET) ? "reached" : "wrong";
     if (is(route, "realloc"))
-        return is(realloc(target, 1 << 12), SECRET) ? "reached" : "wrong";
+        return is(target = realloc(target, 1 << 12), SECRET) ? "reached" : "wrong";
     if (strncmp(route, "sys-", 4) == 0)
         return through_kernel(route);
     if (is(route, "free")) {
@@ -137,7 +131,8 @@ const char *one_trespass(const char *route, char *secret, void (*jump)(jmp_buf))
     if (is(route, "snprintf"))
         snprintf(target, size, "%zu", size);
     else if (is(route, "thread"))
-        CHECK(!pthread_create(&thread, NULL, overwrite_on_thread, NULL) && !pthread_join(thread, NULL));
+        CHECK(!pthread_create(&thread, NULL, overwrite_on_thread, NULL) &&
+              !pthread_join(thread, NULL));
     else if (is(route, "handler"))
         CHECK(signal(SIGUSR1, overwrite_on_signal) != SIG_ERR && raise(SIGUSR1) == 0);
     else if (is(route, "after-longjmp") && !setjmp(buffer))

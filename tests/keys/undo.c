@@ -1,14 +1,8 @@
 /* ./main ROUTE: libone tries to undo the policy, and then to write the program's secret. */
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
-#include <signal.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
-#include <ucontext.h>
-#include <unistd.h>
 
 #include "tests/support/harness.h"
 
@@ -206,6 +200,7 @@ static void by_frame_layout(char *secret)
 
 static void rewrite(void *place)
 {
+    OPAQUE(place);
     *(volatile uintptr_t *)place = *(volatile uintptr_t *)place;
 }
 

@@ -135,7 +135,7 @@ static void save_context(ucontext_t *context, const struct registers *registers)
         into[saved_order[i]] = (greg_t)registers->saved.others[i];
     into[REG_RBP] = (greg_t)registers->saved.frame_pointer;
     into[REG_RIP] = (greg_t)registers->saved.return_address;
-    into[REG_RSP] = (greg_t)(registers->sp + RETURN_ADDRESS_BYTES);
+    into[REG_RSP] = (greg_t)registers->sp + RETURN_ADDRESS_BYTES;
     context->uc_mcontext.fpregs = &context->__fpregs_mem;
     __asm__ volatile("fnstenv (%0); stmxcsr (%1)"
                      :

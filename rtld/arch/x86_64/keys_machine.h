@@ -143,15 +143,12 @@ static inline bool syscall_is_old_open(int number)
 }
 
 /* Calls that newer architectures lack, for keys/pointers.c. */
+// clang-format off
 #define OLD_SYSCALL_POINTERS(X)                                                                    \
-    X(open, "r")                                                                                   \
-    X(creat, "r")                                                                                  \
-    X(stat, "rw")                                                                                  \
-    X(lstat, "rw")                                                                                 \
-    X(access, "r")                                                                                 \
-    X(readlink, "rw") X(mkdir, "r") X(rmdir, "r") X(unlink, "r") X(rename, "rr") X(link, "rr")     \
-        X(symlink, "rr") X(chmod, "r") X(chown, "r") X(lchown, "r") X(utime, "rr") X(utimes, "rr") \
-            X(pipe, "w") X(poll, "w") X(select, "-wwww") X(epoll_wait, "-w") X(time, "w")          \
-                X(getdents, "-w")
+    X(open, "r") X(creat, "r") X(stat, "rw") X(lstat, "rw") X(access, "r") X(readlink, "rw")       \
+    X(mkdir, "r") X(rmdir, "r") X(unlink, "r") X(rename, "rr") X(link, "rr") X(symlink, "rr")      \
+    X(chmod, "r") X(chown, "r") X(lchown, "r") X(utime, "rr") X(utimes, "rr") X(pipe, "w")         \
+    X(poll, "w") X(select, "-wwww") X(epoll_wait, "-w") X(time, "w") X(getdents, "-w")
+// clang-format on
 
 #endif
