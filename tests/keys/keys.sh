@@ -45,3 +45,16 @@ faulted() {
 allowed() {
     expect_output reached guarded "$@"
 }
+
+# confine_core GLOB...: those of the core's tests pass with their libraries confined, under what
+# cloison learn makes of them. same_as_native does the learning.
+confine_core() {
+    local glob tests=()
+    for glob; do
+        # shellcheck disable=SC2086 # It is to be expanded.
+        mapfile -t -O "${#tests[@]}" tests < <(
+            grep -lE 'check_each_way|check_program|same_as_native' "$ROOT"/tests/core/$glob.sh |
+                grep -vFf <(sed 's/ .*//; s|.*|/&.sh|' "$HERE/unconfinable.txt"))
+    done
+    CONFINE_LIBRARIES=yes WAYS=lazy "$ROOT/tests/run" "${tests[@]}"
+}
