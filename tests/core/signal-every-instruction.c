@@ -1,4 +1,5 @@
-// For the signal-every-instruction* tests. The argument says how the handler behaves.
+// For the signal-every-instruction* tests. The argument says how the handler behaves. A second one
+// leaves out all but the plain calls.
 #include "tests/support/harness.h"
 
 #include <execinfo.h>
@@ -146,11 +147,11 @@ static void choose_handler(const char *name)
     CHECK(sigaction(SIGUSR1, &action, NULL) == 0);
 }
 
-int main(UNUSED int argc, char **argv)
+int main(int argc, char **argv)
 {
     join_thread(start_thread(bind_calls, 0));
     choose_handler(argv[1]);
-    for (route = 0; route < ROUTES; route++) {
+    for (route = 0; route < (argc > 2 ? TAIL_CALL : ROUTES); route++) {
         long steps = signal_each_instruction(child, SIGUSR1);
         // Saving and clearing the registers alone takes more.
         CHECK(!under_cloison() || route == WITHIN || steps > 60);

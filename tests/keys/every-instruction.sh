@@ -1,0 +1,13 @@
+#!/bin/bash
+# A signal may land on any instruction of a crossing that changes rights.
+source "$(dirname "$0")/../lib.sh"
+source "$HERE/keys.sh"
+
+need_ptrace
+export UNDER_CLOISON=yes
+check_handlers() {
+    protect one confined
+    expect_output '' guarded library plain
+    expect_output '' guarded jump plain
+}
+HERE=$ROOT/tests/core sources=signal-every-instruction each_way check_handlers
