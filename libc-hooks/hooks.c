@@ -122,6 +122,15 @@ static long set_limit(const struct registers *registers, uintptr_t resource, uin
     return result;
 }
 
+static long pass_on(const struct registers *registers)
+{
+    const struct registers *outer = thread_self()->passed_call;
+    thread_self()->passed_call = registers;
+    long result = keys_perform_syscall(registers);
+    thread_self()->passed_call = outer;
+    return result;
+}
+
 static long dispatch(struct registers *registers)
 {
     const uintptr_t *arguments = registers->arguments;
@@ -154,7 +163,7 @@ static long dispatch(struct registers *registers)
     case SYS_prlimit64:
         return set_limit(registers, arguments[1], arguments[2]);
     default:
-        return syscall_sets_context_register(registers) ? -EPERM : keys_perform_syscall(registers);
+        return syscall_sets_context_register(registers) ? -EPERM : pass_on(registers);
     }
 }
 
