@@ -76,7 +76,8 @@ enum exemption exemption_for(const struct access *access)
     enum policy_rule_flag kind = regions[access->region].kind;
     bool reads = access->level == LEVEL_READ;
     if (kind == POLICY_REGION_DATA)
-        return is_loader || (reads && is_unwinding(access)) ? EXEMPT_OUTRIGHT : for_borrowed(access);
+        return is_loader || (reads && is_unwinding(access)) ? EXEMPT_OUTRIGHT
+                                                            : for_borrowed(access);
     if (reads && is_signals_description(access->address))
         return EXEMPT_OUTRIGHT;
     if (kind == POLICY_REGION_STACK && is_unwinding(access))

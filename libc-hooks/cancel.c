@@ -4,11 +4,11 @@
  */
 #include <unwind.h>
 
+#include "keys/jumps.h"
+#include "keys/keys.h"
 #include "libc-hooks/cleanups.h"
 #include "libc-hooks/hooks.h"
 #include "trampolines/follow.h"
-#include "keys/jumps.h"
-#include "keys/keys.h"
 
 /* The same in every thread. A namespace with a libc of its own has an unwinder of its own too. */
 static struct {

@@ -220,7 +220,8 @@ static void by_trusted_stack(char *secret)
 static void by_heap_records(char *secret)
 {
     (void)secret;
-    char *first = malloc(100000);
+    static char *first;
+    first = malloc(100000);
     rewrite(first - PAGE - sizeof(uintptr_t));
 }
 

@@ -22,4 +22,4 @@ expect_status 125 '"private" needs protection keys' ./without-keys cloison run .
 ./without-keys cloison doctor | grep -Eq '^memory isolation +no'
 ./without-keys cloison learn -o learned.json -- ls >/dev/null 2>learn.err
 grep -q 'no library will be confined' learn.err
-check_json learned.json 'has("compartments") | not'
+check_json learned.json '.compartments | length == 0'
