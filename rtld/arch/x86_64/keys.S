@@ -52,13 +52,14 @@ function arch_landing_pad
         .cfi_endproc
         .size   arch_landing_pad, . - arch_landing_pad
 
-/* Stack: any; it is not used. Rights: all. Holds: rdi, the registers; rsi, the new rights' address. */
+/* Stack: any, then the target's. Rights: all. Holds: rdi, the registers; rsi, the new rights' address. */
 function arch_resume_with_rights
         .cfi_startproc
         mov     %rdi, %r11
         .cfi_escape 0x0f, 4, 0x70 + 11, (REGISTERS_SP & 0x7f) | 0x80, REGISTERS_SP >> 7, 0x06
         cfi_stored DWARF_RIP, 11, REGISTERS_PC
         cfi_saved_at 11
+        mov     REGISTERS_SP(%r11), %rsp        /* first, or a signal could find no stack to use */
         xor     %ecx, %ecx
         xor     %edx, %edx
 1:      mov     (%rsi), %eax
@@ -67,7 +68,6 @@ function arch_resume_with_rights
         jne     1b
         load_saved %r11
         load_scratch %r11
-        mov     REGISTERS_SP(%r11), %rsp
         jmp     *REGISTERS_PC(%r11)
         .cfi_endproc
         .size   arch_resume_with_rights, . - arch_resume_with_rights
