@@ -92,13 +92,22 @@ static bool is_sealed(const struct context *context, const struct trusted_frame 
     return frame == context->bottom || (frame_flags(frame) & FRAME_SEALED);
 }
 
+static void make_room(struct context *context)
+{
+    size_t size = capacity_of(context) * sizeof(struct sealed_word);
+    struct sealed_word *words = keys_allocate(size);
+    if (!words)
+        refuse("cannot guard a shared stack: %s", shortage_cause());
+    if (!__sync_bool_compare_and_swap(&context->sealed_words, NULL, words))
+        sys(munmap, words, size);
+}
+
 /* A signal's handler may do the same in the middle of this. It then writes the same words. */
 void returns_seal(struct context *context)
 {
     size_t capacity = capacity_of(context);
-    if (!context->sealed_words &&
-        !(context->sealed_words = keys_allocate(capacity * sizeof(struct sealed_word))))
-        refuse("cannot guard a shared stack: %s", shortage_cause());
+    if (!context->sealed_words)
+        make_room(context);
     struct trusted_frame *frame = context->top;
     for (uint32_t gap = 0; !is_sealed(context, frame); frame -= gap) {
         gap = (uint32_t)(frame - frame_before(frame));
