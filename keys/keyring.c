@@ -31,12 +31,13 @@ static size_t pool_size, pool_hand;
 
 uint64_t keys_lock(void)
 {
-    return lock_take(&lock);
+    return keys_are_on ? lock_take(&lock) : 0;
 }
 
 void keys_unlock(uint64_t mask)
 {
-    lock_release(&lock, mask);
+    if (keys_are_on)
+        lock_release(&lock, mask);
 }
 
 void keyring_mark(uintptr_t low, uintptr_t high, int protection, int key)

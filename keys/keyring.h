@@ -25,7 +25,7 @@ bool keyring_start(void);
 void keyring_mark(uintptr_t low, uintptr_t high, int protection, int key);
 
 /* Over audiences, regions, ranges and the list of threads. It blocks signals, like the runtime's,
- * and may be taken while that one is held. */
+ * and may be taken while that one is held. Without keys, both do nothing. */
 uint64_t keys_lock(void);
 void keys_unlock(uint64_t mask);
 

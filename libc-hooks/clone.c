@@ -89,8 +89,7 @@ struct copy {
 static void start_copy(void *argument, uintptr_t sp)
 {
     const struct copy *copy = argument;
-    if (keys_are_on)
-        keys_unlock(~0ULL);
+    keys_unlock(~0ULL);
     thread_forget_others(copy->thread);
     copy->thread->is_guest = false;
     runtime_unlock(~0ULL);
@@ -107,11 +106,9 @@ static long clone_copy(struct registers *registers, const struct request *reques
     struct copy copy = {registers, thread_self(), 0, request->stack_top != 0};
     heap_before_fork();
     copy.mask = runtime_lock();
-    if (keys_are_on)
-        keys_lock();
+    keys_lock();
     long result = arch_clone(registers, start_copy, &copy, NULL);
-    if (keys_are_on)
-        keys_unlock(~0ULL);
+    keys_unlock(~0ULL);
     runtime_unlock(copy.mask);
     heap_after_fork(false);
     return result;

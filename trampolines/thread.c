@@ -74,26 +74,15 @@ static size_t mapping_size(size_t frame_count)
 }
 
 /* Whoever recycles a key reads the list with only the keys' lock. */
-static uint64_t lock_for_keys(void)
-{
-    return keys_are_on ? keys_lock() : 0;
-}
-
-static void unlock_for_keys(uint64_t mask)
-{
-    if (keys_are_on)
-        keys_unlock(mask);
-}
-
 static void link_first(struct thread *thread)
 {
-    uint64_t mask = lock_for_keys();
+    uint64_t mask = keys_lock();
     thread->next = threads;
     thread->link = &threads;
     if (threads)
         threads->link = &thread->next;
     threads = thread;
-    unlock_for_keys(mask);
+    keys_unlock(mask);
 }
 
 static struct thread *create(union compartment_word running, struct range stack, size_t stack_size)
@@ -160,11 +149,11 @@ void thread_start_first(uintptr_t top)
 
 struct stack thread_destroy(struct thread *thread, uintptr_t spare)
 {
-    uint64_t mask = lock_for_keys();
+    uint64_t mask = keys_lock();
     *thread->link = thread->next;
     if (thread->next)
         thread->next->link = thread->link;
-    unlock_for_keys(mask);
+    keys_unlock(mask);
     floating_forget_thread(thread);
     struct stack spared = context_release_stacks(thread->home, spare);
     if (thread->carved)
