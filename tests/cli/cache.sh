@@ -7,10 +7,6 @@ source "$HERE/cli.sh"
 
 build_sample
 export CLOISON_CACHE=$PWD/cache
-check_run() {
-    expect_output compartments cloison run --stats stats.json ./main
-    check_crossings stats.json "${SAMPLE_CROSSINGS[@]}"
-}
 
 for racer in 1 2 3 4; do
     cloison run ./main >racer-$racer &

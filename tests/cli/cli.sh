@@ -10,6 +10,12 @@ build_sample() {
 # shellcheck disable=SC2034 # Tests read it.
 SAMPLE_CROSSINGS=(main-one=4 one-two=3 two-main=3)
 
+# ./main, built from sample.c, runs in its compartments and makes those crossings.
+check_run() {
+    expect_output compartments cloison run --stats stats.json ./main
+    check_crossings stats.json "${SAMPLE_CROSSINGS[@]}"
+}
+
 # copy_tree FOLDER: copies what an installation holds.
 copy_tree() {
     mkdir -p "$1"
