@@ -27,6 +27,10 @@
 /* This much of the object covers its headers and build id. */
 #define PLAN_HEAD_BYTES 1024
 
+/* Asks the helper for a plan that redirects all the system calls it can, not just the hooked ones.
+ */
+#define EVERY_SYSCALL_WORD "every-syscall"
+
 /* Besides a bit for each argument, in a gate's `callbacks`. */
 #define CALLBACK_IS_HANDLER 0x40
 #define CALLBACK_IN_ACTION 0x80 /* The second argument points at the function's address. */
@@ -120,6 +124,7 @@ enum plan_hazard_kind {
     HAZARD_SETS_CONTEXT,
     HAZARD_RESTORES_STATE, /* From `base` plus `displacement`; that state includes the rights. */
     HAZARD_HIDDEN,         /* The bytes of one of these, inside something else. */
+    HAZARD_IN_DATA,        /* Likewise, on a page that is executable but holds no code. */
 };
 
 /* An instruction that would undo protection keys. */

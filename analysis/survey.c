@@ -171,9 +171,11 @@ static void require_syscalls(const struct survey *survey)
     }
 }
 
-void survey_object(struct survey *survey, const struct elf_object *object)
+void survey_object(struct survey *survey, const struct elf_object *object, bool hooks_every_syscall)
 {
-    *survey = (struct survey){.object = object, .is_libc = !strcmp(object->soname, "libc.so.6")};
+    *survey = (struct survey){.object = object,
+                              .is_libc = !strcmp(object->soname, "libc.so.6"),
+                              .hooks_every_syscall = hooks_every_syscall};
     list_each (code, &object->code)
         if (code->end > survey->marks_size)
             survey->marks_size = code->end;

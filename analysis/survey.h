@@ -16,7 +16,7 @@ enum mark {
     MARK_DATA = 1 << 5,      /* Code reads it, or a symbol calls it a variable. */
     MARK_PADDING = 1 << 6,   /* Between functions, and never run. */
     MARK_RELOCATED = 1 << 7, /* The loader writes here. */
-    MARK_SYSCALL = 1 << 8,   /* A system call that may be one of HOOKED_SYSCALLS. */
+    MARK_SYSCALL = 1 << 8,   /* A system call that is to reach libc-hooks/ first. */
     MARK_WANTED = 1 << 9,    /* Another compartment can name it, so it must have a gate. */
     MARK_CLAIMED = 1 << 10,  /* A patch has taken it. */
     MARK_LOADER_CALLS = 1 << 11, /* A constructor, a destructor or an IFUNC resolver. */
@@ -37,7 +37,8 @@ struct jump {
 
 struct syscall_site {
     uint32_t address, previous_instruction;
-    int64_t number; /* Negative if it is not a constant. */
+    int64_t number;   /* Negative if it is not a constant. */
+    bool is_optional; /* The gate would catch it anyway, at the cost of a signal. */
 };
 
 struct gate {
@@ -55,12 +56,13 @@ struct gate {
 struct survey {
     const struct elf_object *object;
     struct unwind_table unwind;
-    bool is_libc;
+    bool is_libc, hooks_every_syscall;
     uint16_t *marks;
     uint32_t marks_size;
     LIST(struct function) functions; /* Sorted. */
     LIST(struct jump) jumps;
     LIST(struct syscall_site) syscalls;
+    LIST(uint32_t) displaced; /* Instructions to move only so that their bytes change. */
     LIST(struct plan_frame) frames;
     LIST(struct plan_saves) saves;
     bool has_unwinder;
@@ -68,7 +70,8 @@ struct survey {
     LIST(struct gate) gates; /* Sorted. */
 };
 
-void survey_object(struct survey *survey, const struct elf_object *object);
+void survey_object(struct survey *survey, const struct elf_object *object,
+                   bool hooks_every_syscall);
 void survey_choose_gates(struct survey *survey);
 
 /* The function whose extent holds the address, or NULL. */

@@ -220,7 +220,7 @@ static void describe_object(struct draft *draft, const struct elf_object *object
     add_table(draft, PLAN_NEEDED, &needed);
 }
 
-void draft_plan(struct draft *draft, const struct elf_object *object)
+void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks_every_syscall)
 {
     *draft = (struct draft){.plan = {.magic = PLAN_MAGIC, .version = PLAN_VERSION}};
     struct plan *plan = &draft->plan;
@@ -228,7 +228,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object)
     describe_object(draft, object);
 
     struct survey survey;
-    survey_object(&survey, object);
+    survey_object(&survey, object, hooks_every_syscall);
     /* The loader runs before anything could take its calls, and on behalf of whoever calls it. */
     if (strcmp(object->soname, ARCH_LOADER_NAME) == 0)
         survey.syscalls.count = 0;

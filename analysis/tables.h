@@ -11,7 +11,7 @@ struct draft {
     LIST(char) strings;
 };
 
-void draft_plan(struct draft *draft, const struct elf_object *object);
+void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks_every_syscall);
 
 /* Returns its offset in the strings. */
 uint32_t add_string(struct draft *draft, const char *text);

@@ -39,7 +39,7 @@ static void remove_cache(void)
 
 __attribute__((constructor)) static void make_cache(void)
 {
-    struct plan_file file;
+    struct plan_file file = {0};
     text_format(session->cache, PATH_MAX, "%s/cloison-fuzz.XXXXXX", getenv("TMPDIR") ?: "/tmp");
     REQUIRE(mkdtemp(session->cache));
     plan_file_open(&file, -1, "input");
@@ -77,7 +77,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     unsigned choices = size ? ~data[0] & (HAS_KEY | HAS_SEAL) : 0;
     write_entry(data, size, choices);
-    struct plan_file file;
+    struct plan_file file = {0};
     plan_file_open(&file, -1, "input");
     const struct plan *plan = &file.plan;
     if (file.fd >= 0) {

@@ -12,22 +12,34 @@
 /* The runtime's own state is in no range. */
 #define NO_REGION UINT32_MAX
 
-/* Returns whether the role may make the access; if so, its rights now allow it. */
-static bool admit(struct access *access)
-{
-    uint64_t mask = keys_lock();
-    const struct page_range *range = range_at(access->address);
-    access->region = range ? range->region : NO_REGION;
-    bool is_allowed = range && region_level(access->region, access->role) >= access->level;
-    if (is_allowed && access->region >= FIRST_OWNED_REGION)
-        keyring_admit(regions[access->region].audience, access->role);
-    keys_unlock(mask);
-    return is_allowed;
-}
-
 static bool is_owned(const struct access *access)
 {
     return access->region != NO_REGION && access->region >= FIRST_OWNED_REGION;
+}
+
+/* Finds the region, and returns whether the role may make the access. */
+static bool judge(struct access *access)
+{
+    const struct page_range *range = range_at(access->address);
+    access->region = range ? __atomic_load_n(&range->region, __ATOMIC_RELAXED) : NO_REGION;
+    return range && region_level(access->region, access->role) >= access->level;
+}
+
+/* The same; and if it may, its rights now allow it. */
+static bool admit(struct access *access)
+{
+    uint64_t start = keys_begin_reading();
+    bool is_allowed = judge(access);
+    bool lacks_key = is_allowed && is_owned(access) &&
+                     keyring_lacks_key(regions[access->region].audience, access->role);
+    if (keys_read_whole(start) && !lacks_key)
+        return is_allowed;
+    uint64_t mask = keys_lock();
+    is_allowed = judge(access);
+    if (is_allowed && is_owned(access))
+        keyring_admit(regions[access->region].audience, access->role);
+    keys_unlock(mask);
+    return is_allowed;
 }
 
 /* Returns only under --audit and `cloison learn`, where the share is then taken as given. */
@@ -142,7 +154,7 @@ static const struct plan_hazard *hazard_at(uintptr_t pc)
     for (uint32_t i = 0; object && i < object_count(object, PLAN_HAZARDS); i++) {
         const struct plan_hazard *hazard =
             object_table(object, PLAN_HAZARDS, struct plan_hazard) + i;
-        if (hazard->kind != HAZARD_HIDDEN && object_hazard_address(object, hazard) == pc)
+        if (hazard->kind < HAZARD_HIDDEN && object_hazard_address(object, hazard) == pc)
             return hazard;
     }
     return NULL;

@@ -19,6 +19,7 @@ int trusted_key, runtime_key, hidden_key;
 uint64_t keyring_turns;
 
 static uint32_t lock;
+static uint64_t lock_count; /* Odd while it is held. */
 static struct audience *audiences, *spare_draft;
 static struct audience *unconfined; /* What no confined compartment may use. It keeps its key. */
 static size_t size;
@@ -31,13 +32,30 @@ static size_t pool_size, pool_hand;
 
 uint64_t keys_lock(void)
 {
-    return keys_are_on ? lock_take(&lock) : 0;
+    if (!keys_are_on)
+        return 0;
+    uint64_t mask = lock_take(&lock);
+    __atomic_add_fetch(&lock_count, 1, __ATOMIC_SEQ_CST);
+    return mask;
 }
 
 void keys_unlock(uint64_t mask)
 {
-    if (keys_are_on)
-        lock_release(&lock, mask);
+    if (!keys_are_on)
+        return;
+    __atomic_store_n(&lock_count, lock_count + 1, __ATOMIC_RELEASE);
+    lock_release(&lock, mask);
+}
+
+uint64_t keys_begin_reading(void)
+{
+    return __atomic_load_n(&lock_count, __ATOMIC_ACQUIRE) & ~1ULL;
+}
+
+bool keys_read_whole(uint64_t start)
+{
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    return __atomic_load_n(&lock_count, __ATOMIC_RELAXED) == start;
 }
 
 void keyring_mark(uintptr_t low, uintptr_t high, int protection, int key)
@@ -163,6 +181,11 @@ static bool needs_key(const struct audience *audience, uint32_t role)
            (audience->is_private || role_holder(role)->is_confined);
 }
 
+bool keyring_lacks_key(const struct audience *audience, uint32_t role)
+{
+    return !audience->key && needs_key(audience, role);
+}
+
 /*
  * Another thread keeps the rights that it has loaded, so a key may pass only to an audience that
  * gives that thread as much. To be polite is not even to take what it may be using.
@@ -239,7 +262,7 @@ static void evict_for(struct audience *audience, bool is_polite)
 
 void keyring_admit(struct audience *audience, uint32_t role)
 {
-    for (int waits = 0; !audience->key && needs_key(audience, role); waits++) {
+    for (int waits = 0; keyring_lacks_key(audience, role); waits++) {
         keyring_offer(audience);
         evict_for(audience, true);
         evict_for(audience, false);

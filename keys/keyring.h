@@ -28,6 +28,10 @@ void keyring_mark(uintptr_t low, uintptr_t high, int protection, int key);
  * and may be taken while that one is held. Without keys, both do nothing. */
 uint64_t keys_lock(void);
 void keys_unlock(uint64_t mask);
+/* The lock costs two system calls. What is read between these two holds if the second says so, and
+ * meanwhile is at least safe to follow: no table moves, and no audience is freed. */
+uint64_t keys_begin_reading(void);
+bool keys_read_whole(uint64_t start);
 
 /* The rest needs that lock. */
 void keyring_add_compartment(const struct compartment *compartment);
@@ -43,6 +47,7 @@ static inline enum level audience_level(const struct audience *audience, uint32_
 
 /* The key that its pages carry now. */
 int audience_key(const struct audience *audience);
+bool keyring_lacks_key(const struct audience *audience, uint32_t role);
 /* Gives it a key if one is spare. */
 void keyring_offer(struct audience *audience);
 /* Sees to it that the role can use it. This may let go of the lock while it waits for a key. */

@@ -84,7 +84,7 @@ static void refuse_unguardable(const struct object *object, const struct compart
                    hazards[i].is_in_gates ? " of its gates" : "");
 }
 
-/* Each then raises the signal that faults.c judges. */
+/* Each instruction then raises the signal that faults.c judges. */
 static void defuse_hazards(const struct object *object)
 {
     const struct plan_hazard *hazards = object_table(object, PLAN_HAZARDS, struct plan_hazard);
@@ -93,6 +93,10 @@ static void defuse_hazards(const struct object *object)
             continue;
         uintptr_t opcode = object_hazard_address(object, &hazards[i]) + hazards[i].opcode_offset;
         uintptr_t page = align_down(opcode, PAGE_BYTES);
+        if (hazards[i].kind == HAZARD_IN_DATA) {
+            keyring_mark(page, page + PAGE_BYTES, PROT_READ, 0);
+            continue;
+        }
         keyring_mark(page, page + PAGE_BYTES, PROT_READ | PROT_WRITE, 0);
         *(uint8_t *)opcode = TRAPPING_OPCODE;
         keyring_mark(page, page + PAGE_BYTES, PROT_READ | PROT_EXEC, 0);

@@ -47,7 +47,7 @@ static void insert(size_t index, struct page_range range)
         rows = keys_allocate(MOST_RANGES * sizeof *rows);
     if (!rows || count == MOST_RANGES)
         refuse("cannot keep track of another protected mapping: %s", shortage_cause());
-    for (size_t i = count++; i > index; i--)
+    for (size_t i = __atomic_fetch_add(&count, 1, __ATOMIC_RELEASE); i > index; i--)
         rows[i] = rows[i - 1];
     rows[index] = range;
 }

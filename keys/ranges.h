@@ -1,4 +1,5 @@
-/* Which region each keyed page belongs to. All of this needs the keys' lock. */
+/* Which region each keyed page belongs to. All of this needs the keys' lock, or keys_begin_reading.
+ */
 #ifndef KEYS_RANGES_H
 #define KEYS_RANGES_H
 

@@ -171,6 +171,8 @@ struct object *object_open(const struct link_map *map)
         refuse("%s: cannot be compartmentalized: %s", path, text_error(fd));
     static struct plan_file file;
     const struct plan *plan = &file.plan;
+    /* Keys keep the system-call gate closed, where a call that is not redirected costs a signal. */
+    file.hooks_every_syscall = keys_are_on && strcmp(text_file_name(path), "libc.so.6") == 0;
     plan_file_open(&file, fd, path);
     const char *real_path = real_path_of(fd);
     struct file_id id = id_of(fd);

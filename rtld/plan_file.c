@@ -74,7 +74,8 @@ static int open_entry(struct plan *plan, uint64_t key)
 /* Returns false if the helper has written the plan to `entry`, and not handed it over. */
 static bool analyze(struct plan_file *file, int object_fd, const char *path, const char *entry)
 {
-    const char *request[] = {"cloison-helper", "analyze", path, key_text, entry, NULL};
+    const char *variant = file->hooks_every_syscall ? EVERY_SYSCALL_WORD : NULL;
+    const char *request[] = {"cloison-helper", "analyze", path, key_text, entry, variant, NULL};
     bytes_free(file->bytes);
     file->bytes = helper_run(session, request, object_fd);
     if (file->bytes.size < sizeof file->plan)
@@ -91,7 +92,7 @@ void plan_file_open(struct plan_file *file, int object_fd, const char *path)
     struct stat object = {0};
     sys(fstat, object_fd, &object);
     /* The top bit gives every key the same number of digits. */
-    uint64_t key = hash_identity(analyzer_hash(), &object) | 1ULL << 63;
+    uint64_t key = hash_identity(analyzer_hash() + file->hooks_every_syscall, &object) | 1ULL << 63;
     text_format(key_text, sizeof key_text, "%lx", key);
     if (!*session->cache ||
         !text_format(entry_path, sizeof entry_path, "%s/%s.plan.%.*s", session->cache, key_text,

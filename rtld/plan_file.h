@@ -6,6 +6,7 @@
 #include "launch/bytes.h"
 
 struct plan_file {
+    bool hooks_every_syscall; /* Set before it is opened. */
     struct plan plan;
     int fd;             /* Of the cache's entry; -1 if there can be none, */
     struct bytes bytes; /* and then this holds the file. */

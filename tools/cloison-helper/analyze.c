@@ -48,7 +48,7 @@ int command_analyze(char **words)
     static struct elf_object object;
     static struct draft draft;
     object_read(&object, given_descriptor(HELPER_INPUT), path);
-    draft_plan(&draft, &object);
+    draft_plan(&draft, &object, words[3] && strcmp(words[3], EVERY_SYSCALL_WORD) == 0);
 
     struct plan *plan = &draft.plan;
     plan->key = strtoull(words[1], NULL, 16);

@@ -15,6 +15,7 @@ enum opcode {
     OP_BRANCH_SHORT = 0x70,
     OP_BRANCH_NEAR = 0x80, /* After OP_ESCAPE. */
     OP_ESCAPE = 0x0f,
+    OP_NOP = 0x90,
     OP_INT3 = 0xcc,
     OP_JUMP = 0xe9,
     OP_JUMP_SHORT = 0xeb,
@@ -175,6 +176,9 @@ static void put_moved(struct emitter *emitter, const struct site *site)
     for (uint32_t at = site->start; at < site->moved_end; at = instruction.end) {
         decode(emitter->survey->object, at, &instruction);
         note_move(emitter, at);
+        if (at != site->start &&
+            hazards_may_start_before(emitter->out->gates.items + here(emitter)))
+            PUT(emitter, OP_NOP);
         if (survey_has(emitter->survey, at, MARK_SYSCALL))
             put_syscall(emitter, &instruction);
         else if (instruction.flow == FLOW_CALL)
@@ -267,7 +271,7 @@ void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
     struct emitter emitter = {survey, rewrite, false};
     struct sites sites = {0};
     if (survey->gates.count)
-        hazards_move_distances(survey);
+        hazards_displace(survey);
     sites_place(survey, &sites);
     /* Whatever jumps into the bytes that a patch took must trap, not run half an instruction. */
     list_each (site, &sites.list)

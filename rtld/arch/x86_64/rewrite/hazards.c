@@ -50,7 +50,12 @@ static bool decode_around(const struct survey *survey, uint32_t address, struct 
     return at > address;
 }
 
-void hazards_move_distances(struct survey *survey)
+bool hazards_may_start_before(const uint8_t *end)
+{
+    return end[-1] == ESCAPE || (end[-2] == ESCAPE && (end[-1] == 0x01 || end[-1] == 0xae));
+}
+
+void hazards_displace(struct survey *survey)
 {
     list_each (code, &survey->object->code) {
         size_t available;
@@ -59,10 +64,13 @@ void hazards_move_distances(struct survey *survey)
         for (const uint8_t *at = start; (at = next_opcode(start, at, end)); at++) {
             uint32_t address = code->start + (uint32_t)(at - start);
             struct instruction holder;
-            if (survey_function_at(survey, address) && decode_around(survey, address, &holder) &&
-                holder.address != address && holder.raw.length > sizeof(int32_t) &&
-                (holder.is_direct || holder.is_rip_relative))
-                list_add(&survey->syscalls, {holder.address, NO_ADDRESS, -1});
+            if (!survey_function_at(survey, address) || !decode_around(survey, address, &holder) ||
+                holder.address == address)
+                continue;
+            bool has_distance =
+                holder.raw.length > sizeof(int32_t) && (holder.is_direct || holder.is_rip_relative);
+            if (has_distance || address + OPCODE_BYTES > holder.end)
+                list_add(&survey->displaced, holder.address);
         }
     }
 }
@@ -90,6 +98,15 @@ static struct plan_hazard describe(struct instruction *holder, uint32_t place, u
     return hazard;
 }
 
+static bool page_has_code(const struct elf_object *object, uint32_t address)
+{
+    uint32_t page = address & -PAGE_BYTES;
+    list_each (code, &object->code)
+        if (code->start < page + PAGE_BYTES && code->end > page)
+            return true;
+    return false;
+}
+
 /* Whole pages are mapped, so what shares a page with code counts too. */
 static void list_in_segment(const struct survey *survey, struct rewrite *rewrite,
                             const Elf64_Phdr *segment)
@@ -105,9 +122,10 @@ static void list_in_segment(const struct survey *survey, struct rewrite *rewrite
         struct instruction holder;
         bool is_decoded =
             !survey_has(survey, address, MARK_CLAIMED) && decode_around(survey, address, &holder);
+        uint8_t kind = page_has_code(object, address) ? HAZARD_HIDDEN : HAZARD_IN_DATA;
         list_add(&rewrite->hazards,
                  is_decoded ? describe(&holder, holder.address, address - holder.address)
-                            : (struct plan_hazard){.place = address, .kind = HAZARD_HIDDEN});
+                            : (struct plan_hazard){.place = address, .kind = kind});
     }
 }
 

@@ -7,8 +7,10 @@
 
 #include "rewrite/decode.h"
 
-/* Such bytes in a distance go away if the instruction moves, so it is listed as a site. */
-void hazards_move_distances(struct survey *survey);
+/* Such bytes in a distance, or across two instructions, go away if the instruction is moved. */
+void hazards_displace(struct survey *survey);
+/* Whether what is put after these bytes could complete one. */
+bool hazards_may_start_before(const uint8_t *end);
 
 /* Lists what is left once the object has been rewritten. */
 void hazards_list(const struct survey *survey, struct rewrite *rewrite);

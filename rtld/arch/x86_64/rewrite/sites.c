@@ -167,6 +167,8 @@ static void add_syscall(struct survey *survey, struct sites *sites, struct sysca
         take(survey, &earlier, through_syscall > JUMP_BYTES ? through_syscall : JUMP_BYTES,
              SITE_JUMP))
         site = earlier;
+    if (syscall.is_optional && site.kind == SITE_UNPLACED)
+        return;
     /* Nothing that is placed later may cover it. */
     survey_mark(survey, site.start, MARK_TARGET);
     list_add(&sites->list, site);
@@ -180,7 +182,10 @@ void sites_place(struct survey *survey, struct sites *sites)
         list_add(&sites->list, site);
     }
     list_each (syscall, &survey->syscalls)
-        add_syscall(survey, sites, *syscall);
+        if (!syscall->is_optional)
+            add_syscall(survey, sites, *syscall);
+    list_each (address, &survey->displaced)
+        add_syscall(survey, sites, (struct syscall_site){*address, NO_ADDRESS, -1, false});
     list_sort(&sites->list);
 
     list_each (site, &sites->list)
@@ -189,4 +194,8 @@ void sites_place(struct survey *survey, struct sites *sites)
     list_each (site, &sites->list)
         if (site->kind == SITE_JUMP && site->moves_call && site->gate)
             leave_call_in_place(survey, site);
+    list_each (syscall, &survey->syscalls)
+        if (syscall->is_optional)
+            add_syscall(survey, sites, *syscall);
+    list_sort(&sites->list);
 }

@@ -53,6 +53,20 @@ static bool takes_any_number(const struct survey *survey, const struct function 
     return false;
 }
 
+static void note_syscall(struct survey *survey, const struct function *function,
+                         struct syscall_site site)
+{
+    site.is_optional =
+        site.number == NOT_CONSTANT ? !takes_any_number(survey, function) : !is_hooked(site.number);
+    /* Unwinders know a signal's frame by the bytes of the call that returns from it. */
+    if (site.is_optional &&
+        !(survey->hooks_every_syscall && function && site.number != SYS_rt_sigreturn))
+        return;
+    survey_mark(survey, site.address, MARK_SYSCALL);
+    list_add(&survey->syscalls,
+             {site.address, site.previous_instruction, site.number, site.is_optional});
+}
+
 void syscalls_scan(struct survey *survey, struct extent extent, const struct function *function)
 {
     int64_t constants[REGISTER_COUNT];
@@ -68,12 +82,9 @@ void syscalls_scan(struct survey *survey, struct extent extent, const struct fun
             at++;
             continue;
         }
-        if (at >= extent.start && is(&instruction, ZYDIS_MNEMONIC_SYSCALL) &&
-            (constants[0] == NOT_CONSTANT ? takes_any_number(survey, function)
-                                          : is_hooked(constants[0]))) {
-            survey_mark(survey, at, MARK_SYSCALL);
-            list_add(&survey->syscalls, {at, previous, constants[0]});
-        }
+        if (at >= extent.start && is(&instruction, ZYDIS_MNEMONIC_SYSCALL))
+            note_syscall(survey, function,
+                         (struct syscall_site){at, previous, constants[0], false});
         track_constants(constants, &instruction);
         if (!falls_through(&instruction))
             constants[0] = NOT_CONSTANT;
