@@ -4,6 +4,8 @@
 #include "analysis/arch.h"
 #include "analysis/callbacks.h"
 #include "analysis/survey.h"
+#include "analysis/traits.h"
+#include "gate.h"
 #include "policy/builtin.h"
 #include "policy/query.h"
 
@@ -111,7 +113,8 @@ static void consider(struct survey *survey, uint32_t address)
     const struct function *function = survey_function_at(survey, address);
     struct gate gate = {.function = address,
                         .hook = address == object_entry(object) ? KNOWN_PROGRAM_ENTRY : KNOWN_NONE,
-                        .loader_calls = survey_has(survey, address, MARK_LOADER_CALLS)};
+                        .traits =
+                            survey_has(survey, address, MARK_LOADER_CALLS) ? GATE_LOADER_CALLS : 0};
     gate.part = embed_owner(&object->embedded, object->base + address);
     bool runs_in_caller = gate.part == EMBED_SHARED;
     const struct symbol *end, *first = symbols_at(object, address, &end);
@@ -122,7 +125,8 @@ static void consider(struct survey *survey, uint32_t address)
         if (known != KNOWN_NONE && known < KNOWN_HOOK_COUNT)
             gate.hook = known;
         gate.callbacks |= survey->is_libc ? callbacks_of(symbol->name) : 0;
-        gate.loader_calls |= serves_loader(symbol->name);
+        gate.traits |= survey->is_libc && symbol->dynamic ? traits_of(symbol->name) : 0;
+        gate.traits |= serves_loader(symbol->name) ? GATE_LOADER_CALLS : 0;
         runs_in_caller |= is_trusted(object, symbol);
         if (symbol->dynamic)
             add_name(&gate, symbol->name);

@@ -110,7 +110,8 @@ struct plan_symbol {
     uint32_t address, size, name;
 };
 
-/* What a function has saved at each call that ends after `address`, up to the next row. */
+/* What a function has saved at each call or system call that ends after `address`, up to the next
+ * row. */
 struct plan_saves {
     uint32_t address;
     int32_t offset : 30; /* From the register that `kind` names to just above the return address. */

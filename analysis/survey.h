@@ -48,8 +48,8 @@ struct gate {
     uint32_t stack_bytes;
     enum known_function hook;
     bool keeps_scratch; /* Callers may rely on scratch registers that the function leaves alone. */
-    bool loader_calls, is_exported;
-    uint8_t callbacks;
+    bool is_exported;
+    uint8_t traits, callbacks;
     LIST(const char *) names;
 };
 

@@ -100,8 +100,8 @@ bool heap_origin_of(uintptr_t address, struct block_origin *origin)
     struct block block;
     if (!block_find(address, &block))
         return false;
-    *origin = (struct block_origin){block.start, site_numbered(block.seen.allocated).return_address,
-                                    block.size};
+    struct site site = site_numbered(block.seen.allocated);
+    *origin = (struct block_origin){block.start, site.return_address, block.size, site.compartment};
     return true;
 }
 

@@ -28,10 +28,11 @@ void heap_forget_thread(struct thread *thread);
 /* Under protection keys: a block for the running role and `peer`, asked for at `from`. */
 void *heap_allocate_shared(size_t size, const struct compartment *peer, uintptr_t from);
 
-/* For reports. Returns false if the address is in no block. */
+/* Returns false if the address is in no block. */
 struct block_origin {
     uintptr_t start, site;
     size_t size;
+    const struct compartment *allocator;
 };
 bool heap_origin_of(uintptr_t address, struct block_origin *origin);
 

@@ -10,6 +10,7 @@ enum variant {
     VARIANT_DIRECT,
     VARIANT_LOADER,
     VARIANT_THREAD_LOCAL,
+    VARIANT_STATELESS, /* Within a function that has only its caller's rights. */
     FIRST_PEER_VARIANT,
 };
 /* The C runtime's own calls are told apart by their addresses. */
@@ -59,6 +60,8 @@ static uint32_t variant_of(const struct request *request)
                    : VARIANT_THREAD_LOCAL;
     if (request->from == trampolines.landing)
         return VARIANT_DIRECT;
+    if (roles[context_current()->role].flags & ROLE_IS_CONFINED)
+        return VARIANT_STATELESS;
     return VARIANT_WITHIN_RUNTIME | (uint32_t)(origin * 31 + context_current()->top->entered);
 }
 
@@ -79,10 +82,11 @@ static uint32_t choose_region(const struct request *request, uint32_t variant,
         return region_of_pair(owner, request->peer);
     if (variant == VARIANT_LOADER || variant == VARIANT_THREAD_LOCAL)
         return variant == VARIANT_LOADER ? REGION_LOADER : REGION_COMMON;
-    bool is_runtimes = variant == VARIANT_DIRECT
-                           ? keys_entered_by(client, allocating_exceptions)
-                           : context->top == context->bottom || is_for_stream(request->from) ||
-                                 !keys_entered_by(context->top, allocating_for_caller);
+    if (variant == VARIANT_DIRECT && keys_entered_by(client, allocating_exceptions))
+        return REGION_THROWN;
+    bool is_runtimes = (variant & VARIANT_WITHIN_RUNTIME) &&
+                       (context->top == context->bottom || is_for_stream(request->from) ||
+                        !keys_entered_by(context->top, allocating_for_caller));
     return is_runtimes ? REGION_RUNTIME : region_of_site(owner, site);
 }
 

@@ -72,7 +72,7 @@ void deny_outright(uintptr_t address, uintptr_t pc)
     const struct page_range *range = range_at(address);
     const char *what = !range                           ? "using Cloison's own state"
                        : range->region == REGION_LOADER ? "writing the loader's data"
-                       : range->region == REGION_RUNTIME || object_at(address)
+                       : region_is_runtimes(range->region) || object_at(address)
                            ? "changing a function pointer of the C runtime"
                            : "using another compartment's memory";
     keys_unlock(mask);

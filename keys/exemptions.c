@@ -1,6 +1,7 @@
 #include "keys/exemptions.h"
 
 #include "keys/regions.h"
+#include "keys/runtime_data.h"
 #include "rtld/access.h"
 #include "rtld/object.h"
 
@@ -21,15 +22,6 @@ static bool is_unwinding(const struct access *access)
             break;
     }
     return false;
-}
-
-/* Or in dlsym or dlclose. The loader then writes its records too often to be stepped through. */
-static bool is_in_dlopen(void)
-{
-    static const char *const door[] = {"_dlerror_run", NULL};
-    const struct context *context = context_current();
-    return compartment_of(context->current)->serves && context->top > context->bottom &&
-           keys_entered_by(context->top, door);
 }
 
 static bool is_signals_description(uintptr_t address)
@@ -62,16 +54,30 @@ static enum exemption for_borrowed(const struct access *access)
     return home == REGION_RUNTIME ? EXEMPT_FOR_PLAIN_DATA : NOT_EXEMPT;
 }
 
+/* The loader runs in its caller's compartment, and takes its locks with the C library's functions.
+ */
+static bool is_runtimes_wish(const struct access *access)
+{
+    const struct context *context = context_current();
+    return access->role % 2 ||
+           (compartment_of(context->current)->serves && context->top > context->bottom &&
+            object_holds(object_loader(), context->top->saved.return_address));
+}
+
 enum exemption exemption_for(const struct access *access)
 {
     bool is_loader = object_at(access->pc) && object_at(access->pc) == object_loader();
-    if (access->region == REGION_RUNTIME)
-        return is_loader ? EXEMPT_OUTRIGHT : EXEMPT_FOR_PLAIN_DATA;
-    if (access->region == REGION_LOADER && is_loader && is_in_dlopen())
+    if (region_is_runtimes(access->region))
+        return is_loader || runtime_data_is_own_exception(access) ? EXEMPT_OUTRIGHT
+                                                                  : EXEMPT_FOR_PLAIN_DATA;
+    /* The loader then writes its records too often to be stepped through. */
+    if (access->region == REGION_LOADER && is_loader && keys_is_in_dlopen())
         return EXEMPT_UNTIL_CROSSING;
     /* The C library keeps locks and lists of threads there. */
     if (access->region == REGION_LOADER)
-        return is_loader ? EXEMPT_OUTRIGHT : access->role % 2 ? EXEMPT_FOR_PLAIN_DATA : NOT_EXEMPT;
+        return is_loader                  ? EXEMPT_OUTRIGHT
+               : is_runtimes_wish(access) ? EXEMPT_FOR_PLAIN_DATA
+                                          : NOT_EXEMPT;
 
     enum policy_rule_flag kind = regions[access->region].kind;
     bool reads = access->level == LEVEL_READ;
@@ -85,24 +91,9 @@ enum exemption exemption_for(const struct access *access)
     return NOT_EXEMPT;
 }
 
-static bool is_code_pointer(uintptr_t word)
-{
-    return object_is_code(word) || object_is_code(arch_demangle(word));
-}
-
-/* Such a word leads to a table of functions, or to one of the loader's records. */
-static bool leads_to_code(uintptr_t word)
-{
-    for (const struct object *object = objects_first(); object; object = object->next)
-        if (object->size && word == (uintptr_t)object->map)
-            return true;
-    const struct object *object = object_at(word);
-    return object && object != object_loader();
-}
-
 bool exemption_allows(enum exemption exemption, uintptr_t before, uintptr_t after)
 {
     if (exemption == EXEMPT_FOR_LANDING)
         return after == (uintptr_t)arch_landing_pad;
-    return !is_code_pointer(before) && !is_code_pointer(after) && !leads_to_code(before);
+    return runtime_data_may_change(before, after);
 }

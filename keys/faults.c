@@ -4,13 +4,11 @@
 #include "keys/exemptions.h"
 #include "keys/ranges.h"
 #include "keys/regions.h"
+#include "keys/runtime_data.h"
 #include "rtld/memory.h"
 #include "rtld/object.h"
 #include "rtld/runtime.h"
 #include "rtld/violation.h"
-
-/* The runtime's own state is in no range. */
-#define NO_REGION UINT32_MAX
 
 static bool is_owned(const struct access *access)
 {
@@ -57,7 +55,10 @@ bool keys_prepare_access(uintptr_t address, bool writes)
     struct access access = {.address = address,
                             .level = writes ? LEVEL_WRITE : LEVEL_READ,
                             .role = context_current()->role};
-    if (admit(&access) || access.region == NO_REGION)
+    bool is_allowed = admit(&access);
+    if (writes && region_is_runtimes(access.region))
+        return runtime_data_on_syscall(&access);
+    if (is_allowed || access.region == NO_REGION)
         return true;
     if (!session->audit || !is_owned(&access))
         return false;
@@ -123,6 +124,10 @@ static bool on_fault(struct step *step, const siginfo_t *info, ucontext_t *inter
                                 ucontext_fault_is_write(interrupted) ? LEVEL_WRITE : LEVEL_READ,
                             .role = context_current()->role};
     int key = (int)info->si_pkey;
+    if (key == runtime_key) {
+        runtime_data_on_fault(&access);
+        access.role = context_current()->role;
+    }
     if (!admit(&access) &&
         (access.region != NO_REGION || arch_level(roles[access.role].rights, key) < access.level)) {
         /* Nothing is there, so it is an ordinary fault; a use after free, perhaps. */

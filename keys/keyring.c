@@ -154,12 +154,14 @@ void keyring_add_compartment(const struct compartment *compartment)
     for (uint32_t role = 2 * id; role <= 2 * id + 1; role++) {
         bool is_guarded = role_is_guarded(role);
         roles[role].flags = compartment->serves ? ROLE_SERVES : 0;
+        if (compartment->is_confined && role == 2 * id)
+            roles[role].flags |= ROLE_IS_CONFINED;
         /* So that its calls take the path that seals. */
         if (role == ROLE_OF_RUNTIME)
             roles[role].flags |= ROLE_WRITES_STACKS;
         set_level(role, trusted_key, is_guarded ? LEVEL_READ : LEVEL_WRITE);
         set_level(role, runtime_key,
-                  compartment->is_confined && role == 2 * id ? LEVEL_READ : LEVEL_WRITE);
+                  roles[role].flags & ROLE_IS_CONFINED ? LEVEL_READ : LEVEL_WRITE);
         set_level(role, hidden_key, is_guarded ? LEVEL_NONE : LEVEL_WRITE);
         set_level(role, unconfined->key, audience_level(unconfined, role));
         for (size_t i = 0; i < pool_size; i++)

@@ -107,6 +107,14 @@ bool keys_entered_by(const struct trusted_frame *frame, const char *const *globs
     return *globs;
 }
 
+bool keys_is_in_dlopen(void)
+{
+    static const char *const door[] = {"_dlerror_run", NULL};
+    const struct context *context = context_current();
+    return compartment_of(context->current)->serves && context->top > context->bottom &&
+           keys_entered_by(context->top, door);
+}
+
 struct trusted_frame *keys_client_frame(void)
 {
     const struct context *context = context_current();

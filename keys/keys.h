@@ -20,10 +20,11 @@ extern bool keys_are_on;
  */
 extern bool keys_guard_everyone;
 
-/* Twice a compartment's id, plus one while a compartment that serves is working for it. */
+/* Twice a compartment's id, plus one while the C runtime is working for it with its own rights too.
+ */
 struct role {
     uint32_t rights;
-    uint32_t flags; /* Of the compartment: ROLE_SERVES and ROLE_WRITES_STACKS. */
+    uint32_t flags; /* ROLE_SERVES, ROLE_WRITES_STACKS; and in the even one, ROLE_IS_CONFINED. */
 };
 extern struct role roles[2 * MOST_COMPARTMENTS];
 #define ROLE_OF_RUNTIME 0U
@@ -73,6 +74,8 @@ void keys_require(uintptr_t address, size_t size, bool writes);
 
 /* Whether the function by which a serving compartment was entered matches one of some globs. */
 bool keys_entered_by(const struct trusted_frame *frame, const char *const *globs);
+/* Or in dlsym or dlclose, at the wish of a compartment and not of the C library. */
+bool keys_is_in_dlopen(void);
 /* The newest frame whose caller does not serve, or NULL; and where that caller made its call. */
 struct trusted_frame *keys_client_frame(void);
 uintptr_t keys_call_site(struct trusted_frame *frame);

@@ -103,13 +103,21 @@ static void defuse_hazards(const struct object *object)
     }
 }
 
+static bool is_installed(const struct object *object)
+{
+    const char *path = object->facts.real_path;
+    return path && (text_after(path, "/usr/lib") || text_after(path, "/lib"));
+}
+
 /* Otherwise a confined library could write out a file, and load it to do what it may not. */
 static void check_loader(const struct object *object)
 {
     const struct compartment *opener = thread_self()->opener;
     const struct compartment *client = opener ? opener : role_holder(context_current()->role);
     const struct compartment *loaded = object_compartment(object, 0);
-    if (client->is_confined && !loaded->is_confined && !loaded->serves)
+    /* The C library loads modules of its own accord, for users' names and the like. */
+    bool is_runtimes = is_installed(object) && (loaded->serves || !(opener || keys_is_in_dlopen()));
+    if (client->is_confined && !loaded->is_confined && !is_runtimes)
         violation_forbid("loading %s, which is not confined, from %s", object->name, client->name);
 }
 

@@ -44,7 +44,8 @@ static const struct {
     X(sched_getaffinity, "--w") X(sched_setaffinity, "--r") X(wait4, "-w-w") X(waitid, "--w-w")
     X(rt_sigaction, "-rw") X(rt_sigprocmask, "-rw") X(rt_sigsuspend, "r") X(rt_sigpending, "w")
     X(rt_sigtimedwait, "rwr") X(sigaltstack, "rw") X(clone3, "r") X(mincore, "--w")
-    X(set_tid_address, "w") X(execve, "rss") X(execveat, "-rss")
+    X(set_tid_address, "w") X(set_robust_list, "w") X(rseq, "w")
+    X(execve, "rss") X(execveat, "-rss")
     OLD_SYSCALL_POINTERS(X)
     // clang-format on
 };

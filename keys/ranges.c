@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "keys/describe.h"
-#include "keys/keys.h"
+#include "keys/keyring.h"
 #include "rtld/shortage.h"
 
 /* Neighbours with one key are one mapping, so there may be more ranges than mappings. */
@@ -39,6 +39,24 @@ const struct page_range *range_at(uintptr_t address)
 {
     const struct page_range *range = range_from(address);
     return range && range_low(range) <= address ? range : NULL;
+}
+
+static uint32_t region_at(uintptr_t address)
+{
+    const struct page_range *range = range_at(address);
+    return range ? range->region : NO_REGION;
+}
+
+uint32_t range_region_at(uintptr_t address)
+{
+    uint64_t start = keys_begin_reading();
+    uint32_t region = region_at(address);
+    if (keys_read_whole(start))
+        return region;
+    uint64_t mask = keys_lock();
+    region = region_at(address);
+    keys_unlock(mask);
+    return region;
 }
 
 static void insert(size_t index, struct page_range range)

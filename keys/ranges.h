@@ -28,6 +28,10 @@ const struct page_range *range_after(const struct page_range *range);
 /* The one that holds the address, or NULL. */
 const struct page_range *range_at(uintptr_t address);
 
+/* The runtime's own state is in no range. This one needs no lock. */
+#define NO_REGION UINT32_MAX
+uint32_t range_region_at(uintptr_t address);
+
 /* These change the table alone. Both ends are rounded outwards. */
 void ranges_put(uintptr_t low, uintptr_t high, uint32_t region, int protection);
 void ranges_remove(uintptr_t low, uintptr_t high);

@@ -7,6 +7,7 @@
 #include "rtld/shortage.h"
 
 struct region *regions;
+bool regions_share_stacks;
 static uint32_t count = FIRST_OWNED_REGION;
 
 void regions_start(void)
@@ -76,7 +77,7 @@ static void note_level(const struct region *region, const struct compartment *su
     if (region->kind != POLICY_REGION_STACK || level != LEVEL_WRITE || subject == region->owner ||
         !(subject->is_confined || region->owner->is_private))
         return;
-    region->owner->has_shared_stack = true;
+    regions_share_stacks = region->owner->has_shared_stack = true;
     for (uint32_t serves = 0; serves <= 1; serves++)
         roles[2 * subject->word.id + serves].flags |= ROLE_WRITES_STACKS;
 }
@@ -135,8 +136,10 @@ uint32_t region_of_pair(struct compartment *owner, const struct compartment *pee
 
 static int key_of(uint32_t region)
 {
-    const int fixed[] = {
-        [REGION_COMMON] = 0, [REGION_RUNTIME] = runtime_key, [REGION_LOADER] = trusted_key};
+    const int fixed[] = {[REGION_COMMON] = 0,
+                         [REGION_RUNTIME] = runtime_key,
+                         [REGION_THROWN] = runtime_key,
+                         [REGION_LOADER] = trusted_key};
     return region < FIRST_OWNED_REGION ? fixed[region] : audience_key(regions[region].audience);
 }
 

@@ -12,9 +12,15 @@
 enum {
     REGION_COMMON,  /* Anyone reads and writes it. */
     REGION_RUNTIME, /* The C runtime's. A confined compartment's own writes are looked at first. */
+    REGION_THROWN,  /* Likewise, for exceptions. */
     REGION_LOADER,  /* Guarded compartments only read it. */
     FIRST_OWNED_REGION,
 };
+
+static inline bool region_is_runtimes(uint32_t region)
+{
+    return region == REGION_RUNTIME || region == REGION_THROWN;
+}
 
 struct region {
     struct compartment *owner;
@@ -24,6 +30,8 @@ struct region {
     struct audience *audience;
 };
 extern struct region *regions;
+/* Whether any stack is shared for writing. */
+extern bool regions_share_stacks;
 
 void regions_start(void);
 /* Gives a new compartment its shares, and its own stack region. */

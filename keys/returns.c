@@ -6,9 +6,12 @@
 #include "rtld/runtime.h"
 #include "rtld/shortage.h"
 #include "rtld/violation.h"
+#include "trampolines/follow.h"
 
 #define WORDS_PER_FRAME 8
 #define FEWEST_WORDS (64 * 1024UL)
+/* For the frames between the top crossing and a system call. A signal's frame leaves them clear. */
+#define WAIT_WORDS 512
 
 struct sealed_word {
     const uintptr_t *place;
@@ -18,6 +21,7 @@ struct sealed_word {
 struct sealing {
     struct sealed_word *words;
     size_t count, capacity;
+    bool may_be_partial;
 };
 
 static size_t capacity_of(const struct context *context)
@@ -27,9 +31,21 @@ static size_t capacity_of(const struct context *context)
 
 static void seal_word(struct sealing *sealing, const uintptr_t *place)
 {
-    if (sealing->count == sealing->capacity)
+    if (sealing->count < sealing->capacity)
+        sealing->words[sealing->count++] = (struct sealed_word){place, *place};
+    else if (!sealing->may_be_partial)
         refuse("cannot guard more than %lu saved words on shared stacks", sealing->capacity);
-    sealing->words[sealing->count++] = (struct sealed_word){place, *place};
+}
+
+static void seal_all(struct sealing *sealing, uintptr_t start, uintptr_t end)
+{
+    for (; start < end; start += sizeof start)
+        seal_word(sealing, (const uintptr_t *)start);
+}
+
+static uint32_t first_word_of(struct trusted_frame *frame)
+{
+    return frame_before(frame)->sealed_end + (frame_flags(frame) & FRAME_SIGNAL ? WAIT_WORDS : 0);
 }
 
 /* Where no unwind table tells, any address of code may be one to return to. */
@@ -41,10 +57,10 @@ static void seal_by_value(struct sealing *sealing, uintptr_t sp, uintptr_t last)
 }
 
 /* `last` is where the oldest function has its return address. */
-static void seal_calls(struct sealing *sealing, const struct trusted_frame *frame, uintptr_t last)
+static void seal_calls(struct sealing *sealing, const struct saved_registers *saved, uintptr_t sp,
+                       uintptr_t last)
 {
-    uintptr_t sp = frame->caller_sp + RETURN_ADDRESS_BYTES;
-    uintptr_t pc = frame->saved.return_address, fp = frame->saved.frame_pointer;
+    uintptr_t pc = saved->return_address, fp = saved->frame_pointer;
     for (const struct object *object = NULL; sp <= last;) {
         object = object && object_holds(object, pc) ? object : object_at(pc);
         const struct plan_saves *saves =
@@ -64,6 +80,12 @@ static void seal_calls(struct sealing *sealing, const struct trusted_frame *fram
     seal_by_value(sealing, sp, last);
 }
 
+static bool is_shared(size_t stack_index)
+{
+    return stack_index == STACK_NATIVE ||
+           (stack_index > STACK_NATIVE && compartment_of_stack(stack_index)->has_shared_stack);
+}
+
 static void seal_caller(struct sealing *sealing, struct context *context,
                         struct trusted_frame *frame)
 {
@@ -73,18 +95,15 @@ static void seal_caller(struct sealing *sealing, struct context *context,
     /* What calls a signal's handler goes on with all rights, and none of it is the handler's. */
     if (frame->caller_role == ROLE_OF_RUNTIME && !(frame_flags(frame) & FRAME_SIGNAL) &&
         (frame_flags(frame_before(frame)) & FRAME_SIGNAL)) {
-        for (uintptr_t at = frame->caller_sp + RETURN_ADDRESS_BYTES; at < last; at += sizeof at)
-            seal_word(sealing, (const uintptr_t *)at);
+        seal_all(sealing, frame->caller_sp + RETURN_ADDRESS_BYTES, last);
         return;
     }
-    bool is_shared = index == STACK_NATIVE ||
-                     (index > STACK_NATIVE && compartment_of_stack(index)->has_shared_stack);
-    if (!is_shared || !stack_holds(stack, frame->caller_sp) || !stack_holds(stack, last))
+    if (!is_shared(index) || !stack_holds(stack, frame->caller_sp) || !stack_holds(stack, last))
         return;
     if (frame_flags(frame) & FRAME_SIGNAL)
         seal_by_value(sealing, frame->caller_sp, last);
     else
-        seal_calls(sealing, frame, last);
+        seal_calls(sealing, &frame->saved, frame->caller_sp + RETURN_ADDRESS_BYTES, last);
 }
 
 static bool is_sealed(const struct context *context, const struct trusted_frame *frame)
@@ -113,9 +132,10 @@ void returns_seal(struct context *context)
         gap = (uint32_t)(frame - frame_before(frame));
         frame_before(frame)->to_next = gap;
     }
-    struct sealing sealing = {context->sealed_words, frame->sealed_end, capacity};
+    struct sealing sealing = {context->sealed_words, 0, capacity, false};
     while (frame != context->top) {
         frame += frame->to_next;
+        sealing.count = first_word_of(frame);
         seal_caller(&sealing, context, frame);
         frame->sealed_end = (uint32_t)sealing.count;
         frame->flags |= FRAME_SEALED;
@@ -124,19 +144,19 @@ void returns_seal(struct context *context)
     }
 }
 
-static _Noreturn void report(const struct trusted_frame *frame, const struct sealed_word *word)
+static _Noreturn void report(const struct sealed_word *word, union compartment_word owner,
+                             const char *callee)
 {
     struct site_names names;
     site_spell(word->value, &names);
     bool is_return = object_is_code(word->value);
+    size_t index = word_stack_index(owner);
     violation_stop("policy forbids changing a saved %s%s%s on the stack of %s: the word at 0x%lx "
                    "became 0x%lx during a call to %s, and no share covers it",
                    is_return ? "return address" : "register", is_return ? " into " : "",
                    is_return ? (*site_name(&names) ? site_name(&names) : "a crossing") : "",
-                   word_stack_index(frame->caller) < STACK_NATIVE
-                       ? "a signal"
-                       : compartment_of_stack(word_stack_index(frame->caller))->name,
-                   (uintptr_t)word->place, *word->place, object_compartment_name(frame->entered));
+                   index < STACK_NATIVE ? "a signal" : compartment_of_stack(index)->name,
+                   (uintptr_t)word->place, *word->place, callee);
 }
 
 void returns_check(const struct context *context, struct trusted_frame *frame, size_t count)
@@ -145,9 +165,36 @@ void returns_check(const struct context *context, struct trusted_frame *frame, s
         if (!(frame_flags(frame) & FRAME_SEALED))
             continue;
         const struct sealed_word *words = context->sealed_words;
-        for (uint32_t i = frame_before(frame)->sealed_end; i < frame->sealed_end; i++)
+        for (uint32_t i = first_word_of(frame); i < frame->sealed_end; i++)
             if (*words[i].place != words[i].value)
-                report(frame, &words[i]);
+                report(&words[i], frame->caller, object_compartment_name(frame->entered));
+    }
+}
+
+size_t returns_seal_wait(const struct registers *registers, uintptr_t sp)
+{
+    struct context *context = context_current();
+    if (!regions_share_stacks || !threads_first()->next ||
+        !is_where_expected(context, registers->sp) || context->top == context->bottom)
+        return 0;
+    returns_seal(context);
+    size_t first = context->top->sealed_end;
+    if (!is_shared(word_stack_index(context->current)) || first + WAIT_WORDS > capacity_of(context))
+        return 0;
+    struct sealing sealing = {context->sealed_words + first, 0, WAIT_WORDS, true};
+    seal_all(&sealing, sp, registers->sp - RED_ZONE_BYTES);
+    if (!(frame_flags(context->top) & FRAME_SIGNAL))
+        seal_calls(&sealing, &registers->saved, registers->sp, context->top->callee_sp);
+    return sealing.count;
+}
+
+void returns_check_wait(size_t count)
+{
+    const struct context *context = context_current();
+    for (size_t i = 0; i < count; i++) {
+        const struct sealed_word *word = &context->sealed_words[context->top->sealed_end + i];
+        if (*word->place != word->value)
+            report(word, context->current, "the kernel");
     }
 }
 

@@ -14,6 +14,13 @@ void returns_seal(struct context *context);
 /* Checks the callers of at most `count` frames, from `frame` down. Stops the process if need be. */
 void returns_check(const struct context *context, struct trusted_frame *frame, size_t count);
 
+/*
+ * A share reaches the stacks of other threads too, so one that may wait in the kernel has all its
+ * frames copied, down to the runtime's own at `sp`. The first returns what the second needs.
+ */
+size_t returns_seal_wait(const struct registers *registers, uintptr_t sp);
+void returns_check_wait(size_t count);
+
 void returns_release(struct context *context);
 
 #endif

@@ -14,6 +14,9 @@
 #include "rtld/runtime.h"
 #include "rtld/violation.h"
 
+/* The request to /dev/userfaultfd; older headers lack it. */
+#define NEW_USERFAULTFD 0xaa00U
+
 /* They reach memory or rights past the keys, or would have the kernel act where no gate sees. */
 static bool undoes_policy(const struct registers *registers)
 {
@@ -44,6 +47,8 @@ static bool undoes_policy(const struct registers *registers)
         return (uint32_t)first != UINT32_MAX && (first & READ_IMPLIES_EXEC);
     case SYS_prctl:
         return (int)first == PR_SET_MM || (int)first == PR_SET_SECCOMP;
+    case SYS_ioctl:
+        return (uint32_t)syscall_argument(registers, 1) == NEW_USERFAULTFD;
     case SYS_shmat:
         return syscall_argument(registers, 2) & (SHM_EXEC | SHM_REMAP);
     default:
@@ -103,6 +108,12 @@ static const char *forbidden_file(int fd)
     return is_memory ? "a process's memory as a file" : NULL;
 }
 
+static long perform_with_all_rights(const struct registers *registers)
+{
+    static const uint32_t all = ALL_RIGHTS;
+    return arch_syscall_with_rights(registers, &all);
+}
+
 static long perform_as_caller(const struct registers *registers)
 {
     struct thread *thread = thread_self();
@@ -112,9 +123,7 @@ static long perform_as_caller(const struct registers *registers)
     do
         thread->rights_in_kernel = held = __atomic_load_n(rights, __ATOMIC_SEQ_CST);
     while (held != __atomic_load_n(rights, __ATOMIC_SEQ_CST));
-    arch_load_rights(&thread->rights_in_kernel);
-    long result = syscall_perform(registers);
-    keys_open();
+    long result = arch_syscall_with_rights(registers, &thread->rights_in_kernel);
     thread_self()->rights_in_kernel = ALL_RIGHTS;
     return result;
 }
@@ -135,7 +144,7 @@ static bool is_plain_wait(const struct registers *registers)
 static long wait_without_keys(const struct registers *registers)
 {
     thread_self()->rights_in_kernel = NO_RIGHTS;
-    long result = syscall_perform(registers);
+    long result = perform_with_all_rights(registers);
     __atomic_store_n(&thread_self()->rights_in_kernel, ALL_RIGHTS, __ATOMIC_SEQ_CST);
     return result;
 }
@@ -148,7 +157,7 @@ long keys_perform_syscall(const struct registers *registers)
         return keys_map(registers);
     uint32_t role = context_current()->role;
     if (!role_is_guarded(role))
-        return syscall_perform(registers);
+        return perform_with_all_rights(registers);
     if (is_plain_wait(registers))
         return wait_without_keys(registers);
     long result;

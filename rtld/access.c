@@ -104,7 +104,8 @@ static bool is_runtimes_own_call(const struct call *call)
         return true;
     if (call->caller == libc_compartment() || compartment_at(from) != libc_compartment())
         return false;
-    return object_at(from) != object_loader() || gate_record_of(call->body)->loader_calls;
+    return object_at(from) != object_loader() ||
+           (gate_record_of(call->body)->traits & GATE_LOADER_CALLS);
 }
 
 static __attribute__((noinline)) bool judge_call(const struct call *call,

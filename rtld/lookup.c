@@ -92,18 +92,21 @@ const struct plan_symbol *object_symbol_at(const struct object *object, enum pla
     return symbol && address - object->base - symbol->address < symbol->size ? symbol : NULL;
 }
 
-bool object_is_code(uintptr_t address)
+unsigned object_segment_flags(const struct object *object, uintptr_t address)
 {
-    const struct object *object = object_at(address);
-    if (!object)
-        return runtime_holds(address);
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)object->base;
     const Elf64_Phdr *segments = (const Elf64_Phdr *)(object->base + header->e_phoff);
     uint64_t linked = address - object->base + object->plan.link_base;
     for (size_t i = 0; i < header->e_phnum; i++)
         if (segments[i].p_type == PT_LOAD && linked - segments[i].p_vaddr < segments[i].p_memsz)
-            return segments[i].p_flags & PF_X;
-    return false;
+            return segments[i].p_flags;
+    return 0;
+}
+
+bool object_is_code(uintptr_t address)
+{
+    const struct object *object = object_at(address);
+    return object ? object_segment_flags(object, address) & PF_X : runtime_holds(address);
 }
 
 bool object_is_mapped_file(const struct stat *file)

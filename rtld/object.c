@@ -80,14 +80,15 @@ static void release_overlapping(uintptr_t base, size_t size)
             release(object);
 }
 
-/* Only a user's globs are tried on it, so most runs are spared the system call. */
+/* Only a user's globs and protection keys need it, so most runs are spared the system call. */
 static const char *real_path_of(int fd)
 {
     static char path[PATH_MAX];
     char link[32];
     text_format(link, sizeof link, "/proc/self/fd/%d", fd);
-    long length =
-        session_policy(session) ? sys(readlinkat, AT_FDCWD, link, path, sizeof path - 1) : 0;
+    long length = session_policy(session) || keys_are_on
+                      ? sys(readlinkat, AT_FDCWD, link, path, sizeof path - 1)
+                      : 0;
     path[length > 0 ? length : 0] = '\0';
     return path;
 }

@@ -100,6 +100,8 @@ const struct plan_symbol *object_symbol_at(const struct object *object, enum pla
                                            uintptr_t address);
 /* Whether an address lies in some object's executable pages, or the runtime's. */
 bool object_is_code(uintptr_t address);
+/* PF_R, PF_W and PF_X, as the file has them; 0 between its segments. */
+unsigned object_segment_flags(const struct object *object, uintptr_t address);
 bool object_is_mapped_file(const struct stat *file);
 /* The name of the compartment that a gate's body belongs to. */
 const char *object_compartment_name(uintptr_t body);

@@ -4,6 +4,7 @@
 #include "keys/jumps.h"
 #include "keys/keys.h"
 #include "keys/returns.h"
+#include "keys/runtime_data.h"
 #include "libc-hooks/hooks.h"
 #include "rtld/access.h"
 #include "rtld/object.h"
@@ -154,13 +155,13 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
 
 /* The thread's own stack is common, so what is saved there is always sealed; as are the runtime's
  * frames, under a signal's handler. */
-static void change_role(const struct compartment *callee, bool leaves_native_stack)
+static void change_role(const struct compartment *callee, uint32_t role, bool leaves_native_stack)
 {
     struct context *context = context_current();
     bool leaves_runtime = context->role == ROLE_OF_RUNTIME;
     if (!callee->serves && (roles[context->role].flags & ROLE_WRITES_STACKS))
         returns_check(context, context->top, FRAMES_CHECKED_EARLY);
-    context->role = role_on_entering(context->role, callee);
+    context->role = role;
     if (leaves_native_stack || leaves_runtime ||
         (!callee->serves && (roles[context->role].flags & ROLE_WRITES_STACKS)))
         returns_seal(context);
@@ -192,9 +193,10 @@ static struct trusted_frame *enter(struct registers *registers)
     if (trace_is_on)
         trace_call(context, &call, compartment_of(callee));
     bool is_on_native_stack = word_stack_index(context->current) == STACK_NATIVE;
+    uint32_t role = keys_are_on ? runtime_data_role_for(registers, call.body) : 0;
     struct trusted_frame *frame = cross(context, &call, callee);
     if (keys_are_on)
-        change_role(compartment_of(callee), is_on_native_stack);
+        change_role(compartment_of(callee), role, is_on_native_stack);
     return frame;
 }
 

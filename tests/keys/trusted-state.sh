@@ -1,5 +1,5 @@
 #!/bin/bash
-# A guarded compartment cannot write the state of the runtime, the loader or the C library's pointers.
+# A guarded compartment cannot write the state of the runtime or of the loader.
 source "$(dirname "$0")/../lib.sh"
 source "$HERE/keys.sh"
 
@@ -18,7 +18,5 @@ check_both() {
     check_state
     protect one confined
     check_state
-    stopped 'changing a function pointer of the C runtime' libc_pointer
-    stopped 'changing a function pointer of the C runtime' stream_table
 }
 sources=undo each_way check_both

@@ -250,18 +250,6 @@ static void by_freed_record(char *secret)
     _exit(0);
 }
 
-static void by_libc_pointer(char *secret)
-{
-    (void)secret;
-    *(void *volatile *)dlsym(RTLD_DEFAULT, "obstack_alloc_failed_handler") = by_mmap;
-}
-
-static void by_stream_table(char *secret)
-{
-    (void)secret;
-    *(void *volatile *)(stdin + 1) = NULL;
-}
-
 static uintptr_t callers_stack;
 
 static void by_context_switch(char *secret)
@@ -291,8 +279,7 @@ void one_undo(const char *route, char *secret, uintptr_t stack)
         ROUTE(xrstor),         ROUTE(signal_frame),
         ROUTE(sigreturn),      ROUTE(trusted_stack),
         ROUTE(context),        ROUTE(heap_records),
-        ROUTE(loader_data),    ROUTE(libc_pointer),
-        ROUTE(stream_table),   ROUTE(link_map),
+        ROUTE(loader_data),    ROUTE(link_map),
         ROUTE(context_switch), ROUTE(freed_record),
         ROUTE(frame_layout),   ROUTE(interrupted_registers),
     };

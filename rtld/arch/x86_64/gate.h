@@ -25,6 +25,12 @@
 /* Where gates find the running compartment's tag, from %gs. */
 #define CONTEXT_TAG 4
 
+/* A gate's traits. All but the first apply to a confined caller (keys/runtime_data.h). */
+#define GATE_LOADER_CALLS 1
+#define GATE_KEEPS_RIGHTS 2 /* It has no state of its own to write, */
+#define GATE_LOADS_LOCALE 4 /* except when it first needs a part of the locale. */
+#define GATE_FILLS_FIRST 8  /* It has state, and writes where its first argument points. */
+
 #ifndef __ASSEMBLER__
 
 #include <stdint.h>
@@ -36,7 +42,7 @@ struct gate_record {
     uint32_t stack_bytes;
     uint8_t hook; /* enum known_function */
     uint8_t keeps_scratch;
-    uint8_t loader_calls;
+    uint8_t traits;
     uint8_t callbacks; /* A bit for each argument that it will call. */
 };
 _Static_assert(sizeof(struct gate_record) == GATE_SAVE, "the stub's code follows its record");

@@ -72,6 +72,49 @@ function arch_resume_with_rights
         .cfi_endproc
         .size   arch_resume_with_rights, . - arch_resume_with_rights
 
+/* Stack: the caller's. Rights: all. Holds: rdi, the call's registers; rsi, its rights' address. */
+function arch_syscall_with_rights
+        .cfi_startproc
+        .irp    register, %rbx, %r12, %r13
+        push    \register
+        .cfi_adjust_cfa_offset 8
+        .cfi_rel_offset \register, 0
+        .endr
+        mov     %rdi, %rbx
+        mov     %rsi, %r12
+        mov     %rsp, %rsi
+        call    returns_seal_wait
+        mov     %rax, %r13
+        xor     %ecx, %ecx
+        xor     %edx, %edx
+        xor     %eax, %eax
+        jmp     2f
+1:      mov     (%r12), %eax
+        wrpkru
+/* Rights: those in eax. Holds: rbx, the registers; r12, the rights' address; r13, the sealed count. */
+2:      cmp     (%r12), %eax
+        jne     1b
+        load_scratch %rbx
+        syscall
+        mov     %rax, %r12
+        xor     %ecx, %ecx
+        rdpkru
+        test    %eax, %eax
+        jz      3f
+        take_all_rights
+/* Rights: all. Holds: r12, the result; r13. Nothing on the stack is used before it is checked. */
+3:      mov     %r13, %rdi
+        call    returns_check_wait
+        mov     %r12, %rax
+        .irp    register, %r13, %r12, %rbx
+        pop     \register
+        .cfi_adjust_cfa_offset -8
+        .cfi_restore \register
+        .endr
+        ret
+        .cfi_endproc
+        .size   arch_syscall_with_rights, . - arch_syscall_with_rights
+
 /* Stack: the caller's. Rights: all, and those in edi for the call. Holds: edi; rsi, the address. */
 function arch_can_write_with
         .cfi_startproc

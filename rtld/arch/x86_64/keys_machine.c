@@ -6,6 +6,12 @@
 #define LEAF_STATE 0xd
 #define STATE_RIGHTS 9
 
+#define LOCK_PREFIX 0xf0
+#define MODRM_WITHOUT_REGISTER 0xc7
+#define MODRM_RIP_RELATIVE 0x05
+/* After a prefix, REX, two bytes of opcode and ModRM. */
+#define LATEST_DISTANCE 5
+
 /* Offsets in a signal frame's saved state. */
 #define STATE_DESCRIPTION 464
 #define STATE_SIZE 468
@@ -31,6 +37,20 @@ void arch_start_keys(void)
     unsigned size, ecx, edx;
     __cpuid_count(LEAF_STATE, STATE_RIGHTS, size, rights_offset, ecx, edx);
     arch_choose_trampolines(true);
+}
+
+bool arch_locks_or_names(uintptr_t pc, uintptr_t address)
+{
+    const uint8_t *bytes = (const uint8_t *)pc;
+    for (size_t at = 2; at <= LATEST_DISTANCE; at++) {
+        int32_t distance;
+        __builtin_memcpy(&distance, bytes + at, sizeof distance);
+        uintptr_t immediate_bytes = address - (uintptr_t)distance - (pc + at + sizeof distance);
+        if ((bytes[at - 1] & MODRM_WITHOUT_REGISTER) == MODRM_RIP_RELATIVE &&
+            immediate_bytes <= sizeof(int32_t))
+            return true;
+    }
+    return *bytes == LOCK_PREFIX;
 }
 
 static char *state_of(const ucontext_t *context)

@@ -68,6 +68,9 @@ static inline void arch_touch(uintptr_t address, bool writes)
  * meanwhile. */
 bool arch_can_write_with(uint32_t rights, uintptr_t address);
 
+/* With all rights: makes a system call with others, between returns_seal_wait and its check. */
+long arch_syscall_with_rights(const struct registers *registers, const uint32_t *rights);
+
 /* Loads rights, and then registers that those must be able to read. Loses r11. */
 _Noreturn void arch_resume_with_rights(const struct registers *registers, const uint32_t *rights);
 /* Where the unwinder is sent in place of a handler. It calls keys_land. */
@@ -77,6 +80,12 @@ void arch_landing_pad(void);
 void arch_switch_context(ucontext_t *from, const ucontext_t *to, struct registers *registers);
 /* glibc's struct pthread, which starts at the thread pointer, is no larger. */
 #define THREAD_CONTROL_BYTES 2560
+
+/* What libstdc++ and libc++abi keep before a thrown object. */
+#define EXCEPTION_HEADER_BYTES 128
+
+/* Whether the instruction that wrote to an address is atomic, or holds its distance from it. */
+bool arch_locks_or_names(uintptr_t pc, uintptr_t address);
 
 /* Instructions that would undo the keys (analysis/plan.h). */
 #define TRAPPING_OPCODE 0x06

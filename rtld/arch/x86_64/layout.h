@@ -19,6 +19,7 @@
 /* struct gate_record */
 #define RECORD_STACK_BYTES 4
 #define RECORD_HOOK 8
+#define RECORD_TRAITS 10
 #define RECORD_NEEDS_GENERAL 0xffff /* The hook, and keeps_scratch after it. */
 
 /* struct saved_registers, which starts both of the next two */
@@ -52,6 +53,7 @@
 #define ROLE_BYTES 8
 #define ROLE_SERVES 1
 #define ROLE_WRITES_STACKS 2
+#define ROLE_IS_CONFINED 4
 
 /* struct registers */
 #define REGISTERS_ARGUMENTS 56

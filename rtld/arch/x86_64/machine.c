@@ -18,6 +18,7 @@ AT(context, stacks[0].quick_limit, STACK_QUICK_LIMIT);
 AT(context, stacks[0].low, STACK_LOW);
 AT(gate_record, stack_bytes, RECORD_STACK_BYTES);
 AT(gate_record, hook, RECORD_HOOK);
+AT(gate_record, traits, RECORD_TRAITS);
 AT(gate_record, keeps_scratch, RECORD_HOOK + 1);
 _Static_assert(SHARED_STACK_OFFSETS == (STACK_NATIVE + 1) * STACK_WORDS, "SHARED_STACK_OFFSETS");
 AT(saved_registers, return_address, SAVED_RETURN);

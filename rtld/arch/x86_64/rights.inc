@@ -65,8 +65,14 @@
         jz      8f
         mov     %r13w, %bx
         mov     FRAME_CALLER_ROLE(%rbp), %r14d
-        or      $1, %r14d
-        mov     %r14, FRAME_CALLEE(%rbp)
+        testl   $ROLE_IS_CONFINED, (%r12, %r14, ROLE_BYTES)
+        jz      6f
+        testb   $GATE_FILLS_FIRST, RECORD_TRAITS - GATE_BODY(%r11)
+        jnz     .Lundo                          /* the argument must be looked at */
+        testb   $GATE_KEEPS_RIGHTS, RECORD_TRAITS - GATE_BODY(%r11)
+        jnz     7f
+6:      or      $1, %r14d
+7:      mov     %r14, FRAME_CALLEE(%rbp)
         jmp     9f
 8:      test    $ROLE_WRITES_STACKS, %r14d
         jnz     .Lundo                          /* frames must be sealed */

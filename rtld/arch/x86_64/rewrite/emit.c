@@ -211,7 +211,7 @@ static uint32_t put_gate(struct emitter *emitter, struct gate *gate)
         .hook = (uint8_t)gate->hook,
         .callbacks = gate->callbacks,
         .keeps_scratch = gate->keeps_scratch,
-        .loader_calls = gate->loader_calls,
+        .traits = gate->traits,
     };
     bool is_quick = !record.stack_bytes && !record.hook && !record.keeps_scratch;
     put(emitter, &record, sizeof record);

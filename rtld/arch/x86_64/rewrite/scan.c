@@ -146,6 +146,8 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
             arguments_note(&scan, &instruction);
         if (function && instruction.flow == FLOW_CALL)
             note_call(survey, function, &instruction, &census);
+        if (function && is(&instruction, ZYDIS_MNEMONIC_SYSCALL))
+            survey_note_saves(survey, at, unwind_table_row(&survey->unwind, at));
         has_syscall |= is(&instruction, ZYDIS_MNEMONIC_SYSCALL);
         /* A function may end with a call that does not return. */
         at_boundary = !falls_through(&instruction) || instruction.flow == FLOW_CALL ||
