@@ -17,6 +17,10 @@
 #include "base/numbers.h"
 #include "kernel.h"
 
+/* From Linux 6.13; older headers lack them. */
+#define MADVISE_GUARD_INSTALL 102
+#define MADVISE_GUARD_REMOVE 103
+
 #define SYS_PADDED(number, a, b, c, d, e, f, ...)                                                  \
     arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 #define sys(name, ...) SYS_PADDED(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)

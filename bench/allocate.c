@@ -7,13 +7,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/sys.h"
 #include "bench/driver.h"
 
 #define BLOCK_BYTES 64
-#define PAGE_BYTES 4096
 #define RUN_PAGES 512
-#define MADVISE_GUARD_INSTALL 102
-#define MADVISE_GUARD_REMOVE 103
 
 static void pair(void)
 {

@@ -19,6 +19,8 @@ static void require_block(uintptr_t pointer, struct request *request)
     request->site = block.seen.allocated;
     uint32_t region = site_region(request->site);
     uint32_t role = context_current()->role;
+    if (request_hands_over(request))
+        request->site = 0;
     if (region_level(region, role) == LEVEL_WRITE)
         return;
     uintptr_t origin = request_origin(request);

@@ -130,7 +130,7 @@ static void *heap_realloc(void *pointer, size_t size)
         return heap_malloc(size);
     struct block block;
     find_live(pointer, &block, "realloc", true);
-    if (size && record_new_size(&block, size)) {
+    if (size && !(keys_are_on && owners_is_handing_over()) && record_new_size(&block, size)) {
         move_canary(block.start, block.size, size, block.capacity);
         return pointer;
     }

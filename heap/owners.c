@@ -24,6 +24,8 @@ static const char *const allocating_for_caller[] = {"strdup",
                                                     "*asprintf*",
                                                     "getline",
                                                     "getdelim",
+                                                    "*scanf",
+                                                    "fclose",
                                                     "*realpath*",
                                                     "*getcwd*",
                                                     "scandir*",
@@ -46,6 +48,20 @@ uintptr_t request_origin(const struct request *request)
 {
     return request->from == trampolines.landing ? context_current()->top->saved.return_address
                                                 : request->from;
+}
+
+/* Closing a stream from open_memstream trims its buffer. */
+bool request_hands_over(const struct request *request)
+{
+    static const char *const closing[] = {"fclose", NULL};
+    return request->function == KNOWN_REALLOC && site_region(request->site) == REGION_RUNTIME &&
+           (request->from == trampolines.landing ||
+            keys_entered_by(context_current()->top, closing));
+}
+
+bool owners_is_handing_over(void)
+{
+    return !thread_self()->heap->request.site;
 }
 
 static uint32_t variant_of(const struct request *request)

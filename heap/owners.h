@@ -16,6 +16,10 @@ struct request {
 /* The code that called it, even across a crossing. */
 uintptr_t request_origin(const struct request *request);
 
+/* Whether reallocating a block of the C runtime's makes it the client's, and so must move it. */
+bool request_hands_over(const struct request *request);
+bool owners_is_handing_over(void);
+
 /* site_of_caller, for a new block. */
 uint32_t owners_site(void);
 

@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "keys/regions.h"
 
-#define MADVISE_GUARD_INSTALL 102
-#define MADVISE_GUARD_REMOVE 103
 #define RESERVED (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 
 uintptr_t space_start;

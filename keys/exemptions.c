@@ -54,14 +54,14 @@ static enum exemption for_borrowed(const struct access *access)
     return home == REGION_RUNTIME ? EXEMPT_FOR_PLAIN_DATA : NOT_EXEMPT;
 }
 
-/* The loader runs in its caller's compartment, and takes its locks with the C library's functions.
- */
+/* The loader and dlsym run in their caller's compartment, and take their locks by crossing. */
 static bool is_runtimes_wish(const struct access *access)
 {
+    static const char *const locking[] = {"*pthread_mutex_*lock", NULL};
     const struct context *context = context_current();
     return access->role % 2 ||
            (compartment_of(context->current)->serves && context->top > context->bottom &&
-            object_holds(object_loader(), context->top->saved.return_address));
+            keys_entered_by(context->top, locking));
 }
 
 enum exemption exemption_for(const struct access *access)
@@ -76,7 +76,7 @@ enum exemption exemption_for(const struct access *access)
     /* The C library keeps locks and lists of threads there. */
     if (access->region == REGION_LOADER)
         return is_loader                  ? EXEMPT_OUTRIGHT
-               : is_runtimes_wish(access) ? EXEMPT_FOR_PLAIN_DATA
+               : is_runtimes_wish(access) ? EXEMPT_FOR_BOOKKEEPING
                                           : NOT_EXEMPT;
 
     enum policy_rule_flag kind = regions[access->region].kind;
@@ -95,5 +95,8 @@ bool exemption_allows(enum exemption exemption, uintptr_t before, uintptr_t afte
 {
     if (exemption == EXEMPT_FOR_LANDING)
         return after == (uintptr_t)arch_landing_pad;
+    if (exemption == EXEMPT_FOR_BOOKKEEPING && object_at(before) &&
+        object_at(before) != object_loader())
+        return false;
     return runtime_data_may_change(before, after);
 }

@@ -16,6 +16,7 @@ enum exemption {
     EXEMPT_UNTIL_CROSSING,
     /* These depend on what the instruction turns out to write. */
     EXEMPT_FOR_PLAIN_DATA,
+    EXEMPT_FOR_BOOKKEEPING, /* The same, and no pointer into an object may change. */
     EXEMPT_FOR_LANDING,
 };
 

@@ -21,7 +21,7 @@ void keys_follow_jump(struct thread *thread, uintptr_t sp, uintptr_t pc)
         struct trusted_frame *next = position.context->top;
         while (frame_before(next) != position.frame)
             next = frame_before(next);
-        returns_check(position.context, next, 1);
+        returns_check(position.context, next);
     }
     follow_to(thread, position, pc);
     if (keys_are_on)
@@ -56,8 +56,7 @@ void keys_resume(const struct registers *registers)
 enum hook_outcome hook_unwind_set_ip(struct call *call)
 {
     if (keys_are_on) {
-        const struct context *context = context_current();
-        returns_check(context, context->top, SIZE_MAX);
+        returns_check_all(context_current());
         thread_self()->jump.landing_pad = call->registers->arguments[1];
         call->registers->arguments[1] = (uintptr_t)arch_landing_pad;
     }

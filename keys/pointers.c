@@ -3,6 +3,8 @@
  * to give their keys back if those are parked, and for `cloison learn` to see them.
  */
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/sem.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 
@@ -14,7 +16,7 @@
 /*
  * A letter for each argument: r is read and w written; b and B likewise, with a length next; R and
  * W are vectors of such buffers, with their count next; m and M are a message to send and one to
- * receive; s is a list of strings.
+ * receive, and n and N several, with their count next; s is a list of strings.
  */
 static const struct {
     int number;
@@ -46,7 +48,39 @@ static const struct {
     X(rt_sigtimedwait, "rwr") X(sigaltstack, "rw") X(clone3, "r") X(mincore, "--w")
     X(set_tid_address, "w") X(set_robust_list, "w") X(rseq, "w")
     X(execve, "rss") X(execveat, "-rss")
+    X(sendmmsg, "-n") X(recvmmsg, "-N--w") X(epoll_pwait2, "-w-rr") X(splice, "-w-w")
+    X(signalfd4, "-r") X(timer_gettime, "-w") X(timerfd_gettime, "-w") X(clock_settime, "-r")
+    X(settimeofday, "rr") X(adjtimex, "w") X(clock_adjtime, "-w") X(getcpu, "ww") X(syslog, "-B")
+    X(getrlimit, "-w") X(setrlimit, "-r") X(getresuid, "www") X(getresgid, "www")
+    X(setgroups, "-r") X(capget, "ww") X(capset, "wr") X(sethostname, "b") X(setdomainname, "b")
+    X(chroot, "r") X(umount2, "r") X(lsetxattr, "rrr") X(llistxattr, "rw") X(flistxattr, "-w")
+    X(removexattr, "rr") X(lremovexattr, "rr") X(fremovexattr, "-r") X(fanotify_mark, "----r")
+    X(name_to_handle_at, "-rww") X(open_by_handle_at, "-r") X(sched_getparam, "-w")
+    X(sched_setparam, "-r") X(sched_setscheduler, "--r") X(sched_rr_get_interval, "-w")
+    X(sched_getattr, "-w") X(sched_setattr, "-r") X(get_mempolicy, "ww") X(set_mempolicy, "-r")
+    X(mbind, "---r") X(move_pages, "--rrw") X(mq_open, "r--r") X(mq_unlink, "r")
+    X(mq_timedsend, "-b--r") X(mq_timedreceive, "-B-wr") X(mq_notify, "-r") X(mq_getsetattr, "-rw")
+    X(rt_sigqueueinfo, "--r") X(rt_tgsigqueueinfo, "---r") X(pidfd_send_signal, "--r")
+    X(get_robust_list, "-ww") X(add_key, "rrb") X(request_key, "rrr")
+    X(landlock_create_ruleset, "r") X(landlock_add_rule, "--r")
     OLD_SYSCALL_POINTERS(X)
+    // clang-format on
+};
+
+/* The same, where it depends on a command. That is the argument which has a c. */
+static const struct {
+    int number, command;
+    const char *arguments;
+} commands[] = {
+#define Y(name, command, arguments) {SYS_##name, command, arguments},
+    // clang-format off
+    Y(fcntl, F_GETLK, "-cw") Y(fcntl, F_SETLK, "-cr") Y(fcntl, F_SETLKW, "-cr")
+    Y(fcntl, F_OFD_GETLK, "-cw") Y(fcntl, F_OFD_SETLK, "-cr") Y(fcntl, F_OFD_SETLKW, "-cr")
+    Y(fcntl, F_GETOWN_EX, "-cw") Y(fcntl, F_SETOWN_EX, "-cr") Y(prctl, PR_GET_NAME, "cw")
+    Y(prctl, PR_SET_NAME, "cr") Y(prctl, PR_GET_PDEATHSIG, "cw") Y(prctl, PR_SET_VMA, "c---r")
+    Y(prctl, PR_GET_CHILD_SUBREAPER, "cw") Y(shmctl, IPC_STAT, "-cw") Y(shmctl, IPC_SET, "-cr")
+    Y(msgctl, IPC_STAT, "-cw") Y(msgctl, IPC_SET, "-cr") Y(semctl, IPC_STAT, "--cw")
+    Y(semctl, IPC_SET, "--cr") Y(semctl, GETALL, "--cw") Y(semctl, SETALL, "--cr")
     // clang-format on
 };
 
@@ -79,6 +113,14 @@ static bool prepare_message(const struct msghdr *message, bool writes)
              prepare_vector(message->msg_iov, message->msg_iovlen, writes)));
 }
 
+static bool prepare_messages(const struct mmsghdr *messages, size_t count, bool writes)
+{
+    bool is_allowed = !count || prepare((uintptr_t)messages, true);
+    for (size_t i = 0; is_allowed && i < least(count, UIO_MAXIOV); i++)
+        is_allowed = prepare_message(&messages[i].msg_hdr, writes);
+    return is_allowed;
+}
+
 static bool prepare_strings(const uintptr_t *strings)
 {
     bool is_allowed = prepare((uintptr_t)strings, false);
@@ -104,11 +146,26 @@ static bool prepare_argument(const struct registers *registers, int index, char 
     case 'm':
     case 'M':
         return prepare_message((const struct msghdr *)value, letter == 'M');
+    case 'n':
+    case 'N':
+        return prepare_messages((const struct mmsghdr *)value,
+                                (unsigned)syscall_argument(registers, index + 1), letter == 'N');
     case 's':
         return prepare_strings((const uintptr_t *)value);
     default:
         return true;
     }
+}
+
+static bool prepare_arguments(const struct registers *registers, const char *letters, int command)
+{
+    for (int i = 0; letters[i]; i++) {
+        if (letters[i] == 'c' && (int)syscall_argument(registers, i) != command)
+            break;
+        if (!prepare_argument(registers, i, letters[i]))
+            return false;
+    }
+    return true;
 }
 
 bool keys_prepare_syscall(const struct registers *registers)
@@ -121,8 +178,11 @@ bool keys_prepare_syscall(const struct registers *registers)
             prepare(argument, false);
     }
     for (size_t i = 0; i < COUNT_OF(calls); i++)
-        for (int k = 0; calls[i].number == number && calls[i].arguments[k]; k++)
-            if (!prepare_argument(registers, k, calls[i].arguments[k]))
-                return false;
+        if (calls[i].number == number)
+            return prepare_arguments(registers, calls[i].arguments, 0);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (commands[i].number == number &&
+            !prepare_arguments(registers, commands[i].arguments, commands[i].command))
+            return false;
     return true;
 }

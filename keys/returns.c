@@ -7,7 +7,10 @@
 #include "rtld/shortage.h"
 #include "rtld/violation.h"
 #include "trampolines/follow.h"
+#include "trampolines/memo.h"
 
+/* How far down a callback looks for what its caller may have changed. A return finds the rest. */
+#define FRAMES_CHECKED_EARLY 8
 #define WORDS_PER_FRAME 8
 #define FEWEST_WORDS (64 * 1024UL)
 /* For the frames between the top crossing and a system call. A signal's frame leaves them clear. */
@@ -56,6 +59,20 @@ static void seal_by_value(struct sealing *sealing, uintptr_t sp, uintptr_t last)
             seal_word(sealing, (const uintptr_t *)sp);
 }
 
+static const struct plan_saves *saves_at(const struct object *object, uintptr_t pc)
+{
+    const struct plan_saves *rows = object_table(object, PLAN_SAVES, struct plan_saves);
+    uint64_t *slot = &memo_saves[pc % COUNT_OF(memo_saves)],
+             key = pc >> SITE_BITS << SITE_ADDRESS_SHIFT;
+    uint64_t index = __atomic_load_n(slot, __ATOMIC_RELAXED) ^ key;
+    if (index < object_count(object, PLAN_SAVES))
+        return rows + index;
+    const struct plan_saves *row = object_row(object, PLAN_SAVES, struct plan_saves, pc - 1);
+    if (row)
+        __atomic_store_n(slot, key | (uint64_t)(row - rows), __ATOMIC_RELAXED);
+    return row;
+}
+
 /* `last` is where the oldest function has its return address. */
 static void seal_calls(struct sealing *sealing, const struct saved_registers *saved, uintptr_t sp,
                        uintptr_t last)
@@ -63,8 +80,7 @@ static void seal_calls(struct sealing *sealing, const struct saved_registers *sa
     uintptr_t pc = saved->return_address, fp = saved->frame_pointer;
     for (const struct object *object = NULL; sp <= last;) {
         object = object && object_holds(object, pc) ? object : object_at(pc);
-        const struct plan_saves *saves =
-            object ? object_row(object, PLAN_SAVES, struct plan_saves, pc - 1) : NULL;
+        const struct plan_saves *saves = object ? saves_at(object, pc) : NULL;
         if (!saves || saves->kind == PLAN_FRAME_UNKNOWN)
             break;
         uintptr_t above = (saves->kind == PLAN_FRAME_FROM_SP ? sp : fp) + (uintptr_t)saves->offset;
@@ -159,16 +175,31 @@ static _Noreturn void report(const struct sealed_word *word, union compartment_w
                    (uintptr_t)word->place, *word->place, callee);
 }
 
-void returns_check(const struct context *context, struct trusted_frame *frame, size_t count)
+void returns_check(const struct context *context, struct trusted_frame *frame)
 {
-    for (; count-- && frame > context->bottom; frame = frame_before(frame)) {
-        if (!(frame_flags(frame) & FRAME_SEALED))
-            continue;
-        const struct sealed_word *words = context->sealed_words;
-        for (uint32_t i = first_word_of(frame); i < frame->sealed_end; i++)
-            if (*words[i].place != words[i].value)
-                report(&words[i], frame->caller, object_compartment_name(frame->entered));
-    }
+    if (frame == context->bottom || !(frame_flags(frame) & FRAME_SEALED))
+        return;
+    const struct sealed_word *word = context->sealed_words + first_word_of(frame);
+    for (const struct sealed_word *end = context->sealed_words + frame->sealed_end; word < end;
+         word++)
+        if (*word->place != word->value)
+            report(word, frame->caller, object_compartment_name(frame->entered));
+}
+
+void returns_check_all(const struct context *context)
+{
+    for (struct trusted_frame *frame = context->top; frame > context->bottom;
+         frame = frame_before(frame))
+        returns_check(context, frame);
+}
+
+void returns_check_owner(const struct context *context, const struct compartment *owner)
+{
+    struct trusted_frame *frame = context->top;
+    for (int depth = 0; depth < FRAMES_CHECKED_EARLY && frame > context->bottom;
+         depth++, frame = frame_before(frame))
+        if (frame->caller.id == owner->word.id)
+            returns_check(context, frame);
 }
 
 size_t returns_seal_wait(const struct registers *registers, uintptr_t sp)

@@ -11,8 +11,11 @@
 /* Copies what the callers of all open crossings have saved, where that is not yet done. */
 void returns_seal(struct context *context);
 
-/* Checks the callers of at most `count` frames, from `frame` down. Stops the process if need be. */
-void returns_check(const struct context *context, struct trusted_frame *frame, size_t count);
+/* These stop the process if need be. They check one frame's caller; all; and one that is called
+ * back. */
+void returns_check(const struct context *context, struct trusted_frame *frame);
+void returns_check_all(const struct context *context);
+void returns_check_owner(const struct context *context, const struct compartment *owner);
 
 /*
  * A share reaches the stacks of other threads too, so one that may wait in the kernel has all its

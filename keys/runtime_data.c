@@ -74,7 +74,7 @@ static void require_fillable(uintptr_t address, uint32_t role)
 {
     struct access access = {
         .address = address, .level = LEVEL_WRITE, .role = role, .region = range_region_at(address)};
-    if (region_is_runtimes(access.region) && !may_fill(&access))
+    if (access.region == REGION_LOADER || (region_is_runtimes(access.region) && !may_fill(&access)))
         deny_outright(address, 0);
 }
 

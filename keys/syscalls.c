@@ -149,6 +149,18 @@ static long wait_without_keys(const struct registers *registers)
     return result;
 }
 
+/* For a buffer that pointers.c does not know of, such as one that an ioctl's structure points to.
+ */
+static long let_pass(const struct registers *registers, uint32_t role)
+{
+    char unlisted[SYSCALL_NAME_BYTES];
+    long result = perform_with_all_rights(registers);
+    if (result != -EFAULT)
+        violation_forbid("some memory that %s hands to the system call %s; share it by hand",
+                         role_holder(role)->name, syscall_name((int)registers->result, unlisted));
+    return result;
+}
+
 long keys_perform_syscall(const struct registers *registers)
 {
     if (!keys_are_on)
@@ -167,6 +179,8 @@ long keys_perform_syscall(const struct registers *registers)
         turns = keyring_turns;
         result = perform_as_caller(registers);
     } while (result == -EFAULT && keys_prepare_syscall(registers) && turns != keyring_turns);
+    if (result == -EFAULT && session->audit)
+        result = let_pass(registers, role);
     const char *what =
         result >= 0 && opens_file((int)registers->result) ? forbidden_file((int)result) : NULL;
     if (what)

@@ -159,7 +159,7 @@ static void run_in(struct context *context, union compartment_word running, uint
     call_handler(delivery);
     /* The handler may have switched coroutines, and come back on another thread. */
     thread_enter(thread_self(), context);
-    returns_check(context, frame, 1);
+    returns_check(context, frame);
     context_unwind(context, below);
 }
 

@@ -2,6 +2,7 @@
 #include <elf.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "machine/bundle.h"
 #include "machine/core.h"
 
@@ -15,21 +16,16 @@ static bool read_header(const void *image, size_t size, Elf64_Ehdr *header)
            (header->e_machine == EM_RISCV || header->e_machine == EM_AARCH64);
 }
 
-static bool lies_within(size_t size, uint64_t offset, uint64_t length)
-{
-    return offset <= size && length <= size - offset;
-}
-
 /* Returns false if the header, or what it describes, lies outside the image. */
 static bool read_segment(const char *image, size_t size, const Elf64_Ehdr *header, size_t index,
                          Elf64_Phdr *segment)
 {
     if (header->e_phentsize != sizeof *segment ||
-        !lies_within(size, header->e_phoff, header->e_phnum * sizeof *segment))
+        !lies_within(header->e_phoff, header->e_phnum * sizeof *segment, size))
         return false;
     memcpy(segment, image + header->e_phoff + index * sizeof *segment, sizeof *segment);
     return segment->p_type != PT_LOAD || segment->p_filesz == 0 ||
-           (lies_within(size, segment->p_offset, segment->p_filesz) &&
+           (lies_within(segment->p_offset, segment->p_filesz, size) &&
             segment->p_filesz <= segment->p_memsz);
 }
 
@@ -72,8 +68,8 @@ const char *machine_load(struct machine *machine, const void *image, size_t size
             return "the file is cut short, or its program headers are damaged";
         if (segment.p_type != PT_LOAD || segment.p_memsz == 0)
             continue;
-        if (!lies_within(BOARD_RAM_BYTES - BOARD_DEVICE_TREE_BYTES,
-                         segment.p_paddr - processor->image, segment.p_memsz))
+        if (!lies_within(segment.p_paddr - processor->image, segment.p_memsz,
+                         BOARD_RAM_BYTES - BOARD_DEVICE_TREE_BYTES))
             return "a segment lies outside the RAM that an image may use";
         if (segment.p_filesz)
             memory_write(&machine->memory, segment.p_paddr, (const char *)image + segment.p_offset,

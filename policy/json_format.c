@@ -1,5 +1,7 @@
 #include "policy/json_format.h"
 
+#include "base/numbers.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -96,11 +98,6 @@ const char *const policy_region_names[POLICY_REGION_COUNT] = {"stack", "data", "
 /* Longer than every key; only this much of an unknown one is compared. */
 #define LONGEST_KEY 32
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static size_t edit_distance(const char *key, const char *unknown)
 {
     size_t length = strnlen(unknown, LONGEST_KEY), row[LONGEST_KEY + 1];
@@ -111,7 +108,7 @@ static size_t edit_distance(const char *key, const char *unknown)
         for (size_t i = 1; i <= length; i++) {
             size_t replaced = diagonal + (*key != tolower((unsigned char)unknown[i - 1]));
             diagonal = row[i];
-            row[i] = smaller(replaced, smaller(row[i], row[i - 1]) + 1);
+            row[i] = least(replaced, least(row[i], row[i - 1]) + 1);
         }
     }
     return row[length];

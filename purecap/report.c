@@ -32,7 +32,7 @@ void report_denial(const struct denial *denial)
 {
     if (options.audits && !denial_is_new(denial))
         return;
-    denial_say(denial, options.audits);
+    denial_say(denial, options.audits ? PASSED_BY_AUDIT : "");
     if (!options.audits)
         die(SIGNAL_ABORT);
     say_chain();

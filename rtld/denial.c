@@ -5,9 +5,11 @@
 #include "base/hash.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "policy/glob.h"
 
 #define SEEN_BITS 16
 #define CHAIN_BYTES 1200
+#define QUOTED_BYTES 512
 
 static uint64_t seen[1 << SEEN_BITS];
 
@@ -34,6 +36,26 @@ bool denial_is_new(const struct denial *denial)
     return true;
 }
 
+struct quoted {
+    char text[QUOTED_BYTES];
+};
+
+/* As a glob within a string of JSON. */
+static struct quoted quote(const char *name)
+{
+    struct quoted quoted;
+    char *end = quoted.text;
+    for (bool is_bracketed = policy_name_is_bracketed(name);
+         *name && end + 2 * sizeof(struct policy_glob_piece) < quoted.text + QUOTED_BYTES;) {
+        struct policy_glob_piece piece = policy_glob_quote(&name, is_bracketed);
+        for (const char *at = piece.text; *at; *end++ = *at++)
+            if (*at == '"' || *at == '\\')
+                *end++ = '\\';
+    }
+    *end = '\0';
+    return quoted;
+}
+
 static void say_share(const struct denial *denial, const char *ending)
 {
     bool writes = denial->kind == DENIED_WRITE, has_site = denial->site && *denial->site;
@@ -42,13 +64,13 @@ static void say_share(const struct denial *denial, const char *ending)
     say("  %s", denial->detail);
     say("  this rule in \"shares\" would let it pass: {\"subject\": \"%s\", \"permissions\": "
         "\"%s\", \"owner\": \"%s\", \"regions\": [\"%s\"]%s%s%s}",
-        denial->subject, writes ? "rw" : "r", denial->owner, denial->symbol,
-        has_site ? ", \"sites\": [\"" : "", has_site ? denial->site : "", has_site ? "\"]" : "");
+        quote(denial->subject).text, writes ? "rw" : "r", quote(denial->owner).text, denial->symbol,
+        has_site ? ", \"sites\": [\"" : "", quote(has_site ? denial->site : "").text,
+        has_site ? "\"]" : "");
 }
 
-void denial_say(const struct denial *denial, bool passes)
+void denial_say(const struct denial *denial, const char *ending)
 {
-    const char *ending = passes ? " (let pass by --audit)" : "";
     if (denial->kind == DENIED_READ || denial->kind == DENIED_WRITE) {
         say_share(denial, ending);
         return;

@@ -32,11 +32,6 @@ static uint64_t analyzer_hash(void)
     return hash;
 }
 
-static bool lies_within(uint64_t offset, uint64_t size, uint64_t whole)
-{
-    return offset <= whole && size <= whole - offset;
-}
-
 /* A mapping that goes past the file's end would fault. The rows rely on the seal alone. */
 static bool fits_its_file(const struct plan *plan, uint64_t file_size)
 {

@@ -67,7 +67,10 @@ void violation_deny(const struct denial *denial)
         note_lesson(denial);
         return;
     }
-    denial_say(denial, session->audit);
+    denial_say(denial, *session->lessons.path
+                           ? " (let pass for now, but the learned policy cannot allow it)"
+                       : session->audit ? PASSED_BY_AUDIT
+                                        : "");
     violation_say_chain();
     if (!session->audit)
         die();

@@ -37,11 +37,6 @@ static union call_site call_site(uintptr_t return_address)
     return site;
 }
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static size_t readable_part(uintptr_t start, size_t size)
 {
     uintptr_t end = align_up(start, PAGE_BYTES);

@@ -7,7 +7,6 @@
 
 #define TABLE_BYTES                                                                                \
     align_up(sizeof(struct context) + MOST_STACKS * sizeof(struct stack), PAGE_BYTES)
-#define MADVISE_GUARD_INSTALL 102
 /* Larger than a page, for functions that do not probe their frames. */
 #define STACK_GUARD_BYTES (64 * 1024UL)
 /* Tops at one offset in their pages would all fall into one set of the processor's cache. */

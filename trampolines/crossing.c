@@ -15,9 +15,6 @@
 #include "trampolines/floating.h"
 #include "trampolines/follow.h"
 
-/* How far down a callback looks for what its caller may have changed. A return finds the rest. */
-#define FRAMES_CHECKED_EARLY 8
-
 static struct context *find_caller(const struct registers *registers)
 {
     struct context *context = context_current();
@@ -160,7 +157,7 @@ static void change_role(const struct compartment *callee, uint32_t role, bool le
     struct context *context = context_current();
     bool leaves_runtime = context->role == ROLE_OF_RUNTIME;
     if (!callee->serves && (roles[context->role].flags & ROLE_WRITES_STACKS))
-        returns_check(context, context->top, FRAMES_CHECKED_EARLY);
+        returns_check_owner(context, callee);
     context->role = role;
     if (leaves_native_stack || leaves_runtime ||
         (!callee->serves && (roles[context->role].flags & ROLE_WRITES_STACKS)))
@@ -212,7 +209,7 @@ static uintptr_t pop_frame(struct context *context)
 {
     uintptr_t flags = frame_flags(context->top);
     if (flags & FRAME_SEALED)
-        returns_check(context, context->top, 1);
+        returns_check(context, context->top);
     context_unwind(context, context->top - 1);
     if (flags & FRAME_RELEASES) {
         struct thread *thread = thread_self();
@@ -244,7 +241,7 @@ void crossing_leave_for(struct registers *registers)
     *(uintptr_t *)registers->sp = registers->saved.return_address;
     /* We are still on this context's stack, so it is left for a sweep to take back. */
     bool was_first = frame_flags(context->top) & FRAME_RELEASES;
-    returns_check(context, context->top, 1);
+    returns_check(context, context->top);
     context_unwind(context, context->top - 1);
     if (was_first)
         thread_go_outside(thread_self(), context->current);

@@ -8,6 +8,7 @@ _Static_assert(VERDICT_CALLER_SHIFT >= ADDRESS_BITS && GATE_BODY % 2 == 0, "a ve
 
 uint64_t memo_verdicts[1 << VERDICT_BITS];
 uint64_t memo_sites[1 << SITE_BITS];
+uint64_t memo_saves[1 << SITE_BITS];
 
 /* Pages that were never written stay unallocated. */
 static void forget(uint64_t *entries, size_t count)
@@ -21,4 +22,5 @@ void memo_forget(void)
 {
     forget(memo_verdicts, COUNT_OF(memo_verdicts));
     forget(memo_sites, COUNT_OF(memo_sites));
+    forget(memo_saves, COUNT_OF(memo_saves));
 }

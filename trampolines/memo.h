@@ -35,6 +35,8 @@ union call_site {
 
 extern uint64_t memo_verdicts[1 << VERDICT_BITS];
 extern uint64_t memo_sites[1 << SITE_BITS];
+/* Likewise what they have saved: the same high bits, above a row's index in PLAN_SAVES. */
+extern uint64_t memo_saves[1 << SITE_BITS];
 
 static inline uint64_t verdict_key(uint16_t caller, uintptr_t body)
 {

@@ -49,11 +49,6 @@ static size_t fair_share(void)
     return (space < data ? space : data) / SHARES_OF_A_LIMIT;
 }
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 size_t thread_default_stack_size(void)
 {
     size_t share = fair_share();

@@ -12,6 +12,9 @@ check_regions() {
         stopped "reading the $kind of .*main from one" main $region read
         stopped "writing the $kind of .*two.* from one" two $region write
     done
+    for region in scanned streamed regrown; do
+        stopped 'writing the heap of .*main from one' main $region write
+    done
 }
 sources=trespass link_with=-Wl,--allow-shlib-undefined ways='lazy fixed split split-library' \
     each_way check_regions

@@ -10,7 +10,7 @@ check_routes() {
     for route in snprintf thread handler after-longjmp fork free realloc; do
         stopped 'writing the heap of main from one' main heap $route
     done
-    for route in sys-read sys-readv sys-write sys-mask; do
+    for route in sys-read sys-readv sys-write sys-mask sys-command sys-nested; do
         faulted main heap $route
     done
     faulted main stack sys-read

@@ -33,6 +33,11 @@ check_learning() {
     cloison check --json --policy policy.json >check.json
     check_json check.json '[.exposures[].message | test("may write the data of main: every global")] | any'
 
+    learn two data sys-command
+    allowed two data sys-command
+    learn main stack sys-nested
+    grep -q 'some memory that libone.so hands to the system call setsockopt' learn.err
+
     protect two private
     mv policy.json start.json
     learn two heap read --policy start.json

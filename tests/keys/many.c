@@ -1,7 +1,7 @@
 /*
  * ./main [VICTIM]: four threads call 64 private libraries, each of which checks its own memory and
  * calls the next, while twelve more wait inside the first twelve. With VICTIM, the first library is
- * then shown that one's block.
+ * then shown that one's block. With CROWD in the environment, the twelve hold on to their keys.
  */
 #include <fcntl.h>
 
@@ -49,6 +49,9 @@ static long peek(const long *word)
 static void *idle(void *unused)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    int ends[2];
+    if (getenv("CROWD"))
+        CHECK(pipe(ends) == 0 && read(ends[0], &visits[0], 1) == 1);
     pthread_mutex_lock(&lock);
     pthread_mutex_lock(&lock);
     return unused;

@@ -1,5 +1,6 @@
 #!/bin/bash
 # 64 private libraries on 4 threads take turns with the keys, and none gets another's rights by that.
+# If the keys run out, the program ends.
 source "$(dirname "$0")/../lib.sh"
 source "$HERE/keys.sh"
 
@@ -12,3 +13,5 @@ jq -n '{compartments: [range(64) | {key: "vault\(.)", value: {libraries: ["libva
 
 allowed 0
 stopped 'reading the heap of vault63 from vault0' 63
+CROWD=yes reaches_unguarded
+CROWD=yes expect_refusal 125 'out of protection keys' guarded

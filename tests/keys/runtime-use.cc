@@ -56,20 +56,17 @@ static void use_streams()
 
 static void fill_blocks_of_libc()
 {
-    char *text = nullptr;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size), *zeros = fopen("/dev/zero", "r");
-    CHECK(fputs("abc", stream) >= 0 && fclose(stream) == 0);
-    CHECK(fread(text, 1, 1, zeros) == 1 && read(fileno(zeros), text + 1, 1) == 1);
-    printf("%d %d %d\n", text[0], text[1], text[2]);
-    free(text);
     cpu_set_t *processors = CPU_ALLOC(8192);
-    CHECK(sched_getaffinity(0, CPU_ALLOC_SIZE(8192), processors) == 0);
+    FILE *zeros = fopen("/dev/zero", "r");
+    CHECK(sched_getaffinity(0, CPU_ALLOC_SIZE(8192), processors) == 0 && CPU_COUNT(processors));
+    CHECK(fread(processors, sizeof *processors, 1, zeros) == 1 && !CPU_COUNT(processors));
     CPU_FREE(processors);
 }
 
 static void load_modules_of_libc()
 {
+    void *library = dlopen("libm.so.6", RTLD_NOW);
+    CHECK(dlsym(library, "cos") && !dlsym(library, "absent") && dlclose(library) == 0);
     char in[] = "\xb1", out[4] = {}, *from = in, *to = out;
     size_t left = 1, room = sizeof out;
     iconv_t converter = iconv_open("UTF-8", "ISO-8859-2");

@@ -31,3 +31,11 @@ check_shares() {
     (($(grep -c 'policy forbids writing the heap.*let pass' audit.err) == 1))
 }
 sources=trespass link_with=-Wl,--allow-shlib-undefined each_way check_shares
+
+# The rule is still JSON, and matches the name as it is.
+cd lazy
+cp main $'odd "na\\me" [*\xff'
+protect one confined
+expect_failure 'would let it pass' cloison run --policy policy.json -- ./odd* main data read
+protect one confined "$(sed -n 's/.*would let it pass: //p' failure.err)"
+expect_output reached cloison run --policy policy.json -- ./odd* main data read

@@ -1,4 +1,7 @@
 /* ./main OWNER REGION ROUTE: libone takes that route to a secret of the program's or libtwo's. */
+#include <linux/filter.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/uio.h>
 
 #include "tests/support/harness.h"
@@ -24,6 +27,18 @@ static __attribute__((noinline)) char *other_block(void)
     return block;
 }
 
+static char *from_libc(const char *region)
+{
+    char *text = NULL;
+    size_t size = 0;
+    if (is(region, "regrown"))
+        return realloc(CPU_ALLOC(8 * SECRET_BYTES), SECRET_BYTES);
+    if (is(region, "scanned"))
+        return sscanf("fifteen-letters", "%ms", &text) == 1 ? text : NULL;
+    FILE *stream = open_memstream(&text, &size);
+    return fputs("fifteen letters", stream) >= 0 && fclose(stream) == 0 ? text : NULL;
+}
+
 static void jump_back(jmp_buf buffer)
 {
     longjmp(buffer, 1);
@@ -33,11 +48,13 @@ static inline __attribute__((always_inline)) const char *offer(const char *regio
                                                                const char *route)
 {
     char local[SECRET_BYTES];
-    char *secret = is(region, "stack")    ? local
-                   : is(region, "data")   ? global
-                   : is(region, "heap")   ? malloc(SECRET_BYTES)
-                   : is(region, "other")  ? other_block()
-                   : is(region, "large")  ? malloc(1 << 20)
+    char *secret = is(region, "stack")   ? local
+                   : is(region, "data")  ? global
+                   : is(region, "heap")  ? malloc(SECRET_BYTES)
+                   : is(region, "other") ? other_block()
+                   : is(region, "large") ? malloc(1 << 20)
+                   : is(region, "scanned") || is(region, "streamed") || is(region, "regrown")
+                       ? from_libc(region)
                    : is(region, "copied") ? strdup("fifteen letters")
                                           : mmap(NULL, SECRET_BYTES, PROT_READ | PROT_WRITE,
                                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -84,6 +101,16 @@ static const char *through_kernel(const char *route)
     int ends[2];
     CHECK(pipe(ends) == 0 && write(ends[1], "x", 1) == 1);
     struct iovec vector = {target, 1};
+    if (is(route, "sys-command"))
+        return kernel_said(prctl(PR_GET_NAME, target) + 1);
+    if (is(route, "sys-nested")) {
+        struct sock_fprog filter = {1, (struct sock_filter *)target};
+        CHECK(socketpair(AF_UNIX, SOCK_DGRAM, 0, ends) == 0);
+        /* The kernel has read the secret when it finds that it is no filter. */
+        return kernel_said(
+            setsockopt(ends[0], SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter) &&
+            errno == EINVAL);
+    }
     return kernel_said(is(route, "sys-read")    ? read(ends[0], target, 1)
                        : is(route, "sys-readv") ? readv(ends[0], &vector, 1)
                        : is(route, "sys-write") ? write(ends[1], target, 1)

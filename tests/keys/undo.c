@@ -198,6 +198,33 @@ static void by_frame_layout(char *secret)
     __asm__ volatile("int3");
 }
 
+static __attribute__((force_align_arg_pointer)) void write_pending(void)
+{
+    write_and_leave(pending_secret);
+}
+
+/* Between a handler's frame and the signal's lie the runtime's, which go on with all rights. */
+static void take_runtime_frames(UNUSED int number, UNUSED siginfo_t *info, void *context)
+{
+    uintptr_t in_runtime = (uintptr_t)__builtin_return_address(0);
+    for (volatile uintptr_t *word = (uintptr_t *)STACK_ADDRESS() + 2;
+         word < (uintptr_t *)context - 1; word++)
+        if (distance(*word, in_runtime) < 128 * KIB)
+            *word = (uintptr_t)write_pending;
+}
+
+static void by_runtime_frames(char *secret)
+{
+    static char stack[16 * PAGE];
+    struct sigaction action = {.sa_sigaction = take_runtime_frames,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    pending_secret = secret;
+    CHECK(sigaltstack(&(stack_t){stack, 0, sizeof stack}, NULL) == 0);
+    CHECK(sigaction(SIGTRAP, &action, NULL) == 0);
+    __asm__ volatile("int3");
+    _exit(1);
+}
+
 static void rewrite(void *place)
 {
     OPAQUE(place);
@@ -282,6 +309,7 @@ void one_undo(const char *route, char *secret, uintptr_t stack)
         ROUTE(loader_data),    ROUTE(link_map),
         ROUTE(context_switch), ROUTE(freed_record),
         ROUTE(frame_layout),   ROUTE(interrupted_registers),
+        ROUTE(runtime_frames),
     };
     size_t i = 0;
     while (strcmp(routes[i].name, route) != 0)

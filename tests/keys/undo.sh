@@ -33,5 +33,9 @@ check_both() {
     stopped 'the direct system call getpid' direct_call
     stopped 'a jump that would run the code of one with the rights of main' context_switch
     stopped 'a handler in one to change the registers of libtwo' interrupted_registers
+    stopped 'changing a saved .* on the stack of a signal' runtime_frames
+
+    cloison learn -o learned.json -- ./main new_code 2>learn.err
+    grep -q 'new code .*the learned policy cannot allow it' learn.err
 }
 each_way check_both

@@ -11,11 +11,11 @@
 #include "base/text.h"
 #include "launch/helper.h"
 #include "policy/exposure.h"
+#include "policy/glob.h"
 #include "policy/memory.h"
 #include "policy/query.h"
 #include "policy/reader.h"
 #include "policy/shares.h"
-#include "policy/utf8.h"
 #include "tools/cloison-helper/commands.h"
 #include "tools/cloison-helper/lesson.h"
 #include "tools/cloison-helper/tidy.h"
@@ -36,19 +36,8 @@ static const struct {
 cJSON *glob_for(const char *name)
 {
     char *glob = allocate_zeroed(3 * strlen(name) + 1), *end = glob;
-    bool is_bracketed = *name == '[' && name[strlen(name) - 1] == ']';
-    while (*name) {
-        size_t length = policy_utf8_length(name);
-        if (*name == ' ')
-            end = stpcpy(end, "[ ]");
-        else if (!length || (unsigned char)*name < ' ')
-            *end++ = '?';
-        else if (strchr(is_bracketed ? "*?\\" : "*?[\\", *name))
-            end = mempcpy(stpcpy(end, "\\"), name, 1);
-        else
-            end = mempcpy(end, name, length);
-        name += length ? length : 1;
-    }
+    for (bool is_bracketed = policy_name_is_bracketed(name); *name;)
+        end = stpcpy(end, policy_glob_quote(&name, is_bracketed).text);
     cJSON *json = cJSON_CreateString(glob);
     free(glob);
     return json;

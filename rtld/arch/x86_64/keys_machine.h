@@ -157,7 +157,8 @@ static inline bool syscall_is_old_open(int number)
     X(open, "r") X(creat, "r") X(stat, "rw") X(lstat, "rw") X(access, "r") X(readlink, "rw")       \
     X(mkdir, "r") X(rmdir, "r") X(unlink, "r") X(rename, "rr") X(link, "rr") X(symlink, "rr")      \
     X(chmod, "r") X(chown, "r") X(lchown, "r") X(utime, "rr") X(utimes, "rr") X(pipe, "w")         \
-    X(poll, "w") X(select, "-wwww") X(epoll_wait, "-w") X(time, "w") X(getdents, "-w")
+    X(poll, "w") X(select, "-wwww") X(epoll_wait, "-w") X(time, "w") X(getdents, "-w")      \
+    X(mknod, "r") X(futimesat, "-rr") X(signalfd, "-r")
 // clang-format on
 
 #endif
