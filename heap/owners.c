@@ -103,7 +103,7 @@ static uint32_t choose_region(const struct request *request, uint32_t variant,
     bool is_runtimes = (variant & VARIANT_WITHIN_RUNTIME) &&
                        (context->top == context->bottom || is_for_stream(request->from) ||
                         !keys_entered_by(context->top, allocating_for_caller));
-    return is_runtimes ? REGION_RUNTIME : region_of_site(owner, site);
+    return is_runtimes ? REGION_RUNTIME : region_of_site(owner, site, false);
 }
 
 uint32_t owners_site(void)

@@ -13,7 +13,7 @@ static const char *region_name(enum policy_rule_flag kind)
     return kind == POLICY_REGION_STACK ? "stack" : kind == POLICY_REGION_DATA ? "data" : "heap";
 }
 
-/* `site` receives where a heap block was allocated, if that is known. */
+/* `site` holds the region's, and receives that of a heap block. */
 static void describe_address(char *text, uintptr_t address, struct site_names *site)
 {
     const struct object *object = object_at(address);
@@ -31,6 +31,9 @@ static void describe_address(char *text, uintptr_t address, struct site_names *s
     } else if (object) {
         text_format(text, DETAIL_BYTES, "0x%lx is %s+0x%lx", address, object->name,
                     address - object->base + object->plan.link_base);
+    } else if (*site_name(site)) {
+        text_format(text, DETAIL_BYTES, "0x%lx is in a mapping made at %s", address,
+                    site_name(site));
     } else {
         text_format(text, DETAIL_BYTES, "the address is 0x%lx", address);
     }
@@ -77,7 +80,7 @@ void deny_outright(uintptr_t address, uintptr_t pc)
                            : "using another compartment's memory";
     keys_unlock(mask);
     char detail[DETAIL_BYTES];
-    struct site_names site;
+    struct site_names site = {0};
     describe_access(detail, address, pc, &site);
     violation_deny(&(struct denial){.kind = DENIED_OUTRIGHT,
                                     .symbol = what,

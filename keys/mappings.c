@@ -32,10 +32,11 @@ static uint32_t region_for_new_pages(const struct registers *registers, uint32_t
                                            "shmat", "syscall", NULL};
     const struct context *context = context_current();
     if (!compartment_of(context->current)->serves)
-        return region_of_site(role_holder(role), registers->saved.return_address);
+        return region_of_site(role_holder(role), registers->saved.return_address, true);
     bool is_asked_for = context->top > context->bottom && keys_entered_by(context->top, wrappers);
-    return is_asked_for ? region_of_site(role_holder(role), keys_call_site(keys_client_frame()))
-                        : REGION_COMMON;
+    return is_asked_for
+               ? region_of_site(role_holder(role), keys_call_site(keys_client_frame()), true)
+               : REGION_COMMON;
 }
 
 static bool may_change(const struct page_range *range, uint32_t role)

@@ -117,12 +117,12 @@ uint32_t region_of(struct compartment *owner, enum policy_rule_flag kind)
 }
 
 /* An audit and `cloison learn` must tell every site from the others. */
-uint32_t region_of_site(struct compartment *owner, uintptr_t site)
+uint32_t region_of_site(struct compartment *owner, uintptr_t site, bool is_mapping)
 {
     struct region region = {owner, POLICY_REGION_HEAP, site, NULL, NULL};
     struct site_names names;
     struct policy_memory memory = describe(&region, &names);
-    bool is_apart = session->audit && *site_name(&names);
+    bool is_apart = (session->audit || is_mapping) && *site_name(&names);
     for (size_t i = 0; i < TABLE_COUNT; i++)
         is_apart |= policy_names_site(table_for(&region, i), &memory);
     return is_apart && !owner->serves ? find_or_create(region)

@@ -38,7 +38,8 @@ void regions_start(void);
 void regions_add_compartment(struct compartment *compartment);
 
 uint32_t region_of(struct compartment *owner, enum policy_rule_flag kind);
-uint32_t region_of_site(struct compartment *owner, uintptr_t site);
+/* A mapping has no record of its site but its region. */
+uint32_t region_of_site(struct compartment *owner, uintptr_t site, bool is_mapping);
 uint32_t region_of_pair(struct compartment *owner, const struct compartment *peer);
 
 /* Puts pages into a region, and takes them out once they are unmapped or the runtime's again. */

@@ -19,6 +19,11 @@ check_shares() {
     protect one confined "$(sed -n 's/.*would let it pass: //p' failure.err)"
     allowed main heap read
     stopped 'reading the heap' main other read
+    stopped 'reading the heap' main mapping read
+    grep -Eq 'in a mapping made at main\+0x' failure.err
+    protect one confined "$(sed -n 's/.*would let it pass: //p' failure.err)"
+    allowed main mapping read
+    stopped 'reading the heap' main heap read
 
     protect two private "$(share 'libone.so' rw two stack)"
     allowed two stack write
