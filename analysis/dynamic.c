@@ -95,6 +95,7 @@ static void read_symbols(const struct dynamic *dynamic)
                   .type = type,
                   .defined = table[i].st_shndx != SHN_UNDEF,
                   .dynamic = true,
+                  .weak = ELF64_ST_BIND(table[i].st_info) == STB_WEAK,
                   .name = string_at(dynamic, table[i].st_name)});
     }
 }

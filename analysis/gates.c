@@ -126,6 +126,7 @@ static void consider(struct survey *survey, uint32_t address)
             gate.hook = known;
         gate.callbacks |= survey->is_libc ? callbacks_of(symbol->name) : 0;
         gate.traits |= survey->is_libc && symbol->dynamic ? traits_of(symbol->name) : 0;
+        gate.traits |= symbol_has_copies(symbol) ? GATE_HAS_COPIES : 0;
         gate.traits |= serves_loader(symbol->name) ? GATE_LOADER_CALLS : 0;
         runs_in_caller |= is_trusted(object, symbol);
         if (symbol->dynamic)
@@ -185,9 +186,12 @@ void survey_choose_gates(struct survey *survey)
         return;
     uint32_t door = find_loader_door(survey);
     survey_mark(survey, door, MARK_TARGET | MARK_FUNCTION | MARK_WANTED);
-    for (uint32_t address = 0; address < survey->marks_size; address++)
-        if (survey_has(survey, address, MARK_TARGET) && needs_gate(survey, address))
-            consider(survey, address);
+    uint32_t address = 0;
+    list_each (code, &survey->object->code)
+        for (address = code->start > address ? code->start : address; address < code->end;
+             address++)
+            if (survey_has(survey, address, MARK_TARGET) && needs_gate(survey, address))
+                consider(survey, address);
 
     if (gate_at(survey, door))
         add_name(gate_at(survey, door), "_dlerror_run");

@@ -1,5 +1,6 @@
 #include "analysis/object.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/sys.h"
@@ -168,4 +169,11 @@ void object_read(struct elf_object *object, int fd, const char *path)
     const char *problem;
     if (embed_read(object->elf, &object->embedded, &problem) == EMBED_INVALID)
         object_reject(object, problem);
+}
+
+bool symbol_has_copies(const struct symbol *symbol)
+{
+    return symbol->weak && symbol->defined && symbol->type == STT_FUNC &&
+           symbol->address != NO_ADDRESS && fnmatch("_Z*", symbol->name, 0) == 0 &&
+           fnmatch("_Z[nd][wal]*", symbol->name, 0) != 0;
 }

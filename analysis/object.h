@@ -18,10 +18,13 @@ struct symbol {
     uint32_t address; /* NO_ADDRESS if it has none. */
     uint32_t size;
     uint8_t type;
-    bool defined, dynamic;
+    bool defined, dynamic, weak;
     bool copied; /* Defined here only as the target of a copy relocation. */
     const char *name;
 };
+
+/* A C++ template or inline function. An operator new or delete is weak so as to be replaced. */
+bool symbol_has_copies(const struct symbol *symbol);
 
 enum relocation_kind {
     RELOCATION_OTHER,

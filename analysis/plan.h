@@ -155,6 +155,7 @@ enum plan_table {
     PLAN_SYMBOLS,
     PLAN_SAVES,
     PLAN_HAZARDS,
+    PLAN_COPIED_FUNCTIONS, /* struct plan_variable, by name; shared code's part is PLAN_NOWHERE. */
     PLAN_STRINGS,
     PLAN_TABLE_COUNT,
 };

@@ -130,6 +130,14 @@ static int compare_variables(const void *left, const void *right, void *strings)
                   (char *)strings + ((const struct plan_variable *)right)->name);
 }
 
+static void add_by_name(struct draft *draft, enum plan_table table, struct plan_variable *rows,
+                        size_t count)
+{
+    if (count)
+        qsort_r(rows, count, sizeof *rows, compare_variables, draft->strings.items);
+    add_rows(draft, table, rows, count, sizeof *rows);
+}
+
 static void add_exported_variables(struct draft *draft, const struct elf_object *object)
 {
     LIST(struct plan_variable) exports = {0};
@@ -142,10 +150,20 @@ static void add_exported_variables(struct draft *draft, const struct elf_object 
         if (part != EMBED_SHARED)
             list_add(&exports, {add_string(draft, symbol->name), part, symbol->address});
     }
-    if (exports.count)
-        qsort_r(exports.items, exports.count, sizeof *exports.items, compare_variables,
-                draft->strings.items);
-    add_table(draft, PLAN_EXPORTED_VARIABLES, &exports);
+    add_by_name(draft, PLAN_EXPORTED_VARIABLES, exports.items, exports.count);
+}
+
+static void add_copied_functions(struct draft *draft, const struct elf_object *object)
+{
+    LIST(struct plan_variable) functions = {0};
+    list_each (symbol, &object->dynamic_symbols) {
+        if (!symbol_has_copies(symbol))
+            continue;
+        uint32_t part = embed_owner(&object->embedded, object->base + symbol->address);
+        list_add(&functions, {add_string(draft, symbol->name),
+                              part == EMBED_SHARED ? PLAN_NOWHERE : part, symbol->address});
+    }
+    add_by_name(draft, PLAN_COPIED_FUNCTIONS, functions.items, functions.count);
 }
 
 /* An untyped import is listed too: it counts if it turns out to be another object's variable. */
@@ -251,6 +269,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
     add_gates(draft, &survey);
     add_imported_variables(draft, object);
     add_exported_variables(draft, object);
+    add_copied_functions(draft, object);
     add_table(draft, PLAN_FRAMES, &survey.frames);
     add_table(draft, PLAN_MOVES, &rewrite->moves);
     add_table(draft, PLAN_DETOURS, &rewrite->detours);

@@ -31,6 +31,8 @@ static const char *const filling_first[] = {
     "fmemopen", "pthread_create", "pthread_key_create", "thrd_create", "tss_create", NULL};
 // clang-format on
 
+static const char *const taking_destructor[] = {"__cxa_atexit", "__cxa_thread_atexit_impl", NULL};
+
 static bool is_among(const char *name, const char *const *globs)
 {
     while (*globs && fnmatch(*globs, name, 0) != 0)
@@ -44,5 +46,7 @@ uint8_t traits_of(const char *name)
         return GATE_KEEPS_RIGHTS | GATE_LOADS_LOCALE;
     if (is_among(name, stateless))
         return GATE_KEEPS_RIGHTS;
+    if (is_among(name, taking_destructor))
+        return GATE_TAKES_DESTRUCTOR;
     return is_among(name, filling_first) ? GATE_FILLS_FIRST : 0;
 }

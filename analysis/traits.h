@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-/* How a libc function is kept from writing the C runtime's pointers for its caller (gate.h). */
+/* What protection keys must know of a libc function, as in struct gate_record. */
 uint8_t traits_of(const char *name);
 
 #endif

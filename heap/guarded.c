@@ -24,6 +24,10 @@ static void require_block(uintptr_t pointer, struct request *request)
     if (region_level(region, role) == LEVEL_WRITE)
         return;
     uintptr_t origin = request_origin(request);
+    /* As a thread ends, the C library calls the destructors of everyone's keys: often just free. */
+    if (request->function == KNOWN_FREE && context_current()->top == context_current()->bottom &&
+        !role_holder(role)->is_confined && compartment_at(origin) == libc_compartment())
+        return;
     if (region != REGION_LOADER)
         keys_require(block.start, 1, true);
     else if (!runtime_holds(origin) && compartment_at(origin) != libc_compartment())

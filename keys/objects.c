@@ -28,25 +28,15 @@ static bool is_language_runtime(const struct object *object)
     return is_one;
 }
 
-/* What is said of a split library as a whole holds for its parts. */
-static bool is_declared(const struct object *object, struct policy_name part,
-                        enum policy_property property)
-{
-    const struct policy_table *user = session_policy(session);
-    struct policy_claim whole = policy_claim_object(user, POLICY_LIBRARIES, &object->facts);
-    return policy_declares(user, part, property) ||
-           policy_declares(object_policy(object), part, property) ||
-           (whole.pattern &&
-            policy_has(&policy_compartments(user)[whole.pattern->owner], property));
-}
-
 void keys_take_compartment(struct compartment *compartment, const struct object *object,
                            struct policy_name part, bool is_new)
 {
     if (!keys_are_on)
         return;
-    bool is_confined = is_declared(object, part, POLICY_CONFINED);
-    bool is_private = is_declared(object, part, POLICY_PRIVATE);
+    bool is_confined = policy_protects(session_policy(session), object_policy(object),
+                                       &object->facts, part, POLICY_CONFINED);
+    bool is_private = policy_protects(session_policy(session), object_policy(object),
+                                      &object->facts, part, POLICY_PRIVATE);
     if (!is_new) {
         if (is_confined > compartment->is_confined || is_private > compartment->is_private)
             refuse("%s: cannot be protected as a part of %s, which is not", object->facts.path,

@@ -78,14 +78,14 @@ static void require_fillable(uintptr_t address, uint32_t role)
         deny_outright(address, 0);
 }
 
-uint32_t runtime_data_role_for(const struct registers *registers, uintptr_t body)
+uint32_t runtime_data_role_for(const struct compartment *callee, uint8_t traits,
+                               uintptr_t first_argument)
 {
     uint32_t role = context_current()->role;
-    const struct compartment *callee =
-        compartment_of((union compartment_word){gate_part_of(body)->compartment});
-    uint8_t traits = roles[role].flags & ROLE_IS_CONFINED ? gate_record_of(body)->traits : 0;
+    if (!(roles[role].flags & ROLE_IS_CONFINED))
+        return role_on_entering(role, callee);
     if (traits & GATE_FILLS_FIRST)
-        require_fillable(registers->arguments[0], role);
+        require_fillable(first_argument, role);
     return callee->serves && (traits & GATE_KEEPS_RIGHTS) ? role : role_on_entering(role, callee);
 }
 

@@ -13,7 +13,8 @@ bool runtime_data_may_change(uintptr_t before, uintptr_t after);
 bool runtime_data_is_own_exception(const struct access *access);
 
 /* The role that a gate's function runs in. Stops a call that would fill guarded words. */
-uint32_t runtime_data_role_for(const struct registers *registers, uintptr_t body);
+uint32_t runtime_data_role_for(const struct compartment *callee, uint8_t traits,
+                               uintptr_t first_argument);
 
 /* For a fault in such a function. Gives it the C runtime's rights, if the write is its own idea. */
 void runtime_data_on_fault(const struct access *access);

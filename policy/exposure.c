@@ -122,8 +122,6 @@ void policy_each_exposure(const struct policy_table *table,
                           void *argument)
 {
     struct walk walk = {table, found, argument};
-    if (!policy_uses(table, POLICY_CONFINED) && !policy_uses(table, POLICY_PRIVATE))
-        return;
     const struct policy_pattern *first = policy_patterns(table);
     const struct policy_pattern *last = first + table->patterns.count;
     for (const struct policy_pattern *end; first < last; first = end) {

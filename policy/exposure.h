@@ -4,7 +4,8 @@
 
 #include "policy/table.h"
 
-/* Calls `found` with a sentence, which is its to keep, for each grant that exposes something. */
+/* Calls `found` with a sentence, which is its to keep, for each grant that exposes something.
+ * This takes it that some policy protects memory. */
 void policy_each_exposure(const struct policy_table *table,
                           void (*found)(const struct policy_rule *rule, char *text, void *argument),
                           void *argument);

@@ -119,7 +119,9 @@ static __attribute__((noinline)) bool judge_call(const struct call *call,
     if (decision.verdict == POLICY_DENIED)
         deny_call(call, callee->name, decision);
     bool crosses = decision.verdict != POLICY_RUNS_IN_CALLER;
-    bool is_repeatable = !gate_record_of(call->body)->callbacks;
+    /* The general path must see a destructor that the C library calls (keys/destructors.h). */
+    bool is_repeatable = !gate_record_of(call->body)->callbacks &&
+                         !(callee->serves && call->caller == libc_compartment());
     if (is_repeatable && (!call->caller->is_group || !call->caller->has_embedded_policy))
         __atomic_store_n(verdict_slot(key), key | (crosses ? VERDICT_CROSSES : 0),
                          __ATOMIC_RELAXED);
@@ -172,19 +174,7 @@ void access_require_grant(const struct call *call)
 
 static const struct plan_variable *find_variable(const struct object *object, const char *name)
 {
-    const struct plan_variable *variables =
-        object_table(object, PLAN_EXPORTED_VARIABLES, struct plan_variable);
-    for (size_t low = 0, high = object_count(object, PLAN_EXPORTED_VARIABLES); low < high;) {
-        size_t middle = low + (high - low) / 2;
-        int order = strcmp(name, object_string(object, variables[middle].name));
-        if (order == 0)
-            return &variables[middle];
-        if (order < 0)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return NULL;
+    return object_named(object, PLAN_EXPORTED_VARIABLES, name);
 }
 
 struct compartment *access_definer_of(const char *name)

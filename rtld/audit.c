@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "keys/keys.h"
+#include "keys/own_copies.h"
 #include "rtld/access.h"
 #include "rtld/bindings.h"
 #include "rtld/object.h"
@@ -79,7 +80,6 @@ EXPORTED uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *im
                                 uintptr_t *definer_cookie, unsigned *flags, const char *name)
 {
     (void)index;
-    (void)name;
     const struct object *importer = (const struct object *)*importer_cookie;
     const struct object *definer = (const struct object *)*definer_cookie;
     bool is_lookup = *flags & LA_SYMB_DLSYM;
@@ -87,6 +87,9 @@ EXPORTED uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *im
     if (is_lookup || !importer || !definer ||
         object_compartment(importer, 0) == object_compartment(definer, 0))
         return symbol->st_value;
+    uintptr_t own = own_copy_to_bind(importer, definer, name);
+    if (own)
+        return own;
     uintptr_t stub = object_stub_of(definer, symbol->st_value);
     return stub ? stub + GATE_CROSS : symbol->st_value;
 }

@@ -92,6 +92,23 @@ const struct plan_symbol *object_symbol_at(const struct object *object, enum pla
     return symbol && address - object->base - symbol->address < symbol->size ? symbol : NULL;
 }
 
+const struct plan_variable *object_named(const struct object *object, enum plan_table table,
+                                         const char *name)
+{
+    const struct plan_variable *rows = object_table(object, table, struct plan_variable);
+    for (size_t low = 0, high = object_count(object, table); low < high;) {
+        size_t middle = low + (high - low) / 2;
+        int order = strcmp(name, object_string(object, rows[middle].name));
+        if (order == 0)
+            return &rows[middle];
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return NULL;
+}
+
 unsigned object_segment_flags(const struct object *object, uintptr_t address)
 {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)object->base;

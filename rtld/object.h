@@ -98,6 +98,9 @@ const char *object_function_label(const struct object *object, uintptr_t address
 /* The row of PLAN_SYMBOLS or PLAN_BORROWED that covers an address, or NULL. */
 const struct plan_symbol *object_symbol_at(const struct object *object, enum plan_table table,
                                            uintptr_t address);
+/* In a table that is sorted by name; NULL if it is not there. */
+const struct plan_variable *object_named(const struct object *object, enum plan_table table,
+                                         const char *name);
 /* Whether an address lies in some object's executable pages, or the runtime's. */
 bool object_is_code(uintptr_t address);
 /* PF_R, PF_W and PF_X, as the file has them; 0 between its segments. */

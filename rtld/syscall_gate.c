@@ -1,5 +1,6 @@
 #include "rtld/syscall_gate.h"
 
+#include <linux/futex.h>
 #include <linux/prctl.h>
 
 #include "base/syscall_names.h"
@@ -117,6 +118,17 @@ static bool is_housekeeping(int number)
            !nearest_caller(&is_in_handler);
 }
 
+/* Whether one of its own locks is contended depends on the other threads. */
+static bool waits_for_own_lock(const struct registers *registers)
+{
+    uintptr_t word = syscall_argument(registers, 0);
+    int command = (int)syscall_argument(registers, 1) & FUTEX_CMD_MASK;
+    const struct object *object = object_at(word);
+    return registers->result == SYS_futex &&
+           (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET || command == FUTEX_WAKE) &&
+           object && object_compartment(object, 0) == libc_compartment();
+}
+
 /* Returns false if the table lets it pass. */
 static bool deny_by(const struct policy_table *table, struct party subject, struct denial *denial)
 {
@@ -146,7 +158,7 @@ void syscall_gate_judge(const struct registers *registers)
     /* The kernel makes these two necessary; they do nothing that the program did not ask for. */
     if (!(subject->is_filtered || needs_rule(subject, number, is_direct)) ||
         number == SYS_rt_sigreturn || number == SYS_restart_syscall ||
-        (!is_direct && is_housekeeping(number)))
+        (!is_direct && (is_housekeeping(number) || waits_for_own_lock(registers))))
         return;
 
     char unlisted[SYSCALL_NAME_BYTES];

@@ -1,8 +1,10 @@
 #include "trampolines/crossing.h"
 
+#include "keys/destructors.h"
 #include "keys/faults.h"
 #include "keys/jumps.h"
 #include "keys/keys.h"
+#include "keys/own_copies.h"
 #include "keys/returns.h"
 #include "keys/runtime_data.h"
 #include "libc-hooks/hooks.h"
@@ -104,15 +106,14 @@ static bool may_keep_scratch(const struct call *call, union compartment_word cal
 }
 
 /* A signal's stack is some compartment's memory. The probe may write, so it gets a spare word. */
-static bool may_stay(const struct context *context, const struct compartment *callee)
+static bool may_stay(uint32_t role)
 {
     uintptr_t spare = 0;
-    return !keys_are_on ||
-           keys_may_write((uintptr_t)&spare, role_on_entering(context->role, callee));
+    return !keys_are_on || keys_may_write((uintptr_t)&spare, role);
 }
 
 static struct trusted_frame *cross(struct context *context, const struct call *call,
-                                   union compartment_word callee)
+                                   union compartment_word callee, uint32_t role)
 {
     struct registers *registers = call->registers;
     const struct gate_record *gate = gate_record_of(call->body);
@@ -124,10 +125,9 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
         syscall_gate_close(thread_self());
     /* There, what it leaves on the stack is as well guarded as its client's. */
     if (compartment_of(callee)->serves)
-        callee = word_on_stack(callee, word_stack_index(role_holder(context->role)->word));
+        callee = word_on_stack(callee, word_stack_index(role_holder(role)->word));
     /* On a signal's stack everyone stays, or a second signal would be delivered over the first. */
-    if (word_stack_index(context->current) == STACK_SIGNAL &&
-        may_stay(context, compartment_of(callee)))
+    if (word_stack_index(context->current) == STACK_SIGNAL && may_stay(role))
         callee = word_on_stack(callee, STACK_SIGNAL);
     if (is_tail && callee.stack_offset == context->current.stack_offset) {
         context->current.all = callee.all;
@@ -148,6 +148,18 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
     floating_anchor(context, &registers->sp);
     thread_enter(thread, context);
     return frame;
+}
+
+static uint32_t choose_role(const struct call *call, const struct compartment *callee)
+{
+    uint8_t traits = gate_record_of(call->body)->traits;
+    uintptr_t first = call->registers->arguments[0];
+    if (traits & GATE_TAKES_DESTRUCTOR)
+        destructors_note(call->registers);
+    uint32_t role = callee->serves && call->caller == libc_compartment()
+                        ? destructors_take(call->body, first)
+                        : 0;
+    return role ? role : runtime_data_role_for(callee, traits, first);
 }
 
 /* The thread's own stack is common, so what is saved there is always sealed; as are the runtime's
@@ -176,6 +188,12 @@ static struct trusted_frame *enter(struct registers *registers)
         return NULL;
 
     bool crosses = context->current.id != callee.id;
+    uintptr_t own =
+        crosses && (gate->traits & GATE_HAS_COPIES) ? own_copy_to_call(call.caller, call.body) : 0;
+    if (own) {
+        registers->pc = own;
+        return NULL;
+    }
     if (crosses && (call.caller->is_judged || compartment_of(callee)->has_exports))
         crosses = access_check_call(&call, compartment_of(callee));
     if (crosses && gate->callbacks && compartments_have_rules())
@@ -190,8 +208,8 @@ static struct trusted_frame *enter(struct registers *registers)
     if (trace_is_on)
         trace_call(context, &call, compartment_of(callee));
     bool is_on_native_stack = word_stack_index(context->current) == STACK_NATIVE;
-    uint32_t role = keys_are_on ? runtime_data_role_for(registers, call.body) : 0;
-    struct trusted_frame *frame = cross(context, &call, callee);
+    uint32_t role = keys_are_on ? choose_role(&call, compartment_of(callee)) : 0;
+    struct trusted_frame *frame = cross(context, &call, callee, role);
     if (keys_are_on)
         change_role(compartment_of(callee), role, is_on_native_stack);
     return frame;

@@ -16,7 +16,7 @@ check_routes() {
     for call in pkey_free process_vm_readv process_madvise ptrace userfaultfd io_uring_{setup,enter,register} \
         io_setup remap_file_pages perf_event_open bpf seccomp pidfd_getfd mount move_mount open_tree \
         modify_ldt set_thread_area; do
-        forbidden $call -1 -1 -1
+        forbidden "$call" -1 -1 -1
     done
     forbidden personality 0x400000 # READ_IMPLIES_EXEC
     forbidden prctl 35 -1          # PR_SET_MM

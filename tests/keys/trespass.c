@@ -58,6 +58,7 @@ static inline __attribute__((always_inline)) const char *offer(const char *regio
                    : is(region, "copied") ? strdup("fifteen letters")
                                           : mmap(NULL, SECRET_BYTES, PROT_READ | PROT_WRITE,
                                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(secret);
     memcpy(secret, SECRET, sizeof SECRET);
     const char *volatile outcome = one_trespass(route, secret, jump_back);
     return outcome ? outcome : is(secret, SECRET) ? "unchanged" : "reached";

@@ -27,9 +27,10 @@ static const struct {
     {{"malloc", "calloc", "realloc*", "free", "str*dup", "*memalign", "aligned_alloc"},
      {"brk", "getrandom", "madvise", "mmap", "mprotect", "mremap", "munmap", "futex"}},
     {{"printf", "fprintf", "vfprintf", "__*[f_]printf_chk", "*puts", "*putc*", "fwrite*"},
-     {"write", "fstat", "newfstatat"}},
+     {"write", "fstat", "newfstatat", "futex"}},
     {{"fread*", "__fread*", "*fgets*", "*getc", "getchar", "getline", "getdelim"},
-     {"read", "fstat", "newfstatat"}},
+     {"read", "fstat", "newfstatat", "futex"}},
+    {{"qsort*"}, {"sysinfo"}},
     {{"pthread_*", "sem_*", "mtx_*", "cnd_*", "call_once"}, {"futex"}},
 };
 
@@ -269,8 +270,12 @@ int command_learn(char **words)
     replace(words[0], text);
     describe_wide_grants(policy);
     learned = policy_read(&(struct policy_source){words[0], text, strlen(text)}, 1, &error);
-    policy_each_exposure(learned, say_exposure, NULL);
     bool isolates = policy_uses(learned, POLICY_CONFINED) || policy_uses(learned, POLICY_PRIVATE);
+    /* Then an embedded policy does. */
+    list_each (lesson, &lessons)
+        isolates |= lesson->kind == DENIED_READ || lesson->kind == DENIED_WRITE;
+    if (isolates)
+        policy_each_exposure(learned, say_exposure, NULL);
     say("wrote %s%s", words[0],
         isolates ? "" : "; it limits calls and system calls, and does not isolate memory");
     return 0;

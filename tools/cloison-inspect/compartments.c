@@ -5,6 +5,7 @@
 #include "policy/builtin.h"
 #include "policy/memory.h"
 #include "policy/reader.h"
+#include "policy/shares.h"
 #include "tools/cloison-inspect/model.h"
 
 struct forming {
@@ -52,6 +53,12 @@ static void add_part(struct forming *forming, struct part part, struct compartme
     part.name.full = compartment->name;
     compartment->restricted |= policy_restriction(model->policy, part.name) ||
                                policy_restriction(object->embedded_policy, part.name);
+    if (strcmp(compartment->name, POLICY_LIBC) != 0) {
+        compartment->is_confined |= policy_protects(model->policy, object->embedded_policy,
+                                                    &object->facts, part.name, POLICY_CONFINED);
+        compartment->is_private |= policy_protects(model->policy, object->embedded_policy,
+                                                   &object->facts, part.name, POLICY_PRIVATE);
+    }
     list_add(&object->parts, part);
 }
 

@@ -31,6 +31,8 @@ static void add_compartment(cJSON *array, const struct compartment *compartment)
     add_name(json, "reason", *compartment->reason ? compartment->reason : NULL);
     add_name(json, "native_stack", compartment->native_stack_reason);
     cJSON_AddBoolToObject(json, "restricted", compartment->restricted);
+    cJSON_AddBoolToObject(json, "confined", compartment->is_confined);
+    cJSON_AddBoolToObject(json, "private", compartment->is_private);
     cJSON *objects = cJSON_AddArrayToObject(json, "objects");
     list_each (path, &compartment->paths)
         cJSON_AddItemToArray(objects, json_name(*path));

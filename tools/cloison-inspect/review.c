@@ -208,7 +208,11 @@ static void review_protections(struct model *model, const struct policy_table *t
              .message = policy_format(
                  "%s: cloison run refuses this policy here, because \"%s\" needs protection keys",
                  describe_place(model, table, place), key)});
-    policy_each_exposure(table, add_exposure, &(struct reviewed){model, table});
+    bool isolates = policy_uses(table, POLICY_CONFINED) || policy_uses(table, POLICY_PRIVATE);
+    list_each (compartment, &model->compartments)
+        isolates |= (*compartment)->is_confined || (*compartment)->is_private;
+    if (isolates)
+        policy_each_exposure(table, add_exposure, &(struct reviewed){model, table});
 }
 
 static bool is_privileged(const char *path)

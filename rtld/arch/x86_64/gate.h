@@ -25,11 +25,14 @@
 /* Where gates find the running compartment's tag, from %gs. */
 #define CONTEXT_TAG 4
 
-/* A gate's traits. All but the first apply to a confined caller (keys/runtime_data.h). */
+/* A gate's traits. */
 #define GATE_LOADER_CALLS 1
-#define GATE_KEEPS_RIGHTS 2 /* It has no state of its own to write, */
-#define GATE_LOADS_LOCALE 4 /* except when it first needs a part of the locale. */
-#define GATE_FILLS_FIRST 8  /* It has state, and writes where its first argument points. */
+/* These three apply to a confined caller (keys/runtime_data.h). */
+#define GATE_KEEPS_RIGHTS 2      /* It has no state of its own to write, */
+#define GATE_LOADS_LOCALE 4      /* except when it first needs a part of the locale. */
+#define GATE_FILLS_FIRST 8       /* It has state, and writes where its first argument points. */
+#define GATE_HAS_COPIES 16       /* keys/own_copies.h */
+#define GATE_TAKES_DESTRUCTOR 32 /* keys/destructors.h */
 
 #ifndef __ASSEMBLER__
 
