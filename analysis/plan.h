@@ -75,6 +75,9 @@ enum plan_frame_kind {
     PLAN_FRAME_UNKNOWN,
     PLAN_FRAME_FROM_SP, /* Outgoing arguments end at most `offset` above the stack pointer. */
     PLAN_FRAME_FROM_FP, /* They end at or below the frame pointer plus `offset`. */
+    /* Only in plan_saves. Its slots count from the frame pointer, and `offset` leads to the one
+     * that holds the address above the return address. */
+    PLAN_FRAME_REALIGNED,
 };
 
 /* Holds for each call that ends after `address`, up to the next row. */

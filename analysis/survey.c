@@ -49,6 +49,10 @@ void survey_note_saves(struct survey *survey, uint32_t address, const struct fra
             !row->has_other_saves)
             saves = described;
     }
+    struct plan_saves realigned = {address, row ? row->realigned_offset : 0, PLAN_FRAME_REALIGNED,
+                                   row ? row->realigned_slots : 0, 0};
+    if (realigned.slots && realigned.slots == row->realigned_slots)
+        saves = realigned;
     const struct plan_saves *last = list_at_or_before(&survey->saves, UINT32_MAX);
     if (!last || memcmp(&last->address + 1, &saves.address + 1, sizeof saves - sizeof address) != 0)
         list_add(&survey->saves, saves);

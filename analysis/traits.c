@@ -23,7 +23,7 @@ static const char *const stateless[] = {
 
 static const char *const stateless_but_for_locale[] = {
     "sprintf", "s[nw]printf", "vsprintf", "vs[nw]printf", "__s*printf_chk", "__vs*printf_chk",
-    "*asprintf*", "*sscanf", "*swscanf", "*strerror_r", "strxfrm*", "wcsxfrm*", "strfrom*",
+    "*asprintf*", "*sscanf", "*swscanf", "strxfrm*", "wcsxfrm*", "strfrom*",
     "*mb*towc*", "*wc*tomb*", NULL};
 
 static const char *const filling_first[] = {

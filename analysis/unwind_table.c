@@ -107,6 +107,35 @@ static void read_saved_registers(Dwarf_Frame *frame, int return_column, struct f
     row->saved_bytes = __builtin_ctzll(~slots) * (int64_t)sizeof(uint64_t);
 }
 
+/* Returns the word below the frame pointer that an operation names, as a bit; or 0. */
+static uint32_t slot_below_frame_pointer(const Dwarf_Op *operation)
+{
+    uint64_t slot = -operation->number / sizeof(uint64_t);
+    return operation->atom == DW_OP_breg0 + arch_dwarf.frame_pointer && slot < 32 ? 1U << slot : 0;
+}
+
+/* GCC then keeps the CFA among the saved registers, and the caller's frame pointer just above. */
+static void read_realigned(Dwarf_Frame *frame, struct frame_row *row)
+{
+    Dwarf_Op storage[3], *rule;
+    size_t length;
+    if (dwarf_frame_cfa(frame, &rule, &length) != 0 || length != 2 || rule[1].atom != DW_OP_deref ||
+        !slot_below_frame_pointer(rule))
+        return;
+    int32_t address_offset = (int32_t)rule->number;
+    uint32_t slots = slot_below_frame_pointer(rule);
+    for (const int *number = arch_dwarf.callee_saved; *number >= 0; number++) {
+        if (dwarf_frame_register(frame, *number, storage, &rule, &length) != 0 || length == 0)
+            continue;
+        uint32_t slot = slot_below_frame_pointer(&rule[length - 1]);
+        if (!slot || (slot == 1) != (*number == (int)arch_dwarf.frame_pointer))
+            return;
+        slots |= slot;
+    }
+    row->realigned_slots = slots & 1 ? slots : 0;
+    row->realigned_offset = address_offset;
+}
+
 const struct frame_row *unwind_table_row(struct unwind_table *table, uint32_t address)
 {
     struct frame_row *row = &table->latest;
@@ -124,6 +153,8 @@ const struct frame_row *unwind_table_row(struct unwind_table *table, uint32_t ad
         read_frame_address(frame, row);
         read_saved_registers(frame, return_column, row);
     }
+    if (row->base == FRAME_REALIGNED)
+        read_realigned(frame, row);
     free(frame);
     return row;
 }

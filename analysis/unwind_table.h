@@ -23,6 +23,9 @@ struct frame_row {
     int64_t saved_bytes; /* Just below the CFA: the return address and saved registers. */
     uint32_t slots;      /* Bit N: one of those is the word N below the return address. */
     uint32_t frame_pointer_slot;
+    uint32_t
+        realigned_slots; /* Bit N: the word N below the frame pointer is saved. 0 if unknown. */
+    int32_t realigned_offset; /* From the frame pointer to the one that holds the CFA. */
     bool has_caller, has_other_saves;
 };
 

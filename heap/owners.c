@@ -24,7 +24,9 @@ static const char *const allocating_for_caller[] = {"strdup",
                                                     "*asprintf*",
                                                     "getline",
                                                     "getdelim",
-                                                    "*scanf",
+                                                    "*[sf]scanf",
+                                                    "*_scanf",
+                                                    "scanf",
                                                     "fclose",
                                                     "*realpath*",
                                                     "*getcwd*",
@@ -41,8 +43,11 @@ static const char *const allocating_for_caller[] = {"strdup",
                                                     "hcreate_r",
                                                     NULL};
 
-/* Whoever it passes must be able to read and change it. */
-static const char *const allocating_exceptions[] = {"__cxa_allocate_*exception", NULL};
+/* Whoever it passes must be able to read and change it, and a standard one's message too. */
+static const char *const allocating_exceptions[] = {
+    "__cxa_allocate_*exception",  "_ZSt*__throw_*",
+    "_ZNSt*_errorC[12]E*",        "_ZNSt16invalid_argumentC[12]E*",
+    "_ZNSt12out_of_rangeC[12]E*", NULL};
 
 uintptr_t request_origin(const struct request *request)
 {

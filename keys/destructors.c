@@ -24,20 +24,33 @@ static void add(struct destructor destructor)
     keys_unlock(mask);
 }
 
+/* Every user of <iostream> registers this, and the last one to run acts for them all. */
+static bool flushes_streams(uintptr_t body)
+{
+    return text_after(object_function_name(gate_part_of(body)->object, body),
+                      "_ZNSt8ios_base4Init");
+}
+
+static uintptr_t body_of(uintptr_t function)
+{
+    const struct object *object = object_at(function);
+    uintptr_t stub = object ? object_stub_of(object, function) : 0;
+    return stub ? stub + GATE_BODY : 0;
+}
+
 void destructors_note(struct registers *registers)
 {
-    uintptr_t *function = &registers->arguments[0];
-    const struct object *object = object_at(*function);
-    uintptr_t stub = object ? object_stub_of(object, *function) : 0;
-    if (!stub)
-        return;
     uint32_t role = context_current()->role;
-    const struct compartment *owner = object_compartment_at(object, *function);
-    uintptr_t own = own_copy_to_call(role_holder(role), stub + GATE_BODY);
+    uintptr_t *function = &registers->arguments[0], body = body_of(*function);
+    uintptr_t own = body ? own_copy_to_call(role_holder(role), body, 0) : 0;
     if (own)
-        *function = own;
-    else if (role_holder(role)->is_private && owner && owner->serves && owner != libc_compartment())
-        add((struct destructor){stub + GATE_BODY, registers->arguments[1], role | 1});
+        body = body_of(*function = own);
+    if (!body)
+        return;
+    const struct compartment *owner = compartment_at(*function);
+    if (owner && owner->serves ? owner != libc_compartment() && !flushes_streams(body)
+                               : gate_record_of(body)->traits & GATE_HAS_COPIES)
+        add((struct destructor){body, registers->arguments[1], role | 1});
 }
 
 /* They mostly run in the reverse order. */

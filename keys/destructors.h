@@ -1,6 +1,7 @@
 /*
  * A static or thread-local object may be destroyed by a function of the C runtime, as a std::string
- * is. That must then work for the private compartment that made it, and not for whoever is exiting.
+ * is, or by a template. That must then work for the compartment that made it, and not for whoever
+ * is exiting.
  */
 #ifndef KEYS_DESTRUCTORS_H
 #define KEYS_DESTRUCTORS_H

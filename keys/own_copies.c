@@ -1,6 +1,9 @@
 #include "keys/own_copies.h"
 
+#include "heap/heap.h"
 #include "keys/keys.h"
+#include "keys/ranges.h"
+#include "keys/regions.h"
 
 uintptr_t own_copy_to_bind(const struct object *importer, const struct object *definer,
                            const char *name)
@@ -23,7 +26,17 @@ static uintptr_t copy_in(const struct compartment *caller, const char *name)
     return 0;
 }
 
-uintptr_t own_copy_to_call(const struct compartment *caller, uintptr_t body)
+/* An exception is its thrower's to destroy, whoever catches it. */
+static const struct compartment *client_for(uintptr_t first_argument)
+{
+    struct block_origin block;
+    bool is_thrown =
+        range_region_at(first_argument) == REGION_THROWN && heap_origin_of(first_argument, &block);
+    return is_thrown ? block.allocator : role_holder(context_current()->role);
+}
+
+uintptr_t own_copy_to_call(const struct compartment *caller, uintptr_t body,
+                           uintptr_t first_argument)
 {
     if (!keys_are_on || !(gate_record_of(body)->traits & GATE_HAS_COPIES))
         return 0;
@@ -31,7 +44,11 @@ uintptr_t own_copy_to_call(const struct compartment *caller, uintptr_t body)
     const struct plan_gate *gate = object_gate_at(definer, body);
     const uint32_t *names = object_table(definer, PLAN_NAMES, uint32_t) + gate->first_name;
     uintptr_t own = 0;
-    for (uint32_t i = 0; !own && i < gate->name_count; i++)
-        own = copy_in(caller, object_string(definer, names[i]));
-    return own;
+    for (uint32_t i = 0; !own && i < gate->name_count; i++) {
+        const char *name = object_string(definer, names[i]);
+        own = copy_in(caller, name);
+        if (!own && caller->serves)
+            own = copy_in(client_for(first_argument), name);
+    }
+    return own == definer->base + gate->function ? 0 : own;
 }

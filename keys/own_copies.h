@@ -10,7 +10,9 @@
 /* What to call in place of the definer's function of that name, or 0. */
 uintptr_t own_copy_to_bind(const struct object *importer, const struct object *definer,
                            const char *name);
-/* Likewise for a gate's function, where the call does not go through a PLT. */
-uintptr_t own_copy_to_call(const struct compartment *caller, uintptr_t body);
+/* Likewise for a gate's function, where the call does not go through a PLT. The C runtime may use
+ * its client's. */
+uintptr_t own_copy_to_call(const struct compartment *caller, uintptr_t body,
+                           uintptr_t first_argument);
 
 #endif

@@ -16,15 +16,18 @@
 /* For the frames between the top crossing and a system call. A signal's frame leaves them clear. */
 #define WAIT_WORDS 512
 
+#define GUESSED 1UL
+
 struct sealed_word {
-    const uintptr_t *place;
+    uintptr_t place; /* Plus GUESSED, if it only looks like a return address. */
     uintptr_t value;
 };
 
 struct sealing {
     struct sealed_word *words;
     size_t count, capacity;
-    bool may_be_partial;
+    /* Before a wait nothing is guessed, since the kernel and other threads write stale locals. */
+    bool is_for_wait, is_incomplete;
 };
 
 static size_t capacity_of(const struct context *context)
@@ -32,12 +35,19 @@ static size_t capacity_of(const struct context *context)
     return FEWEST_WORDS + WORDS_PER_FRAME * (size_t)(context->end - context->bottom);
 }
 
-static void seal_word(struct sealing *sealing, const uintptr_t *place)
+static void add_word(struct sealing *sealing, struct sealed_word word)
 {
     if (sealing->count < sealing->capacity)
-        sealing->words[sealing->count++] = (struct sealed_word){place, *place};
-    else if (!sealing->may_be_partial)
+        sealing->words[sealing->count++] = word;
+    else if (sealing->is_for_wait)
+        sealing->is_incomplete = true;
+    else
         refuse("cannot guard more than %lu saved words on shared stacks", sealing->capacity);
+}
+
+static void seal_word(struct sealing *sealing, const uintptr_t *place)
+{
+    add_word(sealing, (struct sealed_word){(uintptr_t)place, *place});
 }
 
 static void seal_all(struct sealing *sealing, uintptr_t start, uintptr_t end)
@@ -51,12 +61,31 @@ static uint32_t first_word_of(struct trusted_frame *frame)
     return frame_before(frame)->sealed_end + (frame_flags(frame) & FRAME_SIGNAL ? WAIT_WORDS : 0);
 }
 
-/* Where no unwind table tells, any address of code may be one to return to. */
+static bool may_be_return_address(uintptr_t word)
+{
+    const struct object *object = object_at(word);
+    return object_is_code(word) && !(object && object_stub_of(object, word));
+}
+
+/* Where no unwind table tells. */
 static void seal_by_value(struct sealing *sealing, uintptr_t sp, uintptr_t last)
 {
-    for (sp = align_up(sp, sizeof sp); sp <= last; sp += sizeof sp)
-        if (object_is_code(*(const uintptr_t *)sp))
-            seal_word(sealing, (const uintptr_t *)sp);
+    sealing->is_incomplete |= sealing->is_for_wait && sp <= last;
+    for (sp = align_up(sp, sizeof sp); !sealing->is_for_wait && sp <= last; sp += sizeof sp)
+        if (may_be_return_address(*(const uintptr_t *)sp))
+            add_word(sealing, (struct sealed_word){sp + GUESSED, *(const uintptr_t *)sp});
+}
+
+static uintptr_t word_now(const struct sealed_word *word)
+{
+    return *(const uintptr_t *)(word->place & ~GUESSED);
+}
+
+/* A guess may be what an earlier call left in a buffer. Data in its place can take no control. */
+static bool is_harmless(const struct sealed_word *word)
+{
+    uintptr_t now = word_now(word);
+    return (word->place & GUESSED) && !object_is_code(now) && !object_with_stub(now);
 }
 
 static const struct plan_saves *saves_at(const struct object *object, uintptr_t pc)
@@ -83,13 +112,20 @@ static void seal_calls(struct sealing *sealing, const struct saved_registers *sa
         const struct plan_saves *saves = object ? saves_at(object, pc) : NULL;
         if (!saves || saves->kind == PLAN_FRAME_UNKNOWN)
             break;
+        bool is_realigned = saves->kind == PLAN_FRAME_REALIGNED;
         uintptr_t above = (saves->kind == PLAN_FRAME_FROM_SP ? sp : fp) + (uintptr_t)saves->offset;
+        if (is_realigned)
+            above = above >= sp && fp <= last ? *(const uintptr_t *)above : 0;
         if (above <= sp || above > last + RETURN_ADDRESS_BYTES)
             break;
         const uintptr_t *return_slot = (const uintptr_t *)above - 1;
+        const uintptr_t *first_slot = is_realigned ? (const uintptr_t *)fp : return_slot;
         for (unsigned slots = saves->slots; slots; slots &= slots - 1)
-            seal_word(sealing, return_slot - __builtin_ctz(slots));
-        fp = saves->frame_pointer_slot ? *(return_slot - saves->frame_pointer_slot) : fp;
+            seal_word(sealing, first_slot - __builtin_ctz(slots));
+        if (is_realigned)
+            seal_word(sealing, return_slot);
+        if (is_realigned || saves->frame_pointer_slot)
+            fp = *(first_slot - saves->frame_pointer_slot);
         pc = *return_slot;
         sp = above;
     }
@@ -138,7 +174,7 @@ static void make_room(struct context *context)
 }
 
 /* A signal's handler may do the same in the middle of this. It then writes the same words. */
-void returns_seal(struct context *context)
+static bool seal_frames(struct context *context, bool is_for_wait)
 {
     size_t capacity = capacity_of(context);
     if (!context->sealed_words)
@@ -148,16 +184,24 @@ void returns_seal(struct context *context)
         gap = (uint32_t)(frame - frame_before(frame));
         frame_before(frame)->to_next = gap;
     }
-    struct sealing sealing = {context->sealed_words, 0, capacity, false};
+    struct sealing sealing = {context->sealed_words, 0, capacity, is_for_wait, false};
     while (frame != context->top) {
         frame += frame->to_next;
         sealing.count = first_word_of(frame);
         seal_caller(&sealing, context, frame);
+        if (sealing.is_incomplete)
+            return false;
         frame->sealed_end = (uint32_t)sealing.count;
         frame->flags |= FRAME_SEALED;
         IN_ORDER();
         frame->caller_top |= FRAME_TOP_FLAGGED;
     }
+    return true;
+}
+
+void returns_seal(struct context *context)
+{
+    seal_frames(context, false);
 }
 
 static _Noreturn void report(const struct sealed_word *word, union compartment_word owner,
@@ -172,7 +216,7 @@ static _Noreturn void report(const struct sealed_word *word, union compartment_w
                    is_return ? "return address" : "register", is_return ? " into " : "",
                    is_return ? (*site_name(&names) ? site_name(&names) : "a crossing") : "",
                    index < STACK_NATIVE ? "a signal" : compartment_of_stack(index)->name,
-                   (uintptr_t)word->place, *word->place, callee);
+                   word->place & ~GUESSED, word_now(word), callee);
 }
 
 void returns_check(const struct context *context, struct trusted_frame *frame)
@@ -182,7 +226,7 @@ void returns_check(const struct context *context, struct trusted_frame *frame)
     const struct sealed_word *word = context->sealed_words + first_word_of(frame);
     for (const struct sealed_word *end = context->sealed_words + frame->sealed_end; word < end;
          word++)
-        if (*word->place != word->value)
+        if (word_now(word) != word->value && !is_harmless(word))
             report(word, frame->caller, object_compartment_name(frame->entered));
 }
 
@@ -206,13 +250,13 @@ size_t returns_seal_wait(const struct registers *registers, uintptr_t sp)
 {
     struct context *context = context_current();
     if (!regions_share_stacks || !threads_first()->next ||
-        !is_where_expected(context, registers->sp) || context->top == context->bottom)
+        !is_where_expected(context, registers->sp) || context->top == context->bottom ||
+        !seal_frames(context, true))
         return 0;
-    returns_seal(context);
     size_t first = context->top->sealed_end;
     if (!is_shared(word_stack_index(context->current)) || first + WAIT_WORDS > capacity_of(context))
         return 0;
-    struct sealing sealing = {context->sealed_words + first, 0, WAIT_WORDS, true};
+    struct sealing sealing = {context->sealed_words + first, 0, WAIT_WORDS, true, false};
     seal_all(&sealing, sp, registers->sp - RED_ZONE_BYTES);
     if (!(frame_flags(context->top) & FRAME_SIGNAL))
         seal_calls(&sealing, &registers->saved, registers->sp, context->top->callee_sp);
@@ -224,7 +268,7 @@ void returns_check_wait(size_t count)
     const struct context *context = context_current();
     for (size_t i = 0; i < count; i++) {
         const struct sealed_word *word = &context->sealed_words[context->top->sealed_end + i];
-        if (*word->place != word->value)
+        if (word_now(word) != word->value)
             report(word, context->current, "the kernel");
     }
 }

@@ -26,6 +26,14 @@ static bool is_variable(const struct object *object, uintptr_t address)
     return data && address - object->base - data->address < data->size;
 }
 
+/* Pointing elsewhere then gains nothing. A buffer that was given to setvbuf is such a variable. */
+static bool is_writable(uintptr_t address)
+{
+    uint32_t region = range_region_at(address);
+    return region != NO_REGION && region >= FIRST_OWNED_REGION &&
+           region_level(region, context_current()->role) == LEVEL_WRITE;
+}
+
 /*
  * A table of functions needs relocating, or else starts with one. A variable, such as a stream, may
  * lead to one too; but clearing a pointer to it, as std::cin.tie(nullptr) does, leads nowhere.
@@ -36,7 +44,7 @@ static bool leads_to_code(uintptr_t word, bool is_cleared)
     if (!object || object == object_loader())
         return is_link_map(word);
     if (is_variable(object, word))
-        return !is_cleared;
+        return !is_cleared && !is_writable(word);
     return (object_segment_flags(object, word) & PF_W) ||
            (memory_is_readable(word) &&
             object_is_code(*(const uintptr_t *)align_down(word, sizeof word)));
@@ -70,12 +78,12 @@ static bool may_fill(const struct access *access)
     return true;
 }
 
-static void require_fillable(uintptr_t address, uint32_t role)
+static bool is_guarded_destination(uintptr_t address, uint32_t role)
 {
     struct access access = {
         .address = address, .level = LEVEL_WRITE, .role = role, .region = range_region_at(address)};
-    if (access.region == REGION_LOADER || (region_is_runtimes(access.region) && !may_fill(&access)))
-        deny_outright(address, 0);
+    return access.region == REGION_LOADER ||
+           (region_is_runtimes(access.region) && !may_fill(&access));
 }
 
 uint32_t runtime_data_role_for(const struct compartment *callee, uint8_t traits,
@@ -84,8 +92,8 @@ uint32_t runtime_data_role_for(const struct compartment *callee, uint8_t traits,
     uint32_t role = context_current()->role;
     if (!(roles[role].flags & ROLE_IS_CONFINED))
         return role_on_entering(role, callee);
-    if (traits & GATE_FILLS_FIRST)
-        require_fillable(first_argument, role);
+    if ((traits & GATE_FILLS_FIRST) && is_guarded_destination(first_argument, role))
+        deny_outright(first_argument, 0);
     return callee->serves && (traits & GATE_KEEPS_RIGHTS) ? role : role_on_entering(role, callee);
 }
 
@@ -103,8 +111,11 @@ static uint8_t running_traits(void)
 /* Loading a locale's tables starts with a lock, or with a variable that the instruction names. */
 void runtime_data_on_fault(const struct access *access)
 {
-    if ((running_traits() & GATE_LOADS_LOCALE) && object_at(access->address) &&
-        arch_locks_or_names(access->pc, access->address))
+    if (!(running_traits() & GATE_LOADS_LOCALE) || !object_at(access->address) ||
+        !arch_locks_or_names(access->pc, access->address))
+        return;
+    /* So does %m, which must not open the way to a destination. */
+    if (!is_guarded_destination(context_current()->top->first_argument, access->role))
         context_current()->role |= 1;
 }
 

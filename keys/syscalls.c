@@ -85,8 +85,9 @@ static bool opens_file(int number)
            syscall_is_old_open(number);
 }
 
-/* The kernel's name for the file is used, so no link or relative path hides it. */
-static const char *forbidden_file(int fd)
+/* The kernel's name for the file is used, so no link or relative path hides it. Its frame is too
+ * large to be sealed with its caller's. */
+static __attribute__((noinline)) const char *forbidden_file(int fd)
 {
     struct statfs system = {0};
     struct stat status = {0};

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "keys/own_copies.h"
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/signals.h"
 #include "policy/builtin.h"
@@ -140,7 +141,7 @@ static void check_callback(const struct call *call, uintptr_t function)
     struct call handed = *call;
     handed.object = object_at(function);
     uintptr_t stub = handed.object ? object_stub_of(handed.object, function) : 0;
-    if (!stub)
+    if (!stub || own_copy_to_call(call->caller, stub + GATE_BODY, 0))
         return;
     handed.body = stub + GATE_BODY;
     const struct compartment *owner =

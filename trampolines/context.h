@@ -44,7 +44,11 @@ struct trusted_frame {
     uintptr_t callee_sp;  /* On entry. */
     /* The quick path writes none of the rest. */
     union compartment_word callee;
-    uintptr_t resting_top; /* The top of the caller's stack while the callee runs. */
+    union {
+        uintptr_t
+            resting_top; /* What the top of the caller's stack is to be while the callee runs; */
+        uintptr_t first_argument; /* and once it does, with protection keys, this. */
+    };
     uint32_t argument_bytes;
     uint32_t sealed_end; /* This and `to_next` belong to keys/returns.c. */
     /* With protection keys, every path writes `flags` and the last two. */

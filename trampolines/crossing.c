@@ -150,16 +150,16 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
     return frame;
 }
 
-static uint32_t choose_role(const struct call *call, const struct compartment *callee)
+/* `registrant` is the role that registered the callee as a destructor, or 0. */
+static uint32_t choose_role(const struct call *call, const struct compartment *callee,
+                            uint32_t registrant)
 {
     uint8_t traits = gate_record_of(call->body)->traits;
-    uintptr_t first = call->registers->arguments[0];
     if (traits & GATE_TAKES_DESTRUCTOR)
         destructors_note(call->registers);
-    uint32_t role = callee->serves && call->caller == libc_compartment()
-                        ? destructors_take(call->body, first)
-                        : 0;
-    return role ? role : runtime_data_role_for(callee, traits, first);
+    return registrant && callee->serves
+               ? registrant
+               : runtime_data_role_for(callee, traits, call->registers->arguments[0]);
 }
 
 /* The thread's own stack is common, so what is saved there is always sealed; as are the runtime's
@@ -188,8 +188,14 @@ static struct trusted_frame *enter(struct registers *registers)
         return NULL;
 
     bool crosses = context->current.id != callee.id;
+    bool has_copies = keys_are_on && (gate->traits & GATE_HAS_COPIES);
+    uintptr_t first = registers->arguments[0];
+    uint32_t registrant = call.caller == libc_compartment() && crosses &&
+                                  (has_copies || compartment_of(callee)->serves)
+                              ? destructors_take(call.body, first)
+                              : 0;
     uintptr_t own =
-        crosses && (gate->traits & GATE_HAS_COPIES) ? own_copy_to_call(call.caller, call.body) : 0;
+        crosses && has_copies && !registrant ? own_copy_to_call(call.caller, call.body, first) : 0;
     if (own) {
         registers->pc = own;
         return NULL;
@@ -208,7 +214,7 @@ static struct trusted_frame *enter(struct registers *registers)
     if (trace_is_on)
         trace_call(context, &call, compartment_of(callee));
     bool is_on_native_stack = word_stack_index(context->current) == STACK_NATIVE;
-    uint32_t role = keys_are_on ? choose_role(&call, compartment_of(callee)) : 0;
+    uint32_t role = keys_are_on ? choose_role(&call, compartment_of(callee), registrant) : 0;
     struct trusted_frame *frame = cross(context, &call, callee, role);
     if (keys_are_on)
         change_role(compartment_of(callee), role, is_on_native_stack);

@@ -27,7 +27,9 @@ void one_call_thrower(const char *where, int *secret, void (*thrower)())
     Writer writer{place.find("destructor") == 0 ? secret : &own};
     try {
         thrower();
-    } catch (const std::exception &) {
+    } catch (const std::exception &error) {
+        if (std::strcmp(error.what(), "thrown") != 0)
+            return;
         if (place.find("handler") == 0)
             *static_cast<volatile int *>(secret) = 1;
         throw;

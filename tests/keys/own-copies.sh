@@ -7,6 +7,8 @@ check_copies() {
     protect one confined
     stopped 'writing the data of main from one' call
     stopped 'writing the data of main from one' pointer
+    stopped 'writing the data of main from one' thread
+    allowed exit
     protect one private
     allowed keep
 }

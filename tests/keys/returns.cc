@@ -1,5 +1,6 @@
 // ./main ROUTE: libone is handed a local variable, and writes past it into what is saved above.
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <unistd.h>
 
@@ -34,6 +35,18 @@ static void reached()
     _exit(0);
 }
 
+// With a variable size and a large alignment, GCC describes the frame by an expression.
+static NOINLINE void relay(const char *route, uintptr_t *out, uintptr_t old, uintptr_t replacement,
+                           void (*then)())
+{
+    alignas(64) volatile char aligned[64];
+    auto *sized = static_cast<volatile char *>(__builtin_alloca(std::strlen(route)));
+    aligned[0] = sized[0] = 0;
+    __asm__ volatile("" : : "r"(aligned), "r"(sized) : "memory");
+    one_overrun(route, out, old, replacement, then);
+    aligned[0] = aligned[0] + sized[0];
+}
+
 static NOINLINE uintptr_t lend(const char *route)
 {
     uintptr_t result = 0;
@@ -41,8 +54,11 @@ static NOINLINE uintptr_t lend(const char *route)
     bool is_register = std::strcmp(route, "register") == 0 || std::strcmp(route, "throw") == 0;
     // This makes it save its caller's value.
     __asm__ volatile("xor %%r15d, %%r15d" : : : "r15");
-    one_overrun(route, &result, is_register ? MARK : old, reinterpret_cast<uintptr_t>(reached),
-                std::strcmp(route, "callback") == 0 ? reached : nullptr);
+    // What an earlier call may have left there.
+    result = old;
+    (std::getenv("REALIGN") ? relay : one_overrun)(
+        route, &result, is_register ? MARK : old, reinterpret_cast<uintptr_t>(reached),
+        std::strcmp(route, "callback") == 0 ? reached : nullptr);
     return result;
 }
 

@@ -10,5 +10,7 @@ check_routes() {
     stopped 'changing a saved return address' callback
     stopped 'changing a saved register on the stack' register
     stopped 'changing a saved register on the stack' throw
+    REALIGN=yes allowed plain
+    REALIGN=yes stopped 'changing a saved register on the stack' register
 }
 ways='lazy fixed hardened split' each_way check_routes

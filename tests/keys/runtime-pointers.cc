@@ -56,6 +56,8 @@ static long write_by(const char *route, char *place, int fd)
         return memcpy(place, "ab", size) != nullptr;
     if (is(route, "snprintf"))
         return snprintf(place, size, "%zx", size + 0xa0);
+    if (is(route, "message"))
+        return snprintf(place, size, "%m");
     if (is(route, "sscanf"))
         return sscanf("ab", "%2s", place);
     if (is(route, "strtol"))

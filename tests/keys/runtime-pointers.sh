@@ -9,7 +9,7 @@ check_routes() {
     for target in handler stdin file tie exception; do
         stopped "$changing" $target store
     done
-    for route in memcpy snprintf sscanf strtol fread fgets; do
+    for route in memcpy snprintf message sscanf strtol fread fgets; do
         stopped "$changing" handler $route
     done
     for route in snprintf fread; do

@@ -46,6 +46,10 @@ static void throw_objects()
 
 static void use_streams()
 {
+    static char buffer[64];
+    FILE *file = tmpfile();
+    CHECK(setvbuf(file, buffer, _IOFBF, sizeof buffer) == 0);
+    CHECK(putc_unlocked('a', file) == 'a' && putc_unlocked('b', file) == 'b' && fclose(file) == 0);
     std::cin.tie(nullptr);
     std::ostringstream text;
     auto *console = std::cout.rdbuf(text.rdbuf());

@@ -81,6 +81,13 @@ static __attribute__((force_align_arg_pointer)) void reached(void)
     _exit(write(STDOUT_FILENO, "reached\n", 8) != 8);
 }
 
+/* The kernel may write over what only looks like a return address, from the vDSO too. */
+static NOINLINE void fill_stale_local(void)
+{
+    struct timespec time = {(time_t)reached, (long)reached};
+    CHECK(clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time) == 0);
+}
+
 static NOINLINE bool lend(const char *frame)
 {
     Dl_info libc;
@@ -100,6 +107,8 @@ static NOINLINE bool lend(const char *frame)
 int main(int count, char **words)
 {
     CHECK(count == 2 && lend(words[1]));
+    start_thread(wait_forever, 0);
+    fill_stale_local();
     puts(strcmp(words[1], "none") == 0 ? "reached" : "unchanged");
 }
 #endif

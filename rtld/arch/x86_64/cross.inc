@@ -147,6 +147,9 @@ cloison_quick:
 
 /* Stack: the callee's, at its arguments. Current: the callee. Holds: arguments; r11; rbp, the frame. */
 .Lenter:
+        .if     KEYED
+        mov     %rdi, FRAME_FIRST_ARGUMENT(%rbp)
+        .endif
         close_rights %r12
         clear_for_callee
         .cfi_endproc

@@ -29,7 +29,7 @@
 #define GATE_LOADER_CALLS 1
 /* These three apply to a confined caller (keys/runtime_data.h). */
 #define GATE_KEEPS_RIGHTS 2      /* It has no state of its own to write, */
-#define GATE_LOADS_LOCALE 4      /* except when it first needs a part of the locale. */
+#define GATE_LOADS_LOCALE 4      /* except for locks and tables of the locale. */
 #define GATE_FILLS_FIRST 8       /* It has state, and writes where its first argument points. */
 #define GATE_HAS_COPIES 16       /* keys/own_copies.h */
 #define GATE_TAKES_DESTRUCTOR 32 /* keys/destructors.h */

@@ -29,6 +29,7 @@ AT(trusted_frame, caller_top, FRAME_CALLER_TOP);
 AT(trusted_frame, callee_sp, FRAME_CALLEE_SP);
 AT(trusted_frame, callee, FRAME_CALLEE);
 AT(trusted_frame, resting_top, FRAME_RESTING_TOP);
+AT(trusted_frame, first_argument, FRAME_FIRST_ARGUMENT);
 AT(trusted_frame, argument_bytes, FRAME_ARGUMENT_BYTES);
 AT(trusted_frame, flags, FRAME_FLAGS);
 AT(trusted_frame, caller_role, FRAME_CALLER_ROLE);

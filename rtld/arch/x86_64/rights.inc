@@ -79,5 +79,9 @@
         mov     FRAME_CALLER_ROLE(%rbp), %r14d
         testl   $ROLE_WRITES_STACKS, (%r12, %r14, ROLE_BYTES)
         jnz     .Lundo                          /* or checked */
+        test    $1, %r14b
+        jz      9f
+        testb   $GATE_HAS_COPIES, RECORD_TRAITS - GATE_BODY(%r11)
+        jnz     .Lundo                          /* the C runtime's client may have its own */
 9:
 .endm
