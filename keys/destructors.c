@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "keys/keyring.h"
 #include "keys/own_copies.h"
+#include "policy/glob.h"
 #include "rtld/shortage.h"
 
 #define MOST_DESTRUCTORS (1UL << 20)
@@ -24,13 +25,6 @@ static void add(struct destructor destructor)
     keys_unlock(mask);
 }
 
-/* Every user of <iostream> registers this, and the last one to run acts for them all. */
-static bool flushes_streams(uintptr_t body)
-{
-    return text_after(object_function_name(gate_part_of(body)->object, body),
-                      "_ZNSt8ios_base4Init");
-}
-
 static uintptr_t body_of(uintptr_t function)
 {
     const struct object *object = object_at(function);
@@ -45,12 +39,24 @@ void destructors_note(struct registers *registers)
     uintptr_t own = body ? own_copy_to_call(role_holder(role), body, 0) : 0;
     if (own)
         body = body_of(*function = own);
-    if (!body)
-        return;
     const struct compartment *owner = compartment_at(*function);
-    if (owner && owner->serves ? owner != libc_compartment() && !flushes_streams(body)
-                               : gate_record_of(body)->traits & GATE_HAS_COPIES)
+    bool may_change_role = body ? (gate_record_of(body)->traits & GATE_HAS_COPIES) ||
+                                      (owner && owner->serves && owner != libc_compartment())
+                                : object_at(*function) == objects_first();
+    if (may_change_role)
         add((struct destructor){body, registers->arguments[1], role | 1});
+}
+
+static bool is_named(uintptr_t body, const char *glob)
+{
+    return policy_glob_match(glob, object_function_name(gate_part_of(body)->object, body));
+}
+
+/* In a program at a fixed address, the function's address is a PLT entry, which has no gate. */
+static bool matches(const struct destructor *destructor, uintptr_t body, uintptr_t argument)
+{
+    return destructor->argument == argument &&
+           (destructor->body ? destructor->body == body : is_named(body, "_Z*D[12]Ev"));
 }
 
 /* They mostly run in the reverse order. */
@@ -60,11 +66,12 @@ uint32_t destructors_take(uintptr_t body, uintptr_t argument)
         return 0;
     uint64_t mask = keys_lock();
     size_t end = count;
-    while (end && (destructors[end - 1].body != body || destructors[end - 1].argument != argument))
+    while (end && !matches(&destructors[end - 1], body, argument))
         end--;
     uint32_t role = end ? destructors[end - 1].role : 0;
     if (end)
         destructors[end - 1] = destructors[--count];
     keys_unlock(mask);
-    return role;
+    /* Every user of <iostream> registers this one, and the last to run acts for them all. */
+    return role && !is_named(body, "_ZNSt8ios_base4Init*") ? role : 0;
 }
