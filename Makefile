@@ -10,8 +10,8 @@ ARCH := x86_64
 CFLAGS ?= -O2 -g
 # CI sets WERROR=-Werror; a newer compiler's warnings should not stop a user.
 WERROR ?=
-PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra $(WERROR) -I. -Iinclude \
-	-Irtld/arch/$(ARCH) -DCLOISON_VERSION='"$(VERSION)"'
+PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra $(WERROR) -I. -Irtld/libcloison \
+	$(addprefix -I,base/$(ARCH) formats/$(ARCH) rtld/arch/$(ARCH)) -DCLOISON_VERSION='"$(VERSION)"'
 
 # $(call hosted,SOURCES): objects for the tools, which link the C library.
 hosted = $(patsubst %,$(BUILD)/obj/hosted/%.o,$(basename $(1)))
@@ -29,10 +29,9 @@ PRODUCTS :=
 all:
 
 # Libraries come first: the others name their objects.
-LIBRARY_MODULES := $(wildcard base/module.mk policy/module.mk embed/module.mk launch/module.mk \
-	machine/module.mk purecap/module.mk)
+LIBRARY_MODULES := $(addsuffix /module.mk,base formats policy launch tools/lib purecap)
 include $(LIBRARY_MODULES)
-include $(filter-out $(LIBRARY_MODULES),$(sort $(wildcard */module.mk */*/module.mk)))
+include $(filter-out $(LIBRARY_MODULES),$(sort $(wildcard */module.mk */*/module.mk tests/fuzz/*/module.mk)))
 
 all: $(PRODUCTS)
 

@@ -2,8 +2,8 @@
 #ifndef LAUNCH_HELPER_H
 #define LAUNCH_HELPER_H
 
+#include "formats/session.h"
 #include "launch/bytes.h"
-#include "launch/session.h"
 
 /* The variables in which the helper finds the numbers of its descriptors. */
 #define HELPER_OUTPUT "OUTPUT"

@@ -4,6 +4,8 @@
 
 #include "base/sys.h"
 #include "base/text.h"
+#include "launch/log_file.h"
+#include "launch/session.h"
 #include "policy/builtin.h"
 #include "policy/decide.h"
 #include "policy/shares.h"

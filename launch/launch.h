@@ -7,6 +7,7 @@
 
 #include <stddef.h>
 
+#include "formats/session.h"
 #include "launch/program.h"
 #include "launch/session.h"
 

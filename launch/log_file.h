@@ -5,15 +5,7 @@
 #ifndef LAUNCH_LOG_FILE_H
 #define LAUNCH_LOG_FILE_H
 
-#include <linux/limits.h>
-#include <stdbool.h>
-#include <stdint.h>
-
-struct log_file {
-    uint64_t device, inode;
-    int fd;
-    char path[PATH_MAX]; /* To open it again by if the program closes it. Empty if not in use. */
-};
+#include "formats/session.h"
 
 /* Takes over an open file. Returns 0, or a negated errno. */
 long log_file_adopt(struct log_file *log, int fd);

@@ -5,7 +5,7 @@
 
 #include "base/sys.h"
 #include "base/text.h"
-#include "machine/target.h"
+#include "formats/purecap/target.h"
 
 /* The kernel's limits on #! lines. */
 #define SCRIPT_LINE_BYTES 256

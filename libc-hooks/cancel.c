@@ -4,10 +4,10 @@
  */
 #include <unwind.h>
 
-#include "keys/jumps.h"
-#include "keys/keys.h"
 #include "libc-hooks/cleanups.h"
 #include "libc-hooks/hooks.h"
+#include "rtld/keys/jumps.h"
+#include "rtld/keys/keys.h"
 #include "trampolines/follow.h"
 
 /* The same in every thread. A namespace with a libc of its own has an unwinder of its own too. */

@@ -5,7 +5,7 @@
 #ifndef LIBC_HOOKS_CLEANUPS_H
 #define LIBC_HOOKS_CLEANUPS_H
 
-#include "rtld/object.h"
+#include "rtld/core/object.h"
 
 /* Runs the handlers in frames that are newer than the one with this stack pointer. */
 void cleanups_run_until(const struct object *libc, uintptr_t sp);

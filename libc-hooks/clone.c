@@ -2,19 +2,19 @@
 #include <linux/sched.h>
 #include <string.h>
 
-#include "heap/heap.h"
-#include "keys/keyring.h"
-#include "keys/keys.h"
-#include "keys/ranges.h"
-#include "keys/regions.h"
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/overflow.h"
 #include "libc-hooks/signal_stack.h"
 #include "libc-hooks/signals.h"
-#include "rtld/lock.h"
-#include "rtld/memory.h"
-#include "rtld/stats.h"
-#include "rtld/syscall_gate.h"
+#include "rtld/core/lock.h"
+#include "rtld/core/memory.h"
+#include "rtld/core/stats.h"
+#include "rtld/core/syscall_gate.h"
+#include "rtld/heap/heap.h"
+#include "rtld/keys/keyring.h"
+#include "rtld/keys/keys.h"
+#include "rtld/keys/ranges.h"
+#include "rtld/keys/regions.h"
 
 struct request {
     uint64_t flags;

@@ -1,9 +1,9 @@
 /* ucontext coroutines. Their crossings get floating contexts (trampolines/context.h). */
-#include "keys/jumps.h"
-#include "keys/keys.h"
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/signals.h"
-#include "rtld/object.h"
+#include "rtld/core/object.h"
+#include "rtld/keys/jumps.h"
+#include "rtld/keys/keys.h"
 #include "trampolines/follow.h"
 
 uintptr_t coroutine_return_address;

@@ -1,9 +1,9 @@
 /* The loader's functions act on their return address: for $ORIGIN, RTLD_NEXT and the namespace. */
 #include "base/text.h"
-#include "keys/keys.h"
 #include "libc-hooks/hooks.h"
-#include "rtld/access.h"
-#include "rtld/object.h"
+#include "rtld/core/access.h"
+#include "rtld/core/object.h"
+#include "rtld/keys/keys.h"
 #include "rtld/runtime.h"
 
 typedef int visit_function(struct dl_phdr_info *, size_t, void *);

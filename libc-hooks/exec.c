@@ -3,9 +3,9 @@
 #include "launch/launch.h"
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/signals.h"
-#include "rtld/memory.h"
+#include "rtld/core/memory.h"
+#include "rtld/core/stats.h"
 #include "rtld/runtime.h"
-#include "rtld/stats.h"
 
 struct request {
     int directory;

@@ -3,17 +3,17 @@
 #include <linux/prctl.h>
 #include <sys/resource.h>
 
-#include "heap/heap.h"
-#include "keys/jumps.h"
-#include "keys/keys.h"
-#include "keys/syscalls.h"
 #include "libc-hooks/overflow.h"
 #include "libc-hooks/signal_stack.h"
 #include "libc-hooks/signals.h"
-#include "rtld/object.h"
+#include "rtld/core/object.h"
+#include "rtld/core/stats.h"
+#include "rtld/core/syscall_gate.h"
+#include "rtld/heap/heap.h"
+#include "rtld/keys/jumps.h"
+#include "rtld/keys/keys.h"
+#include "rtld/keys/syscalls.h"
 #include "rtld/seal.h"
-#include "rtld/stats.h"
-#include "rtld/syscall_gate.h"
 
 /* The program's start-up code must not pass for the C runtime's. It stays on the kernel's stack. */
 bool hook_program_entry(const struct call *call)

@@ -1,8 +1,8 @@
-/* The functions and system calls that the runtime has a say in (analysis/known.h lists them). */
+/* The functions and system calls that the runtime has a say in (formats/known.h lists them). */
 #ifndef LIBC_HOOKS_HOOKS_H
 #define LIBC_HOOKS_HOOKS_H
 
-#include "analysis/known.h"
+#include "formats/known.h"
 #include "trampolines/crossing.h"
 
 /* Either way the call goes on with its registers as the hook left them. */

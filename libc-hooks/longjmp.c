@@ -1,9 +1,9 @@
 /* Every form of longjmp. setjmp needs no hook: the stack pointer that it saves names the frame. */
-#include "keys/jumps.h"
-#include "keys/keys.h"
 #include "libc-hooks/cleanups.h"
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/signals.h"
+#include "rtld/keys/jumps.h"
+#include "rtld/keys/keys.h"
 #include "trampolines/follow.h"
 
 /* Whether the function that called setjmp has returned since. */

@@ -1,9 +1,9 @@
 #include "libc-hooks/overflow.h"
 
 #include "base/text.h"
-#include "heap/world.h"
-#include "keys/keys.h"
-#include "rtld/violation.h"
+#include "rtld/core/violation.h"
+#include "rtld/heap/world.h"
+#include "rtld/keys/keys.h"
 
 /* How far past its stack's end a large frame is taken to reach. */
 #define LARGEST_FRAME_BYTES (1UL << 20)

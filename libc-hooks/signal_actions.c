@@ -1,13 +1,13 @@
 /* Keeps the program's view of signal actions and masks apart from the kernel's. */
-#include "heap/heap.h"
-#include "keys/keys.h"
 #include "libc-hooks/overflow.h"
 #include "libc-hooks/signal_stack.h"
 #include "libc-hooks/signals.h"
-#include "rtld/lock.h"
-#include "rtld/memory.h"
-#include "rtld/stats.h"
-#include "rtld/syscall_gate.h"
+#include "rtld/core/lock.h"
+#include "rtld/core/memory.h"
+#include "rtld/core/stats.h"
+#include "rtld/core/syscall_gate.h"
+#include "rtld/heap/heap.h"
+#include "rtld/keys/keys.h"
 
 #define MASK_BYTES sizeof(uint64_t)
 

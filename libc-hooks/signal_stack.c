@@ -1,13 +1,13 @@
 #include "libc-hooks/signal_stack.h"
 
 #include "base/text.h"
-#include "keys/faults.h"
-#include "keys/keyring.h"
-#include "keys/keys.h"
 #include "libc-hooks/signals.h"
-#include "rtld/memory.h"
+#include "rtld/core/memory.h"
+#include "rtld/core/syscall_gate.h"
+#include "rtld/keys/faults.h"
+#include "rtld/keys/keyring.h"
+#include "rtld/keys/keys.h"
 #include "rtld/runtime.h"
-#include "rtld/syscall_gate.h"
 
 #define SMALLEST_PROGRAM_STACK 2048
 #define STACK_AUTODISARM (1U << 31)

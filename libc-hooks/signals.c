@@ -5,15 +5,15 @@
  */
 #include "libc-hooks/signals.h"
 
-#include "heap/heap.h"
-#include "keys/keys.h"
-#include "keys/returns.h"
 #include "libc-hooks/overflow.h"
-#include "rtld/object.h"
+#include "rtld/core/object.h"
+#include "rtld/core/stats.h"
+#include "rtld/core/syscall_gate.h"
+#include "rtld/core/violation.h"
+#include "rtld/heap/heap.h"
+#include "rtld/keys/keys.h"
+#include "rtld/keys/returns.h"
 #include "rtld/runtime.h"
-#include "rtld/stats.h"
-#include "rtld/syscall_gate.h"
-#include "rtld/violation.h"
 #include "trampolines/floating.h"
 #include "trampolines/follow.h"
 

@@ -19,7 +19,7 @@ extern uint64_t signals_for_reports;
 /* By number. One counts only while the kernel has our handler for that signal. */
 struct signal_actions {
     struct kernel_sigaction of[SIGNAL_COUNT + 1];
-    uint32_t installers[SIGNAL_COUNT + 1]; /* Roles (keys/keys.h). */
+    uint32_t installers[SIGNAL_COUNT + 1]; /* Roles (rtld/keys/keys.h). */
 };
 
 void signals_start(void);

@@ -1,10 +1,10 @@
 /* What the POSIX thread functions must know of compartments' stacks. clone.c starts the threads. */
 #include <pthread.h>
 
-#include "keys/keys.h"
 #include "libc-hooks/hooks.h"
-#include "rtld/lock.h"
-#include "rtld/object.h"
+#include "rtld/core/lock.h"
+#include "rtld/core/object.h"
+#include "rtld/keys/keys.h"
 
 /* What thrd_create passes for attributes. */
 #define C11_THREAD (-1)

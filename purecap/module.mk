@@ -7,11 +7,11 @@ CHERI_TARGETS := $(shell command -v $(LLD) >/dev/null && $(CLANG) -print-targets
 	sed -n 's/^ *aarch64 .*/morello/p; s/^ *riscv64 .*/riscv/p')
 CHERI_LEFT_OUT := $(filter-out $(CHERI_TARGETS),morello riscv)
 
-PURECAP_READER_SOURCES := $(wildcard purecap/elf_*.c rtld/arch/*/relocations.c)
-PURECAP_SOURCES := $(wildcard purecap/*.c) base/text.c base/string.c rtld/denial.c $(POLICY_QUERY_SOURCES)
+PURECAP_SOURCES := $(wildcard rtld/purecap/*.c formats/purecap/elf_*.c) base/text.c base/string.c \
+	policy/denial.c $(POLICY_QUERY_SOURCES)
 # The host's headers give the constants of ELF, and the numbers of errors.
 PURECAP_FLAGS := -std=gnu11 -O2 -g -Wall -Wextra $(WERROR) -ffreestanding -fno-stack-protector -fno-pic \
-	-ffunction-sections -fdata-sections -Ipurecap/include -I. -idirafter /usr/include \
+	-ffunction-sections -fdata-sections -Irtld/purecap/include -I. -idirafter /usr/include \
 	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
 PURECAP_CONVERT := $(BUILD)/obj/purecap-convert
 PURECAP_LINK := BUILD=$(BUILD) CLANG=$(CLANG) LLD=$(LLD) purecap/toolchain/link
@@ -33,13 +33,14 @@ $(BUILD)/obj/$(1)/%.o: %.S
 	@mkdir -p $$(@D)
 	$(CLANG) $$($(1)_FLAGS) -I. -MMD -MP -c -o $$@ $$<
 
-$(BUILD)/obj/$(1)/loader.lds: purecap/loader.lds purecap/layout.h machine/board.h
+$(BUILD)/obj/$(1)/loader.lds: rtld/purecap/loader.lds formats/purecap/layout.h formats/purecap/board.h
 	@mkdir -p $$(@D)
-	$(CLANG) -E -P -x c -include purecap/layout.h -include machine/board.h \
+	$(CLANG) -E -P -x c -include formats/purecap/layout.h -include formats/purecap/board.h \
 		-DIMAGE_START=$$($(1)_IMAGE) -o $$@ $$<
 
 $(BUILD)/lib/cloison/$(1)/loader: $(BUILD)/obj/$(1)/loader.lds $(patsubst %,$(BUILD)/obj/$(1)/%.o,\
-		$(basename $(PURECAP_SOURCES) $(wildcard rtld/arch/$(1)/*.[cS])))
+		$(basename $(PURECAP_SOURCES) $(wildcard rtld/arch/$(1)/*.[cS]) \
+		formats/purecap/relocations_$(1).c))
 	@mkdir -p $$(@D)
 	$(LLD) --gc-sections -z max-page-size=4096 -o $$@ -T $$^
 

@@ -2,11 +2,11 @@
 #include <link.h>
 
 #include "base/text.h"
-#include "keys/keys.h"
-#include "keys/own_copies.h"
-#include "rtld/access.h"
-#include "rtld/bindings.h"
-#include "rtld/object.h"
+#include "rtld/core/access.h"
+#include "rtld/core/bindings.h"
+#include "rtld/core/object.h"
+#include "rtld/keys/keys.h"
+#include "rtld/keys/own_copies.h"
 #include "rtld/runtime.h"
 
 #define EXPORTED __attribute__((visibility("default")))

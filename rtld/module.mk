@@ -1,6 +1,6 @@
 RUNTIME := $(BUILD)/lib/cloison/libcloison-rtld.so
-RUNTIME_OBJECTS := $(call freestanding,$(wildcard rtld/*.c trampolines/*.c libc-hooks/*.c heap/*.c \
-	keys/*.c) \
+RUNTIME_OBJECTS := $(call freestanding,$(wildcard $(addsuffix /*.c,rtld rtld/core rtld/keys \
+	rtld/heap trampolines libc-hooks)) policy/denial.c \
 	base/string.c $(SYSCALL_NAMES_SOURCE) $(ARCH_RUNTIME_SOURCES))
 
 $(RUNTIME): $(RUNTIME_OBJECTS) $(LAUNCH_OBJECTS)

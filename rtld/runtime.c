@@ -4,15 +4,17 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "heap/heap.h"
-#include "keys/keys.h"
-#include "keys/objects.h"
 #include "launch/launch.h"
+#include "launch/log_file.h"
+#include "launch/session.h"
 #include "libc-hooks/signals.h"
-#include "rtld/object.h"
-#include "rtld/shortage.h"
-#include "rtld/stats.h"
-#include "rtld/trace.h"
+#include "rtld/core/object.h"
+#include "rtld/core/shortage.h"
+#include "rtld/core/stats.h"
+#include "rtld/core/trace.h"
+#include "rtld/heap/heap.h"
+#include "rtld/keys/keys.h"
+#include "rtld/keys/objects.h"
 
 #define OWN_FILE "/proc/self/exe"
 

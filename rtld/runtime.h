@@ -1,7 +1,7 @@
 /*
  * The runtime is an audit module (rtld-audit(7)). The system's loader maps files and looks symbols
  * up, and tells us of each object before any of its code has run. We then lay the object's plan
- * (analysis/plan.h) over it, so that each function that another compartment could reach starts with
+ * (formats/plan.h) over it, so that each function that another compartment could reach starts with
  * a jump to its gate. From there on:
  *
  *     a call       passes the gate if the function's compartment is running, and otherwise goes
@@ -15,7 +15,7 @@
 #ifndef RTLD_RUNTIME_H
 #define RTLD_RUNTIME_H
 
-#include "launch/session.h"
+#include "formats/session.h"
 #include "trampolines/thread.h"
 
 extern struct session *session;

@@ -2,9 +2,9 @@
 
 #include "base/hash.h"
 #include "base/sys.h"
-#include "keys/keys.h"
-#include "rtld/shortage.h"
-#include "rtld/violation.h"
+#include "rtld/core/shortage.h"
+#include "rtld/core/violation.h"
+#include "rtld/keys/keys.h"
 
 #define ROW_BITS 21
 #define ROW_COUNT (1UL << ROW_BITS)

@@ -2,8 +2,8 @@
 #ifndef RTLD_SEAL_H
 #define RTLD_SEAL_H
 
-#include "rtld/compartment.h"
-#include "rtld/debug.h"
+#include "formats/debug.h"
+#include "rtld/core/compartment.h"
 
 uintptr_t seal(const struct compartment *sealer, uintptr_t pointer);
 uintptr_t unseal(const struct compartment *opener, uintptr_t handle);

@@ -4,8 +4,8 @@
  */
 #include "trampolines/arguments.h"
 
-#include "rtld/memory.h"
-#include "rtld/object.h"
+#include "rtld/core/memory.h"
+#include "rtld/core/object.h"
 #include "trampolines/memo.h"
 
 /* Where the caller's frame is unknown too: in compiled code with no unwind table, */

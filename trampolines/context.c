@@ -1,9 +1,9 @@
 #include "trampolines/context.h"
 
 #include "base/text.h"
-#include "keys/regions.h"
-#include "keys/returns.h"
-#include "rtld/shortage.h"
+#include "rtld/core/shortage.h"
+#include "rtld/keys/regions.h"
+#include "rtld/keys/returns.h"
 
 #define TABLE_BYTES                                                                                \
     align_up(sizeof(struct context) + MOST_STACKS * sizeof(struct stack), PAGE_BYTES)

@@ -14,7 +14,7 @@
 #define TRAMPOLINES_CONTEXT_H
 
 #include "machine.h"
-#include "rtld/compartment.h"
+#include "rtld/core/compartment.h"
 
 /* The trampolines read and write these from assembly, and signal handlers in the middle of C. */
 #define IN_ORDER() __atomic_signal_fence(__ATOMIC_SEQ_CST)
@@ -33,7 +33,7 @@ enum frame_flag {
     FRAME_TRANSPARENT = 2, /* Scratch registers pass both ways. */
     FRAME_RELEASES = 4,    /* The first of a floating context. */
     FRAME_SIGNAL = 8,      /* An interruption, not a call. The frame below it is skipped. */
-    FRAME_SEALED = 16,     /* What its caller has saved is to be checked (keys/returns.h). */
+    FRAME_SEALED = 16,     /* What its caller has saved is to be checked (rtld/keys/returns.h). */
 };
 
 struct trusted_frame {
@@ -50,7 +50,7 @@ struct trusted_frame {
         uintptr_t first_argument; /* and once it does, with protection keys, this. */
     };
     uint32_t argument_bytes;
-    uint32_t sealed_end; /* This and `to_next` belong to keys/returns.c. */
+    uint32_t sealed_end; /* This and `to_next` belong to rtld/keys/returns.c. */
     /* With protection keys, every path writes `flags` and the last two. */
     uint16_t flags, to_next;
     uint32_t caller_role;
@@ -70,7 +70,7 @@ struct context {
     bool is_floating;
     uint32_t pool_index, pool_next; /* These two lines belong to floating.c. */
     uintptr_t pool_uses, anchor, anchor_mark;
-    uint32_t role; /* Whose rights apply (keys/keys.h). */
+    uint32_t role; /* Whose rights apply (rtld/keys/keys.h). */
     struct sealed_word *sealed_words;
     struct stack stacks[];
 };

@@ -3,8 +3,8 @@
 #include <sys/uio.h>
 
 #include "base/text.h"
-#include "keys/keys.h"
-#include "rtld/shortage.h"
+#include "rtld/core/shortage.h"
+#include "rtld/keys/keys.h"
 
 #define FRAME_COUNT 32768
 #define STACK_BYTES (8UL << 20)

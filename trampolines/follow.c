@@ -1,11 +1,11 @@
 #include "trampolines/follow.h"
 
 #include "base/text.h"
-#include "keys/keys.h"
-#include "rtld/object.h"
-#include "rtld/shortage.h"
-#include "rtld/syscall_gate.h"
-#include "rtld/violation.h"
+#include "rtld/core/object.h"
+#include "rtld/core/shortage.h"
+#include "rtld/core/syscall_gate.h"
+#include "rtld/core/violation.h"
+#include "rtld/keys/keys.h"
 #include "trampolines/floating.h"
 
 bool follow_is_carved(const struct thread *thread, uintptr_t sp)

@@ -1,6 +1,6 @@
 #include "trampolines/memo.h"
 
-#include "analysis/plan.h"
+#include "formats/plan.h"
 #include "machine.h"
 
 _Static_assert(SITE_FROM_SP == PLAN_FRAME_FROM_SP && SITE_FROM_FP == PLAN_FRAME_FROM_FP, "kinds");

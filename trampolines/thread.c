@@ -3,9 +3,9 @@
 #include <sys/resource.h>
 
 #include "base/text.h"
-#include "keys/keyring.h"
-#include "rtld/lock.h"
-#include "rtld/shortage.h"
+#include "rtld/core/lock.h"
+#include "rtld/core/shortage.h"
+#include "rtld/keys/keyring.h"
 #include "trampolines/floating.h"
 
 /* A thread's memory: its state, then its outside context, its home, and its signal stack. */

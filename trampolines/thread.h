@@ -15,14 +15,14 @@ struct thread_plan {
     union compartment_word stack_owner; /* Who gets a stack that the program supplied; or zero. */
 };
 
-/* An instruction that is being let through with more rights (keys/faults.c). */
+/* An instruction that is being let through with more rights (rtld/keys/faults.c). */
 struct step {
     uint32_t opened;
     uint8_t exemption, word_count;
     uintptr_t pc, first_word, before[9];
 };
 
-/* A jump that is under way (keys/jumps.c). */
+/* A jump that is under way (rtld/keys/jumps.c). */
 struct jump_state {
     uintptr_t landing_pad;
     struct trusted_frame *unwound;
@@ -48,7 +48,7 @@ struct thread {
 
     struct heap_thread *heap; /* This belongs to heap/. */
 
-    /* These belong to rtld/syscall_gate.c. */
+    /* These belong to rtld/core/syscall_gate.c. */
     char syscall_selector;
     bool is_gate_armed;
     const struct compartment *creator;

@@ -2,12 +2,12 @@
 #include <cloison.h>
 #include <unwind.h>
 
-#include "keys/jumps.h"
-#include "keys/keys.h"
 #include "libc-hooks/hooks.h"
-#include "rtld/access.h"
-#include "rtld/object.h"
-#include "rtld/violation.h"
+#include "rtld/core/access.h"
+#include "rtld/core/object.h"
+#include "rtld/core/violation.h"
+#include "rtld/keys/jumps.h"
+#include "rtld/keys/keys.h"
 #include "trampolines/follow.h"
 
 /*

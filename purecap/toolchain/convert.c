@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "purecap/elf_file.h"
+#include "formats/purecap/elf_file.h"
 #include "purecap/toolchain/slots.h"
 
 #define C64_BIT 1

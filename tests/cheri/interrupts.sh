@@ -59,5 +59,5 @@ check() {
     ((status == 128 + 14)) || fail "an unhandled alarm gives status $status"
 }
 
-cc -O1 -Wall -Wextra -I"$ROOT" -o stepper "$HERE/stepper.c" "$BUILD/obj/libmachine.a" -lm -lm
+cc -O1 -Wall -Wextra -I"$ROOT" -o stepper "$HERE/stepper.c" "$BUILD/obj/libtools.a" -lm -lm
 on_each_target check

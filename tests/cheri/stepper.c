@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "machine/machine.h"
-#include "purecap/debug.h"
+#include "formats/purecap/debug.h"
+#include "tools/lib/machine/machine.h"
 
 #define PATIENCE 20000000
 #define IMAGE_BYTES (16 << 20)

@@ -8,5 +8,5 @@ source "$(dirname "$0")/../lib.sh"
 MAKEFLAGS='' make -s -C "$ROOT" -o "$BUILD/generated/policy_builtin.c" BUILD="$BUILD" \
     FUZZ_FOLDER="$PWD/fuzz" FUZZ_CFLAGS=-O0 fuzz-programs
 mapfile -t targets < <(find fuzz -maxdepth 1 -type f -printf '%f\n')
-"$ROOT/fuzz/run" fuzz "${targets[@]}" -seed=1 -runs=2000 | tee report
+"$ROOT/tests/fuzz/targets/run" fuzz "${targets[@]}" -seed=1 -runs=2000 | tee report
 (($(grep -Ec ': 2000 inputs, [0-9]{2,} edges, no fault' report) >= 4))

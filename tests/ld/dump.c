@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "embed/reader.h"
+#include "formats/embed/reader.h"
 
 static const char *owner_name(const struct embed_view *view, uint32_t owner)
 {

@@ -6,7 +6,7 @@ LINKER_FOLDER=$(cloison-ld --print-dir)
 DUMP=${TEST_FIXTURES:-$SCRATCH}/dump-table
 if [[ ! -e $DUMP ]]; then
     mkdir -p "${DUMP%/*}"
-    gcc -I"$ROOT" -o "$DUMP.$$" "$HERE/dump.c" "$ROOT/embed/reader.c" -lelf
+    gcc -I"$ROOT" -o "$DUMP.$$" "$HERE/dump.c" "$ROOT/formats/embed/reader.c" -lelf
     mv "$DUMP.$$" "$DUMP"
 fi
 

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "machine/capability.h"
+#include "tools/lib/machine/capability.h"
 
 #define ROUNDS 100000
 #define CHECK(condition)                                                                           \

@@ -1,7 +1,7 @@
 /* Drives the image of control.S through the C interface. */
 #include <stdlib.h>
 
-#include "machine/machine.h"
+#include "tools/lib/machine/machine.h"
 
 #define CHECK(condition)                                                                           \
     ((condition) ? (void)0 : (printf("line %d: %s\n", __LINE__, #condition), exit(1)))

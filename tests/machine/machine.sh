@@ -36,5 +36,5 @@ boot() {
 # build_driver NAME: a host program, from NAME.c and the machine.
 build_driver() {
     gcc -std=gnu11 -D_GNU_SOURCE -O1 -Wall -Wextra -Werror -I"$ROOT" "$HERE/$1.c" \
-        "$BUILD/obj/libmachine.a" -lm -o "$1"
+        "$BUILD/obj/libtools.a" -lm -o "$1"
 }

@@ -3,7 +3,7 @@
  * hexadecimal. c28 holds the root capability, x27 where an exception resumes, and x26, x25 and c24
  * what it left in ESR, FAR and CELR. Checks use x20 to x22. Registers are given by number.
  */
-#include "machine/board.h"
+#include "formats/purecap/board.h"
 
 #define DATA (MORELLO_RAM + 0x600000)
 

@@ -3,7 +3,7 @@
  * s11 holds the root capability, s10 where a trap resumes, and s9, s8 and s7 what it left in
  * mcause, mtval and MEPCC. Checks use t4 to t6.
  */
-#include "machine/board.h"
+#include "formats/purecap/board.h"
 
 #define DATA (RISCV_RAM + 0x200000)
 

@@ -1,5 +1,5 @@
 /* Calls compute at EL1, with a stack, and exits with 0. */
-#include "machine/board.h"
+#include "formats/purecap/board.h"
 
     .globl _start, put, leave
 _start:

@@ -1,5 +1,5 @@
 /* Prints the merged policy of some files, or the reader's complaint. */
-#include "policy/reader.h"
+#include "policy/files/reader.h"
 
 #include <stdio.h>
 #include <stdlib.h>

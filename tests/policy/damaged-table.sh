@@ -3,5 +3,5 @@
 source "$(dirname "$0")/policy.sh"
 
 build_driver damaged-table -fsanitize=address,undefined -fno-sanitize-recover=all \
-    "$ROOT"/policy/{glob,search,validate,query,decide,json_writer}.c
+    "$ROOT"/policy/{glob,search,validate,query,decide,files/json_writer}.c
 ASAN_OPTIONS=detect_leaks=0 ./damaged-table "$HERE/samples/everything.json"

@@ -3,8 +3,8 @@
 
 #include "policy/builtin.h"
 #include "policy/decide.h"
-#include "policy/memory.h"
-#include "policy/reader.h"
+#include "policy/files/memory.h"
+#include "policy/files/reader.h"
 #include "tests/support/harness.h"
 
 /* Single quotes stand for double ones. The table is never freed. */

@@ -7,7 +7,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 # library's own objects.
 build_driver() {
     cc -std=gnu11 -D_GNU_SOURCE -O1 -g -Wall -Wextra -I"$ROOT" -o "$1" "$HERE/$1.c" "${@:2}" \
-        "$BUILD/obj/libpolicy.a" -lcjson
+        "$BUILD/obj/libtools.a" -lcjson
 }
 
 # refuses TEXT PLACE CAUSE: ./canonical fails on TEXT at LINE:COLUMN with a fixed string.

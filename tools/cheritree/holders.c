@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/types.h"
 
 /* A longer expression starts afresh, from the name of a type. */

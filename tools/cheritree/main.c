@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/process/source.h"
 #include "tools/cheritree/purecap/source.h"
 #include "tools/cheritree/report/output.h"

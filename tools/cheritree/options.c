@@ -10,7 +10,7 @@
 
 #include "base/sys.h"
 #include "base/text.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/report/output.h"
 
 #define SEE_HELP "; `cheritree --help` shows how"

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "analysis/list.h"
+#include "tools/lib/list.h"
 
 enum permission {
     MAY_READ = 1,

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/ranges.h"
 
 char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);

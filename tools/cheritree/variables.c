@@ -3,11 +3,11 @@
 #include <dwarf.h>
 #include <string.h>
 
-#include "analysis/list.h"
 #include "base/text.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/ranges.h"
 #include "tools/cheritree/types.h"
+#include "tools/lib/list.h"
 
 /* A larger structure is returned through a pointer, which takes the first register. */
 #define LARGEST_RESULT_BYTES 16

@@ -1,14 +1,15 @@
-/* Writes an object's plan (analysis/plan.h). */
+/* Writes an object's plan (formats/plan.h). */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/tables.h"
 #include "base/sys.h"
 #include "base/text.h"
 #include "launch/helper.h"
 #include "tools/cloison-helper/cache.h"
 #include "tools/cloison-helper/commands.h"
+#include "tools/lib/analysis/tables.h"
+#include "tools/lib/output.h"
 
 /* The kernel caches a large write in large pages, and a process would then map 2 MiB at a touch. */
 #define LARGEST_WRITE_BYTES (32 * 1024UL)

@@ -8,10 +8,10 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "analysis/list.h"
 #include "base/hash.h"
 #include "base/sys.h"
 #include "base/text.h"
+#include "tools/lib/list.h"
 
 #define MOST_BYTES (2ULL << 30)
 #define KEY_DIGITS 16

@@ -2,9 +2,6 @@
 #ifndef HELPER_COMMANDS_H
 #define HELPER_COMMANDS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
 /* PATH KEY CACHE-FILE: plans the object on the input, into the cache or else onto the output. */
 int command_analyze(char **words);
 /* FILE...: writes the table of these policies to the output. */
@@ -19,6 +16,5 @@ int command_doctor(char **words);
 
 /* HELPER_INPUT or HELPER_OUTPUT. */
 int given_descriptor(const char *name);
-bool write_whole(int fd, const void *bytes, size_t size);
 
 #endif

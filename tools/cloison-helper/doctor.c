@@ -11,10 +11,11 @@
 
 #include "base/sys.h"
 #include "base/text.h"
-#include "launch/cache_folder.h"
-#include "launch/session.h"
+#include "formats/session.h"
 #include "tools/cloison-helper/cache.h"
 #include "tools/cloison-helper/commands.h"
+#include "tools/lib/cache_folder.h"
+#include "tools/lib/output.h"
 
 #define OLDEST_GLIBC "2.36"
 

@@ -1,4 +1,5 @@
-/* Turns the lessons of a run (rtld/lessons.h) into rules, and writes them with the starting policy.
+/* Turns the lessons of a run (formats/lessons.h) into rules, and writes them with the starting
+ * policy.
  */
 #include <fnmatch.h>
 #include <stdio.h>
@@ -6,19 +7,20 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/list.h"
 #include "base/sys.h"
 #include "base/text.h"
 #include "launch/helper.h"
-#include "policy/exposure.h"
+#include "policy/files/exposure.h"
+#include "policy/files/memory.h"
+#include "policy/files/reader.h"
 #include "policy/glob.h"
-#include "policy/memory.h"
 #include "policy/query.h"
-#include "policy/reader.h"
 #include "policy/shares.h"
 #include "tools/cloison-helper/commands.h"
 #include "tools/cloison-helper/lesson.h"
 #include "tools/cloison-helper/tidy.h"
+#include "tools/lib/list.h"
+#include "tools/lib/output.h"
 
 /* Whether these need the kernel depends on what others did before, so one run cannot show it. */
 static const struct {

@@ -1,11 +1,11 @@
-/* One record of a run (rtld/lessons.h), and what it adds to a policy. */
+/* One record of a run (formats/lessons.h), and what it adds to a policy. */
 #ifndef HELPER_LESSON_H
 #define HELPER_LESSON_H
 
 #include <cjson/cJSON.h>
 
+#include "formats/lessons.h"
 #include "policy/query.h"
-#include "rtld/lessons.h"
 
 struct lesson {
     enum denial_kind kind;

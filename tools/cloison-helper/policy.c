@@ -4,8 +4,9 @@
 
 #include "base/text.h"
 #include "launch/helper.h"
-#include "policy/reader.h"
+#include "policy/files/reader.h"
 #include "tools/cloison-helper/commands.h"
+#include "tools/lib/output.h"
 
 int command_policy(char **words)
 {

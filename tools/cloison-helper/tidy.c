@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/list.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
+#include "tools/lib/list.h"
 
 struct keyed {
     char *key;

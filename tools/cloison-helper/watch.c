@@ -13,7 +13,7 @@
 #include "base/sys.h"
 #include "base/text.h"
 #include "tools/cloison-helper/commands.h"
-#include "tools/cloison-helper/report.h"
+#include "tools/lib/stats_report.h"
 
 static struct counters *counters;
 static struct report report;

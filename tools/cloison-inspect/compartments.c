@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "policy/builtin.h"
-#include "policy/memory.h"
-#include "policy/reader.h"
+#include "policy/files/memory.h"
+#include "policy/files/reader.h"
 #include "policy/shares.h"
 #include "tools/cloison-inspect/model.h"
 

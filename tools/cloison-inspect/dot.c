@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "policy/visible.h"
+#include "policy/files/visible.h"
 #include "tools/cloison-inspect/model.h"
 
 #define SYMBOLS_PER_LABEL 6

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "policy/builtin.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cloison-inspect/symbols.h"
 
 struct resolving {

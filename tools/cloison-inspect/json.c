@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "policy/builtin.h"
-#include "policy/visible.h"
+#include "policy/files/visible.h"
 #include "tools/cloison-inspect/model.h"
 
 #define REPORT_VERSION 1

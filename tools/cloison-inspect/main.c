@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "policy/memory.h"
-#include "policy/reader.h"
-#include "policy/visible.h"
+#include "policy/files/memory.h"
+#include "policy/files/reader.h"
+#include "policy/files/visible.h"
 #include "tools/cloison-inspect/model.h"
 
 #define EXIT_FOUND_FAULT 1

@@ -5,9 +5,9 @@
 #ifndef INSPECT_MODEL_H
 #define INSPECT_MODEL_H
 
-#include "analysis/object.h"
 #include "policy/decide.h"
 #include "tools/cloison-inspect/slots.h"
+#include "tools/lib/analysis/object.h"
 
 enum origin {
     ORIGIN_OBJECT, /* Nothing claimed the object, so it is a compartment by itself. */

@@ -13,11 +13,11 @@
 
 #include "base/sys.h"
 #include "base/text.h"
-#include "policy/memory.h"
-#include "policy/reader.h"
+#include "policy/files/memory.h"
+#include "policy/files/reader.h"
 #include "tools/cloison-inspect/program.h"
 #include "tools/cloison-inspect/symbols.h"
-#include "tools/cloison-machine/libraries.h"
+#include "tools/lib/boot/libraries.h"
 
 #define LISTED_AS " => "
 #define LISTED_AT " (0x"

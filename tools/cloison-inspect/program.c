@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "policy/memory.h"
-#include "tools/cloison-inspect/path.h"
+#include "policy/files/memory.h"
+#include "tools/lib/path.h"
 
 /* The kernel's limits on #! lines. */
 #define HEAD_BYTES 256

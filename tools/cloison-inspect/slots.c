@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "purecap/elf_file.h"
+#include "formats/purecap/elf_file.h"
 
 static int compare_ranges(const void *left, const void *right)
 {

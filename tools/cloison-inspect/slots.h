@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-#include "analysis/list.h"
-#include "embed/reader.h"
+#include "formats/embed/reader.h"
+#include "tools/lib/list.h"
 
 /* A place that the loader fills with a capability. Addresses are those of the link. */
 struct slot {

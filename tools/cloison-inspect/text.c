@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "policy/builtin.h"
-#include "policy/visible.h"
+#include "policy/files/visible.h"
 #include "tools/cloison-inspect/model.h"
 
 static const char *plural(size_t count)

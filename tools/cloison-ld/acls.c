@@ -1,7 +1,7 @@
 /* Judges references by the same code, and under the same names, as the runtime will. */
 #include "policy/builtin.h"
 #include "policy/decide.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cloison-ld/image.h"
 #include "tools/cloison-ld/report.h"
 

@@ -1,6 +1,6 @@
 /* Placement that the policy spells out. The messages keep CHERI lld's phrases. */
-#include "policy/memory.h"
-#include "policy/reader.h"
+#include "policy/files/memory.h"
+#include "policy/files/reader.h"
 #include "tools/cloison-ld/link.h"
 #include "tools/cloison-ld/report.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cloison-ld/names.h"
 #include "tools/cloison-ld/report.h"
 

@@ -5,7 +5,7 @@
 #include <gelf.h>
 #include <stdbool.h>
 
-#include "analysis/list.h"
+#include "tools/lib/list.h"
 
 struct elf_section {
     const char *name;

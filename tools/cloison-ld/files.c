@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cloison-ld/report.h"
 
 static const char *const scratch_names[SCRATCH_FILE_COUNT] = {

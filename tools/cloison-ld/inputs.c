@@ -1,7 +1,7 @@
 /* Opens the objects, archive members and libraries that lld says it used. */
 #include <string.h>
 
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cloison-ld/link.h"
 #include "tools/cloison-ld/report.h"
 

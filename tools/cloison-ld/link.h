@@ -11,7 +11,7 @@
 #ifndef CLOISON_LD_LINK_H
 #define CLOISON_LD_LINK_H
 
-#include "embed/format.h"
+#include "formats/embed/format.h"
 #include "policy/query.h"
 #include "tools/cloison-ld/elf_file.h"
 #include "tools/cloison-ld/options.h"

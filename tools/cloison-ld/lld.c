@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cloison-ld/files.h"
 #include "tools/cloison-ld/report.h"
 #include "tools/cloison-ld/response.h"

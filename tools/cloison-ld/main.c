@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "policy/memory.h"
-#include "policy/reader.h"
+#include "policy/files/memory.h"
+#include "policy/files/reader.h"
 #include "tools/cloison-ld/files.h"
 #include "tools/cloison-ld/lld.h"
 #include "tools/cloison-ld/report.h"

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "analysis/list.h"
+#include "tools/lib/list.h"
 
 typedef LIST(const char *) name_list;
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cloison-ld/image.h"
 #include "tools/cloison-ld/report.h"
 #include "tools/cloison-ld/x86_64.h"

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 
 static bool failed, warnings_are_fatal;
 

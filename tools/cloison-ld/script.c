@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cloison-ld/files.h"
 #include "tools/cloison-ld/report.h"
 

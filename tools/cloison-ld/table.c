@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "embed/reader.h"
-#include "policy/memory.h"
-#include "policy/reader.h"
+#include "formats/embed/reader.h"
+#include "policy/files/memory.h"
+#include "policy/files/reader.h"
 
 struct builder {
     struct table *table;

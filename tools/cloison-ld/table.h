@@ -1,4 +1,4 @@
-/* The table of embed/format.h, made from the placed run for the final one. */
+/* The table of formats/embed/format.h, made from the placed run for the final one. */
 #ifndef CLOISON_LD_TABLE_H
 #define CLOISON_LD_TABLE_H
 

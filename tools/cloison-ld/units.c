@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cloison-ld/link.h"
 
 struct group {

@@ -5,11 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/list.h"
 #include "base/sys.h"
 #include "base/text.h"
-#include "policy/memory.h"
-#include "tools/cloison-helper/report.h"
+#include "policy/files/memory.h"
+#include "tools/lib/list.h"
+#include "tools/lib/stats_report.h"
 
 #define DEEPEST_INDENT 32
 

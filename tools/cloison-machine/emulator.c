@@ -8,9 +8,9 @@
 
 #include "base/sys.h"
 #include "base/text.h"
-#include "policy/memory.h"
-#include "tools/cloison-helper/commands.h"
-#include "tools/cloison-machine/console.h"
+#include "policy/files/memory.h"
+#include "tools/lib/boot/console.h"
+#include "tools/lib/output.h"
 
 #define PROBE_STATUS 42
 

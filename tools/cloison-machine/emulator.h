@@ -2,8 +2,8 @@
 #ifndef MACHINE_TOOL_EMULATOR_H
 #define MACHINE_TOOL_EMULATOR_H
 
-#include "machine/machine.h"
-#include "tools/cloison-machine/pack.h"
+#include "tools/lib/boot/pack.h"
+#include "tools/lib/machine/machine.h"
 
 /* Returns the image's exit status. Refuses a program that is not such an emulator. */
 int emulator_run(const char *emulator, enum machine_isa isa, struct image image, FILE *uart);

@@ -6,13 +6,13 @@
 
 #include "base/sys.h"
 #include "base/text.h"
-#include "launch/session.h"
-#include "machine/bundle.h"
-#include "policy/memory.h"
-#include "tools/cloison-helper/report.h"
-#include "tools/cloison-machine/console.h"
+#include "formats/purecap/bundle.h"
+#include "formats/session.h"
+#include "policy/files/memory.h"
 #include "tools/cloison-machine/crossings.h"
 #include "tools/cloison-machine/emulator.h"
+#include "tools/lib/boot/console.h"
+#include "tools/lib/stats_report.h"
 
 static const char usage[] =
     "usage: cloison-machine run  [PROTECTION]... [OPTION]... [--] PROGRAM [ARGUMENT]...\n"

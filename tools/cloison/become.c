@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "launch/helper.h"
 #include "launch/launch.h"
+#include "launch/log_file.h"
 #include "tools/cloison/options.h"
 #include "tools/cloison/run.h"
 

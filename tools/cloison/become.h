@@ -2,7 +2,7 @@
 #ifndef CLOISON_BECOME_H
 #define CLOISON_BECOME_H
 
-#include "launch/session.h"
+#include "formats/session.h"
 
 /* `emulator` is for a pure-capability program, and may be NULL. */
 _Noreturn void become(struct session *session, char **command, const char *emulator);

@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "formats/session.h"
 #include "launch/program.h"
-#include "launch/session.h"
 #include "tools/cloison/run.h"
 
 #define EXTENSION_PATH "/share/cloison/gdb/load.py"

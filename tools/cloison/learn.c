@@ -9,6 +9,7 @@
 #include "base/sys.h"
 #include "base/text.h"
 #include "launch/helper.h"
+#include "launch/log_file.h"
 #include "tools/cloison/become.h"
 #include "tools/cloison/options.h"
 #include "tools/cloison/run.h"

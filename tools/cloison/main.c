@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "launch/session.h"
+#include "formats/session.h"
 #include "tools/cloison/gdb.h"
 #include "tools/cloison/run.h"
 

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "launch/cache_folder.h"
 #include "launch/helper.h"
+#include "tools/lib/cache_folder.h"
 
 void *checked(void *memory)
 {

@@ -2,7 +2,7 @@
 #ifndef CLOISON_OPTIONS_H
 #define CLOISON_OPTIONS_H
 
-#include "launch/session.h"
+#include "formats/session.h"
 
 /* Refuses to go on if an allocation failed. */
 void *checked(void *memory);

@@ -1,6 +1,6 @@
-/* The primitives of purecap/capability.h. They run as A64, with the root in DDC. */
+/* The primitives of rtld/purecap/capability.h. They run as A64, with the root in DDC. */
 #include "instructions.inc"
-#include "purecap/layout.h"
+#include "formats/purecap/layout.h"
 
 .macro primitive name
     .section .text.\name, "ax"

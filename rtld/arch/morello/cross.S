@@ -9,7 +9,7 @@
  * and relies on the two labels below to know whose the stack pointer is.
  */
 #include "instructions.inc"
-#include "purecap/layout.h"
+#include "formats/purecap/layout.h"
 
 .macro move_saved operation, frame
     \operation c29, c30, csp, (\frame + FRAME_FP)

@@ -1,7 +1,7 @@
 /* Start-up, and the ways between the loader, at EL1, and the program, at EL0. All of it is A64. */
 #include "instructions.inc"
-#include "machine/board.h"
-#include "purecap/layout.h"
+#include "formats/purecap/board.h"
+#include "formats/purecap/layout.h"
 
 #define CPACR_CAPABILITIES (3 << 18)
 #define CCTLR_EL0 s3_3_c1_c2_2

@@ -1,6 +1,6 @@
-/* The primitives of purecap/capability.h. They run in integer mode, with the root in DDC. */
+/* The primitives of rtld/purecap/capability.h. They run in integer mode, with the root in DDC. */
 #include "instructions.inc"
-#include "purecap/layout.h"
+#include "formats/purecap/layout.h"
 
 #define PERMISSION_EXECUTE 2
 

@@ -10,7 +10,7 @@
  * and relies on the two labels below to know whose the stack pointer is.
  */
 #include "instructions.inc"
-#include "purecap/layout.h"
+#include "formats/purecap/layout.h"
 
 #define TRAMPOLINE_LANDING 8 /* After the two instructions. */
 

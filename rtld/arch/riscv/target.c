@@ -1,6 +1,6 @@
-#include "purecap/target.h"
+#include "rtld/purecap/target.h"
 
-#include "machine/board.h"
+#include "formats/purecap/board.h"
 
 enum permission {
     GLOBAL = 1 << 0,

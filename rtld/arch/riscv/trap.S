@@ -1,6 +1,6 @@
 /* Start-up, and the ways between the loader, in machine mode, and the program, in user mode. */
 #include "instructions.inc"
-#include "purecap/layout.h"
+#include "formats/purecap/layout.h"
 
 #define CSR_COLOR_TABLE 0x012
 #define CSR_COLOR_THRESHOLD 0x013

@@ -87,7 +87,7 @@ void arch_switch_context(ucontext_t *from, const ucontext_t *to, struct register
 /* Whether the instruction that wrote to an address is atomic, or holds its distance from it. */
 bool arch_locks_or_names(uintptr_t pc, uintptr_t address);
 
-/* Instructions that would undo the keys (analysis/plan.h). */
+/* Instructions that would undo the keys (formats/plan.h). */
 #define TRAPPING_OPCODE 0x06
 #define SETS_RIGHTS_NAME "the instruction wrpkru or xrstor"
 #define SETS_CONTEXT_NAME "the instruction wrgsbase"
@@ -151,7 +151,7 @@ static inline bool syscall_is_old_open(int number)
     return number == SYS_open || number == SYS_creat;
 }
 
-/* Calls that newer architectures lack, for keys/pointers.c. */
+/* Calls that newer architectures lack, for rtld/keys/pointers.c. */
 // clang-format off
 #define OLD_SYSCALL_POINTERS(X)                                                                    \
     X(open, "r") X(creat, "r") X(stat, "rw") X(lstat, "rw") X(access, "r") X(readlink, "rw")       \

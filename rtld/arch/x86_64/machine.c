@@ -3,7 +3,7 @@
 #include <asm/hwcap2.h>
 #include <cpuid.h>
 
-#include "keys/keys.h"
+#include "rtld/keys/keys.h"
 
 #define AT(type, member, offset) _Static_assert(offsetof(struct type, member) == (offset), #offset)
 AT(context, current, CONTEXT_CURRENT);

@@ -7,7 +7,7 @@
 
 #include "base/sys.h"
 #include "base/text.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/process/target.h"
 
 #define NOT_CORE "%s: it is not a core file of an x86-64 Linux process"

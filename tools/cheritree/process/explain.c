@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/holders.h"
 #include "tools/cheritree/process/walk.h"
 #include "tools/cheritree/variables.h"

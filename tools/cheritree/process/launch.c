@@ -13,8 +13,8 @@
 
 #include "base/sys.h"
 #include "base/text.h"
-#include "launch/session.h"
-#include "policy/memory.h"
+#include "formats/session.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/process/search.h"
 #include "tools/cheritree/process/tracer.h"
 

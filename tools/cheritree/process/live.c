@@ -8,7 +8,7 @@
 
 #include "base/sys.h"
 #include "base/text.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/process/target.h"
 
 /* In /proc/ID/pagemap: the page is present, or swapped out. */

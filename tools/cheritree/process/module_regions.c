@@ -1,10 +1,10 @@
 /* Divides an object ever more finely: by segment, section, compartment, function and symbol. */
 #include <string.h>
 
-#include "analysis/unwind_table.h"
 #include "base/sys.h"
 #include "base/text.h"
 #include "tools/cheritree/process/runtime.h"
+#include "tools/lib/analysis/unwind_table.h"
 
 static struct region unnamed(struct module *module, uint64_t address, uint64_t size, bool is_code,
                              bool is_writable)

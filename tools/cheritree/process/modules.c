@@ -6,7 +6,7 @@
 
 #include "base/sys.h"
 #include "base/text.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/process/runtime.h"
 
 /* Code may be mapped from Cloison's cache, but data always comes from the object's own file. */

@@ -5,10 +5,10 @@
 
 #include <elfutils/libdwfl.h>
 
-#include "analysis/object.h"
-#include "analysis/plan.h"
+#include "formats/plan.h"
 #include "tools/cheritree/process/regions.h"
 #include "tools/cheritree/symbols.h"
+#include "tools/lib/analysis/object.h"
 
 struct runtime;
 

@@ -4,7 +4,7 @@
 
 #include "base/sys.h"
 #include "base/text.h"
-#include "launch/session.h"
+#include "formats/session.h"
 
 /* More than the runtime could ever have: a list this long runs in a circle. */
 #define MOST_RECORDS (1U << 22)

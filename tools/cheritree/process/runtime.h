@@ -1,8 +1,8 @@
-/* A process as the runtime's debug structure (rtld/debug.h) describes it. */
+/* A process as the runtime's debug structure (formats/debug.h) describes it. */
 #ifndef CHERITREE_RUNTIME_H
 #define CHERITREE_RUNTIME_H
 
-#include "rtld/debug.h"
+#include "formats/debug.h"
 #include "tools/cheritree/process/modules.h"
 
 struct runtime {

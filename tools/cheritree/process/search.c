@@ -4,7 +4,7 @@
 
 #include "base/sys.h"
 #include "base/text.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 
 struct match {
     bool is_gated;

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 
 #include "base/text.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/process/explain.h"
 #include "tools/cheritree/process/hardware.h"
 #include "tools/cheritree/process/launch.h"

@@ -5,7 +5,7 @@
 
 #include "base/sys.h"
 #include "base/text.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 
 const struct mapping *target_mapping_from(const struct target *target, uint64_t address)
 {

@@ -2,11 +2,11 @@
 
 #include "base/sys.h"
 #include "base/text.h"
-#include "policy/memory.h"
-#include "rewrite/decode.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/large.h"
 #include "tools/cheritree/progress.h"
 #include "tools/cheritree/report/output.h"
+#include "tools/lib/analysis/x86_64/decode.h"
 
 #define CHUNK_BYTES (1UL << 20)
 /* A block is fetched into the cache this many places before its turn. */

@@ -6,8 +6,8 @@
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 
-#include "policy/memory.h"
-#include "rewrite/decode.h"
+#include "policy/files/memory.h"
+#include "tools/lib/analysis/x86_64/decode.h"
 
 /* The kernel's own: start again, unless a handler runs first. */
 #define ERESTARTNOHAND 514

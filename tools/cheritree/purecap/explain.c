@@ -1,6 +1,6 @@
 #include "tools/cheritree/purecap/explain.h"
 
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/purecap/walk.h"
 #include "tools/cheritree/ranges.h"
 

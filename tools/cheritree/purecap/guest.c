@@ -1,7 +1,7 @@
 #include "tools/cheritree/purecap/guest.h"
 
 #include "base/text.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/ranges.h"
 
 static void guest_bytes(const struct guest *guest, uint64_t address, void *bytes, size_t size)

@@ -1,11 +1,12 @@
-/* A pure-capability program in a stopped machine, as its loader describes it (purecap/debug.h). */
+/* A pure-capability program in a stopped machine, as its loader describes it
+ * (formats/purecap/debug.h). */
 #ifndef CHERITREE_GUEST_H
 #define CHERITREE_GUEST_H
 
-#include "machine/machine.h"
-#include "purecap/debug.h"
+#include "formats/purecap/debug.h"
 #include "tools/cheritree/symbols.h"
-#include "tools/cloison-machine/libraries.h"
+#include "tools/lib/boot/libraries.h"
+#include "tools/lib/machine/machine.h"
 
 /* The loader is the first compartment to the target, and the last owner here. */
 struct area {

@@ -4,13 +4,13 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "machine/bundle.h"
-#include "policy/memory.h"
+#include "formats/purecap/bundle.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/purecap/explain.h"
 #include "tools/cheritree/purecap/walk.h"
-#include "tools/cloison-inspect/path.h"
-#include "tools/cloison-machine/console.h"
-#include "tools/cloison-machine/pack.h"
+#include "tools/lib/boot/console.h"
+#include "tools/lib/boot/pack.h"
+#include "tools/lib/path.h"
 
 static struct console console;
 

@@ -3,7 +3,7 @@
 #include <search.h>
 #include <string.h>
 
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/ranges.h"
 
 #define GENERAL_REGISTERS 32

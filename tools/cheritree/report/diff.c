@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/report/output.h"
 #include "tools/cheritree/report/report.h"
 

@@ -1,7 +1,7 @@
 /* There may be millions of intervals, so they are written as they come, one to a line. */
 #include <stdlib.h>
 
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/ranges.h"
 #include "tools/cheritree/report/output.h"
 #include "tools/cheritree/report/report.h"

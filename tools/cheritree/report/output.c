@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
+#include "policy/files/visible.h"
 #include "policy/utf8.h"
-#include "policy/visible.h"
 
 static _Noreturn void cannot_write(const struct output *output)
 {

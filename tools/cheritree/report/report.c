@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "tools/cheritree/report/output.h"
 
 void report_check_files(const struct options *options)

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/sys.h"
-#include "policy/memory.h"
+#include "policy/files/memory.h"
 #include "policy/utf8.h"
 #include "tools/cheritree/report/axis.h"
 #include "tools/cheritree/report/output.h"

@@ -1,4 +1,4 @@
-"""The runtime's debug structure (rtld/debug.h)."""
+"""The runtime's debug structure (formats/debug.h)."""
 import struct
 from dataclasses import dataclass, fields
 from typing import Any

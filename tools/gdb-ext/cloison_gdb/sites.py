@@ -1,4 +1,4 @@
-"""The places where the runtime has redirected an object's code (analysis/plan.h), on x86-64."""
+"""The places where the runtime has redirected an object's code (formats/plan.h), on x86-64."""
 import struct
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass

@@ -1,0 +1,81 @@
+/* Functions that the runtime takes over or calls. The analysis finds them by library and name. */
+#ifndef FORMATS_KNOWN_H
+#define FORMATS_KNOWN_H
+
+/* X(enumerator, library, symbol). Every call to one of these reaches libc-hooks/ first. */
+#define HOOKED_FUNCTIONS(X)                                                                        \
+    X(LONGJMP, "libc.so.6", "longjmp")                                                             \
+    X(LONGJMP_CHECKED, "libc.so.6", "__longjmp_chk")                                               \
+    X(MAKECONTEXT, "libc.so.6", "makecontext")                                                     \
+    X(SETCONTEXT, "libc.so.6", "setcontext")                                                       \
+    X(SWAPCONTEXT, "libc.so.6", "swapcontext")                                                     \
+    X(VFORK, "libc.so.6", "vfork")                                                                 \
+    X(PTHREAD_CREATE, "libc.so.6", "pthread_create")                                               \
+    X(PTHREAD_GETATTR, "libc.so.6", "pthread_getattr_np")                                          \
+    X(DLOPEN, "libc.so.6", "dlopen")                                                               \
+    X(DLMOPEN, "libc.so.6", "dlmopen")                                                             \
+    X(DLSYM, "libc.so.6", "dlsym")                                                                 \
+    X(DLVSYM, "libc.so.6", "dlvsym")                                                               \
+    X(DL_ITERATE_PHDR, "libc.so.6", "dl_iterate_phdr")                                             \
+    X(BACKTRACE, "libc.so.6", "backtrace")                                                         \
+    X(FORCED_UNWIND, "libgcc_s.so.1", "_Unwind_ForcedUnwind")                                      \
+    X(UNWIND_SET_IP, "libgcc_s.so.1", "_Unwind_SetIP")                                             \
+    X(SHARED_ALLOC, "libcloison.so.1", "cloison_shared_alloc")                                     \
+    X(CURRENT, "libcloison.so.1", "cloison_current")                                               \
+    X(SEAL, "libcloison.so.1", "cloison_seal")                                                     \
+    X(UNSEAL, "libcloison.so.1", "cloison_unseal")                                                 \
+    X(GET_TRUSTED_STACK, "libcloison.so.1", "dl_c18n_get_trusted_stack")                           \
+    X(UNWIND_TRUSTED_STACK, "libcloison.so.1", "dl_c18n_unwind_trusted_stack")                     \
+    X(IS_TRAMPOLINE, "libcloison.so.1", "dl_c18n_is_trampoline")                                   \
+    X(POP_TRUSTED_STACK, "libcloison.so.1", "dl_c18n_pop_trusted_stack")                           \
+    X(GET_TRAMPOLINE_TARGET, "libcloison.so.1", "dl_c18n_get_trampoline_target")
+
+/* The hooks call these, or --heap replaces them. */
+#define CALLED_FUNCTIONS(X)                                                                        \
+    X(BSEARCH, "libc.so.6", "bsearch")                                                             \
+    X(ATTR_GETSTACK, "libc.so.6", "pthread_attr_getstack")                                         \
+    X(ATTR_SETSTACK, "libc.so.6", "pthread_attr_setstack")                                         \
+    X(ATTR_GETSTACKSIZE, "libc.so.6", "pthread_attr_getstacksize")                                 \
+    X(CLEANUP_PUSH, "libc.so.6", "_pthread_cleanup_push")                                          \
+    X(CLEANUP_POP, "libc.so.6", "_pthread_cleanup_pop")                                            \
+    X(MALLOC, "libc.so.6", "malloc")                                                               \
+    X(CALLOC, "libc.so.6", "calloc")                                                               \
+    X(REALLOC, "libc.so.6", "realloc")                                                             \
+    X(FREE, "libc.so.6", "free")                                                                   \
+    X(ALIGNED_ALLOC, "libc.so.6", "aligned_alloc")                                                 \
+    X(MEMALIGN, "libc.so.6", "memalign")                                                           \
+    X(POSIX_MEMALIGN, "libc.so.6", "posix_memalign")                                               \
+    X(VALLOC, "libc.so.6", "valloc")                                                               \
+    X(PVALLOC, "libc.so.6", "pvalloc")                                                             \
+    X(USABLE_SIZE, "libc.so.6", "malloc_usable_size")                                              \
+    X(ERRNO_LOCATION, "libc.so.6", "__errno_location")                                             \
+    X(STREAM_BUFFER, "libc.so.6", "_IO_file_doallocate")                                           \
+    X(UNWIND_GET_CFA, "libgcc_s.so.1", "_Unwind_GetCFA")
+
+#define KNOWN_ENUMERATOR(enumerator, library, symbol) KNOWN_##enumerator,
+
+enum known_function {
+    KNOWN_NONE,
+    KNOWN_PROGRAM_ENTRY,
+    HOOKED_FUNCTIONS(KNOWN_ENUMERATOR) KNOWN_HOOK_COUNT,
+    CALLED_FUNCTIONS(KNOWN_ENUMERATOR) KNOWN_COUNT,
+};
+
+/* X(name). Wherever code makes one of these system calls, it reaches libc-hooks/ first. */
+#define HOOKED_SYSCALLS(X)                                                                         \
+    X(rt_sigaction)                                                                                \
+    X(rt_sigprocmask)                                                                              \
+    X(sigaltstack)                                                                                 \
+    X(clone)                                                                                       \
+    X(clone3)                                                                                      \
+    X(fork)                                                                                        \
+    X(vfork)                                                                                       \
+    X(execve)                                                                                      \
+    X(execveat)                                                                                    \
+    X(exit)                                                                                        \
+    X(exit_group)                                                                                  \
+    X(setrlimit)                                                                                   \
+    X(prlimit64)                                                                                   \
+    X(arch_prctl)
+
+#endif

@@ -1,0 +1,4 @@
+# The reader of the table that cloison-ld embeds. It needs -lelf.
+EMBED_READER_SOURCES := formats/embed/reader.c
+# The reader of pure-capability ELF files, which needs no library.
+PURECAP_READER_SOURCES := $(wildcard formats/purecap/*.c)

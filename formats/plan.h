@@ -1,0 +1,201 @@
+/*
+ * A plan is what the analysis knows about one ELF object, in a file that the runtime maps:
+ *
+ *     a copy of the object, with the entries of its gated functions redirected
+ *     the gates: position-independent code, to be mapped after a private page of links
+ *     tables
+ *     struct plan
+ *
+ * The runtime maps the redirected pages over the object's own, so they are shared between
+ * processes like any other code, and nothing is ever patched while a thread may be running it.
+ * The copy is whole so that a profiler that finds this file behind an address can still read it.
+ *
+ * An "address" here is an offset from the object's lowest page; a "stub" is an offset in the gates.
+ */
+#ifndef FORMATS_PLAN_H
+#define FORMATS_PLAN_H
+
+#include <stdint.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "formats/known.h"
+
+#define PLAN_MAGIC 0x4e414c504e4f5349ULL
+#define PLAN_VERSION 1
+#define PLAN_NOWHERE UINT32_MAX
+/* This much of the object covers its headers and build id. */
+#define PLAN_HEAD_BYTES 1024
+
+/* Asks the helper for a plan that redirects all the system calls it can, not just the hooked ones.
+ */
+#define EVERY_SYSCALL_WORD "every-syscall"
+
+/* Besides a bit for each argument, in a gate's `callbacks`. */
+#define CALLBACK_IS_HANDLER 0x40
+#define CALLBACK_IN_ACTION 0x80 /* The second argument points at the function's address. */
+
+enum plan_flag {
+    PLAN_EXECUTABLE_STACK = 1,
+    PLAN_USES_STACK_END = 2, /* It imports __libc_stack_end. */
+    PLAN_HAS_UNWINDER = 4,   /* Its code looks for unwind tables in program headers. */
+    PLAN_HAS_TRAPS = 8,
+    PLAN_HAS_UNKEYED_DATA = 16, /* A writable segment is executable too, or ends past 4 GiB. */
+};
+
+/* Pages of the copy that replace the object's. */
+struct plan_segment {
+    uint64_t file_offset;
+    uint32_t address, size, protection, unused;
+};
+
+/* Sorted by function. */
+struct plan_gate {
+    uint32_t function, stub;
+    uint32_t first_name, name_count; /* In PLAN_NAMES; exported names come first. */
+};
+
+/* From `stub` on, the gates do the work of the instruction at `address`. Sorted by stub. */
+struct plan_move {
+    uint32_t stub;
+    uint32_t address : 31;
+    uint32_t has_unwind_table : 1;
+};
+#define PLAN_MOVE_NOWHERE 0x7fffffffU
+
+/*
+ * An instruction that is not the object's own and stands for a jump to `stub`: an island, or a trap
+ * where there was no room for a jump at all. Sorted by address.
+ */
+struct plan_detour {
+    uint32_t address, stub;
+};
+
+enum plan_frame_kind {
+    PLAN_FRAME_UNKNOWN,
+    PLAN_FRAME_FROM_SP, /* Outgoing arguments end at most `offset` above the stack pointer. */
+    PLAN_FRAME_FROM_FP, /* They end at or below the frame pointer plus `offset`. */
+    /* Only in plan_saves. Its slots count from the frame pointer, and `offset` leads to the one
+     * that holds the address above the return address. */
+    PLAN_FRAME_REALIGNED,
+};
+
+/* Holds for each call that ends after `address`, up to the next row. */
+struct plan_frame {
+    uint32_t address;
+    int32_t offset : 30;
+    uint32_t kind : 2;
+};
+
+/* A compartment within the object. Part 0 has the empty name and owns what no range covers. */
+struct plan_part {
+    uint32_t name;
+    uint32_t tag; /* What its gates compare the running compartment with. */
+};
+
+struct plan_range {
+    uint32_t address, size, part; /* PLAN_NOWHERE for code that runs in its caller's compartment. */
+};
+
+/* A variable that a part offers to other objects. Those with one address are aliases. */
+struct plan_variable {
+    uint32_t name, part;
+    uint32_t address; /* PLAN_NOWHERE for a thread-local one. */
+};
+
+/* A variable that a part takes from the part `owner`, or for PLAN_NOWHERE from another object. */
+struct plan_import {
+    uint32_t name, part, owner;
+};
+
+/* Sorted by address. */
+struct plan_symbol {
+    uint32_t address, size, name;
+};
+
+/* What a function has saved at each call or system call that ends after `address`, up to the next
+ * row. */
+struct plan_saves {
+    uint32_t address;
+    int32_t offset : 30; /* From the register that `kind` names to just above the return address. */
+    uint32_t kind : 2;
+  uint32_t slots : 27;               /* Bit N is the word N below the return address. */
+    uint32_t frame_pointer_slot : 5; /* 0 if the register still holds the caller's. */
+};
+
+enum plan_hazard_kind {
+    HAZARD_SETS_RIGHTS,
+    HAZARD_SETS_CONTEXT,
+    HAZARD_RESTORES_STATE, /* From `base` plus `displacement`; that state includes the rights. */
+    HAZARD_HIDDEN,         /* The bytes of one of these, inside something else. */
+    HAZARD_IN_DATA,        /* Likewise, on a page that is executable but holds no code. */
+};
+
+/* An instruction that would undo protection keys. */
+struct plan_hazard {
+    uint32_t place; /* An address, or a stub. */
+    int32_t displacement;
+    uint8_t kind, is_in_gates, opcode_offset, length, base;
+};
+
+enum plan_table {
+    PLAN_SEGMENTS,
+    PLAN_GATES,
+    PLAN_NAMES, /* Offsets in the strings. */
+    PLAN_MOVES,
+    PLAN_DETOURS,
+    PLAN_FRAMES,
+    PLAN_PARTS,
+    PLAN_RANGES,
+    PLAN_NEEDED, /* Offsets in the strings. */
+    PLAN_IMPORTED_VARIABLES,
+    PLAN_EXPORTED_VARIABLES, /* Sorted by name. */
+    PLAN_JUMPS_IN,           /* Addresses of 32-bit distances to the gates. */
+    PLAN_JUMPS_OUT,          /* Stubs of 32-bit distances to the object. */
+    PLAN_POLICY,             /* The bytes of the embedded policy's table. */
+    PLAN_DATA,               /* struct plan_range: the pages that stay writable. */
+    PLAN_BORROWED,           /* struct plan_symbol: copies of others' variables; nameless, a GOT. */
+    PLAN_SYMBOLS,
+    PLAN_SAVES,
+    PLAN_HAZARDS,
+    PLAN_COPIED_FUNCTIONS, /* struct plan_variable, by name; shared code's part is PLAN_NOWHERE. */
+    PLAN_STRINGS,
+    PLAN_TABLE_COUNT,
+};
+
+struct plan {
+    uint64_t magic;
+    uint32_t version, flags;
+    uint64_t key;             /* Identifies the object's file and the analyzer. */
+    uint64_t head_hash;       /* Of the object's first head_size bytes. */
+    uint64_t link_base;       /* The link-time address of the object's lowest page. */
+    uint64_t size;            /* Of the object in memory. */
+    uint64_t static_tls_size; /* What the loader may have to find room for. */
+    uint64_t reach;           /* The highest address that the gates refer to. */
+    int64_t links_address;    /* Where the links go if no distance is to need correcting. */
+    uint64_t gates_offset, tables_offset;
+    uint32_t links_size, gates_size, tables_size, head_size;
+    uint32_t soname;
+    uint32_t known[KNOWN_COUNT]; /* Addresses, or 0. */
+    struct {
+        uint32_t offset, count;
+    } tables[PLAN_TABLE_COUNT];
+};
+
+/* The tag that a compartment's gates are generated with. The runtime may have to choose another. */
+static inline uint32_t plan_tag(const char *name, const char *part)
+{
+    uint64_t hash = hash_bytes(hash_bytes(HASH_START, name, strlen(name)), part, strlen(part));
+    return (uint32_t)(hash ^ hash >> 32);
+}
+
+/*
+ * A cached plan has this modification time. Writing to the file moves it, which shows damage
+ * without reading megabytes at every start.
+ */
+static inline int64_t plan_seal(uint64_t key, uint64_t file_size)
+{
+    return (int64_t)((key ^ file_size) & 0x3ffffffe);
+}
+
+#endif

@@ -1,0 +1,67 @@
+/*
+ * What `cloison run` was asked for. It reaches the runtime of each program in an anonymous file:
+ * the tripwire library, then this structure on a page boundary, then the user's policy table. Where
+ * there can be no such file, the last two go through a pipe.
+ */
+#ifndef FORMATS_SESSION_H
+#define FORMATS_SESSION_H
+
+#include <linux/limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "policy/table.h"
+
+#define SESSION_MAGIC 0x53455343U /* "CSES" */
+#define SESSION_VERSION 1U
+
+/* Within the installation. */
+#define RUNTIME_PATH "/lib/cloison/libcloison-rtld.so"
+#define HELPER_PATH "/libexec/cloison/cloison-helper"
+#define TRIPWIRE_PATH "/lib/cloison/libcloison-tripwire.so"
+#define FRONT_PATH "/bin/cloison"
+
+enum heap_kind {
+    HEAP_OF_LIBC,
+    HEAP_COLORED,
+    HEAP_QUARANTINE,
+};
+
+/* A file that every process of a run appends to (launch/log_file.h). */
+struct log_file {
+    uint64_t device, inode;
+    int fd;
+    char path[PATH_MAX]; /* To open it again by if the program closes it. Empty if not in use. */
+};
+
+/* What one start of one program adds to the session. */
+struct session_start {
+    uint64_t static_tls_room;
+    bool loader_is_program;               /* And its arguments name the real one. */
+    bool embeds_confined, embeds_private; /* An earlier start has found that an object does. */
+    char program[PATH_MAX]; /* The ELF file: a script's interpreter, not the script. */
+};
+
+struct session {
+    uint32_t magic, version;
+    uint64_t policy_size;
+    bool audit, follow;
+    enum heap_kind heap;
+    int first_pid;
+    int counters_pid, counters_id;         /* Who has begun counting for --stats, and where. */
+    char home[PATH_MAX];                   /* The installation. */
+    char cache[PATH_MAX], stats[PATH_MAX]; /* Absolute, or empty. */
+    struct log_file trace;
+    struct log_file lessons; /* For `cloison learn` (formats/lessons.h). */
+    bool learns_libraries;   /* All of them, and not only those that the policy restricts. */
+    bool learns_confinement; /* And it confines them. */
+    struct session_start start;
+};
+
+/* The policy follows the session in memory too. NULL if there is none. */
+static inline const struct policy_table *session_policy(const struct session *session)
+{
+    return session->policy_size ? (const struct policy_table *)(session + 1) : NULL;
+}
+
+#endif

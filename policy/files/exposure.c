@@ -1,0 +1,141 @@
+#include "policy/files/exposure.h"
+
+#include <stdlib.h>
+
+#include "base/numbers.h"
+#include "policy/files/memory.h"
+#include "policy/glob.h"
+#include "policy/shares.h"
+
+/* By region, then for reading and for writing: what lies open, and how to narrow it. */
+static const struct {
+    enum policy_rule_flag region;
+    const char *name, *open[2], *advice;
+} regions[] = {
+    {POLICY_REGION_STACK,
+     "stack",
+     {"every local variable, and the addresses of code",
+      "every local variable, function pointers and jump buffers included, though not saved return "
+      "addresses or registers"},
+     "pass such values in a block from cloison_shared_alloc"},
+    {POLICY_REGION_DATA,
+     "data",
+     {"every global variable", "every global variable, function pointers included"},
+     "give the variables that it needs a compartment of their own with cloison-ld"},
+    {POLICY_REGION_HEAP,
+     "heap",
+     {"every block and mapping", "every block and mapping"},
+     "list \"sites\""},
+};
+
+/* What lets a confined compartment act with more than its own rights. */
+static const struct {
+    enum policy_list list;
+    const char *names[8], *consequence;
+} wide_grants[] = {
+    {POLICY_SYSCALL_NAMES,
+     {"execve", "execveat"},
+     "a program that it starts can reach this process from outside"},
+    {POLICY_SYSCALL_NAMES,
+     {"open", "openat", "openat2", "creat"},
+     "it can open any file that the user can"},
+    {POLICY_TARGET_SYMBOLS,
+     {"longjmp", "_longjmp", "siglongjmp", "__longjmp_chk", "setcontext", "swapcontext"},
+     "if its control flow is hijacked, it can resume a caller at an address of its choice"},
+};
+
+struct walk {
+    const struct policy_table *table;
+    void (*found)(const struct policy_rule *, char *, void *);
+    void *argument;
+};
+
+static const char *glob_of(const struct walk *walk, const struct policy_pattern *pattern)
+{
+    return policy_string(walk->table, pattern->glob);
+}
+
+static const char *subject_of(const struct walk *walk, const struct policy_rule *rule)
+{
+    return glob_of(walk, &policy_patterns(walk->table)[rule->subject]);
+}
+
+/* A rule's patterns are together, from `first` up to `end`. */
+static void describe_share(const struct walk *walk, const struct policy_rule *rule,
+                           const struct policy_pattern *first, const struct policy_pattern *end)
+{
+    const char *owner = "";
+    size_t sites = 0;
+    for (; first < end; first++) {
+        owner = first->list == POLICY_SHARE_OWNERS ? glob_of(walk, first) : owner;
+        sites += first->list == POLICY_SITES;
+    }
+    bool writes = rule->permissions & POLICY_WRITE;
+    for (size_t i = 0; i < COUNT_OF(regions); i++) {
+        if (!(rule->flags & regions[i].region))
+            continue;
+        bool is_narrowed = sites && regions[i].region == POLICY_REGION_HEAP;
+        char *open = is_narrowed ? policy_format("whatever is allocated at %zu site%s, which is "
+                                                 "much if one lies in a wrapper such as xmalloc",
+                                                 sites, sites == 1 ? "" : "s")
+                                 : policy_format("%s", regions[i].open[writes]);
+        walk->found(
+            rule,
+            policy_format("%s may %s the %s of %s: %s; to narrow that, %s", subject_of(walk, rule),
+                          writes ? "write" : "read", regions[i].name, owner, open,
+                          is_narrowed ? "allocate with cloison_shared_alloc" : regions[i].advice),
+            walk->argument);
+        free(open);
+    }
+}
+
+static const char *first_granted(const struct walk *walk, size_t kind,
+                                 const struct policy_pattern *first,
+                                 const struct policy_pattern *end)
+{
+    for (; first < end; first++)
+        for (const char *const *name = wide_grants[kind].names; *name; name++)
+            if (first->list == wide_grants[kind].list &&
+                policy_glob_match(glob_of(walk, first), *name))
+                return *name;
+    return NULL;
+}
+
+static void describe_calls(const struct walk *walk, const struct policy_rule *rule,
+                           const struct policy_pattern *first, const struct policy_pattern *end)
+{
+    const char *subject = subject_of(walk, rule);
+    if (!policy_declares(walk->table, (struct policy_name){subject, NULL}, POLICY_CONFINED))
+        return;
+    for (size_t i = 0; i < COUNT_OF(wide_grants); i++) {
+        const char *name = first_granted(walk, i, first, end);
+        if (name)
+            walk->found(rule,
+                        policy_format("%s may call %s: %s; remove the grant if it can do without",
+                                      subject, name, wide_grants[i].consequence),
+                        walk->argument);
+    }
+}
+
+void policy_each_exposure(const struct policy_table *table,
+                          void (*found)(const struct policy_rule *rule, char *text, void *argument),
+                          void *argument)
+{
+    struct walk walk = {table, found, argument};
+    const struct policy_pattern *first = policy_patterns(table);
+    const struct policy_pattern *last = first + table->patterns.count;
+    for (const struct policy_pattern *end; first < last; first = end) {
+        end = first + 1;
+        if (policy_list_is_of_compartment(first->list))
+            continue;
+        while (end < last && !policy_list_is_of_compartment(end->list) &&
+               end->owner == first->owner)
+            end++;
+        const struct policy_rule *rule = &policy_rules(table)[first->owner];
+        if (rule->kind == POLICY_SHARE)
+            describe_share(&walk, rule, first, end);
+        else if (rule->kind == POLICY_SYSCALL ||
+                 (rule->kind == POLICY_ACL && (rule->permissions & POLICY_EXECUTE)))
+            describe_calls(&walk, rule, first, end);
+    }
+}

@@ -1,0 +1,13 @@
+/* Says in words what a policy's grants leave open, for `cloison check` and `cloison learn`. */
+#ifndef POLICY_FILES_EXPOSURE_H
+#define POLICY_FILES_EXPOSURE_H
+
+#include "policy/table.h"
+
+/* Calls `found` with a sentence, which is its to keep, for each grant that exposes something.
+ * This takes it that some policy protects memory. */
+void policy_each_exposure(const struct policy_table *table,
+                          void (*found)(const struct policy_rule *rule, char *text, void *argument),
+                          void *argument);
+
+#endif

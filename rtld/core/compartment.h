@@ -1,0 +1,99 @@
+/* Compartments. They are made under the loader's lock and never freed, so anyone may read them. */
+#ifndef CORE_COMPARTMENT_H
+#define CORE_COMPARTMENT_H
+
+#include "policy/decide.h"
+
+/* Indexes in a Stack Lookup Table. Each compartment with a stack of its own has a later one. */
+enum {
+    STACK_FOREIGN, /* Any that no context knows. */
+    STACK_SIGNAL,  /* The one that a signal was delivered on, where that is not a compartment's. */
+    STACK_NATIVE,  /* The thread's own: the C runtime's, and that of `native_stack` compartments. */
+};
+#define STACK_WORDS 4
+#define MOST_STACKS (65536 / STACK_WORDS)
+#define MOST_COMPARTMENTS (MOST_STACKS - STACK_NATIVE)
+
+#define TAG_OF_NOBODY 0
+
+/* Who runs and on which stack, in one word so that it changes at once. */
+union compartment_word {
+    uint64_t all;
+    struct {
+        uint16_t stack_offset; /* In words. */
+        uint16_t id;
+        uint32_t tag; /* What gates compare. */
+    };
+};
+
+struct compartment {
+    union compartment_word word;
+    const char *name;
+    const char *local_name; /* As in struct policy_name. */
+    struct object *object;  /* NULL for a group, and once the object is unloaded. */
+    bool is_group;
+    bool is_restricted; /* An ACL's subject matches it. */
+    bool is_judged;     /* That, or a policy trusts functions that the built-in one does not. */
+    bool is_filtered;   /* The subject of a `syscalls` rule matches it. */
+    bool is_learned; /* `cloison learn` is to restrict and filter it, whatever the policy says. */
+    bool has_exports;
+    bool has_embedded_policy;
+    bool executable_stack;
+    bool is_confined, is_private;
+    bool serves; /* Under protection keys, it runs on its caller's stack and with its rights. */
+    bool has_shared_stack;
+    uint32_t stack_region;
+    uint16_t stats_number;
+};
+
+extern struct compartment compartments[MOST_COMPARTMENTS];
+
+void compartments_start(void);
+size_t compartment_count(void);
+
+static inline struct compartment *compartment_of(union compartment_word word)
+{
+    return &compartments[word.id];
+}
+
+static inline struct compartment *libc_compartment(void)
+{
+    return &compartments[0];
+}
+
+static inline struct policy_name compartment_name(const struct compartment *compartment)
+{
+    return (struct policy_name){compartment->name, compartment->local_name};
+}
+
+static inline size_t word_stack_index(union compartment_word word)
+{
+    return word.stack_offset / STACK_WORDS;
+}
+
+static inline union compartment_word word_on_stack(union compartment_word word, size_t index)
+{
+    word.stack_offset = (uint16_t)(index * STACK_WORDS);
+    return word;
+}
+
+static inline struct compartment *compartment_of_stack(size_t index)
+{
+    return &compartments[index - STACK_NATIVE];
+}
+
+static inline size_t compartment_stack_count(void)
+{
+    return STACK_NATIVE + compartment_count();
+}
+
+/* Finds or makes the compartment of one part of an object, and notes what its policies ask. */
+struct compartment *compartment_for(struct object *object, uint32_t part);
+
+/* Whether any compartment is restricted or has an export list. */
+bool compartments_have_rules(void);
+
+/* Whether any crossing may take the quick path, which checks and counts nothing. */
+bool compartments_allow_quick_path(void);
+
+#endif

@@ -1,0 +1,143 @@
+/* Finds objects, compartments and gates by address. Safe at any time, on any thread. */
+#include "base/text.h"
+#include "rtld/core/object.h"
+#include "rtld/runtime.h"
+
+struct object *object_at(uintptr_t address)
+{
+    struct object *object = objects_first();
+    while (object && !object_holds(object, address))
+        object = object->next;
+    return object;
+}
+
+struct object *object_with_stub(uintptr_t address)
+{
+    struct object *object = objects_first();
+    while (object && !(object->size && address - object->gates < object->plan.gates_size))
+        object = object->next;
+    return object;
+}
+
+struct compartment *compartment_at(uintptr_t pc)
+{
+    const struct object *object = object_at(pc);
+    return object ? object_compartment_at(object, pc) : NULL;
+}
+
+struct compartment *object_compartment_at(const struct object *object, uintptr_t pc)
+{
+    const struct plan_range *range = object_row(object, PLAN_RANGES, struct plan_range, pc);
+    uint32_t part = range && pc - object->base - range->address < range->size ? range->part : 0;
+    return part == PLAN_NOWHERE ? NULL : object_compartment(object, part);
+}
+
+uintptr_t object_stub_of(const struct object *object, uintptr_t function)
+{
+    const struct plan_gate *gate = object_row(object, PLAN_GATES, struct plan_gate, function);
+    return gate && object->base + gate->function == function ? object->gates + gate->stub : 0;
+}
+
+/* Stubs are in the order of their functions, so the rows are sorted by their second word too. */
+const struct plan_gate *object_gate_at(const struct object *object, uintptr_t address)
+{
+    const struct plan_gate *gates = object_table(object, PLAN_GATES, struct plan_gate);
+    const char *stub = row_at_or_before(&gates->stub, object_count(object, PLAN_GATES),
+                                        sizeof *gates, address - object->gates);
+    const struct plan_gate *gate =
+        stub ? (const struct plan_gate *)(stub - offsetof(struct plan_gate, stub)) : NULL;
+    return gate && address - object->gates - gate->stub <= GATE_BODY ? gate : NULL;
+}
+
+const char *object_function_name(const struct object *object, uintptr_t address)
+{
+    const struct plan_gate *gate = object_gate_at(object, address);
+    if (!gate || !gate->name_count)
+        return "";
+    return object_string(object, object_table(object, PLAN_NAMES, uint32_t)[gate->first_name]);
+}
+
+const char *object_function_label(const struct object *object, uintptr_t address, char *buffer,
+                                  size_t size)
+{
+    const char *name = object_function_name(object, address);
+    if (*name)
+        return name;
+    text_format(buffer, size, "%s+0x%lx", object->name,
+                object->plan.link_base + object_gate_at(object, address)->function);
+    return buffer;
+}
+
+bool object_exports(const struct object *object, const char *function)
+{
+    const struct plan_gate *gates = object_table(object, PLAN_GATES, struct plan_gate);
+    const uint32_t *names = object_table(object, PLAN_NAMES, uint32_t);
+    for (uint32_t i = 0; i < object_count(object, PLAN_GATES); i++)
+        for (uint32_t j = 0; j < gates[i].name_count; j++)
+            if (strcmp(object_string(object, names[gates[i].first_name + j]), function) == 0)
+                return true;
+    return false;
+}
+
+uintptr_t object_known_body(const struct object *object, enum known_function known)
+{
+    uintptr_t function = object_known(object, known), stub = object_stub_of(object, function);
+    return stub ? stub + GATE_BODY : function;
+}
+
+const struct plan_symbol *object_symbol_at(const struct object *object, enum plan_table table,
+                                           uintptr_t address)
+{
+    const struct plan_symbol *symbol = object_row(object, table, struct plan_symbol, address);
+    return symbol && address - object->base - symbol->address < symbol->size ? symbol : NULL;
+}
+
+const struct plan_variable *object_named(const struct object *object, enum plan_table table,
+                                         const char *name)
+{
+    const struct plan_variable *rows = object_table(object, table, struct plan_variable);
+    for (size_t low = 0, high = object_count(object, table); low < high;) {
+        size_t middle = low + (high - low) / 2;
+        int order = strcmp(name, object_string(object, rows[middle].name));
+        if (order == 0)
+            return &rows[middle];
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return NULL;
+}
+
+unsigned object_segment_flags(const struct object *object, uintptr_t address)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)object->base;
+    const Elf64_Phdr *segments = (const Elf64_Phdr *)(object->base + header->e_phoff);
+    uint64_t linked = address - object->base + object->plan.link_base;
+    for (size_t i = 0; i < header->e_phnum; i++)
+        if (segments[i].p_type == PT_LOAD && linked - segments[i].p_vaddr < segments[i].p_memsz)
+            return segments[i].p_flags;
+    return 0;
+}
+
+bool object_is_code(uintptr_t address)
+{
+    const struct object *object = object_at(address);
+    return object ? object_segment_flags(object, address) & PF_X : runtime_holds(address);
+}
+
+bool object_is_mapped_file(const struct stat *file)
+{
+    for (const struct object *object = objects_first(); object; object = object->next)
+        for (size_t i = 0; object->size && i < COUNT_OF(object->files); i++)
+            if (object->files[i].device == file->st_dev && object->files[i].inode == file->st_ino)
+                return true;
+    return false;
+}
+
+const char *object_compartment_name(uintptr_t body)
+{
+    return object_with_stub(body)
+               ? compartment_of((union compartment_word){gate_part_of(body)->compartment})->name
+               : "a signal's handler";
+}

@@ -1,0 +1,126 @@
+/*
+ * The loaded ELF objects and their plans. They change under the loader's lock. Crossings and signal
+ * handlers read them without one, so a record is never freed: it is emptied and used again.
+ */
+#ifndef CORE_OBJECT_H
+#define CORE_OBJECT_H
+
+#include <link.h>
+
+#include "base/rows.h"
+#include "formats/plan.h"
+#include "machine.h"
+#include "rtld/core/compartment.h"
+
+struct object {
+    struct object *next;
+    uintptr_t base;
+    size_t size; /* 0 while the record is empty. */
+    struct gate_links *links;
+    uintptr_t gates;
+    const char *tables;
+    const struct link_map *map;
+    const char *name; /* Its soname, else its file name. */
+    struct policy_object facts;
+    size_t facts_size; /* Of the memory that holds the facts' strings. */
+    struct file_id {
+        uint64_t device, inode;
+    } files[2]; /* Its own and its plan's; known only under protection keys. */
+    bool is_program, is_closing, imports_are_checked, is_cached;
+    struct plan plan;
+    void *bindings; /* This belongs to bindings.c. */
+};
+
+/* Lays its plan over a newly mapped object. NULL for one that the kernel provides. */
+struct object *object_open(const struct link_map *map);
+/* The loader reports a closing before it unmaps, and at exit too, so this looks. */
+void objects_release_closed(void);
+/* Once it is bound, few of its tables are read again. Those come back from the cache. */
+void object_shed_tables(const struct object *object);
+struct object *objects_first(void);
+const struct object *object_loader(void);
+
+static inline bool object_holds(const struct object *object, uintptr_t address)
+{
+    return address - object->base < object->size;
+}
+
+struct object *object_at(uintptr_t address);
+/* The object among whose gates the address lies, or NULL. */
+struct object *object_with_stub(uintptr_t address);
+/* The compartment of the code at an address; NULL if it is generated, or runs in its caller's. */
+struct compartment *compartment_at(uintptr_t pc);
+struct compartment *object_compartment_at(const struct object *object, uintptr_t pc);
+
+#define object_table(object, table, type)                                                          \
+    ((const type *)((object)->tables + (object)->plan.tables[table].offset))
+
+static inline uint32_t object_count(const struct object *object, enum plan_table table)
+{
+    return object->plan.tables[table].count;
+}
+
+/* The last row at or before an address in the object. */
+#define object_row(object, table, type, address)                                                   \
+    ((const type *)row_at_or_before(object_table(object, table, type),                             \
+                                    object_count(object, table), sizeof(type),                     \
+                                    (address) - (object)->base))
+
+static inline const char *object_string(const struct object *object, uint32_t offset)
+{
+    return object_table(object, PLAN_STRINGS, char) + offset;
+}
+
+static inline const struct policy_table *object_policy(const struct object *object)
+{
+    return object && object_count(object, PLAN_POLICY)
+               ? object_table(object, PLAN_POLICY, struct policy_table)
+               : NULL;
+}
+
+static inline struct compartment *object_compartment(const struct object *object, uint32_t part)
+{
+    return compartment_of((union compartment_word){.all = object->links->parts[part].compartment});
+}
+
+/* This reads every name. */
+bool object_exports(const struct object *object, const char *function);
+/* The start of a function's gate, or 0 if it has none. */
+uintptr_t object_stub_of(const struct object *object, uintptr_t function);
+/* The gate whose stub holds the address, or NULL. */
+const struct plan_gate *object_gate_at(const struct object *object, uintptr_t address);
+/* The name of the function whose stub holds the address; "" if it has none. */
+const char *object_function_name(const struct object *object, uintptr_t address);
+/* That name, or else OBJECT+0xADDRESS in `buffer`. */
+const char *object_function_label(const struct object *object, uintptr_t address, char *buffer,
+                                  size_t size);
+
+/* The row of PLAN_SYMBOLS or PLAN_BORROWED that covers an address, or NULL. */
+const struct plan_symbol *object_symbol_at(const struct object *object, enum plan_table table,
+                                           uintptr_t address);
+/* In a table that is sorted by name; NULL if it is not there. */
+const struct plan_variable *object_named(const struct object *object, enum plan_table table,
+                                         const char *name);
+/* Whether an address lies in some object's executable pages, or the runtime's. */
+bool object_is_code(uintptr_t address);
+/* PF_R, PF_W and PF_X, as the file has them; 0 between its segments. */
+unsigned object_segment_flags(const struct object *object, uintptr_t address);
+bool object_is_mapped_file(const struct stat *file);
+/* The name of the compartment that a gate's body belongs to. */
+const char *object_compartment_name(uintptr_t body);
+
+static inline uintptr_t object_hazard_address(const struct object *object,
+                                              const struct plan_hazard *hazard)
+{
+    return (hazard->is_in_gates ? object->gates : object->base) + hazard->place;
+}
+
+/* A known function of this object, to call through its gate or, for a pure one, past it. */
+static inline uintptr_t object_known(const struct object *object, enum known_function known)
+{
+    return object->plan.known[known] ? object->base + object->plan.known[known] : 0;
+}
+
+uintptr_t object_known_body(const struct object *object, enum known_function known);
+
+#endif

@@ -1,0 +1,159 @@
+#include "rtld/core/overlay.h"
+
+#include "base/text.h"
+#include "rtld/core/shortage.h"
+#include "rtld/keys/keys.h"
+#include "trampolines/thread.h"
+
+#define SEARCH_STEP (16L << 20)
+
+static _Noreturn void cannot_map(const struct object *object)
+{
+    refuse("%s: cannot be compartmentalized: its gates cannot be mapped: %s", object->facts.path,
+           shortage_cause());
+}
+
+static size_t gates_mapping_size(const struct object *object)
+{
+    return (size_t)object->plan.links_size + object->plan.gates_size;
+}
+
+static bool is_within_reach(const struct object *object, int64_t offset)
+{
+    return offset + (int64_t)gates_mapping_size(object) < GATES_REACH &&
+           (int64_t)object->plan.reach - offset < GATES_REACH;
+}
+
+/* With no address, the kernel chooses. */
+static bool try_place(struct object *object, uintptr_t address)
+{
+    size_t size = gates_mapping_size(object);
+    void *links = sys_map(address, size, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | (address ? MAP_FIXED_NOREPLACE : 0), -1, 0);
+    if (links && !is_within_reach(object, (int64_t)((uintptr_t)links - object->base))) {
+        sys(munmap, links, size);
+        return false;
+    }
+    object->links = links;
+    return links;
+}
+
+/* Without address randomization, the first stack lies just above the libraries and grows to them.
+ */
+static bool may_block_stack(const struct object *object, uintptr_t address)
+{
+    uintptr_t stack = thread_first_stack_low();
+    return object->base < stack && address + gates_mapping_size(object) > stack;
+}
+
+static bool place(struct object *object)
+{
+    uintptr_t planned = object->base + (uintptr_t)object->plan.links_address;
+    if ((!may_block_stack(object, planned) && try_place(object, planned)) || try_place(object, 0))
+        return true;
+    /* Below first: a program's heap grows upwards. */
+    for (int64_t offset = -GATES_REACH / SEARCH_STEP * SEARCH_STEP; offset < 0;
+         offset += SEARCH_STEP)
+        if (object->base > (uintptr_t)-offset &&
+            try_place(object, object->base + (uintptr_t)offset))
+            return true;
+    for (int64_t offset = GATES_REACH / SEARCH_STEP * SEARCH_STEP; offset > 0;
+         offset -= SEARCH_STEP)
+        if (try_place(object, object->base + (uintptr_t)offset))
+            return true;
+    return false;
+}
+
+void overlay_map_gates(struct object *object, const struct plan_file *file)
+{
+    if (!place(object))
+        cannot_map(object);
+    object->gates = (uintptr_t)object->links + object->plan.links_size;
+    if (object->plan.gates_size && !plan_file_map(file, object->gates, object->plan.gates_size,
+                                                  PROT_READ | PROT_EXEC, object->plan.gates_offset))
+        cannot_map(object);
+}
+
+static void protect(const struct object *object, uintptr_t start, size_t size, int protection)
+{
+    if (sys(mprotect, start, size, protection) != 0)
+        cannot_map(object);
+}
+
+static bool has_planned_tags(const struct object *object)
+{
+    const struct plan_part *parts = object_table(object, PLAN_PARTS, struct plan_part);
+    for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
+        if (object_compartment(object, i)->word.tag != parts[i].tag)
+            return false;
+    return true;
+}
+
+static void adjust_distances(const struct object *object, enum plan_table table, uintptr_t origin,
+                             int64_t change)
+{
+    for (uint32_t i = 0; i < object_count(object, table); i++)
+        gate_adjust_distance(origin + object_table(object, table, uint32_t)[i], change);
+}
+
+/* This costs a private copy of each page, so plans are made to need it seldom. */
+static void correct_gates(const struct object *object, int64_t shift)
+{
+    protect(object, object->gates, object->plan.gates_size, PROT_READ | PROT_WRITE);
+    for (uint32_t i = 0; i < object_count(object, PLAN_GATES); i++) {
+        uintptr_t stub = object->gates + object_table(object, PLAN_GATES, struct plan_gate)[i].stub;
+        gate_set_tag(stub,
+                     (union compartment_word){gate_part_of(stub + GATE_BODY)->compartment}.tag);
+    }
+    if (shift)
+        adjust_distances(object, PLAN_JUMPS_OUT, object->gates, -shift);
+    protect(object, object->gates, object->plan.gates_size, PROT_READ | PROT_EXEC);
+}
+
+void overlay_redirect(struct object *object, const struct plan_file *file)
+{
+    int64_t shift = (int64_t)((uintptr_t)object->links - object->base) - object->plan.links_address;
+    if (shift || !has_planned_tags(object))
+        correct_gates(object, shift);
+
+    const struct plan_segment *first = object_table(object, PLAN_SEGMENTS, struct plan_segment);
+    const struct plan_segment *end = first + object_count(object, PLAN_SEGMENTS);
+    for (const struct plan_segment *segment = first; segment != end; segment++)
+        if (!plan_file_map(file, object->base + segment->address, segment->size,
+                           shift ? PROT_READ | PROT_WRITE : (int)segment->protection,
+                           segment->file_offset))
+            cannot_map(object);
+    if (!shift)
+        return;
+    adjust_distances(object, PLAN_JUMPS_IN, object->base, shift);
+    for (const struct plan_segment *segment = first; segment != end; segment++)
+        protect(object, object->base + segment->address, segment->size, (int)segment->protection);
+}
+
+void overlay_choose_path(struct object *object)
+{
+    bool is_quick = compartments_allow_quick_path();
+    /* Only the general path closes the system-call gate, which with keys never opens. */
+    for (uint32_t i = 0; !keys_are_on && i < object_count(object, PLAN_PARTS); i++)
+        is_quick &= !object_compartment(object, i)->is_filtered;
+    object->links->quick = is_quick ? trampolines.quick : trampolines.general;
+    object->links->general = is_quick ? trampolines.remembered : trampolines.general;
+    object->links->syscall = (uintptr_t)arch_syscall_entry;
+}
+
+bool overlay_replace(const struct object *object, enum known_function known, uintptr_t replacement)
+{
+    uintptr_t stub = object_stub_of(object, object_known(object, known));
+    if (!stub)
+        return false;
+    uintptr_t page = align_down(stub + GATE_BODY, PAGE_BYTES);
+    protect(object, page, PAGE_BYTES, PROT_READ | PROT_WRITE);
+    gate_replace_body(stub, replacement);
+    protect(object, page, PAGE_BYTES, PROT_READ | PROT_EXEC);
+    return true;
+}
+
+void overlay_unmap_gates(const struct object *object)
+{
+    sys(munmap, object->links, gates_mapping_size(object));
+}

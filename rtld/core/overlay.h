@@ -1,0 +1,25 @@
+/* Maps a plan's code: the gates beside the object, and the redirected pages over it. */
+#ifndef CORE_OVERLAY_H
+#define CORE_OVERLAY_H
+
+#include "rtld/core/object.h"
+#include "rtld/core/plan_file.h"
+
+/* Sets object->links and object->gates. The object's own code is not yet touched. */
+void overlay_map_gates(struct object *object, const struct plan_file *file);
+
+/* Once the links name the compartments: redirects the object's code to its gates. */
+void overlay_redirect(struct object *object, const struct plan_file *file);
+
+/* Points the gates at the quick path or the general one, as the policies now require. */
+void overlay_choose_path(struct object *object);
+
+/*
+ * Before the object has run: has its known function cross as usual, and then run `replacement`.
+ * Returns false if the object has no such function.
+ */
+bool overlay_replace(const struct object *object, enum known_function known, uintptr_t replacement);
+
+void overlay_unmap_gates(const struct object *object);
+
+#endif

@@ -1,0 +1,123 @@
+#include "rtld/core/plan_file.h"
+
+#include "base/sys.h"
+#include "base/text.h"
+#include "launch/helper.h"
+#include "rtld/runtime.h"
+
+#define LONGEST_ENTRY_NAME 100
+
+/* The loader's lock guards these; a thread's stack may be small. */
+static char entry_path[PATH_MAX];
+static char key_text[24];
+
+/* Any change to a file moves its change time, which no program can set back. */
+static uint64_t hash_identity(uint64_t hash, const struct stat *file)
+{
+    hash = hash_bytes(hash, &file->st_dev, sizeof file->st_dev);
+    hash = hash_bytes(hash, &file->st_ino, sizeof file->st_ino);
+    hash = hash_bytes(hash, &file->st_size, sizeof file->st_size);
+    return hash_bytes(hash, &file->st_ctim, sizeof file->st_ctim);
+}
+
+static uint64_t analyzer_hash(void)
+{
+    static uint64_t hash;
+    if (!hash) {
+        struct stat helper = {0};
+        text_format(entry_path, sizeof entry_path, "%s" HELPER_PATH, session->home);
+        sys_stat(entry_path, &helper);
+        hash = hash_identity(HASH_START, &helper);
+    }
+    return hash;
+}
+
+/* A mapping that goes past the file's end would fault. The rows rely on the seal alone. */
+static bool fits_its_file(const struct plan *plan, uint64_t file_size)
+{
+    for (size_t i = 0; i < PLAN_TABLE_COUNT; i++)
+        if (!lies_within(plan->tables[i].offset, plan->tables[i].count, plan->tables_size))
+            return false;
+    return (plan->gates_offset | plan->tables_offset) % PAGE_BYTES == 0 &&
+           lies_within(plan->gates_offset, plan->gates_size, file_size) &&
+           lies_within(plan->tables_offset, plan->tables_size, file_size) &&
+           plan->soname < plan->tables[PLAN_STRINGS].count && plan->head_size <= PLAN_HEAD_BYTES;
+}
+
+static bool read_plan(struct plan *plan, int fd, uint64_t key, struct stat *file)
+{
+    return sys(fstat, fd, file) == 0 && (size_t)file->st_size >= sizeof *plan &&
+           sys(pread64, fd, plan, sizeof *plan, (size_t)file->st_size - sizeof *plan) ==
+               sizeof *plan &&
+           plan->magic == PLAN_MAGIC && plan->version == PLAN_VERSION && plan->key == key &&
+           fits_its_file(plan, (uint64_t)file->st_size);
+}
+
+/* An entry is code that will run as us, so nobody else may have been able to write it. */
+static int open_entry(struct plan *plan, uint64_t key)
+{
+    struct stat file = {0};
+    int fd = sys_open(entry_path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0 || (read_plan(plan, fd, key, &file) && file.st_uid == sys(geteuid) &&
+                   !(file.st_mode & (S_IWGRP | S_IWOTH)) &&
+                   file.st_mtime == plan_seal(key, (uint64_t)file.st_size)))
+        return fd;
+    sys(close, fd);
+    return -1;
+}
+
+/* Returns false if the helper has written the plan to `entry`, and not handed it over. */
+static bool analyze(struct plan_file *file, int object_fd, const char *path, const char *entry)
+{
+    const char *variant = file->hooks_every_syscall ? EVERY_SYSCALL_WORD : NULL;
+    const char *request[] = {"cloison-helper", "analyze", path, key_text, entry, variant, NULL};
+    bytes_free(file->bytes);
+    file->bytes = helper_run(session, request, object_fd);
+    if (file->bytes.size < sizeof file->plan)
+        return false;
+    memcpy(&file->plan, file->bytes.start + file->bytes.size - sizeof file->plan,
+           sizeof file->plan);
+    if (file->plan.magic != PLAN_MAGIC || file->plan.version != PLAN_VERSION)
+        refuse("the runtime and its helper are of different versions");
+    return true;
+}
+
+void plan_file_open(struct plan_file *file, int object_fd, const char *path)
+{
+    struct stat object = {0};
+    sys(fstat, object_fd, &object);
+    /* The top bit gives every key the same number of digits. */
+    uint64_t key = hash_identity(analyzer_hash() + file->hooks_every_syscall, &object) | 1ULL << 63;
+    text_format(key_text, sizeof key_text, "%lx", key);
+    if (!*session->cache ||
+        !text_format(entry_path, sizeof entry_path, "%s/%s.plan.%.*s", session->cache, key_text,
+                     LONGEST_ENTRY_NAME, text_file_name(path)))
+        *entry_path = '\0';
+    file->bytes = (struct bytes){0};
+    file->fd = open_entry(&file->plan, key);
+    if (file->fd >= 0 || analyze(file, object_fd, path, entry_path))
+        return;
+    /* Another process may have removed or replaced the new entry already. */
+    file->fd = open_entry(&file->plan, key);
+    if (file->fd < 0 && !analyze(file, object_fd, path, ""))
+        refuse("%s: cannot be compartmentalized: the helper made no plan", path);
+}
+
+void plan_file_close(const struct plan_file *file)
+{
+    if (file->fd >= 0)
+        sys(close, file->fd);
+    bytes_free(file->bytes);
+}
+
+void *plan_file_map(const struct plan_file *file, uintptr_t address, size_t size, int protection,
+                    uint64_t offset)
+{
+    int flags = MAP_PRIVATE | (address ? MAP_FIXED : 0);
+    if (file->fd >= 0)
+        return sys_map(address, size, protection, flags, file->fd, offset);
+    void *copy = sys_map(address, size, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
+    if (copy)
+        memcpy(copy, file->bytes.start + offset, size);
+    return copy && sys(mprotect, copy, size, protection) == 0 ? copy : NULL;
+}

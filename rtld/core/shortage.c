@@ -1,0 +1,49 @@
+#include "rtld/core/shortage.h"
+
+#include <sys/resource.h>
+
+#include "base/sys.h"
+#include "base/text.h"
+
+#define DEFAULT_MAPPING_LIMIT 65530
+/* A failed step may have needed a few, and other threads may have freed some since. */
+#define SPARE_MAPPINGS 64
+
+size_t shortage_mapping_limit(void)
+{
+    char digits[24] = {0};
+    int fd = sys_open("/proc/sys/vm/max_map_count", O_RDONLY);
+    long length = sys(read, fd, digits, sizeof digits - 1);
+    sys(close, fd);
+    return length > 0 ? text_number(digits) : DEFAULT_MAPPING_LIMIT;
+}
+
+static size_t mapping_count(void)
+{
+    char text[512] = {0};
+    size_t count = 0;
+    int fd = sys_open("/proc/thread-self/maps", O_RDONLY);
+    for (long length; (length = sys(read, fd, text, sizeof text)) > 0;)
+        while (length > 0)
+            count += text[--length] == '\n';
+    sys(close, fd);
+    return count;
+}
+
+static bool is_limited(int resource)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    sys(prlimit64, 0, resource, NULL, &limit);
+    return limit.rlim_cur != RLIM_INFINITY;
+}
+
+const char *shortage_cause(void)
+{
+    if (mapping_count() + SPARE_MAPPINGS > shortage_mapping_limit())
+        return "the process is out of mappings; raise vm.max_map_count";
+    if (is_limited(RLIMIT_AS))
+        return "the process is out of memory; raise ulimit -v";
+    if (is_limited(RLIMIT_DATA))
+        return "the process is out of memory; raise ulimit -d";
+    return "the process is out of memory";
+}

@@ -1,0 +1,13 @@
+/* Says why the kernel gave no memory. */
+#ifndef CORE_SHORTAGE_H
+#define CORE_SHORTAGE_H
+
+#include <stddef.h>
+
+/* vm.max_map_count. */
+size_t shortage_mapping_limit(void);
+
+/* For a mapping that has just failed: the limit that it met, and how to raise that. */
+const char *shortage_cause(void);
+
+#endif

@@ -1,0 +1,22 @@
+/* Reports what a compartment tried, and ends the process with SIGABRT. */
+#ifndef CORE_VIOLATION_H
+#define CORE_VIOLATION_H
+
+#include "base/text.h"
+#include "policy/denial.h"
+
+#define LABEL_BYTES 256
+
+/* Under --audit and `cloison learn` it returns, and reports or notes each distinct denial once. */
+void violation_deny(const struct denial *denial);
+
+/* The same, for what no rule can allow. The text follows "policy forbids". */
+void violation_forbid(const char *format, ...) PRINTF_LIKE(1);
+
+/* For a broken Trusted Stack or handle, which --audit cannot let pass. */
+_Noreturn void violation_stop(const char *format, ...) PRINTF_LIKE(1);
+
+/* The line that ends each report. */
+void violation_say_chain(void);
+
+#endif

@@ -1,0 +1,226 @@
+#include "rtld/heap/arenas.h"
+
+#include "heap_machine.h"
+#include "rtld/heap/describe.h"
+#include "rtld/heap/scan.h"
+#include "rtld/keys/keys.h"
+
+#define MOST_ARENAS 8192
+#define UNITS_PER_WORD 64
+#define MOST_WORDS 4
+
+/* From ARENAS_OFFSET on: each arena's own mapping, their copies, a spare place, and the tables. */
+#define COPIES_OFFSET (MOST_ARENAS * ARENA_BYTES)
+#define STAGE_OFFSET (2 * COPIES_OFFSET)
+#define TABLES_OFFSET (3 * COPIES_OFFSET)
+
+struct arena {
+    uintptr_t memory;
+    unsigned band;
+    uint32_t region, roomy_pages, block_count;
+    bool has_room[ARENA_PAGES];
+    uint64_t taken[]; /* A bit for each unit of each page. No block spans two words. */
+};
+#define TABLE_BYTES                                                                                \
+    align_up(sizeof(struct arena) + ARENA_PAGES * MOST_WORDS * sizeof(uint64_t), PAGE_BYTES)
+
+static const unsigned most_units[BAND_COUNT] = {8, 16, 32, 64};
+static size_t arena_count;
+static size_t latest[BAND_COUNT];
+
+static uintptr_t place(size_t offset)
+{
+    return space_start + ARENAS_OFFSET + offset;
+}
+
+static struct arena *numbered(size_t number)
+{
+    return (struct arena *)place(TABLES_OFFSET + number * TABLE_BYTES);
+}
+
+static size_t words_per_page(const struct arena *arena)
+{
+    return arena->band ? 1 : MOST_WORDS;
+}
+
+static bool map_shared(uintptr_t address)
+{
+    bool is_mapped = sys_map(address, ARENA_BYTES, PROT_READ | PROT_WRITE,
+                             MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+    if (is_mapped)
+        keys_hide(address, ARENA_BYTES);
+    return is_mapped;
+}
+
+static struct arena *create(unsigned band, uint32_t region)
+{
+    struct arena *arena = numbered(arena_count);
+    uintptr_t memory = place(arena_count * ARENA_BYTES);
+    if (arena_count == MOST_ARENAS || !space_commit((uintptr_t)arena, TABLE_BYTES) ||
+        !map_shared(memory))
+        return NULL;
+    *arena = (struct arena){
+        .memory = memory, .band = band, .region = region, .roomy_pages = ARENA_PAGES};
+    for (size_t page = 0; page < ARENA_PAGES; page++)
+        arena->has_room[page] = true;
+    latest[band] = arena_count++;
+    return arena;
+}
+
+struct arena *arena_with_room(unsigned band, uint32_t region)
+{
+    for (size_t step = 0; step < arena_count; step++) {
+        size_t number = (latest[band] + step) % arena_count;
+        struct arena *arena = numbered(number);
+        if (arena->band == band && arena->region == region &&
+            arena->roomy_pages >= ARENA_PAGES / 2) {
+            latest[band] = number;
+            return arena;
+        }
+    }
+    return create(band, region);
+}
+
+unsigned arena_band(const struct arena *arena)
+{
+    return arena->band;
+}
+
+uint32_t arena_region(const struct arena *arena)
+{
+    return arena->region;
+}
+
+bool arena_has_room(const struct arena *arena, size_t page)
+{
+    return arena->has_room[page];
+}
+
+/* A bit for each unit at which `count` free ones start. */
+static uint64_t free_runs(uint64_t taken, size_t count)
+{
+    uint64_t starts = ~taken;
+    for (size_t length = 1; length < count;) {
+        size_t step = length < count - length ? length : count - length;
+        starts &= starts >> step;
+        length += step;
+    }
+    return starts;
+}
+
+static void review_room(struct arena *arena, size_t page)
+{
+    const uint64_t *words = arena->taken + page * words_per_page(arena);
+    bool has_room = false;
+    for (size_t i = 0; i < words_per_page(arena) && !has_room; i++)
+        has_room = free_runs(words[i], most_units[arena->band]);
+    arena->roomy_pages += (uint32_t)has_room - (uint32_t)arena->has_room[page];
+    arena->has_room[page] = has_room;
+}
+
+static uint64_t unit_bits(size_t first, size_t count)
+{
+    return ~0UL >> (UNITS_PER_WORD - count) << first;
+}
+
+size_t arena_take(struct arena *arena, size_t page, size_t capacity)
+{
+    size_t unit = band_unit(arena->band), count = capacity >> __builtin_ctzl(unit);
+    uint64_t *words = arena->taken + page * words_per_page(arena);
+    /* Blocks at one offset in their pages would all fall into one set of the processor's cache. */
+    size_t word_mask = words_per_page(arena) - 1, word = page & word_mask;
+    size_t preferred = page / MOST_WORDS * most_units[arena->band] % UNITS_PER_WORD;
+    uint64_t starts;
+    while (!(starts = free_runs(words[word], count)))
+        word = (word + 1) & word_mask;
+    size_t first =
+        (size_t)__builtin_ctzl(starts >> preferred ? starts >> preferred << preferred : starts);
+    words[word] |= unit_bits(first, count);
+    arena->block_count++;
+    review_room(arena, page);
+    return (word * UNITS_PER_WORD + first) * unit;
+}
+
+void arena_give(struct arena *arena, size_t page, size_t offset, size_t capacity)
+{
+    int shift = __builtin_ctzl(band_unit(arena->band));
+    size_t first = offset >> shift;
+    arch_zero(arena->memory + page * PAGE_BYTES + offset, capacity);
+    arena->taken[page * words_per_page(arena) + first / UNITS_PER_WORD] &=
+        ~unit_bits(first % UNITS_PER_WORD, capacity >> shift);
+    review_room(arena, page);
+    if (--arena->block_count == 0 && arena != numbered(latest[arena->band]))
+        sys(madvise, arena->memory, ARENA_BYTES, MADV_REMOVE);
+}
+
+/* With an old size of 0, mremap leaves the old mapping in place. */
+static bool map_again(uintptr_t from, uintptr_t to)
+{
+    return sys(mremap, from, 0, ARENA_BYTES, MREMAP_MAYMOVE | MREMAP_FIXED, to) >= 0;
+}
+
+bool arena_alias(const struct arena *arena, uintptr_t address, bool is_closed)
+{
+    if (!is_closed)
+        return map_again(arena->memory, address);
+    uintptr_t stage = place(STAGE_OFFSET);
+    return map_again(arena->memory, stage) && sys(mprotect, stage, ARENA_BYTES, PROT_NONE) == 0 &&
+           map_again(stage, address);
+}
+
+static bool is_in_use(const struct arena *arena, size_t page)
+{
+    uint64_t taken = 0;
+    for (size_t i = 0; i < words_per_page(arena); i++)
+        taken |= arena->taken[page * words_per_page(arena) + i];
+    return taken;
+}
+
+size_t arenas_scan(void)
+{
+    size_t bytes = 0;
+    for (size_t number = 0; number < arena_count; number++) {
+        const struct arena *arena = numbered(number);
+        for (size_t page = 0; page < ARENA_PAGES; page++) {
+            uintptr_t start = arena->memory + page * PAGE_BYTES;
+            if (is_in_use(arena, page)) {
+                scan_range(start, start + PAGE_BYTES);
+                bytes += PAGE_BYTES;
+            }
+        }
+    }
+    return bytes;
+}
+
+bool arenas_copy(void)
+{
+    for (size_t number = 0; number < arena_count; number++) {
+        const struct arena *arena = numbered(number);
+        if (!map_shared(arena->memory + COPIES_OFFSET))
+            return false;
+        for (size_t page = 0; page < ARENA_PAGES; page++) {
+            uintptr_t start = arena->memory + page * PAGE_BYTES;
+            if (is_in_use(arena, page))
+                arch_copy(start + COPIES_OFFSET, start, PAGE_BYTES);
+        }
+    }
+    return true;
+}
+
+bool arenas_adopt_copy(void)
+{
+    for (size_t number = 0; number < arena_count; number++)
+        if (!map_again(numbered(number)->memory + COPIES_OFFSET, numbered(number)->memory))
+            return false;
+    return true;
+}
+
+void arenas_drop_copy(void)
+{
+    space_vacate(place(COPIES_OFFSET), COPIES_OFFSET + ARENA_BYTES);
+}
+
+void arenas_describe(struct debug_heap *heap)
+{
+    heap->arena_memory = (struct debug_field)DEBUG_FIELD(struct arena, memory);
+}

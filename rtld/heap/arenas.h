@@ -1,0 +1,58 @@
+/*
+ * The memory behind colored blocks. An arena is shared memory, so that it can be mapped many times,
+ * and serves one band of sizes. All of this needs the heap's lock.
+ */
+#ifndef HEAP_ARENAS_H
+#define HEAP_ARENAS_H
+
+#include "rtld/heap/space.h"
+
+#define ARENA_PAGES 512
+#define ARENA_BYTES (ARENA_PAGES * PAGE_BYTES)
+#define BAND_COUNT 4
+
+/* The upper half of the colors' region. */
+#define ARENAS_OFFSET (REGION_BYTES / 2)
+
+struct arena;
+
+/* Of a block below a page. A size need not be rounded first. */
+static inline unsigned band_of(size_t size)
+{
+    return (size >= 128) + (size >= 1024) + (size >= 2048);
+}
+
+static inline size_t band_unit(unsigned band)
+{
+    return band ? 64 : 16;
+}
+
+static inline size_t band_capacity(unsigned band, size_t size)
+{
+    return align_up(size + 1, band_unit(band));
+}
+
+/* One in which at least half of the pages have room. NULL if there is no memory. */
+struct arena *arena_with_room(unsigned band, uint32_t region);
+unsigned arena_band(const struct arena *arena);
+/* Blocks share their pages, so under protection keys an arena serves one region. */
+uint32_t arena_region(const struct arena *arena);
+/* Whether the band's largest block would fit into a page. */
+bool arena_has_room(const struct arena *arena, size_t page);
+
+/* Returns the offset in a page that has room. The bytes there are zero. */
+size_t arena_take(struct arena *arena, size_t page, size_t capacity);
+void arena_give(struct arena *arena, size_t page, size_t offset, size_t capacity);
+
+/* Maps the arena once more. With `is_closed`, it is never for a moment accessible there. */
+bool arena_alias(const struct arena *arena, uintptr_t address, bool is_closed);
+
+/* Returns the bytes that it read. */
+size_t arenas_scan(void);
+
+/* fork does not copy shared memory, so the parent does, and then one of the two keeps the copy. */
+bool arenas_copy(void);
+bool arenas_adopt_copy(void);
+void arenas_drop_copy(void);
+
+#endif

@@ -1,0 +1,82 @@
+#include "rtld/heap/chunks.h"
+
+#include "base/text.h"
+#include "rtld/core/shortage.h"
+#include "rtld/keys/regions.h"
+
+#define SMALLEST_CHUNK_BYTES (64 * 1024UL)
+#define MOST_CHUNKS (1U << 22)
+
+static struct chunk {
+    uint32_t first_slot;
+    uint32_t next; /* Of the same region and pool, or 0. */
+} * chunks;
+static uint32_t last_chunk, sweeps;
+
+static struct holding {
+    union slot_range range;
+    uint32_t first, current, cursor, sweeps;
+} (*holdings)[SLAB_POOL_COUNT];
+
+void chunks_start(void)
+{
+    chunks = keys_allocate(MOST_CHUNKS * sizeof *chunks);
+    holdings = keys_allocate(MOST_REGIONS * sizeof *holdings);
+    if (!chunks || !holdings)
+        refuse("cannot give each compartment a heap: %s", shortage_cause());
+}
+
+union slot_range *chunks_range(uint32_t region, size_t pool_index)
+{
+    return &holdings[region][pool_index].range;
+}
+
+static uint32_t slots_per_chunk(const struct pool *pool)
+{
+    size_t count = 1;
+    while (count * pool->slot_size % PAGE_BYTES || count * pool->slot_size < SMALLEST_CHUNK_BYTES)
+        count *= 2;
+    return (uint32_t)count;
+}
+
+static uint32_t add_chunk(uint32_t region, struct pool *pool)
+{
+    uint32_t first = pool->used, count = slots_per_chunk(pool);
+    if (last_chunk + 1 == MOST_CHUNKS || !pool_grow(pool, count) || pool->used - first != count) {
+        pool->used = first;
+        return 0;
+    }
+    region_take(region, pool_address(pool, first), count * pool->slot_size, PROT_READ | PROT_WRITE);
+    chunks[++last_chunk].first_slot = first;
+    return last_chunk;
+}
+
+union slot_range chunks_take(uint32_t region, struct pool *pool, uint32_t count)
+{
+    struct holding *holding = &holdings[region][pool - pools];
+    if (holding->sweeps != sweeps) {
+        holding->sweeps = sweeps;
+        holding->current = 0;
+    }
+    for (;;) {
+        struct chunk *chunk = &chunks[holding->current];
+        uint32_t end = holding->current ? chunk->first_slot + slots_per_chunk(pool) : 0;
+        while (holding->cursor < end && pool_record(pool, holding->cursor)->all)
+            holding->cursor++;
+        if (holding->cursor < end) {
+            uint32_t first = holding->cursor;
+            holding->cursor = end - first < count ? end : first + count;
+            return (union slot_range){{first, holding->cursor}};
+        }
+        uint32_t *link = holding->current ? &chunk->next : &holding->first;
+        if (!*link && !(*link = add_chunk(region, pool)))
+            return (union slot_range){0};
+        holding->current = *link;
+        holding->cursor = chunks[*link].first_slot;
+    }
+}
+
+void chunks_rewind(void)
+{
+    sweeps++;
+}

@@ -1,0 +1,298 @@
+#include "rtld/heap/colors.h"
+
+#include "base/text.h"
+#include "rtld/core/shortage.h"
+#include "rtld/heap/describe.h"
+#include "rtld/heap/lock.h"
+#include "rtld/heap/paged.h"
+#include "rtld/heap/report.h"
+#include "rtld/heap/sweep.h"
+#include "rtld/heap/tally.h"
+
+/* A window with fewer usable colors is not worth its system calls. */
+#define FEWEST_USABLE_COLORS 16
+/* Its own, the retracted pages on either side, and the gap before the next window. */
+#define MAPPINGS_PER_BLOCK 4
+
+struct window {
+    struct arena *arena; /* NULL while nothing is mapped, which retracts every color at once. */
+    uint16_t live, freed;
+    bool is_current;
+    bool is_open; /* Its unused colors have never been retracted. */
+};
+
+/* Where a band of sizes takes its colors from. */
+struct supply {
+    struct window *window;
+    size_t next, ready_end; /* Pages of the window. */
+    size_t next_window;     /* No earlier one is looked at before the next sweep. */
+};
+
+size_t colors_in_reach;
+static struct window windows[MOST_WINDOWS];
+static struct supply (*supplies)[BAND_COUNT]; /* By region. Without keys, all is region 0. */
+static uint32_t last_region;
+static size_t color_count, most_live;
+static size_t live_count, freed_count, freed_since_sweep;
+
+void colors_start(size_t count)
+{
+    color_count = count;
+    supplies = keys_allocate((keys_are_on ? MOST_REGIONS : 1) * sizeof *supplies);
+    if (!supplies)
+        refuse("--heap: %s", shortage_cause());
+    most_live = space_has_guards ? SIZE_MAX : shortage_mapping_limit() / MAPPINGS_PER_BLOCK;
+}
+
+bool colors_have_mappings_left(void)
+{
+    if (live_count + paged_live_count < most_live)
+        return true;
+    report_shortage("this kernel has no guard regions, and live blocks have used up the mappings "
+                    "that vm.max_map_count allows");
+    return false;
+}
+
+static size_t first_color(const struct window *window)
+{
+    return (size_t)(window - windows) * ARENA_PAGES;
+}
+
+static uintptr_t address_in(const struct window *window, size_t page)
+{
+    return space_start + (first_color(window) + page) * PAGE_BYTES;
+}
+
+static bool is_usable(const struct window *window, const struct arena *arena, size_t page)
+{
+    return !color_record(first_color(window) + page)->all && arena_has_room(arena, page);
+}
+
+static void vacate_if_dead(struct window *window)
+{
+    if (!window->live && !window->is_current && space_vacate(address_in(window, 0), ARENA_BYTES))
+        window->arena = NULL;
+}
+
+static void key_window(const struct window *window)
+{
+    region_take(arena_region(window->arena), address_in(window, 0), ARENA_BYTES,
+                PROT_READ | PROT_WRITE);
+}
+
+/* Another thread may be using a freed color of this window, and must fault at every step. */
+static bool map_window(struct window *window, struct arena *arena)
+{
+    uintptr_t start = address_in(window, 0);
+    window->is_open = space_has_guards && !window->freed;
+    if (!arena_alias(arena, start, !window->is_open))
+        return false;
+    if (space_has_guards && !window->is_open &&
+        !(space_retract(start, ARENA_BYTES) && space_commit(start, ARENA_BYTES)))
+        return false;
+    window->arena = arena;
+    key_window(window);
+    return true;
+}
+
+static bool is_worth_using(const struct window *window, const struct arena *arena)
+{
+    size_t usable = 0;
+    for (size_t page = 0; page < ARENA_PAGES && usable < FEWEST_USABLE_COLORS; page++)
+        usable += is_usable(window, arena, page);
+    return usable == FEWEST_USABLE_COLORS;
+}
+
+static bool reach(const struct window *window)
+{
+    size_t first = first_color(window);
+    if (first < colors_in_reach)
+        return true;
+    if (!space_commit((uintptr_t)color_record(first), ARENA_PAGES * sizeof(union record)))
+        return false;
+    __atomic_store_n(&colors_in_reach, first + ARENA_PAGES, __ATOMIC_RELEASE);
+    return true;
+}
+
+static void leave_window(struct supply *supply)
+{
+    struct window *window = supply->window;
+    supply->window = NULL;
+    supply->next = supply->ready_end = 0;
+    if (window) {
+        window->is_current = false;
+        vacate_if_dead(window);
+    }
+}
+
+static bool enter_window(struct supply *supply, unsigned band)
+{
+    uint32_t region = (uint32_t)((size_t)(supply - *supplies) / BAND_COUNT);
+    leave_window(supply);
+    for (; supply->next_window < MOST_WINDOWS; supply->next_window++) {
+        struct window *window = &windows[supply->next_window];
+        if (window->live + window->freed > ARENA_PAGES - FEWEST_USABLE_COLORS)
+            continue;
+        struct arena *arena = window->arena ? window->arena : arena_with_room(band, region);
+        if (!arena || !reach(window))
+            return false;
+        if (arena_band(arena) != band || arena_region(arena) != region ||
+            !is_worth_using(window, arena))
+            continue;
+        if (!window->arena && !map_window(window, arena))
+            return false;
+        supply->next_window++;
+        supply->window = window;
+        window->is_current = true;
+        return true;
+    }
+    return false;
+}
+
+/* A page that has room now still has when its turn comes: only this supply takes from its arena. */
+static bool prepare_run(struct supply *supply, unsigned band)
+{
+    for (;;) {
+        if ((!supply->window || supply->next == ARENA_PAGES) && !enter_window(supply, band))
+            return false;
+        const struct window *window = supply->window;
+        size_t first = supply->next, end = first;
+        while (end < ARENA_PAGES && is_usable(window, window->arena, end))
+            end++;
+        if (end == first) {
+            supply->ready_end = ++supply->next;
+            continue;
+        }
+        size_t size = (end - first) * PAGE_BYTES;
+        if (!window->is_open && !space_restore(address_in(window, first), size))
+            return false;
+        supply->ready_end = end;
+        return true;
+    }
+}
+
+/* A sweep that could win back less than 1% of the colors would be followed at once by another. */
+static bool sweep_if_worthwhile(void)
+{
+    if (freed_since_sweep < color_count / 100)
+        return false;
+    freed_since_sweep = 0;
+    return sweep();
+}
+
+static bool has_color(struct supply *supply, unsigned band)
+{
+    if (color_count - live_count - freed_count < color_count / 100)
+        sweep_if_worthwhile();
+    if (live_count + freed_count == color_count)
+        return false;
+    return supply->next < supply->ready_end || prepare_run(supply, band) ||
+           (sweep_if_worthwhile() && prepare_run(supply, band));
+}
+
+void *colored_allocate(size_t size, uint32_t site)
+{
+    unsigned band = band_of(size);
+    size_t capacity = band_capacity(band, size);
+    uint32_t region = site_region(site);
+    struct supply *supply = &supplies[region][band];
+    heap_lock();
+    last_region = region > last_region ? region : last_region;
+    if (!has_color(supply, band)) {
+        heap_unlock();
+        report_shortage("the colors have run out");
+        return NULL;
+    }
+    struct window *window = supply->window;
+    size_t page = supply->next++;
+    uintptr_t start = address_in(window, page) + arena_take(window->arena, page, capacity);
+    *color_record(first_color(window) + page) = record_of_live(colored_extent(start, size), site);
+    window->live++;
+    live_count++;
+    heap_unlock();
+    tally_allocation(capacity);
+    /* A read that faults maps the next colors too, and for less than MADV_POPULATE_READ does. */
+    (void)*(volatile const char *)start;
+    return canary_set_fresh(start, size, capacity);
+}
+
+bool colored_free(const struct block *block, uint32_t site)
+{
+    size_t color = (block->start - space_start) / PAGE_BYTES;
+    struct window *window = &windows[color / ARENA_PAGES];
+    heap_lock();
+    bool is_live = block->record->all == block->seen.all;
+    if (is_live) {
+        *block->record = record_of_freed(block->seen, site);
+        if (!space_retract(align_down(block->start, PAGE_BYTES), PAGE_BYTES))
+            refuse("--heap colored: the kernel will not retract the block at 0x%lx", block->start);
+        arena_give(window->arena, color % ARENA_PAGES, block->start % PAGE_BYTES, block->capacity);
+        window->live--;
+        window->freed++;
+        live_count--;
+        freed_count++;
+        freed_since_sweep++;
+        vacate_if_dead(window);
+        tally_free(block->capacity);
+    }
+    heap_unlock();
+    return is_live;
+}
+
+void colors_release(void)
+{
+    for (struct window *window = windows; first_color(window) < colors_in_reach; window++) {
+        union record *records = color_record(first_color(window));
+        for (size_t page = 0; page < ARENA_PAGES && window->freed; page++) {
+            if (records[page].state == BLOCK_PINNED) {
+                records[page].state = BLOCK_FREED;
+            } else if (records[page].state == BLOCK_FREED) {
+                records[page].all = 0;
+                window->is_open = false;
+                window->freed--;
+                freed_count--;
+            }
+        }
+    }
+    freed_since_sweep = 0;
+    for (size_t region = 0; supplies && region <= last_region; region++)
+        for (size_t band = 0; band < BAND_COUNT; band++)
+            supplies[region][band].next_window = 0;
+}
+
+/* Colors that a supply has made ready stay so. */
+static bool must_be_closed(const struct window *window, size_t page)
+{
+    const struct supply *supply = &supplies[arena_region(window->arena)][arena_band(window->arena)];
+    const union record *record = color_record(first_color(window) + page);
+    if (record->all)
+        return record->state != BLOCK_LIVE;
+    return !window->is_open &&
+           !(supply->window == window && page >= supply->next && page < supply->ready_end);
+}
+
+bool colors_map_again(void)
+{
+    for (struct window *window = windows; first_color(window) < colors_in_reach; window++) {
+        if (window->arena && !arena_alias(window->arena, address_in(window, 0), false))
+            return false;
+        if (window->arena)
+            key_window(window);
+        for (size_t page = 0; window->arena && page < ARENA_PAGES; page++) {
+            size_t first = page;
+            while (page < ARENA_PAGES && must_be_closed(window, page))
+                page++;
+            if (page > first &&
+                !space_retract(address_in(window, first), (page - first) * PAGE_BYTES))
+                return false;
+        }
+    }
+    return true;
+}
+
+void colors_describe(struct debug_heap *heap)
+{
+    heap->windows = (uintptr_t)windows;
+    heap->window_bytes = sizeof *windows;
+    heap->window_arena = (struct debug_field)DEBUG_FIELD(struct window, arena);
+}

@@ -1,0 +1,208 @@
+#include "rtld/heap/heap.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "formats/counters.h"
+#include "libc-hooks/signals.h"
+#include "rtld/core/lock.h"
+#include "rtld/core/shortage.h"
+#include "rtld/core/stats.h"
+#include "rtld/core/syscall_gate.h"
+#include "rtld/heap/chunks.h"
+#include "rtld/heap/find.h"
+#include "rtld/heap/interface.h"
+#include "rtld/heap/report.h"
+#include "rtld/heap/roots.h"
+#include "rtld/heap/scan.h"
+#include "rtld/heap/sites.h"
+#include "rtld/heap/slabs.h"
+#include "rtld/heap/world.h"
+#include "rtld/keys/keys.h"
+#include "rtld/runtime.h"
+
+#define COLORS_VARIABLE "CLOISON_HEAP_COLORS"
+#define FEWEST_COLORS 1024UL
+
+static struct heap_thread guests;
+static bool has_libc, fork_has_copy;
+
+static bool is_on(void)
+{
+    return session->heap != HEAP_OF_LIBC || keys_are_on;
+}
+
+static size_t color_count(char **environment)
+{
+    const char *text = NULL;
+    for (; *environment && !text; environment++)
+        text = text_after(*environment, COLORS_VARIABLE "=");
+    if (!text)
+        return DEFAULT_COLOR_COUNT;
+    char canonical[24];
+    size_t count = text_number(text);
+    text_format(canonical, sizeof canonical, "%lu", count);
+    if (strcmp(text, canonical) != 0 || count < FEWEST_COLORS || count > MOST_COLORS)
+        refuse(COLORS_VARIABLE "=%s: it must be a number from %lu to %lu", text, FEWEST_COLORS,
+               MOST_COLORS);
+    return count;
+}
+
+static void name_heap_in_report(void)
+{
+    if (stats_are_on)
+        stats_of_heap()->kind = session->heap;
+}
+
+void heap_start(char **environment)
+{
+    if (!is_on())
+        return;
+    int maps = sys_open(MAPS_PATH, O_RDONLY);
+    if (maps < 0)
+        refuse("--heap: sweeps need " MAPS_PATH ": %s", text_error(maps));
+    sys(close, maps);
+    space_reserve();
+    pools_start();
+    sites_start();
+    if (keys_are_on)
+        chunks_start();
+    if (keys_are_on && session->heap == HEAP_COLORED && !space_has_guards)
+        refuse("--heap colored: with protection keys it needs guard regions (Linux 6.15)");
+    if (session->heap == HEAP_COLORED)
+        colors_start(color_count(environment));
+    signals_for_reports |= signal_bit(SIGSEGV);
+    heap_adopt_thread(thread_self());
+    name_heap_in_report();
+}
+
+void heap_take_object(struct object *object)
+{
+    if (!is_on())
+        return;
+    if (text_after(object->name, "libstdc++.so.") || text_after(object->name, "libc++"))
+        sites_look_through(object);
+    if (strcmp(object->name, "libc.so.6") == 0) {
+        interface_replace(object);
+        has_libc = true;
+    } else if (!has_libc && object != object_loader() && object_exports(object, "malloc")) {
+        /* The loader searches objects in this order, so a later one's malloc is not used. */
+        if (keys_guard_everyone)
+            refuse("%s brings its own allocator, so no compartment's heap can be private",
+                   object->name);
+        if (session->heap != HEAP_OF_LIBC)
+            say("--heap: %s brings its own allocator, whose blocks are not covered", object->name);
+    }
+}
+
+bool heap_origin_of(uintptr_t address, struct block_origin *origin)
+{
+    struct block block;
+    if (!block_find(address, &block))
+        return false;
+    struct site site = site_numbered(block.seen.allocated);
+    *origin = (struct block_origin){block.start, site.return_address, block.size, site.compartment};
+    return true;
+}
+
+bool heap_wants_signal(int number)
+{
+    return is_on() && (number == SIGSEGV || number == SIGBUS || number == STOP_SIGNAL);
+}
+
+static void on_memory_fault(const struct heap_thread *self, uintptr_t address,
+                            ucontext_t *interrupted)
+{
+    struct block block;
+    if (self->defers_signals)
+        scan_recover(address, interrupted);
+    if (block_find(address, &block) && block.seen.state != BLOCK_LIVE)
+        report_use(&block, address, interrupted);
+}
+
+static bool takes_signal(struct heap_thread *self, int number, siginfo_t *info,
+                         ucontext_t *interrupted)
+{
+    if (world_on_signal(self, number, info, interrupted))
+        return true;
+    /* A sweep may be waiting for this thread, so STOP_SIGNAL is never blocked. */
+    if (!self->defers_signals || number == STOP_SIGNAL)
+        return false;
+    __atomic_or_fetch(&self->deferred, signal_bit(number), __ATOMIC_RELAXED);
+    signal_postpone(number, info, interrupted);
+    return true;
+}
+
+bool heap_on_signal(int number, siginfo_t *info, ucontext_t *interrupted)
+{
+    struct heap_thread *self = is_on() ? thread_self()->heap : NULL;
+    if (!self)
+        return false;
+    const uint64_t memory_faults = signal_bit(SIGSEGV) | signal_bit(SIGBUS);
+    const uint64_t faults = memory_faults | signal_bit(SIGILL) | signal_bit(SIGFPE) |
+                            signal_bit(SIGTRAP) | signal_bit(SIGSYS);
+    if ((faults & signal_bit(number)) && info->si_code > 0) {
+        if (memory_faults & signal_bit(number))
+            on_memory_fault(self, (uintptr_t)info->si_addr, interrupted);
+        return false;
+    }
+    if (!takes_signal(self, number, info, interrupted))
+        return false;
+    /* The handler returns through the C library, whose system call may have to pass the gate. */
+    if (syscall_gate_is_on)
+        sys_mask_signals(SIG_UNBLOCK, signal_bit(SIGSYS));
+    return true;
+}
+
+/* With the other threads stopped, the copy is of the same moment as the rest of the child's memory.
+ */
+void heap_before_fork(void)
+{
+    if (!is_on())
+        return;
+    heap_lock();
+    if (colors_in_reach && thread_self()->heap->tid)
+        world_stop();
+    fork_has_copy = arenas_copy();
+}
+
+uint64_t heap_after_fork(bool is_child)
+{
+    if (!is_on())
+        return 0;
+    if (is_child && !(fork_has_copy && arenas_adopt_copy() && colors_map_again()))
+        refuse("--heap colored: cannot give a child its own heap: %s", shortage_cause());
+    if (colors_in_reach)
+        arenas_drop_copy();
+    if (!is_child) {
+        world_resume();
+        heap_unlock();
+        return 0;
+    }
+    thread_self()->heap->tid = sys_tid();
+    name_heap_in_report();
+    return heap_unlock_in_child();
+}
+
+void heap_adopt_thread(struct thread *thread)
+{
+    if (!is_on())
+        return;
+    struct heap_thread *state = thread->is_guest ? &guests : keys_allocate(sizeof *state);
+    if (!state)
+        refuse("--heap: cannot start a thread: %s", shortage_cause());
+    state->tid = thread->is_guest ? 0 : sys_tid();
+    __atomic_store_n(&thread->heap, state, __ATOMIC_RELEASE);
+}
+
+void heap_forget_thread(struct thread *thread)
+{
+    struct heap_thread *state = thread->heap;
+    if (!state || state == &guests)
+        return;
+    runtime_lock();
+    thread->heap = NULL;
+    runtime_unlock(~0ULL);
+    __atomic_add_fetch(&slabs_freed_bytes, state->freed_bytes, __ATOMIC_RELAXED);
+    sys(munmap, state, sizeof *state);
+}

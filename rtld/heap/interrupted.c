@@ -1,0 +1,134 @@
+#include "rtld/heap/interrupted.h"
+
+#include <string.h>
+#include <time.h>
+
+#include "base/text.h"
+#include "rtld/runtime.h"
+
+enum sequel {
+    FAILS,         /* The time left is lost. SIGSTOP makes these fail too, so callers expect it. */
+    CONTINUES,     /* The kernel remembers the deadline, until the handler returns. */
+    REPEATS,       /* It has no relative timeout, or has written back what is left. */
+    REPEATS_LATER, /* Likewise, but it sets a signal mask, so it must be made from the program. */
+};
+
+static struct call_place place_of(ucontext_t *context)
+{
+    return (struct call_place){*ucontext_pc(context), ucontext_sp(context)};
+}
+
+static bool is_same(struct call_place one, struct call_place other)
+{
+    return one.pc == other.pc && one.sp == other.sp;
+}
+
+/* Reads backwards, and leaves `end` before the number's "0x" and the space before that. */
+static uintptr_t take_last_number(const char **end)
+{
+    uintptr_t value = 0;
+    for (int shift = 0; *--*end != 'x'; shift += 4)
+        value |= (uintptr_t)(**end <= '9' ? **end - '0' : **end - 'a' + 10) << shift;
+    *end -= strlen(" 0");
+    return value;
+}
+
+/* The file holds "running", or the call's number, its arguments, the stack pointer and the pc. */
+void interrupted_note_call(struct heap_thread *thread)
+{
+    char text[256] = {0};
+    text_format(text, sizeof text, "/proc/self/task/%d/syscall", thread->tid);
+    int fd = sys_open(text, O_RDONLY);
+    long length = sys(read, fd, text, sizeof text - 1);
+    sys(close, fd);
+    thread->blocked_at = (struct call_place){0};
+    if (length <= 0 || text[0] < '0' || text[0] > '9')
+        return;
+    const char *end = text + length - 1;
+    thread->blocked_in = (long)text_number(text);
+    thread->blocked_at.pc = take_last_number(&end);
+    thread->blocked_at.sp = take_last_number(&end);
+}
+
+void interrupted_note_signal(struct heap_thread *self, ucontext_t *interrupted)
+{
+    if (ucontext_call_was_interrupted(interrupted))
+        self->last_interrupted = place_of(interrupted);
+}
+
+static enum sequel sequel_of(long number, const ucontext_t *call)
+{
+    switch (number) {
+    case SYS_clock_nanosleep:
+        return ucontext_syscall_argument(call, 1) & TIMER_ABSTIME ? REPEATS : CONTINUES;
+    case SYS_nanosleep:
+    case SYS_poll:
+    case SYS_futex:
+    case SYS_restart_syscall:
+        return CONTINUES;
+    case SYS_pause:
+    case SYS_select:
+    case SYS_msgrcv:
+    case SYS_msgsnd:
+    case SYS_semop:
+        return REPEATS;
+    case SYS_rt_sigsuspend:
+        return REPEATS_LATER;
+    case SYS_ppoll:
+        return ucontext_syscall_argument(call, 3) ? REPEATS_LATER : REPEATS;
+    case SYS_pselect6: {
+        const uintptr_t *mask = (const uintptr_t *)ucontext_syscall_argument(call, 5);
+        return mask && *mask ? REPEATS_LATER : REPEATS;
+    }
+    case SYS_epoll_wait:
+        return (int)ucontext_syscall_argument(call, 3) < 0 ? REPEATS : FAILS;
+    case SYS_epoll_pwait:
+        if ((int)ucontext_syscall_argument(call, 3) >= 0)
+            return FAILS;
+        return ucontext_syscall_argument(call, 4) ? REPEATS_LATER : REPEATS;
+    case SYS_rt_sigtimedwait:
+        return ucontext_syscall_argument(call, 2) ? FAILS : REPEATS;
+    case SYS_semtimedop:
+        return ucontext_syscall_argument(call, 3) ? FAILS : REPEATS;
+    default:
+        return FAILS;
+    }
+}
+
+/* A signal of the program's ends the wait, and is delivered once the handler has returned. */
+static long wait_in_handler(struct heap_thread *self, long number, const ucontext_t *call)
+{
+    self->cancellation = (struct cancellation){0};
+    self->is_finishing_call = true;
+    sys_mask_signals(SIG_SETMASK, call->uc_sigmask.__val[0]);
+    long result = arch_cancellable_call(&self->cancellation, number, call);
+    sys_mask_signals(SIG_SETMASK, ~0ULL);
+    self->is_finishing_call = false;
+    return result;
+}
+
+static long number_of_call(const struct heap_thread *self, struct call_place place)
+{
+    if (is_same(place, self->blocked_at))
+        return self->blocked_in;
+    /* One that a handler has jumped out of lies below the stack pointer, or far off. */
+    const struct registers *passed = thread_self()->passed_call;
+    bool is_passed = runtime_holds(place.pc) && (uintptr_t)passed - place.sp < PAGE_BYTES;
+    return is_passed ? (long)passed->result : arch_syscall_number_before(place.pc);
+}
+
+void interrupted_finish_call(struct heap_thread *self, ucontext_t *interrupted)
+{
+    struct call_place place = place_of(interrupted);
+    bool may_be_programs = is_same(place, self->last_interrupted);
+    self->last_interrupted = (struct call_place){0};
+    if (!ucontext_call_was_interrupted(interrupted) || may_be_programs)
+        return;
+    long number = number_of_call(self, place);
+    enum sequel sequel = sequel_of(number, interrupted);
+    if (sequel == REPEATS_LATER)
+        ucontext_repeat_call(interrupted, number);
+    else if (sequel != FAILS)
+        *ucontext_result(interrupted) =
+            wait_in_handler(self, sequel == CONTINUES ? SYS_restart_syscall : number, interrupted);
+}

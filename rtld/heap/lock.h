@@ -1,0 +1,54 @@
+/* Each thread's part of the heap, and the one lock over the rest. */
+#ifndef HEAP_LOCK_H
+#define HEAP_LOCK_H
+
+#include "heap_machine.h"
+#include "rtld/heap/owners.h"
+#include "rtld/heap/space.h"
+#include "trampolines/thread.h"
+
+/* A place in a system call. */
+struct call_place {
+    uintptr_t pc, sp;
+};
+
+/* One word, so that threads which share it never see half of each of two. */
+union slot_range {
+    struct {
+        uint32_t next, end;
+    };
+    uint64_t all;
+};
+
+struct heap_thread {
+    int tid; /* 0 for the state that vfork children share. */
+    bool defers_signals;
+    uint64_t deferred;
+
+    /* These belong to slabs.c. */
+    size_t freed_bytes;
+    union slot_range ranges[SLAB_POOL_COUNT];
+
+    struct request request; /* This belongs to guarded.c. */
+
+    /* These belong to world.c. */
+    uint32_t stop_state;
+    bool is_finishing_call;
+    struct cancellation cancellation;
+    struct call_place last_interrupted, blocked_at;
+    long blocked_in;
+};
+
+/*
+ * The program's signal handlers wait until the lock is let go, so that one which allocates, forks
+ * or jumps away cannot hang the process.
+ */
+void heap_lock(void);
+void heap_unlock(void);
+/* Returns the signals that were waiting, and leaves them blocked. */
+uint64_t heap_unlock_in_child(void);
+
+/* Sends the signal again, and has it blocked once the handler returns. */
+void signal_postpone(int number, siginfo_t *info, ucontext_t *interrupted);
+
+#endif

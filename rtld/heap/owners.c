@@ -1,0 +1,129 @@
+#include "rtld/heap/owners.h"
+
+#include "base/text.h"
+#include "rtld/heap/block.h"
+#include "rtld/heap/heap.h"
+#include "rtld/heap/lock.h"
+
+/* What tells sites apart besides the client's call. A peer's is its id after these. */
+enum variant {
+    VARIANT_DIRECT,
+    VARIANT_LOADER,
+    VARIANT_THREAD_LOCAL,
+    VARIANT_STATELESS, /* Within a function that has only its caller's rights. */
+    FIRST_PEER_VARIANT,
+};
+/* The C runtime's own calls are told apart by their addresses. */
+#define VARIANT_WITHIN_RUNTIME 0x80000000U
+
+/* Their results, and the copies that they work on, are their caller's. None fills a lasting cache.
+ */
+static const char *const allocating_for_caller[] = {"strdup",
+                                                    "strndup",
+                                                    "wcsdup",
+                                                    "*asprintf*",
+                                                    "getline",
+                                                    "getdelim",
+                                                    "*[sf]scanf",
+                                                    "*_scanf",
+                                                    "scanf",
+                                                    "fclose",
+                                                    "*realpath*",
+                                                    "*getcwd*",
+                                                    "scandir*",
+                                                    "get_current_dir_name",
+                                                    "canonicalize_file_name",
+                                                    "tempnam",
+                                                    "qsort*",
+                                                    "tsearch",
+                                                    "*obstack*",
+                                                    "argz_*",
+                                                    "envz_*",
+                                                    "reallocarray",
+                                                    "hcreate_r",
+                                                    NULL};
+
+/* Whoever it passes must be able to read and change it, and a standard one's message too. */
+static const char *const allocating_exceptions[] = {
+    "__cxa_allocate_*exception",  "_ZSt*__throw_*",
+    "_ZNSt*_errorC[12]E*",        "_ZNSt16invalid_argumentC[12]E*",
+    "_ZNSt12out_of_rangeC[12]E*", NULL};
+
+uintptr_t request_origin(const struct request *request)
+{
+    return request->from == trampolines.landing ? context_current()->top->saved.return_address
+                                                : request->from;
+}
+
+/* Closing a stream from open_memstream trims its buffer. */
+bool request_hands_over(const struct request *request)
+{
+    static const char *const closing[] = {"fclose", NULL};
+    return request->function == KNOWN_REALLOC && site_region(request->site) == REGION_RUNTIME &&
+           (request->from == trampolines.landing ||
+            keys_entered_by(context_current()->top, closing));
+}
+
+bool owners_is_handing_over(void)
+{
+    return !thread_self()->heap->request.site;
+}
+
+static uint32_t variant_of(const struct request *request)
+{
+    if (request->peer)
+        return FIRST_PEER_VARIANT + request->peer->word.id;
+    uintptr_t origin = request_origin(request);
+    /* Outside dlopen it takes blocks of TLS with malloc, and its own records with calloc. */
+    if (object_holds(object_loader(), origin))
+        return request->function == KNOWN_CALLOC || thread_self()->is_loading
+                   ? VARIANT_LOADER
+                   : VARIANT_THREAD_LOCAL;
+    if (request->from == trampolines.landing)
+        return VARIANT_DIRECT;
+    if (roles[context_current()->role].flags & ROLE_IS_CONFINED)
+        return VARIANT_STATELESS;
+    return VARIANT_WITHIN_RUNTIME | (uint32_t)(origin * 31 + context_current()->top->entered);
+}
+
+/* A stream's buffer serves all its users, whichever call came to need it. */
+static bool is_for_stream(uintptr_t origin)
+{
+    const struct object *libc = object_at(origin);
+    const struct plan_symbol *function = libc ? object_symbol_at(libc, PLAN_SYMBOLS, origin) : NULL;
+    return function && libc->base + function->address == object_known(libc, KNOWN_STREAM_BUFFER);
+}
+
+static uint32_t choose_region(const struct request *request, uint32_t variant,
+                              const struct trusted_frame *client, uintptr_t site)
+{
+    const struct context *context = context_current();
+    struct compartment *owner = role_holder(context->role);
+    if (request->peer)
+        return region_of_pair(owner, request->peer);
+    if (variant == VARIANT_LOADER || variant == VARIANT_THREAD_LOCAL)
+        return variant == VARIANT_LOADER ? REGION_LOADER : REGION_COMMON;
+    if (variant == VARIANT_DIRECT && keys_entered_by(client, allocating_exceptions))
+        return REGION_THROWN;
+    bool is_runtimes = (variant & VARIANT_WITHIN_RUNTIME) &&
+                       (context->top == context->bottom || is_for_stream(request->from) ||
+                        !keys_entered_by(context->top, allocating_for_caller));
+    return is_runtimes ? REGION_RUNTIME : region_of_site(owner, site, false);
+}
+
+uint32_t owners_site(void)
+{
+    const struct request *request = &thread_self()->heap->request;
+    if (request->site)
+        return request->site;
+    struct trusted_frame *client = keys_client_frame();
+    struct site site = {request->peer ? request->from : keys_call_site(client),
+                        role_holder(context_current()->role)};
+    uint32_t variant = variant_of(request), number = site_find(site, variant);
+    if (!number)
+        number =
+            site_add(site, variant, choose_region(request, variant, client, site.return_address));
+    if (!number)
+        refuse("cannot tell the owners of more than %u allocation sites", 1U << SITE_BITS);
+    return number;
+}

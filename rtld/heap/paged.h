@@ -1,0 +1,20 @@
+/* Blocks on private pages of their own. Freeing one gives the memory back, and retracts the pages.
+ */
+#ifndef HEAP_PAGED_H
+#define HEAP_PAGED_H
+
+#include "rtld/heap/pool.h"
+
+extern size_t paged_live_count, paged_live_bytes;
+
+/* `size` and `alignment` are below LARGEST_SLOT. NULL if there is no memory. */
+void *paged_allocate(size_t size, size_t alignment, uint32_t site);
+/* Returns false if another thread has freed it meanwhile. */
+bool paged_free(const struct block *block, uint32_t site);
+/* Records a new size, if that belongs in the same pool. */
+bool paged_resize(const struct block *block, size_t size, uint32_t site);
+
+void paged_scan(void);
+void paged_release(void);
+
+#endif

@@ -1,0 +1,153 @@
+#include "rtld/heap/scan.h"
+
+#include <sys/sysinfo.h>
+
+#include "rtld/heap/find.h"
+
+#define BATCH_PAGES 16384
+/* Asking the kernel about fewer costs more than reading them. */
+#define FEWEST_PAGES_TO_ASK 4
+#define PAGEMAP_PRESENT_OR_SWAPPED (3ULL << 62)
+#define PAGEMAP_BATCH 512
+#define LINE_WORDS 8
+/* The processor's own prefetching stops at the end of each page. */
+#define PREFETCH_WORDS 512
+
+static struct {
+    void *escape[5];
+    uintptr_t low, high;
+    bool trusts_residence;
+    int pagemap;
+} scan;
+
+static unsigned char is_touched[BATCH_PAGES] __attribute__((aligned(8)));
+
+/* The addresses at which each region has blocks. Text often looks like an address near them. */
+#define REGION_COUNT ((POINTER_MASK >> REGION_BITS) + 1)
+static struct {
+    uintptr_t low[REGION_COUNT], size[REGION_COUNT];
+} extents;
+
+static void note_extent(uintptr_t low, size_t size)
+{
+    extents.low[low >> REGION_BITS] = low;
+    extents.size[low >> REGION_BITS] = size;
+}
+
+static void note_extents(void)
+{
+    note_extent(space_start, colors_in_reach * PAGE_BYTES);
+    for (const struct pool *pool = pools; pool < pools + POOL_COUNT; pool++)
+        note_extent(pool->origin, pool->used * pool->slot_size);
+}
+
+static inline void pin(uintptr_t address)
+{
+    size_t offset = address - space_start, region = offset >> REGION_BITS;
+    const struct pool *pool = region ? &pools[region - 1] : NULL;
+    union record *record =
+        pool ? pool_record(pool, pool_slot(pool, address)) : color_record(offset / PAGE_BYTES);
+    if (record->state == BLOCK_FREED)
+        record->state = BLOCK_PINNED;
+}
+
+static inline void scan_word(uintptr_t word)
+{
+    uintptr_t address = word & POINTER_MASK;
+    size_t region = address >> REGION_BITS;
+    if (__builtin_expect(address - extents.low[region] < extents.size[region], 0))
+        pin(address);
+}
+
+static __attribute__((noinline)) void scan_words(const uintptr_t *word, const uintptr_t *end)
+{
+    for (; word + LINE_WORDS <= end; word += LINE_WORDS) {
+        __builtin_prefetch(word + PREFETCH_WORDS);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < LINE_WORDS; i++)
+            scan_word(word[i]);
+    }
+    for (; word < end; word++)
+        scan_word(*word);
+}
+
+void scan_range(uintptr_t low, uintptr_t high)
+{
+    scan.low = low;
+    scan.high = high;
+    __builtin_setjmp(scan.escape);
+    scan_words((const uintptr_t *)scan.low, (const uintptr_t *)scan.high);
+    scan.high = 0;
+}
+
+void scan_recover(uintptr_t address, const ucontext_t *interrupted)
+{
+    if (address < scan.low || address >= scan.high)
+        return;
+    scan.low = align_up(address + 1, PAGE_BYTES);
+    sys_mask_signals(SIG_SETMASK, interrupted->uc_sigmask.__val[0]);
+    __builtin_longjmp(scan.escape, 1);
+}
+
+static bool nothing_is_swapped(void)
+{
+    struct sysinfo system = {0};
+    return sys(sysinfo, &system) == 0 && system.freeswap == system.totalswap;
+}
+
+/* mincore is the faster, but takes a page that is swapped out for one that was never used. */
+void scan_begin(void)
+{
+    note_extents();
+    scan.trusts_residence = nothing_is_swapped();
+    scan.pagemap = scan.trusts_residence ? -1 : sys_open("/proc/thread-self/pagemap", O_RDONLY);
+}
+
+bool scan_end(void)
+{
+    if (scan.pagemap >= 0)
+        sys(close, scan.pagemap);
+    return !scan.trusts_residence || nothing_is_swapped();
+}
+
+static bool ask_pagemap(uintptr_t low, size_t count)
+{
+    static uint64_t entries[PAGEMAP_BATCH];
+    for (size_t done = 0; done < count; done += PAGEMAP_BATCH) {
+        if (sys(pread64, scan.pagemap, entries, sizeof entries,
+                (low / PAGE_BYTES + done) * sizeof *entries) != sizeof entries)
+            return false;
+        for (size_t i = 0; i < PAGEMAP_BATCH; i++)
+            is_touched[done + i] = (entries[i] & PAGEMAP_PRESENT_OR_SWAPPED) != 0;
+    }
+    return true;
+}
+
+static size_t scan_batch(uintptr_t low, size_t count)
+{
+    bool is_known = count >= FEWEST_PAGES_TO_ASK &&
+                    (scan.trusts_residence ? sys(mincore, low, count * PAGE_BYTES, is_touched) == 0
+                                           : ask_pagemap(low, count));
+    size_t bytes = 0;
+    for (size_t page = 0; page < count; page++) {
+        while (is_known && page + 8 < count && !*(const loose_word *)&is_touched[page])
+            page += 8;
+        size_t first = page;
+        while (page < count && (!is_known || (is_touched[page] & 1)))
+            page++;
+        if (page > first)
+            scan_range(low + first * PAGE_BYTES, low + page * PAGE_BYTES);
+        bytes += (page - first) * PAGE_BYTES;
+    }
+    return bytes;
+}
+
+size_t scan_touched(uintptr_t low, uintptr_t high)
+{
+    size_t bytes = 0;
+    for (; low < high; low += BATCH_PAGES * PAGE_BYTES) {
+        size_t count = (high - low) / PAGE_BYTES;
+        bytes += scan_batch(low, count < BATCH_PAGES ? count : BATCH_PAGES);
+    }
+    return bytes;
+}

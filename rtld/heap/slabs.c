@@ -1,0 +1,164 @@
+#include "rtld/heap/slabs.h"
+
+#include "rtld/heap/chunks.h"
+#include "rtld/heap/lock.h"
+#include "rtld/heap/report.h"
+#include "rtld/heap/scan.h"
+#include "rtld/heap/sweep.h"
+#include "rtld/heap/tally.h"
+
+/* How much a thread takes from a pool, and how much it frees, between visits to shared state. */
+#define RANGE_BYTES (16 * 1024UL)
+#define FREED_BATCH_BYTES (32 * 1024UL)
+#define SMALLEST_RETURN_BYTES (32 * 1024UL)
+
+size_t slabs_held_bytes, slabs_freed_bytes;
+
+/* A record changes hands in one step, so a thread may be stopped or interrupted anywhere. */
+static inline bool swap_record(const struct thread *thread, union record *record, union record from,
+                               union record to)
+{
+    return !thread->next && threads_first() == thread
+               ? arch_swap_locally(&record->all, from.all, to.all)
+               : __sync_bool_compare_and_swap(&record->all, from.all, to.all);
+}
+
+static union slot_range take_from_pool(struct pool *pool, uint32_t count)
+{
+    while (pool->cursor < pool->used && pool_record(pool, pool->cursor)->all)
+        pool->cursor++;
+    if (pool->cursor == pool->used)
+        pool_grow(pool, count);
+    uint32_t first = pool->cursor;
+    pool->cursor = pool->used - first < count ? pool->used : first + count;
+    return (union slot_range){{first, pool->cursor}};
+}
+
+/* A range is only a hint: after a sweep, two threads' may overlap. */
+static bool take_range(struct pool *pool, union slot_range *range, uint32_t site)
+{
+    uint32_t count = (uint32_t)(RANGE_BYTES / pool->slot_size) + 1;
+    heap_lock();
+    union slot_range taken =
+        keys_are_on ? chunks_take(site_region(site), pool, count) : take_from_pool(pool, count);
+    for (uint32_t slot = taken.next; slot < taken.end; slot++)
+        slabs_held_bytes += pool_record(pool, slot)->all ? 0 : pool->slot_size;
+    __atomic_store_n(&range->all, taken.all, __ATOMIC_RELAXED);
+    heap_unlock();
+    return taken.next < taken.end;
+}
+
+void *slab_allocate(size_t size, size_t alignment, uint32_t site)
+{
+    size_t index = slab_pool_index(size);
+    while (pools[index].slot_size & (alignment - 1))
+        index++;
+    struct pool *pool = &pools[index];
+    const struct thread *thread = thread_self();
+    union slot_range *range =
+        keys_are_on ? chunks_range(site_region(site), index) : &thread->heap->ranges[index];
+    do {
+        union slot_range left = {.all = __atomic_load_n(&range->all, __ATOMIC_RELAXED)};
+        while (left.next < left.end) {
+            uint32_t slot = left.next++;
+            union record *record = pool->first_record - slot;
+            if (record->all ||
+                !swap_record(thread, record, (union record){0}, record_of_live(size, site)))
+                continue;
+            __atomic_store_n(&range->all, left.all, __ATOMIC_RELAXED);
+            tally_allocation(pool->slot_size);
+            return canary_set_fresh(pool_address(pool, slot), size, pool->slot_size);
+        }
+    } while (take_range(pool, range, site));
+    return NULL;
+}
+
+bool slab_free(const struct block *block, uint32_t site)
+{
+    const struct thread *thread = thread_self();
+    /* A freed block then keeps no other from being reused, and a late write to it shows. */
+    arch_zero(block->start, block_used_bytes(block->size, block->capacity));
+    if (!swap_record(thread, block->record, block->seen, record_of_freed(block->seen, site)))
+        return false;
+    tally_free(0);
+    struct heap_thread *self = thread->heap;
+    self->freed_bytes += block->capacity;
+    if (self->freed_bytes >= FREED_BATCH_BYTES) {
+        heap_lock();
+        __atomic_add_fetch(&slabs_freed_bytes, self->freed_bytes, __ATOMIC_RELAXED);
+        self->freed_bytes = 0;
+        sweep_if_quarantine_is_full();
+        heap_unlock();
+    }
+    return true;
+}
+
+void slabs_scan(void)
+{
+    for (const struct pool *pool = pools; pool < pools + SLAB_POOL_COUNT; pool++) {
+        for (size_t slot = 0; slot < pool->used; slot++) {
+            size_t first = slot;
+            while (slot < pool->used && pool_record(pool, slot)->state == BLOCK_LIVE)
+                slot++;
+            if (slot > first)
+                scan_range(pool_address(pool, first), pool_address(pool, slot));
+        }
+    }
+}
+
+static void check_untouched(struct pool *pool, size_t slot)
+{
+    const uint64_t *words = (const uint64_t *)pool_address(pool, slot);
+    size_t size = block_used_bytes(pool_record(pool, slot)->extent, pool->slot_size);
+    uint64_t bits = 0;
+    for (size_t i = 0; i * sizeof *words < size; i += 2)
+        bits |= words[i] | words[i + 1];
+    if (bits) {
+        struct block block = pool_block(pool, slot);
+        report_late_write(&block);
+    }
+}
+
+static void give_back(const struct pool *pool, size_t first, size_t end)
+{
+    uintptr_t low = align_up(pool_address(pool, first), PAGE_BYTES);
+    uintptr_t high = align_down(pool_address(pool, end), PAGE_BYTES);
+    if (low + SMALLEST_RETURN_BYTES <= high)
+        sys(madvise, low, high - low, MADV_DONTNEED);
+}
+
+/* Memory goes back to the kernel once it has lain unused from one sweep to the next. */
+static void release_pool(struct pool *pool)
+{
+    size_t idle_from = 0, held = 0, released = 0;
+    for (size_t slot = 0; slot < pool->used; slot++) {
+        union record *record = pool->first_record - slot;
+        if (!record->all)
+            continue;
+        if (slot > idle_from)
+            give_back(pool, idle_from, slot);
+        idle_from = slot + 1;
+        if (record->state != BLOCK_LIVE)
+            check_untouched(pool, slot);
+        if (record->state == BLOCK_FREED) {
+            record->all = 0;
+            released++;
+            continue;
+        }
+        if (record->state == BLOCK_PINNED)
+            record->state = BLOCK_FREED;
+        held++;
+    }
+    give_back(pool, idle_from, pool->used);
+    pool->cursor = 0;
+    slabs_held_bytes += held * pool->slot_size;
+    tally_release(released * pool->slot_size);
+}
+
+void slabs_release(void)
+{
+    slabs_held_bytes = 0;
+    chunks_rewind();
+    for (struct pool *pool = pools; pool < pools + SLAB_POOL_COUNT; pool++)
+        release_pool(pool);
+}

@@ -1,0 +1,20 @@
+/* Blocks that wait in quarantine once freed. Allocating and freeing one seldom takes the lock. */
+#ifndef HEAP_SLABS_H
+#define HEAP_SLABS_H
+
+#include "rtld/heap/pool.h"
+
+/* Bytes of slots: all that are not unused, and those freed since the last sweep. Both lag a little.
+ */
+extern size_t slabs_held_bytes, slabs_freed_bytes;
+
+/* `size` is below LARGEST_SLAB_SLOT, and `alignment` at most a page. NULL if there is no memory. */
+void *slab_allocate(size_t size, size_t alignment, uint32_t site);
+/* Returns false if another thread has freed it meanwhile. */
+bool slab_free(const struct block *block, uint32_t site);
+
+/* The two halves of a sweep. The second also reports a write to a freed block. */
+void slabs_scan(void);
+void slabs_release(void);
+
+#endif

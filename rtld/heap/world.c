@@ -1,0 +1,122 @@
+#include "rtld/heap/world.h"
+
+#include <linux/futex.h>
+#include <time.h>
+
+#include "rtld/core/lock.h"
+#include "rtld/heap/interrupted.h"
+#include "rtld/runtime.h"
+
+#define SECOND_NS 1000000000UL
+/* A thread that ends or starts tells nobody, so the list is looked at again this often. */
+#define POLL_NS 200000
+#define STOP_MARK 0x436c6f69
+
+enum stop_state {
+    RUNNING,
+    ASKED,   /* A signal is on its way. */
+    HELD,    /* In the handler, and may not leave. */
+    RESTING, /* In the handler, and may. Holding it again takes no signal. */
+};
+
+static uint32_t arrivals;
+
+uint64_t world_clock(void)
+{
+    struct timespec now = {0};
+    sys(clock_gettime, CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * SECOND_NS + (uint64_t)now.tv_nsec;
+}
+
+static bool change(struct heap_thread *thread, enum stop_state from, enum stop_state to)
+{
+    return __sync_bool_compare_and_swap(&thread->stop_state, from, to);
+}
+
+static void ask(struct heap_thread *thread)
+{
+    siginfo_t info = {.si_signo = STOP_SIGNAL, .si_code = SI_QUEUE};
+    info.si_value.sival_int = STOP_MARK;
+    interrupted_note_call(thread);
+    if (sys(rt_tgsigqueueinfo, sys_pid(), thread->tid, STOP_SIGNAL, &info) != 0)
+        change(thread, ASKED, RUNNING);
+}
+
+/* The runtime's lock is not kept meanwhile: a thread that waits for it takes no signal. */
+static bool hold_all(void)
+{
+    const struct thread *self = thread_self();
+    bool are_held = true;
+    uint64_t mask = runtime_lock();
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        struct heap_thread *other = __atomic_load_n(&thread->heap, __ATOMIC_ACQUIRE);
+        bool has_ended = !other && thread->is_first;
+        if (thread == self || has_ended)
+            continue;
+        if (other && other->tid && !change(other, RESTING, HELD) && change(other, RUNNING, ASKED))
+            ask(other);
+        are_held &= other && __atomic_load_n(&other->stop_state, __ATOMIC_ACQUIRE) == HELD;
+    }
+    runtime_unlock(mask);
+    return are_held;
+}
+
+bool world_stop(void)
+{
+    for (uint64_t deadline = world_clock() + SECOND_NS; world_clock() < deadline;) {
+        uint32_t seen = __atomic_load_n(&arrivals, __ATOMIC_ACQUIRE);
+        if (hold_all())
+            return true;
+        struct timespec patience = {.tv_nsec = POLL_NS};
+        sys(futex, &arrivals, FUTEX_WAIT_PRIVATE, seen, &patience);
+    }
+    return false;
+}
+
+void world_resume(void)
+{
+    uint64_t mask = runtime_lock();
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        struct heap_thread *other = __atomic_load_n(&thread->heap, __ATOMIC_ACQUIRE);
+        if (other && !change(other, ASKED, RUNNING) && change(other, HELD, RESTING))
+            sys(futex, &other->stop_state, FUTEX_WAKE_PRIVATE, 1);
+    }
+    runtime_unlock(mask);
+}
+
+static void stop_here(struct heap_thread *self, ucontext_t *interrupted)
+{
+    sys_mask_signals(SIG_SETMASK, ~0ULL);
+    /* The sweep may have given up on this thread by now. */
+    while (!change(self, ASKED, HELD) && !change(self, RUNNING, RESTING))
+        ;
+    __atomic_add_fetch(&arrivals, 1, __ATOMIC_RELEASE);
+    sys(futex, &arrivals, FUTEX_WAKE_PRIVATE, 1);
+    interrupted_finish_call(self, interrupted);
+    while (!change(self, RESTING, RUNNING))
+        sys(futex, &self->stop_state, FUTEX_WAIT_PRIVATE, HELD, NULL);
+}
+
+bool world_on_signal(struct heap_thread *self, int number, siginfo_t *info, ucontext_t *interrupted)
+{
+    bool is_stop =
+        number == STOP_SIGNAL && info->si_code == SI_QUEUE && info->si_value.sival_int == STOP_MARK;
+    if (self->is_finishing_call) {
+        arch_cancel_call(&self->cancellation, interrupted);
+        if (!is_stop)
+            signal_postpone(number, info, interrupted);
+        return true;
+    }
+    if (is_stop) {
+        stop_here(self, interrupted);
+        return true;
+    }
+    /* It has arrived on top of ours. Its handler might wait for the heap, and so never stop. */
+    if (self->stop_state == ASKED && runtime_holds(*ucontext_pc(interrupted)) &&
+        (interrupted->uc_sigmask.__val[0] & signal_bit(STOP_SIGNAL))) {
+        signal_postpone(number, info, interrupted);
+        return true;
+    }
+    interrupted_note_signal(self, interrupted);
+    return false;
+}

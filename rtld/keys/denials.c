@@ -1,0 +1,90 @@
+#include "rtld/keys/denials.h"
+
+#include "rtld/core/object.h"
+#include "rtld/core/violation.h"
+#include "rtld/heap/heap.h"
+#include "rtld/keys/ranges.h"
+#include "rtld/keys/regions.h"
+
+#define DETAIL_BYTES 512
+
+static const char *region_name(enum policy_rule_flag kind)
+{
+    return kind == POLICY_REGION_STACK ? "stack" : kind == POLICY_REGION_DATA ? "data" : "heap";
+}
+
+/* `site` holds the region's, and receives that of a heap block. */
+static void describe_address(char *text, uintptr_t address, struct site_names *site)
+{
+    const struct object *object = object_at(address);
+    const struct plan_symbol *symbol =
+        object ? object_symbol_at(object, PLAN_SYMBOLS, address) : NULL;
+    struct block_origin block;
+    if (heap_origin_of(address, &block)) {
+        site_spell(block.site, site);
+        text_format(text, DETAIL_BYTES, "0x%lx is %lu bytes into a block of %lu, allocated at %s",
+                    address, address - block.start, block.size,
+                    *site_name(site) ? site_name(site) : "an unknown place");
+    } else if (symbol) {
+        text_format(text, DETAIL_BYTES, "0x%lx is %lu bytes into %s", address,
+                    address - object->base - symbol->address, object_string(object, symbol->name));
+    } else if (object) {
+        text_format(text, DETAIL_BYTES, "0x%lx is %s+0x%lx", address, object->name,
+                    address - object->base + object->plan.link_base);
+    } else if (*site_name(site)) {
+        text_format(text, DETAIL_BYTES, "0x%lx is in a mapping made at %s", address,
+                    site_name(site));
+    } else {
+        text_format(text, DETAIL_BYTES, "the address is 0x%lx", address);
+    }
+}
+
+static void describe_access(char *text, uintptr_t address, uintptr_t pc, struct site_names *site)
+{
+    struct site_names code;
+    site_spell(pc, &code);
+    describe_address(text, address, site);
+    size_t used = strlen(text);
+    if (!pc)
+        text_format(text + used, DETAIL_BYTES - used,
+                    "; it was passed to a function or the kernel");
+    else if (*site_name(&code))
+        text_format(text + used, DETAIL_BYTES - used, "; the instruction is at %s",
+                    site_name(&code));
+}
+
+void deny_share(const struct access *access)
+{
+    const struct region *region = &regions[access->region];
+    char detail[DETAIL_BYTES];
+    struct site_names site;
+    site_spell(region->site, &site);
+    describe_access(detail, access->address, access->pc, &site);
+    violation_deny(
+        &(struct denial){.kind = access->level == LEVEL_WRITE ? DENIED_WRITE : DENIED_READ,
+                         .symbol = region_name(region->kind),
+                         .subject = role_holder(access->role)->name,
+                         .owner = region->owner->name,
+                         .site = region->peer ? "" : site_name(&site),
+                         .detail = detail});
+}
+
+void deny_outright(uintptr_t address, uintptr_t pc)
+{
+    uint64_t mask = keys_lock();
+    const struct page_range *range = range_at(address);
+    const char *what = !range                           ? "using Cloison's own state"
+                       : range->region == REGION_LOADER ? "writing the loader's data"
+                       : region_is_runtimes(range->region) || object_at(address)
+                           ? "changing a function pointer of the C runtime"
+                           : "using another compartment's memory";
+    keys_unlock(mask);
+    char detail[DETAIL_BYTES];
+    struct site_names site = {0};
+    describe_access(detail, address, pc, &site);
+    violation_deny(&(struct denial){.kind = DENIED_OUTRIGHT,
+                                    .symbol = what,
+                                    .subject = role_holder(context_current()->role)->name,
+                                    .owner = "",
+                                    .detail = detail});
+}

@@ -1,0 +1,12 @@
+/* Describes a forbidden access. Under --audit and `cloison learn`, these return. */
+#ifndef KEYS_DENIALS_H
+#define KEYS_DENIALS_H
+
+#include "rtld/keys/exemptions.h"
+
+/* For another compartment's memory. */
+void deny_share(const struct access *access);
+/* For what no rule can grant. */
+void deny_outright(uintptr_t address, uintptr_t pc);
+
+#endif

@@ -1,0 +1,77 @@
+#include "rtld/keys/destructors.h"
+
+#include "base/text.h"
+#include "policy/glob.h"
+#include "rtld/core/shortage.h"
+#include "rtld/keys/keyring.h"
+#include "rtld/keys/own_copies.h"
+
+#define MOST_DESTRUCTORS (1UL << 20)
+
+static struct destructor {
+    uintptr_t body, argument;
+    uint32_t role;
+} * destructors;
+static size_t count;
+
+static void add(struct destructor destructor)
+{
+    uint64_t mask = keys_lock();
+    if (!destructors)
+        destructors = keys_allocate(MOST_DESTRUCTORS * sizeof *destructors);
+    if (!destructors || count == MOST_DESTRUCTORS)
+        refuse("cannot keep track of another destructor: %s", shortage_cause());
+    destructors[count++] = destructor;
+    keys_unlock(mask);
+}
+
+static uintptr_t body_of(uintptr_t function)
+{
+    const struct object *object = object_at(function);
+    uintptr_t stub = object ? object_stub_of(object, function) : 0;
+    return stub ? stub + GATE_BODY : 0;
+}
+
+void destructors_note(struct registers *registers)
+{
+    uint32_t role = context_current()->role;
+    uintptr_t *function = &registers->arguments[0], body = body_of(*function);
+    uintptr_t own = body ? own_copy_to_call(role_holder(role), body, 0) : 0;
+    if (own)
+        body = body_of(*function = own);
+    const struct compartment *owner = compartment_at(*function);
+    bool may_change_role = body ? (gate_record_of(body)->traits & GATE_HAS_COPIES) ||
+                                      (owner && owner->serves && owner != libc_compartment())
+                                : object_at(*function) == objects_first();
+    if (may_change_role)
+        add((struct destructor){body, registers->arguments[1], role | 1});
+}
+
+static bool is_named(uintptr_t body, const char *glob)
+{
+    return policy_glob_match(glob, object_function_name(gate_part_of(body)->object, body));
+}
+
+/* In a program at a fixed address, the function's address is a PLT entry, which has no gate. */
+static bool matches(const struct destructor *destructor, uintptr_t body, uintptr_t argument)
+{
+    return destructor->argument == argument &&
+           (destructor->body ? destructor->body == body : is_named(body, "_Z*D[12]Ev"));
+}
+
+/* They mostly run in the reverse order. */
+uint32_t destructors_take(uintptr_t body, uintptr_t argument)
+{
+    if (!count)
+        return 0;
+    uint64_t mask = keys_lock();
+    size_t end = count;
+    while (end && !matches(&destructors[end - 1], body, argument))
+        end--;
+    uint32_t role = end ? destructors[end - 1].role : 0;
+    if (end)
+        destructors[end - 1] = destructors[--count];
+    keys_unlock(mask);
+    /* Every user of <iostream> registers this one, and the last to run acts for them all. */
+    return role && !is_named(body, "_ZNSt8ios_base4Init*") ? role : 0;
+}

@@ -1,0 +1,102 @@
+#include "rtld/keys/exemptions.h"
+
+#include "rtld/core/access.h"
+#include "rtld/core/object.h"
+#include "rtld/keys/regions.h"
+#include "rtld/keys/runtime_data.h"
+
+static bool is_unwinding(const struct access *access)
+{
+    static const char *const unwinders[] = {"_Unwind_RaiseException", "_Unwind_Resume*",
+                                            "_Unwind_ForcedUnwind",   "_Unwind_Backtrace",
+                                            "__g??_personality_v0",   NULL};
+    const struct context *context = context_current();
+    const struct compartment *code = compartment_at(access->pc);
+    if (!compartment_of(context->current)->serves || (code && !code->serves))
+        return false;
+    /* It may have gone on into the C library, to run what a cancelled thread must clean up. */
+    for (struct trusted_frame *frame = context->top; frame > context->bottom; frame--) {
+        if (keys_entered_by(frame, unwinders))
+            return true;
+        if ((frame_flags(frame) & FRAME_SIGNAL) || !compartment_of(frame->caller)->serves)
+            break;
+    }
+    return false;
+}
+
+static bool is_signals_description(uintptr_t address)
+{
+    const struct context *context = context_current();
+    for (struct trusted_frame *frame = context->top; frame > context->bottom;
+         frame = frame_before(frame))
+        if ((frame_flags(frame) & FRAME_SIGNAL) && address - frame->callee_sp < SIGNAL_HEAD_BYTES)
+            return true;
+    return false;
+}
+
+/* A program holds the one copy of each variable that it imports, on the pages of its own data. */
+static enum exemption for_borrowed(const struct access *access)
+{
+    const struct object *object = object_at(access->address);
+    const struct plan_symbol *borrowed =
+        object ? object_symbol_at(object, PLAN_BORROWED, access->address) : NULL;
+    if (!borrowed)
+        return NOT_EXEMPT;
+    const char *name = object_string(object, borrowed->name);
+    if (!*name)
+        return access->level == LEVEL_READ ? EXEMPT_OUTRIGHT : NOT_EXEMPT;
+    struct compartment *definer = access_definer_of(name);
+    if (!definer)
+        return NOT_EXEMPT;
+    uint32_t home = region_of(definer, POLICY_REGION_DATA);
+    if (region_level(home, access->role) >= access->level)
+        return EXEMPT_OUTRIGHT;
+    return home == REGION_RUNTIME ? EXEMPT_FOR_PLAIN_DATA : NOT_EXEMPT;
+}
+
+/* The loader and dlsym run in their caller's compartment, and take their locks by crossing. */
+static bool is_runtimes_wish(const struct access *access)
+{
+    static const char *const locking[] = {"*pthread_mutex_*lock", NULL};
+    const struct context *context = context_current();
+    return access->role % 2 ||
+           (compartment_of(context->current)->serves && context->top > context->bottom &&
+            keys_entered_by(context->top, locking));
+}
+
+enum exemption exemption_for(const struct access *access)
+{
+    bool is_loader = object_at(access->pc) && object_at(access->pc) == object_loader();
+    if (region_is_runtimes(access->region))
+        return is_loader || runtime_data_is_own_exception(access) ? EXEMPT_OUTRIGHT
+                                                                  : EXEMPT_FOR_PLAIN_DATA;
+    /* The loader then writes its records too often to be stepped through. */
+    if (access->region == REGION_LOADER && is_loader && keys_is_in_dlopen())
+        return EXEMPT_UNTIL_CROSSING;
+    /* The C library keeps locks and lists of threads there. */
+    if (access->region == REGION_LOADER)
+        return is_loader                  ? EXEMPT_OUTRIGHT
+               : is_runtimes_wish(access) ? EXEMPT_FOR_BOOKKEEPING
+                                          : NOT_EXEMPT;
+
+    enum policy_rule_flag kind = regions[access->region].kind;
+    bool reads = access->level == LEVEL_READ;
+    if (kind == POLICY_REGION_DATA)
+        return is_loader || (reads && is_unwinding(access)) ? EXEMPT_OUTRIGHT
+                                                            : for_borrowed(access);
+    if (reads && is_signals_description(access->address))
+        return EXEMPT_OUTRIGHT;
+    if (kind == POLICY_REGION_STACK && is_unwinding(access))
+        return reads ? EXEMPT_OUTRIGHT : EXEMPT_FOR_LANDING;
+    return NOT_EXEMPT;
+}
+
+bool exemption_allows(enum exemption exemption, uintptr_t before, uintptr_t after)
+{
+    if (exemption == EXEMPT_FOR_LANDING)
+        return after == (uintptr_t)arch_landing_pad;
+    if (exemption == EXEMPT_FOR_BOOKKEEPING && object_at(before) &&
+        object_at(before) != object_loader())
+        return false;
+    return runtime_data_may_change(before, after);
+}

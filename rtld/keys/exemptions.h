@@ -1,0 +1,26 @@
+/* The accesses that keys stop and that every policy allows all the same. */
+#ifndef KEYS_EXEMPTIONS_H
+#define KEYS_EXEMPTIONS_H
+
+#include "rtld/keys/keys.h"
+
+struct access {
+    uintptr_t address, pc; /* The pc is 0 if the kernel makes it. */
+    enum level level;
+    uint32_t role, region;
+};
+
+enum exemption {
+    NOT_EXEMPT,
+    EXEMPT_OUTRIGHT,
+    EXEMPT_UNTIL_CROSSING,
+    /* These depend on what the instruction turns out to write. */
+    EXEMPT_FOR_PLAIN_DATA,
+    EXEMPT_FOR_BOOKKEEPING, /* The same, and no pointer into an object may change. */
+    EXEMPT_FOR_LANDING,
+};
+
+enum exemption exemption_for(const struct access *access);
+bool exemption_allows(enum exemption exemption, uintptr_t before, uintptr_t after);
+
+#endif

@@ -1,0 +1,204 @@
+#include "rtld/keys/faults.h"
+
+#include "rtld/core/memory.h"
+#include "rtld/core/object.h"
+#include "rtld/core/violation.h"
+#include "rtld/keys/denials.h"
+#include "rtld/keys/exemptions.h"
+#include "rtld/keys/ranges.h"
+#include "rtld/keys/regions.h"
+#include "rtld/keys/runtime_data.h"
+#include "rtld/runtime.h"
+
+static bool is_owned(const struct access *access)
+{
+    return access->region != NO_REGION && access->region >= FIRST_OWNED_REGION;
+}
+
+/* Finds the region, and returns whether the role may make the access. */
+static bool judge(struct access *access)
+{
+    const struct page_range *range = range_at(access->address);
+    access->region = range ? __atomic_load_n(&range->region, __ATOMIC_RELAXED) : NO_REGION;
+    return range && region_level(access->region, access->role) >= access->level;
+}
+
+/* The same; and if it may, its rights now allow it. */
+static bool admit(struct access *access)
+{
+    uint64_t start = keys_begin_reading();
+    bool is_allowed = judge(access);
+    bool lacks_key = is_allowed && is_owned(access) &&
+                     keyring_lacks_key(regions[access->region].audience, access->role);
+    if (keys_read_whole(start) && !lacks_key)
+        return is_allowed;
+    uint64_t mask = keys_lock();
+    is_allowed = judge(access);
+    if (is_allowed && is_owned(access))
+        keyring_admit(regions[access->region].audience, access->role);
+    keys_unlock(mask);
+    return is_allowed;
+}
+
+/* Returns only under --audit and `cloison learn`, where the share is then taken as given. */
+static void deny_and_grant(struct access *access)
+{
+    deny_share(access);
+    uint64_t mask = keys_lock();
+    region_grant(access->region, role_holder(access->role), access->level);
+    keys_unlock(mask);
+    admit(access);
+}
+
+bool keys_prepare_access(uintptr_t address, bool writes)
+{
+    struct access access = {.address = address,
+                            .level = writes ? LEVEL_WRITE : LEVEL_READ,
+                            .role = context_current()->role};
+    bool is_allowed = admit(&access);
+    if (writes && region_is_runtimes(access.region))
+        return runtime_data_on_syscall(&access);
+    if (is_allowed || access.region == NO_REGION)
+        return true;
+    if (!session->audit || !is_owned(&access))
+        return false;
+    deny_and_grant(&access);
+    return true;
+}
+
+bool keys_may_write(uintptr_t address, uint32_t role)
+{
+    if (!role_is_guarded(role))
+        return true;
+    uint64_t mask = keys_lock();
+    const struct page_range *range = range_at(address);
+    bool may = range ? region_level(range->region, role) == LEVEL_WRITE
+                     : arch_can_write_with(roles[role].rights, align_down(address, sizeof address));
+    keys_unlock(mask);
+    return may;
+}
+
+static void set_rights(const struct step *step, ucontext_t *interrupted)
+{
+    thread_self()->rights_in_kernel = ALL_RIGHTS;
+    ucontext_set_rights(interrupted, roles[context_current()->role].rights & ~step->opened);
+}
+
+static void begin_step(struct step *step, const struct access *access, int key, enum exemption how)
+{
+    step->opened |= arch_opening(key, access->level);
+    if (how == EXEMPT_OUTRIGHT)
+        return;
+    step->exemption = how;
+    step->first_word = align_down(access->address, sizeof(uintptr_t));
+    step->word_count = 0;
+    for (uintptr_t at = step->first_word; step->word_count < COUNT_OF(step->before);
+         at += sizeof at) {
+        if (at % PAGE_BYTES == 0 && !memory_is_readable(at))
+            break;
+        step->before[step->word_count++] = *(const uintptr_t *)at;
+    }
+}
+
+static void end_step(struct step *step, ucontext_t *interrupted)
+{
+    *step = (struct step){0};
+    ucontext_set_stepping(interrupted, false);
+    set_rights(step, interrupted);
+}
+
+static void check_step(const struct step *step)
+{
+    const uintptr_t *words = (const uintptr_t *)step->first_word;
+    for (size_t i = 0; i < step->word_count; i++)
+        if (words[i] != step->before[i] &&
+            !exemption_allows(step->exemption, step->before[i], words[i]))
+            deny_outright((uintptr_t)&words[i], step->pc);
+}
+
+static bool on_fault(struct step *step, const siginfo_t *info, ucontext_t *interrupted)
+{
+    struct access access = {.address = (uintptr_t)info->si_addr,
+                            .pc = *ucontext_pc(interrupted),
+                            .level =
+                                ucontext_fault_is_write(interrupted) ? LEVEL_WRITE : LEVEL_READ,
+                            .role = context_current()->role};
+    int key = (int)info->si_pkey;
+    if (key == runtime_key) {
+        runtime_data_on_fault(&access);
+        access.role = context_current()->role;
+    }
+    if (!admit(&access) &&
+        (access.region != NO_REGION || arch_level(roles[access.role].rights, key) < access.level)) {
+        /* Nothing is there, so it is an ordinary fault; a use after free, perhaps. */
+        if (!memory_is_readable(access.address))
+            return false;
+        enum exemption how = access.region == NO_REGION ? NOT_EXEMPT : exemption_for(&access);
+        if (how == EXEMPT_UNTIL_CROSSING) {
+            ucontext_set_rights(interrupted,
+                                ucontext_rights(interrupted) & ~arch_opening(key, access.level));
+            return true;
+        }
+        if (how == NOT_EXEMPT && is_owned(&access)) {
+            deny_and_grant(&access);
+        } else {
+            if (how == NOT_EXEMPT)
+                deny_outright(access.address, access.pc);
+            step->pc = access.pc;
+            begin_step(step, &access, key, how == NOT_EXEMPT ? EXEMPT_OUTRIGHT : how);
+            ucontext_set_stepping(interrupted, true);
+        }
+    }
+    set_rights(step, interrupted);
+    return true;
+}
+
+static const struct plan_hazard *hazard_at(uintptr_t pc)
+{
+    const struct object *object = object_at(pc) ? object_at(pc) : object_with_stub(pc);
+    for (uint32_t i = 0; object && i < object_count(object, PLAN_HAZARDS); i++) {
+        const struct plan_hazard *hazard =
+            object_table(object, PLAN_HAZARDS, struct plan_hazard) + i;
+        if (hazard->kind < HAZARD_HIDDEN && object_hazard_address(object, hazard) == pc)
+            return hazard;
+    }
+    return NULL;
+}
+
+/* The loader restores state at each lazy binding, so that is done for it, all but the rights. */
+static bool on_trap(ucontext_t *interrupted)
+{
+    const struct plan_hazard *hazard = hazard_at(*ucontext_pc(interrupted));
+    if (!hazard)
+        return false;
+    if (hazard->kind == HAZARD_RESTORES_STATE) {
+        uintptr_t area =
+            ucontext_register(interrupted, hazard->base) + (uintptr_t)hazard->displacement;
+        uintptr_t last = area + SAVED_STATE_BYTES - 1;
+        if (!keys_prepare_access(area, false) || !keys_prepare_access(last, false))
+            deny_outright(area, *ucontext_pc(interrupted));
+        ucontext_restore_state(interrupted, area);
+    } else {
+        violation_forbid("%s from %s: it would undo the policy",
+                         hazard->kind == HAZARD_SETS_CONTEXT ? SETS_CONTEXT_NAME : SETS_RIGHTS_NAME,
+                         role_holder(context_current()->role)->name);
+    }
+    *ucontext_pc(interrupted) += hazard->length;
+    return true;
+}
+
+bool keys_on_signal(int number, siginfo_t *info, ucontext_t *interrupted)
+{
+    struct step *step = &thread_self()->step;
+    if (number == SIGSEGV && info->si_code == SEGV_PKUERR && on_fault(step, info, interrupted))
+        return true;
+    if (step->opened) {
+        bool is_done = number == SIGTRAP && info->si_code == TRAP_TRACE;
+        /* The instruction may have been carried out, and its trap still be pending. */
+        check_step(step);
+        end_step(step, interrupted);
+        if (is_done)
+            return true;
+    }
+    return number == TRAP_SIGNAL && info->si_code > 0 && on_trap(interrupted);
+}

@@ -1,0 +1,284 @@
+#include "rtld/keys/keyring.h"
+
+#include <linux/membarrier.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/text.h"
+#include "rtld/core/lock.h"
+#include "rtld/core/shortage.h"
+#include "rtld/keys/ranges.h"
+#include "rtld/keys/regions.h"
+
+/* An instruction may need its stack's and two more. */
+#define FEWEST_POOLED_KEYS 6
+#define WAIT_NS 1000000
+#define MOST_WAITS 10000
+
+int trusted_key, runtime_key, hidden_key;
+uint64_t keyring_turns;
+
+static uint32_t lock;
+static uint64_t lock_count; /* Odd while it is held. */
+static struct audience *audiences, *spare_draft;
+static struct audience *unconfined; /* What no confined compartment may use. It keeps its key. */
+static size_t size;
+
+static struct pooled_key {
+    int key;
+    struct audience *holder;
+} pool[KEY_COUNT];
+static size_t pool_size, pool_hand;
+
+uint64_t keys_lock(void)
+{
+    if (!keys_are_on)
+        return 0;
+    uint64_t mask = lock_take(&lock);
+    __atomic_add_fetch(&lock_count, 1, __ATOMIC_SEQ_CST);
+    return mask;
+}
+
+void keys_unlock(uint64_t mask)
+{
+    if (!keys_are_on)
+        return;
+    __atomic_store_n(&lock_count, lock_count + 1, __ATOMIC_RELEASE);
+    lock_release(&lock, mask);
+}
+
+uint64_t keys_begin_reading(void)
+{
+    return __atomic_load_n(&lock_count, __ATOMIC_ACQUIRE) & ~1ULL;
+}
+
+bool keys_read_whole(uint64_t start)
+{
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    return __atomic_load_n(&lock_count, __ATOMIC_RELAXED) == start;
+}
+
+void keyring_mark(uintptr_t low, uintptr_t high, int protection, int key)
+{
+    long error = sys(pkey_mprotect, low, high - low, protection, key);
+    if (error)
+        refuse("cannot protect the memory at 0x%lx: %s", low,
+               error == -ENOMEM ? shortage_cause() : text_error(error));
+}
+
+bool keyring_start(void)
+{
+    for (long key; pool_size < KEY_COUNT && (key = sys(pkey_alloc, 0, 0)) > 0;)
+        pool[pool_size++].key = (int)key;
+    if (pool_size < FEWEST_POOLED_KEYS + 4)
+        return false;
+    trusted_key = pool[--pool_size].key;
+    runtime_key = pool[--pool_size].key;
+    hidden_key = pool[--pool_size].key;
+    return true;
+}
+
+size_t audience_size(void)
+{
+    return size;
+}
+
+struct audience *audience_draft(const struct audience *model, bool is_private)
+{
+    if (!spare_draft && !(spare_draft = keys_allocate(sizeof *spare_draft)))
+        refuse("cannot keep track of another set of rights: %s", shortage_cause());
+    spare_draft->is_private = is_private;
+    if (model)
+        memcpy(spare_draft->levels, model->levels, size);
+    return spare_draft;
+}
+
+struct audience *audience_join(struct audience *draft)
+{
+    struct audience *found = audiences, *unused = NULL;
+    for (; found; found = found->next) {
+        if (found->is_private == draft->is_private && !memcmp(found->levels, draft->levels, size))
+            break;
+        if (!found->region_count && !found->key)
+            unused = found;
+    }
+    if (!found && unused) {
+        found = unused;
+        found->is_private = draft->is_private;
+        memcpy(found->levels, draft->levels, size);
+    } else if (!found) {
+        draft->next = audiences;
+        audiences = found = draft;
+        spare_draft = NULL;
+    }
+    found->region_count++;
+    return found;
+}
+
+int audience_key(const struct audience *audience)
+{
+    return audience->key ? audience->key : audience->is_private ? hidden_key : unconfined->key;
+}
+
+/* A key with no holder is left open to those who are not guarded, so that they never switch. */
+static enum level pooled_level(const struct audience *holder, uint32_t role)
+{
+    return holder ? audience_level(holder, role) : role_is_guarded(role) ? LEVEL_NONE : LEVEL_WRITE;
+}
+
+static void set_level(uint32_t role, int key, enum level level)
+{
+    __atomic_store_n(&roles[role].rights, arch_with_level(roles[role].rights, key, level),
+                     __ATOMIC_RELAXED);
+}
+
+static void publish(struct pooled_key *pooled, struct audience *holder)
+{
+    pooled->holder = holder;
+    for (uint32_t role = 0; role < 2 * size; role++)
+        set_level(role, pooled->key, pooled_level(holder, role));
+    keyring_turns++;
+}
+
+void keyring_add_compartment(const struct compartment *compartment)
+{
+    if (!unconfined) {
+        unconfined = audience_join(audience_draft(NULL, false));
+        unconfined->key = keys_guard_everyone ? pool[--pool_size].key : hidden_key;
+    }
+    uint32_t id = compartment->word.id;
+    size = id + 1;
+    for (struct audience *audience = audiences; audience; audience = audience->next)
+        audience->levels[id] =
+            compartment->is_confined || audience->is_private ? LEVEL_NONE : LEVEL_WRITE;
+    for (uint32_t role = 2 * id; role <= 2 * id + 1; role++) {
+        bool is_guarded = role_is_guarded(role);
+        roles[role].flags = compartment->serves ? ROLE_SERVES : 0;
+        if (compartment->is_confined && role == 2 * id)
+            roles[role].flags |= ROLE_IS_CONFINED;
+        /* So that its calls take the path that seals. */
+        if (role == ROLE_OF_RUNTIME)
+            roles[role].flags |= ROLE_WRITES_STACKS;
+        set_level(role, trusted_key, is_guarded ? LEVEL_READ : LEVEL_WRITE);
+        set_level(role, runtime_key,
+                  roles[role].flags & ROLE_IS_CONFINED ? LEVEL_READ : LEVEL_WRITE);
+        set_level(role, hidden_key, is_guarded ? LEVEL_NONE : LEVEL_WRITE);
+        set_level(role, unconfined->key, audience_level(unconfined, role));
+        for (size_t i = 0; i < pool_size; i++)
+            set_level(role, pool[i].key, pooled_level(pool[i].holder, role));
+    }
+}
+
+static void mark_pages_of(const struct audience *audience)
+{
+    for (const struct page_range *range = range_from(0); range; range = range_after(range))
+        if (range->region >= FIRST_OWNED_REGION && regions[range->region].audience == audience)
+            keyring_mark(range_low(range), range_high(range), range->protection,
+                         audience_key(audience));
+}
+
+static bool needs_key(const struct audience *audience, uint32_t role)
+{
+    return audience && audience->region_count && audience_level(audience, role) != LEVEL_NONE &&
+           (audience->is_private || role_holder(role)->is_confined);
+}
+
+bool keyring_lacks_key(const struct audience *audience, uint32_t role)
+{
+    return !audience->key && needs_key(audience, role);
+}
+
+/*
+ * Another thread keeps the rights that it has loaded, so a key may pass only to an audience that
+ * gives that thread as much. To be polite is not even to take what it may be using.
+ */
+static bool may_pass(int key, const struct audience *from, const struct audience *to,
+                     bool is_polite)
+{
+    const struct thread *self = thread_self();
+    for (const struct thread *thread = threads_first(); thread; thread = thread->next) {
+        uint32_t role = thread->running->role;
+        if (role == ROLE_OF_RUNTIME || arch_level(thread->rights_in_kernel, key) == LEVEL_NONE)
+            continue;
+        if ((is_polite && needs_key(from, role)) ||
+            (thread != self && pooled_level(from, role) > audience_level(to, role)))
+            return false;
+    }
+    return true;
+}
+
+/* Afterwards, a thread has either shown its role or will read the rights as they now are. */
+static void order_other_threads(void)
+{
+    if (threads_first()->next && sys(membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0 &&
+        (sys(membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) != 0 ||
+         sys(membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0))
+        refuse("cannot recycle a protection key: the kernel has no membarrier");
+}
+
+static bool try_pass(struct pooled_key *pooled, struct audience *to, bool is_polite)
+{
+    struct audience *from = pooled->holder;
+    if (!may_pass(pooled->key, from, to, is_polite))
+        return false;
+    if (from) {
+        publish(pooled, NULL);
+        order_other_threads();
+        if (!may_pass(pooled->key, from, to, false)) {
+            publish(pooled, from);
+            return false;
+        }
+        from->key = 0;
+        mark_pages_of(from);
+    }
+    to->key = pooled->key;
+    mark_pages_of(to);
+    publish(pooled, to);
+    return true;
+}
+
+/* Any unconfined thread holds on to all the keys that are not private, so those get only half. */
+static bool is_open_to(size_t index, const struct audience *audience)
+{
+    return !keys_guard_everyone || audience->is_private || index < pool_size / 2;
+}
+
+void keyring_offer(struct audience *audience)
+{
+    for (size_t i = 0; i < pool_size && !audience->key; i++) {
+        size_t index = audience->is_private ? pool_size - 1 - i : i;
+        const struct audience *holder = pool[index].holder;
+        if (is_open_to(index, audience) && !(holder && holder->region_count))
+            try_pass(&pool[index], audience, true);
+    }
+}
+
+static void evict_for(struct audience *audience, bool is_polite)
+{
+    for (size_t i = 0; i < pool_size && !audience->key; i++) {
+        pool_hand = (pool_hand + 1) % pool_size;
+        if (is_open_to(pool_hand, audience))
+            try_pass(&pool[pool_hand], audience, is_polite);
+    }
+}
+
+void keyring_admit(struct audience *audience, uint32_t role)
+{
+    for (int waits = 0; keyring_lacks_key(audience, role); waits++) {
+        keyring_offer(audience);
+        evict_for(audience, true);
+        evict_for(audience, false);
+        if (audience->key)
+            return;
+        if (waits == MOST_WAITS)
+            refuse("out of protection keys: other threads stay in compartments that hold all %lu, "
+                   "and %s needs one",
+                   pool_size, role_holder(role)->name);
+        /* While this thread waits it uses none, so two that wait do not hold each other up. */
+        thread_self()->rights_in_kernel = NO_RIGHTS;
+        keys_unlock(~0ULL);
+        sys(nanosleep, &(struct timespec){.tv_nsec = WAIT_NS}, NULL);
+        keys_lock();
+        thread_self()->rights_in_kernel = ALL_RIGHTS;
+    }
+}

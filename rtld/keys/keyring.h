@@ -1,0 +1,58 @@
+/*
+ * Audiences, and the keys that they take turns to hold. The pages of one that has no key are parked
+ * under a key that lets in fewer compartments, so using them faults and brings it back.
+ */
+#ifndef KEYS_KEYRING_H
+#define KEYS_KEYRING_H
+
+#include "rtld/keys/keys.h"
+
+/* Regions that give each compartment the same rights have the same one. */
+struct audience {
+    struct audience *next;
+    uint32_t region_count;
+    int key; /* 0 while it is parked. */
+    bool is_private;
+    uint8_t levels[MOST_COMPARTMENTS]; /* enum level, by id. */
+};
+
+/* Those of the runtime's state, of the C runtime's, and of what no guarded compartment may see. */
+extern int trusted_key, runtime_key, hidden_key;
+
+/* Takes every key that the process may have. Returns false if they are too few. */
+bool keyring_start(void);
+/* pkey_mprotect, or a refusal. */
+void keyring_mark(uintptr_t low, uintptr_t high, int protection, int key);
+
+/* Over audiences, regions, ranges and the list of threads. It blocks signals, like the runtime's,
+ * and may be taken while that one is held. Without keys, both do nothing. */
+uint64_t keys_lock(void);
+void keys_unlock(uint64_t mask);
+/* The lock costs two system calls. What is read between these two holds if the second says so, and
+ * meanwhile is at least safe to follow: no table moves, and no audience is freed. */
+uint64_t keys_begin_reading(void);
+bool keys_read_whole(uint64_t start);
+
+/* The rest needs that lock. */
+void keyring_add_compartment(const struct compartment *compartment);
+size_t audience_size(void);
+/* One to fill in and pass to audience_join, which returns its equal and counts a region there. */
+struct audience *audience_draft(const struct audience *model, bool is_private);
+struct audience *audience_join(struct audience *draft);
+
+static inline enum level audience_level(const struct audience *audience, uint32_t role)
+{
+    return role == ROLE_OF_RUNTIME ? LEVEL_WRITE : audience->levels[role / 2];
+}
+
+/* The key that its pages carry now. */
+int audience_key(const struct audience *audience);
+bool keyring_lacks_key(const struct audience *audience, uint32_t role);
+/* Gives it a key if one is spare. */
+void keyring_offer(struct audience *audience);
+/* Sees to it that the role can use it. This may let go of the lock while it waits for a key. */
+void keyring_admit(struct audience *audience, uint32_t role);
+/* Changes whenever a key does. */
+extern uint64_t keyring_turns;
+
+#endif

@@ -1,0 +1,138 @@
+#include "rtld/keys/keys.h"
+
+#include "base/text.h"
+#include "policy/glob.h"
+#include "policy/shares.h"
+#include "rtld/core/memory.h"
+#include "rtld/core/object.h"
+#include "rtld/core/syscall_gate.h"
+#include "rtld/keys/keyring.h"
+#include "rtld/keys/regions.h"
+#include "rtld/runtime.h"
+
+#define HUGE_PAGE_BYTES (2UL << 20)
+
+extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
+extern char _end[] __attribute__((visibility("hidden")));
+
+bool keys_are_on, keys_guard_everyone;
+struct role roles[2 * MOST_COMPARTMENTS];
+
+/* What the loader has not made read-only. */
+static void trust_own_data(void)
+{
+    uintptr_t base = (uintptr_t)&__ehdr_start;
+    const Elf64_Phdr *segment = (const Elf64_Phdr *)(base + __ehdr_start.e_phoff);
+    while (segment->p_type != PT_GNU_RELRO)
+        segment++;
+    uintptr_t start = base + segment->p_vaddr + segment->p_memsz;
+    keys_trust(start, (uintptr_t)_end - start, PROT_READ | PROT_WRITE);
+}
+
+void keys_start(void)
+{
+    const struct policy_table *policy = session_policy(session);
+    keys_guard_everyone = session->start.embeds_private || policy_uses(policy, POLICY_PRIVATE);
+    bool is_needed = keys_guard_everyone || session->start.embeds_confined ||
+                     policy_uses(policy, POLICY_CONFINED) || session->learns_confinement;
+    if (!is_needed)
+        return;
+    if (!keyring_start())
+        refuse("the policy's \"%s\" needs protection keys, which this %s",
+               keys_guard_everyone ? "private" : "confined",
+               arch_has_keys() ? "process may not allocate" : "processor or kernel does not offer");
+    keys_are_on = true;
+    arch_start_keys();
+    trust_own_data();
+    keys_trust((uintptr_t)session, sizeof *session + session->policy_size, PROT_READ | PROT_WRITE);
+    regions_start();
+}
+
+void keys_begin_guarding(void)
+{
+    if (!keys_are_on)
+        return;
+    syscall_gate_turn_on();
+    syscall_gate_close(thread_self());
+}
+
+void keys_trust(uintptr_t start, size_t size, int protection)
+{
+    if (keys_are_on)
+        keyring_mark(align_down(start, PAGE_BYTES), align_up(start + size, PAGE_BYTES), protection,
+                     trusted_key);
+}
+
+void keys_hide(uintptr_t start, size_t size)
+{
+    if (keys_are_on)
+        keyring_mark(start, start + size, PROT_READ | PROT_WRITE, hidden_key);
+}
+
+void *keys_allocate(size_t size)
+{
+    void *memory = sys_allocate(size);
+    /* These are tables of which little is used, and a huge page would fill 2 MiB of one. */
+    if (memory && size >= HUGE_PAGE_BYTES)
+        sys(madvise, memory, size, MADV_NOHUGEPAGE);
+    if (memory)
+        keys_trust((uintptr_t)memory, size, PROT_READ | PROT_WRITE);
+    return memory;
+}
+
+static void try_access(uintptr_t address, bool writes)
+{
+    if (!memory_is_readable(address))
+        return;
+    keys_close();
+    arch_touch(address, writes);
+    keys_open();
+}
+
+void keys_require(uintptr_t address, size_t size, bool writes)
+{
+    if (!keys_are_on || !address || !role_is_guarded(context_current()->role))
+        return;
+    try_access(address, writes);
+    if (address % PAGE_BYTES + size > PAGE_BYTES)
+        try_access(address + size - 1, writes);
+}
+
+bool keys_entered_by(const struct trusted_frame *frame, const char *const *globs)
+{
+    const struct object *object = frame ? object_with_stub(frame->entered) : NULL;
+    const char *name = object ? object_function_name(object, frame->entered) : "";
+    while (*globs && !policy_glob_match(*globs, name))
+        globs++;
+    return *globs;
+}
+
+bool keys_is_in_dlopen(void)
+{
+    static const char *const door[] = {"_dlerror_run", NULL};
+    const struct context *context = context_current();
+    return compartment_of(context->current)->serves && context->top > context->bottom &&
+           keys_entered_by(context->top, door);
+}
+
+struct trusted_frame *keys_client_frame(void)
+{
+    const struct context *context = context_current();
+    for (struct trusted_frame *frame = context->top; frame > context->bottom; frame--) {
+        if (frame_flags(frame) & FRAME_SIGNAL)
+            break;
+        if (!compartment_of(frame->caller)->serves)
+            return frame;
+    }
+    return NULL;
+}
+
+/* A tail call leaves no return address, so the function that made it stands for the site. */
+uintptr_t keys_call_site(struct trusted_frame *frame)
+{
+    if (!frame || frame->saved.return_address != trampolines.landing)
+        return frame ? frame->saved.return_address : 0;
+    uintptr_t body = frame_before(frame)->entered;
+    const struct object *object = object_with_stub(body);
+    return object ? object->base + object_gate_at(object, body)->function + 1 : 0;
+}

@@ -1,0 +1,233 @@
+/* A mapping is heap of the compartment that asked for it, and is not another's to change. */
+#include <sys/shm.h>
+
+#include "base/syscall_names.h"
+#include "rtld/core/object.h"
+#include "rtld/core/violation.h"
+#include "rtld/keys/ranges.h"
+#include "rtld/keys/regions.h"
+#include "rtld/keys/syscalls.h"
+
+#define KEYED_PROTECTIONS (PROT_READ | PROT_WRITE | PROT_EXEC)
+
+struct request {
+    const struct registers *registers;
+    uintptr_t start;
+    size_t size;
+    uint32_t role, region; /* The region is for new pages. */
+    bool is_loaders, is_guarded;
+};
+
+bool keys_is_mapping_call(long number)
+{
+    return number == SYS_mmap || number == SYS_munmap || number == SYS_mprotect ||
+           number == SYS_mremap || number == SYS_madvise || number == SYS_brk ||
+           number == SYS_shmat || number == SYS_shmdt;
+}
+
+/* What the C library maps for itself, such as a thread's stack and TLS, serves everyone. */
+static uint32_t region_for_new_pages(const struct registers *registers, uint32_t role)
+{
+    static const char *const wrappers[] = {"mmap",  "mremap",  "brk", "sbrk",
+                                           "shmat", "syscall", NULL};
+    const struct context *context = context_current();
+    if (!compartment_of(context->current)->serves)
+        return region_of_site(role_holder(role), registers->saved.return_address, true);
+    bool is_asked_for = context->top > context->bottom && keys_entered_by(context->top, wrappers);
+    return is_asked_for
+               ? region_of_site(role_holder(role), keys_call_site(keys_client_frame()), true)
+               : REGION_COMMON;
+}
+
+static bool may_change(const struct page_range *range, uint32_t role)
+{
+    if (range->region < FIRST_OWNED_REGION)
+        return range->region == REGION_COMMON;
+    const struct region *region = &regions[range->region];
+    return region->owner == role_holder(role) ||
+           (region->kind == POLICY_REGION_HEAP && region_level(range->region, role) == LEVEL_WRITE);
+}
+
+static bool is_unmapped(uintptr_t low, uintptr_t high)
+{
+    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+    return low && sys_map(low, high - low, PROT_NONE, flags, -1, 0) &&
+           sys(munmap, low, high - low) == 0;
+}
+
+static void forbid(const struct request *request, const char *why)
+{
+    char unlisted[SYSCALL_NAME_BYTES];
+    violation_forbid("the system call %s from %s: %s",
+                     syscall_name((int)request->registers->result, unlisted),
+                     role_holder(request->role)->name, why);
+}
+
+/* The kernel rejects a start within a page, and a size that wraps around. */
+static void require_own(const struct request *request, uintptr_t start, size_t size)
+{
+    uintptr_t end = align_up(start + size, PAGE_BYTES);
+    if (!request->is_guarded || start % PAGE_BYTES || end < start)
+        return;
+    for (const struct page_range *range = range_from(start); start < end;) {
+        bool is_inside = range && range_low(range) <= start;
+        uintptr_t next = !range ? end : is_inside ? range_high(range) : range_low(range);
+        if (is_inside ? !may_change(range, request->role)
+                      : !is_unmapped(start, next < end ? next : end)) {
+            forbid(request, "the memory is not its own");
+            return;
+        }
+        range = is_inside ? range_after(range) : range;
+        start = next;
+    }
+}
+
+static void require_no_code(const struct request *request, uintptr_t protection)
+{
+    if (request->is_guarded && (protection & PROT_EXEC))
+        forbid(request, "new code could undo the policy");
+}
+
+static long map(const struct request *request)
+{
+    int protection = (int)syscall_argument(request->registers, 2);
+    require_no_code(request, (uintptr_t)protection);
+    uintptr_t flags = syscall_argument(request->registers, 3);
+    if (flags & MAP_FIXED)
+        require_own(request, request->start, request->size);
+    long result = syscall_perform(request->registers);
+    if (result < 0)
+        return result;
+    const struct page_range *replaced = range_at((uintptr_t)result);
+    bool keeps_owner = replaced && (flags & MAP_FIXED);
+    if (request->is_loaders)
+        ranges_remove((uintptr_t)result, (uintptr_t)result + request->size);
+    else
+        region_take_locked(keeps_owner ? replaced->region : request->region, (uintptr_t)result,
+                           request->size, protection & KEYED_PROTECTIONS);
+    return result;
+}
+
+static long protect(const struct request *request)
+{
+    int protection = (int)syscall_argument(request->registers, 2);
+    require_no_code(request, (uintptr_t)protection);
+    require_own(request, request->start, request->size);
+    long result = syscall_perform(request->registers);
+    uintptr_t at = request->start, end = at + request->size;
+    /* The kernel gives memory that is only executable a key of its own, so ours is put back. */
+    for (const struct page_range *range;
+         result == 0 && at < end && (range = range_from(at)) && range_low(range) < end;) {
+        uintptr_t low = range_low(range) > at ? range_low(range) : at;
+        at = range_high(range) < end ? range_high(range) : end;
+        region_take_locked(range->region, low, at - low, protection & KEYED_PROTECTIONS);
+    }
+    return result;
+}
+
+static long remap(const struct request *request)
+{
+    size_t size = syscall_argument(request->registers, 2);
+    uintptr_t flags = syscall_argument(request->registers, 3);
+    require_own(request, request->start, request->size ? request->size : size);
+    if (flags & MREMAP_FIXED)
+        require_own(request, syscall_argument(request->registers, 4), size);
+    const struct page_range *found = range_at(request->start);
+    struct page_range moved = found ? *found : (struct page_range){0};
+    long result = syscall_perform(request->registers);
+    if (result < 0)
+        return result;
+    if (!(flags & MREMAP_DONTUNMAP))
+        ranges_remove(request->start, request->start + request->size);
+    ranges_remove((uintptr_t)result, (uintptr_t)result + size);
+    if (found)
+        region_take_locked(moved.region, (uintptr_t)result, size, moved.protection);
+    return result;
+}
+
+static long advise(const struct request *request)
+{
+    int advice = (int)syscall_argument(request->registers, 2);
+    if (advice > MADV_WILLNEED && (advice < MADV_HUGEPAGE || advice > MADV_DODUMP))
+        require_own(request, request->start, request->size);
+    return syscall_perform(request->registers);
+}
+
+static long move_break(const struct request *request)
+{
+    uintptr_t before = align_up((uintptr_t)sys(brk, 0), PAGE_BYTES);
+    uintptr_t wanted = align_up(request->start, PAGE_BYTES);
+    if (wanted && wanted < before)
+        require_own(request, wanted, before - wanted);
+    long result = syscall_perform(request->registers);
+    uintptr_t after = align_up((uintptr_t)result, PAGE_BYTES);
+    ranges_remove(after, before);
+    if (after > before)
+        region_take_locked(request->region, before, after - before, PROT_READ | PROT_WRITE);
+    return result;
+}
+
+static long attach(const struct request *request)
+{
+    struct shmid_ds segment = {0};
+    long result = syscall_perform(request->registers);
+    bool is_read_only = syscall_argument(request->registers, 2) & SHM_RDONLY;
+    if (result >= 0 && sys(shmctl, request->start, IPC_STAT, &segment) == 0)
+        region_take_locked(request->region, (uintptr_t)result, segment.shm_segsz,
+                           PROT_READ | (is_read_only ? 0 : PROT_WRITE));
+    return result;
+}
+
+/* shmdt does not say how much it unmaps. */
+static long unmap(const struct request *request, size_t size)
+{
+    require_own(request, request->start, size ? size : PAGE_BYTES);
+    long result = syscall_perform(request->registers);
+    uintptr_t end = request->start + size;
+    while (result == 0 && !size && range_at(end) && is_unmapped(end, end + PAGE_BYTES))
+        end += PAGE_BYTES;
+    if (result == 0)
+        ranges_remove(request->start, end);
+    return result;
+}
+
+static long perform(const struct request *request)
+{
+    switch ((int)request->registers->result) {
+    case SYS_mmap:
+        return map(request);
+    case SYS_mprotect:
+        return protect(request);
+    case SYS_mremap:
+        return remap(request);
+    case SYS_madvise:
+        return advise(request);
+    case SYS_brk:
+        return move_break(request);
+    case SYS_shmat:
+        return attach(request);
+    case SYS_shmdt:
+        return unmap(request, 0);
+    default:
+        return unmap(request, request->size);
+    }
+}
+
+long keys_map(const struct registers *registers)
+{
+    const struct context *context = context_current();
+    int number = (int)registers->result;
+    struct request request = {registers, syscall_argument(registers, 0),
+                              syscall_argument(registers, 1), .role = context->role};
+    /* The runtime has not yet been told of the loader when that maps the first objects. */
+    request.is_loaders = request.role == ROLE_OF_RUNTIME ||
+                         (request.role % 2 && object_loader() &&
+                          object_holds(object_loader(), registers->saved.return_address));
+    request.is_guarded = role_is_guarded(request.role) && !request.is_loaders;
+    if (number == SYS_mmap || number == SYS_brk || number == SYS_shmat)
+        request.region = region_for_new_pages(registers, request.role);
+    uint64_t mask = keys_lock();
+    long result = perform(&request);
+    keys_unlock(mask);
+    return result;
+}

@@ -1,0 +1,145 @@
+#include "rtld/keys/objects.h"
+
+#include "base/text.h"
+#include "policy/glob.h"
+#include "rtld/core/violation.h"
+#include "rtld/keys/regions.h"
+#include "rtld/runtime.h"
+
+/* glibc's is larger than the public part that <link.h> shows. */
+#define LINK_MAP_BYTES 1280
+
+void keys_expect_object(const struct object *object)
+{
+    bool confines = policy_uses(object_policy(object), POLICY_CONFINED);
+    bool hides = policy_uses(object_policy(object), POLICY_PRIVATE);
+    if ((hides && !keys_guard_everyone) || (confines && !keys_are_on))
+        runtime_restart_with_keys(object->facts.path, hides);
+}
+
+/* With rights of their own, these would be a way around the policy, as the C library would. */
+static bool is_language_runtime(const struct object *object)
+{
+    static const char *const globs[] = {"libgcc_s.so.1", "libstdc++.so.*", "libc++.so.*",
+                                        "libc++abi.so.*", "libcloison.so.1"};
+    bool is_one = false;
+    for (size_t i = 0; i < COUNT_OF(globs); i++)
+        is_one |= policy_glob_match(globs[i], object->name);
+    return is_one;
+}
+
+void keys_take_compartment(struct compartment *compartment, const struct object *object,
+                           struct policy_name part, bool is_new)
+{
+    if (!keys_are_on)
+        return;
+    bool is_confined = policy_protects(session_policy(session), object_policy(object),
+                                       &object->facts, part, POLICY_CONFINED);
+    bool is_private = policy_protects(session_policy(session), object_policy(object),
+                                      &object->facts, part, POLICY_PRIVATE);
+    if (!is_new) {
+        if (is_confined > compartment->is_confined || is_private > compartment->is_private)
+            refuse("%s: cannot be protected as a part of %s, which is not", object->facts.path,
+                   compartment->name);
+        return;
+    }
+    if (word_stack_index(compartment->word) == STACK_NATIVE)
+        refuse("%s: %s needs the thread's own stack, which protection keys cannot guard",
+               object->facts.path, compartment->name);
+    compartment->serves =
+        !is_confined && !is_private && !compartment->is_group && is_language_runtime(object);
+    compartment->is_confined =
+        is_confined || (session->learns_confinement && !object->is_program && !compartment->serves);
+    compartment->is_private = is_private;
+    regions_add_compartment(compartment);
+}
+
+static void refuse_unguardable(const struct object *object, const struct compartment *compartment)
+{
+    const char *why =
+        object->plan.flags & PLAN_HAS_UNKEYED_DATA ? "it has data that is executable, or too large"
+        : !compartment->is_confined                ? NULL
+        : object->plan.flags & PLAN_EXECUTABLE_STACK ? "it asks for an executable stack"
+        : !object_count(object, PLAN_GATES)          ? "it runs in its caller's compartment"
+                                                     : NULL;
+    if (why)
+        refuse("%s: cannot be protected: %s", object->facts.path, why);
+    const struct plan_hazard *hazards = object_table(object, PLAN_HAZARDS, struct plan_hazard);
+    for (uint32_t i = 0; compartment->is_confined && i < object_count(object, PLAN_HAZARDS); i++)
+        if (hazards[i].kind == HAZARD_HIDDEN)
+            refuse("%s: cannot be confined: the bytes at 0x%lx%s would change its rights if it "
+                   "jumped to them",
+                   object->facts.path,
+                   hazards[i].place + (hazards[i].is_in_gates ? 0 : object->plan.link_base),
+                   hazards[i].is_in_gates ? " of its gates" : "");
+}
+
+/* Each instruction then raises the signal that faults.c judges. */
+static void defuse_hazards(const struct object *object)
+{
+    const struct plan_hazard *hazards = object_table(object, PLAN_HAZARDS, struct plan_hazard);
+    for (uint32_t i = 0; i < object_count(object, PLAN_HAZARDS); i++) {
+        if (hazards[i].kind == HAZARD_HIDDEN)
+            continue;
+        uintptr_t opcode = object_hazard_address(object, &hazards[i]) + hazards[i].opcode_offset;
+        uintptr_t page = align_down(opcode, PAGE_BYTES);
+        if (hazards[i].kind == HAZARD_IN_DATA) {
+            keyring_mark(page, page + PAGE_BYTES, PROT_READ, 0);
+            continue;
+        }
+        keyring_mark(page, page + PAGE_BYTES, PROT_READ | PROT_WRITE, 0);
+        *(uint8_t *)opcode = TRAPPING_OPCODE;
+        keyring_mark(page, page + PAGE_BYTES, PROT_READ | PROT_EXEC, 0);
+    }
+}
+
+static bool is_installed(const struct object *object)
+{
+    const char *path = object->facts.real_path;
+    return path && (text_after(path, "/usr/lib") || text_after(path, "/lib"));
+}
+
+/* Otherwise a confined library could write out a file, and load it to do what it may not. */
+static void check_loader(const struct object *object)
+{
+    const struct compartment *opener = thread_self()->opener;
+    const struct compartment *client = opener ? opener : role_holder(context_current()->role);
+    const struct compartment *loaded = object_compartment(object, 0);
+    /* The C library loads modules of its own accord, for users' names and the like. */
+    bool is_runtimes = is_installed(object) && (loaded->serves || !(opener || keys_is_in_dlopen()));
+    if (client->is_confined && !loaded->is_confined && !is_runtimes)
+        violation_forbid("loading %s, which is not confined, from %s", object->name, client->name);
+}
+
+void keys_take_object(struct object *object)
+{
+    if (!keys_are_on)
+        return;
+    check_loader(object);
+    for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
+        refuse_unguardable(object, object_compartment(object, i));
+    defuse_hazards(object);
+    keys_trust((uintptr_t)object->links, object->plan.links_size, PROT_READ | PROT_WRITE);
+    const struct plan_range *data = object_table(object, PLAN_DATA, struct plan_range);
+    for (uint32_t i = 0; i < object_count(object, PLAN_DATA); i++) {
+        uint32_t region =
+            object == object_loader()
+                ? REGION_LOADER
+                : region_of(object_compartment(object, data[i].part), POLICY_REGION_DATA);
+        region_take(region, object->base + data[i].address, data[i].size, PROT_READ | PROT_WRITE);
+    }
+}
+
+/* The first thread's TLS is among them, and its pages must stay common. */
+void keys_take_link_maps(void)
+{
+    uintptr_t tls_end = align_up(arch_thread_pointer() + THREAD_CONTROL_BYTES, PAGE_BYTES);
+    uintptr_t tls_start = align_down(arch_thread_pointer() - 1, PAGE_BYTES);
+    for (const struct object *object = objects_first(); keys_are_on && object;
+         object = object->next) {
+        uintptr_t start = (uintptr_t)object->map, end = start + LINK_MAP_BYTES;
+        start = start >= tls_start && start < tls_end ? tls_end : start;
+        if (start < end)
+            region_take(REGION_LOADER, start, end - start, PROT_READ | PROT_WRITE);
+    }
+}

@@ -1,0 +1,209 @@
+#include "rtld/keys/regions.h"
+
+#include "base/text.h"
+#include "rtld/core/object.h"
+#include "rtld/core/shortage.h"
+#include "rtld/keys/ranges.h"
+#include "rtld/runtime.h"
+
+struct region *regions;
+bool regions_share_stacks;
+static uint32_t count = FIRST_OWNED_REGION;
+
+void regions_start(void)
+{
+    regions = keys_allocate(MOST_REGIONS * sizeof *regions);
+    if (!regions)
+        refuse("cannot set up protection keys: %s", shortage_cause());
+}
+
+void site_spell(uintptr_t site, struct site_names *names)
+{
+    for (size_t i = 0; i < POLICY_SITE_SPELLINGS; i++)
+        *names->text[i] = '\0';
+    const struct object *object = object_at(site);
+    if (!object)
+        return;
+    text_format(names->text[2], SITE_NAME_BYTES, "%s+0x%lx", object->name,
+                site - object->base + object->plan.link_base);
+    /* A name that is cut short could be another site's too. */
+    const struct plan_symbol *function = object_symbol_at(object, PLAN_SYMBOLS, site - 1);
+    const char *name = function ? object_string(object, function->name) : "";
+    if (function && text_format(names->text[0], SITE_NAME_BYTES, "%s+0x%lx", name,
+                                site - object->base - function->address))
+        text_format(names->text[1], SITE_NAME_BYTES, "%s", name);
+    else
+        *names->text[0] = '\0';
+}
+
+const char *site_name(const struct site_names *names)
+{
+    return *names->text[0] ? names->text[0] : names->text[2];
+}
+
+static struct policy_memory describe(const struct region *region, struct site_names *names)
+{
+    struct policy_memory memory = {compartment_name(region->owner), region->kind, {0}};
+    site_spell(region->site, names);
+    for (size_t i = 0; i < POLICY_SITE_SPELLINGS; i++)
+        memory.site[i] = *names->text[i] ? names->text[i] : NULL;
+    return memory;
+}
+
+/* A library's embedded policy can share its own memory, but cannot take another's. */
+#define TABLE_COUNT 3
+static const struct policy_table *table_for(const struct region *region, size_t which)
+{
+    return which == 0   ? session_policy(session)
+           : which == 1 ? object_policy(objects_first())
+                        : object_policy(region->owner->object);
+}
+
+static enum level level_by_policy(const struct region *region, const struct policy_memory *memory,
+                                  const struct compartment *subject)
+{
+    if (subject == region->owner || subject == region->peer ||
+        !(subject->is_confined || region->owner->is_private))
+        return LEVEL_WRITE;
+    unsigned permissions = 0;
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        permissions |= policy_shared(table_for(region, i), compartment_name(subject), memory);
+    return permissions & POLICY_WRITE ? LEVEL_WRITE : permissions ? LEVEL_READ : LEVEL_NONE;
+}
+
+static void note_level(const struct region *region, const struct compartment *subject,
+                       enum level level)
+{
+    if (region->kind != POLICY_REGION_STACK || level != LEVEL_WRITE || subject == region->owner ||
+        !(subject->is_confined || region->owner->is_private))
+        return;
+    regions_share_stacks = region->owner->has_shared_stack = true;
+    for (uint32_t serves = 0; serves <= 1; serves++)
+        roles[2 * subject->word.id + serves].flags |= ROLE_WRITES_STACKS;
+}
+
+static uint32_t create(struct region region)
+{
+    static struct site_names names;
+    if (count == MOST_REGIONS)
+        refuse("cannot tell more than %u regions of memory apart", MOST_REGIONS);
+    struct policy_memory memory = describe(&region, &names);
+    struct audience *draft = audience_draft(NULL, region.owner->is_private);
+    for (size_t id = 0; id < audience_size(); id++)
+        note_level(&region, &compartments[id],
+                   draft->levels[id] = level_by_policy(&region, &memory, &compartments[id]));
+    region.audience = audience_join(draft);
+    regions[count] = region;
+    return count++;
+}
+
+static uint32_t find_or_create(struct region wanted)
+{
+    uint64_t mask = keys_lock();
+    uint32_t number = FIRST_OWNED_REGION;
+    while (number < count &&
+           (regions[number].site != wanted.site || regions[number].owner != wanted.owner ||
+            regions[number].kind != wanted.kind || regions[number].peer != wanted.peer))
+        number++;
+    if (number == count)
+        create(wanted);
+    keys_unlock(mask);
+    return number;
+}
+
+uint32_t region_of(struct compartment *owner, enum policy_rule_flag kind)
+{
+    return owner->serves ? REGION_RUNTIME : find_or_create((struct region){owner, kind, 0, 0, 0});
+}
+
+/* An audit and `cloison learn` must tell every site from the others. */
+uint32_t region_of_site(struct compartment *owner, uintptr_t site, bool is_mapping)
+{
+    struct region region = {owner, POLICY_REGION_HEAP, site, NULL, NULL};
+    struct site_names names;
+    struct policy_memory memory = describe(&region, &names);
+    bool is_apart = (session->audit || is_mapping) && *site_name(&names);
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        is_apart |= policy_names_site(table_for(&region, i), &memory);
+    return is_apart && !owner->serves ? find_or_create(region)
+                                      : region_of(owner, POLICY_REGION_HEAP);
+}
+
+uint32_t region_of_pair(struct compartment *owner, const struct compartment *peer)
+{
+    return find_or_create((struct region){owner, POLICY_REGION_HEAP, 0, peer, NULL});
+}
+
+static int key_of(uint32_t region)
+{
+    const int fixed[] = {[REGION_COMMON] = 0,
+                         [REGION_RUNTIME] = runtime_key,
+                         [REGION_THROWN] = runtime_key,
+                         [REGION_LOADER] = trusted_key};
+    return region < FIRST_OWNED_REGION ? fixed[region] : audience_key(regions[region].audience);
+}
+
+void region_take_locked(uint32_t region, uintptr_t start, size_t size, int protection)
+{
+    if (region >= FIRST_OWNED_REGION)
+        keyring_offer(regions[region].audience);
+    ranges_put(start, start + size, region, protection);
+    keyring_mark(align_down(start, PAGE_BYTES), align_up(start + size, PAGE_BYTES), protection,
+                 key_of(region));
+}
+
+void region_take(uint32_t region, uintptr_t start, size_t size, int protection)
+{
+    if (!keys_are_on)
+        return;
+    uint64_t mask = keys_lock();
+    region_take_locked(region, start, size, protection);
+    keys_unlock(mask);
+}
+
+void regions_forget(uintptr_t start, size_t size)
+{
+    if (!keys_are_on)
+        return;
+    uint64_t mask = keys_lock();
+    ranges_remove(start, start + size);
+    keys_unlock(mask);
+}
+
+enum level region_level(uint32_t region, uint32_t role)
+{
+    if (region >= FIRST_OWNED_REGION)
+        return audience_level(regions[region].audience, role);
+    return arch_level(roles[role].rights, key_of(region));
+}
+
+void region_grant(uint32_t region, struct compartment *subject, enum level level)
+{
+    struct audience *before = regions[region].audience;
+    note_level(&regions[region], subject, level);
+    if (before->levels[subject->word.id] >= level)
+        return;
+    struct audience *draft = audience_draft(before, before->is_private);
+    draft->levels[subject->word.id] = level;
+    before->region_count--;
+    regions[region].audience = audience_join(draft);
+    for (const struct page_range *range = range_from(0); range; range = range_after(range)) {
+        if (range->region != region)
+            continue;
+        keyring_offer(regions[region].audience);
+        keyring_mark(range_low(range), range_high(range), range->protection, key_of(region));
+    }
+}
+
+void regions_add_compartment(struct compartment *compartment)
+{
+    static struct site_names names;
+    uint64_t mask = keys_lock();
+    keyring_add_compartment(compartment);
+    for (uint32_t number = FIRST_OWNED_REGION; number < count; number++) {
+        struct policy_memory memory = describe(&regions[number], &names);
+        region_grant(number, compartment, level_by_policy(&regions[number], &memory, compartment));
+    }
+    keys_unlock(mask);
+    compartment->stack_region = region_of(compartment, POLICY_REGION_STACK);
+}

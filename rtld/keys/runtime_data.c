@@ -1,0 +1,130 @@
+#include "rtld/keys/runtime_data.h"
+
+#include "rtld/core/memory.h"
+#include "rtld/core/object.h"
+#include "rtld/heap/heap.h"
+#include "rtld/keys/denials.h"
+#include "rtld/keys/ranges.h"
+#include "rtld/keys/regions.h"
+
+static bool is_code_pointer(uintptr_t word)
+{
+    return object_is_code(word) || object_is_code(arch_demangle(word));
+}
+
+static bool is_link_map(uintptr_t word)
+{
+    for (const struct object *object = objects_first(); object; object = object->next)
+        if (object->size && word == (uintptr_t)object->map)
+            return true;
+    return false;
+}
+
+static bool is_variable(const struct object *object, uintptr_t address)
+{
+    const struct plan_range *data = object_row(object, PLAN_DATA, struct plan_range, address);
+    return data && address - object->base - data->address < data->size;
+}
+
+/* Pointing elsewhere then gains nothing. A buffer that was given to setvbuf is such a variable. */
+static bool is_writable(uintptr_t address)
+{
+    uint32_t region = range_region_at(address);
+    return region != NO_REGION && region >= FIRST_OWNED_REGION &&
+           region_level(region, context_current()->role) == LEVEL_WRITE;
+}
+
+/*
+ * A table of functions needs relocating, or else starts with one. A variable, such as a stream, may
+ * lead to one too; but clearing a pointer to it, as std::cin.tie(nullptr) does, leads nowhere.
+ */
+static bool leads_to_code(uintptr_t word, bool is_cleared)
+{
+    const struct object *object = object_at(word);
+    if (!object || object == object_loader())
+        return is_link_map(word);
+    if (is_variable(object, word))
+        return !is_cleared && !is_writable(word);
+    return (object_segment_flags(object, word) & PF_W) ||
+           (memory_is_readable(word) &&
+            object_is_code(*(const uintptr_t *)align_down(word, sizeof word)));
+}
+
+bool runtime_data_may_change(uintptr_t before, uintptr_t after)
+{
+    return !is_code_pointer(before) && !is_code_pointer(after) && !leads_to_code(before, !after);
+}
+
+bool runtime_data_is_own_exception(const struct access *access)
+{
+    struct block_origin block;
+    return access->region == REGION_THROWN && heap_origin_of(access->address, &block) &&
+           access->address - block.start >= EXCEPTION_HEADER_BYTES &&
+           block.allocator == role_holder(access->role);
+}
+
+/* For a write of unknown length. The C runtime hands out blocks to be filled, but no variables. */
+static bool may_fill(const struct access *access)
+{
+    struct block_origin block;
+    if (runtime_data_is_own_exception(access))
+        return true;
+    if (!heap_origin_of(access->address, &block) || !memory_is_readable(block.start))
+        return false;
+    for (uintptr_t at = align_down(access->address, sizeof at); at < block.start + block.size;
+         at += sizeof at)
+        if (!runtime_data_may_change(*(const uintptr_t *)at, 1))
+            return false;
+    return true;
+}
+
+static bool is_guarded_destination(uintptr_t address, uint32_t role)
+{
+    struct access access = {
+        .address = address, .level = LEVEL_WRITE, .role = role, .region = range_region_at(address)};
+    return access.region == REGION_LOADER ||
+           (region_is_runtimes(access.region) && !may_fill(&access));
+}
+
+uint32_t runtime_data_role_for(const struct compartment *callee, uint8_t traits,
+                               uintptr_t first_argument)
+{
+    uint32_t role = context_current()->role;
+    if (!(roles[role].flags & ROLE_IS_CONFINED))
+        return role_on_entering(role, callee);
+    if ((traits & GATE_FILLS_FIRST) && is_guarded_destination(first_argument, role))
+        deny_outright(first_argument, 0);
+    return callee->serves && (traits & GATE_KEEPS_RIGHTS) ? role : role_on_entering(role, callee);
+}
+
+/* Of the function that a confined compartment has called, while that one is running. */
+static uint8_t running_traits(void)
+{
+    const struct context *context = context_current();
+    const struct trusted_frame *frame = context->top;
+    bool is_running = frame > context->bottom && !(frame_flags(frame) & FRAME_SIGNAL) &&
+                      compartment_of(context->current)->serves &&
+                      (roles[frame->caller_role].flags & ROLE_IS_CONFINED);
+    return is_running ? gate_record_of(frame->entered)->traits : 0;
+}
+
+/* Loading a locale's tables starts with a lock, or with a variable that the instruction names. */
+void runtime_data_on_fault(const struct access *access)
+{
+    if (!(running_traits() & GATE_LOADS_LOCALE) || !object_at(access->address) ||
+        !arch_locks_or_names(access->pc, access->address))
+        return;
+    /* So does %m, which must not open the way to a destination. */
+    if (!is_guarded_destination(context_current()->top->first_argument, access->role))
+        context_current()->role |= 1;
+}
+
+bool runtime_data_on_syscall(const struct access *access)
+{
+    if ((running_traits() & (GATE_KEEPS_RIGHTS | GATE_LOADS_LOCALE)) != GATE_KEEPS_RIGHTS)
+        return region_level(access->region, access->role) == LEVEL_WRITE;
+    if (!may_fill(access))
+        return false;
+    context_current()->role |= 1;
+    return true;
+}

@@ -1,0 +1,191 @@
+#include "rtld/keys/syscalls.h"
+
+#include <linux/futex.h>
+#include <linux/magic.h>
+#include <linux/prctl.h>
+#include <sys/personality.h>
+#include <sys/shm.h>
+#include <sys/statfs.h>
+
+#include "base/syscall_names.h"
+#include "rtld/core/memory.h"
+#include "rtld/core/object.h"
+#include "rtld/core/violation.h"
+#include "rtld/keys/keyring.h"
+#include "rtld/runtime.h"
+
+/* The request to /dev/userfaultfd; older headers lack it. */
+#define NEW_USERFAULTFD 0xaa00U
+
+/* They reach memory or rights past the keys, or would have the kernel act where no gate sees. */
+static bool undoes_policy(const struct registers *registers)
+{
+    uintptr_t first = syscall_argument(registers, 0);
+    switch ((int)registers->result) {
+    case SYS_pkey_free:
+    case SYS_pkey_mprotect:
+    case SYS_process_vm_readv:
+    case SYS_process_vm_writev:
+    case SYS_process_madvise:
+    case SYS_ptrace:
+    case SYS_userfaultfd:
+    case SYS_io_uring_setup:
+    case SYS_io_uring_enter:
+    case SYS_io_uring_register:
+    case SYS_io_setup:
+    case SYS_remap_file_pages:
+    case SYS_perf_event_open:
+    case SYS_bpf:
+    case SYS_seccomp:
+    case SYS_pidfd_getfd:
+    case SYS_mount:
+    case SYS_move_mount:
+    case SYS_open_tree:
+    case SYS_rt_sigreturn:
+        return true;
+    case SYS_personality:
+        return (uint32_t)first != UINT32_MAX && (first & READ_IMPLIES_EXEC);
+    case SYS_prctl:
+        return (int)first == PR_SET_MM || (int)first == PR_SET_SECCOMP;
+    case SYS_ioctl:
+        return (uint32_t)syscall_argument(registers, 1) == NEW_USERFAULTFD;
+    case SYS_shmat:
+        return syscall_argument(registers, 2) & (SHM_EXEC | SHM_REMAP);
+    default:
+        return syscall_changes_segments(registers) || registers->result >= SYSCALL_NUMBER_LIMIT;
+    }
+}
+
+/* The runtime believes what a signal says of a fault. */
+static bool forges_fault(const struct registers *registers)
+{
+    int number = (int)registers->result;
+    int at = number == SYS_rt_tgsigqueueinfo ? 3 : 2;
+    const siginfo_t *info = (const siginfo_t *)syscall_argument(registers, at);
+    return (number == SYS_rt_sigqueueinfo || number == SYS_rt_tgsigqueueinfo ||
+            number == SYS_pidfd_send_signal) &&
+           memory_is_readable((uintptr_t)info) && info->si_code > 0;
+}
+
+long keys_judge_syscall(const struct registers *registers)
+{
+    uint32_t role = context_current()->role;
+    if (!keys_are_on || !role_is_guarded(role))
+        return 0;
+    char unlisted[SYSCALL_NAME_BYTES];
+    if (undoes_policy(registers) || forges_fault(registers))
+        violation_forbid("the system call %s from %s: it would undo the policy",
+                         syscall_name((int)registers->result, unlisted), role_holder(role)->name);
+    return keys_prepare_syscall(registers) ? 0 : -EFAULT;
+}
+
+static bool opens_file(int number)
+{
+    return number == SYS_openat || number == SYS_openat2 || number == SYS_open_by_handle_at ||
+           syscall_is_old_open(number);
+}
+
+/* The kernel's name for the file is used, so no link or relative path hides it. Its frame is too
+ * large to be sealed with its caller's. */
+static __attribute__((noinline)) const char *forbidden_file(int fd)
+{
+    struct statfs system = {0};
+    struct stat status = {0};
+    char link[32], path[PATH_MAX];
+    sys(fstatfs, fd, &system);
+    sys(fstat, fd, &status);
+    bool writes = (sys(fcntl, fd, F_GETFL) & O_ACCMODE) != O_RDONLY;
+    if (writes && object_is_mapped_file(&status))
+        return "a file that is mapped as code";
+    bool is_nameless = system.f_type == TMPFS_MAGIC && status.st_nlink == 0;
+    if (system.f_type != PROC_SUPER_MAGIC && !is_nameless)
+        return NULL;
+    text_format(link, sizeof link, "/proc/self/fd/%d", fd);
+    long length = sys(readlinkat, AT_FDCWD, link, path, sizeof path - 1);
+    path[length > 0 ? length : 0] = '\0';
+    const char *name = text_file_name(path);
+    bool is_memory = is_nameless ? text_after(path, "/dev/zero") || text_after(path, "/SYSV")
+                                 : !*name || strcmp(name, "mem") == 0 || strcmp(name, "kcore") == 0;
+    return is_memory ? "a process's memory as a file" : NULL;
+}
+
+static long perform_with_all_rights(const struct registers *registers)
+{
+    static const uint32_t all = ALL_RIGHTS;
+    return arch_syscall_with_rights(registers, &all);
+}
+
+static long perform_as_caller(const struct registers *registers)
+{
+    struct thread *thread = thread_self();
+    const uint32_t *rights = &roles[context_current()->role].rights;
+    /* A thread that waits in the kernel need not hold up keys that it did not have then. */
+    uint32_t held;
+    do
+        thread->rights_in_kernel = held = __atomic_load_n(rights, __ATOMIC_SEQ_CST);
+    while (held != __atomic_load_n(rights, __ATOMIC_SEQ_CST));
+    long result = arch_syscall_with_rights(registers, &thread->rights_in_kernel);
+    thread_self()->rights_in_kernel = ALL_RIGHTS;
+    return result;
+}
+
+/* These touch only a few words, so those can be tried first. */
+static bool is_plain_wait(const struct registers *registers)
+{
+    int command = (int)syscall_argument(registers, 1) & FUTEX_CMD_MASK;
+    bool is_futex =
+        registers->result == SYS_futex && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET);
+    if (!is_futex && registers->result != SYS_clock_nanosleep)
+        return false;
+    keys_require(syscall_argument(registers, 3), sizeof(struct timespec), !is_futex);
+    return true;
+}
+
+/* An idle thread so holds no key. */
+static long wait_without_keys(const struct registers *registers)
+{
+    thread_self()->rights_in_kernel = NO_RIGHTS;
+    long result = perform_with_all_rights(registers);
+    __atomic_store_n(&thread_self()->rights_in_kernel, ALL_RIGHTS, __ATOMIC_SEQ_CST);
+    return result;
+}
+
+/* For a buffer that pointers.c does not know of, such as one that an ioctl's structure points to.
+ */
+static long let_pass(const struct registers *registers, uint32_t role)
+{
+    char unlisted[SYSCALL_NAME_BYTES];
+    long result = perform_with_all_rights(registers);
+    if (result != -EFAULT)
+        violation_forbid("some memory that %s hands to the system call %s; share it by hand",
+                         role_holder(role)->name, syscall_name((int)registers->result, unlisted));
+    return result;
+}
+
+long keys_perform_syscall(const struct registers *registers)
+{
+    if (!keys_are_on)
+        return syscall_perform(registers);
+    if (keys_is_mapping_call((int)registers->result))
+        return keys_map(registers);
+    uint32_t role = context_current()->role;
+    if (!role_is_guarded(role))
+        return perform_with_all_rights(registers);
+    if (is_plain_wait(registers))
+        return wait_without_keys(registers);
+    long result;
+    uint64_t turns;
+    /* Another thread may have taken a buffer's key since it was prepared. */
+    do {
+        turns = keyring_turns;
+        result = perform_as_caller(registers);
+    } while (result == -EFAULT && keys_prepare_syscall(registers) && turns != keyring_turns);
+    if (result == -EFAULT && session->audit)
+        result = let_pass(registers, role);
+    const char *what =
+        result >= 0 && opens_file((int)registers->result) ? forbidden_file((int)result) : NULL;
+    if (what)
+        violation_forbid("opening %s from %s: it would undo the policy", what,
+                         role_holder(role)->name);
+    return result;
+}

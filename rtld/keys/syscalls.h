@@ -1,0 +1,20 @@
+/* What system calls may do while keys are in use. The gate (rtld/core/syscall_gate.h) sees them
+ * all. */
+#ifndef KEYS_SYSCALLS_H
+#define KEYS_SYSCALLS_H
+
+#include "machine.h"
+
+/* syscalls.c: stops a call that would undo the policy. Returns 0, or the error to fail it with. */
+long keys_judge_syscall(const struct registers *registers);
+/* Makes a call that no hook wants, with the caller's rights. */
+long keys_perform_syscall(const struct registers *registers);
+
+/* pointers.c: keys_prepare_access for each of a call's buffers. */
+bool keys_prepare_syscall(const struct registers *registers);
+
+/* mappings.c: the calls that map, unmap and protect memory. */
+bool keys_is_mapping_call(long number);
+long keys_map(const struct registers *registers);
+
+#endif

@@ -1,0 +1,271 @@
+#include "rtld/purecap/bind.h"
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "rtld/purecap/execute.h"
+#include "rtld/purecap/options.h"
+#include "rtld/purecap/report.h"
+#include "rtld/purecap/symbols.h"
+#include "rtld/purecap/target.h"
+#include "rtld/purecap/trampoline.h"
+#include "rtld/purecap/undefined.h"
+
+/* A slot, and what it is to point at. */
+struct reference {
+    const struct part *user, *owner;
+    struct capability *slot;
+    struct range bounds; /* In the owner's file. A function starts at its start. */
+    uint64_t addend;
+    bool is_function, is_indirect, is_call, is_constant;
+    const char **names; /* Room for MOST_ALIASES. */
+    size_t name_count;
+};
+
+static const char *path_of(const struct part *part)
+{
+    return part->object->facts.path;
+}
+
+static const char *name_of(const struct reference *reference)
+{
+    return reference->name_count    ? reference->names[0]
+           : reference->is_function ? "an unnamed function"
+                                    : "unnamed data";
+}
+
+static bool crosses(const struct reference *reference)
+{
+    return reference->user->compartment != reference->owner->compartment;
+}
+
+static struct policy_target target_of(const struct reference *reference)
+{
+    return (struct policy_target){.names = reference->names,
+                                  .name_count = reference->name_count,
+                                  .compartment = reference->owner->compartment->name,
+                                  .object = &reference->owner->object->facts,
+                                  .is_function = reference->is_function,
+                                  .is_ifunc = reference->is_indirect};
+}
+
+/* These ask the loader about their caller, so they run in its compartment. */
+static bool is_loader_call(const struct reference *reference, const char *prefix)
+{
+    return reference->owner->compartment == LIBC_COMPARTMENT &&
+           text_after(name_of(reference), prefix);
+}
+
+static struct policy_decision decide(const struct reference *reference)
+{
+    struct policy_name subject = reference->user->compartment->name;
+    struct policy_target wanted = target_of(reference);
+    struct policy_decision decision = policy_decide(&options.policies, subject, &wanted, false);
+    if (decision.verdict == POLICY_DENIED && !crosses(reference))
+        return (struct policy_decision){.verdict = POLICY_ALLOWED};
+    if (is_loader_call(reference, "dl_c18n_") && crosses(reference) &&
+        !is_loader_call(reference, "dl_c18n_get_trampoline_target") &&
+        !policy_grants_explicitly(options.policies.user, subject, &wanted))
+        return (struct policy_decision){.verdict = POLICY_DENIED};
+    return decision;
+}
+
+static struct denial denial_of(const struct reference *reference, struct policy_decision decision)
+{
+    return (struct denial){.kind = reference->is_function ? DENIED_FUNCTION : DENIED_VARIABLE,
+                           .symbol = name_of(reference),
+                           .subject = reference->user->compartment->name.full,
+                           .owner = reference->owner->compartment->name.full,
+                           .table = decision.table,
+                           .rule = decision.rule};
+}
+
+static const struct part *part_with_code(const struct object *object, uint64_t address)
+{
+    struct range first = range_at(address, 1);
+    const struct part *part = object_part(object, first);
+    if (!part || !elf_has_segment(&object->file, first, PF_X) || !range_holds(part->code, first))
+        refuse("%s: the function at 0x%lx is outside its code", object->facts.path, address);
+    return part;
+}
+
+/* A resolver runs in its own compartment, and chooses among that compartment's functions. */
+static uint64_t resolve(const struct reference *reference, uint64_t resolver)
+{
+    struct capability function, result;
+    trampoline_for(&function, reference->owner, resolver);
+    execute_call(&function, reference->owner->compartment, &result, 0);
+    uint64_t chosen = execute_function_of(&result, reference->owner->compartment);
+    if (!chosen || part_at(chosen)->compartment != reference->owner->compartment)
+        refuse("%s: the resolver of %s did not return a function of its own compartment",
+               path_of(reference->owner), name_of(reference));
+    return chosen;
+}
+
+static void bind_function(const struct reference *reference)
+{
+    uint64_t address = reference->owner->object->base + reference->bounds.start;
+    if (reference->is_indirect)
+        address = resolve(reference, address);
+    struct policy_decision decision = decide(reference);
+    /* A pointer may be handed to anyone, so even one to the user's own function is a trampoline. */
+    if (decision.verdict == POLICY_RUNS_IN_CALLER || (reference->is_call && !crosses(reference)) ||
+        is_loader_call(reference, "dl_c18n_") || is_loader_call(reference, "cloison_")) {
+        part_derive_code(reference->slot, part_at(address), address);
+        capability_seal_entry(reference->slot);
+    } else {
+        trampoline_for(reference->slot, part_at(address), address);
+    }
+    if (decision.verdict != POLICY_DENIED)
+        return;
+    struct capability code;
+    sentry_open(&code, reference->slot);
+    struct snare *snare = snare_new(reference->slot);
+    snare->kind = SNARE_DENIED;
+    snare->denial = denial_of(reference, decision);
+    capability_copy(&snare->code, &code);
+}
+
+static bool may_write(const struct reference *reference)
+{
+    struct policy_name subject = reference->user->compartment->name;
+    struct policy_target wanted = target_of(reference);
+    struct policy_decision decision = decide(reference);
+    if (decision.verdict == POLICY_DENIED) {
+        struct denial denial = denial_of(reference, decision);
+        report_denial(&denial);
+        return true;
+    }
+    return decision.rule || !policy_restriction(options.policies.user, subject) ||
+           (policy_granted(options.policies.user, subject, &wanted) & POLICY_WRITE);
+}
+
+/* No page is protected, so a capability must not allow what the segment does not. */
+static void bind_data(const struct reference *reference)
+{
+    const struct object *object = reference->owner->object;
+    struct range wanted = reference->bounds;
+    uint64_t base = object->base + wanted.start, length = wanted.end - wanted.start;
+    uint64_t grain = -capability_alignment_mask(length);
+    struct range bounds = {align_down(wanted.start, grain), align_up(wanted.end, grain)};
+    bool is_exact = range_holds(wanted, bounds);
+    if (!is_exact) {
+        capability_derive(reference->slot, base, length, base, 0);
+        struct capability_facts widened = capability_facts(reference->slot);
+        bounds = range_at(widened.base - object->base, widened.length);
+    }
+    if (object_part(object, bounds) != reference->owner || (crosses(reference) && !is_exact))
+        refuse("%s: %s is not aligned and padded enough for a capability to reach it alone",
+               path_of(reference->owner), name_of(reference));
+    bool is_writable = (!crosses(reference) || may_write(reference)) && !reference->is_constant &&
+                       !elf_is_protected(&object->file, bounds);
+    capability_derive(reference->slot, base, length, base + reference->addend,
+                      is_writable ? target.permissions.variable : target.permissions.constant);
+}
+
+static void bind(struct reference *reference, const struct object *definer)
+{
+    reference->owner = reference->is_function ? part_with_code(definer, reference->bounds.start)
+                                              : object_part(definer, reference->bounds);
+    if (!reference->owner)
+        refuse("%s: %s at 0x%lx does not lie in one compartment of the file", definer->facts.path,
+               name_of(reference), reference->bounds.start);
+    if (reference->is_function || crosses(reference))
+        reference->name_count =
+            symbols_add_names(definer, reference->bounds.start, reference->is_function,
+                              reference->names, reference->name_count);
+    if (reference->is_function)
+        bind_function(reference);
+    else
+        bind_data(reference);
+}
+
+static void bind_symbol(struct reference *reference, const struct relocation *relocation,
+                        struct definition found)
+{
+    const struct elf_symbols *symbols = &reference->user->object->file.symbols;
+    const Elf64_Sym *symbol = &symbols->items[relocation->symbol];
+    reference->names[reference->name_count++] = elf_symbol_name(symbols, symbol);
+    bool is_absolute = found.object && found.symbol->st_shndx == SHN_ABS;
+    uint64_t value = relocation->addend;
+    if (found.object)
+        value += found.symbol->st_value + (is_absolute ? 0 : found.object->base);
+    else if (ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL)
+        value += undefined_address(path_of(reference->user), name_of(reference));
+    if (relocation->kind == RELOCATION_SYMBOL_ADDRESS) {
+        *(uint64_t *)reference->slot = value;
+    } else if (!found.object || is_absolute) {
+        capability_set_integer(reference->slot, value);
+    } else {
+        reference->is_function = elf_is_function(found.symbol);
+        if (reference->is_function && relocation->addend != 0)
+            refuse("%s: it refers to the middle of the function %s", path_of(reference->user),
+                   name_of(reference));
+        reference->bounds = range_at(found.symbol->st_value, found.symbol->st_size);
+        bind(reference, found.object);
+    }
+}
+
+static void bind_own(struct reference *reference, const struct relocation *relocation,
+                     bool marks_functions)
+{
+    const struct object *object = reference->user->object;
+    reference->bounds = relocation->bounds;
+    reference->is_constant = relocation->kind == RELOCATION_CONSTANT;
+    reference->is_function = relocation->kind >= RELOCATION_CODE;
+    if (reference->is_function)
+        reference->bounds.start += relocation->addend;
+    /* A label is only jumped to, by its own function. */
+    reference->is_call = relocation->kind == RELOCATION_CODE && marks_functions;
+    bind(reference, object);
+}
+
+static bool marks_its_functions(const struct object *object)
+{
+    struct elf_walk walk = {.file = &object->file};
+    for (struct relocation relocation; elf_next_relocation(&walk, &relocation);)
+        if (relocation.kind == RELOCATION_FUNCTION)
+            return true;
+    return false;
+}
+
+static void bind_object(const struct object *object, bool indirect_ones)
+{
+    bool marks_functions = marks_its_functions(object);
+    struct elf_walk walk = {.file = &object->file};
+    struct relocation relocation;
+    const char *names[MOST_ALIASES];
+    while (elf_next_relocation(&walk, &relocation)) {
+        struct definition found = symbols_find(object, relocation.symbol);
+        bool names_function =
+            relocation.kind == RELOCATION_SYMBOL || relocation.kind == RELOCATION_CALL;
+        struct reference reference = {
+            .user = object_part(object, range_at(relocation.slot, sizeof(uint64_t))),
+            .slot = (struct capability *)(object->base + relocation.slot),
+            .addend = relocation.addend,
+            .is_indirect = relocation.kind == RELOCATION_RESOLVER ||
+                           (names_function && found.object &&
+                            ELF64_ST_TYPE(found.symbol->st_info) == STT_GNU_IFUNC),
+            .is_call = relocation.kind == RELOCATION_CALL,
+            .names = names,
+        };
+        if (reference.is_indirect != indirect_ones || relocation.kind == RELOCATION_NOTHING)
+            continue;
+        if (relocation.kind == RELOCATION_OWN_ADDRESS)
+            *(uint64_t *)reference.slot = object->base + relocation.addend;
+        else if (relocation.kind < RELOCATION_CONSTANT)
+            bind_symbol(&reference, &relocation, found);
+        else
+            bind_own(&reference, &relocation, marks_functions);
+    }
+    if (walk.error)
+        refuse("%s: the relocation at 0x%lx (type %u) %s", object->facts.path, relocation.slot,
+               relocation.type, walk.error);
+}
+
+void bind_all(void)
+{
+    for (size_t i = 0; i < object_count; i++)
+        bind_object(&objects[i], false);
+    for (size_t i = object_count; i-- > 0;)
+        bind_object(&objects[i], true);
+}

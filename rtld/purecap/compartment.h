@@ -1,0 +1,58 @@
+/* Compartments, their stacks, and the Stack Lookup Table. */
+#ifndef PURECAP_COMPARTMENT_H
+#define PURECAP_COMPARTMENT_H
+
+#include "policy/decide.h"
+#include "rtld/purecap/capability.h"
+
+#define MOST_COMPARTMENTS 1024
+#define STACK_BYTES (256 << 10)
+
+struct compartment {
+    struct policy_name name;
+    bool is_group;
+    bool is_filtered; /* The subject of a `syscalls` rule matches it. */
+    uint64_t stack;   /* Its lowest address; 0 until the compartment is first entered. */
+};
+
+extern struct compartment compartments[MOST_COMPARTMENTS];
+
+/* Where each compartment's next call starts its stack. */
+extern struct capability stack_lookup_table[MOST_COMPARTMENTS];
+
+/* The loader has no code that a program can call. It is the caller of constructors and handlers. */
+#define LOADER_COMPARTMENT (&compartments[0])
+#define LIBC_COMPARTMENT (&compartments[1])
+
+void compartments_start(void);
+size_t compartment_count(void);
+
+/* Members of a group share one; anything else gets its own. `what` is for messages. */
+struct compartment *compartment_for(struct policy_assignment assigned, const char *local_name,
+                                    const char *what);
+
+static inline size_t compartment_index(const struct compartment *compartment)
+{
+    return (size_t)(compartment - compartments);
+}
+
+static inline struct capability *compartment_entry(const struct compartment *compartment)
+{
+    return &stack_lookup_table[compartment_index(compartment)];
+}
+
+static inline struct compartment *compartment_of_entry(const struct capability *reference)
+{
+    return &compartments[(const struct capability *)reference->address - stack_lookup_table];
+}
+
+/* A capability to its entry in the table. */
+void compartment_refer(struct capability *to, const struct compartment *compartment);
+
+/* Sets its entry to the top of its stack, which is made if it has none. */
+void compartment_reset_stack(struct compartment *compartment);
+
+/* The one whose whole stack `sp` is a capability to, or NULL. */
+struct compartment *compartment_of_stack(const struct capability *sp);
+
+#endif

@@ -1,0 +1,171 @@
+#include "rtld/purecap/object.h"
+
+#include <string.h>
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "rtld/purecap/memory.h"
+#include "rtld/purecap/options.h"
+#include "rtld/purecap/services.h"
+#include "rtld/purecap/symbols.h"
+#include "rtld/purecap/target.h"
+
+/* Morello code finds its data by page, and lld aligns segments to this much. */
+#define IMAGE_ALIGNMENT 0x10000
+
+struct object *objects;
+size_t object_count;
+
+const struct part *object_part(const struct object *object, struct range range)
+{
+    if (!range_holds(range_at(0, object->parts[0].range.end), range))
+        return NULL;
+    const struct part *edge = object->parts;
+    for (size_t i = 1; i < object->part_count; i++) {
+        const struct part *part = &object->parts[i];
+        if (ranges_overlap(part->range, range))
+            return range_holds(part->range, range) ? part : NULL;
+        if (range_holds(part->range, range)) /* An empty range, on its boundary. */
+            edge = part;
+    }
+    return edge;
+}
+
+const struct part *part_at(uint64_t address)
+{
+    const struct part *part = NULL;
+    for (size_t i = 0; !part && i < object_count; i++)
+        part = object_part(&objects[i], range_at(address - objects[i].base, 1));
+    return part;
+}
+
+void part_derive_code(struct capability *to, const struct part *part, uint64_t address)
+{
+    capability_derive(to, part->object->base + part->code.start, part->code.end - part->code.start,
+                      address, part->code_permissions);
+}
+
+static void read_facts(struct object *object, const char *path, const char *real_path)
+{
+    size_t count = 0;
+    while (elf_tag(&object->file, DT_NEEDED, count))
+        count++;
+    const char **needed = memory_array(const char *, count);
+    for (size_t i = 0; i < count; i++)
+        needed[i] = elf_tag_text(&object->file, DT_NEEDED, i);
+    object->facts = (struct policy_object){.soname = elf_tag_text(&object->file, DT_SONAME, 0),
+                                           .path = path,
+                                           .real_path = real_path,
+                                           .needed = needed,
+                                           .needed_count = count};
+    object->name = policy_assign(&(struct policy_set){0}, &object->facts).name;
+}
+
+static void add_part(struct object *object, struct range range, struct compartment *compartment)
+{
+    object->parts[object->part_count++] = (struct part){
+        .object = object,
+        .compartment = compartment,
+        .range = range,
+        .code_permissions =
+            target.permissions.code |
+            (services_are_open_to(compartment) ? target.permissions.system_call : 0),
+    };
+}
+
+static void add_named_part(struct object *object, const Elf64_Phdr *segment)
+{
+    const char *local = object->file.compartment_names.bytes + segment->p_paddr;
+    size_t size = strlen(object->name) + strlen(local) + sizeof ":";
+    char *name = memory_array(char, size);
+    text_format(name, size, "%s:%s", object->name, local);
+    add_part(object, segment_range(segment),
+             compartment_for(policy_assign_part(&options.policies, name), local, name));
+}
+
+static void divide(struct object *object, uint64_t image_size)
+{
+    const struct elf_file *file = &object->file;
+    size_t count = 1;
+    for (size_t i = 0; i < file->segment_count; i++)
+        count += file->segments[i].p_type == PT_C18N_NAME;
+    object->parts = memory_array(struct part, count);
+    add_part(object, range_at(0, image_size),
+             compartment_for(policy_assign(&options.policies, &object->facts),
+                             count > 1 ? "" : policy_resolved_name(&object->facts), object->name));
+    for (size_t i = 0; i < file->segment_count; i++)
+        if (file->segments[i].p_type == PT_C18N_NAME)
+            add_named_part(object, &file->segments[i]);
+}
+
+static struct part *owner_of(struct object *object, const Elf64_Phdr *segment)
+{
+    const struct part *part = object_part(object, segment_range(segment));
+    if (!part)
+        refuse("%s: the segment at 0x%lx lies in two compartments", object->facts.path,
+               segment->p_vaddr);
+    return &object->parts[part - object->parts];
+}
+
+static void map_segment(struct object *object, const Elf64_Phdr *load)
+{
+    char *start = (char *)object->base + load->p_vaddr;
+    memcpy(start, object->file.bytes + load->p_offset, load->p_filesz);
+    struct part *part = owner_of(object, load);
+    struct region *region =
+        memory_describe(start, load->p_memsz, load->p_flags & PF_X ? REGION_CODE : REGION_DATA,
+                        compartment_index(part->compartment));
+    region->file = object - objects;
+    region->file_base = object->base;
+    if (part->code.end == 0)
+        part->code.start = load->p_vaddr;
+    part->code.end = segment_range(load).end;
+}
+
+/* Widened bounds may take in padding, but no byte that another compartment has loaded. */
+static bool reaches_others(struct object *object, const struct part *part)
+{
+    for (size_t i = 0; i < object->file.segment_count; i++) {
+        const Elf64_Phdr *load = &object->file.segments[i];
+        if (load->p_type == PT_LOAD && load->p_memsz &&
+            ranges_overlap(segment_range(load), part->code) && owner_of(object, load) != part)
+            return true;
+    }
+    return false;
+}
+
+/* Without PT_CHERI_PCC, code may read all of its part: it finds its tables relative to itself. */
+static void bound_code(struct object *object)
+{
+    const struct elf_file *file = &object->file;
+    for (size_t i = 0; i < file->segment_count; i++)
+        if (file->segments[i].p_type == PT_CHERI_PCC && file->segments[i].p_memsz)
+            owner_of(object, &file->segments[i])->code = segment_range(&file->segments[i]);
+    for (struct part *part = object->parts; part < object->parts + object->part_count; part++) {
+        struct capability code;
+        part_derive_code(&code, part, object->base + part->code.start);
+        struct range bounds = capability_bounds(&code);
+        part->code = range_at(bounds.start - object->base, bounds.end - bounds.start);
+        if (reaches_others(object, part))
+            refuse("%s: the code bounds of %s would reach into another compartment",
+                   object->facts.path, part->compartment->name.full);
+    }
+}
+
+void object_load(const void *bytes, size_t size, const char *path, const char *real_path)
+{
+    struct object *object = &objects[object_count];
+    const char *error = elf_open(&object->file, bytes, size, target.abi);
+    if (error)
+        refuse("%s: %s", path, error);
+    read_facts(object, path, real_path);
+    uint64_t image_size = align_up(object->file.image_size, IMAGE_ALIGNMENT);
+    object->base = (uintptr_t)memory_take(image_size, IMAGE_ALIGNMENT, path);
+    divide(object, image_size);
+    for (size_t i = 0; i < object->file.segment_count; i++)
+        if (object->file.segments[i].p_type == PT_LOAD && object->file.segments[i].p_memsz)
+            map_segment(object, &object->file.segments[i]);
+    bound_code(object);
+    symbols_index(object);
+    object_count++;
+}

@@ -1,0 +1,51 @@
+/* What the analysis needs from an architecture: the folder of its name, beside this file. */
+#ifndef ANALYSIS_ARCH_H
+#define ANALYSIS_ARCH_H
+
+#include "tools/lib/analysis/survey.h"
+
+extern const struct arch_dwarf {
+    unsigned stack_pointer, frame_pointer;
+    int callee_saved[16];   /* Ends with -1. */
+    int64_t offset_at_call; /* From the stack pointer to the CFA at a function's entry. */
+} arch_dwarf;
+
+enum relocation_kind arch_relocation_kind(uint32_t type);
+
+bool arch_is_padding(const struct elf_object *object, uint32_t address);
+
+/* Marks what the code in `extent` refers to. `function` is NULL outside the unwind table. */
+void arch_scan(struct survey *survey, struct extent extent, struct function *function);
+
+/* For an address outside the unwind table: whether what starts there behaves like a function. */
+bool arch_looks_like_function(const struct survey *survey, uint32_t address);
+uint32_t arch_undescribed_stack_bytes(const struct survey *survey, uint32_t address);
+
+/* Where the first direct call in a function leads, or NO_ADDRESS. */
+uint32_t arch_first_callee(const struct survey *survey, uint32_t function);
+
+/* Calls `found` for each address that an IFUNC resolver may return. */
+void arch_each_choice(const struct survey *survey, uint32_t resolver,
+                      void (*found)(uint32_t address, void *argument), void *argument);
+
+struct rewrite {
+    uint8_t *file;        /* A copy of the object's file, to patch. */
+    const uint32_t *tags; /* Of each part. */
+    int64_t gates_address;
+    uint32_t links_size;
+    uint64_t reach;
+    LIST(uint8_t) gates;
+    LIST(struct plan_move) moves;
+    bool has_traps;
+    LIST(struct plan_detour) detours;
+    LIST(uint32_t) jumps_in, jumps_out;
+    LIST(struct extent) patched;
+    LIST(struct plan_hazard) hazards;
+};
+
+/* An upper bound on the size of the gates, to choose their address by. */
+size_t arch_gates_size_bound(const struct survey *survey);
+/* Generates the gates, gives each of survey->gates its stub, and redirects the code to them. */
+void arch_rewrite(struct survey *survey, struct rewrite *rewrite);
+
+#endif

@@ -1,0 +1,198 @@
+#include "tools/lib/analysis/survey.h"
+
+#include <string.h>
+#include <sys/syscall.h>
+
+#include "tools/lib/analysis/arch.h"
+
+struct function *survey_function_at(const struct survey *survey, uint32_t address)
+{
+    struct function *found = list_at_or_before(&survey->functions, address);
+    return found && address < found->extent.end ? found : NULL;
+}
+
+void survey_note_jump(struct survey *survey, struct function *from, uint32_t address)
+{
+    const struct function *to = survey_function_at(survey, address);
+    if (!to)
+        from->stack_bytes = STACK_BYTES_UNKNOWN;
+    else if (to != from)
+        list_add(&survey->jumps, {(uint32_t)(from - survey->functions.items),
+                                  (uint32_t)(to - survey->functions.items)});
+}
+
+void survey_note_call(struct survey *survey, uint32_t address, const struct frame_row *row)
+{
+    struct plan_frame frame = {.address = address};
+    int64_t offset = row ? row->offset - row->saved_bytes : 0;
+    if (row && row->base == FRAME_REALIGNED) {
+        frame.kind = PLAN_FRAME_FROM_FP;
+    } else if (row && (row->base == FRAME_AT_SP || row->base == FRAME_AT_FP)) {
+        frame.offset = (int32_t)offset;
+        if (frame.offset == offset)
+            frame.kind = row->base == FRAME_AT_SP ? PLAN_FRAME_FROM_SP : PLAN_FRAME_FROM_FP;
+    }
+    const struct plan_frame *last = list_at_or_before(&survey->frames, UINT32_MAX);
+    if (!last || last->kind != frame.kind || last->offset != frame.offset)
+        list_add(&survey->frames, frame);
+}
+
+void survey_note_saves(struct survey *survey, uint32_t address, const struct frame_row *row)
+{
+    struct plan_saves saves = {.address = address};
+    if (row && (row->base == FRAME_AT_SP || row->base == FRAME_AT_FP) && row->has_caller) {
+        struct plan_saves described = {address, (int32_t)row->offset,
+                                       row->base == FRAME_AT_SP ? PLAN_FRAME_FROM_SP
+                                                                : PLAN_FRAME_FROM_FP,
+                                       row->slots, row->frame_pointer_slot};
+        if (described.offset == row->offset && described.slots == row->slots &&
+            !row->has_other_saves)
+            saves = described;
+    }
+    struct plan_saves realigned = {address, row ? row->realigned_offset : 0, PLAN_FRAME_REALIGNED,
+                                   row ? row->realigned_slots : 0, 0};
+    if (realigned.slots && realigned.slots == row->realigned_slots)
+        saves = realigned;
+    const struct plan_saves *last = list_at_or_before(&survey->saves, UINT32_MAX);
+    if (!last || memcmp(&last->address + 1, &saves.address + 1, sizeof saves - sizeof address) != 0)
+        list_add(&survey->saves, saves);
+}
+
+static void mark_symbols(struct survey *survey)
+{
+    const struct elf_object *object = survey->object;
+    list_each (symbol, &object->named) {
+        bool is_function = symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC;
+        unsigned marks = MARK_TARGET;
+        if (symbol->type == STT_OBJECT)
+            marks |= MARK_DATA;
+        if (symbol->type == STT_GNU_IFUNC)
+            marks |= MARK_LOADER_CALLS;
+        if (is_function)
+            marks |= MARK_FUNCTION;
+        if (symbol->dynamic && symbol->type != STT_OBJECT)
+            marks |= is_function ? MARK_WANTED : MARK_TAKEN;
+        survey_mark(survey, symbol->address, marks);
+    }
+    list_each (initializer, &object->initializers)
+        survey_mark(survey, *initializer,
+                    MARK_TARGET | MARK_FUNCTION | MARK_WANTED | MARK_LOADER_CALLS);
+    survey_mark(survey, object_entry(object), MARK_TARGET | MARK_FUNCTION | MARK_WANTED);
+    for (size_t i = 0; i < object->embedded.function_count; i++) {
+        const struct embed_function *function = &object->embedded.functions[i];
+        survey_mark(survey, object_address(object, function->address),
+                    MARK_TARGET | MARK_FUNCTION | (function->flags ? MARK_WANTED : 0));
+    }
+}
+
+static void mark_relocations(struct survey *survey)
+{
+    list_each (relocation, &survey->object->relocations) {
+        survey_mark(survey, relocation->target, MARK_TARGET | MARK_TAKEN);
+        if (relocation->kind == RELOCATION_RESOLVER)
+            survey_mark(survey, relocation->target, MARK_FUNCTION | MARK_LOADER_CALLS);
+        if (object_code_at(survey->object, relocation->address))
+            for (uint32_t i = 0; i < sizeof(uint64_t); i++)
+                survey_mark(survey, relocation->address + i, MARK_RELOCATED);
+    }
+}
+
+/* A program at a fixed address has no relocations for its pointers, so any word may be one. */
+static void mark_fixed_pointers(struct survey *survey)
+{
+    const struct elf_object *object = survey->object;
+    for (size_t i = 0; i < object->segment_count; i++) {
+        const Elf64_Phdr *segment = &object->segments[i];
+        if (segment->p_type != PT_LOAD)
+            continue;
+        uint64_t word;
+        for (uint64_t at = -segment->p_vaddr % sizeof word; at + sizeof word <= segment->p_filesz;
+             at += sizeof word) {
+            memcpy(&word, object->file + segment->p_offset + at, sizeof word);
+            survey_mark(survey, object_address(object, word), MARK_TARGET | MARK_TAKEN);
+        }
+    }
+}
+
+static void list_functions(struct survey *survey)
+{
+    list_each (extent, &survey->unwind.functions) {
+        const struct frame_row *row = unwind_table_row(&survey->unwind, extent->start);
+        /* A cold part that would start with a landing pad gets a filler first, with no frame. */
+        bool is_filler = row->end == extent->start + 1 && row->end < extent->end &&
+                         arch_is_padding(survey->object, extent->start);
+        list_add(&survey->functions,
+                 {.extent = *extent,
+                  .starts_at_call = !is_filler && row->has_caller && row->base == FRAME_AT_SP &&
+                                    row->offset == arch_dwarf.offset_at_call});
+        survey_mark(survey, extent->start, MARK_TARGET);
+    }
+}
+
+static void scan_code(struct survey *survey)
+{
+    struct function *next = survey->functions.items;
+    const struct function *end = next + survey->functions.count;
+    list_each (code, &survey->object->code) {
+        uint32_t at = code->start;
+        for (; next != end && next->extent.start < code->end; at = next++->extent.end) {
+            if (at < next->extent.start)
+                arch_scan(survey, (struct extent){at, next->extent.start}, NULL);
+            arch_scan(survey, next->extent, next);
+        }
+        if (at < code->end)
+            arch_scan(survey, (struct extent){at, code->end}, NULL);
+    }
+}
+
+/* A function needs all the stack arguments that anything it jumps to does. */
+static void follow_jumps(struct survey *survey)
+{
+    struct function *functions = survey->functions.items;
+    for (bool changed = true; changed;) {
+        changed = false;
+        list_each (jump, &survey->jumps) {
+            if (functions[jump->from].stack_bytes < functions[jump->to].stack_bytes) {
+                functions[jump->from].stack_bytes = functions[jump->to].stack_bytes;
+                changed = true;
+            }
+        }
+    }
+}
+
+/* If libc made one of these unseen, threads would share stacks or a child would run unprotected. */
+static void require_syscalls(const struct survey *survey)
+{
+    static const int64_t required[] = {SYS_clone, SYS_clone3,       SYS_vfork,         SYS_execve,
+                                       SYS_exit,  SYS_rt_sigaction, SYS_rt_sigprocmask};
+    for (size_t i = 0; i < sizeof required / sizeof *required; i++) {
+        bool is_found = false;
+        list_each (site, &survey->syscalls)
+            is_found |= site->number == required[i];
+        if (!is_found)
+            object_reject(survey->object,
+                          "its system calls are made in a way that is not recognized");
+    }
+}
+
+void survey_object(struct survey *survey, const struct elf_object *object, bool hooks_every_syscall)
+{
+    *survey = (struct survey){.object = object,
+                              .is_libc = !strcmp(object->soname, "libc.so.6"),
+                              .hooks_every_syscall = hooks_every_syscall};
+    list_each (code, &object->code)
+        if (code->end > survey->marks_size)
+            survey->marks_size = code->end;
+    survey->marks = allocate_zeroed(survey->marks_size * sizeof *survey->marks);
+    unwind_table_read(&survey->unwind, object);
+
+    list_functions(survey);
+    mark_symbols(survey);
+    mark_relocations(survey);
+    if (object_is_position_dependent(object))
+        mark_fixed_pointers(survey);
+    scan_code(survey);
+    follow_jumps(survey);
+    if (survey->is_libc)
+        require_syscalls(survey);
+}

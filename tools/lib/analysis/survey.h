@@ -1,0 +1,97 @@
+/* What one pass over an object's code and pointers finds out, and the gates chosen from it. */
+#ifndef ANALYSIS_SURVEY_H
+#define ANALYSIS_SURVEY_H
+
+#include "formats/plan.h"
+#include "tools/lib/analysis/object.h"
+#include "tools/lib/analysis/unwind_table.h"
+
+/* What is known of each byte of code. */
+enum mark {
+    MARK_TARGET = 1 << 0,    /* Control may arrive here other than from the instruction before. */
+    MARK_BRANCHED = 1 << 1,  /* A direct call or jump leads here. */
+    MARK_TAKEN = 1 << 2,     /* Its address is stored or computed. */
+    MARK_FUNCTION = 1 << 3,  /* A symbol or the loader says that a function starts here. */
+    MARK_BOUNDARY = 1 << 4,  /* Outside the unwind table: an instruction that nothing falls into. */
+    MARK_DATA = 1 << 5,      /* Code reads it, or a symbol calls it a variable. */
+    MARK_PADDING = 1 << 6,   /* Between functions, and never run. */
+    MARK_RELOCATED = 1 << 7, /* The loader writes here. */
+    MARK_SYSCALL = 1 << 8,   /* A system call that is to reach libc-hooks/ first. */
+    MARK_WANTED = 1 << 9,    /* Another compartment can name it, so it must have a gate. */
+    MARK_CLAIMED = 1 << 10,  /* A patch has taken it. */
+    MARK_LOADER_CALLS = 1 << 11, /* A constructor, a destructor or an IFUNC resolver. */
+};
+
+#define STACK_BYTES_UNKNOWN UINT32_MAX
+
+/* An entry of the unwind table: a function, or a cold part split from one. */
+struct function {
+    struct extent extent;
+    uint32_t stack_bytes; /* Of arguments that it, or what it jumps to, reads from the stack. */
+    bool starts_at_call;  /* Its first instruction finds the stack as a call leaves it. */
+};
+
+struct jump {
+    uint32_t from, to; /* Indexes of functions. */
+};
+
+struct syscall_site {
+    uint32_t address, previous_instruction;
+    int64_t number;   /* Negative if it is not a constant. */
+    bool is_optional; /* The gate would catch it anyway, at the cost of a signal. */
+};
+
+struct gate {
+    uint32_t function;
+    uint32_t stub;
+    uint32_t part;
+    uint32_t stack_bytes;
+    enum known_function hook;
+    bool keeps_scratch; /* Callers may rely on scratch registers that the function leaves alone. */
+    bool is_exported;
+    uint8_t traits, callbacks;
+    LIST(const char *) names;
+};
+
+struct survey {
+    const struct elf_object *object;
+    struct unwind_table unwind;
+    bool is_libc, hooks_every_syscall;
+    uint16_t *marks;
+    uint32_t marks_size;
+    LIST(struct function) functions; /* Sorted. */
+    LIST(struct jump) jumps;
+    LIST(struct syscall_site) syscalls;
+    LIST(uint32_t) displaced; /* Instructions to move only so that their bytes change. */
+    LIST(struct plan_frame) frames;
+    LIST(struct plan_saves) saves;
+    bool has_unwinder;
+    uint32_t known[KNOWN_COUNT];
+    LIST(struct gate) gates; /* Sorted. */
+};
+
+void survey_object(struct survey *survey, const struct elf_object *object,
+                   bool hooks_every_syscall);
+void survey_choose_gates(struct survey *survey);
+
+/* The function whose extent holds the address, or NULL. */
+struct function *survey_function_at(const struct survey *survey, uint32_t address);
+/* Notes that `from` may go on at `address` with its own caller's stack arguments. */
+void survey_note_jump(struct survey *survey, struct function *from, uint32_t address);
+/* Notes how far the arguments of the call at `address` can reach. */
+void survey_note_call(struct survey *survey, uint32_t address, const struct frame_row *row);
+/* Notes what its caller has saved by then. Either takes NULL for an undescribed frame. */
+void survey_note_saves(struct survey *survey, uint32_t address, const struct frame_row *row);
+
+static inline void survey_mark(struct survey *survey, uint32_t address, unsigned marks)
+{
+    if (address < survey->marks_size)
+        survey->marks[address] |= marks;
+}
+
+static inline bool survey_has(const struct survey *survey, uint32_t address, unsigned marks)
+{
+    return address < survey->marks_size && (survey->marks[address] & marks);
+}
+
+#endif

@@ -1,0 +1,280 @@
+#include "tools/lib/analysis/tables.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/sys.h"
+#include "base/text.h"
+#include "gate.h"
+#include "policy/builtin.h"
+#include "policy/decide.h"
+#include "policy/files/reader.h"
+#include "tools/lib/analysis/memory_tables.h"
+
+/*
+ * The kernel maps libraries downwards from a base, and leaves the addresses above that base empty.
+ * Gates at this distance above their library land there, each as far from the next as the
+ * libraries.
+ */
+#define GATES_ABOVE_LIBRARY 0x60000000
+#define LOWEST_MAPPABLE_ADDRESS 0x10000
+
+uint32_t add_string(struct draft *draft, const char *text)
+{
+    size_t offset = draft->strings.count, size = strlen(text) + 1;
+    list_grow(&draft->strings, size);
+    memcpy(draft->strings.items + offset, text, size);
+    draft->strings.count += size;
+    return (uint32_t)offset;
+}
+
+void add_rows(struct draft *draft, enum plan_table table, const void *rows, size_t count,
+              size_t row_size)
+{
+    while (draft->tables.count % sizeof(uint64_t))
+        list_add(&draft->tables, 0);
+    draft->plan.tables[table].offset = (uint32_t)draft->tables.count;
+    draft->plan.tables[table].count = (uint32_t)count;
+    list_grow(&draft->tables, count * row_size);
+    if (count)
+        memcpy(draft->tables.items + draft->tables.count, rows, count * row_size);
+    draft->tables.count += count * row_size;
+}
+
+/* Objects that the built-in policy groups get one tag, so their gates can be used as they are. */
+static uint32_t *add_parts(struct draft *draft, const struct elf_object *object)
+{
+    struct policy_object facts = {.soname = *object->soname ? object->soname : NULL,
+                                  .path = object->path,
+                                  .needed = object->needed.items,
+                                  .needed_count = object->needed.count};
+    const char *name =
+        policy_assign(&(struct policy_set){.builtin = policy_builtin()}, &facts).name;
+    size_t count = object->embedded.compartment_count ? object->embedded.compartment_count : 1;
+    uint32_t *tags = allocate_zeroed(count * sizeof *tags);
+    LIST(struct plan_part) parts = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        const char *part = i ? embed_compartment_name(&object->embedded, i) : "";
+        tags[i] = plan_tag(name, part);
+        list_add(&parts, {add_string(draft, part), tags[i]});
+    }
+    add_table(draft, PLAN_PARTS, &parts);
+    draft->plan.links_size = (uint32_t)align_up(
+        sizeof(struct gate_links) + count * sizeof(struct gate_part), PAGE_BYTES);
+
+    LIST(struct plan_range) ranges = {0};
+    for (size_t i = 0; i < object->embedded.range_count; i++) {
+        const struct embed_range *range = &object->embedded.ranges[i];
+        list_add(&ranges, {object_address(object, range->address), (uint32_t)range->size,
+                           range->compartment == EMBED_SHARED ? PLAN_NOWHERE : range->compartment});
+    }
+    add_table(draft, PLAN_RANGES, &ranges);
+    return tags;
+}
+
+/* A program has free addresses below it, and its heap above. */
+static int64_t choose_links_address(const struct survey *survey, uint32_t links_size)
+{
+    const struct elf_object *object = survey->object;
+    uint64_t size = links_size + align_up(arch_gates_size_bound(survey), PAGE_BYTES);
+    bool fits_below = object_is_position_dependent(object)
+                          ? object->base >= LOWEST_MAPPABLE_ADDRESS + size
+                          : object_segment(object, PT_INTERP) && !*object->soname;
+    return fits_below || object->size > GATES_ABOVE_LIBRARY ? -(int64_t)size : GATES_ABOVE_LIBRARY;
+}
+
+static void add_segments(struct draft *draft, const struct elf_object *object)
+{
+    LIST(struct plan_segment) segments = {0};
+    for (size_t i = 0; i < object->segment_count; i++) {
+        const Elf64_Phdr *segment = &object->segments[i];
+        uint64_t start = segment->p_vaddr - object->base, low = UINT64_MAX, high = 0;
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+            continue;
+        list_each (patch, &draft->rewrite.patched) {
+            if (patch->start - start >= segment->p_filesz)
+                continue;
+            low = patch->start < low ? patch->start : low;
+            high = patch->end > high ? patch->end : high;
+        }
+        if (low > high)
+            continue;
+        low = align_down(low, PAGE_BYTES);
+        list_add(&segments, {.file_offset = segment->p_offset + low - start,
+                             .address = (uint32_t)low,
+                             .size = (uint32_t)(align_up(high, PAGE_BYTES) - low),
+                             .protection = PROT_READ | PROT_EXEC |
+                                           (segment->p_flags & PF_W ? PROT_WRITE : 0)});
+    }
+    add_table(draft, PLAN_SEGMENTS, &segments);
+}
+
+static void add_gates(struct draft *draft, const struct survey *survey)
+{
+    LIST(struct plan_gate) gates = {0};
+    LIST(uint32_t) names = {0};
+    list_each (gate, &survey->gates) {
+        list_add(&gates,
+                 {gate->function, gate->stub, (uint32_t)names.count, (uint32_t)gate->names.count});
+        list_each (name, &gate->names)
+            list_add(&names, add_string(draft, *name));
+    }
+    add_table(draft, PLAN_GATES, &gates);
+    add_table(draft, PLAN_NAMES, &names);
+}
+
+static int compare_variables(const void *left, const void *right, void *strings)
+{
+    return strcmp((char *)strings + ((const struct plan_variable *)left)->name,
+                  (char *)strings + ((const struct plan_variable *)right)->name);
+}
+
+static void add_by_name(struct draft *draft, enum plan_table table, struct plan_variable *rows,
+                        size_t count)
+{
+    if (count)
+        qsort_r(rows, count, sizeof *rows, compare_variables, draft->strings.items);
+    add_rows(draft, table, rows, count, sizeof *rows);
+}
+
+static void add_exported_variables(struct draft *draft, const struct elf_object *object)
+{
+    LIST(struct plan_variable) exports = {0};
+    list_each (symbol, &object->dynamic_symbols) {
+        bool is_code = symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC ||
+                       (symbol->type == STT_NOTYPE && object_code_at(object, symbol->address));
+        if (!symbol->defined || symbol->copied || is_code || !*symbol->name)
+            continue;
+        uint32_t part = embed_owner(&object->embedded, object->base + symbol->address);
+        if (part != EMBED_SHARED)
+            list_add(&exports, {add_string(draft, symbol->name), part, symbol->address});
+    }
+    add_by_name(draft, PLAN_EXPORTED_VARIABLES, exports.items, exports.count);
+}
+
+static void add_copied_functions(struct draft *draft, const struct elf_object *object)
+{
+    LIST(struct plan_variable) functions = {0};
+    list_each (symbol, &object->dynamic_symbols) {
+        if (!symbol_has_copies(symbol))
+            continue;
+        uint32_t part = embed_owner(&object->embedded, object->base + symbol->address);
+        list_add(&functions, {add_string(draft, symbol->name),
+                              part == EMBED_SHARED ? PLAN_NOWHERE : part, symbol->address});
+    }
+    add_by_name(draft, PLAN_COPIED_FUNCTIONS, functions.items, functions.count);
+}
+
+/* An untyped import is listed too: it counts if it turns out to be another object's variable. */
+static void add_imported_variables(struct draft *draft, const struct elf_object *object)
+{
+    const struct embed_view *embedded = &object->embedded;
+    LIST(struct plan_import) imports = {0};
+    list_each (symbol, &object->dynamic_symbols) {
+        if ((symbol->defined && !symbol->copied) || symbol->type == STT_FUNC || !*symbol->name)
+            continue;
+        if (strcmp(symbol->name, "__libc_stack_end") == 0)
+            draft->plan.flags |= PLAN_USES_STACK_END;
+        if (!embedded->compartment_count)
+            list_add(&imports, {add_string(draft, symbol->name), 0, PLAN_NOWHERE});
+    }
+    for (size_t i = 0; i < embedded->reference_count; i++) {
+        const struct embed_reference *reference = &embedded->references[i];
+        if (reference->kind == EMBED_TO_DATA)
+            list_add(&imports,
+                     {add_string(draft, embed_string(embedded, reference->symbol)), reference->from,
+                      reference->to == EMBED_IMPORT ? PLAN_NOWHERE : reference->to});
+    }
+    add_table(draft, PLAN_IMPORTED_VARIABLES, &imports);
+}
+
+static void add_policy(struct draft *draft, const struct elf_object *object)
+{
+    const char *text = object->embedded.policy;
+    if (!text)
+        return;
+    char *error;
+    const struct policy_table *table =
+        policy_read(&(struct policy_source){object->path, text, strlen(text)}, 1, &error);
+    if (!table)
+        object_reject(object, error);
+    add_rows(draft, PLAN_POLICY, table, table->size, 1);
+}
+
+/* Another object may reach an exported variable by the initial-exec model. */
+static bool may_need_static_tls(const struct elf_object *object)
+{
+    list_each (symbol, &object->dynamic_symbols)
+        if (symbol->type == STT_TLS && symbol->defined)
+            return true;
+    list_each (relocation, &object->relocations)
+        if (relocation->kind == RELOCATION_STATIC_TLS)
+            return true;
+    return false;
+}
+
+static void describe_object(struct draft *draft, const struct elf_object *object)
+{
+    struct plan *plan = &draft->plan;
+    plan->link_base = object->base;
+    plan->size = object->size;
+    plan->soname = add_string(draft, object->soname);
+    size_t available;
+    const uint8_t *head = object_bytes(object, 0, &available);
+    plan->head_size = (uint32_t)(available < PLAN_HEAD_BYTES ? available : PLAN_HEAD_BYTES);
+    plan->head_hash = hash_bytes(HASH_START, head, plan->head_size);
+
+    const Elf64_Phdr *tls = object_segment(object, PT_TLS);
+    if (tls && may_need_static_tls(object))
+        plan->static_tls_size = tls->p_memsz + tls->p_align;
+    const Elf64_Phdr *stack = object_segment(object, PT_GNU_STACK);
+    if (!stack || (stack->p_flags & PF_X))
+        plan->flags |= PLAN_EXECUTABLE_STACK;
+
+    LIST(uint32_t) needed = {0};
+    list_each (name, &object->needed)
+        list_add(&needed, add_string(draft, *name));
+    add_table(draft, PLAN_NEEDED, &needed);
+}
+
+void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks_every_syscall)
+{
+    *draft = (struct draft){.plan = {.magic = PLAN_MAGIC, .version = PLAN_VERSION}};
+    struct plan *plan = &draft->plan;
+    struct rewrite *rewrite = &draft->rewrite;
+    describe_object(draft, object);
+
+    struct survey survey;
+    survey_object(&survey, object, hooks_every_syscall);
+    /* The loader runs before anything could take its calls, and on behalf of whoever calls it. */
+    if (strcmp(object->soname, ARCH_LOADER_NAME) == 0)
+        survey.syscalls.count = 0;
+    else
+        survey_choose_gates(&survey);
+
+    rewrite->file = memcpy(allocate_zeroed(object->file_size), object->file, object->file_size);
+    rewrite->tags = add_parts(draft, object);
+    rewrite->links_size = plan->links_size;
+    plan->links_address = choose_links_address(&survey, plan->links_size);
+    rewrite->gates_address = plan->links_address + plan->links_size;
+    arch_rewrite(&survey, rewrite);
+    plan->reach = rewrite->reach > survey.marks_size ? rewrite->reach : survey.marks_size;
+    plan->flags |=
+        (survey.has_unwinder ? PLAN_HAS_UNWINDER : 0) | (rewrite->has_traps ? PLAN_HAS_TRAPS : 0);
+    memcpy(plan->known, survey.known, sizeof plan->known);
+
+    add_segments(draft, object);
+    add_policy(draft, object);
+    add_gates(draft, &survey);
+    add_imported_variables(draft, object);
+    add_exported_variables(draft, object);
+    add_copied_functions(draft, object);
+    add_table(draft, PLAN_FRAMES, &survey.frames);
+    add_table(draft, PLAN_MOVES, &rewrite->moves);
+    add_table(draft, PLAN_DETOURS, &rewrite->detours);
+    add_table(draft, PLAN_JUMPS_IN, &rewrite->jumps_in);
+    add_table(draft, PLAN_JUMPS_OUT, &rewrite->jumps_out);
+    add_memory_tables(draft, &survey);
+    add_table(draft, PLAN_STRINGS, &draft->strings);
+}

@@ -1,0 +1,24 @@
+/* Turns an object into the parts of its plan (plan.h). */
+#ifndef ANALYSIS_TABLES_H
+#define ANALYSIS_TABLES_H
+
+#include "tools/lib/analysis/arch.h"
+
+struct draft {
+    struct plan plan; /* All but the key and the file offsets. */
+    struct rewrite rewrite;
+    LIST(char) tables;
+    LIST(char) strings;
+};
+
+void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks_every_syscall);
+
+/* Returns its offset in the strings. */
+uint32_t add_string(struct draft *draft, const char *text);
+void add_rows(struct draft *draft, enum plan_table table, const void *rows, size_t count,
+              size_t row_size);
+
+#define add_table(draft, table, list)                                                              \
+    add_rows(draft, table, (list)->items, (list)->count, sizeof *(list)->items)
+
+#endif

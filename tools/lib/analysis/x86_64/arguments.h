@@ -1,0 +1,17 @@
+/* Works out how many bytes of stack arguments a function reads, one instruction at a time. */
+#ifndef ANALYSIS_X86_64_ARGUMENTS_H
+#define ANALYSIS_X86_64_ARGUMENTS_H
+
+#include "tools/lib/analysis/x86_64/decode.h"
+
+struct argument_scan {
+    struct survey *survey;
+    struct function *function;
+    bool has_frame_pointer; /* Set up in the usual way, whatever the unwind table says. */
+    bool has_jump_table;
+    ZydisRegister summed; /* The last register to get the sum of two: a table and its entry. */
+};
+
+void arguments_note(struct argument_scan *scan, struct instruction *instruction);
+
+#endif

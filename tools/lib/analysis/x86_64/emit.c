@@ -1,0 +1,292 @@
+/* Writes each site's stub (gate.h shows a gate's) and patches the object to reach it. */
+#include <stddef.h>
+#include <string.h>
+
+#include "gate.h"
+#include "tools/lib/analysis/x86_64/hazards.h"
+#include "tools/lib/analysis/x86_64/sites.h"
+
+/* Ten moved bytes hold at most five short branches, and each grows to nine. */
+#define LONGEST_STUB 160
+/* For the instructions that hazards.c has moved. */
+#define SPARE_STUBS 16
+
+enum opcode {
+    OP_BRANCH_SHORT = 0x70,
+    OP_BRANCH_NEAR = 0x80, /* After OP_ESCAPE. */
+    OP_ESCAPE = 0x0f,
+    OP_NOP = 0x90,
+    OP_INT3 = 0xcc,
+    OP_JUMP = 0xe9,
+    OP_JUMP_SHORT = 0xeb,
+    OP_INVALID = 0x06, /* Raises SIGILL. */
+};
+
+struct emitter {
+    struct survey *survey;
+    struct rewrite *out;
+    bool has_unwind_table; /* Of the site in hand. */
+};
+
+static uint32_t here(const struct emitter *emitter)
+{
+    return (uint32_t)emitter->out->gates.count;
+}
+
+static void put(struct emitter *emitter, const void *bytes, size_t size)
+{
+    list_grow(&emitter->out->gates, size);
+    memcpy(emitter->out->gates.items + here(emitter), bytes, size);
+    emitter->out->gates.count += size;
+}
+
+#define PUT(emitter, ...) put(emitter, (uint8_t[]){__VA_ARGS__}, sizeof(uint8_t[]){__VA_ARGS__})
+
+static int32_t narrow(const struct emitter *emitter, int64_t distance)
+{
+    if (distance != (int32_t)distance)
+        object_reject(emitter->survey->object, "it is too large for its gates to reach across");
+    return (int32_t)distance;
+}
+
+/* The distance to a place in the gates or, if negative, in the links. It ends an instruction. */
+static void put_to_stub(struct emitter *emitter, int64_t stub)
+{
+    int32_t distance = narrow(emitter, stub - here(emitter) - (int64_t)sizeof distance);
+    put(emitter, &distance, sizeof distance);
+}
+
+/* The distance from the stub `origin` to an address in the object. */
+static void put_to_object_from(struct emitter *emitter, uint32_t origin, int64_t address)
+{
+    struct rewrite *out = emitter->out;
+    int32_t distance = narrow(emitter, address - out->gates_address - origin);
+    if (address > (int64_t)out->reach)
+        out->reach = (uint64_t)address;
+    list_add(&out->jumps_out, here(emitter));
+    put(emitter, &distance, sizeof distance);
+}
+
+static void put_to_object(struct emitter *emitter, int64_t address)
+{
+    put_to_object_from(emitter, here(emitter) + sizeof(int32_t), address);
+}
+
+static void put_jump_through_link(struct emitter *emitter, size_t link)
+{
+    PUT(emitter, 0xff, 0x25); // jmp *link(%rip)
+    put_to_stub(emitter, (int64_t)link - emitter->out->links_size);
+}
+
+static void note_move(struct emitter *emitter, uint32_t address)
+{
+    const struct plan_move *last = list_at_or_before(&emitter->out->moves, UINT32_MAX);
+    if (!last || last->address != address)
+        list_add(&emitter->out->moves, {here(emitter), address, emitter->has_unwind_table});
+}
+
+static void put_copy(struct emitter *emitter, const struct instruction *instruction)
+{
+    size_t length = instruction->raw.length;
+    size_t field = instruction->is_direct         ? instruction->raw.raw.imm[0].offset
+                   : instruction->is_rip_relative ? instruction->raw.raw.disp.offset
+                                                  : length;
+    uint32_t end = here(emitter) + (uint32_t)length;
+    put(emitter, instruction->bytes, field);
+    if (field == length)
+        return;
+    put_to_object_from(emitter, end, instruction->target);
+    put(emitter, instruction->bytes + field + sizeof(int32_t), end - here(emitter));
+}
+
+/* A table's base may be biased by a large index, to a place that the gates cannot reach in one
+ * step. */
+static bool is_far_address(const struct emitter *emitter, const struct instruction *instruction)
+{
+    return is(instruction, ZYDIS_MNEMONIC_LEA) && instruction->is_rip_relative &&
+           instruction->raw.operand_width == 64 &&
+           (uint64_t)instruction->target > emitter->survey->object->size;
+}
+
+static void put_far_address(struct emitter *emitter, struct instruction lea)
+{
+    int32_t rest = narrow(emitter, lea.target);
+    uint8_t low = lea.raw.raw.modrm.reg;
+    lea.target = 0;
+    put_copy(emitter, &lea); // lea object(%rip), %reg
+    note_move(emitter, PLAN_MOVE_NOWHERE);
+    PUT(emitter, lea.raw.raw.rex.R ? 0x4d : 0x48, 0x8d, 0x84 | low << 3,
+        0x20 | low); // lea rest(%reg), %reg
+    put(emitter, &rest, sizeof rest);
+}
+
+static void put_jump(struct emitter *emitter, int64_t address)
+{
+    PUT(emitter, OP_JUMP);
+    put_to_object(emitter, address);
+}
+
+/* The callee must see the original return address, or no exception could pass through it. */
+static void put_call(struct emitter *emitter, const struct instruction *call)
+{
+    /* A real call, so that the processor's stack of predicted returns keeps its depth. */
+    PUT(emitter, 0xe8, 0x01, 0x00, 0x00, 0x00); // call 1f
+    uint32_t pushed = here(emitter);
+    note_move(emitter, PLAN_MOVE_NOWHERE);
+    PUT(emitter, OP_INT3);
+    PUT(emitter, 0x48, 0x81, 0x04, 0x24); // 1: addq $distance, (%rsp)
+    put_to_object_from(emitter, pushed, call->end);
+    if (call->is_direct) {
+        put_jump(emitter, call->target);
+        return;
+    }
+    uint32_t modrm = here(emitter) + call->raw.raw.modrm.offset;
+    put_copy(emitter, call);
+    emitter->out->gates.items[modrm] += (4 - 2) << 3; // call is ff /2, jmp is ff /4
+}
+
+static void put_short_branch(struct emitter *emitter, const struct instruction *branch)
+{
+    uint8_t opcode = branch->raw.opcode;
+    if ((opcode & 0xf0) == OP_BRANCH_SHORT) {
+        PUT(emitter, OP_ESCAPE, OP_BRANCH_NEAR | (opcode & 0x0f));
+        put_to_object(emitter, branch->target);
+        return;
+    }
+    /* loop and jrcxz have no long form. */
+    put(emitter, branch->bytes, branch->raw.length - 1U);
+    PUT(emitter, SHORT_JUMP_BYTES); // branch 1f
+    note_move(emitter, PLAN_MOVE_NOWHERE);
+    PUT(emitter, OP_JUMP_SHORT, JUMP_BYTES); // jmp 2f
+    put_jump(emitter, branch->target);       // 1: jmp target; 2:
+}
+
+static void put_syscall(struct emitter *emitter, const struct instruction *syscall)
+{
+    PUT(emitter, 0x4c, 0x8d, 0x1d); // lea original(%rip), %r11
+    put_to_object(emitter, syscall->end);
+    PUT(emitter, 0x48, 0x8d, 0x0d, 0x06, 0x00, 0x00, 0x00);               // lea 1f(%rip), %rcx
+    put_jump_through_link(emitter, offsetof(struct gate_links, syscall)); // 1:
+}
+
+static void put_moved(struct emitter *emitter, const struct site *site)
+{
+    struct instruction instruction;
+    bool flowing = true;
+    for (uint32_t at = site->start; at < site->moved_end; at = instruction.end) {
+        decode(emitter->survey->object, at, &instruction);
+        note_move(emitter, at);
+        if (at != site->start &&
+            hazards_may_start_before(emitter->out->gates.items + here(emitter)))
+            PUT(emitter, OP_NOP);
+        if (survey_has(emitter->survey, at, MARK_SYSCALL))
+            put_syscall(emitter, &instruction);
+        else if (instruction.flow == FLOW_CALL)
+            put_call(emitter, &instruction);
+        else if (instruction.flow == FLOW_JUMP && instruction.is_direct)
+            put_jump(emitter, instruction.target);
+        else if (instruction.is_direct && instruction.raw.raw.imm[0].size == 8)
+            put_short_branch(emitter, &instruction);
+        else if (is_far_address(emitter, &instruction))
+            put_far_address(emitter, instruction);
+        else
+            put_copy(emitter, &instruction);
+        flowing = falls_through(&instruction) && instruction.flow != FLOW_CALL;
+    }
+    if (flowing) {
+        note_move(emitter, site->moved_end);
+        put_jump(emitter, site->moved_end);
+    }
+}
+
+/* Returns where the function's first bytes should lead. */
+static uint32_t put_gate(struct emitter *emitter, struct gate *gate)
+{
+    const struct rewrite *out = emitter->out;
+    uint32_t stub = gate->stub = here(emitter);
+    int64_t part = (int64_t)(sizeof(struct gate_links) + gate->part * sizeof(struct gate_part));
+    struct gate_record record = {
+        .to_part = narrow(emitter, part - out->links_size - stub - GATE_BODY),
+        .stack_bytes = gate->stack_bytes,
+        .hook = (uint8_t)gate->hook,
+        .callbacks = gate->callbacks,
+        .keeps_scratch = gate->keeps_scratch,
+        .traits = gate->traits,
+    };
+    bool is_quick = !record.stack_bytes && !record.hook && !record.keeps_scratch;
+    put(emitter, &record, sizeof record);
+    PUT(emitter, 0x4c, 0x89, 0x5c, 0x24, 0xf8); // save: mov %r11, -8(%rsp)
+    PUT(emitter, 0x4c, 0x8d, 0x1d);             // cross: lea body(%rip), %r11
+    put_to_stub(emitter, stub + GATE_BODY);
+    put_jump_through_link(emitter, is_quick ? offsetof(struct gate_links, quick)
+                                            : offsetof(struct gate_links, general));
+    PUT(emitter, OP_INT3, OP_INT3);
+    PUT(emitter, 0x65, 0x81, 0x3c, 0x25, CONTEXT_TAG, 0, 0, 0); // entry: cmpl $tag, %gs:CONTEXT_TAG
+    put(emitter, &out->tags[gate->part], sizeof *out->tags);
+    PUT(emitter, 0x75, (uint8_t)(GATE_SAVE - GATE_BODY)); // jne save
+    return stub + (gate->hook ? GATE_SAVE : GATE_ENTRY);
+}
+
+static uint8_t *patch(struct emitter *emitter, uint32_t address, uint32_t size)
+{
+    const struct elf_object *object = emitter->survey->object;
+    size_t available;
+    list_add(&emitter->out->patched, {address, address + size});
+    return emitter->out->file + (object_bytes(object, address, &available) - object->file);
+}
+
+static void patch_jump(struct emitter *emitter, uint32_t address, uint32_t stub)
+{
+    int32_t distance = narrow(emitter, emitter->out->gates_address + stub - address - JUMP_BYTES);
+    uint8_t *bytes = patch(emitter, address, JUMP_BYTES);
+    bytes[0] = OP_JUMP;
+    memcpy(bytes + 1, &distance, sizeof distance);
+    list_add(&emitter->out->jumps_in, address + 1);
+}
+
+static void redirect(struct emitter *emitter, const struct site *site, uint32_t stub)
+{
+    if (site->kind == SITE_JUMP) {
+        patch_jump(emitter, site->start, stub);
+    } else if (site->kind == SITE_ISLAND) {
+        uint8_t *bytes = patch(emitter, site->start, SHORT_JUMP_BYTES);
+        bytes[0] = OP_JUMP_SHORT;
+        bytes[1] = (uint8_t)(site->island - site->start - SHORT_JUMP_BYTES);
+        patch_jump(emitter, site->island, stub);
+        list_add(&emitter->out->detours, {site->island, stub});
+    } else {
+        *patch(emitter, site->start, 1) = OP_INVALID;
+        list_add(&emitter->out->detours, {site->start, stub});
+        emitter->out->has_traps = true;
+    }
+}
+
+size_t arch_gates_size_bound(const struct survey *survey)
+{
+    return (survey->gates.count + survey->syscalls.count + SPARE_STUBS) * LONGEST_STUB;
+}
+
+void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
+{
+    struct emitter emitter = {survey, rewrite, false};
+    struct sites sites = {0};
+    if (survey->gates.count)
+        hazards_displace(survey);
+    sites_place(survey, &sites);
+    /* Whatever jumps into the bytes that a patch took must trap, not run half an instruction. */
+    list_each (site, &sites.list)
+        memset(patch(&emitter, site->start, site->end - site->start), OP_INT3,
+               site->end - site->start);
+
+    list_each (site, &sites.list) {
+        while (here(&emitter) % GATE_ALIGNMENT)
+            PUT(&emitter, OP_INT3);
+        emitter.has_unwind_table = survey_function_at(survey, site->start) != NULL;
+        list_add(&rewrite->moves, {here(&emitter), site->start, emitter.has_unwind_table});
+        uint32_t entry = site->gate ? put_gate(&emitter, site->gate) : here(&emitter);
+        put_moved(&emitter, site);
+        redirect(&emitter, site, entry);
+    }
+    list_sort(&rewrite->detours);
+    hazards_list(survey, rewrite);
+}

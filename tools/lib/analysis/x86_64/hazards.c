@@ -1,0 +1,159 @@
+#include "tools/lib/analysis/x86_64/hazards.h"
+
+#include <string.h>
+
+#include "gate.h"
+#include "kernel.h"
+
+#define ESCAPE 0x0f
+#define OPCODE_BYTES 3
+#define REPEAT_PREFIX 0xf3
+
+static bool is_prefix(uint8_t byte)
+{
+    return (byte & 0xf0) == 0x40 || (byte && strchr("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf2", byte));
+}
+
+static bool follows_repeat_prefix(const uint8_t *start, const uint8_t *at)
+{
+    while (at > start && is_prefix(at[-1]))
+        at--;
+    return at > start && at[-1] == REPEAT_PREFIX;
+}
+
+/* The next place from `at` on that has the opcode of a hazard, or NULL. */
+static const uint8_t *next_opcode(const uint8_t *start, const uint8_t *at, const uint8_t *end)
+{
+    for (; at < end && (at = memchr(at, ESCAPE, end - at)) && end - at >= OPCODE_BYTES; at++) {
+        unsigned mode = at[2] >> 6, operation = at[2] >> 3 & 7;
+        bool is_wrpkru = at[1] == 0x01 && at[2] == 0xef;
+        bool is_xrstor = at[1] == 0xae && mode != 3 && operation == 5;
+        bool is_wrgsbase = at[1] == 0xae && mode == 3 && operation == 3;
+        if (is_wrpkru || is_xrstor || (is_wrgsbase && follows_repeat_prefix(start, at)))
+            return at;
+    }
+    return NULL;
+}
+
+/* Decodes from the start of the function, or outside the unwind table from the last symbol. */
+static bool decode_around(const struct survey *survey, uint32_t address, struct instruction *found)
+{
+    const struct function *function = survey_function_at(survey, address);
+    const struct extent *code = object_code_at(survey->object, address);
+    if (!code)
+        return false;
+    uint32_t at = function ? function->extent.start : address;
+    while (!function && at > code->start && !survey_has(survey, at, MARK_FUNCTION))
+        at--;
+    while (decode(survey->object, at, found) && (at = found->end) <= address)
+        ;
+    return at > address;
+}
+
+bool hazards_may_start_before(const uint8_t *end)
+{
+    return end[-1] == ESCAPE || (end[-2] == ESCAPE && (end[-1] == 0x01 || end[-1] == 0xae));
+}
+
+void hazards_displace(struct survey *survey)
+{
+    list_each (code, &survey->object->code) {
+        size_t available;
+        const uint8_t *start = object_bytes(survey->object, code->start, &available);
+        const uint8_t *end = start + (code->end - code->start);
+        for (const uint8_t *at = start; (at = next_opcode(start, at, end)); at++) {
+            uint32_t address = code->start + (uint32_t)(at - start);
+            struct instruction holder;
+            if (!survey_function_at(survey, address) || !decode_around(survey, address, &holder) ||
+                holder.address == address)
+                continue;
+            bool has_distance =
+                holder.raw.length > sizeof(int32_t) && (holder.is_direct || holder.is_rip_relative);
+            if (has_distance || address + OPCODE_BYTES > holder.end)
+                list_add(&survey->displaced, holder.address);
+        }
+    }
+}
+
+/* `holder` is the instruction at `place`, and the opcode that was found lies `offset` bytes in. */
+static struct plan_hazard describe(struct instruction *holder, uint32_t place, uint32_t offset)
+{
+    bool is_xrstor = is(holder, ZYDIS_MNEMONIC_XRSTOR) || is(holder, ZYDIS_MNEMONIC_XRSTOR64);
+    bool is_meant =
+        is_xrstor || is(holder, ZYDIS_MNEMONIC_WRPKRU) || is(holder, ZYDIS_MNEMONIC_WRGSBASE);
+    if (!is_meant || offset + OPCODE_BYTES - 1 != holder->raw.raw.modrm.offset)
+        return (struct plan_hazard){.place = place + offset, .kind = HAZARD_HIDDEN};
+    struct plan_hazard hazard = {.place = place,
+                                 .opcode_offset = (uint8_t)offset,
+                                 .length = holder->raw.length,
+                                 .kind = is(holder, ZYDIS_MNEMONIC_WRGSBASE) ? HAZARD_SETS_CONTEXT
+                                                                             : HAZARD_SETS_RIGHTS};
+    const ZydisDecodedOperand *operand = operands_of(holder);
+    if (is_xrstor && operand->mem.index == ZYDIS_REGISTER_NONE &&
+        operand->mem.base >= ZYDIS_REGISTER_RAX && operand->mem.base <= ZYDIS_REGISTER_R15) {
+        hazard.kind = HAZARD_RESTORES_STATE;
+        hazard.base = (uint8_t)(operand->mem.base - ZYDIS_REGISTER_RAX);
+        hazard.displacement = (int32_t)operand->mem.disp.value;
+    }
+    return hazard;
+}
+
+static bool page_has_code(const struct elf_object *object, uint32_t address)
+{
+    uint32_t page = address & -PAGE_BYTES;
+    list_each (code, &object->code)
+        if (code->start < page + PAGE_BYTES && code->end > page)
+            return true;
+    return false;
+}
+
+/* Whole pages are mapped, so what shares a page with code counts too. */
+static void list_in_segment(const struct survey *survey, struct rewrite *rewrite,
+                            const Elf64_Phdr *segment)
+{
+    const struct elf_object *object = survey->object;
+    uint64_t first = segment->p_offset & -PAGE_BYTES;
+    uint64_t last = (segment->p_offset + segment->p_filesz + PAGE_BYTES - 1) & -PAGE_BYTES;
+    const uint8_t *start = rewrite->file + first;
+    const uint8_t *end = rewrite->file + (last < object->file_size ? last : object->file_size);
+    for (const uint8_t *at = start; (at = next_opcode(start, at, end)); at++) {
+        uint32_t address =
+            (uint32_t)((segment->p_vaddr & -PAGE_BYTES) - object->base + (size_t)(at - start));
+        struct instruction holder;
+        bool is_decoded =
+            !survey_has(survey, address, MARK_CLAIMED) && decode_around(survey, address, &holder);
+        uint8_t kind = page_has_code(object, address) ? HAZARD_HIDDEN : HAZARD_IN_DATA;
+        list_add(&rewrite->hazards,
+                 is_decoded ? describe(&holder, holder.address, address - holder.address)
+                            : (struct plan_hazard){.place = address, .kind = kind});
+    }
+}
+
+static void list_in_gates(const struct survey *survey, struct rewrite *rewrite)
+{
+    const uint8_t *start = rewrite->gates.items, *end = start + rewrite->gates.count;
+    for (const uint8_t *at = start; (at = next_opcode(start, at, end)); at++) {
+        uint32_t stub = (uint32_t)(at - start);
+        const struct plan_move *move = list_at_or_before(&rewrite->moves, stub);
+        struct instruction holder;
+        struct plan_hazard hazard = {.place = stub, .kind = HAZARD_HIDDEN};
+        if (move->address != PLAN_MOVE_NOWHERE && decode(survey->object, move->address, &holder)) {
+            /* A gate's row starts before its code. */
+            bool is_first = move->stub % GATE_ALIGNMENT == 0 && stub >= move->stub + GATE_BODY;
+            uint32_t place = move->stub + (is_first ? GATE_BODY : 0);
+            hazard = describe(&holder, place, stub - place);
+        }
+        hazard.is_in_gates = true;
+        list_add(&rewrite->hazards, hazard);
+    }
+}
+
+void hazards_list(const struct survey *survey, struct rewrite *rewrite)
+{
+    for (size_t i = 0; i < survey->object->segment_count; i++) {
+        const Elf64_Phdr *segment = &survey->object->segments[i];
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X))
+            list_in_segment(survey, rewrite, segment);
+    }
+    list_in_gates(survey, rewrite);
+}

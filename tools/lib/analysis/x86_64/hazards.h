@@ -1,0 +1,18 @@
+/*
+ * Finds the instructions with which code could change its own rights or the context register:
+ * wrpkru, xrstor and wrgsbase. Their bytes may also lie inside other instructions.
+ */
+#ifndef ANALYSIS_X86_64_HAZARDS_H
+#define ANALYSIS_X86_64_HAZARDS_H
+
+#include "tools/lib/analysis/x86_64/decode.h"
+
+/* Such bytes in a distance, or across two instructions, go away if the instruction is moved. */
+void hazards_displace(struct survey *survey);
+/* Whether what is put after these bytes could complete one. */
+bool hazards_may_start_before(const uint8_t *end);
+
+/* Lists what is left once the object has been rewritten. */
+void hazards_list(const struct survey *survey, struct rewrite *rewrite);
+
+#endif

@@ -1,0 +1,173 @@
+/* The pass over all of an object's instructions. */
+#include <string.h>
+
+#include "tools/lib/analysis/x86_64/arguments.h"
+#include "tools/lib/analysis/x86_64/syscalls.h"
+#include "tools/lib/analysis/x86_64/variadic.h"
+
+/* How soon after an address is computed a load through it shows that it is a table's. */
+#define DATA_USE_WINDOW 12
+#define LARGE_FRAME_BYTES 256
+
+static bool is_read_through(const struct elf_object *object, struct instruction *load)
+{
+    ZydisRegister pointer = whole_register(operands_of(load));
+    struct instruction next;
+    next.end = load->end;
+    for (int i = 0; i < DATA_USE_WINDOW && decode(object, next.end, &next); i++) {
+        const ZydisDecodedOperand *operands = operands_of(&next);
+        for (int k = 0; k < next.raw.operand_count_visible && !is_padding(&next); k++)
+            if (operands[k].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+                (operands[k].mem.base == pointer || operands[k].mem.index == pointer))
+                return true;
+        if (next.flow == FLOW_CALL || !falls_through(&next) || whole_register(operands) == pointer)
+            break;
+    }
+    return false;
+}
+
+static void note_address(struct survey *survey, struct instruction *instruction, uint32_t address)
+{
+    if (!object_code_at(survey->object, address))
+        return;
+    survey_mark(survey, address, MARK_TARGET | MARK_TAKEN);
+    if (whole_register(operands_of(instruction)) && is_read_through(survey->object, instruction))
+        survey_mark(survey, address, MARK_DATA);
+}
+
+/* A switch's table holds distances from itself to the cases, some of them in the cold part. */
+static void note_jump_table(struct argument_scan *scan, struct extent extent, uint32_t table)
+{
+    struct survey *survey = scan->survey;
+    size_t available;
+    const uint8_t *entries = object_bytes(survey->object, table, &available);
+    int32_t distance;
+    for (size_t at = 0; at + sizeof distance <= available; at += sizeof distance) {
+        memcpy(&distance, entries + at, sizeof distance);
+        uint32_t target = table + (uint32_t)distance;
+        if (target >= extent.start && target < extent.end) {
+            survey_mark(survey, target, MARK_TARGET);
+            scan->has_jump_table = true;
+            continue;
+        }
+        const struct function *other = survey_function_at(survey, target);
+        if (!other || !scan->function)
+            break;
+        if (!other->starts_at_call)
+            survey_note_jump(survey, scan->function, target);
+    }
+}
+
+static void note_references(struct argument_scan *scan, struct extent extent,
+                            struct instruction *instruction)
+{
+    struct survey *survey = scan->survey;
+    const struct elf_object *object = survey->object;
+    uint32_t target = target_of(instruction);
+    if (instruction->is_direct) {
+        survey_mark(survey, target, MARK_TARGET | MARK_BRANCHED);
+        return;
+    }
+    if (instruction->is_rip_relative && is(instruction, ZYDIS_MNEMONIC_LEA)) {
+        note_address(survey, instruction, target);
+        note_jump_table(scan, extent, target);
+    } else if (instruction->is_rip_relative) {
+        survey_mark(survey, target, MARK_TARGET | MARK_DATA);
+    }
+    uint64_t immediate = instruction->raw.raw.imm[0].value.u;
+    if (instruction->raw.raw.imm[0].size >= 32) {
+        survey->has_unwinder |= immediate == PT_GNU_EH_FRAME;
+        if (object_is_position_dependent(object))
+            note_address(survey, instruction, object_address(object, immediate));
+    }
+}
+
+static void note_call(struct survey *survey, const struct function *caller,
+                      const struct instruction *call, struct store_census *census)
+{
+    struct frame_row row = *unwind_table_row(&survey->unwind, call->address);
+    survey_note_saves(survey, call->address, &row);
+    bool may_be_large = row.base != FRAME_AT_SP || row.offset > LARGE_FRAME_BYTES;
+    int64_t bound = may_be_large ? variadic_bound(survey, caller, call, census) : -1;
+    if (bound >= 0 && (row.base != FRAME_AT_SP || bound < row.offset - row.saved_bytes))
+        row = (struct frame_row){.base = FRAME_AT_SP, .offset = bound};
+    survey_note_call(survey, call->address, &row);
+}
+
+bool arch_is_padding(const struct elf_object *object, uint32_t address)
+{
+    struct instruction instruction;
+    return decode(object, address, &instruction) && is_padding(&instruction);
+}
+
+/* Returns false if anything but padding is there. */
+static bool scan_padding(struct survey *survey, struct extent extent)
+{
+    struct instruction instruction;
+    for (uint32_t at = extent.start; at < extent.end; at = instruction.end)
+        if (!decode(survey->object, at, &instruction) || !is_padding(&instruction))
+            return false;
+    /* Assembly may run through its padding into the next function. */
+    if (survey_has(survey, extent.start, MARK_BOUNDARY))
+        for (uint32_t at = extent.start; at < extent.end; at++)
+            survey_mark(survey, at, MARK_PADDING);
+    return true;
+}
+
+void arch_scan(struct survey *survey, struct extent extent, struct function *function)
+{
+    if (!function && scan_padding(survey, extent))
+        return;
+    if (!function) {
+        survey_note_call(survey, extent.start, NULL);
+        survey_note_saves(survey, extent.start, NULL);
+    }
+    struct store_census census = {0};
+    struct argument_scan scan = {.survey = survey, .function = function};
+    struct instruction instruction;
+    bool has_syscall = false, at_boundary = true;
+    for (uint32_t at = extent.start; at < extent.end;) {
+        if (at_boundary && !function)
+            survey_mark(survey, at, MARK_BOUNDARY);
+        if (!decode(survey->object, at, &instruction)) {
+            if (function)
+                function->stack_bytes = STACK_BYTES_UNKNOWN;
+            at_boundary = false;
+            at++;
+            continue;
+        }
+        note_references(&scan, extent, &instruction);
+        /* A function starts with a nop so that the address after it can pass for a return address.
+         */
+        if (!function && instruction.raw.length == 1 && is(&instruction, ZYDIS_MNEMONIC_NOP) &&
+            survey_has(survey, at, MARK_TARGET))
+            survey_mark(survey, instruction.end, MARK_TARGET);
+        if (function)
+            arguments_note(&scan, &instruction);
+        if (function && instruction.flow == FLOW_CALL)
+            note_call(survey, function, &instruction, &census);
+        if (function && is(&instruction, ZYDIS_MNEMONIC_SYSCALL))
+            survey_note_saves(survey, at, unwind_table_row(&survey->unwind, at));
+        has_syscall |= is(&instruction, ZYDIS_MNEMONIC_SYSCALL);
+        /* A function may end with a call that does not return. */
+        at_boundary = !falls_through(&instruction) || instruction.flow == FLOW_CALL ||
+                      (at_boundary && is_padding(&instruction));
+        at = instruction.end;
+    }
+    if (at_boundary)
+        survey_mark(survey, extent.end, MARK_BOUNDARY);
+    if (has_syscall)
+        syscalls_scan(survey, extent, function);
+}
+
+uint32_t arch_first_callee(const struct survey *survey, uint32_t function)
+{
+    const struct function *found = survey_function_at(survey, function);
+    struct instruction instruction;
+    for (uint32_t at = function;
+         found && at < found->extent.end && decode(survey->object, at, &instruction);
+         at = instruction.end)
+        if (instruction.flow == FLOW_CALL && instruction.is_direct)
+            return target_of(&instruction);
+    return NO_ADDRESS;
+}

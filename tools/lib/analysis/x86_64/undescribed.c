@@ -1,0 +1,87 @@
+/*
+ * Reading code that has no unwind table and perhaps no symbol. Assembly keeps constants among its
+ * instructions, and patching a constant would corrupt results silently, so doubt means no.
+ */
+#include "tools/lib/analysis/x86_64/decode.h"
+
+#define LONGEST_WALK 4096
+
+/* Whether a compiler or a person would put this in a user-space function. */
+static bool is_ordinary(const struct survey *survey, const struct instruction *instruction)
+{
+    const ZydisDecodedInstruction *raw = &instruction->raw;
+    if (instruction->is_direct && !object_code_at(survey->object, target_of(instruction)))
+        return false;
+    if (instruction->is_rip_relative && target_of(instruction) >= survey->object->size)
+        return false;
+    bool is_zeros = instruction->bytes[0] == 0 && instruction->bytes[1] == 0;
+    return !is_zeros && !(raw->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED) &&
+           raw->meta.branch_type != ZYDIS_BRANCH_TYPE_FAR &&
+           raw->meta.category != ZYDIS_CATEGORY_IO &&
+           raw->meta.category != ZYDIS_CATEGORY_IOSTRINGOP &&
+           raw->meta.category != ZYDIS_CATEGORY_INTERRUPT &&
+           !(is(instruction, ZYDIS_MNEMONIC_RET) && raw->raw.imm[0].size);
+}
+
+/* How many bytes the instruction pushes. Sets *lost if it moves the stack some other way. */
+static int64_t stack_growth(struct instruction *instruction, bool *lost)
+{
+    if (instruction->raw.meta.category == ZYDIS_CATEGORY_PUSH)
+        return sizeof(uint64_t);
+    if (instruction->raw.meta.category == ZYDIS_CATEGORY_POP)
+        return -(int64_t)sizeof(uint64_t);
+    const ZydisDecodedOperand *operands = operands_of(instruction);
+    bool names_sp = whole_register(operands) == ZYDIS_REGISTER_RSP;
+    if (names_sp && operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+        if (is(instruction, ZYDIS_MNEMONIC_SUB))
+            return operands[1].imm.value.s;
+        if (is(instruction, ZYDIS_MNEMONIC_ADD))
+            return -operands[1].imm.value.s;
+    }
+    *lost |= is(instruction, ZYDIS_MNEMONIC_LEAVE) ||
+             (names_sp && (operands->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE));
+    return 0;
+}
+
+/* Follows one path, which must make a call or leave with the stack as it found it. */
+bool arch_looks_like_function(const struct survey *survey, uint32_t address)
+{
+    struct instruction instruction;
+    int64_t depth = 0;
+    bool lost = false, has_branched = false;
+    for (int i = 0; i < LONGEST_WALK && (lost || depth >= 0); i++) {
+        if (!decode(survey->object, address, &instruction) || !is_ordinary(survey, &instruction))
+            return false;
+        if (instruction.flow == FLOW_CALL)
+            return true;
+        if (instruction.flow == FLOW_STOP)
+            return lost || depth == 0;
+        /* A switch checks its range first, and may then jump with its frame in place. */
+        if (instruction.flow == FLOW_JUMP && !instruction.is_direct)
+            return lost || depth == 0 || has_branched;
+        if (instruction.flow == FLOW_JUMP && instruction.target < address && has_branched)
+            return true;
+        has_branched |= instruction.flow == FLOW_BRANCH;
+        depth += stack_growth(&instruction, &lost);
+        address = instruction.flow == FLOW_JUMP ? target_of(&instruction) : instruction.end;
+    }
+    return false;
+}
+
+/* Without a table, only a straight run to a return that never names the stack is known. */
+uint32_t arch_undescribed_stack_bytes(const struct survey *survey, uint32_t address)
+{
+    struct instruction instruction;
+    for (; decode(survey->object, address, &instruction); address = instruction.end) {
+        if (instruction.flow != FLOW_NEXT)
+            return instruction.flow == FLOW_STOP ? 0 : STACK_BYTES_UNKNOWN;
+        const ZydisDecodedOperand *operands = operands_of(&instruction);
+        for (int i = 0; i < instruction.raw.operand_count_visible; i++)
+            if (whole_register(&operands[i]) == ZYDIS_REGISTER_RSP ||
+                instruction.raw.meta.category == ZYDIS_CATEGORY_POP ||
+                (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+                 operands[i].mem.base == ZYDIS_REGISTER_RSP))
+                return STACK_BYTES_UNKNOWN;
+    }
+    return STACK_BYTES_UNKNOWN;
+}

@@ -1,0 +1,20 @@
+# One archive holds all that the commands share. Each takes from it what it uses.
+TOOLS_LIBRARY := $(BUILD)/obj/libtools.a
+ANALYSIS_SOURCES := $(wildcard $(addprefix tools/lib/analysis/,*.c $(ARCH)/*.c))
+TOOLS_LIBRARY_SOURCES := $(wildcard $(addprefix tools/lib/,*.c boot/*.c machine/*.c machine/*/*.c)) \
+	$(ANALYSIS_SOURCES) base/text.c $(SYSCALL_NAMES_SOURCE) $(EMBED_READER_SOURCES) \
+	$(PURECAP_READER_SOURCES) $(POLICY_QUERY_SOURCES) $(POLICY_FILE_SOURCES)
+TOOLS_LIBS := -Wl,--as-needed $(POLICY_LIBS) -ldw -lelf $(ARCH_ANALYSIS_LIBS) -lm
+
+$(TOOLS_LIBRARY): $(call hosted,$(TOOLS_LIBRARY_SOURCES))
+	rm -f $@
+	$(AR) rcs $@ $^
+
+# $(call tool_rule,PROGRAM,FOLDER[,LIBRARIES]): links the sources under FOLDER into a product.
+define tool_rule
+$(1): $(call hosted,$(wildcard $(2)/*.c $(2)/*/*.c)) $(TOOLS_LIBRARY)
+	@mkdir -p $$(@D)
+	$$(CC) $$(CFLAGS) $$(LDFLAGS) -o $$@ $$^ $(TOOLS_LIBS) $(3)
+
+PRODUCTS += $(1)
+endef

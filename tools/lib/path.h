@@ -1,0 +1,10 @@
+#ifndef TOOLS_PATH_H
+#define TOOLS_PATH_H
+
+#include <stdbool.h>
+
+/* Searches as execvp(3) does. With NULL, `seen` tells whether there is a file that may not be run.
+ */
+const char *executable_in_path(const char *command, bool *seen);
+
+#endif
