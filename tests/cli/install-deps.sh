@@ -12,6 +12,9 @@ printf '#!/bin/sh\necho "$*" >>apt.log\n' >mocks/apt-get
 printf '#!/bin/sh\nexec "$@"\n' >mocks/sudo
 chmod +x mocks/*
 PATH=$PWD/mocks:$PATH
+export XDG_CACHE_HOME=$PWD/cache
+mkdir -p cache/cloison-emulator/boot
+touch cache/cloison-emulator/boot/vmlinuz-1
 
 MISSING='' "$ROOT/scripts/install-deps" 2>messages
 [[ ! -e apt.log ]] || fail "apt was run: $(cat apt.log)"

@@ -53,12 +53,17 @@ check_json() {
     [[ $(jq "$2" "$1") == true ]] || fail "$1 does not satisfy $2: $(head -c 2000 "$1")"
 }
 
+# on_target COMMAND...: runs it on the machine that runs cloison.
+on_target() {
+    ${EMULATOR_PID:+"$EMULATOR/relay"} "$@"
+}
+
 need_cpu_feature() {
     grep -qw "$1" /proc/cpuinfo || skip "this processor has no $1"
 }
 
 need_keys() {
-    cloison doctor | grep -Eq '^protection keys +yes' || skip "this machine has no protection keys"
+    on_target grep -qw ospke /proc/cpuinfo || skip "this machine has no protection keys"
 }
 
 # set_stack_limit KIB: tests of depth need a known limit.
