@@ -9,7 +9,7 @@ copy_tree tree
 MAKEFLAGS='' make -s -C "$ROOT" BUILD="$PWD/tree" "$PWD"/tree/bench/{call,grow}
 bench=("$ROOT/bench/run" --build tree --rounds 2 --scale 0.002)
 "${bench[@]}" call tcpdump >out
-[[ $(grep -Ec ' [nm]s +[0-9.]+ +[0-9.]+-[0-9.]+ +[0-9.]+$' out) == 2 ]] || fail "$(cat out)"
+[[ $(grep -Ec ' [nm]s +[0-9.]+ +[0-9.]+-[0-9.]+$' out) == 2 ]] || fail "$(cat out)"
 grep -Eq '[0-9]+ compartments, [1-9][0-9,]+ transitions' out
 
 "$ROOT/bench/scale" --build tree --rounds 1 --scale 0.02 start dlopen threads sweeps depth >out
