@@ -1,7 +1,8 @@
 .PHONY: install uninstall deb
 
 COMPLETIONS := $(BUILD)/share/bash-completion/completions
-DOCUMENTS := $(addprefix $(BUILD)/share/doc/cloison/,README.md LICENSE $(wildcard docs/*.md docs/*.svg))
+DOCUMENTS := $(addprefix $(BUILD)/share/doc/cloison/,README.md CHANGELOG.md LICENSE \
+	$(wildcard docs/*.md docs/*.svg))
 
 $(COMPLETIONS)/cloison: scripts/packaging/completion.bash
 	install -D -m 644 $< $@

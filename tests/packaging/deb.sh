@@ -15,7 +15,8 @@ grep -q '^libc6 (>= 2.36), .*libcjson.*libzydis' depends
 dpkg-deb --raw-extract "$package" root
 (cd root && md5sum --quiet --check DEBIAN/md5sums)
 for file in include/cloison.h lib/pkgconfig/cloison.pc share/cloison/policy.schema.json \
-    share/bash-completion/completions/cloison share/doc/cloison/{copyright,docs/policy.md} \
+    share/bash-completion/completions/cloison \
+    share/doc/cloison/{copyright,CHANGELOG.md,docs/policy.md} \
     share/man/man{1/cloison.1,3/cloison_seal.3,5/cloison-policy.5}.gz; do
     [[ -s root/usr/$file ]] || fail "the package has no $file"
 done
