@@ -14,8 +14,17 @@ fail() {
     exit 1
 }
 
-skip() {
-    echo "SKIP: $*" >&2
+# has NEED [ARGUMENT]...: the machine has it; if not, $lack says why. support/lacks lists the needs.
+has() {
+    lack=$("$ROOT/tests/support/lacks" "$@") || fail "cannot tell whether the machine has $*"
+    [[ -z $lack ]]
+}
+
+# need NEED [ARGUMENT]...: skips the rest of the test on a machine that lacks it. This is the only
+# way to skip, and tests/run asks the machine again.
+need() {
+    has "$@" && return
+    echo "SKIP [$*]: $lack" >&2
     exit 77
 }
 

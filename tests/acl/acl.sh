@@ -40,8 +40,3 @@ expect_allowed() {
 # Matches libone's compartment, or that of the part.
 # shellcheck disable=SC2034 # Tests read it.
 ONE='(libone\.so|[a-z.]+:one)'
-
-need_syscall_gate() {
-    [[ $(cloison doctor) =~ system-call\ limits\ +yes ]] ||
-        skip "this kernel has no Syscall User Dispatch"
-}

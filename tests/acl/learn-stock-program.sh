@@ -2,7 +2,7 @@
 # A policy that is learned from one input of a stock program holds on another.
 source "$(dirname "$0")/../lib.sh"
 source "$HERE/acl.sh"
-need_syscall_gate
+need syscall-dispatch
 seq 1000 >small
 seq 300000 >large
 cloison learn -o policy.json -- jq -s 'add' small >sum

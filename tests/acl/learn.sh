@@ -2,7 +2,7 @@
 # A learned policy allows what the runs needed and no more. Runs add up, in any order, to one text.
 source "$(dirname "$0")/../lib.sh"
 source "$HERE/acl.sh"
-need_syscall_gate
+need syscall-dispatch
 sources=syscalls build_way lazy
 
 learn() {

@@ -2,7 +2,7 @@
 # Contention for one of the C library's own locks needs no grant of futex.
 source "$(dirname "$0")/../lib.sh"
 source "$HERE/acl.sh"
-need_syscall_gate
+need syscall-dispatch
 
 check_locks() {
     echo '{"syscalls": [{"subject": "libone.so", "allow": []}]}' >policy.json

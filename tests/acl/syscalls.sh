@@ -3,7 +3,7 @@
 # C library unless its rule says "direct". Other compartments are not held to its list.
 source "$(dirname "$0")/../lib.sh"
 source "$HERE/acl.sh"
-need_syscall_gate
+need syscall-dispatch
 
 # allow EXTRA SYSCALL...: libone may start threads and processes, and make these calls.
 allow() {

@@ -3,8 +3,8 @@
 
 source "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
-[[ -e $BUILD/lib/cloison/riscv/loader && -e $BUILD/lib/cloison/morello/loader ]] ||
-    skip "the CHERI targets were not built: they need clang and lld"
+need package clang
+need package lld
 
 declare -A EMULATOR=([riscv]=qemu-system-riscv64xcheri [morello]=qemu-system-morello)
 SOURCE=$HERE/$(basename "$0" .sh).S

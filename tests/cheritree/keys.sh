@@ -4,7 +4,7 @@ source "$(dirname "$0")/../lib.sh"
 
 source "$HERE/reach.sh"
 
-need_keys
+need keys
 build_way lazy
 
 # allowed POLICY FROM TEXT: of main's heap, data and constants and libtwo's heap, in that order.

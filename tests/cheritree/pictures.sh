@@ -39,8 +39,8 @@ grep -Eq '^[0-9]+ others ' reach.out || fail "$(cat reach.out)"
 python3 -B "$HERE/picture.py" reach.svg reach.json "$NAME" $COUNT
 ! grep -Eq '(src|href)=|url\(|@import' reach.html || fail "the page needs other files"
 
-browser=$(command -v chromium chromium-browser google-chrome | head -n 1) ||
-    skip "Chromium is not installed"
+need package chromium
+browser=$(command -v chromium chromium-browser google-chrome | head -n 1)
 cat reach.html <(echo "<script>const NAME = $(jq -n --arg name "$NAME" '$name' | sed 's/</\\x3c/g');") \
     "$HERE/clicks.js" <(echo '</script>') >test.html
 # The page is a local file of our own, and Chromium's sandbox does not start as root.

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the tests of cheritree share.
 
-need_ptrace
+need_gdb
 # shellcheck disable=SC2034 # ways.sh reads them.
 compile_with=-g link_with="-L$BUILD/lib -Wl,-rpath,$BUILD/lib -lcloison"
 

@@ -75,9 +75,10 @@ expect_text gdb.out 'What libone.so can reach' 'request->session->keys[2]' 'the 
     'is tracing it; in' 'cheritree: --from nobody: there is no such compartment'
 
 echo '== a core file' >&2
+need core-files
 bash -c 'ulimit -c unlimited && cloison run --heap colored ./main abort; true' 2>/dev/null
 cores=(core*)
-[[ -f ${cores[0]} ]] || skip "the kernel does not write core files to the current folder"
+[[ -f ${cores[0]} ]] || fail "there is no core file"
 reach --core "${cores[0]}" --from libone.so
 check_graph
 in_gdb -ex 'cheritree --from libone.so --json reach.json' -c "${cores[0]}" -- ./main

@@ -44,10 +44,9 @@ expect_output compartments tree/bin/cloison run ./main
 (ulimit -f 100 && expect_output compartments cloison run ./main)
 [[ -z $(find cache -name '*libc.so*') ]] || fail "part of an entry is left"
 
-need_root
+need other-user
 mv "$helper.real" "$helper"
 tree/bin/cloison run ./main
 chmod -R go+rX "$SCRATCH"
-as_nobody test -x "$PWD/main" || skip "another user cannot reach $PWD"
 as_nobody tree/bin/cloison run cat /proc/self/maps >maps
 ! grep -F "$PWD/cache" maps || fail "another user's entries are used"

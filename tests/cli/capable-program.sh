@@ -4,14 +4,13 @@ source "$(dirname "$0")/../lib.sh"
 
 source "$HERE/cli.sh"
 
-need_root
+need other-user
+need file-capabilities
 copy_tree tree
 cp /bin/echo capable
 chmod -R go+rX "$SCRATCH"
-as_nobody test -x "$PWD/capable" || skip "another user cannot reach $PWD"
 # Revision 2, effective, with CAP_NET_BIND_SERVICE permitted.
 python3 -c 'import os, struct
-os.setxattr("capable", "security.capability", struct.pack("<5I", 0x2000001, 1 << 10, 0, 0, 0))' ||
-    skip "files cannot have capabilities here"
+os.setxattr("capable", "security.capability", struct.pack("<5I", 0x2000001, 1 << 10, 0, 0, 0))'
 
 expect_refusal 126 capabilities as_nobody tree/bin/cloison run ./capable ran

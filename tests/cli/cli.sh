@@ -27,10 +27,6 @@ change_bytes() {
     printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
-need_root() {
-    ((EUID == 0)) || skip "only root can act as another user"
-}
-
 NOBODY=65534
 as_nobody() {
     setpriv --reuid=$NOBODY --regid=$NOBODY --clear-groups "$@"

@@ -8,7 +8,16 @@ source "$HERE/cli.sh"
 cloison doctor >report.txt
 version=$(getconf GNU_LIBC_VERSION)
 grep -qF "${version#glibc }" report.txt || fail "no $version in: $(cat report.txt)"
-grep -qi 'protection keys' report.txt || fail "nothing on protection keys in: $(cat report.txt)"
+
+# agrees ROW NEED: doctor says of ROW what the kernel says of NEED.
+agrees() {
+    local answer=no
+    ! has "$2" || answer=yes
+    grep -Eq "^$1 +$answer " report.txt || fail "$1 should be '$answer' in: $(cat report.txt)"
+}
+agrees 'protection keys' keys
+agrees 'system-call limits' syscall-dispatch
+! has syscall-dispatch || agrees 'memory isolation' keys
 
 copy_tree tree
 find tree/lib tree/libexec -name '*.so*' -type f -delete

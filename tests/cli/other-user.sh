@@ -5,11 +5,10 @@ source "$(dirname "$0")/../lib.sh"
 
 source "$HERE/cli.sh"
 
-need_root
+need other-user
 build_sample
 copy_tree tree
 chmod -R go+rX "$SCRATCH"
-as_nobody test -x "$PWD/main" || skip "another user cannot reach $PWD"
 
 expect_output compartments tree/bin/cloison run \
     setpriv --reuid=$NOBODY --regid=$NOBODY --clear-groups ./main

@@ -23,5 +23,5 @@ same_as_native ./main handler
 
 stack='^cloison: cannot make a stack of [0-9]+ KiB for libone.so: the process is out of'
 (ulimit -v 1000000 && expect_status 125 "$stack memory; raise ulimit -v" cloison run ./main memory)
-(($(</proc/sys/vm/max_map_count) < 5000000)) || skip "vm.max_map_count is too high to reach"
+need mappings-below 5000000
 expect_status 125 "$stack mappings; raise vm.max_map_count" cloison run ./main mappings

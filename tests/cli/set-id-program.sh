@@ -5,13 +5,12 @@ source "$(dirname "$0")/../lib.sh"
 
 source "$HERE/cli.sh"
 
-need_root
+need set-uid
 cp /usr/bin/id as-user
 cp /usr/bin/id as-group
 chown $NOBODY:$NOBODY as-user as-group
 chmod u+s as-user
 chmod g+s as-group
-[[ $(./as-user -u) == "$NOBODY" ]] || skip "set-uid has no effect here"
 
 expect_refusal 126 'set-?(uid|user)' cloison run ./as-user
 expect_refusal 126 'set-?(gid|group)' cloison run ./as-group

@@ -2,7 +2,7 @@
 # gdb's backtrace reaches main from two libraries deep.
 source "$(dirname "$0")/../lib.sh"
 
-need_ptrace
+need_gdb
 check_backtrace() {
     local counting
     for counting in '' '--stats stats.json'; do

@@ -3,8 +3,8 @@
 # compartmentalized programs and opens libraries that Cloison has not seen.
 source "$(dirname "$0")/../lib.sh"
 
+need seccomp
 build_way lazy
-./main seccomp 2>probe.err || skip "a seccomp filter cannot be installed: $(cat probe.err)"
 for sandbox in seccomp size-limit; do
     CLOISON_CACHE=$PWD/cache-$sandbox cloison run ./main $sandbox | cat >out
     [[ $(<out) == 'separate separate' ]] || fail "in a $sandbox sandbox: $(cat out)"

@@ -2,6 +2,6 @@
 # A handler can jump away from any instruction of a crossing.
 source "$(dirname "$0")/../lib.sh"
 
-need_ptrace
+need ptrace
 sources=signal-every-instruction ways=lazy each_way same_as_native ./main jump
 sources=signal-every-instruction ways=hardened each_way same_as_native ./main alternate-jump

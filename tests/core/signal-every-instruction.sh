@@ -3,7 +3,7 @@
 # The handler, in the program or in the callee and on either stack, crosses too and returns.
 source "$(dirname "$0")/../lib.sh"
 
-need_ptrace
+need ptrace
 check_handlers() {
     local handler
     for handler in "$@"; do

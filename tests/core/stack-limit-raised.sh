@@ -3,7 +3,7 @@
 # every compartment.
 source "$(dirname "$0")/../lib.sh"
 
-[[ $(ulimit -H -s) == unlimited ]] || skip "the stack has a hard limit"
+need stack-limit unlimited
 build_way lazy
 for limit in 2048 unlimited; do
     (set_stack_limit $limit && check_program main-one=2 main-two=1)

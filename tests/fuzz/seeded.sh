@@ -2,8 +2,7 @@
 # Each fuzz target builds, and finds nothing in its seeds and a few thousand changes to them.
 source "$(dirname "$0")/../lib.sh"
 
-[[ -e $(clang -print-runtime-dir)/libclang_rt.fuzzer-x86_64.a ||
-    -e $(clang -print-file-name=libclang_rt.fuzzer-x86_64.a) ]] || skip "clang has no libFuzzer here"
+need package libclang-rt-dev
 # The tree is taken as it is. Unoptimized, the targets build in half the time.
 MAKEFLAGS='' make -s -C "$ROOT" -o "$BUILD/generated/policy_builtin.c" BUILD="$BUILD" \
     FUZZ_FOLDER="$PWD/fuzz" FUZZ_CFLAGS=-O0 fuzz-programs

@@ -4,8 +4,7 @@ source "$(dirname "$0")/../lib.sh"
 
 source "$HERE/gdb.sh"
 
-[[ $(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null || echo 0) == 0 || $EUID == 0 ]] ||
-    skip "ptrace_scope forbids attaching"
+need attaching
 
 check_attach() {
     mkfifo output

@@ -11,9 +11,10 @@ check_crash() {
     debug -- ./main crash
     expect_frames "${CHAIN[@]}"
 
+    need core-files
     bash -c 'ulimit -c unlimited && cloison run ./main crash; true' 2>/dev/null
     local cores=(core*)
-    [[ -f ${cores[0]} ]] || skip "the kernel does not write core files to the current folder"
+    [[ -f ${cores[0]} ]] || fail "there is no core file"
     commands backtrace 'info trusted-stack'
     debug -c "${cores[0]}" -- ./main
     sed -i '0,/^#0/{/^#0/d}' gdb.out

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the tests of the GDB extension share.
 
-need_ptrace
+need_gdb
 # shellcheck disable=SC2034 # ways.sh reads them.
 sources=${sources:-program} compile_with=-g
 

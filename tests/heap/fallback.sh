@@ -12,6 +12,5 @@ check() {
         fail "no single notice from ${*:2}"
 }
 CLOISON_HEAP_COLORS=2048 check 'colors have run out' colored ./many-blocks 5000
-limit=$(</proc/sys/vm/max_map_count)
-((limit < 800000)) || skip "vm.max_map_count is too high to reach"
+need mappings-below 800000
 check 'no guard regions' unguarded ./many-blocks 200000

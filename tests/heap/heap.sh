@@ -29,10 +29,6 @@ unguarded() {
     without guards cloison run --heap colored "$@"
 }
 
-need_guards() {
-    without nothing || skip "this kernel has no guard regions for shared memory"
-}
-
 # in_each_heap ARGUMENT...: the program prints "ok", and there is no message.
 in_each_heap() {
     local heap

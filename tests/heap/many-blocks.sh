@@ -5,7 +5,7 @@ source "$(dirname "$0")/../lib.sh"
 
 source "$HERE/heap.sh"
 
-need_guards
+need guard-regions
 build
 expect_output ok colored ./main 200000
 expect_status $ABORTED 'use after free' colored ./main 1100000 use

@@ -4,7 +4,7 @@ source "$(dirname "$0")/../lib.sh"
 
 source "$HERE/heap.sh"
 source "$ROOT/tests/acl/acl.sh"
-need_syscall_gate
+need syscall-dispatch
 
 export CLOISON_HEAP_COLORS=2048
 build stats

@@ -1,5 +1,4 @@
 // without guards|sysinfo COMMAND...: runs it on a kernel that seems to lack that.
-// without nothing: succeeds if the kernel has guard regions.
 #include "tests/support/harness.h"
 
 #include <linux/filter.h>
@@ -12,10 +11,7 @@
 
 int main(int count, char **arguments)
 {
-    if (count == 2) {
-        void *page = mmap(NULL, 1, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-        return madvise(page, 1, GUARD_INSTALL) != 0;
-    }
+    CHECK(count > 2);
     bool is_guards = strcmp(arguments[1], "guards") == 0;
     struct sock_filter steps[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),

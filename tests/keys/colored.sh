@@ -3,13 +3,10 @@
 source "$(dirname "$0")/../lib.sh"
 source "$HERE/keys.sh"
 
+need guard-regions
 check_heap() {
     protect one confined "$(share one rw main heap other_block)"
     export run_with='--heap colored'
-    if ! guarded main other write >first.out 2>first.err; then
-        grep -q 'needs guard regions' first.err || fail "$(cat first.err)"
-        skip "this kernel has no guard regions"
-    fi
     allowed main other write
     allowed main other fork
     stopped 'writing the heap' main heap write

@@ -3,7 +3,7 @@
 source "$(dirname "$0")/../lib.sh"
 source "$HERE/keys.sh"
 
-need_ptrace
+need ptrace
 export UNDER_CLOISON=yes
 check_handlers() {
     protect one confined

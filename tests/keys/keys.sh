@@ -2,7 +2,7 @@
 # For the tests of memory isolation. Each builds a program that takes a route to what it should not
 # have, and prints "reached" if it gets there.
 
-need_keys
+need keys
 export ways=${ways:-lazy}
 
 # protect PART PROPERTY [SHARE]...: writes policy.json. PART is one or two, which become the

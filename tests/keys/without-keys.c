@@ -18,5 +18,5 @@ int main(int count, char **words)
     if (count > 1 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0)
         execvp(words[1], words + 1);
-    return 77;
+    return 127;
 }

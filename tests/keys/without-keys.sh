@@ -2,9 +2,9 @@
 # Without protection keys, a policy that needs them is refused and never dropped.
 source "$(dirname "$0")/../lib.sh"
 
+need seccomp
+need one-machine
 gcc -o without-keys "$HERE/without-keys.c"
-./without-keys true || skip "seccomp is not allowed here"
-[[ -z ${EMULATOR:-} ]] || skip "the filter does not reach the emulated machine"
 
 for key in confined private; do
     echo "{\"compartments\": {\"c\": {\"libraries\": [\"echo\"], \"$key\": true}}}" >policy.json

@@ -4,7 +4,8 @@ source "$(dirname "$0")/linker.sh"
 
 example=$ROOT/examples/tcpdump
 if [[ -z ${TCPDUMP_SRC:-} ]]; then
-    "$example/fetch" source || skip "tcpdump's source package cannot be had; set TCPDUMP_SRC"
+    need mirror tcpdump
+    "$example/fetch" source
     export TCPDUMP_SRC=$PWD/source
 fi
 # A tree of its own, so that the example's builds go away with the test.
@@ -12,6 +13,7 @@ mkdir tree
 ln -s "$BUILD"/{bin,include,lib} tree
 BUILD=$PWD/tree "$example/run" >report
 grep -Eq 'own.pcap, and [1-9][0-9]+ packets cut short' report
+! has keys || grep -q 'with each dissector confined' report || fail "no dissector was confined"
 made=$PWD/tree/examples/tcpdump
 read_table "$made/split/libnetdissect.so"
 owns print-nfs Parse_fh
@@ -27,7 +29,7 @@ refused 'policy forbids' -shared print-http.o -Wl,--compartment-policy="$made/di
 errors 3 'executing '{system,fopen,fgets}' from compartment print-http'
 
 # The study is tested here so that tcpdump is built only once.
-need_ptrace
+need_gdb
 BUILD=$PWD/tree "$example/study" --built >report
 grep -Eq '^  2\. ndo->ndo_early_end.*, demangled = ' report || fail "$(cat report)"
 jq -s 'map(.reachable_bytes), map(any(.intervals[]; .name == "the frame of pretty_print_packet"))' \

@@ -5,7 +5,7 @@ source "$(dirname "$0")/../lib.sh"
 
 source "$HERE/packaging.sh"
 
-[[ -e $ROOT/.git ]] || skip "this is not a git checkout"
+need git-checkout
 # git trusts only a repository of the user's own.
 git clone -q --bare --depth 1 "file://$ROOT" "$SCRATCH/home/cloison.git"
 as_user git clone -q "file://$SCRATCH/home/cloison.git"

@@ -2,8 +2,8 @@
 # Bash completes commands, options, their values, and then the program's own command line.
 source "$(dirname "$0")/../lib.sh"
 
+need package bash-completion
 library=/usr/share/bash-completion/bash_completion
-[[ -e $library ]] || skip "bash-completion is not installed"
 
 # offers EXPECTED WORD...: the last word is the one to complete.
 offers() {

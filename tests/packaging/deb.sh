@@ -4,7 +4,7 @@ source "$(dirname "$0")/../lib.sh"
 
 source "$HERE/packaging.sh"
 
-command -v dpkg-shlibdeps >/dev/null || skip "this system has no tools for Debian packages"
+need package dpkg-dev
 package=$(umask 077 && make_built deb DEB_FOLDER="$PWD" 2>messages)
 [[ ! -s messages ]] || fail "$(cat messages)"
 [[ $(dpkg-deb --field "$package" Version) == "$(cloison --version | cut -d' ' -f2)" ]]

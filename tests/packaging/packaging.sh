@@ -13,9 +13,9 @@ as_user() {
     local drop=()
     mkdir -p "$SCRATCH/home"
     if ((EUID == 0)); then
+        need other-user
         chmod go+x "$SCRATCH" "$SCRATCH/work"
         chown -R $NOBODY:$NOBODY "$SCRATCH/home"
-        as_nobody test -w "$SCRATCH/home" || skip "another user cannot reach $SCRATCH"
         drop=(as_nobody)
     fi
     (cd "$SCRATCH/home" && "${drop[@]}" env -i HOME="$PWD" PATH=/usr/bin:/bin:/usr/sbin "$@")

@@ -8,15 +8,16 @@ source "$ROOT/tests/acl/acl.sh"
 seconds=${SOAK_SECONDS:-2} seed=${SOAK_SEED:-1}
 [[ $seconds =~ ^[0-9]+$ && $seed =~ ^[0-9]+$ ]] || fail "SOAK_SECONDS and SOAK_SEED must be numbers"
 GREW=3 WARM_SECONDS=20
-need_syscall_gate
+need syscall-dispatch
 link_with=-Wl,-z,now build_way lazy
 # So few that there is a sweep every few thousand blocks.
 export CLOISON_HEAP_COLORS=8192
 
-if [[ $(cloison doctor) =~ memory\ isolation\ +yes ]]; then
+# With keys, the colored heap needs guard regions.
+if has keys && has guard-regions; then
     confined=true guards='confined, with ACLs and system-call limits'
 else
-    confined=false guards='under ACLs and system-call limits only: memory cannot be isolated here'
+    confined=false guards='under ACLs and system-call limits only: '$lack
 fi
 # getppid may be called, so that it is its system call that is denied.
 cat >start.json <<END

@@ -53,22 +53,10 @@ check_json() {
     [[ $(jq "$2" "$1") == true ]] || fail "$1 does not satisfy $2: $(head -c 2000 "$1")"
 }
 
-# on_target COMMAND...: runs it on the machine that runs cloison.
-on_target() {
-    ${EMULATOR_PID:+"$EMULATOR/relay"} "$@"
-}
-
-need_cpu_feature() {
-    grep -qw "$1" /proc/cpuinfo || skip "this processor has no $1"
-}
-
-need_keys() {
-    on_target grep -qw ospke /proc/cpuinfo || skip "this machine has no protection keys"
-}
-
 # set_stack_limit KIB: tests of depth need a known limit.
 set_stack_limit() {
-    ulimit -S -s "$1" 2>/dev/null || skip "the stack limit cannot be set to $1"
+    need stack-limit "$1"
+    ulimit -S -s "$1"
 }
 
 # run_gdb ARGUMENT...: leaves what gdb and its program print in gdb.out.
@@ -77,8 +65,9 @@ run_gdb() {
         fail "gdb failed: $(cat gdb.out)"
 }
 
-need_ptrace() {
-    gdb -nx -batch -ex starti /bin/true >/dev/null 2>&1 || skip "ptrace is not allowed here"
+need_gdb() {
+    need package gdb
+    need ptrace
 }
 
 # expect_output TEXT COMMAND...: COMMAND succeeds, prints TEXT and has no messages.

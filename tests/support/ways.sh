@@ -146,7 +146,10 @@ each_way() {
         cd ..
         some_way_ran=yes
     done
-    [[ -n ${some_way_ran:-} ]] || skip "WAYS leaves no way to build this test"
+    [[ -z ${some_way_ran:-} ]] || return 0
+    # shellcheck disable=SC2086 # A list of ways.
+    need ways ${ways:-$ALL_WAYS}
+    fail "there is no way to build this test"
 }
 
 # check_each_way CROSSING...: the usual test. Built each way, the program does under Cloison what
