@@ -20,37 +20,33 @@ struct name_slot {
 policy_text builder_add_text(struct policy_builder *builder, const char *text)
 {
     if (builder->strings.count == 0)
-        policy_array_add(&builder->strings, 1, 1);
-    if (!*text)
-        return 0;
-    size_t offset = builder->strings.count, size = strlen(text) + 1;
-    memcpy(policy_array_add(&builder->strings, size, 1), text, size);
-    return offset;
+        list_add(&builder->strings, '\0');
+    return *text ? bytes_add(&builder->strings, text, strlen(text) + 1) : 0;
 }
 
 const char *builder_string(const struct policy_builder *builder, policy_text text)
 {
-    return (const char *)builder->strings.items + text;
+    return builder->strings.items + text;
 }
 
 struct policy_compartment *builder_compartment(const struct policy_builder *builder, uint32_t index)
 {
-    return (struct policy_compartment *)builder->compartments.items + index;
+    return builder->compartments.items + index;
 }
 
 struct policy_rule *builder_rule(const struct policy_builder *builder, uint32_t index)
 {
-    return (struct policy_rule *)builder->rules.items + index;
+    return builder->rules.items + index;
 }
 
 struct policy_pattern *builder_pattern(const struct policy_builder *builder, uint32_t index)
 {
-    return (struct policy_pattern *)builder->patterns.items + index;
+    return builder->patterns.items + index;
 }
 
 uint32_t *builder_declared_by(const struct policy_builder *builder, uint32_t compartment)
 {
-    return (uint32_t *)builder->declared_by.items + compartment;
+    return builder->declared_by.items + compartment;
 }
 
 static uint32_t hash_name(uint32_t list, uint32_t scope, const char *name)
@@ -120,9 +116,8 @@ uint32_t builder_declare(struct policy_builder *builder, const char *name,
         return index;
     index = builder->compartments.count;
     policy_text text = builder_add_text(builder, name);
-    *POLICY_APPEND(&builder->compartments, struct policy_compartment) =
-        (struct policy_compartment){.name = text, .place = place};
-    *POLICY_APPEND(&builder->declared_by, uint32_t) = 0;
+    list_add(&builder->compartments, {.name = text, .place = place});
+    list_add(&builder->declared_by, 0);
     remember(builder, COMPARTMENT_NAMES, 0, text, index);
     return index;
 }
@@ -130,13 +125,12 @@ uint32_t builder_declare(struct policy_builder *builder, const char *name,
 static uint32_t add_pattern(struct policy_builder *builder, uint32_t owner, enum policy_list list,
                             uint32_t scope, const char *glob, struct policy_place place)
 {
-    *POLICY_APPEND(&builder->patterns, struct policy_pattern) =
-        (struct policy_pattern){.glob = builder_add_text(builder, glob),
-                                .list = list,
-                                .scope = scope,
-                                .owner = owner,
-                                .next = POLICY_NONE,
-                                .place = place};
+    list_add(&builder->patterns, {.glob = builder_add_text(builder, glob),
+                                  .list = list,
+                                  .scope = scope,
+                                  .owner = owner,
+                                  .next = POLICY_NONE,
+                                  .place = place});
     return builder->patterns.count - 1;
 }
 
@@ -159,8 +153,7 @@ uint32_t builder_claim(struct policy_builder *builder, uint32_t compartment, enu
 uint32_t builder_add_rule(struct policy_builder *builder, enum policy_rule_kind kind,
                           struct policy_place place)
 {
-    *POLICY_APPEND(&builder->rules, struct policy_rule) =
-        (struct policy_rule){.kind = kind, .place = place};
+    list_add(&builder->rules, {.kind = kind, .place = place});
     return builder->rules.count - 1;
 }
 
@@ -219,11 +212,11 @@ static void *writable(struct policy_table *table, struct policy_span span)
     return (char *)table + span.offset;
 }
 
-static void copy_in(struct policy_table *table, struct policy_span span,
-                    const struct policy_array *array, size_t item_size)
+static void copy_in(struct policy_table *table, struct policy_span span, const void *items,
+                    size_t size)
 {
-    if (array->count)
-        memcpy(writable(table, span), array->items, array->count * item_size);
+    if (size)
+        memcpy(writable(table, span), items, size);
 }
 
 /* Works backwards, so that each chain runs forwards and the validator can see that it ends. */
@@ -254,10 +247,14 @@ struct policy_table *builder_finish(const struct policy_builder *builder)
     struct policy_table header = lay_out(builder);
     struct policy_table *table = policy_checked(calloc(1, header.size));
     *table = header;
-    copy_in(table, table->compartments, &builder->compartments, sizeof(struct policy_compartment));
-    copy_in(table, table->rules, &builder->rules, sizeof(struct policy_rule));
-    copy_in(table, table->patterns, &builder->patterns, sizeof(struct policy_pattern));
-    copy_in(table, table->strings, &builder->strings, 1);
+    copy_in(table, table->compartments, builder->compartments.items,
+            builder->compartments.count * sizeof *builder->compartments.items);
+    copy_in(table, table->rules, builder->rules.items,
+            builder->rules.count * sizeof *builder->rules.items);
+    copy_in(table, table->patterns, builder->patterns.items,
+            builder->patterns.count * sizeof *builder->patterns.items);
+    copy_in(table, table->strings, builder->strings.items,
+            builder->strings.count * sizeof *builder->strings.items);
     build_index(table);
     return table;
 }

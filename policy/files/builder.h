@@ -6,7 +6,11 @@
 #include "policy/table.h"
 
 struct policy_builder {
-    struct policy_array compartments, rules, patterns, strings, declared_by;
+    LIST(struct policy_compartment) compartments;
+    LIST(struct policy_rule) rules;
+    LIST(struct policy_pattern) patterns;
+    byte_list strings;
+    LIST(uint32_t) declared_by;
     struct name_slot *slots; /* A hash map, so that finding a repeat takes constant time. */
     size_t slot_count, slots_used;
 };

@@ -41,7 +41,7 @@ static const struct policy_place *places_from(const struct node *node)
 {
     /* What is missing is placed at the object that lacks it. */
     const cJSON *json = node->json || !node->parent ? node->json : node->parent->json;
-    return (const struct policy_place *)node->reading->places.items + (json ? json->valueint : 0);
+    return node->reading->places.items + (json ? json->valueint : 0);
 }
 
 static struct policy_place place_of(const struct node *node)
@@ -232,15 +232,15 @@ static const char *comment_of(const struct node *node)
 {
     if (!cJSON_IsArray(node->json))
         return string_of(node);
-    struct policy_array *joined = &node->reading->scratch;
+    byte_list *joined = &node->reading->scratch;
     joined->count = 0;
     for (struct node line = first_child(node); line.json; line = next_child(line)) {
-        size_t length = strlen(string_of(&line));
+        const char *text = string_of(&line);
         if (joined->count)
-            *POLICY_APPEND(joined, char) = ' ';
-        memcpy(policy_array_add(joined, length, 1), string_of(&line), length);
+            list_add(joined, ' ');
+        bytes_add(joined, text, strlen(text));
     }
-    *POLICY_APPEND(joined, char) = '\0';
+    list_add(joined, '\0');
     return joined->items;
 }
 

@@ -34,13 +34,27 @@ void policy_check_json_allocations(void)
     cJSON_InitHooks(&(cJSON_Hooks){checked_malloc, free});
 }
 
-void *policy_array_add(struct policy_array *array, size_t count, size_t item_size)
+void *allocate_zeroed(size_t size)
 {
-    if (!array->items || array->count + count > array->capacity) {
-        array->capacity = 2 * (array->count + count) + 1;
-        array->items = policy_checked(reallocarray(array->items, array->capacity, item_size));
-    }
-    char *first = (char *)array->items + array->count * item_size;
-    array->count += count;
-    return memset(first, 0, count * item_size);
+    return policy_checked(calloc(size + 1, 1));
+}
+
+void *list_reserve(void *items, size_t *capacity, size_t needed, size_t item_size)
+{
+    if (needed <= *capacity)
+        return items;
+    *capacity = 2 * needed;
+    return policy_checked(reallocarray(items, *capacity, item_size));
+}
+
+size_t bytes_add(byte_list *list, const void *bytes, size_t size)
+{
+    size_t offset = list->count;
+    list_grow(list, size);
+    list->count += size;
+    if (size && bytes)
+        memcpy(list->items + offset, bytes, size);
+    else if (size)
+        memset(list->items + offset, 0, size);
+    return offset;
 }

@@ -12,15 +12,37 @@ char *policy_format(const char *format, ...) __attribute__((format(printf, 1, 2)
 /* Makes cJSON end the process too, where it would quietly leave an item out. */
 void policy_check_json_allocations(void);
 
+/* Never NULL, even for no bytes. */
+void *allocate_zeroed(size_t size);
+
 /* A growing array. It starts zeroed, and `items` moves as it grows. */
-struct policy_array {
-    void *items;
-    size_t count, capacity;
-};
+#define LIST(type)                                                                                 \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
 
-/* Adds `count` zeroed items and returns the first. */
-void *policy_array_add(struct policy_array *array, size_t count, size_t item_size);
+typedef LIST(char) byte_list;
 
-#define POLICY_APPEND(array, type) ((type *)policy_array_add(array, 1, sizeof(type)))
+void *list_reserve(void *items, size_t *capacity, size_t needed, size_t item_size);
+
+/* Makes room for `extra` more items, and leaves the count alone. */
+#define list_grow(list, extra)                                                                     \
+    ((list)->items = list_reserve((list)->items, &(list)->capacity, (list)->count + (extra),       \
+                                  sizeof(__typeof__(*(list)->items))))
+
+#define list_add(list, ...)                                                                        \
+    do {                                                                                           \
+        __typeof__(*(list)->items) added = __VA_ARGS__;                                            \
+        list_grow(list, 1);                                                                        \
+        (list)->items[(list)->count++] = added;                                                    \
+    } while (0)
+
+#define list_each(item, list)                                                                      \
+    for (__typeof__ (&*(list)->items)(item) = (list)->items;                                       \
+         (item) != (list)->items + (list)->count; (item)++)
+
+/* Adds `size` bytes, which are zeros if `bytes` is NULL. Returns their offset. */
+size_t bytes_add(byte_list *list, const void *bytes, size_t size);
 
 #endif

@@ -100,8 +100,9 @@ static void load_file(struct reading *reading, const char *path)
 {
     FILE *file = fopen(path, "rbe");
     while (file && reading->bytes.count <= POLICY_MAX_BYTES && !feof(file) && !ferror(file)) {
-        char *chunk = policy_array_add(&reading->bytes, READ_CHUNK, 1);
-        reading->bytes.count -= READ_CHUNK - fread(chunk, 1, READ_CHUNK, file);
+        list_grow(&reading->bytes, READ_CHUNK);
+        reading->bytes.count +=
+            fread(reading->bytes.items + reading->bytes.count, 1, READ_CHUNK, file);
     }
     if (!file || ferror(file))
         reading->error = policy_format("%s: cannot read the policy: %s", path, strerror(errno));
@@ -136,12 +137,12 @@ static void load_source(struct reading *reading, const struct policy_source *sou
         reading_fail(reading, start_of_file(reading),
                      policy_format("the policies are too large together"));
     if (source->text)
-        memcpy(policy_array_add(&reading->bytes, length, 1), source->text, length);
-    const char *end = policy_array_add(&reading->bytes, 1, 1);
+        bytes_add(&reading->bytes, source->text, length);
+    list_add(&reading->bytes, '\0');
     reading->text = reading->bytes.items;
     if (strncmp(reading->text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         reading->text += strlen(BYTE_ORDER_MARK);
-    check_encoding(reading, end);
+    check_encoding(reading, reading->bytes.items + length);
 }
 
 static void read_source(struct reading *reading, const struct policy_source *source)

@@ -9,19 +9,19 @@
 /* It owns all that a reader allocates, so that a mistake can simply jump out. */
 struct reading {
     struct policy_builder builder;
-    struct policy_array text_files; /* The policy_text name of each `Version 1` source. */
+    LIST(policy_text) text_files; /* The policy_text name of each `Version 1` source. */
     jmp_buf on_mistake;
     char *error;
 
     /* The current source. */
     uint32_t source_number; /* From 1. */
     policy_text file;
-    struct policy_array bytes;
+    byte_list bytes;
     char *text; /* In `bytes`, past any byte-order mark; NUL-terminated. */
     struct cJSON *json;
-    struct policy_array places;  /* Of each JSON key and value, in order. */
-    struct policy_array scratch; /* A string under construction. */
-    const char *counted_to;      /* reading_place has counted lines and columns this far. */
+    LIST(struct policy_place) places; /* Of each JSON key and value, in order. */
+    byte_list scratch;                /* A string under construction. */
+    const char *counted_to;           /* reading_place has counted lines and columns this far. */
     struct policy_place counted_place;
 };
 
@@ -41,7 +41,10 @@ const char *reading_unseen_mistake(const char *name);
 char *reading_describe_repeat(const struct reading *reading, uint32_t earlier,
                               uint32_t compartment);
 
-/* Sets `json`, and gives each item the index of its place as `valueint`; its key's comes before. */
+/*
+ * Sets `json` and `places`. Each item's `valueint` becomes the index of its value in `places`; a
+ * member's key is at the index before.
+ */
 void parse_json(struct reading *reading);
 
 void read_json_policy(struct reading *reading);

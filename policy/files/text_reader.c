@@ -73,13 +73,13 @@ static const char *item_of(const struct parser *parser)
 /* A glob that matches `name` alone. It lasts until the next call. */
 static const char *as_glob(const struct parser *parser, const char *name)
 {
-    struct policy_array *glob = &parser->reading->scratch;
+    byte_list *glob = &parser->reading->scratch;
     for (glob->count = 0; *name; name++) {
         if (strchr("*?[\\", *name))
-            *POLICY_APPEND(glob, char) = '\\';
-        *POLICY_APPEND(glob, char) = *name;
+            list_add(glob, '\\');
+        list_add(glob, *name);
     }
-    *POLICY_APPEND(glob, char) = '\0';
+    list_add(glob, '\0');
     return glob->items;
 }
 
@@ -106,10 +106,9 @@ static const char *compartment_glob(const struct parser *parser, const char *nam
 
 static bool is_from_text_policy(const struct parser *parser, uint32_t pattern)
 {
-    const struct policy_array *files = &parser->reading->text_files;
     policy_text file = builder_pattern(parser->builder, pattern)->place.file;
-    for (size_t i = 0; i < files->count; i++)
-        if (((const policy_text *)files->items)[i] == file)
+    for (size_t i = 0; i < parser->reading->text_files.count; i++)
+        if (parser->reading->text_files.items[i] == file)
             return true;
     return false;
 }
@@ -206,7 +205,7 @@ static void read_stanza(struct parser *parser)
 
 void read_text_policy(struct reading *reading)
 {
-    *POLICY_APPEND(&reading->text_files, policy_text) = reading->file;
+    list_add(&reading->text_files, reading->file);
     struct parser parser = {reading, &reading->builder, .rest = reading->text};
     advance(&parser);
     const char *version = argument_of(&parser, "Version");

@@ -12,5 +12,6 @@ expect_failure 'larger than 16 MiB' ./canonical <(yes ' ')
 repeat() { printf '%*s' "$2" '' | tr ' ' "$1"; }
 refuses "$(repeat '[' 32)$(repeat ']' 32)" 1:1 'expected object'
 refuses "$(repeat '[' 33)$(repeat ']' 33)" 1:33 'nested more than 32 levels'
+refuses "$(repeat '[' 100000)" 1:33 'nested more than 32 levels'
 echo "{\"comment\": \"$(repeat '[' 99)\"}" >brackets.json
 ./canonical brackets.json

@@ -97,7 +97,7 @@ static void drop_repeated(cJSON *rules)
  */
 static char *lay_out(const char *compact)
 {
-    LIST(char) text = {0};
+    byte_list text = {0};
     int depth = 0;
     bool is_quoted = false;
     for (const char *at = compact; *at; at++) {

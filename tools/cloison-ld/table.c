@@ -10,23 +10,16 @@
 struct builder {
     struct table *table;
     const struct image *image;
-    LIST(char) strings;
+    byte_list strings;
     struct name_map offsets; /* Of the strings, plus one. */
 };
-
-#define APPEND(list, bytes, size)                                                                  \
-    do {                                                                                           \
-        list_grow(list, size);                                                                     \
-        memcpy((list)->items + (list)->count, bytes, size);                                        \
-        (list)->count += (size);                                                                   \
-    } while (0)
 
 static uint32_t add_string(struct builder *builder, const char *text)
 {
     void **slot = name_slot(&builder->offsets, text);
     if (!*slot) {
         *slot = (void *)(builder->strings.count + 1);
-        APPEND(&builder->strings, text, strlen(text) + 1);
+        bytes_add(&builder->strings, text, strlen(text) + 1);
     }
     return (uint32_t)((uintptr_t)*slot - 1);
 }
@@ -40,7 +33,7 @@ static struct embed_span start_span(struct table *table)
 
 static void add_row(struct table *table, struct embed_span *span, const void *row, size_t size)
 {
-    APPEND(&table->bytes, row, size);
+    bytes_add(&table->bytes, row, size);
     span->count++;
 }
 
@@ -149,7 +142,7 @@ void table_build(struct table *table, const struct image *image)
     *table = (struct table){0};
     struct builder builder = {.table = table, .image = image};
     struct embed_header header = {.version = EMBED_VERSION};
-    APPEND(&table->bytes, &header, sizeof header);
+    bytes_add(&table->bytes, &header, sizeof header);
     header.compartments = add_compartments(&builder);
     header.ranges = add_ranges(&builder);
     header.functions = add_functions(&builder);
@@ -157,7 +150,7 @@ void table_build(struct table *table, const struct image *image)
     header.policy = add_string(&builder, policy_to_json(image->link->policy));
     header.strings = start_span(table);
     header.strings.count = (uint32_t)builder.strings.count;
-    APPEND(&table->bytes, builder.strings.items, builder.strings.count);
+    bytes_add(&table->bytes, builder.strings.items, builder.strings.count);
     start_span(table);
     memcpy(table->bytes.items, &header, sizeof header);
     table->head_size = header.references.offset;

@@ -14,7 +14,7 @@ struct table_address {
 };
 
 struct table {
-    LIST(char) bytes;
+    byte_list bytes;
     size_t head_size; /* The script spells out this much, which holds every address. */
     LIST(struct table_address) addresses;
 };

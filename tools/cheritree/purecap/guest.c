@@ -26,7 +26,7 @@ struct capability guest_capability(const struct guest *guest, uint64_t address)
 
 static const char *text_at(const struct guest *guest, uint64_t address)
 {
-    LIST(char) text = {0};
+    byte_list text = {0};
     do {
         list_add(&text, '\0');
         guest_bytes(guest, address++, list_end(&text) - 1, 1);

@@ -22,11 +22,7 @@
 
 uint32_t add_string(struct draft *draft, const char *text)
 {
-    size_t offset = draft->strings.count, size = strlen(text) + 1;
-    list_grow(&draft->strings, size);
-    memcpy(draft->strings.items + offset, text, size);
-    draft->strings.count += size;
-    return (uint32_t)offset;
+    return (uint32_t)bytes_add(&draft->strings, text, strlen(text) + 1);
 }
 
 void add_rows(struct draft *draft, enum plan_table table, const void *rows, size_t count,
@@ -36,10 +32,7 @@ void add_rows(struct draft *draft, enum plan_table table, const void *rows, size
         list_add(&draft->tables, 0);
     draft->plan.tables[table].offset = (uint32_t)draft->tables.count;
     draft->plan.tables[table].count = (uint32_t)count;
-    list_grow(&draft->tables, count * row_size);
-    if (count)
-        memcpy(draft->tables.items + draft->tables.count, rows, count * row_size);
-    draft->tables.count += count * row_size;
+    bytes_add(&draft->tables, rows, count * row_size);
 }
 
 /* Objects that the built-in policy groups get one tag, so their gates can be used as they are. */

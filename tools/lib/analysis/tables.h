@@ -7,8 +7,8 @@
 struct draft {
     struct plan plan; /* All but the key and the file offsets. */
     struct rewrite rewrite;
-    LIST(char) tables;
-    LIST(char) strings;
+    byte_list tables;
+    byte_list strings;
 };
 
 void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks_every_syscall);

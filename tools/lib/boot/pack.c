@@ -51,19 +51,13 @@ struct image image_read(const char *path)
     return (struct image){bytes, status.st_size};
 }
 
-static uint64_t append(struct policy_array *buffer, const void *bytes, size_t size)
+static uint64_t append_aligned(byte_list *buffer, const void *bytes, size_t size)
 {
-    memcpy(policy_array_add(buffer, size, 1), bytes, size);
-    return buffer->count - size;
+    bytes_add(buffer, NULL, -buffer->count % BUNDLE_ALIGNMENT);
+    return bytes_add(buffer, bytes, size);
 }
 
-static uint64_t append_aligned(struct policy_array *buffer, const void *bytes, size_t size)
-{
-    policy_array_add(buffer, -buffer->count % BUNDLE_ALIGNMENT, 1);
-    return append(buffer, bytes, size);
-}
-
-static uint64_t append_text(struct policy_array *buffer, const char *text)
+static uint64_t append_text(byte_list *buffer, const char *text)
 {
     return append_aligned(buffer, text, strlen(text) + 1);
 }
@@ -72,8 +66,8 @@ struct image image_with_segment(struct image image, uint64_t address, struct ima
 {
     Elf64_Ehdr header;
     memcpy(&header, image.bytes, sizeof header);
-    struct policy_array buffer = {0};
-    append(&buffer, image.bytes, image.size);
+    byte_list buffer = {0};
+    bytes_add(&buffer, image.bytes, image.size);
     Elf64_Phdr segment = {.p_type = PT_LOAD,
                           .p_flags = PF_R,
                           .p_offset = append_aligned(&buffer, contents.bytes, contents.size),
@@ -83,7 +77,7 @@ struct image image_with_segment(struct image image, uint64_t address, struct ima
                           .p_memsz = contents.size};
     header.e_phoff =
         append_aligned(&buffer, image.bytes + header.e_phoff, header.e_phnum++ * sizeof segment);
-    append(&buffer, &segment, sizeof segment);
+    bytes_add(&buffer, &segment, sizeof segment);
     memcpy(buffer.items, &header, sizeof header);
     return (struct image){buffer.items, buffer.count};
 }
@@ -108,8 +102,8 @@ static struct image make_bundle(const struct packing *packing)
                             .flags = packing->flags,
                             .colors = packing->flags & BUNDLE_COLORED_HEAP ? color_count() : 0,
                             .file_count = packing->objects.count};
-    struct policy_array buffer = {0};
-    policy_array_add(&buffer, sizeof header + header.file_count * sizeof *header.files, 1);
+    byte_list buffer = {0};
+    bytes_add(&buffer, NULL, sizeof header + header.file_count * sizeof *header.files);
     for (size_t i = 0; i < header.file_count; i++) {
         const struct elf_object *object = &packing->objects.items[i];
         if (buffer.count + object->file_size > BUNDLE_MAX_BYTES)
@@ -128,7 +122,7 @@ static struct image make_bundle(const struct packing *packing)
     }
     header.arguments = append_aligned(&buffer, "", 0);
     for (char *const *word = packing->arguments; *word; word++, header.argument_count++)
-        append(&buffer, *word, strlen(*word) + 1);
+        bytes_add(&buffer, *word, strlen(*word) + 1);
     header.size = append_aligned(&buffer, "", 0);
     if (header.size > BUNDLE_MAX_BYTES)
         refuse("the files, policies and arguments exceed the %d MiB that the machine has for them",
