@@ -8,6 +8,7 @@
 
 #include "policy/files/memory.h"
 #include "tools/cloison-ld/report.h"
+#include "tools/lib/input.h"
 
 static const char *const scratch_names[SCRATCH_FILE_COUNT] = {
     "arguments", "stdout",       "stderr",  SCRATCH_PLAIN_NAME,
@@ -56,19 +57,13 @@ const char *scratch_path(enum scratch_file file)
 
 char *read_text(const char *path)
 {
-    FILE *file = fopen(path, "re");
-    char *text = NULL;
-    size_t capacity = 0;
-    ssize_t length = file ? getdelim(&text, &capacity, '\0', file) : -1;
-    if (!file || ferror(file))
+    char *text;
+    enum text_problem problem = read_text_file(path, &text);
+    if (problem == TEXT_UNREADABLE)
         fatal("cannot read %s: %s", path, strerror(errno));
-    fclose(file);
-    if (length > 0 && text[length - 1] == '\0')
+    if (problem == TEXT_HOLDS_NUL)
         fatal("%s holds a NUL byte; save it as UTF-8 text", path);
-    if (length > 0)
-        return text;
-    free(text);
-    return policy_format("%s", "");
+    return text;
 }
 
 FILE *start_writing(const char *path)

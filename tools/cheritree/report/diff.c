@@ -8,6 +8,7 @@
 #include "policy/files/memory.h"
 #include "tools/cheritree/report/output.h"
 #include "tools/cheritree/report/report.h"
+#include "tools/lib/input.h"
 
 #define MOST_NAMES 8
 
@@ -25,17 +26,14 @@ typedef LIST(struct row) row_list;
 
 static cJSON *parse(const char *path)
 {
-    FILE *file = fopen(path, "re");
-    char *text = NULL;
-    size_t capacity = 0;
-    ssize_t length = file ? getdelim(&text, &capacity, '\0', file) : -1;
-    if (!file || ferror(file))
+    char *text;
+    enum text_problem problem = read_text_file(path, &text);
+    if (problem == TEXT_UNREADABLE)
         refuse("cannot read %s: %s", path, strerror(errno));
-    fclose(file);
-    if (length <= 0)
-        refuse("%s: it is empty", path);
-    if (!text[length - 1])
+    if (problem == TEXT_HOLDS_NUL)
         refuse("%s: it holds a NUL byte, so it is not UTF-8 text", path);
+    if (!*text)
+        refuse("%s: it is empty", path);
     const char *stop = text;
     cJSON *json = cJSON_ParseWithOpts(text, &stop, true);
     if (!json) {
