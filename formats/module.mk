@@ -1,4 +1,6 @@
 # The reader of the table that cloison-ld embeds. It needs -lelf.
 EMBED_READER_SOURCES := formats/embed/reader.c
+# The reader of the dynamic section, which needs no library.
+DYNAMIC_READER_SOURCES := formats/dynamic.c
 # The reader of pure-capability ELF files, which needs no library.
-PURECAP_READER_SOURCES := $(wildcard formats/purecap/*.c)
+PURECAP_READER_SOURCES := $(wildcard formats/purecap/*.c) $(DYNAMIC_READER_SOURCES)

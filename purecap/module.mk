@@ -7,7 +7,8 @@ CHERI_TARGETS := $(shell command -v $(LLD) >/dev/null && $(CLANG) -print-targets
 	sed -n 's/^ *aarch64 .*/morello/p; s/^ *riscv64 .*/riscv/p')
 CHERI_LEFT_OUT := $(filter-out $(CHERI_TARGETS),morello riscv)
 
-PURECAP_SOURCES := $(wildcard rtld/purecap/*.c formats/purecap/elf_*.c) base/text.c base/string.c \
+PURECAP_SOURCES := $(wildcard rtld/purecap/*.c formats/purecap/elf_*.c) $(DYNAMIC_READER_SOURCES) \
+	base/text.c base/string.c \
 	policy/denial.c $(POLICY_QUERY_SOURCES)
 # The host's headers give the constants of ELF, and the numbers of errors.
 PURECAP_FLAGS := -std=gnu11 -O2 -g -Wall -Wextra $(WERROR) -ffreestanding -fno-stack-protector -fno-pic \

@@ -20,20 +20,6 @@ const void *elf_at(const struct elf_file *file, uint64_t address, uint64_t size,
     return NULL;
 }
 
-const Elf64_Dyn *elf_tag(const struct elf_file *file, int64_t tag, size_t skip)
-{
-    for (size_t i = 0; i < file->dynamic_count; i++)
-        if (file->dynamic[i].d_tag == tag && skip-- == 0)
-            return &file->dynamic[i];
-    return NULL;
-}
-
-uint64_t elf_value(const struct elf_file *file, int64_t tag)
-{
-    const Elf64_Dyn *entry = elf_tag(file, tag, 0);
-    return entry ? entry->d_un.d_val : 0;
-}
-
 const char *elf_tag_text(const struct elf_file *file, int64_t tag, size_t skip)
 {
     const Elf64_Dyn *entry = elf_tag(file, tag, skip);
@@ -112,11 +98,10 @@ static const char *read_dynamic(struct elf_file *file)
         const Elf64_Phdr *segment = &file->segments[i];
         if (segment->p_type != PT_DYNAMIC)
             continue;
-        file->dynamic = elf_at(file, segment->p_vaddr, segment->p_filesz, 8);
-        size_t room = file->dynamic ? segment->p_filesz / sizeof(Elf64_Dyn) : 0;
-        while (file->dynamic_count < room && file->dynamic[file->dynamic_count].d_tag != DT_NULL)
-            file->dynamic_count++;
-        return file->dynamic_count < room ? NULL : "its dynamic section is damaged";
+        const Elf64_Dyn *entries = elf_at(file, segment->p_vaddr, segment->p_filesz, 8);
+        file->dynamic = dynamic_section_in(entries, segment->p_filesz);
+        bool has_end = entries && file->dynamic.count < segment->p_filesz / sizeof *entries;
+        return has_end ? NULL : "its dynamic section is damaged";
     }
     return "it is not dynamically linked";
 }
@@ -127,8 +112,8 @@ static const char *read_strings(struct elf_file *file)
     if (!elf_make_strings(&file->symbols.strings, elf_at(file, elf_value(file, DT_STRTAB), size, 1),
                           size))
         return "its string table is damaged";
-    for (size_t i = 0; i < file->dynamic_count; i++) {
-        const Elf64_Dyn *entry = &file->dynamic[i];
+    for (size_t i = 0; i < file->dynamic.count; i++) {
+        const Elf64_Dyn *entry = &file->dynamic.entries[i];
         if ((entry->d_tag == DT_NEEDED || entry->d_tag == DT_SONAME) && entry->d_un.d_val >= size)
             return "a library's name lies outside its string table";
         if (entry->d_tag == DT_REL || entry->d_tag == DT_RELR)

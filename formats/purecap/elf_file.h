@@ -10,6 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "formats/dynamic.h"
 #include "formats/purecap/elf_abi.h"
 
 #define ELF_LARGEST_IMAGE (1UL << 30)
@@ -58,8 +59,8 @@ struct elf_file {
     size_t size;
     const Elf64_Ehdr *header;
     const Elf64_Phdr *segments;
-    const Elf64_Dyn *dynamic;
-    size_t segment_count, dynamic_count;
+    size_t segment_count;
+    struct dynamic_section dynamic;
     uint64_t image_size; /* Every loaded segment, and every compartment, lies below this. */
     struct elf_strings compartment_names;
     struct elf_symbols symbols;
@@ -74,10 +75,16 @@ const char *elf_open(struct elf_file *file, const void *bytes, size_t size,
 /* The file's bytes that are loaded at `address`; NULL unless they all are, and are so aligned. */
 const void *elf_at(const struct elf_file *file, uint64_t address, uint64_t size, size_t alignment);
 
-/* The dynamic entry with that tag after `skip` others with it, or NULL. */
-const Elf64_Dyn *elf_tag(const struct elf_file *file, int64_t tag, size_t skip);
-/* The value of the first; 0 if there is none. */
-uint64_t elf_value(const struct elf_file *file, int64_t tag);
+static inline const Elf64_Dyn *elf_tag(const struct elf_file *file, int64_t tag, size_t skip)
+{
+    return dynamic_entry(&file->dynamic, tag, skip);
+}
+
+static inline uint64_t elf_value(const struct elf_file *file, int64_t tag)
+{
+    return dynamic_value(&file->dynamic, tag);
+}
+
 /* The text of DT_NEEDED or DT_SONAME, or NULL after the last. */
 const char *elf_tag_text(const struct elf_file *file, int64_t tag, size_t skip);
 
@@ -98,7 +105,7 @@ static inline bool elf_is_function(const Elf64_Sym *symbol)
            ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC;
 }
 
-/* For elf_open: finds the symbol tables, as elf_open does everything else. */
+/* These three are steps and helpers of elf_open, shared between the reader's files. */
 const char *elf_read_symbols(struct elf_file *file);
 const void *elf_at_offset(const struct elf_file *file, uint64_t offset, uint64_t size,
                           size_t alignment);

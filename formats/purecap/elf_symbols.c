@@ -1,41 +1,13 @@
 #include "formats/purecap/elf_file.h"
 
-#define VERSION_HIDDEN 0x8000
-
-struct gnu_hash {
-    uint32_t bucket_count, first_symbol, filter_words, filter_shift;
-};
-
-/* The last chain ends at the last symbol. Returns 0 for a damaged table. */
-static size_t count_by_gnu_hash(const struct elf_file *file, uint64_t address)
+static const void *words_at(const void *file, uint64_t address, uint64_t size)
 {
-    const struct gnu_hash *header = elf_at(file, address, sizeof *header, 4);
-    if (!header)
-        return 0;
-    address += sizeof *header + header->filter_words * sizeof(uint64_t);
-    const uint32_t *buckets = elf_at(file, address, header->bucket_count * sizeof *buckets, 4);
-    if (!buckets)
-        return 0;
-    size_t last = 0;
-    for (uint32_t i = 0; i < header->bucket_count; i++)
-        last = buckets[i] > last ? buckets[i] : last;
-    if (last < header->first_symbol)
-        return header->first_symbol;
-    address += (header->bucket_count + last - header->first_symbol) * sizeof *buckets;
-    for (const uint32_t *link; (link = elf_at(file, address, sizeof *link, 4));
-         address += 4, last++)
-        if (*link & 1)
-            return last + 1;
-    return 0;
+    return elf_at(file, address, size, 4);
 }
 
-static size_t count_symbols(const struct elf_file *file)
+static struct dynamic_reader reader_of(const struct elf_file *file)
 {
-    if (!elf_tag(file, DT_HASH, 0))
-        return elf_tag(file, DT_GNU_HASH, 0) ? count_by_gnu_hash(file, elf_value(file, DT_GNU_HASH))
-                                             : 0;
-    const uint32_t *counts = elf_at(file, elf_value(file, DT_HASH), 2 * sizeof *counts, 4);
-    return counts ? counts[1] : 0;
+    return (struct dynamic_reader){&file->dynamic, file, words_at};
 }
 
 static bool has_sound_names(const struct elf_symbols *symbols)
@@ -72,7 +44,9 @@ static bool read_all_symbols(struct elf_file *file)
 const char *elf_read_symbols(struct elf_file *file)
 {
     struct elf_symbols *symbols = &file->symbols;
-    symbols->count = count_symbols(file);
+    struct dynamic_reader reader = reader_of(file);
+    symbols->count =
+        dynamic_symbol_count(&reader, elf_tag(file, DT_HASH, 0) ? DT_HASH : DT_GNU_HASH);
     if (symbols->count == 0)
         return "its symbol hash table is missing or damaged";
     symbols->items =
@@ -90,44 +64,19 @@ const char *elf_read_symbols(struct elf_file *file)
     return read_all_symbols(file) ? NULL : "its sections are damaged";
 }
 
-static const char *version_text(const struct elf_file *file, uint32_t offset)
-{
-    return offset < file->symbols.strings.size ? file->symbols.strings.bytes + offset : NULL;
-}
-
-static const char *defined_version(const struct elf_file *file, unsigned number)
-{
-    uint64_t address = elf_value(file, DT_VERDEF);
-    for (const Elf64_Verdef *entry; address && (entry = elf_at(file, address, sizeof *entry, 4));
-         address = entry->vd_next ? address + entry->vd_next : 0) {
-        const Elf64_Verdaux *name = elf_at(file, address + entry->vd_aux, sizeof *name, 4);
-        if (name && entry->vd_ndx == number)
-            return version_text(file, name->vda_name);
-    }
-    return NULL;
-}
-
-static const char *needed_version(const struct elf_file *file, unsigned number)
-{
-    uint64_t address = elf_value(file, DT_VERNEED);
-    for (const Elf64_Verneed *entry; address && (entry = elf_at(file, address, sizeof *entry, 4));
-         address = entry->vn_next ? address + entry->vn_next : 0) {
-        uint64_t at = address + entry->vn_aux;
-        for (const Elf64_Vernaux *need; at && (need = elf_at(file, at, sizeof *need, 4));
-             at = need->vna_next ? at + need->vna_next : 0)
-            if (need->vna_other == number)
-                return version_text(file, need->vna_name);
-    }
-    return NULL;
-}
-
 const char *elf_symbol_version(const struct elf_file *file, size_t index)
 {
     unsigned number = file->versions ? file->versions[index] & ~VERSION_HIDDEN : 0;
     if (number <= VER_NDX_GLOBAL)
         return NULL;
-    return file->symbols.items[index].st_shndx == SHN_UNDEF ? needed_version(file, number)
-                                                            : defined_version(file, number);
+    const struct elf_strings *strings = &file->symbols.strings;
+    struct dynamic_reader reader = reader_of(file);
+    bool is_needed = file->symbols.items[index].st_shndx == SHN_UNDEF;
+    struct version_walk walk = {.tag = is_needed ? DT_VERNEED : DT_VERDEF};
+    for (struct symbol_version version; dynamic_next_version(&reader, &walk, &version);)
+        if (version.number == number)
+            return version.name < strings->size ? strings->bytes + version.name : NULL;
+    return NULL;
 }
 
 bool elf_is_old_version(const struct elf_file *file, size_t index)

@@ -30,7 +30,8 @@ static const Elf64_Shdr *section_named(const char *name)
 static void set_tag(int64_t tag, uint64_t value)
 {
     const Elf64_Dyn *entry = elf_tag(&file, tag, 0);
-    *(Elf64_Dyn *)(entry ? entry : &file.dynamic[file.dynamic_count++]) = (Elf64_Dyn){tag, {value}};
+    *(Elf64_Dyn *)(entry ? entry : &file.dynamic.entries[file.dynamic.count++]) =
+        (Elf64_Dyn){tag, {value}};
 }
 
 static const Elf64_Sym *symbol_at(uint64_t address)
@@ -135,9 +136,9 @@ static void add_name_tags(void)
     const Elf64_Shdr *names = section_named(".c18nstrtab");
     if (!names)
         return;
-    file.dynamic = (const void *)(file.bytes + section_named(".dynamic")->sh_offset);
-    while (file.dynamic[file.dynamic_count].d_tag != DT_NULL)
-        file.dynamic_count++;
+    const Elf64_Shdr *dynamic = section_named(".dynamic");
+    file.dynamic =
+        dynamic_section_in((const void *)(file.bytes + dynamic->sh_offset), dynamic->sh_size);
     set_tag(DT_C18N_STRTAB, names->sh_addr);
     set_tag(DT_C18N_STRTABSZ, names->sh_size);
 }

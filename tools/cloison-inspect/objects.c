@@ -76,7 +76,8 @@ static bool is_plain_static(int fd)
 static bool is_static(const struct elf_object *program)
 {
     return !object_segment(program, PT_DYNAMIC) ||
-           (!object_segment(program, PT_INTERP) && (dynamic_value(program, DT_FLAGS_1) & DF_1_PIE));
+           (!object_segment(program, PT_INTERP) &&
+            (dynamic_value(&program->dynamic, DT_FLAGS_1) & DF_1_PIE));
 }
 
 static struct object *adopt(struct model *model, const struct elf_object *file, const char *path)
@@ -114,7 +115,7 @@ static struct object *add_object(struct model *model, const char *path)
 static void admit(const struct elf_object *program)
 {
     /* The loader runs these even when it only lists. */
-    if (dynamic_value(program, DT_AUDIT) || dynamic_value(program, DT_DEPAUDIT))
+    if (dynamic_value(&program->dynamic, DT_AUDIT) || dynamic_value(&program->dynamic, DT_DEPAUDIT))
         refuse("%s: cannot be checked without running its code: it names an audit module",
                program->path);
     const Elf64_Phdr *segment = object_segment(program, PT_INTERP);

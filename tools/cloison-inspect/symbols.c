@@ -3,62 +3,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define VERSION_HIDDEN 0x8000
 #define VERSION_INDEX 0x7fff
 #define OLDEST_VERSION 2
 
-uint64_t dynamic_value(const struct elf_object *elf, int64_t tag)
+static void read_version_names(const struct elf_object *elf, int64_t tag, const char **names)
 {
-    const Elf64_Phdr *segment = object_segment(elf, PT_DYNAMIC);
-    const Elf64_Dyn *entries = object_table(elf, segment->p_vaddr, segment->p_filesz);
-    for (size_t i = 0; i < segment->p_filesz / sizeof *entries && entries[i].d_tag != DT_NULL; i++)
-        if (entries[i].d_tag == tag)
-            return entries[i].d_un.d_val;
-    return 0;
-}
-
-static const char *dynamic_string(const struct elf_object *elf, uint64_t offset)
-{
-    uint64_t size = dynamic_value(elf, DT_STRSZ);
-    const char *strings = object_table(elf, dynamic_value(elf, DT_STRTAB), size);
-    if (offset >= size || !memchr(strings + offset, '\0', size - offset))
-        object_reject(elf, "a version's name lies outside its string table");
-    return strings + offset;
-}
-
-static void read_defined_versions(const struct elf_object *elf, const char **names)
-{
-    for (uint64_t at = dynamic_value(elf, DT_VERDEF); at;) {
-        const Elf64_Verdef *version = object_table(elf, at, sizeof *version);
-        const Elf64_Verdaux *name = object_table(elf, at + version->vd_aux, sizeof *name);
-        if (!(version->vd_flags & VER_FLG_BASE))
-            names[version->vd_ndx & VERSION_INDEX] = dynamic_string(elf, name->vda_name);
-        at = version->vd_next ? at + version->vd_next : 0;
-    }
-}
-
-static void read_needed_versions(const struct elf_object *elf, const char **names)
-{
-    for (uint64_t at = dynamic_value(elf, DT_VERNEED); at;) {
-        const Elf64_Verneed *library = object_table(elf, at, sizeof *library);
-        for (uint64_t inner = at + library->vn_aux; inner;) {
-            const Elf64_Vernaux *version = object_table(elf, inner, sizeof *version);
-            names[version->vna_other & VERSION_INDEX] = dynamic_string(elf, version->vna_name);
-            inner = version->vna_next ? inner + version->vna_next : 0;
-        }
-        at = library->vn_next ? at + library->vn_next : 0;
-    }
+    struct dynamic_reader reader = object_dynamic_reader(elf);
+    struct version_walk walk = {.tag = tag};
+    for (struct symbol_version version; dynamic_next_version(&reader, &walk, &version);)
+        if (!version.is_base)
+            names[version.number & VERSION_INDEX] = object_dynamic_string(elf, version.name);
 }
 
 static void read_versions(struct object *object)
 {
     const struct elf_object *elf = &object->elf;
-    uint64_t address = dynamic_value(elf, DT_VERSYM);
+    uint64_t address = dynamic_value(&elf->dynamic, DT_VERSYM);
     if (!address)
         return;
     const char **names = allocate_zeroed((VERSION_INDEX + 1) * sizeof *names);
-    read_defined_versions(elf, names);
-    read_needed_versions(elf, names);
+    read_version_names(elf, DT_VERDEF, names);
+    read_version_names(elf, DT_VERNEED, names);
     size_t count = elf->dynamic_symbols.count;
     const Elf64_Versym *versions = object_table(elf, address, count * sizeof *versions);
     for (size_t i = 0; i < count; i++) {
@@ -83,7 +48,8 @@ void read_bindings(struct object *object)
     size_t count = elf->dynamic_symbols.count;
     if (!count)
         return;
-    const Elf64_Sym *raw = object_table(elf, dynamic_value(elf, DT_SYMTAB), count * sizeof *raw);
+    const Elf64_Sym *raw =
+        object_table(elf, dynamic_value(&elf->dynamic, DT_SYMTAB), count * sizeof *raw);
     object->bindings = allocate_zeroed(count * sizeof *object->bindings);
     for (size_t i = 0; i < count; i++) {
         const struct symbol *symbol = &elf->dynamic_symbols.items[i];

@@ -22,9 +22,6 @@ struct definition {
     const struct symbol *symbol;
 };
 
-/* The value of an entry of the dynamic section, or 0. */
-uint64_t dynamic_value(const struct elf_object *elf, int64_t tag);
-
 void read_bindings(struct object *object);
 const struct binding *binding_of(const struct object *object, const struct symbol *symbol);
 

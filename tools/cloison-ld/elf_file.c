@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "formats/dynamic.h"
 #include "policy/files/memory.h"
 #include "tools/cloison-ld/names.h"
 #include "tools/cloison-ld/report.h"
@@ -100,15 +101,15 @@ static void read_symbols(struct elf_file *file, uint32_t type, symbol_list *symb
 
 static void read_dynamic(struct elf_file *file)
 {
-    const struct elf_section *dynamic = section_of_type(file, SHT_DYNAMIC);
-    Elf_Data *data = dynamic ? (Elf_Data *)elf_file_data(file, dynamic) : NULL;
-    GElf_Dyn entry;
-    for (int i = 0; data && gelf_getdyn(data, i, &entry); i++) {
-        if (entry.d_tag == DT_SONAME)
-            file->soname = elf_strptr(file->elf, dynamic->header.sh_link, entry.d_un.d_val);
-        if (entry.d_tag == DT_FLAGS_1)
-            file->is_pie = entry.d_un.d_val & DF_1_PIE;
-    }
+    const struct elf_section *section = section_of_type(file, SHT_DYNAMIC);
+    if (!section)
+        return;
+    const Elf_Data *data = elf_file_data(file, section);
+    struct dynamic_section dynamic = dynamic_section_in(data->d_buf, data->d_size);
+    const Elf64_Dyn *soname; /* The last counts, as it does for the loader. */
+    for (size_t i = 0; (soname = dynamic_entry(&dynamic, DT_SONAME, i)); i++)
+        file->soname = elf_strptr(file->elf, section->header.sh_link, soname->d_un.d_val);
+    file->is_pie = dynamic_value(&dynamic, DT_FLAGS_1) & DF_1_PIE;
 }
 
 bool elf_file_has_interpreter(const struct elf_file *file)

@@ -11,68 +11,50 @@ enum {
     TAG_RELR = 36,
 };
 
-struct dynamic {
-    struct elf_object *object;
-    const Elf64_Dyn *entries;
-    size_t count;
-    const char *strings;
-    size_t strings_size;
-};
-
-static uint64_t value_of(const struct dynamic *dynamic, int64_t tag)
+const char *object_dynamic_string(const struct elf_object *object, uint64_t offset)
 {
-    for (size_t i = 0; i < dynamic->count; i++)
-        if (dynamic->entries[i].d_tag == tag)
-            return dynamic->entries[i].d_un.d_val;
-    return 0;
+    if (offset >= object->strings_size ||
+        !memchr(object->strings + offset, '\0', object->strings_size - offset))
+        object_reject(object, "a name lies outside its string table");
+    return object->strings + offset;
 }
 
-static const char *string_at(const struct dynamic *dynamic, uint64_t offset)
+static const void *table_at(const void *object, uint64_t link_address, uint64_t size)
 {
-    if (offset >= dynamic->strings_size ||
-        !memchr(dynamic->strings + offset, '\0', dynamic->strings_size - offset))
-        object_reject(dynamic->object, "a name lies outside its string table");
-    return dynamic->strings + offset;
+    return object_table(object, link_address, size);
 }
 
-static uint32_t word_at(const struct dynamic *dynamic, uint64_t link_address)
+struct dynamic_reader object_dynamic_reader(const struct elf_object *object)
 {
-    return *(const uint32_t *)object_table(dynamic->object, link_address, sizeof(uint32_t));
+    return (struct dynamic_reader){&object->dynamic, object, table_at};
 }
 
-/* Only the hash tables tell how long the symbol table is. */
-static size_t count_hashed_symbols(const struct dynamic *dynamic)
+static uint64_t value_of(const struct elf_object *object, int64_t tag)
 {
-    uint64_t hash = value_of(dynamic, DT_HASH), gnu_hash = value_of(dynamic, DT_GNU_HASH);
-    if (!gnu_hash)
-        return hash ? word_at(dynamic, hash + 4) : 0;
-    uint64_t bucket_count = word_at(dynamic, gnu_hash), first = word_at(dynamic, gnu_hash + 4);
-    uint64_t buckets = gnu_hash + 16 + 8ULL * word_at(dynamic, gnu_hash + 8);
-    uint64_t last = 0;
-    for (uint64_t i = 0; i < bucket_count; i++)
-        if (word_at(dynamic, buckets + 4 * i) > last)
-            last = word_at(dynamic, buckets + 4 * i);
-    if (last < first)
-        return first;
-    while (!(word_at(dynamic, buckets + 4 * (bucket_count + last - first)) & 1))
-        last++;
-    return last + 1;
+    return dynamic_value(&object->dynamic, tag);
 }
 
-static const Elf64_Rela *relocation_table(const struct dynamic *dynamic, int64_t tag, size_t *count)
+static size_t count_hashed_symbols(const struct elf_object *object)
 {
-    uint64_t size = value_of(dynamic, tag == DT_RELA ? DT_RELASZ : DT_PLTRELSZ);
+    struct dynamic_reader reader = object_dynamic_reader(object);
+    return dynamic_symbol_count(&reader, value_of(object, DT_GNU_HASH) ? DT_GNU_HASH : DT_HASH);
+}
+
+static const Elf64_Rela *relocation_table(const struct elf_object *object, int64_t tag,
+                                          size_t *count)
+{
+    uint64_t size = value_of(object, tag == DT_RELA ? DT_RELASZ : DT_PLTRELSZ);
     *count = size / sizeof(Elf64_Rela);
-    return object_table(dynamic->object, value_of(dynamic, tag), size);
+    return object_table(object, value_of(object, tag), size);
 }
 
 /* An object that exports nothing has an empty hash table, so the relocations count too. */
-static size_t count_symbols(const struct dynamic *dynamic)
+static size_t count_symbols(const struct elf_object *object)
 {
     static const int64_t tags[] = {DT_RELA, DT_JMPREL};
-    size_t symbols = count_hashed_symbols(dynamic), count;
+    size_t symbols = count_hashed_symbols(object), count;
     for (size_t t = 0; t < 2; t++) {
-        const Elf64_Rela *table = relocation_table(dynamic, tags[t], &count);
+        const Elf64_Rela *table = relocation_table(object, tags[t], &count);
         for (size_t i = 0; i < count; i++)
             if (ELF64_R_SYM(table[i].r_info) >= symbols)
                 symbols = ELF64_R_SYM(table[i].r_info) + 1;
@@ -80,12 +62,11 @@ static size_t count_symbols(const struct dynamic *dynamic)
     return symbols;
 }
 
-static void read_symbols(const struct dynamic *dynamic)
+static void read_symbols(struct elf_object *object)
 {
-    struct elf_object *object = dynamic->object;
-    size_t count = count_symbols(dynamic);
+    size_t count = count_symbols(object);
     const Elf64_Sym *table =
-        object_table(object, value_of(dynamic, DT_SYMTAB), count * sizeof *table);
+        object_table(object, value_of(object, DT_SYMTAB), count * sizeof *table);
     for (size_t i = 0; i < count; i++) {
         uint8_t type = ELF64_ST_TYPE(table[i].st_info);
         bool placed = table[i].st_value && type != STT_TLS && table[i].st_shndx != SHN_ABS;
@@ -96,15 +77,14 @@ static void read_symbols(const struct dynamic *dynamic)
                   .defined = table[i].st_shndx != SHN_UNDEF,
                   .dynamic = true,
                   .weak = ELF64_ST_BIND(table[i].st_info) == STB_WEAK,
-                  .name = string_at(dynamic, table[i].st_name)});
+                  .name = object_dynamic_string(object, table[i].st_name)});
     }
 }
 
-static void read_relocations(const struct dynamic *dynamic, int64_t tag)
+static void read_relocations(struct elf_object *object, int64_t tag)
 {
-    struct elf_object *object = dynamic->object;
     size_t count;
-    const Elf64_Rela *table = relocation_table(dynamic, tag, &count);
+    const Elf64_Rela *table = relocation_table(object, tag, &count);
     for (size_t i = 0; i < count; i++) {
         size_t index = ELF64_R_SYM(table[i].r_info);
         struct symbol *symbol = index ? &object->dynamic_symbols.items[index] : NULL;
@@ -136,26 +116,25 @@ static void add_relative(struct elf_object *object, uint64_t place)
 }
 
 /* An even word is a place; an odd one is a bitmap over the 63 words that follow. */
-static void read_packed_relocations(const struct dynamic *dynamic)
+static void read_packed_relocations(struct elf_object *object)
 {
-    uint64_t size = value_of(dynamic, TAG_RELR_SIZE), next = 0;
-    const uint64_t *words = object_table(dynamic->object, value_of(dynamic, TAG_RELR), size);
+    uint64_t size = value_of(object, TAG_RELR_SIZE), next = 0;
+    const uint64_t *words = object_table(object, value_of(object, TAG_RELR), size);
     for (size_t i = 0; i < size / sizeof *words; i++) {
         if (!(words[i] & 1)) {
-            add_relative(dynamic->object, words[i]);
+            add_relative(object, words[i]);
             next = words[i] + sizeof *words;
             continue;
         }
         for (unsigned bit = 1; bit < 64; bit++, next += sizeof *words)
             if (words[i] >> bit & 1)
-                add_relative(dynamic->object, next);
+                add_relative(object, next);
     }
 }
 
-static void read_initializers(const struct dynamic *dynamic, int64_t tag, int64_t size_tag)
+static void read_initializers(struct elf_object *object, int64_t tag, int64_t size_tag)
 {
-    struct elf_object *object = dynamic->object;
-    uint64_t start = value_of(dynamic, tag), end = start + value_of(dynamic, size_tag);
+    uint64_t start = value_of(object, tag), end = start + value_of(object, size_tag);
     for (uint64_t slot = start; slot < end; slot += sizeof(uint64_t)) {
         const struct relocation *relocation =
             object_relocation_at(object, object_address(object, slot));
@@ -169,38 +148,35 @@ void object_read_dynamic(struct elf_object *object)
     const Elf64_Phdr *segment = object_segment(object, PT_DYNAMIC);
     if (!segment)
         object_reject(object, "it has no dynamic section");
-    struct dynamic dynamic = {.object = object,
-                              .entries = object_table(object, segment->p_vaddr, segment->p_filesz)};
-    while (dynamic.count < segment->p_filesz / sizeof(Elf64_Dyn) &&
-           dynamic.entries[dynamic.count].d_tag != DT_NULL)
-        dynamic.count++;
-    dynamic.strings_size = value_of(&dynamic, DT_STRSZ);
-    dynamic.strings = object_table(object, value_of(&dynamic, DT_STRTAB), dynamic.strings_size);
+    object->dynamic = dynamic_section_in(object_table(object, segment->p_vaddr, segment->p_filesz),
+                                         segment->p_filesz);
+    object->strings_size = value_of(object, DT_STRSZ);
+    object->strings = object_table(object, value_of(object, DT_STRTAB), object->strings_size);
 
-    read_symbols(&dynamic);
-    read_relocations(&dynamic, DT_RELA);
-    read_relocations(&dynamic, DT_JMPREL);
-    read_packed_relocations(&dynamic);
+    read_symbols(object);
+    read_relocations(object, DT_RELA);
+    read_relocations(object, DT_JMPREL);
+    read_packed_relocations(object);
     list_sort(&object->relocations);
     list_each (symbol, &object->dynamic_symbols) {
         const struct relocation *copy = object_relocation_at(object, symbol->address);
         symbol->copied = symbol->defined && copy && copy->kind == RELOCATION_COPY;
     }
 
-    for (size_t i = 0; i < dynamic.count; i++) {
-        const Elf64_Dyn *entry = &dynamic.entries[i];
+    for (size_t i = 0; i < object->dynamic.count; i++) {
+        const Elf64_Dyn *entry = &object->dynamic.entries[i];
         if (entry->d_tag == DT_SONAME)
-            object->soname = string_at(&dynamic, entry->d_un.d_val);
+            object->soname = object_dynamic_string(object, entry->d_un.d_val);
         else if (entry->d_tag == DT_NEEDED)
-            list_add(&object->needed, string_at(&dynamic, entry->d_un.d_val));
+            list_add(&object->needed, object_dynamic_string(object, entry->d_un.d_val));
         else if (entry->d_tag == DT_RPATH)
-            object->rpath = string_at(&dynamic, entry->d_un.d_val);
+            object->rpath = object_dynamic_string(object, entry->d_un.d_val);
         else if (entry->d_tag == DT_RUNPATH)
-            object->runpath = string_at(&dynamic, entry->d_un.d_val);
+            object->runpath = object_dynamic_string(object, entry->d_un.d_val);
         else if (entry->d_tag == DT_INIT || entry->d_tag == DT_FINI)
             list_add(&object->initializers, object_address(object, entry->d_un.d_ptr));
     }
-    read_initializers(&dynamic, DT_PREINIT_ARRAY, DT_PREINIT_ARRAYSZ);
-    read_initializers(&dynamic, DT_INIT_ARRAY, DT_INIT_ARRAYSZ);
-    read_initializers(&dynamic, DT_FINI_ARRAY, DT_FINI_ARRAYSZ);
+    read_initializers(object, DT_PREINIT_ARRAY, DT_PREINIT_ARRAYSZ);
+    read_initializers(object, DT_INIT_ARRAY, DT_INIT_ARRAYSZ);
+    read_initializers(object, DT_FINI_ARRAY, DT_FINI_ARRAYSZ);
 }

@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "formats/dynamic.h"
 #include "formats/embed/reader.h"
 #include "tools/lib/list.h"
 
@@ -55,6 +56,9 @@ struct elf_object {
     size_t segment_count;
     uint64_t base, size;
 
+    struct dynamic_section dynamic;
+    const char *strings; /* The dynamic section's. */
+    size_t strings_size;
     const char *soname;          /* Empty if it has none. */
     const char *rpath, *runpath; /* May be NULL. */
     LIST(const char *) needed;
@@ -76,14 +80,16 @@ const Elf64_Phdr *object_segment(const struct elf_object *object, uint32_t type)
 uint32_t object_address(const struct elf_object *object, uint64_t link_address);
 /* The file's bytes for an address, and how many follow in that segment; NULL if it has none. */
 const uint8_t *object_bytes(const struct elf_object *object, uint32_t address, size_t *available);
-/* The same, for exactly `size` bytes at a link-time address. Rejects the file if they are not
- * there. */
+/* Exactly `size` bytes at a link-time address. Rejects the file if they are not all there. */
 const void *object_table(const struct elf_object *object, uint64_t link_address, uint64_t size);
 const struct relocation *object_relocation_at(const struct elf_object *object, uint32_t address);
 const struct extent *object_code_at(const struct elf_object *object, uint32_t address);
 
 /* Fills in the symbols, relocations, initializers and names from the dynamic section. */
 void object_read_dynamic(struct elf_object *object);
+/* Both reject the file if what is asked for lies outside it. */
+const char *object_dynamic_string(const struct elf_object *object, uint64_t offset);
+struct dynamic_reader object_dynamic_reader(const struct elf_object *object);
 
 static inline bool object_is_position_dependent(const struct elf_object *object)
 {
