@@ -3,6 +3,10 @@ GDB_FOLDER := share/cloison/gdb
 $(BUILD)/$(GDB_FOLDER)/%.py: tools/gdb-ext/%.py
 	install -D -m 644 $< $@
 
+$(BUILD)/$(GDB_FOLDER)/cloison_formats.py: $(PYTHON_FORMATS)
+	install -D -m 644 $< $@
+
+PRODUCTS += $(BUILD)/$(GDB_FOLDER)/cloison_formats.py
 PRODUCTS += $(patsubst tools/gdb-ext/%,$(BUILD)/$(GDB_FOLDER)/%, \
 	$(wildcard tools/gdb-ext/*.py tools/gdb-ext/cloison_gdb/*.py))
 

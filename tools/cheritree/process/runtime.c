@@ -29,6 +29,10 @@ static uint64_t find_structure(const struct target *target, const struct mapping
     return 0;
 }
 
+/* The structure's size in the first release. Members added since read as 0 in an older core file.
+ */
+#define FIRST_DEBUG_BYTES (offsetof(struct debug, keys) + sizeof(struct debug_keys))
+
 bool runtime_find(struct runtime *runtime, struct target *target)
 {
     *runtime = (struct runtime){.target = target};
@@ -43,9 +47,11 @@ bool runtime_find(struct runtime *runtime, struct target *target)
         refuse("%s: its runtime's debug structure has version %lu, and this cheritree reads "
                "version %d",
                target->name, version, DEBUG_VERSION);
-    if (target_word(target, address + offsetof(struct debug, size)) < sizeof runtime->debug)
+    uint64_t size = target_word(target, address + offsetof(struct debug, size));
+    if (size < FIRST_DEBUG_BYTES)
         refuse("%s: its runtime is older than this cheritree", target->name);
-    target_read(target, address, &runtime->debug, sizeof runtime->debug);
+    target_read(target, address, &runtime->debug,
+                size < sizeof runtime->debug ? size : sizeof runtime->debug);
     return true;
 }
 

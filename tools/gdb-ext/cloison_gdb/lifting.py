@@ -10,9 +10,10 @@ breakpoints. Two hidden breakpoints then keep every call going through the gate:
 from typing import Callable, Iterable, Optional
 
 import gdb
+from cloison_formats import JUMP_BYTES
 
 from . import target
-from .sites import JUMP_BYTES, Site, Sites, jump
+from .sites import Site, Sites, jump
 
 
 class Hidden(gdb.Breakpoint):

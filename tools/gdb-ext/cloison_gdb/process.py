@@ -1,12 +1,12 @@
 """Compartments, objects and Trusted Stacks, as the debug structure describes them."""
-import struct
 from functools import cached_property
 from typing import Iterator, NamedTuple, Optional
 
 import gdb
+from cloison_formats import Debug, Field, PlanTable
 
-from .layout import Layout, read_layout
-from .target import WORD_BYTES, Field, number, printable, read, register, text
+from .layout import read_layout
+from .target import WORD_BYTES, number, printable, read, records, register, text
 
 
 class Compartment(NamedTuple):
@@ -49,7 +49,7 @@ def linked(first: int, link: Field) -> Iterator[int]:
 
 
 class Object:
-    def __init__(self, layout: Layout, record: int) -> None:
+    def __init__(self, layout: Debug, record: int) -> None:
         self.layout, self.record = layout, record
         self.base = number(record, layout.object_base)
         self.size = number(record, layout.object_size)
@@ -63,22 +63,25 @@ class Object:
     def gates_hold(self, address: int) -> bool:
         return 0 <= address - self.gates < self.gates_size
 
-    def rows(self, table: Field, form: str) -> list[tuple[int, ...]]:
-        offset, count = struct.unpack("<II", read(self.record + table.offset, table.size))
-        start = number(self.record, self.layout.object_tables) + offset
-        return list(struct.iter_unpack(form, read(start, count * struct.calcsize(form))))
+    def table(self, field: Field) -> PlanTable:
+        return PlanTable(read(self.record + field.offset, field.size))
+
+    def rows(self, field: Field, row_size: int) -> list[bytes]:
+        table = self.table(field)
+        return records(number(self.record, self.layout.object_tables) + table.offset, table.count,
+                       row_size)
 
     def compartment_ids(self) -> set[int]:
         layout = self.layout
         links = number(self.record, layout.object_links)
-        count = number(self.record, layout.object_part_rows) >> 32
+        count = self.table(layout.object_part_rows).count
         words = (number(links + part * layout.part_bytes, layout.links_first_part)
                  for part in range(count))
         return {bits(word, layout.word_id) for word in words}
 
 
 class Process:
-    """What it has read is kept, so make another once objects have come or gone."""
+    """Keeps what it has read, so make a new Process once objects have come or gone."""
 
     def __init__(self, address: int) -> None:
         self.layout = read_layout(address)
@@ -109,7 +112,7 @@ class Process:
         return self.compartments[index]
 
     def context(self) -> int:
-        """The selected thread's."""
+        """The address of the selected thread's context."""
         return register("gs_base")
 
     def running(self, context: int) -> Compartment:
@@ -139,7 +142,7 @@ class Process:
         return next((context for context in self.contexts() if has_it(context)), None)
 
     def crossings(self, context: int) -> Iterator[Crossing]:
-        """From the newest. A frame names only its caller; the next one's caller is its callee."""
+        """Newest first. A frame names only its caller; its callee is the newer frame's caller."""
         layout = self.layout
         if not self.has_frames(context):
             return

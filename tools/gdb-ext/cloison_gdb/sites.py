@@ -6,22 +6,20 @@ from functools import cached_property
 from typing import Optional
 
 import gdb
+from cloison_formats import (GATE_ALIGNMENT, JUMP_BYTES, OP_INT3, OP_INVALID, OP_JUMP,
+                             OP_JUMP_SHORT, PLAN_MOVE_NOWHERE, PT_LOAD, SHORT_JUMP_BYTES,
+                             ElfHeader, ElfSegment, PlanDetour, PlanGate, PlanMove)
 
 from .process import Object, Process
-from .target import gdb13, number, read
+from .target import gdb13, number, read, records
 
-JUMP, SHORT_JUMP = 0xE9, 0xEB
-INT3, TRAP = b"\xcc", b"\x06"
-JUMP_BYTES = 5
-LONGEST_SITE = 64
-STUB_ALIGNMENT = 32
-NOWHERE = 0x7FFFFFFF
+INT3 = bytes([OP_INT3])
 SYSCALL = b"\x0f\x05"
-PT_LOAD = 1
+LONGEST_SITE = 64
 
 
 def jump(origin: int, destination: int) -> bytes:
-    return struct.pack("<Bi", JUMP, destination - origin - JUMP_BYTES)
+    return struct.pack("<Bi", OP_JUMP, destination - origin - JUMP_BYTES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,13 +48,13 @@ class Site:
         path = (gdb13.current_progspace().filename if is_program
                 else gdb.solib_name(self.start) or self.object.path)
         base = self.object.base
-        table, count = struct.unpack_from("<32xQ16xH", read(base, 64))
-        headers = struct.iter_unpack("<I4xQQ8xQ16x", read(base + table, 56 * count))
-        loads = [header[1:] for header in headers if header[0] == PT_LOAD]
-        address = self.start - base + (loads[0][1] - loads[0][0])
-        offset, start, _ = [load for load in loads if load[1] <= address][-1]
+        header = ElfHeader(read(base, ElfHeader.SIZE))
+        segments = map(ElfSegment, records(base + header.e_phoff, header.e_phnum, ElfSegment.SIZE))
+        loads = [segment for segment in segments if segment.p_type == PT_LOAD]
+        address = self.start - base + (loads[0].p_vaddr - loads[0].p_offset)
+        load = [load for load in loads if load.p_vaddr <= address][-1]
         with open(path, "rb") as file:
-            file.seek(offset + address - start)
+            file.seek(load.p_offset + address - load.p_vaddr)
             return file.read(len(self.patch))
 
     def address_of(self, pc: int) -> int:
@@ -69,21 +67,22 @@ class Table:
 
     def __init__(self, owner: Object) -> None:
         self.object, layout = owner, owner.layout
-        self.gates = {owner.gates + row[1] for row in owner.rows(layout.object_gate_rows, "<4I")}
-        self.detours = {owner.base + address: owner.gates + stub
-                        for address, stub in owner.rows(layout.object_detour_rows, "<II")}
+        gates = map(PlanGate, owner.rows(layout.object_gate_rows, PlanGate.SIZE))
+        detours = map(PlanDetour, owner.rows(layout.object_detour_rows, PlanDetour.SIZE))
+        moves = map(PlanMove, owner.rows(layout.object_move_rows, PlanMove.SIZE))
+        self.gates = {owner.gates + gate.stub for gate in gates}
+        self.detours = {owner.base + row.address: owner.gates + row.stub for row in detours}
         self.detour_to = {stub: address for address, stub in self.detours.items()}
         # GDB reads zeros where a core file names a cache entry that is gone.
-        self.moves = [(owner.gates + stub, owner.base + (address & NOWHERE))
-                      for stub, address in owner.rows(layout.object_move_rows, "<II")
-                      if address & NOWHERE not in (0, NOWHERE)]
+        self.moves = [(owner.gates + move.stub, owner.base + move.address)
+                      for move in moves if move.address not in (0, PLAN_MOVE_NOWHERE)]
         heads = [move for move in self.moves if self.starts_stub(*move)]
         self.stubs = [stub for stub, _ in heads]
         self.starts = [start for _, start in heads]
         self.known: dict[int, Site] = {}
 
     def starts_stub(self, stub: int, address: int) -> bool:
-        if stub % STUB_ALIGNMENT or stub in self.gates:
+        if stub % GATE_ALIGNMENT or stub in self.gates:
             return stub in self.gates
         # A system call's stub has no row of its own, but something leads to it.
         return stub in self.detour_to or read(address, JUMP_BYTES) == jump(address, stub)
@@ -122,7 +121,9 @@ class Table:
         detour = self.detour_to.get(entry)
         if detour is None:
             return jump(start, entry)
-        return TRAP if detour == start else struct.pack("<Bb", SHORT_JUMP, detour - start - 2)
+        if detour == start:
+            return bytes([OP_INVALID])
+        return struct.pack("<Bb", OP_JUMP_SHORT, detour - start - SHORT_JUMP_BYTES)
 
 
 class Sites:

@@ -1,9 +1,10 @@
 """Memory, registers and threads of the program that GDB holds."""
 import re
 from contextlib import contextmanager
-from typing import Any, Iterator, NamedTuple, Optional
+from typing import Any, Iterator, Optional
 
 import gdb
+from cloison_formats import Field
 
 # For what the type stubs, which describe GDB 12, lack or have wrong.
 gdb13: Any = gdb
@@ -11,11 +12,6 @@ gdb13: Any = gdb
 WORD_BYTES = 8
 WORD_MASK = (1 << 64) - 1
 PAGE_BYTES = 4096
-
-
-class Field(NamedTuple):
-    offset: int
-    size: int
 
 
 class CodeFromFiles:
@@ -38,6 +34,11 @@ code_from_files = CodeFromFiles()
 def read(address: int, size: int) -> bytes:
     code_from_files.turn(False)
     return bytes(gdb.selected_inferior().read_memory(address, size)) if size else b""
+
+
+def records(address: int, count: int, size: int) -> list[bytes]:
+    data = read(address, count * size)
+    return [data[start:start + size] for start in range(0, len(data), size)]
 
 
 def write(address: int, data: bytes) -> None:

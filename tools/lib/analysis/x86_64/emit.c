@@ -16,10 +16,6 @@ enum opcode {
     OP_BRANCH_NEAR = 0x80, /* After OP_ESCAPE. */
     OP_ESCAPE = 0x0f,
     OP_NOP = 0x90,
-    OP_INT3 = 0xcc,
-    OP_JUMP = 0xe9,
-    OP_JUMP_SHORT = 0xeb,
-    OP_INVALID = 0x06, /* Raises SIGILL. */
 };
 
 struct emitter {

@@ -2,10 +2,8 @@
 #ifndef ANALYSIS_X86_64_SITES_H
 #define ANALYSIS_X86_64_SITES_H
 
+#include "formats/x86_64/patch.h"
 #include "tools/lib/analysis/x86_64/decode.h"
-
-#define JUMP_BYTES 5
-#define SHORT_JUMP_BYTES 2
 
 enum site_kind {
     SITE_UNPLACED,
