@@ -43,7 +43,7 @@ enum block_state {
 /* One for each granule of the heap. A block has HEAP_GRANULE << order bytes, and is so aligned. */
 struct heap_block {
     uint8_t state, order;
-    uint16_t owner, freer; /* Compartments. */
+    uint16_t owner, freer; /* The compartments that allocated and freed it. */
     union {
         struct {
             uint32_t size, color;
@@ -64,7 +64,10 @@ struct purecap_debug {
     uint64_t trampolines, trampoline_count;
     /* An entry for each compartment. A trusted frame's FRAME_CALLEE points at one. */
     uint64_t stack_lookup_table;
-    /* While a handler runs: the registers set aside, and a word that holds the frame under it. */
+    /*
+     * While a signal handler runs: the addresses of the interrupted registers, and of a word that
+     * holds the interrupted code's trusted frame.
+     */
     uint64_t signal_registers, signal_frame;
 };
 

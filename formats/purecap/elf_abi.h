@@ -5,7 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define EF_PURECAP 0x10000 /* On both architectures. */
+#include "formats/purecap/target.h"
+
 #define EF_RISCV_CAP_MODE 0x20000
 
 #define PT_C18N_NAME 0x64331380 /* p_paddr is an offset in DT_C18N_STRTAB. */
@@ -47,7 +48,7 @@ struct cap_reloc {
 
 enum relocation_kind {
     RELOCATION_NOTHING,
-    /* These two make integers. */
+    /* The next two store a plain address, and no capability. */
     RELOCATION_SYMBOL_ADDRESS,
     RELOCATION_OWN_ADDRESS,
     RELOCATION_SYMBOL,
@@ -55,10 +56,12 @@ enum relocation_kind {
     /* The rest refer to the file itself. */
     RELOCATION_CONSTANT,
     RELOCATION_VARIABLE,
-    RELOCATION_CODE, /* A label if the file marks its functions, and else either. */
+    /* A label within a function; in a file that does not mark functions, any code. */
+    RELOCATION_CODE,
     RELOCATION_FUNCTION,
     RELOCATION_RESOLVER,
-    RELOCATION_FRAGMENT, /* Only in tables: the slot says which of three it is. */
+    /* Only in an ABI's table: the slot's fragment says if it is a constant, a variable or code. */
+    RELOCATION_FRAGMENT,
 };
 
 struct relocation_type {

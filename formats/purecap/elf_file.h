@@ -29,7 +29,7 @@ static inline bool ranges_overlap(struct range left, struct range right)
     return left.start < right.end && right.start < left.end;
 }
 
-/* One that wraps around is held by no other. */
+/* A range that wraps around the address space fails every range_holds. */
 static inline struct range range_at(uint64_t start, uint64_t size)
 {
     return (struct range){start, start + size};

@@ -1,7 +1,7 @@
 #include "formats/purecap/elf_file.h"
 #include "formats/purecap/layout.h"
 
-/* CHERI lld gives each compartment a PLT, and so repeats the tags of the last. */
+/* CHERI lld gives each compartment a PLT, so there may be many tables from TABLE_FIRST_PLT on. */
 enum table {
     TABLE_CAP_RELOCS,
     TABLE_DYNAMIC,

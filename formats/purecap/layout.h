@@ -9,7 +9,7 @@
 #define TRAMPOLINE_TARGET 32
 #define TRAMPOLINE_UNSEALER 48
 #define TRAMPOLINE_BYTES 64
-/* They all lie within one RISC-V jump of the code that they share. */
+/* So few that each trampoline is within one RISC-V jump of the code that they share. */
 #define MOST_TRAMPOLINES 16000
 
 /* struct trusted_frame */

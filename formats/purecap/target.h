@@ -6,13 +6,13 @@
 #include <stdbool.h>
 
 /* EF_AARCH64_CHERI_PURECAP and EF_RISCV_CHERIABI. */
-#define PURE_CAPABILITY_FLAG 0x10000
+#define EF_PURECAP 0x10000
 
 static inline bool is_pure_capability(const Elf64_Ehdr *header)
 {
     return header->e_ident[EI_CLASS] == ELFCLASS64 && header->e_ident[EI_DATA] == ELFDATA2LSB &&
            (header->e_machine == EM_AARCH64 || header->e_machine == EM_RISCV) &&
-           (header->e_flags & PURE_CAPABILITY_FLAG);
+           (header->e_flags & EF_PURECAP);
 }
 
 #endif

@@ -6,12 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The map's key spaces are a list and a scope; compartment names have one of their own. */
+/*
+ * A name in the hash map is qualified by a policy_list and a scope. Compartment names use a list
+ * number that no pattern has.
+ */
 #define COMPARTMENT_NAMES POLICY_LIST_COUNT
 
 struct name_slot {
     bool used;
-    uint32_t hash; /* Covers the key space too. */
+    uint32_t hash; /* Of the list, the scope and the name. */
     uint32_t list, scope;
     policy_text name;
     uint32_t value;

@@ -4,8 +4,10 @@
 
 #include "policy/table.h"
 
-/* Calls `found` with a sentence, which is its to keep, for each grant that exposes something.
- * This takes it that some policy protects memory. */
+/*
+ * Calls `found` with a malloc'd sentence for each grant that exposes something. The sentences
+ * assume that the run protects memory.
+ */
 void policy_each_exposure(const struct policy_table *table,
                           void (*found)(const struct policy_rule *rule, char *text, void *argument),
                           void *argument);

@@ -372,7 +372,7 @@ void read_json_policy(struct reading *reading)
     parse_json(reading);
     struct node root = {.reading = reading, .json = reading->json};
     expect_object(&root);
-    /* A later version's keys would otherwise be reported as slips of the pen. */
+    /* The version comes first, or a later version's keys would be reported as misspellings. */
     struct node version = member(&root, "version");
     if (version.json &&
         !(cJSON_IsNumber(version.json) && version.json->valuedouble == POLICY_JSON_VERSION))

@@ -1,4 +1,4 @@
-/* A table as JSON: keys in the order of json_format.c, and nothing that says nothing. */
+/* Writes a table as JSON: keys in the order of json_format.c, without empty or default values. */
 #include "policy/files/json_format.h"
 #include "policy/files/memory.h"
 #include "policy/files/reader.h"

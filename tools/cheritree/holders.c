@@ -74,7 +74,7 @@ struct holder holder_behind(const struct holder *previous, uint64_t offset, bool
         return (struct holder){0};
     uint64_t index = may_be_array ? offset / size : 0;
     char *way = way_to(&type, offset - index * size);
-    /* Bytes that happen to hold a pointer say nothing of it. */
+    /* A pointer found in a char buffer, or in any other narrow scalar, has no expression. */
     if (!way || (!*way && size < sizeof(uint64_t))) {
         free(way);
         return (struct holder){0};

@@ -30,7 +30,7 @@ void large_free(void *memory, size_t size)
     munmap(memory, rounded(size));
 }
 
-/* Only what is touched costs memory, so the steps are few and long. */
+/* Untouched pages cost no memory, so the array grows rarely and in large steps. */
 void *large_grow(void *items, size_t *capacity, size_t item_size)
 {
     size_t old_size = *capacity * item_size;

@@ -1,4 +1,6 @@
-/* Arrays with a row for each block of a heap. In small pages, faults would cost more than the work.
+/*
+ * Arrays with a row for each block of a heap. They use large pages, since faults on small ones
+ * would cost more than the walk.
  */
 #ifndef CHERITREE_LARGE_H
 #define CHERITREE_LARGE_H

@@ -27,8 +27,9 @@ struct options {
     name_list inputs;    /* Files that no report may replace. */
     unsigned long hit;
     bool kills;
-    int thread;          /* 0 for the first. */
-    int debugger_memory; /* With a pid: the descriptor from a debugger that holds it, or 0. */
+    int thread; /* 0 for the first. */
+    /* With a pid: /proc/PID/mem as opened by a debugger that holds the process, or 0. */
+    int debugger_memory;
 
     const char *from;
     name_list why;

@@ -98,7 +98,10 @@ static struct key *sort_by_start(const struct snapshot *snapshot)
     return keys;
 }
 
-/* Roots run together. Anything else stays apart, so that each interval has one path. */
+/*
+ * Neighbouring roots merge into one interval. Other places stay apart, so that each interval has
+ * one path.
+ */
 static bool continues(const struct snapshot *snapshot, const struct interval *last,
                       const struct interval *next)
 {
@@ -125,7 +128,10 @@ static void add_interval(struct snapshot *snapshot, struct interval interval)
         large_list_add(&snapshot->intervals, interval);
 }
 
-/* Of places that overlap, the nearest one that gives most, writing above all, is shown. */
+/*
+ * Where places overlap, the one with the most permissions is shown, writing above all; then the one
+ * with the shortest path.
+ */
 static bool explains_better(const struct place *place, const struct place *other)
 {
     int gain = 2 * ((place->permissions & MAY_WRITE) - (other->permissions & MAY_WRITE)) +

@@ -25,7 +25,7 @@ enum kind {
     KIND_COUNT
 };
 
-/* Parents that are no places. */
+/* Values of a place's `parent` that are not the index of a place. */
 #define FROM_REGISTER (UINT32_MAX - 1)
 #define FROM_NOTHING UINT32_MAX /* A root: the compartment has it without holding a pointer. */
 
@@ -33,7 +33,8 @@ enum kind {
 struct place {
     uint64_t start, end;
     uint64_t pointer;
-    uint64_t holder; /* Where in the parent that lies. For a register, the source's own number. */
+    /* The address of that pointer. For a register, a number that the source chooses. */
+    uint64_t holder;
     uint32_t parent;
     uint16_t owner;
     uint8_t kind : 4, permissions : 4;

@@ -103,7 +103,7 @@ static bool select_member(Dwarf_Die *type, uint64_t offset, FILE *way, int depth
            select_within(type, offset - chosen_start, way, depth + 1);
 }
 
-/* With no `way`, it only tries. */
+/* If `way` is NULL, only says whether there is a scalar at the offset. */
 static bool select_within(Dwarf_Die *type, uint64_t offset, FILE *way, int depth)
 {
     if (depth == MOST_DEPTH)

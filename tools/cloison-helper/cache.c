@@ -95,18 +95,18 @@ static void prune(const char *path, uint64_t dice)
     closedir(folder);
 }
 
-bool cache_commit(int fd, const char *path, int64_t seal)
+bool cache_commit(int fd, const char *path, int64_t stamp)
 {
-    struct timespec times[] = {{.tv_nsec = UTIME_NOW}, {.tv_sec = seal}};
+    struct timespec times[] = {{.tv_nsec = UTIME_NOW}, {.tv_sec = stamp}};
     struct stat file;
-    /* Or a power cut could leave a sealed entry with holes in it. */
+    /* Without this, a power cut could leave a stamped entry with holes in it. */
     if (fdatasync(fd) != 0)
         return false;
     /* A file system that rounds times or maps owners would make the runtime reject the entry. */
-    if (futimens(fd, times) != 0 || fstat(fd, &file) != 0 || file.st_mtime != seal ||
+    if (futimens(fd, times) != 0 || fstat(fd, &file) != 0 || file.st_mtime != stamp ||
         file.st_uid != geteuid() || (file.st_mode & (S_IWGRP | S_IWOTH)) ||
         rename(unfinished, path) != 0)
         return false;
-    prune(path, (uint64_t)seal);
+    prune(path, (uint64_t)stamp);
     return true;
 }

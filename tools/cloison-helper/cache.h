@@ -8,8 +8,9 @@
 /* A descriptor to write the entry to, or -1 if code cannot be kept at that path. */
 int cache_begin(const char *path);
 
-/* Names the entry, with `seal` as its modification time, and drops old ones if the folder is full.
+/*
+ * Names the entry, with `stamp` as its modification time. Drops old entries if the folder is full.
  */
-bool cache_commit(int fd, const char *path, int64_t seal);
+bool cache_commit(int fd, const char *path, int64_t stamp);
 
 #endif

@@ -22,7 +22,10 @@
 #include "tools/lib/list.h"
 #include "tools/lib/output.h"
 
-/* Whether these need the kernel depends on what others did before, so one run cannot show it. */
+/*
+ * These functions make system calls only at times, depending on what was called before. One run
+ * cannot show which they need, so a caller is allowed all of them.
+ */
 static const struct {
     const char *functions[8], *syscalls[8];
 } unpredictable[] = {
@@ -68,7 +71,7 @@ struct policy_name name_of(const char *compartment)
     return (struct policy_name){compartment, colon ? colon + 1 : NULL};
 }
 
-/* With no name, it only filters the subject. */
+/* If `name` is NULL, puts the subject under a system-call filter but allows it nothing. */
 static void allow_syscall(cJSON *policy, const struct policy_table *given, const char *subject,
                           const char *name, bool is_direct)
 {
@@ -121,7 +124,10 @@ static void grant(cJSON *policy, const struct policy_table *given, struct lesson
             glob_for(*lesson.name ? lesson.name : lesson.owner));
 }
 
-/* Which of these a library calls depends on its input, and one gives no more than another. */
+/*
+ * Which allocation functions a library calls depends on its input, and none gives more power than
+ * another. So a grant of one becomes a grant of all.
+ */
 static void grant_whole_allocator(cJSON *policy, const struct policy_table *given,
                                   struct lesson lesson)
 {
@@ -166,7 +172,7 @@ static void apply(cJSON *policy, const struct policy_table *given, struct lesson
                       lesson.kind == DENIED_DIRECT_SYSCALL);
 }
 
-/* These depend on what the other lessons added. */
+/* Adds the rules that depend on what the lessons have added. */
 static void complete(cJSON *policy, const struct policy_table *given, struct lesson lesson)
 {
     struct policy_name subject = name_of(lesson.subject);
@@ -232,7 +238,7 @@ static void replace(const char *named, const char *text)
 
 int command_learn(char **words)
 {
-    /* The size of the starting policy's table, the table, and the lessons. */
+    /* The input holds the size of the starting policy's table, that table, and the lessons. */
     int input = given_descriptor(HELPER_INPUT);
     size_t size = (size_t)lseek(input, 0, SEEK_END);
     char *bytes = allocate_zeroed(size + sizeof(uint64_t)), *error;
@@ -273,7 +279,7 @@ int command_learn(char **words)
     describe_wide_grants(policy);
     learned = policy_read(&(struct policy_source){words[0], text, strlen(text)}, 1, &error);
     bool isolates = policy_uses(learned, POLICY_CONFINED) || policy_uses(learned, POLICY_PRIVATE);
-    /* Then an embedded policy does. */
+    /* A denied access shows that memory is protected, if only by an embedded policy. */
     list_each (lesson, &lessons)
         isolates |= lesson->kind == DENIED_READ || lesson->kind == DENIED_WRITE;
     if (isolates)

@@ -54,7 +54,7 @@ static bool has_same(const cJSON *one, const cJSON *other, const char *key)
     return cJSON_Compare(member(one, key), member(other, key), true);
 }
 
-/* Returns whether nothing is left of it. */
+/* Returns whether nothing is left of the rule `read`. */
 static bool narrow_read(cJSON *read, const cJSON *write)
 {
     if (strcmp(member(write, "permissions")->valuestring, "rw") != 0 ||

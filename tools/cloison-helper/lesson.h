@@ -20,7 +20,10 @@ struct policy_name name_of(const char *compartment);
 /* learn_memory.c. `given` is the table that the run used. */
 void confine(cJSON *policy, const struct policy_table *given, const char *compartment);
 void share(cJSON *policy, struct lesson lesson);
-/* Once equal rules are merged: takes out of each rule for reading what another lets be written. */
+/*
+ * Call it after equal rules are merged. Removes from each read-only share what a writable share
+ * already covers.
+ */
 void drop_covered_reads(cJSON *policy);
 
 #endif

@@ -22,7 +22,10 @@ static void write_text(const char *name)
     free(text);
 }
 
-/* No name is written with a \n in it, so a namesake's number cannot collide with one. */
+/*
+ * Compartments of one name are told apart by \n and a number. No written name holds \n, so the two
+ * cannot collide.
+ */
 static void write_node(const struct compartment *compartment)
 {
     putchar('"');

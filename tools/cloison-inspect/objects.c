@@ -114,7 +114,7 @@ static struct object *add_object(struct model *model, const char *path)
 
 static void admit(const struct elf_object *program)
 {
-    /* The loader runs these even when it only lists. */
+    /* The loader runs audit modules even under --list. */
     if (dynamic_value(&program->dynamic, DT_AUDIT) || dynamic_value(&program->dynamic, DT_DEPAUDIT))
         refuse("%s: cannot be checked without running its code: it names an audit module",
                program->path);

@@ -1,4 +1,6 @@
-/* Finds what a well-formed policy says in vain, and what `cloison run` would refuse. */
+/*
+ * Finds the parts of a well-formed policy that have no effect, and what `cloison run` would refuse.
+ */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -143,7 +145,7 @@ static const char *why_in_vain(const struct policy_table *table,
     }
 }
 
-/* One with no pattern protects whatever compartment has its name. */
+/* A compartment that is declared with no pattern protects whichever compartment has its name. */
 static void find_protected_nothing(struct model *model, const struct vocabulary *known)
 {
     const struct policy_table *table = model->policy;
@@ -245,7 +247,9 @@ static void find_unprotected(struct model *model)
                                         path)});
 }
 
-/* These calls are not imports, yet no run gets by without them. */
+/*
+ * Finds denials of the calls that start a program. They are not imports, but every run makes them.
+ */
 static void find_denied_start(struct model *model)
 {
     struct policy_set set = {.builtin = policy_builtin(), .user = model->policy};

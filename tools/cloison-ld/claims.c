@@ -51,7 +51,7 @@ void claim_files(struct link *link)
 
 static void warn_of_fixed_code(const struct unit *unit, const struct compartment *wanted)
 {
-    /* The start-up files build these two from fragments. */
+    /* The start-up files build .init and .fini from fragments. */
     if (unit->is_code && unit->size && !NAME_MATCHES(unit->name, ".init", ".fini"))
         report_warning("the code in %s stays in the default compartment, not %s: only read-only "
                        "sections named .text* can be placed",
@@ -85,7 +85,10 @@ static void claim_by_symbol(struct unit *unit, struct compartment *owner, const 
     }
 }
 
-/* Every library has a private copy of these helpers, so every compartment should seem to. */
+/*
+ * Each shared library gets its own copy of the compiler's helpers, so within one object they are
+ * shared by all compartments.
+ */
 static bool is_compiler_support(const struct input *input)
 {
     return input->archive &&

@@ -9,7 +9,10 @@
 #include "tools/cloison-ld/script.h"
 #include "tools/cloison-ld/x86_64.h"
 
-/* For the last of some sorted rows that starts at or before `address`. Both kinds start with it. */
+/*
+ * The last of some sorted rows that starts at or before `address`. A range and a thing both begin
+ * with their address.
+ */
 static void *last_starting_by(void *rows, size_t count, size_t row_size, uint64_t address)
 {
     size_t low = 0;

@@ -120,7 +120,7 @@ static void adopt_clusters(struct link *link)
     }
 }
 
-/* Had each compartment been a file of its own, each would have had its copy of these. */
+/* Inline code is shared: had each compartment been a library, each would have had its own copy. */
 static void share_inline_code(struct link *link)
 {
     for (bool changed = true; changed;) {

@@ -192,7 +192,7 @@ static void add_sites(struct image *image, struct elf_relocations relocations,
     }
 }
 
-/* `targets` grows while it is read, by those of the shared things that it leads to. */
+/* `targets` grows while it is read: each shared thing in it adds its own targets. */
 static void add_references(struct image *image, const struct compartment *from,
                            target_list *targets)
 {

@@ -24,7 +24,10 @@ static void settle_unit(struct link *link, struct unit *unit)
     unit->owner = unit->owner ?: &link->rest;
 }
 
-/* Forgets the kinds of which it has only empty sections, and says whether anything is left. */
+/*
+ * Forgets each kind of range for which the compartment has only empty sections, and says whether
+ * anything is left.
+ */
 static bool prune(struct compartment *compartment)
 {
     bool has_bytes = false;
@@ -47,7 +50,7 @@ static const char *make_suffix(const struct compartment *compartment)
     return name[safe] ? policy_format("%.*s.%u", safe, name, compartment->index) : name;
 }
 
-/* One that only groups libraries is for the runtime, and is not expected in this link. */
+/* A compartment that only groups libraries is for the runtime, and is not expected in this link. */
 static bool *find_runtime_groups(const struct policy_table *policy)
 {
     size_t count = policy->compartments.count;

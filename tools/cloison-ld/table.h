@@ -6,7 +6,10 @@
 
 #define TABLE_TAIL_SECTION EMBED_NOTE_SECTION ".tail"
 
-/* The table moves the sections after it, but nothing within a section. */
+/*
+ * An address in the table, as a section and an offset. Adding the table to the output moves later
+ * sections, but nothing within a section.
+ */
 struct table_address {
     size_t at; /* In the table. */
     const struct elf_section *section;

@@ -49,7 +49,10 @@ static void read_options(char *output, const char **policies, int count, char **
         refuse("learn needs -o FILE and a program; `cloison learn --help` shows how");
 }
 
-/* The rules of an earlier output do not count; they are placed by its absolute path. */
+/*
+ * Rules from an earlier output do not count. They are known by their file, the absolute path
+ * `output`.
+ */
 static bool restricts_anyone(const struct policy_table *table, const char *output)
 {
     for (uint32_t i = 0; table && i < table->rules.count; i++) {
@@ -67,7 +70,9 @@ static bool restricts_anyone(const struct policy_table *table, const char *outpu
     return false;
 }
 
-/* A child that has closed its descriptor opens ours again. */
+/*
+ * The descriptor stays open here, so that a child that has closed its own can open the file again.
+ */
 static void open_lessons(struct log_file *lessons)
 {
     int fd = memfd_create("cloison-lessons", MFD_CLOEXEC);

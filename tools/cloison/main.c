@@ -43,7 +43,10 @@ static const char *find_home(void)
     return dirname(dirname(self));
 }
 
-/* These are meant for the program under study, and must not load its libraries into our tool. */
+/*
+ * The loader's variables are meant for the program under study, and must not load its libraries
+ * into our tool.
+ */
 static void set_loader_variables_aside(void)
 {
     static const char *const renamed[] = {"CLOISON_LD_LIBRARY_PATH", "CLOISON_LD_PRELOAD",

@@ -3,7 +3,9 @@
 
 #include <stdbool.h>
 
-/* Searches as execvp(3) does. With NULL, `seen` tells whether there is a file that may not be run.
+/*
+ * Searches as execvp(3) does. If it returns NULL, `seen` says whether it met a file that may not be
+ * run.
  */
 const char *executable_in_path(const char *command, bool *seen);
 

@@ -4,7 +4,10 @@
 #include "base/text.h"
 #include "tools/cheritree/large.h"
 
-/* Each region of the heap has one: the first for the colors, the others for their pools. */
+/*
+ * What is known of one region of the heap. The first region holds the colors, and each other a
+ * pool.
+ */
 struct area {
     bool is_paged;
     uint64_t origin, slot_size, count;
@@ -172,7 +175,10 @@ bool blocks_reach(struct blocks *blocks, uint64_t address, struct block *block)
     uint64_t slot = slot_at(blocks, area, address), bit = 1ULL << slot % 64;
     if (slot >= area->count || (area->reached[slot / 64] & bit))
         return false;
-    /* Along a list, the record and the bytes would otherwise miss the cache one after the other. */
+    /*
+     * Fetch the block's bytes while its record is read. On a linked list the two cache misses would
+     * otherwise come one after the other.
+     */
     if (area == blocks->areas && *window_bytes(blocks, address))
         __builtin_prefetch(blocks_words(blocks, address));
     if (!read_block(blocks, area, address, block))

@@ -13,7 +13,7 @@ struct site {
     uint64_t return_address;
     uint16_t owner;
     bool is_known;
-    char *label; /* It belongs to explain.c. */
+    char *label; /* Cached by explain.c. */
 };
 
 struct blocks;
@@ -31,11 +31,17 @@ bool blocks_find(struct blocks *blocks, uint64_t address, struct block *block);
 bool blocks_reach(struct blocks *blocks, uint64_t address, struct block *block);
 /* Whether the block has pages of its own, and so is read like any other memory. */
 bool blocks_is_paged(struct blocks *blocks, uint64_t start);
-/* Of any other block. */
+/* The copied words of a block that is not paged. */
 const uint64_t *blocks_words(struct blocks *blocks, uint64_t start);
-/* In the heap or not; 0 if it cannot be read. A core file may lack the addresses of colors. */
+/*
+ * The word at any address, or 0 if it cannot be read. A colored block is read through its arena,
+ * since a core file may lack the color's own address.
+ */
 uint64_t blocks_read_word(struct blocks *blocks, uint64_t address);
-/* Of a paged block. GDB writes zeros to a core file in place of a mapping that has a freed one. */
+/*
+ * Whether a paged block's canary is there. In a core file, GDB writes zeros for a whole mapping
+ * that holds a freed block.
+ */
 bool blocks_has_canary(struct blocks *blocks, uint64_t address);
 struct site *blocks_site(struct blocks *blocks, uint32_t number);
 

@@ -58,7 +58,10 @@ static size_t read_memory(const struct target *target, uint64_t address, void *b
     return size;
 }
 
-/* A count and a page size, a start, an end and a page for each file, and then their names. */
+/*
+ * An NT_FILE note holds a count and a page size; a start, an end and a page offset for each file;
+ * and then the files' names.
+ */
 static void read_files(struct target *target, const char *note, size_t size)
 {
     uint64_t head[2] = {0}, row[3];
@@ -160,7 +163,7 @@ static void name_mappings(struct target *target)
     list_sort_by(&target->mappings, compare_ranges);
 }
 
-/* libelf would only call the headers invalid. */
+/* Tells a truncated file from a foreign one, which libelf's errors do not. */
 static void check_headers(const struct target *target)
 {
     Elf64_Ehdr header;

@@ -38,7 +38,7 @@ static char *code_label(const struct layout *layout, uint64_t pc)
                : offset_label(module, region ? region->start : pc);
 }
 
-/* That, with its file and line. */
+/* The function that an instruction is in, with the file and line. */
 static char *code_description(const struct layout *layout, uint64_t pc)
 {
     const struct module *module = runtime_module_at(&layout->runtime, pc);
@@ -84,7 +84,7 @@ static struct site *site_of(const struct layout *layout, const struct place *pla
     return blocks_site(layout->blocks, block.site);
 }
 
-/* Places that run together are named for what they have in common. */
+/* Neighbouring roots merge into one interval, so a root is named for its kind alone. */
 static const char *root_name(const struct place *place, const struct region *region)
 {
     if (region && region->role == ROLE_FRAME)
@@ -133,7 +133,9 @@ static bool variable_in(const struct layout *layout, const struct region *region
                                        address, variable);
 }
 
-/* Frees its second argument. Another thread than the one that was asked about is named. */
+/*
+ * Adds the thread's ID to `text`, which it frees, unless that is the thread that was asked about.
+ */
 static char *with_thread(const struct layout *layout, char *text, int thread)
 {
     if (!thread || thread == layout->runtime.target->tasks.items->id)
@@ -182,7 +184,7 @@ static struct holder holder_in_region(const struct layout *layout, struct region
     return holder;
 }
 
-/* The parent's holder is known. */
+/* The caller has already found the holder of the place's parent. */
 static struct holder find_holder(const struct snapshot *snapshot, const struct place *place)
 {
     const struct explainer *explainer = explainer_of(snapshot);
@@ -290,7 +292,10 @@ static void locate_symbol(const struct snapshot *snapshot, const char *wanted, s
             if (!symbol_matches(symbol->name, module->name, wanted))
                 continue;
             uint64_t size = symbol->end > symbol->start ? symbol->end - symbol->start : 1;
-            /* No thread may have that variable yet. It is known all the same. */
+            /*
+             * A thread-local variable gets an empty span, so that its name is known even if no
+             * thread has a copy yet.
+             */
             list_add(found, {symbol->start, symbol->type == STT_TLS ? 0 : symbol->start + size, 0});
             list_each (region, &layout->regions)
                 if (symbol->type == STT_TLS && region->role == ROLE_TLS && region->module == module)

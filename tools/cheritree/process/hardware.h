@@ -7,7 +7,7 @@
 /* Pages that have an owner under protection keys. */
 struct keyed_range {
     uint64_t start, end;
-    uint64_t levels; /* The address of its audience's. */
+    uint64_t levels; /* The address of each compartment's level of access to these pages. */
     uint16_t owner;
 };
 typedef LIST(struct keyed_range) keyed_list;

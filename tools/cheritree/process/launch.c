@@ -21,7 +21,7 @@
 struct watched {
     int process;
     bool awaits_runtime;
-    uint64_t entry; /* Of the first process's program, until it gets there. */
+    uint64_t entry; /* The entry point of the first process's program, until that is reached. */
     uint64_t on_change;
     struct findings findings;
 };
@@ -125,8 +125,7 @@ static struct watched *watched_of(struct launch *launch, const struct tracee *tr
     struct watched *found = NULL;
     list_each (watched, &launch->processes)
         found = watched->process == tracee->process ? watched : found;
-    /* A first thread that we have not dealt with is a new process, though its ID may be an old one.
-     */
+    /* Process IDs are reused, so a main thread that is new to us means a new process. */
     if (found && stop != STOP_EXEC && (tracee->is_known || tracee->id != tracee->process))
         return found;
     if (!found)
@@ -153,7 +152,7 @@ static _Noreturn void refuse_missing(const struct launch *launch)
            function, *launch->options->operands);
 }
 
-/* A misspelt name is best told before the program has done anything. */
+/* Reports a misspelt function name at the entry point, before the program has done anything. */
 static void on_entry(const struct launch *launch, const struct watched *watched)
 {
     const char *function = launch->options->function;
@@ -207,7 +206,7 @@ static _Noreturn void explain_miss(const struct launch *launch)
 {
     const struct options *options = launch->options;
     int status = tracer_wait();
-    /* `cloison run` has said why. */
+    /* If `cloison run` itself failed, it has already printed the cause. */
     if (!launch->has_found && WIFEXITED(status) &&
         (WEXITSTATUS(status) == EXIT_CLOISON_FAILED ||
          (!launch->has_run && WEXITSTATUS(status) > EXIT_CLOISON_FAILED)))

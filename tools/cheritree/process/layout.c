@@ -94,8 +94,8 @@ static void add_strings(region_list *layer, const char *bytes, uint64_t start, u
 
 /*
  * What the kernel put above the first stack: argc, three vectors, some random bytes and the
- * strings. They have bounds of their own on CHERI, and the gap that lies among them differs in each
- * run.
+ * strings. Each is a region of its own, as on CHERI. The gap among them is left out, since its size
+ * differs in each run.
  */
 static void paint_arguments(struct layout *layout)
 {
@@ -147,8 +147,9 @@ static void paint_modules_and_runtime(struct layout *layout)
 }
 
 /*
- * The loader is part of the linker, like the runtime. Its records lead to every object and thread,
- * and lazy binding leaves pointers to them in every GOT, on stacks and in a register.
+ * The system's loader is trusted like the runtime, so the walk does not enter it. Its records lead
+ * to every object and thread, and lazy binding leaves pointers to them in every GOT, on stacks and
+ * in a register.
  */
 static void hide_loader(struct layout *layout)
 {
@@ -200,7 +201,7 @@ static void add_tls(struct module *module, const struct task *task, uint64_t sta
     list_add(blocks, block);
     const struct definition *previous = NULL;
     list_each (symbol, module_symbols(module)) {
-        /* Their offsets sort before any address. */
+        /* Thread-local symbols hold offsets, which sort before every address. */
         if (symbol->start >= segment->p_memsz)
             break;
         if (symbol->type != STT_TLS || symbol->end > segment->p_memsz ||

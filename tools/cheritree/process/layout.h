@@ -13,9 +13,12 @@ struct layout {
     const struct module *loader;
 };
 
-/* The runtime has been read already. */
+/* Call runtime_read first. */
 void layout_read(struct layout *layout, int entering);
-/* It may lie in an object. NULL if the address leads nowhere. */
+/*
+ * The region at an address, in a loaded object or outside one. NULL if a pointer there reaches
+ * nothing.
+ */
 struct region *layout_region_at(struct layout *layout, uint64_t address);
 
 #endif

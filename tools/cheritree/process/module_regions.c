@@ -19,7 +19,7 @@ static struct region unnamed(struct module *module, uint64_t address, uint64_t s
                            .holds_pointers = has_addresses && (!is_code || is_writable)};
 }
 
-/* Like the region that it starts in. */
+/* A new region that takes its attributes from the region in which it starts. */
 static struct region part_of(const struct module *module, uint64_t start, uint64_t end)
 {
     const struct region *under = range_at(&module->regions, start);
@@ -60,7 +60,7 @@ static void paint_sections(struct module *module)
         struct region region =
             unnamed(module, header.sh_addr, header.sh_size, header.sh_flags & SHF_EXECINSTR,
                     header.sh_flags & SHF_WRITE);
-        /* Not in tables that are the loader's, such as the symbols. */
+        /* The loader's read-only tables, such as the symbols, hold no pointers for the program. */
         region.holds_pointers &= header.sh_type == SHT_PROGBITS || (header.sh_flags & SHF_WRITE);
         region.name = elf_strptr(elf, names, header.sh_name);
         if (region.name && text_after(region.name, ".eh_frame"))

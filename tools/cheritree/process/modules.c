@@ -103,7 +103,10 @@ bool module_has_owner(struct module *module, uint16_t owner)
     return false;
 }
 
-/* The headers and the build ID. Code that shares their page may have been redirected. */
+/*
+ * Compares the headers and the build ID with the file's. If their page is executable, its code may
+ * have been redirected, so only the ELF header counts.
+ */
 static bool is_loaded_file(const struct module *module, int fd)
 {
     char loaded[PLAN_HEAD_BYTES], stored[PLAN_HEAD_BYTES];
@@ -150,7 +153,7 @@ const definition_list *module_symbols(struct module *module)
     if (module_open(module)->symbols.items)
         return &module->symbols;
     symbols_read(&module->symbols, module->dwfl);
-    /* These names outlive stripping. */
+    /* The embedded table still has function names after strip. */
     const struct embed_view *embedded = &module->elf.embedded;
     for (size_t i = 0; i < embedded->function_count; i++) {
         const struct embed_function *function = &embedded->functions[i];

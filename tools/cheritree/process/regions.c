@@ -16,7 +16,10 @@ static void join_overlaps(region_list *layer)
     layer->count = kept;
 }
 
-/* Copies what the map has between two addresses. `next` is its first region that may. */
+/*
+ * Copies what the map has between two addresses. `next` is the map's first region that may lie
+ * there.
+ */
 static void keep_between(region_list *painted, const region_list *map, size_t *next, uint64_t start,
                          uint64_t end)
 {

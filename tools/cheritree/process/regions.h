@@ -28,11 +28,13 @@ struct region {
     uint16_t owner;
     uint8_t role, kind;
     bool holds_pointers, is_reached;
-    char *label; /* It belongs to explain.c. */
+    char *label; /* Cached by explain.c. */
 };
 typedef LIST(struct region) region_list;
 
-/* Lays new regions over the map, and empties their list. New ones that overlap become one. */
+/*
+ * Lays new regions over the map, and empties the list of them. New regions that overlap are merged.
+ */
 void regions_paint(region_list *map, region_list *layer);
 /* Makes a region end there. */
 void regions_cut(region_list *map, uint64_t address);

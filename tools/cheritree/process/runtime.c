@@ -16,7 +16,10 @@ static bool is_runtime(const struct mapping *mapping)
     return rest && (!*rest || strcmp(rest, DELETED_SUFFIX) == 0);
 }
 
-/* By its magic number, so that the runtime's file need not be there any more. */
+/*
+ * Finds the debug structure by its magic number, so that the runtime's file need not exist any
+ * more.
+ */
 static uint64_t find_structure(const struct target *target, const struct mapping *mapping)
 {
     uint64_t words[PAGE_BYTES / WORD_BYTES];
@@ -137,7 +140,7 @@ static void read_compartments(struct runtime *runtime)
     list_add(&runtime->owners, "[unowned]");
 }
 
-/* What is divided or shifted by. */
+/* Checks the members that this tool divides or shifts by. */
 static bool is_possible(const struct debug *debug)
 {
     const struct debug_heap *heap = &debug->heap;
@@ -160,7 +163,7 @@ void runtime_read(struct runtime *runtime)
         uint64_t base = runtime_field(runtime, *record, debug->object_base);
         uint64_t size = runtime_field(runtime, *record, debug->object_size);
         uint64_t gates = runtime_field(runtime, *record, debug->object_gates);
-        /* One that was closed may be gone before its record is. */
+        /* dlclose may have unmapped an object that still has its record. */
         if (size && target_mapping_at(runtime->target, base))
             list_add(
                 &runtime->modules,

@@ -8,7 +8,7 @@
 struct runtime {
     struct target *target;
     struct debug debug;
-    const struct mapping *file; /* One mapping of its own. */
+    const struct mapping *file; /* One mapping of the runtime's file. */
     name_list owners;           /* A compartment's ID may differ from its owner's number. */
     LIST(uint16_t) owner_of_id;
     uint16_t shared_owner, no_owner;

@@ -70,7 +70,10 @@ static void take_from_debugger(struct target *target, const struct options *opti
     free(line);
 }
 
-/* Its registers then come first, and so give the paths that others only equal. */
+/*
+ * Moves a thread to the front, so that among paths of equal length those from its registers are
+ * shown.
+ */
 static void put_first(struct target *target, int id, bool must_exist)
 {
     if (!target->tasks.count)

@@ -46,7 +46,7 @@ static struct region stack_region(const struct reading *reading, uint64_t start,
                            .holds_pointers = true};
 }
 
-/* Returns false if it is on another stack. */
+/* Returns false if the activation is on another stack. */
 static bool add_frames(const struct reading *reading, const struct stack *stack,
                        struct activation activation)
 {

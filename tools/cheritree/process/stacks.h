@@ -14,7 +14,7 @@ enum activity {
 /* One compartment's stay on a stack, between two crossings, and the registers that it has there. */
 struct activation {
     struct cpu cpu;
-    uint64_t pc; /* Within the object's instruction that it is carrying out. */
+    uint64_t pc; /* In the object itself, even while a stub runs the instruction. */
     enum activity activity;
     int thread; /* 0 in a coroutine that is not running. */
     uint16_t owner;

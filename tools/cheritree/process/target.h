@@ -30,7 +30,7 @@ struct target {
     /* Returns how many bytes it could read from the start. */
     size_t (*read)(const struct target *target, uint64_t address, void *buffer, size_t size);
     int memory;        /* A descriptor. */
-    struct core *core; /* It belongs to core.c. */
+    struct core *core; /* Private to core.c. */
 };
 
 /* `memory` is an open /proc/ID/mem, or 0. Returns false, with errno, if the process has gone. */

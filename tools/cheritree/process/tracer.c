@@ -11,7 +11,10 @@
 #include "base/text.h"
 
 #define CALL_SIGNAL (SIGTRAP | 0x80)
-/* A thread that is leaving is let go: the first one could otherwise be waited for in vain. */
+/*
+ * Exiting threads are reported so that they can be let go. Otherwise a wait for the main thread
+ * might never end.
+ */
 #define ATTACH_OPTIONS (PTRACE_O_TRACEEXIT | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC)
 #define ADOPT_OPTIONS                                                                              \
     (ATTACH_OPTIONS | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACESYSGOOD |           \
@@ -31,7 +34,10 @@ static void pass_on(int number)
         kill(child, number);
 }
 
-/* While it runs, it decides what they mean. The keyboard's reach it by themselves. */
+/*
+ * While the child runs, it alone decides what these signals mean. SIGINT and SIGQUIT reach it from
+ * the terminal; SIGTERM is passed on.
+ */
 static void leave_signals_to_child(bool is_running)
 {
     signal(SIGINT, is_running ? SIG_IGN : SIG_DFL);
@@ -85,7 +91,7 @@ static bool is_breakpoint(const struct tracee *tracee, const siginfo_t *info)
     return tracee->has_breakpoints && info->si_signo == SIGTRAP && info->si_code == TRAP_HWBKPT;
 }
 
-/* It would kill the thread once we had gone. */
+/* A breakpoint's SIGTRAP that is still pending would kill the thread once we had detached. */
 static bool has_pending_breakpoint(const struct tracee *tracee)
 {
     siginfo_t pending[MOST_PENDING];
@@ -222,7 +228,7 @@ void tracer_hold(int process)
         wait_once(&stop);
 }
 
-/* One that has left has no memory. */
+/* A thread that has exited has no VmSize. */
 static bool is_alive(int id)
 {
     return target_status(id, "VmSize:") != 0;
@@ -293,7 +299,10 @@ void tracer_read_tasks(int process, struct target *target)
     }
 }
 
-/* A parent in vfork comes to a stop only after its child has gone on, so each goes when it can. */
+/*
+ * A parent in vfork stops only after its child has gone on, so each thread is released as soon as
+ * it stops.
+ */
 void tracer_release(int signal)
 {
     list_each (tracee, &tracees)
@@ -307,7 +316,7 @@ void tracer_release(int signal)
                 continue;
             if (tracee->has_breakpoints)
                 cpu_set_breakpoints(tracee->id, (uint64_t[BREAKPOINT_COUNT]){0});
-            /* It fails for a thread that has been killed, which is then heard of again. */
+            /* Detaching fails for a thread that has been killed; a later wait reports its end. */
             tracee->is_held = false;
             if (ptrace(PTRACE_DETACH, tracee->id, NULL, NULL) == 0)
                 forget(tracee->id);

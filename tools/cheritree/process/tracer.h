@@ -7,15 +7,15 @@
 struct tracee {
     int id, process;
     bool is_held;
-    /* The rest is for the caller to set. An exec clears it. */
+    /* The caller sets the members from here on. An exec clears them. */
     bool is_known;
     bool stops_at_calls;  /* At system calls. */
-    bool has_breakpoints; /* Or has had. */
+    bool has_breakpoints; /* True too if it once had some. */
     uint64_t breakpoints[BREAKPOINT_COUNT];
 };
 
 enum stop {
-    STOP_PAUSED, /* It is new, or was asked to. */
+    STOP_PAUSED, /* The thread is new, or was asked to pause. */
     STOP_CALL,
     STOP_BREAKPOINT,
     STOP_EXEC,

@@ -4,7 +4,7 @@
 
 #include "base/sys.h"
 
-/* libdwfl unwinds threads. It is given one, which has the registers of each stretch in turn. */
+/* libdwfl unwinds only threads, so each activation is shown to it in turn as this one thread. */
 #define ONLY_THREAD 1
 #define MOST_READS 32
 
@@ -15,7 +15,7 @@ struct unwinder {
     region_list *frames;
     struct frame frame; /* The one being left. */
     bool has_begun;
-    /* What it takes to leave a frame is what the frame has saved. */
+    /* The addresses that unwinding a frame reads: they hold the frame's saved registers. */
     uint64_t reads[MOST_READS];
     size_t read_count;
 };

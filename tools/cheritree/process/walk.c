@@ -113,7 +113,10 @@ static void scan_memory(struct walker *walker, uint64_t start, uint64_t end, uin
     const struct target *target = walker->runtime->target;
     struct blocks *blocks = walker->layout->blocks;
     start = align_up(start, WORD_BYTES);
-    /* TLS may lie in a block, and a core file has the memory behind a color only once. */
+    /*
+     * A thread's TLS may lie in a colored block. Read it as a block, since a core file may lack the
+     * color's own address.
+     */
     if (heap_holds(walker->runtime, start) && !blocks_is_paged(blocks, start)) {
         struct block block;
         if (blocks_find(blocks, start, &block) && end <= block.start + block.size)
@@ -161,7 +164,10 @@ static void scan_code(struct walker *walker, const struct region *region, uint32
 
 struct region *region_of(struct layout *layout, const struct place *place)
 {
-    /* A stack that the program supplied may hide a variable that is a root all the same. */
+    /*
+     * A stack that the program supplied may cover a variable. The variable is still a root, so the
+     * object's own regions come first.
+     */
     struct module *module = runtime_module_at(&layout->runtime, place->start);
     if (module && place->kind != KIND_STACK && module->regions.count)
         return range_at(&module->regions, place->start);

@@ -9,7 +9,7 @@
 #include "policy/files/memory.h"
 #include "tools/lib/analysis/x86_64/decode.h"
 
-/* The kernel's own: start again, unless a handler runs first. */
+/* The kernel's internal errno that restarts a system call, unless a signal handler runs first. */
 #define ERESTARTNOHAND 514
 #define DEBUG_CONTROL 7
 
@@ -120,7 +120,7 @@ bool cpu_resume_call(int id)
     struct user_regs_struct registers;
     if (ptrace(PTRACE_GETREGS, id, NULL, &registers) != 0)
         return false;
-    /* close has let its descriptor go all the same. */
+    /* An interrupted close has released its descriptor, so it must not run again. */
     long call = (long)registers.orig_rax;
     if (call < 0 || call == SYS_close || (long)registers.rax != -EINTR)
         return true;

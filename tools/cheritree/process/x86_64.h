@@ -58,7 +58,10 @@ void cpu_take_interrupted(struct cpu *cpu, const mcontext_t *context);
 /* From a trusted frame. */
 void cpu_take_saved(struct cpu *cpu, const uint64_t saved[SAVED_REGISTER_COUNT]);
 
-/* What a program's start-up code hands to the C library; NO_ADDRESS if that cannot be told. */
+/*
+ * The address of main, from what the start-up code hands to the C library; NO_ADDRESS if that
+ * cannot be told.
+ */
 struct elf_object;
 uint32_t cpu_find_main(const struct elf_object *object);
 
@@ -77,9 +80,9 @@ static inline uint64_t demangled(uint64_t word, uint64_t guard)
 
 /* These act on a thread that ptrace has stopped, and return false if it has died. */
 bool cpu_read(int id, struct cpu *cpu);
-/* The processor's own, so no byte of the program changes. 0 turns one off. */
+/* Sets hardware breakpoints, so no byte of the program changes. An address of 0 turns one off. */
 bool cpu_set_breakpoints(int id, const uint64_t addresses[BREAKPOINT_COUNT]);
-/* Has a system call that our pause cut short start again, as most do by themselves. */
+/* Restarts a system call that our pause interrupted, if the kernel would not do so by itself. */
 bool cpu_resume_call(int id);
 
 #endif

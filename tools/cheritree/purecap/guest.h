@@ -8,7 +8,7 @@
 #include "tools/lib/boot/libraries.h"
 #include "tools/lib/machine/machine.h"
 
-/* The loader is the first compartment to the target, and the last owner here. */
+/* A region of the target. The loader is compartment 0 there, but the last owner here. */
 struct area {
     uint64_t start, end;
     enum region_kind kind;
@@ -43,7 +43,7 @@ uint64_t guest_word(const struct guest *guest, uint64_t address);
 /* The null capability outside memory. */
 struct capability guest_capability(const struct guest *guest, uint64_t address);
 
-/* Whose entry in the Stack Lookup Table the capability at that address points at. */
+/* The owner of the Stack Lookup Table's entry to which the capability at that address points. */
 uint16_t guest_entry_owner(const struct guest *guest, uint64_t address);
 uint16_t guest_owner(const struct guest *guest, uint32_t compartment);
 uint16_t guest_loader(const struct guest *guest);

@@ -60,7 +60,7 @@ static void start(struct guest *guest, const struct packing *packing)
     guest->debug_address = loader_symbol(&symbols, "purecap_debug");
     machine_break_at(guest->machine, loader_symbol(&symbols, "purecap_linked"));
     int status;
-    /* If it gets no further, the loader has said why. */
+    /* If the program ends before it is linked, the loader has printed the cause. */
     if (!run_to_breakpoint(guest, &status))
         exit(status > EXIT_NOT_FOUND ? EXIT_CLOISON_FAILED : status);
     machine_clear_breakpoints(guest->machine);

@@ -11,7 +11,7 @@
 
 static const struct registers {
     const char *top_frame;
-    const char *visible[6]; /* To a compartment, beside the general ones. */
+    const char *visible[6]; /* The special registers that a compartment can read. */
 } riscv_registers = {"utidc", {"pcc", "ddc", "utidc"}},
   morello_registers = {"csp_el0",
                        {"pcc", "rcsp_el0", "rddc_el0", "rctpidr_el0", "ctpidrro_el0", "cid_el0"}};
@@ -112,7 +112,7 @@ static void hold(struct walk *walk, struct capability capability, uint32_t paren
             add_entry(walk, capability.address, place);
             return;
         }
-        /* Its own code runs under this one. */
+        /* A sentry to the compartment's own code gives all that the code runs with. */
         view = machine_view(guest->machine, capability);
     } else if (view.is_sealed || view.is_retracted) {
         return;
@@ -129,7 +129,7 @@ static void hold(struct walk *walk, struct capability capability, uint32_t paren
         add_places(walk, place);
 }
 
-/* What it is given whenever it is called: its code and its stack. */
+/* Adds what the compartment is given whenever it is called: its code and its stack. */
 static void hold_own(struct walk *walk)
 {
     const struct guest *guest = walk->guest;
@@ -181,7 +181,7 @@ static uint64_t hold_interrupted(struct walk *walk)
     return frame;
 }
 
-/* The registers that it will have back when its open calls return. */
+/* Adds the registers that the compartment will get back when its open calls return. */
 static void hold_waiting(struct walk *walk)
 {
     const struct guest *guest = walk->guest;

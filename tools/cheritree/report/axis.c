@@ -2,13 +2,16 @@
 
 #include <math.h>
 
-/* What pointers reach gets this root of its true share of the width. */
+/*
+ * Reachable memory that is a fraction F of all memory gets the SHARE_ROOT-th root of F as its share
+ * of the width.
+ */
 #define SHARE_ROOT 10
 
 struct layout {
     const struct snapshot *snapshot;
     piece_list pieces;
-    const struct span *span; /* The first of the hardware's that may lie ahead. */
+    const struct span *span; /* The first span of snapshot->hardware that may lie ahead. */
 };
 
 static void add_unreached(struct layout *layout, uint64_t start, uint64_t end, double scale)

@@ -1,6 +1,6 @@
 /*
- * Lays the address space along a line. To scale nothing could be seen, so what is unmapped is left
- * out, and a width grows with a root of the size.
+ * Lays the address space along a line. Drawn to scale, nothing could be seen; so unmapped memory is
+ * left out, and a width grows with a root of the size.
  */
 #ifndef CHERITREE_AXIS_H
 #define CHERITREE_AXIS_H
@@ -9,7 +9,7 @@
 
 #define NO_INTERVAL UINT32_MAX
 
-/* An interval, or a stretch that only the hardware lets it touch. */
+/* An interval, or a stretch that the hardware lets the compartment touch but no pointer reaches. */
 struct piece {
     uint64_t start;
     double width; /* They add up to at most 1. */

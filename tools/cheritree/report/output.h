@@ -18,7 +18,7 @@ void output_try(const char *path);
 /* "-" is standard output. */
 struct output output_start(const char *path);
 void output_finish(struct output *output);
-/* And all that waits in its buffer. */
+/* Writes the text to standard output, and flushes it. */
 void put_standard_output(const char *text);
 
 /* For a terminal, and padded to `width`. */

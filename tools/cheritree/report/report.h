@@ -30,7 +30,7 @@ struct report {
     LIST(struct question) questions;
 };
 
-/* Refuses a target that is nothing. */
+/* Refuses a target that names no compartment, symbol or address. */
 struct question why_ask(const struct snapshot *snapshot, const char *target);
 void why_print(FILE *file, const struct snapshot *snapshot, const struct question *question);
 
@@ -45,7 +45,7 @@ void write_html(FILE *file, const struct report *report);
 
 /* "exact" or "conservative" */
 const char *exactness(const struct snapshot *snapshot);
-/* Those that it reaches: itself, and then the largest first. */
+/* The owners that the compartment reaches: itself, and then the others from the largest. */
 typedef LIST(uint16_t) owner_list;
 owner_list owners_reached(const struct snapshot *snapshot);
 

@@ -33,7 +33,7 @@ enum {
     ROW_FIRST_OWNER
 };
 
-/* Told apart with any kind of color blindness. Later ones are drawn over earlier ones. */
+/* Colors that differ under any kind of color blindness. Later ones are drawn over earlier ones. */
 static const struct shade {
     unsigned permissions;
     const char *color, *label;
@@ -149,7 +149,7 @@ static void draw_marks(struct drawing *drawing, size_t row, int top, int height)
     }
 }
 
-/* The middle goes: the end matters too, as in OBJECT:NAME. */
+/* Shortens a name in the middle, since the end matters too, as in OBJECT:NAME. */
 static void put_shortened(FILE *file, const char *name, size_t most)
 {
     size_t head = most / 3, tail = strlen(name) > most ? strlen(name) - (most - head - 1) : head;

@@ -10,7 +10,7 @@
 #define MOST_NAME_WIDTH 40
 #define MOST_BRANCHES 12
 #define MOST_DEPTH 6
-/* A branch is shown if at least this part of all that pointers lead to lies behind it. */
+/* A branch is shown if it leads to over 1/SMALLEST_SHARE of what pointers reach. */
 #define SMALLEST_SHARE 50
 
 static void print_totals(FILE *file, const char *label, struct totals totals, const char *remark)

@@ -48,7 +48,7 @@ class Breakpoints:
         return before != places
 
     def rearm(self, objects: list[Object]) -> None:
-        """Inserts again those that new pages wiped out, and corrects GDB's copy of their bytes."""
+        """Inserts again the breakpoints that the runtime's mapping of patched pages wiped out."""
         addresses = [address for address in listed_addresses()
                      if any(each.holds(address) for each in objects)]
         if not addresses:
@@ -81,7 +81,7 @@ class Breakpoints:
         return wanted
 
     def named_sites(self) -> Iterator[Site]:
-        """Those whose prologues GDB is about to examine, now that it has another object."""
+        """The sites whose prologues GDB is about to examine, now that it has another object."""
         for point in target.gdb13.breakpoints():
             if not point.visible or not point.location:
                 continue

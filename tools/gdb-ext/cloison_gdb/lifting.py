@@ -79,7 +79,7 @@ class Lifts:
         self.orphans: list[Hidden] = []
 
     def needed_for(self, site: Site) -> set[Site]:
-        """Its neighbours lose their way to their gates with its patch. Empty if it must stay."""
+        """The site, and those whose islands lie in its patch. Empty if it cannot be lifted."""
         group = {site, *filter(None, map(self.sites.with_stub, site.islands))}
         return set() if any(member.has_syscall for member in group) else group
 
@@ -94,7 +94,7 @@ class Lifts:
             self.move_threads(moves.get)
 
     def keep_only(self, wanted: Iterable[Site]) -> None:
-        """While a thread runs it may be inside a site, so then all stay."""
+        """Patches the other sites again, unless a thread is running: it may be inside one."""
         old = self.lifted.keys() - {member for site in wanted for member in self.needed_for(site)}
         if not old or not target.all_are_stopped():
             return

@@ -44,7 +44,7 @@ class Session:
 
     @contextmanager
     def own_changes(self) -> Iterator[None]:
-        """GDB reports our changes to breakpoints like anyone's."""
+        """Ignores GDB's events for the breakpoint changes that we make ourselves."""
         was_busy, self.is_busy = self.is_busy, True
         try:
             yield

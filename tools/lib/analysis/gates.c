@@ -91,7 +91,7 @@ static void add_name(struct gate *gate, const char *name)
     }
 }
 
-/* The loader borrows these from whichever object provides them. */
+/* Whether the system's loader calls a function of this name, in whichever object provides it. */
 static bool serves_loader(const char *name)
 {
     static const char *const names[] = {"malloc",
@@ -167,8 +167,9 @@ static void name_choice(uint32_t address, void *argument)
 }
 
 /*
- * dlopen and dlsym stay in their caller's compartment to read its address. They then do their work
- * through one unexported function, as dlclose does, and a gate there takes the rest into libc's.
+ * dlopen and dlsym run in their caller's compartment, because they read their return address. Like
+ * dlclose, they do their work through one unexported function. This finds it, so that a gate there
+ * moves the rest of the work into libc's compartment.
  */
 static uint32_t find_loader_door(const struct survey *survey)
 {

@@ -160,7 +160,10 @@ static void follow_jumps(struct survey *survey)
     }
 }
 
-/* If libc made one of these unseen, threads would share stacks or a child would run unprotected. */
+/*
+ * If libc made one of these system calls unhooked, threads would share stacks or a child would run
+ * unprotected.
+ */
 static void require_syscalls(const struct survey *survey)
 {
     static const int64_t required[] = {SYS_clone, SYS_clone3,       SYS_vfork,         SYS_execve,

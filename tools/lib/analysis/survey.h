@@ -38,7 +38,7 @@ struct jump {
 struct syscall_site {
     uint32_t address, previous_instruction;
     int64_t number;   /* Negative if it is not a constant. */
-    bool is_optional; /* The gate would catch it anyway, at the cost of a signal. */
+    bool is_optional; /* The system-call filter would catch it anyway, at the cost of a signal. */
 };
 
 struct gate {

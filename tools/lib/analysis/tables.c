@@ -240,7 +240,10 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
 
     struct survey survey;
     survey_object(&survey, object, hooks_every_syscall);
-    /* The loader runs before anything could take its calls, and on behalf of whoever calls it. */
+    /*
+     * The system's loader runs before the runtime could take its calls, and works on behalf of
+     * whoever calls it.
+     */
     if (strcmp(object->soname, ARCH_LOADER_NAME) == 0)
         survey.syscalls.count = 0;
     else

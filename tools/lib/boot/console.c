@@ -19,7 +19,10 @@ static void note_signal(int number)
     ending_signal = number;
 }
 
-/* So that the last output and the --stats report are not lost. */
+/*
+ * Catches the signals that ask us to end, so that the last output and the --stats report are not
+ * lost.
+ */
 static void catch_endings(void)
 {
     static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
@@ -75,7 +78,7 @@ FILE *console_open(struct console *console)
     return console->uart;
 }
 
-/* In slices, between which a line that is not yet whole is shown, and a signal is noticed. */
+/* Runs the machine in slices. Between two, an unfinished line is shown and a signal is noticed. */
 enum machine_stop console_run(struct console *console, struct machine *machine, uint64_t end)
 {
     enum machine_stop stop = MACHINE_LIMIT;

@@ -103,7 +103,10 @@ struct bounds bounds_of(const struct capability_format *format, struct capabilit
 bool is_subset(const struct capability_format *format, struct capability inner,
                struct capability outer);
 
-/* These three clear the tag of a result that would reach further. They do not look at seals. */
+/*
+ * The next three clear the tag of a result that would reach further than the original. They do not
+ * check whether it is sealed.
+ */
 struct capability with_address(const struct capability_format *format, struct capability capability,
                                uint64_t address);
 /* Uses the hardware's quick test, which gives up a little before with_address does. */

@@ -9,7 +9,9 @@
 
 /* Such bytes in a distance, or across two instructions, go away if the instruction is moved. */
 void hazards_displace(struct survey *survey);
-/* Whether what is put after these bytes could complete one. */
+/*
+ * Whether these bytes could be the start of such an instruction, which later bytes would complete.
+ */
 bool hazards_may_start_before(const uint8_t *end);
 
 /* Lists what is left once the object has been rewritten. */

@@ -137,7 +137,9 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
             continue;
         }
         note_references(&scan, extent, &instruction);
-        /* A function starts with a nop so that the address after it can pass for a return address.
+        /*
+         * Some assembly puts a nop first so that the address after it can serve as a return
+         * address.
          */
         if (!function && instruction.raw.length == 1 && is(&instruction, ZYDIS_MNEMONIC_NOP) &&
             survey_has(survey, at, MARK_TARGET))

@@ -95,7 +95,10 @@ static bool find_padding(struct survey *survey, struct site *site)
     return false;
 }
 
-/* A neighbour's `island` is the end of what has been used of its bytes. */
+/*
+ * Takes room for an island from a neighbouring site. The neighbour's `island` marks how much of its
+ * bytes is used.
+ */
 static bool borrow_from(struct survey *survey, struct site *site, struct site *neighbour)
 {
     uint32_t island = neighbour->island ? neighbour->island : neighbour->start + JUMP_BYTES;
@@ -154,7 +157,7 @@ static struct site site_at(uint32_t address, struct gate *gate)
 
 static void add_syscall(struct survey *survey, struct sites *sites, struct syscall_site syscall)
 {
-    /* A gate that starts with the instruction, or has moved it, hooks it too. */
+    /* If a gate has moved the instruction, the gate's stub hooks it. */
     const struct gate *gate = list_at_or_before(&survey->gates, syscall.address);
     if (survey_has(survey, syscall.address, MARK_CLAIMED) ||
         (gate && gate->function == syscall.address))

@@ -19,7 +19,10 @@ static int64_t *value_in(int64_t *constants, const ZydisDecodedOperand *operand)
     return is_general ? &constants[name - ZYDIS_REGISTER_RAX] : NULL;
 }
 
-/* In the order of the bytes, not of the control flow: the runtime looks at the real number. */
+/*
+ * Follows constants in the order of the bytes, not of the control flow. A wrong guess is harmless,
+ * since the runtime looks at the real number.
+ */
 static void track_constants(int64_t *constants, struct instruction *instruction)
 {
     const ZydisDecodedOperand *operands = operands_of(instruction);

@@ -1,6 +1,7 @@
 /*
  * Reading code that has no unwind table and perhaps no symbol. Assembly keeps constants among its
- * instructions, and patching a constant would corrupt results silently, so doubt means no.
+ * instructions, and patching a constant would corrupt results silently. So bytes that may not be
+ * code get no gate.
  */
 #include "tools/lib/analysis/x86_64/decode.h"
 

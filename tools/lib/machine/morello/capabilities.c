@@ -4,8 +4,8 @@
 #define FLAGS_POSITION 56
 
 /*
- * Register 31 is the stack pointer to most of them, and zero to the rest. N and M are the sources
- * in the first reading, and ZN and ZM in the second.
+ * Register 31 is the stack pointer to most instructions, and zero to the rest. N and M are the
+ * source registers where it is the stack pointer; ZN and ZM where it is zero.
  */
 #define N (m->registers[or_sp(m, rn(word))])
 #define M (m->registers[or_sp(m, rm(word))])

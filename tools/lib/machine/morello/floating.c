@@ -30,7 +30,10 @@ static double value_of(uint64_t bits, unsigned width)
     return width == 64 ? number.twice : number.single;
 }
 
-/* Other ways to round, to flush or to make NaNs stop the program, and give no wrong answer. */
+/*
+ * Any mode but the default for rounding, flushing or NaNs stops the program, rather than give a
+ * wrong answer.
+ */
 static void require_default_modes(struct machine *m, uint32_t word)
 {
     if (field(m->controls[FPCR], FPCR_MODES, 4))

@@ -74,7 +74,10 @@ uint64_t morello_add_with_flags(struct machine *m, uint64_t a, uint64_t b, bool 
     return sum;
 }
 
-/* Bit 30 subtracts, and bit 29 sets the flags. A form that does never writes the stack pointer. */
+/*
+ * Bit 30 subtracts, and bit 29 sets the flags. A form that sets them never writes the stack
+ * pointer.
+ */
 static void add(struct machine *m, uint32_t word, uint64_t b, bool carry, bool knows_sp)
 {
     uint64_t a = get_x(m, knows_sp ? or_sp(m, rn(word)) : rn(word));

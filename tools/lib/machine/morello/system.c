@@ -44,7 +44,8 @@ enum behaviour {
 static const struct system_register {
     uint16_t number, index;
     unsigned traits;
-    uint64_t bits; /* Those of the control that it shows; or, without one, its value. */
+    /* The bits of the control that the register shows. With NO_CONTROL, the register's value. */
+    uint64_t bits;
     enum behaviour behaviour;
 } system_registers[] = {
     /* clang-format off */
@@ -202,7 +203,7 @@ static void change_masks(struct machine *m, uint32_t word)
     set_state(m, STATE_MASKS, 4, bit(word, 5) ? masks & ~named : masks | named);
 }
 
-/* All there is to do for caches, as there are none. */
+/* The machine has no caches, so a cache operation only checks its privilege. */
 static void require_el1(struct machine *m, uint32_t word)
 {
     if (!at_el1(m))
