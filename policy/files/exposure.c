@@ -3,29 +3,22 @@
 #include <stdlib.h>
 
 #include "base/numbers.h"
+#include "policy/files/json_format.h"
 #include "policy/files/memory.h"
 #include "policy/glob.h"
 #include "policy/shares.h"
 
-/* By region, then for reading and for writing: what lies open, and how to narrow it. */
+/* In the order of policy_region_names: what lies open to reading and to writing, and a remedy. */
 static const struct {
-    enum policy_rule_flag region;
-    const char *name, *open[2], *advice;
-} regions[] = {
-    {POLICY_REGION_STACK,
-     "stack",
-     {"every local variable, and the addresses of code",
+    const char *open[2], *advice;
+} regions[POLICY_REGION_COUNT] = {
+    {{"every local variable, and the addresses of code",
       "every local variable, function pointers and jump buffers included, though not saved return "
       "addresses or registers"},
      "pass such values in a block from cloison_shared_alloc"},
-    {POLICY_REGION_DATA,
-     "data",
-     {"every global variable", "every global variable, function pointers included"},
+    {{"every global variable", "every global variable, function pointers included"},
      "give the variables that it needs a compartment of their own with cloison-ld"},
-    {POLICY_REGION_HEAP,
-     "heap",
-     {"every block and mapping", "every block and mapping"},
-     "list \"sites\""},
+    {{"every block and mapping", "every block and mapping"}, "list \"sites\""},
 };
 
 /* What lets a confined compartment act with more than its own rights. */
@@ -72,9 +65,9 @@ static void describe_share(const struct walk *walk, const struct policy_rule *ru
     }
     bool writes = rule->permissions & POLICY_WRITE;
     for (size_t i = 0; i < COUNT_OF(regions); i++) {
-        if (!(rule->flags & regions[i].region))
+        if (!(rule->flags & 1u << i))
             continue;
-        bool is_narrowed = sites && regions[i].region == POLICY_REGION_HEAP;
+        bool is_narrowed = sites && 1u << i == POLICY_REGION_HEAP;
         char *open = is_narrowed ? policy_format("whatever is allocated at %zu site%s, which is "
                                                  "much if one lies in a wrapper such as xmalloc",
                                                  sites, sites == 1 ? "" : "s")
@@ -82,7 +75,7 @@ static void describe_share(const struct walk *walk, const struct policy_rule *ru
         walk->found(
             rule,
             policy_format("%s may %s the %s of %s: %s; to narrow that, %s", subject_of(walk, rule),
-                          writes ? "write" : "read", regions[i].name, owner, open,
+                          writes ? "write" : "read", policy_region_names[i], owner, open,
                           is_narrowed ? "allocate with cloison_shared_alloc" : regions[i].advice),
             walk->argument);
         free(open);
