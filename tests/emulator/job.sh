@@ -1,25 +1,19 @@
 # shellcheck shell=bash
-# Hands a command to the machine of $EMULATOR. A job is a folder that both sides see.
+# Hands a command to the machine of $EMULATOR. A job is a folder that both sides see, with the files
+# request, in, out and err. serve.c adds status when the command has ended.
 
 new_job() {
     job=$(mktemp -d "$EMULATOR/job.XXXXXX")
+    touch "$job"/{in,out,err}
 }
 
-# Prints a command for the other side that has this one's environment, folder and limits.
-as_here() {
-    local variables
-    mapfile -d '' variables < <(env -0 -u _)
-    printf '(umask %s; ulimit -S -c %s -s %s; cd %q && ' \
-        "$(umask)" "$(ulimit -S -c)" "$(ulimit -S -s)" "$PWD"
-    # A shell starts its background jobs with these signals ignored.
-    printf '%q ' exec /usr/bin/env --default-signal=INT,QUIT -i "${variables[@]}" "$@"
-    printf ')'
-}
-
-# Starts $job/script, which must end by writing $job/status.
+# start_job COMMAND...: it gets this process's limits, folder and environment.
 start_job() {
-    local IFS=,
-    echo "$EUID ${GROUPS[0]} ${GROUPS[*]} $job/script" >"$EMULATOR/orders.in"
+    {
+        printf '%s\0' "$(umask)" "$(ulimit -S -c)" "$(ulimit -S -s)" "$PWD" $# "$@"
+        env -0
+    } >"$job/request"
+    echo "$job" >"$EMULATOR/orders.in"
 }
 
 # Fails if the machine stops first.
@@ -29,6 +23,7 @@ await_job() {
             echo "tests/emulator: the machine has stopped: $(tail -n 20 "$EMULATOR/console")" >&2
             return 125
         fi
-        sleep 0.02
+        # Nothing comes from there: this is a pause that starts no process.
+        read -r -t 0.02 <>"$EMULATOR/orders.out" || true
     done
 }

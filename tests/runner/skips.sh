@@ -10,7 +10,7 @@ verdict_is() {
     chmod +x sample.sh
     rm -f verdicts
     TEST_VERDICTS=verdicts "$ROOT/tests/run" "$PWD/sample.sh" >out || status=$?
-    [[ $(<verdicts) == "$1 $PWD/sample" ]] || fail "no $1 for '$2': $(cat out)"
+    [[ $(<verdicts) == "$1 $PWD/sample"* ]] || fail "no $1 for '$2': $(cat out)"
     [[ $1-$status == @(FAIL-1|PASS-0|SKIP-0) ]] || fail "status $status with $1"
 }
 
@@ -18,6 +18,7 @@ verdict_is PASS 'need cpu sse2'
 verdict_is SKIP 'need cpu imaginary; false'
 grep -q '^SKIP .*: this processor has no imaginary$' out
 grep -qx '0 passed, 0 failed, 1 skipped' out
+grep -q 'sample cpu$' verdicts
 
 verdict_is FAIL 'exit 77'
 grep -q 'skipped for no reason that the machine confirms' out
