@@ -41,12 +41,12 @@ static void print_bits(const void *record, size_t size)
 }
 
 /* These three speak of `record`, the variable of the function around them. Bit-fields work too. */
-#define BITS(member)                                                                               \
-    (memset(&record, 0, sizeof record), record.member--, print_bits(&record, sizeof record))
-#define NUMBER(member) (printf("        self." #member " = "), BITS(member), printf("\n"))
+#define BITS(place)                                                                                \
+    (memset(&record, 0, sizeof record), (place)--, print_bits(&record, sizeof record))
+#define NUMBER(member) (printf("        self." #member " = "), BITS(record.member), printf("\n"))
 #define FIELD(member)                                                                              \
-    (printf("        self." #member " = Field("), BITS(member.offset), printf(", "),               \
-     BITS(member.size), printf(")\n"))
+    (printf("        self." #member " = Field("), BITS(record.member.offset), printf(", "),        \
+     BITS(record.member.size), printf(")\n"))
 
 #define CONSTANT(name) printf(#name " = %#lx\n", (unsigned long)(name))
 
