@@ -4,8 +4,8 @@
  * records are and how they are laid out; nothing is copied, and crossings pay nothing for it.
  *
  * Every member is a 64-bit word. Members may be added at the end; any other change, and any change
- * in the meaning of a record, takes a new version. tools/gdb-ext/cloison_gdb/layout.py names those
- * that it needs in the same order.
+ * in the meaning of a record, takes a new version. The GDB extension gets the layout from this
+ * header, through formats/python_module.c.
  */
 #ifndef FORMATS_DEBUG_H
 #define FORMATS_DEBUG_H
