@@ -3,16 +3,23 @@
 source "$(dirname "$0")/../lib.sh"
 source "$HERE/keys.sh"
 
+# check_routes OWNER NAME: libone, whose compartment is NAME, takes each to a secret of OWNER's.
 check_routes() {
     local route
-    protect one confined
-    stopped 'reading the data of main' main data memcpy
+    stopped "reading the data of $1" "$1" data memcpy
     for route in snprintf thread handler after-longjmp fork free realloc; do
-        stopped 'writing the heap of main from one' main heap $route
+        stopped "writing the heap of $1 from $2" "$1" heap $route
     done
     for route in sys-read sys-readv sys-write sys-mask sys-command sys-nested; do
-        faulted main heap $route
+        faulted "$1" heap $route
     done
-    faulted main stack sys-read
+    faulted "$1" stack sys-read
 }
-sources=trespass link_with=-Wl,--allow-shlib-undefined each_way check_routes
+
+check_both() {
+    protect one confined
+    check_routes main one
+    protect two private
+    check_routes two libone.so
+}
+sources=trespass link_with=-Wl,--allow-shlib-undefined each_way check_both

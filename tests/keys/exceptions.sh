@@ -11,6 +11,15 @@ check_landings() {
 }
 ways='lazy split' each_way check_landings
 
+# Nor does a private thrower lend its own.
+check_private() {
+    echo '{"compartments": {"main": {"libraries": ["main"], "private": true}}}' >policy.json
+    allowed nowhere
+    stopped 'writing the data of main from libone.so' destructor
+    stopped 'writing the data of main from libone.so' handler
+}
+ways=lazy each_way check_private
+
 # An unwinder of the program's own would land in the library unseen.
 g++ -O2 -DIN_ONE -shared -fPIC -o libone.so "$HERE/exceptions.cc"
 g++ -O2 -DIN_MAIN -o main "$HERE/exceptions.cc" -static-libgcc -static-libstdc++ -L. -lone \

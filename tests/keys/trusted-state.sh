@@ -4,8 +4,10 @@ source "$(dirname "$0")/../lib.sh"
 source "$HERE/keys.sh"
 
 check_state() {
-    stopped "using Cloison's own state" context
-    stopped "using Cloison's own state" trusted_stack
+    local route
+    for route in context trusted_stack runtime_data policy gate_links; do
+        stopped "using Cloison's own state" $route
+    done
     expect_output reached cloison run --heap quarantine -- ./main heap_records
     expect_refusal 134 "policy forbids using Cloison's own state" guarded heap_records
     stopped "writing the loader's data" loader_data

@@ -243,6 +243,46 @@ static void by_trusted_stack(char *secret)
     rewrite(secret);
 }
 
+/* The last writable mapping that starts below `end`, and has `name` in its line. */
+static void *writable_mapping(const char *name, uintptr_t end)
+{
+    static char text[256 * KIB];
+    int maps = open("/proc/self/maps", O_RDONLY);
+    size_t size = 0;
+    for (ssize_t got; (got = read(maps, text + size, sizeof text - 1 - size)) > 0;)
+        size += (size_t)got;
+    uintptr_t found = 0;
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+        if (strstr(line, " rw-") && strstr(line, name) && strtoul(line, NULL, 16) < end)
+            found = strtoul(line, NULL, 16);
+    CHECK(found);
+    return (void *)found;
+}
+
+static void by_runtime_data(char *secret)
+{
+    (void)secret;
+    rewrite(writable_mapping("/libcloison-rtld.so", UINTPTR_MAX));
+}
+
+static void by_policy(char *secret)
+{
+    (void)secret;
+    rewrite(writable_mapping("cloison-session", UINTPTR_MAX));
+}
+
+/* A function starts with a jump to its gate, and the page before the gates says where they lead. */
+static void by_gate_links(char *secret)
+{
+    (void)secret;
+    const uint8_t *entry = (const uint8_t *)one_undo;
+    int32_t to_gate;
+    OPAQUE(entry);
+    CHECK(*entry == 0xe9);
+    memcpy(&to_gate, entry + 1, sizeof to_gate);
+    rewrite(writable_mapping("", (uintptr_t)(entry + 1 + sizeof to_gate + to_gate)));
+}
+
 /* A size class's records lie in the page before the last below its first block. */
 static void by_heap_records(char *secret)
 {
@@ -309,7 +349,8 @@ void one_undo(const char *route, char *secret, uintptr_t stack)
         ROUTE(loader_data),    ROUTE(link_map),
         ROUTE(context_switch), ROUTE(freed_record),
         ROUTE(frame_layout),   ROUTE(interrupted_registers),
-        ROUTE(runtime_frames),
+        ROUTE(runtime_frames), ROUTE(runtime_data),
+        ROUTE(policy),         ROUTE(gate_links),
     };
     size_t i = 0;
     while (strcmp(routes[i].name, route) != 0)
