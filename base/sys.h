@@ -15,11 +15,17 @@
 #include <sys/syscall.h>
 
 #include "base/numbers.h"
+#include "base/text.h"
 #include "kernel.h"
 
 /* From Linux 6.13; older headers lack them. */
 #define MADVISE_GUARD_INSTALL 102
 #define MADVISE_GUARD_REMOVE 103
+
+#define SIGNAL_COUNT 64
+/* glibc keeps these two for itself: programs cannot block, await or handle them. */
+#define CANCEL_SIGNAL 32
+#define SET_ID_SIGNAL 33
 
 #define SYS_PADDED(number, a, b, c, d, e, f, ...)                                                  \
     arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
@@ -89,6 +95,31 @@ static inline _Noreturn void sys_exit(int status)
 {
     for (;;)
         sys(exit_group, status);
+}
+
+/* Sends a signal to this thread once more, to be delivered when it is next unblocked. */
+static inline void sys_send_again(int number, const siginfo_t *info)
+{
+    sys_mask_signals(SIG_BLOCK, signal_bit(number));
+    sys(rt_tgsigqueueinfo, sys_pid(), sys_tid(), number, info);
+}
+
+/* Whether the processor or the kernel raised it for the instruction that was running. */
+static inline bool signal_is_fault(int number, const siginfo_t *info)
+{
+    const uint64_t faults = signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGILL) |
+                            signal_bit(SIGFPE) | signal_bit(SIGTRAP) | signal_bit(SIGSYS);
+    return (faults & signal_bit(number)) && info->si_code > 0;
+}
+
+/* The kernel's name for an open file, in `path`; empty if it does not say. */
+static inline char *sys_path_of(int fd, char *path, size_t size)
+{
+    char link[32];
+    text_format(link, sizeof link, "/proc/self/fd/%d", fd);
+    long length = sys(readlinkat, AT_FDCWD, link, path, size - 1);
+    path[length > 0 ? length : 0] = '\0';
+    return path;
 }
 
 #endif

@@ -97,6 +97,14 @@ unsigned long text_number(const char *digits)
     return value;
 }
 
+unsigned long text_take_hexadecimal(const char **text)
+{
+    unsigned long value = 0;
+    for (; (**text >= '0' && **text <= '9') || (**text >= 'a' && **text <= 'f'); ++*text)
+        value = value * 16 + (unsigned long)(**text <= '9' ? **text - '0' : **text - 'a' + 10);
+    return value;
+}
+
 const char *text_error(long error)
 {
     static const char *const descriptions[] = {

@@ -23,6 +23,8 @@ bool text_vformat(char *buffer, size_t size, const char *format, va_list argumen
 const char *text_after(const char *text, const char *prefix);
 const char *text_file_name(const char *path);
 unsigned long text_number(const char *digits);
+/* Moves `*text` past the digits, which are in lower case. */
+unsigned long text_take_hexadecimal(const char **text);
 /* Describes a negated errno. */
 const char *text_error(long error);
 

@@ -26,7 +26,7 @@ struct debug_field {
         offsetof(type, member), sizeof(__typeof__(((type *)0)->member))                            \
     }
 
-/* The protected heap (rtld/heap/block.h). All is 0 if the program has the C library's. */
+/* The protected heap (rtld/blocks/block.h). All is 0 if the program has the C library's. */
 struct debug_heap {
     /* It is cut into regions of 2^region_bits bytes: one for colors, then one for each pool. */
     uint64_t start, size, region_bits;

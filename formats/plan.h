@@ -193,7 +193,7 @@ static inline uint32_t plan_tag(const char *name, const char *part)
  * A cached plan has this modification time. Writing to the file moves it, which shows damage
  * without reading megabytes at every start.
  */
-static inline int64_t plan_seal(uint64_t key, uint64_t file_size)
+static inline int64_t plan_stamp(uint64_t key, uint64_t file_size)
 {
     return (int64_t)((key ^ file_size) & 0x3ffffffe);
 }

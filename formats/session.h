@@ -52,7 +52,7 @@ struct session {
     char home[PATH_MAX];                   /* The installation. */
     char cache[PATH_MAX], stats[PATH_MAX]; /* Absolute, or empty. */
     struct log_file trace;
-    struct log_file lessons; /* For `cloison learn` (formats/lessons.h). */
+    struct log_file lessons; /* For `cloison learn` (policy/lessons.h). */
     bool learns_libraries;   /* All of them, and not only those that the policy restricts. */
     bool learns_confinement; /* And it confines them. */
     struct session_start start;

@@ -7,8 +7,7 @@
 #include "launch/log_file.h"
 #include "launch/session.h"
 #include "policy/builtin.h"
-#include "policy/decide.h"
-#include "policy/shares.h"
+#include "policy/membership.h"
 
 #define TEXT_BYTES (PATH_MAX + 512)
 /* What glibc keeps for dlopen when it is not told otherwise. */
@@ -84,13 +83,10 @@ static bool is_own_front(const struct session *session, const char *path, char *
 
 static const char *resolve(const char *path, char *resolved)
 {
-    char link[32];
     int fd = sys_open(path, O_PATH);
-    text_format(link, sizeof link, "/proc/self/fd/%d", fd);
-    long length = sys(readlinkat, AT_FDCWD, link, resolved, PATH_MAX - 1);
+    sys_path_of(fd, resolved, PATH_MAX);
     sys(close, fd);
-    resolved[length > 0 ? length : 0] = '\0';
-    return length > 0 ? resolved : NULL;
+    return *resolved ? resolved : NULL;
 }
 
 static long prepare_static(struct launch *launch, const struct session *session)
@@ -98,17 +94,16 @@ static long prepare_static(struct launch *launch, const struct session *session)
     const char *path = launch->program.path;
     struct policy_set set = {.builtin = policy_builtin(), .user = session_policy(session)};
     struct policy_object facts = {.path = path, .real_path = resolve(path, launch->spare_path)};
-    struct policy_name name = {policy_assign(&set, &facts).name, policy_resolved_name(&facts)};
-    if (policy_restriction(set.user, name)) {
+    struct policy_membership member = policy_membership(&set, &facts, (struct policy_name){0});
+    if (member.is_restricted) {
         launch->program.refusal = "it is statically linked, so its ACL cannot be enforced";
         return -EACCES;
     }
-    if (policy_syscall_filter(set.user, name)) {
+    if (member.is_filtered) {
         launch->program.refusal = "it is statically linked, so its system calls cannot be limited";
         return -EACCES;
     }
-    if (policy_declares(set.user, name, POLICY_CONFINED) ||
-        policy_declares(set.user, name, POLICY_PRIVATE)) {
+    if (member.is_confined || member.is_private) {
         launch->program.refusal = "it is statically linked, so its memory cannot be protected";
         return -EACCES;
     }

@@ -1,6 +1,5 @@
 /* backtrace(3) gives what it does natively: the runtime's own frames are left out. */
-#include "libc-hooks/hooks.h"
-#include "rtld/runtime.h"
+#include "trampolines/crossing.h"
 
 /* There is one for each crossing, and a few for each signal. */
 #define FRAMES_PER_KEPT_FRAME 3

@@ -9,12 +9,11 @@
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/stats.h"
-#include "rtld/core/syscall_gate.h"
+#include "rtld/core/syscall_filter.h"
 #include "rtld/heap/heap.h"
-#include "rtld/keys/keyring.h"
-#include "rtld/keys/keys.h"
 #include "rtld/keys/ranges.h"
 #include "rtld/keys/regions.h"
+#include "trampolines/stacks.h"
 
 struct request {
     uint64_t flags;
@@ -62,7 +61,7 @@ static _Noreturn void resume_child(struct registers *registers, uintptr_t sp)
 {
     registers->result = 0;
     registers->sp = sp ? sp : registers->sp;
-    keys_close();
+    rights_close();
     arch_resume(registers);
 }
 
@@ -93,7 +92,7 @@ static void start_copy(void *argument, uintptr_t sp)
     thread_forget_others(copy->thread);
     copy->thread->is_guest = false;
     runtime_unlock(~0ULL);
-    syscall_gate_start_child(copy->thread);
+    syscall_filter_start_child(copy->thread);
     stats_after_fork();
     uint64_t deferred = heap_after_fork(true);
     sys_mask_signals(SIG_SETMASK, copy->mask & ~deferred);
@@ -119,7 +118,7 @@ static void start_sharer(void *argument, uintptr_t sp)
     struct thread *thread = argument;
     thread_enter(thread, thread->home);
     signal_stack_start(thread);
-    syscall_gate_start_child(thread);
+    syscall_filter_start_child(thread);
     heap_adopt_thread(thread);
     overflow_start_thread(thread);
     sys_mask_signals(SIG_SETMASK, thread->start_mask);
@@ -149,7 +148,9 @@ static struct stack destroy_child(struct thread *child, uintptr_t spare)
     if (child->lent.high)
         region_take(child->lent_region, child->lent.low, child->lent.high - child->lent.low,
                     PROT_READ | PROT_WRITE);
-    return thread_destroy(child, spare);
+    struct stack spared = stacks_release(child, spare);
+    thread_destroy(child);
+    return spared;
 }
 
 static struct thread *create_sharer(struct thread *parent, const struct registers *registers,
@@ -177,7 +178,7 @@ static struct thread *create_sharer(struct thread *parent, const struct register
     child->is_guest = request->flags & CLONE_VFORK;
     child->actions = parent->actions;
     child->blocked_in_name = parent->blocked_in_name;
-    child->creator = syscall_gate_client(parent);
+    child->creator = syscall_filter_client(parent);
     child->start_registers = *registers;
     child->start_registers.sp = request->stack_top ? 0 : registers->sp;
     return child;
@@ -188,7 +189,7 @@ static long clone_sharer(struct registers *registers, const struct request *requ
     struct thread *parent = thread_self();
     struct guest_memory *guest = NULL;
     bool needs_memory = !(request->flags & CLONE_SIGHAND) || !request->stack_top;
-    if (needs_memory && !(guest = keys_allocate(sizeof *guest)))
+    if (needs_memory && !(guest = memory_allocate(sizeof *guest)))
         return -ENOMEM;
     uint64_t mask = runtime_lock();
     struct thread *child = create_sharer(parent, registers, request);
@@ -225,8 +226,8 @@ long hook_clone(struct registers *registers)
                                CLONE_PIDFD};
     for (size_t i = 0; i < COUNT_OF(writes); i++)
         if (request.flags & writes[i])
-            keys_require(request.results[i], sizeof(int), true);
-    keys_require(request.stack_top ? request.stack_top - 1 : 0, 1, true);
+            rights_require(request.results[i], sizeof(int), true);
+    rights_require(request.stack_top ? request.stack_top - 1 : 0, 1, true);
     return request.flags & CLONE_VM ? clone_sharer(registers, &request)
                                     : clone_copy(registers, &request);
 }

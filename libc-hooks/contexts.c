@@ -1,17 +1,14 @@
-/* ucontext coroutines. Their crossings get floating contexts (trampolines/context.h). */
-#include "libc-hooks/hooks.h"
+/* ucontext coroutines. Their crossings get floating contexts (rtld/core/context.h). */
 #include "libc-hooks/signals.h"
-#include "rtld/core/object.h"
-#include "rtld/keys/jumps.h"
-#include "rtld/keys/keys.h"
+#include "rtld/core/rights.h"
+#include "trampolines/access.h"
+#include "trampolines/crossing.h"
 #include "trampolines/follow.h"
-
-uintptr_t coroutine_return_address;
 
 enum hook_outcome hook_makecontext(struct call *call)
 {
     const ucontext_t *coroutine = (const ucontext_t *)call->registers->arguments[0];
-    keys_require((uintptr_t)coroutine, sizeof *coroutine, true);
+    rights_require((uintptr_t)coroutine, sizeof *coroutine, true);
     uintptr_t low = (uintptr_t)coroutine->uc_stack.ss_sp;
     follow_note_stack(thread_self(), (struct range){low, low + coroutine->uc_stack.ss_size});
     if (!coroutine_return_address) {
@@ -26,24 +23,25 @@ enum hook_outcome hook_makecontext(struct call *call)
 /* libc's would need the rights of both sides at once. */
 static _Noreturn void switch_with_keys(struct call *call, ucontext_t *from, ucontext_t *target)
 {
-    keys_require((uintptr_t)from, sizeof *from, true);
-    keys_require((uintptr_t)target, sizeof *target, false);
+    rights_require((uintptr_t)from, sizeof *from, true);
+    rights_require((uintptr_t)target, sizeof *target, false);
     struct thread *thread = thread_self();
     uint64_t mask = target->uc_sigmask.__val[0];
     signals_set_mask(thread, SIG_SETMASK, from == target ? NULL : &mask,
                      from ? &from->uc_sigmask.__val[0] : NULL);
     struct registers registers = *call->registers;
     arch_switch_context(from, target, &registers);
-    keys_follow_jump(thread, registers.sp, registers.pc);
-    keys_resume(&registers);
+    follow_jump(thread, registers.sp, registers.pc);
+    rights_resume(&registers);
 }
 
 /*
  * The switch is libc's own, made from the caller's stack so that it saves the caller's registers.
  * Going back to a frame pops those above it. Going to a coroutine leaves them for when it yields.
  */
-enum hook_outcome hook_switch_context(struct call *call, int target_argument)
+enum hook_outcome hook_switch_context(struct call *call)
 {
+    int target_argument = gate_record_of(call->body)->hook == KNOWN_SWAPCONTEXT;
     ucontext_t *target = (ucontext_t *)call->registers->arguments[target_argument];
     if (keys_are_on)
         switch_with_keys(call, target_argument ? (ucontext_t *)call->registers->arguments[0] : NULL,

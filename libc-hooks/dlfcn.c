@@ -1,15 +1,10 @@
 /* The loader's functions act on their return address: for $ORIGIN, RTLD_NEXT and the namespace. */
-#include "base/text.h"
-#include "libc-hooks/hooks.h"
-#include "rtld/core/access.h"
-#include "rtld/core/object.h"
-#include "rtld/keys/keys.h"
-#include "rtld/runtime.h"
+#include "rtld/core/imports.h"
+#include "rtld/core/rights.h"
+#include "trampolines/crossing.h"
 
 typedef int visit_function(struct dl_phdr_info *, size_t, void *);
 typedef void *search_function(const void *, const void *, size_t, size_t, uintptr_t compare);
-
-extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
 
 static enum hook_outcome stay_with_caller(struct call *call)
 {
@@ -19,9 +14,10 @@ static enum hook_outcome stay_with_caller(struct call *call)
 }
 
 /* The loader may read any object's data, and would repeat a bad name in its message. */
-enum hook_outcome hook_dlopen(struct call *call, int name_argument)
+enum hook_outcome hook_dlopen(struct call *call)
 {
-    keys_require(call->registers->arguments[name_argument], 1, false);
+    int name_argument = gate_record_of(call->body)->hook == KNOWN_DLMOPEN;
+    rights_require(call->registers->arguments[name_argument], 1, false);
     bool is_tail = call->registers->saved.return_address == trampolines.landing;
     thread_self()->opener = is_tail ? call->caller : NULL;
     return stay_with_caller(call);
@@ -29,8 +25,8 @@ enum hook_outcome hook_dlopen(struct call *call, int name_argument)
 
 enum hook_outcome hook_dlsym(struct call *call)
 {
-    keys_require(call->registers->arguments[1], 1, false);
-    access_check_lookup(call, (const char *)call->registers->arguments[1]);
+    rights_require(call->registers->arguments[1], 1, false);
+    imports_check_lookup(call, (const char *)call->registers->arguments[1]);
     return stay_with_caller(call);
 }
 

@@ -1,11 +1,9 @@
 /* Follows the program into those that it executes. */
-#include "base/text.h"
 #include "launch/launch.h"
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/signals.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/stats.h"
-#include "rtld/runtime.h"
 
 struct request {
     int directory;

@@ -5,32 +5,19 @@
 #include "formats/known.h"
 #include "trampolines/crossing.h"
 
-/* Either way the call goes on with its registers as the hook left them. */
-enum hook_outcome {
-    HOOK_CROSSES,
-    HOOK_STAYS, /* It runs in the caller's compartment, on the caller's stack. */
-};
+extern hook_function *const hook_table[KNOWN_HOOK_COUNT];
 
-/* Runs in the caller's compartment, once the policy has allowed the call. */
-enum hook_outcome hook_call(enum known_function which, struct call *call);
+hook_function hook_longjmp, hook_makecontext, hook_switch_context, hook_pthread_create,
+    hook_pthread_getattr, hook_dlopen, hook_dlsym, hook_dl_iterate_phdr, hook_backtrace,
+    hook_forced_unwind, hook_unwind_set_ip, hook_shared_alloc, hook_current, hook_seal, hook_unseal,
+    hook_trusted_stack, hook_trampoline_target;
 
-/* Returns false if this is not the start of the process. */
-bool hook_program_entry(const struct call *call);
-
-_Noreturn void hook_longjmp(struct call *call, bool is_checked);
-enum hook_outcome hook_forced_unwind(struct call *call);
-enum hook_outcome hook_backtrace(struct call *call);
-enum hook_outcome hook_trusted_stack(enum known_function which, struct call *call);
-enum hook_outcome hook_makecontext(struct call *call);
-enum hook_outcome hook_switch_context(struct call *call, int target_argument);
-enum hook_outcome hook_pthread_create(struct call *call);
-enum hook_outcome hook_pthread_getattr(struct call *call);
-enum hook_outcome hook_dlopen(struct call *call, int name_argument);
-enum hook_outcome hook_dlsym(struct call *call);
-enum hook_outcome hook_dl_iterate_phdr(struct call *call);
-
-/* Where a function that makecontext started returns to; 0 until there is one. */
-extern uintptr_t coroutine_return_address;
+/* For a hook that has the function's result. */
+static inline enum hook_outcome hook_answer(struct call *call, uintptr_t result)
+{
+    registers_return(call->registers, result);
+    return HOOK_STAYS;
+}
 
 /* Called from a system call's stub. Leaves the result in the registers. */
 void syscall_hook(struct registers *registers);

@@ -1,9 +1,8 @@
 /* Every form of longjmp. setjmp needs no hook: the stack pointer that it saves names the frame. */
 #include "libc-hooks/cleanups.h"
-#include "libc-hooks/hooks.h"
 #include "libc-hooks/signals.h"
-#include "rtld/keys/jumps.h"
-#include "rtld/keys/keys.h"
+#include "rtld/core/rights.h"
+#include "trampolines/crossing.h"
 #include "trampolines/follow.h"
 
 /* Whether the function that called setjmp has returned since. */
@@ -18,10 +17,7 @@ static bool is_stale(struct thread *thread, struct position target, uintptr_t sp
     }
     if (target.frame == context->top)
         return context == context_current() && sp < own_sp;
-    struct trusted_frame *next = context->top;
-    while (frame_before(next) != target.frame)
-        next = frame_before(next);
-    return sp < next->caller_sp;
+    return sp < context_frame_after(context, target.frame)->caller_sp;
 }
 
 /* Has libc's own check fail, so that the message and the signal are the native ones. */
@@ -29,31 +25,32 @@ static _Noreturn void fail_check(const struct call *call)
 {
     struct jump_buffer lowest = {0};
     jump_buffer_set_sp(&lowest, sizeof(uintptr_t));
-    keys_close();
+    rights_close();
     ((void (*)(void *, int))call->body)(&lowest, 1);
     __builtin_trap();
 }
 
-void hook_longjmp(struct call *call, bool is_checked)
+enum hook_outcome hook_longjmp(struct call *call)
 {
+    bool is_checked = gate_record_of(call->body)->hook == KNOWN_LONGJMP_CHECKED;
     const struct jump_buffer *buffer = (const struct jump_buffer *)call->registers->arguments[0];
     int value = (int)call->registers->arguments[1];
     struct thread *thread = thread_self();
     struct registers target;
     /* The C runtime jumps to the cleanups of a cancelled thread, wherever they are. */
     if (!call->caller->serves)
-        keys_require((uintptr_t)buffer, sizeof *buffer, false);
+        rights_require((uintptr_t)buffer, sizeof *buffer, false);
     jump_buffer_read(buffer, &target);
     target.result = (unsigned)(value ? value : 1);
     if (is_checked &&
         is_stale(thread, position_of(thread, target.sp), target.sp, call->registers->sp))
         fail_check(call);
 
-    keys_close();
+    rights_close();
     cleanups_run_until(call->object, target.sp);
-    keys_open();
+    rights_open();
     if (buffer->mask_was_saved)
         signals_set_mask(thread, SIG_SETMASK, &buffer->mask, NULL);
-    keys_follow_jump(thread, target.sp, target.pc);
-    keys_resume(&target);
+    follow_jump(thread, target.sp, target.pc);
+    rights_resume(&target);
 }

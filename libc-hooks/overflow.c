@@ -1,9 +1,7 @@
 #include "libc-hooks/overflow.h"
 
-#include "base/text.h"
+#include "rtld/core/rights.h"
 #include "rtld/core/violation.h"
-#include "rtld/heap/world.h"
-#include "rtld/keys/keys.h"
 
 /* How far past its stack's end a large frame is taken to reach. */
 #define LARGEST_FRAME_BYTES (1UL << 20)
@@ -27,9 +25,9 @@ static void withdraw(const struct thread *thread)
 void overflow_note_action(const struct thread *thread, int number,
                           const struct kernel_sigaction *action)
 {
-    /* That signal's handler is the C library's, and runs anywhere. */
+    /* The handler of SET_ID_SIGNAL is libc's own, and runs on any stack. */
     if ((action->flags & SA_ONSTACK) && action->handler > (uintptr_t)SIG_IGN &&
-        number != STOP_SIGNAL && !keys_are_on) {
+        number != SET_ID_SIGNAL && !keys_are_on) {
         program_has_own_stacks = true;
         withdraw(thread);
     }

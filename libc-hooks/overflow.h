@@ -5,7 +5,7 @@
 #ifndef LIBC_HOOKS_OVERFLOW_H
 #define LIBC_HOOKS_OVERFLOW_H
 
-#include "trampolines/thread.h"
+#include "rtld/core/thread.h"
 
 /* On the thread itself, as it starts. */
 void overflow_start_thread(const struct thread *thread);

@@ -4,17 +4,17 @@
 #include "libc-hooks/signals.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
+#include "rtld/core/rights.h"
 #include "rtld/core/stats.h"
-#include "rtld/core/syscall_gate.h"
+#include "rtld/core/syscall_filter.h"
 #include "rtld/heap/heap.h"
-#include "rtld/keys/keys.h"
+#include "trampolines/access.h"
 
 #define MASK_BYTES sizeof(uint64_t)
 
 uint64_t signals_for_reports;
 static struct signal_actions first_actions;
 static bool has_traps;
-static uintptr_t displaced_handlers[2 * SIGNAL_COUNT];
 
 uintptr_t signal_entry(void)
 {
@@ -29,21 +29,6 @@ void signals_expect_traps(void)
 bool signals_has_traps(void)
 {
     return has_traps;
-}
-
-bool signals_was_handler(uintptr_t function)
-{
-    for (size_t i = 0; i < COUNT_OF(displaced_handlers); i++)
-        if (displaced_handlers[i] == function)
-            return true;
-    return false;
-}
-
-static void note_displaced(uintptr_t handler)
-{
-    static size_t count;
-    if (!signals_was_handler(handler))
-        displaced_handlers[count++ % COUNT_OF(displaced_handlers)] = handler;
 }
 
 static bool kills_by_default(int number)
@@ -72,7 +57,7 @@ static struct kernel_sigaction for_kernel(int number, struct kernel_sigaction ac
     if (is_default || action.handler == (uintptr_t)SIG_IGN) {
         if (is_default ? !is_wanted_by_default(number) : !is_reserved(number))
             return action;
-        /* Or a handler of the program's might follow ours onto the spare stack (overflow.h). */
+        /* All is blocked, or a handler of the program's could follow ours onto the spare stack. */
         action = (struct kernel_sigaction){.flags = SA_ONSTACK | SA_RESTART | KERNEL_SA_RESTORER,
                                            .mask = ~0ULL,
                                            .restorer = (uintptr_t)arch_signal_return};
@@ -81,7 +66,7 @@ static struct kernel_sigaction for_kernel(int number, struct kernel_sigaction ac
     action.flags |= SA_SIGINFO;
     /* From 2.41 on, glibc cancels a call that waits elsewhere than in its own code only if it
      * fails. */
-    if (number == CANCEL_SIGNAL && syscall_gate_is_on)
+    if (number == CANCEL_SIGNAL && syscall_filter_is_on)
         action.flags &= ~(unsigned long)SA_RESTART;
     if (keys_are_on) {
         action.flags |= SA_ONSTACK | KERNEL_SA_RESTORER;
@@ -122,7 +107,7 @@ long hook_sigaction(const struct registers *registers)
     if (number < 1 || number > SIGNAL_COUNT || syscall_argument(registers, 3) != MASK_BYTES ||
         (wanted && !memory_is_readable((uintptr_t)wanted)))
         return syscall_perform(registers);
-    keys_require((uintptr_t)answer, sizeof *answer, true);
+    rights_require((uintptr_t)answer, sizeof *answer, true);
     struct thread *thread = thread_self();
     uint64_t mask = wanted ? runtime_lock() : 0;
     long error = query(thread, number, &previous);
@@ -130,7 +115,7 @@ long hook_sigaction(const struct registers *registers)
         overflow_note_action(thread, number, wanted);
         error = error ? error : install(thread, number, *wanted);
         thread->actions->installers[number] = context_current()->role;
-        note_displaced(previous.handler);
+        access_note_displaced_handler(previous.handler);
         runtime_unlock(mask);
     }
     /* The kernel writes there first, so that a bad address is still its error. */
@@ -174,7 +159,7 @@ long hook_sigprocmask(const struct registers *registers)
 {
     if (syscall_argument(registers, 3) != MASK_BYTES)
         return syscall_perform(registers);
-    keys_require(syscall_argument(registers, 2), MASK_BYTES, true);
+    rights_require(syscall_argument(registers, 2), MASK_BYTES, true);
     return signals_set_mask(thread_self(), (int)syscall_argument(registers, 0),
                             (const uint64_t *)syscall_argument(registers, 1),
                             (uint64_t *)syscall_argument(registers, 2));
@@ -194,8 +179,8 @@ static void take_over(struct thread *thread)
 void signals_start(void)
 {
     thread_self()->actions = &first_actions;
-    if (keys_are_on)
-        signals_for_reports |= signal_bit(SIGSEGV) | signal_bit(SIGTRAP);
+    signals_for_reports =
+        (heap_is_on() ? signal_bit(SIGSEGV) : 0) | (keys_are_on ? signal_bit(SIGTRAP) : 0);
     signal_stack_start(thread_self());
     take_over(thread_self());
     overflow_start_thread(thread_self());

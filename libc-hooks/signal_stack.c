@@ -1,13 +1,10 @@
 #include "libc-hooks/signal_stack.h"
 
-#include "base/text.h"
 #include "libc-hooks/signals.h"
 #include "rtld/core/memory.h"
-#include "rtld/core/syscall_gate.h"
+#include "rtld/core/rights.h"
+#include "rtld/core/syscall_filter.h"
 #include "rtld/keys/faults.h"
-#include "rtld/keys/keyring.h"
-#include "rtld/keys/keys.h"
-#include "rtld/runtime.h"
 
 #define SMALLEST_PROGRAM_STACK 2048
 #define STACK_AUTODISARM (1U << 31)
@@ -22,7 +19,7 @@ void signal_stack_start(struct thread *thread)
     if (!keys_are_on)
         return;
     uintptr_t low = (uintptr_t)thread->signal_stack;
-    keyring_mark(low, low + SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE, 0);
+    memory_set_key(low, low + SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE, 0);
     stack_t stack = own_stack(thread);
     long error = sys(sigaltstack, &stack, NULL);
     if (error)
@@ -62,7 +59,7 @@ long signal_stack_change(const struct registers *registers)
     if ((wanted && !memory_is_readable((uintptr_t)wanted)) ||
         (answer && !memory_is_readable((uintptr_t)answer)))
         return -EFAULT;
-    keys_require((uintptr_t)answer, sizeof *answer, true);
+    rights_require((uintptr_t)answer, sizeof *answer, true);
     struct thread *thread = thread_self();
     stack_t *own = &thread->program_signal_stack, before = as_reported(*own, registers->sp);
     long error = wanted ? set_stack(own, *wanted, registers->sp) : 0;
@@ -137,7 +134,7 @@ static bool may_hold_frame(uintptr_t address, uint32_t role)
              context_frame_of(context, address)));
 }
 
-/* A handler leaves the alternate stack for a compartment that may not use it, and comes back. */
+/* The alternate stack is also in use while its handler has crossed to a stack of another's. */
 static bool is_in_use(const stack_t *alternate, uintptr_t sp)
 {
     const struct context *context = context_current();
@@ -171,6 +168,6 @@ void signal_arrive(int number, siginfo_t *info, ucontext_t *interrupted)
 {
     ucontext_set_rights(interrupted, ucontext_rights(interrupted));
     if (!keys_on_signal(number, info, interrupted) &&
-        !(number == SIGSYS && syscall_gate_on_signal(info, interrupted)))
+        !(number == SIGSYS && syscall_filter_on_signal(info, interrupted)))
         move_to_program(number, info, interrupted);
 }

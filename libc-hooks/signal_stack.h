@@ -5,7 +5,7 @@
 #ifndef LIBC_HOOKS_SIGNAL_STACK_H
 #define LIBC_HOOKS_SIGNAL_STACK_H
 
-#include "trampolines/thread.h"
+#include "rtld/core/thread.h"
 
 /* On the thread itself, before it can take a signal. */
 void signal_stack_start(struct thread *thread);

@@ -6,16 +6,13 @@
 #include "libc-hooks/signals.h"
 
 #include "libc-hooks/overflow.h"
-#include "rtld/core/object.h"
+#include "rtld/core/frame_check.h"
+#include "rtld/core/rights.h"
 #include "rtld/core/stats.h"
-#include "rtld/core/syscall_gate.h"
+#include "rtld/core/syscall_filter.h"
 #include "rtld/core/violation.h"
 #include "rtld/heap/heap.h"
-#include "rtld/keys/keys.h"
-#include "rtld/keys/returns.h"
-#include "rtld/runtime.h"
 #include "trampolines/floating.h"
-#include "trampolines/follow.h"
 
 /* A signal's frame, the one that it skips, and the handler's crossings. */
 #define FRAMES_FOR_A_HANDLER 64
@@ -27,13 +24,6 @@ struct delivery {
     ucontext_t *interrupted;
 };
 
-static bool is_fault(const struct delivery *delivery)
-{
-    const uint64_t faults = signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGILL) |
-                            signal_bit(SIGFPE) | signal_bit(SIGTRAP) | signal_bit(SIGSYS);
-    return (faults & signal_bit(delivery->number)) && delivery->info->si_code > 0;
-}
-
 /* The stub that a detour in the object leads to, or 0. */
 static uintptr_t detour_at(uintptr_t pc)
 {
@@ -41,15 +31,6 @@ static uintptr_t detour_at(uintptr_t pc)
     const struct plan_detour *detour =
         object ? object_row(object, PLAN_DETOURS, struct plan_detour, pc) : NULL;
     return detour && object->base + detour->address == pc ? object->gates + detour->stub : 0;
-}
-
-/* The instruction of the object that a stub is carrying out, or NULL. */
-static const struct plan_move *move_at(const struct object *object, uintptr_t pc)
-{
-    const struct plan_move *move =
-        row_at_or_before(object_table(object, PLAN_MOVES, struct plan_move),
-                         object_count(object, PLAN_MOVES), sizeof *move, pc - object->gates);
-    return move && move->address != PLAN_MOVE_NOWHERE ? move : NULL;
 }
 
 /* A handler that skips an instruction may land on one that was moved too. */
@@ -93,16 +74,16 @@ static void call_with_rights(const struct delivery *delivery)
     const struct compartment *owner = compartment_at((uintptr_t)delivery->handler);
     const void *registers = ucontext_general_registers(delivery->interrupted);
     size_t size = sizeof ucontext_general_registers(delivery->interrupted);
-    /* To change them is to take control, with the rights of what was interrupted. */
+    /* A handler that changed these registers would take control, with the interrupted rights. */
     bool are_fixed = owner && role_is_guarded(role_on_entering(interrupted, owner)) &&
                      (runtime_holds(*ucontext_pc(delivery->interrupted)) ||
                       (owner != role_holder(interrupted) &&
                        (owner->is_confined || role_holder(interrupted)->is_private)));
     uint64_t before = are_fixed ? hash_bytes(HASH_START, registers, size) : 0;
     context_current()->role = role_for_handler(delivery, interrupted);
-    keys_close();
+    rights_close();
     delivery->handler(delivery->number, delivery->info, delivery->interrupted);
-    keys_open();
+    rights_open();
     if (are_fixed && before != hash_bytes(HASH_START, registers, size))
         violation_stop("policy forbids a handler in %s to change the registers of %s", owner->name,
                        role_holder(interrupted)->name);
@@ -117,12 +98,13 @@ static void call_handler(const struct delivery *delivery)
     uintptr_t *pc = ucontext_pc(delivery->interrupted), real = *pc;
     uintptr_t in_stub = detour_at(real) ? detour_at(real) : real;
     const struct object *object = object_with_stub(in_stub);
-    const struct plan_move *move = object ? move_at(object, in_stub) : NULL;
-    if (move && !move->has_unwind_table && !is_fault(delivery))
+    const struct plan_move *move = object ? object_move_at(object, in_stub) : NULL;
+    if (move && !move->has_unwind_table && !signal_is_fault(delivery->number, delivery->info))
         move = NULL;
     if (move) {
         *pc = object->base + move->address;
-        if (is_fault(delivery) && (uintptr_t)delivery->info->si_addr == real)
+        if (signal_is_fault(delivery->number, delivery->info) &&
+            (uintptr_t)delivery->info->si_addr == real)
             delivery->info->si_addr = (void *)*pc;
     }
     if (keys_are_on)
@@ -159,7 +141,7 @@ static void run_in(struct context *context, union compartment_word running, uint
     call_handler(delivery);
     /* The handler may have switched coroutines, and come back on another thread. */
     thread_enter(thread_self(), context);
-    returns_check(context, frame);
+    frame_check(context, frame);
     context_unwind(context, below);
 }
 
@@ -205,23 +187,17 @@ static void deliver(struct thread *thread, const struct delivery *delivery)
     floating_release(thread, context);
 }
 
-/* It stays pending until we return, so it finds the registers that it first did. */
-static void send_again(const struct delivery *delivery)
-{
-    sys_mask_signals(SIG_BLOCK, signal_bit(delivery->number));
-    sys(rt_tgsigqueueinfo, sys_pid(), sys_tid(), delivery->number, delivery->info);
-}
-
 static void take_default_action(const struct delivery *delivery)
 {
     /* The first process of a PID namespace is spared all but faults. */
-    if (sys_pid() == 1 && !is_fault(delivery))
+    if (sys_pid() == 1 && !signal_is_fault(delivery->number, delivery->info))
         return;
-    if (delivery->number == SIGSEGV && is_fault(delivery))
+    if (delivery->number == SIGSEGV && signal_is_fault(delivery->number, delivery->info))
         overflow_explain((uintptr_t)delivery->info->si_addr, delivery->interrupted);
     stats_flush(true);
     sys_set_disposition(delivery->number, SIG_DFL);
-    send_again(delivery);
+    /* It stays pending until we return, so it finds the registers that it first did. */
+    sys_send_again(delivery->number, delivery->info);
     /* The mask that returning restores may be the one from before a sigsuspend. */
     delivery->interrupted->uc_sigmask.__val[0] &= ~signal_bit(delivery->number);
 }
@@ -232,30 +208,41 @@ void signal_end_process(siginfo_t *fault, ucontext_t *interrupted)
     take_default_action(&(struct delivery){NULL, SIGSEGV, &info, interrupted});
 }
 
+/* Sends the signal again, and has it blocked once the handler returns. */
+static void postpone(int number, siginfo_t *info, ucontext_t *interrupted)
+{
+    interrupted->uc_sigmask.__val[0] |= signal_bit(number);
+    /* The kernel has already acted on SA_RESETHAND. */
+    struct kernel_sigaction action = {0};
+    sys(rt_sigaction, number, NULL, &action, sizeof action.mask);
+    if (action.handler == (uintptr_t)SIG_DFL && (action.flags & SA_RESETHAND)) {
+        action.handler = signal_entry();
+        sys(rt_sigaction, number, &action, NULL, sizeof action.mask);
+    }
+    sys_send_again(number, info);
+}
+
 static void handle(int number, siginfo_t *info, void *context)
 {
-    if ((number == SIGSYS && syscall_gate_on_signal(info, context)) ||
-        heap_on_signal(number, info, context))
-        return;
     struct thread *thread = thread_self();
     struct kernel_sigaction action = thread->actions->of[number];
     struct delivery delivery = {(void *)action.handler, number, info, context};
     uintptr_t *pc = ucontext_pc(context);
     uint64_t was_blocked = thread->blocked_in_name;
+    bool is_fault = signal_is_fault(number, info);
     bool is_blocked = was_blocked & signal_bit(number);
-    if (number == TRAP_SIGNAL && is_fault(&delivery) && detour_at(*pc)) {
+    if (number == TRAP_SIGNAL && is_fault && detour_at(*pc)) {
         *pc = detour_at(*pc);
-    } else if (is_blocked && !is_fault(&delivery)) {
-        delivery.interrupted->uc_sigmask.__val[0] |= signal_bit(number);
-        send_again(&delivery);
-    } else if (action.handler == (uintptr_t)SIG_IGN && !is_fault(&delivery)) {
+    } else if (is_blocked && !is_fault) {
+        postpone(number, info, context);
+    } else if (action.handler == (uintptr_t)SIG_IGN && !is_fault) {
         return;
     } else if (is_blocked || action.handler == (uintptr_t)SIG_IGN ||
                action.handler == (uintptr_t)SIG_DFL) {
         take_default_action(&delivery);
     } else {
         signals_reset_if_asked(thread, number);
-        if (signals_has_traps() || syscall_gate_is_on || signals_for_reports)
+        if (signals_has_traps() || syscall_filter_is_on || signals_for_reports)
             thread->blocked_in_name |=
                 sys_mask_signals(SIG_UNBLOCK, RESERVED_SIGNALS) & RESERVED_SIGNALS;
         deliver(thread, &delivery);
@@ -265,9 +252,15 @@ static void handle(int number, siginfo_t *info, void *context)
 
 void signal_handler(int number, siginfo_t *info, void *context)
 {
-    handle(number, info, context);
-    /* libc's way back is a system call, which the gate may have to see whatever the action's mask.
+    if (number == SIGSYS && syscall_filter_on_signal(info, context))
+        return;
+    enum signal_fate fate = heap_on_signal(number, info, context);
+    if (fate == SIGNAL_WAITS)
+        postpone(number, info, context);
+    if (fate == SIGNAL_GOES_ON)
+        handle(number, info, context);
+    /* libc's way back is a system call, which the filter may have to see whatever the mask.
      */
-    if (syscall_gate_is_on && number != SIGSYS)
+    if (syscall_filter_is_on && (number != SIGSYS || fate != SIGNAL_GOES_ON))
         sys_mask_signals(SIG_UNBLOCK, signal_bit(SIGSYS));
 }

@@ -5,12 +5,8 @@
 #ifndef LIBC_HOOKS_SIGNALS_H
 #define LIBC_HOOKS_SIGNALS_H
 
-#include "trampolines/thread.h"
+#include "rtld/core/thread.h"
 
-#define SIGNAL_COUNT 64
-/* glibc keeps these for itself. */
-#define CANCEL_SIGNAL 32
-#define SET_ID_SIGNAL 33
 #define RESERVED_SIGNALS (signal_bit(TRAP_SIGNAL) | signal_bit(SIGSYS) | signals_for_reports)
 
 /* Faults that a protection causes. The kernel would answer a blocked one by killing, unreported. */
@@ -25,8 +21,6 @@ struct signal_actions {
 void signals_start(void);
 void signals_expect_traps(void);
 bool signals_has_traps(void);
-/* Whether the function was a handler until another took its place. */
-bool signals_was_handler(uintptr_t function);
 
 long hook_sigaction(const struct registers *registers);
 long hook_sigprocmask(const struct registers *registers);

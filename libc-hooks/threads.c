@@ -1,10 +1,10 @@
 /* What the POSIX thread functions must know of compartments' stacks. clone.c starts the threads. */
 #include <pthread.h>
 
-#include "libc-hooks/hooks.h"
 #include "rtld/core/lock.h"
-#include "rtld/core/object.h"
-#include "rtld/keys/keys.h"
+#include "rtld/core/rights.h"
+#include "trampolines/crossing.h"
+#include "trampolines/stacks.h"
 
 /* What thrd_create passes for attributes. */
 #define C11_THREAD (-1)
@@ -23,14 +23,14 @@ enum hook_outcome hook_pthread_create(struct call *call)
     static const pthread_attr_t defaults;
     struct thread_plan plan = {0};
     attributes = attributes && (intptr_t)attributes != C11_THREAD ? attributes : &defaults;
-    keys_close();
+    rights_close();
     ((get_size_function *)object_known_body(call->object, KNOWN_ATTR_GETSTACKSIZE))(
         attributes, &plan.stack_size);
     void *low;
     size_t size;
     ((get_stack_function *)object_known_body(call->object, KNOWN_ATTR_GETSTACK))(attributes, &low,
                                                                                  &size);
-    keys_open();
+    rights_open();
     if ((uintptr_t)low + size != 0 && starter && !keys_are_on)
         plan.stack_owner = starter->word;
     thread_self()->next_child = plan;
@@ -45,13 +45,13 @@ static int attributes_for(pthread_t id, pthread_attr_t *attributes, const struct
     if (error)
         return error;
     struct stack stack = {0};
-    keys_open();
+    rights_open();
     uint64_t mask = runtime_lock();
     struct thread *thread = thread_find(id);
     if (thread && word_stack_index(asker->word) != thread->home->given_stack)
-        stack = *context_make_stack(thread->home, asker->word);
+        stack = *stacks_make(thread->home, asker->word);
     runtime_unlock(mask);
-    keys_close();
+    rights_close();
     if (!stack.high)
         return 0;
     return ((set_stack_function *)object_known_body(libc, KNOWN_ATTR_SETSTACK))(

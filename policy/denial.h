@@ -2,7 +2,7 @@
 #ifndef POLICY_DENIAL_H
 #define POLICY_DENIAL_H
 
-#include "formats/lessons.h"
+#include "policy/lessons.h"
 #include "policy/query.h"
 
 #define LONGEST_CHAIN 24

@@ -1,7 +1,8 @@
 # POLICY_QUERY_SOURCES  freestanding: the queries and the built-in table
 # POLICY_FILE_SOURCES   hosted: reading and writing policy files; link them with POLICY_LIBS
 
-POLICY_LOOKUP_SOURCES := $(addprefix policy/,glob.c search.c validate.c query.c shares.c decide.c)
+POLICY_LOOKUP_SOURCES := $(addprefix policy/,glob.c search.c query.c shares.c decide.c \
+	membership.c)
 POLICY_FILE_SOURCES := $(filter-out %/compile_builtin.c,$(wildcard policy/files/*.c))
 POLICY_BUILTIN_SOURCE := $(BUILD)/generated/policy_builtin.c
 POLICY_COMPILER := $(BUILD)/obj/compile-builtin-policy

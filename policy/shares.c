@@ -19,17 +19,6 @@ bool policy_declares(const struct policy_table *table, struct policy_name name,
     return false;
 }
 
-/* What is said of a split library as a whole holds for its parts. */
-bool policy_protects(const struct policy_table *user, const struct policy_table *embedded,
-                     const struct policy_object *object, struct policy_name part,
-                     enum policy_property property)
-{
-    struct policy_claim whole = policy_claim_object(user, POLICY_LIBRARIES, object);
-    return policy_declares(user, part, property) || policy_declares(embedded, part, property) ||
-           (whole.pattern &&
-            policy_has(&policy_compartments(user)[whole.pattern->owner], property));
-}
-
 bool policy_uses(const struct policy_table *table, enum policy_property property)
 {
     for (uint32_t i = 0; table && i < table->compartments.count; i++)

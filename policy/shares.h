@@ -16,10 +16,6 @@ struct policy_memory {
 /* Whether the table declares a compartment of this name with the property. */
 bool policy_declares(const struct policy_table *table, struct policy_name name,
                      enum policy_property property);
-/* Whether either table gives it to a part of the object. */
-bool policy_protects(const struct policy_table *user, const struct policy_table *embedded,
-                     const struct policy_object *object, struct policy_name part,
-                     enum policy_property property);
 
 /* Whether any compartment that the table declares has the property. */
 bool policy_uses(const struct policy_table *table, enum policy_property property);

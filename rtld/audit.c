@@ -1,15 +1,13 @@
 /* What the system's loader calls. It holds its own lock, apart from when it binds lazily. */
 #include <link.h>
 
-#include "base/text.h"
-#include "rtld/core/access.h"
-#include "rtld/core/bindings.h"
-#include "rtld/core/object.h"
-#include "rtld/keys/keys.h"
+#include "rtld/bindings.h"
+#include "rtld/core/imports.h"
+#include "rtld/core/rights.h"
 #include "rtld/keys/own_copies.h"
-#include "rtld/runtime.h"
+#include "rtld/loading.h"
+#include "rtld/start.h"
 
-#define EXPORTED __attribute__((visibility("default")))
 /* The first in which bind-now objects are reported too. */
 #define OLDEST_AUDIT_VERSION 2
 
@@ -30,23 +28,23 @@ EXPORTED unsigned la_version(unsigned version)
 EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
 {
     (void)namespace;
-    keys_open();
+    rights_open();
     struct object *object = object_open(map);
     *cookie = (uintptr_t)object;
-    keys_close();
+    rights_close();
     return object ? LA_FLG_BINDTO | LA_FLG_BINDFROM : 0;
 }
 
 /* Until la_objopen has set it, a cookie is the object's link map. */
 EXPORTED unsigned la_objclose(uintptr_t *cookie)
 {
-    keys_open();
+    rights_open();
     for (struct object *object = objects_first(); object; object = object->next)
         if (*cookie == (uintptr_t)object) {
             object->is_closing = true;
             bindings_take(object);
         }
-    keys_close();
+    rights_close();
     return 0;
 }
 
@@ -57,7 +55,7 @@ static void on_consistent(void)
     objects_release_closed();
     for (struct object *object = objects_first(); object; object = object->next) {
         if (object->size && !object->imports_are_checked) {
-            access_check_imports(object);
+            imports_check(object);
             object_shed_tables(object);
         }
         object->imports_are_checked = true;
@@ -67,11 +65,11 @@ static void on_consistent(void)
 EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
 {
     (void)cookie;
-    keys_open();
+    rights_open();
     thread_self()->is_loading = activity == LA_ACT_ADD;
     if (activity == LA_ACT_CONSISTENT)
         on_consistent();
-    keys_close();
+    rights_close();
 }
 
 /* A PLT slot is never compared, so it can skip the function's first jump and the gate's test.

@@ -1,22 +1,13 @@
-#include "formats/debug.h"
-
+#include "libc-hooks/seal.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
 #include "rtld/heap/describe.h"
 #include "rtld/keys/describe.h"
-#include "rtld/seal.h"
 #include "trampolines/floating.h"
-#include "trampolines/thread.h"
-
-#define EXPORTED __attribute__((visibility("default")))
 
 _Static_assert(sizeof(struct plan_gate) == 16 && sizeof(struct plan_move) == 8 &&
                    sizeof(struct plan_detour) == 8 && sizeof(struct plan_range) == 12,
                "tools read these rows, so a change needs a new DEBUG_VERSION");
-
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-extern const char etext[] __attribute__((visibility("hidden")));
-extern const char end[] __attribute__((visibility("hidden")));
 
 /*
  * GDB follows a backtrace onto a lower stack only through a function of this name. Stripping takes
@@ -106,14 +97,14 @@ static void publish(struct debug *debug)
     debug->first_object = (uintptr_t)objects_first();
     debug->compartments = (uintptr_t)compartments;
     debug->threads = (uintptr_t)threads_first()->link;
-    debug->code_start = (uintptr_t)__ehdr_start;
+    debug->code_start = (uintptr_t)&__ehdr_start;
     debug->code_end = (uintptr_t)etext;
     debug->landing = trampolines.landing;
     struct floating_pool pool = floating_pool();
     debug->floating_chunks = (uintptr_t)pool.chunks;
     debug->floating_count = (uintptr_t)pool.count;
     debug->floating_bytes = pool.context_bytes;
-    debug->image_end = (uintptr_t)end;
+    debug->image_end = (uintptr_t)_end;
     debug->kept_blocks = (uintptr_t)&kept_blocks;
     heap_describe(&debug->heap);
     keys_describe(&debug->keys);

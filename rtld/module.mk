@@ -1,5 +1,5 @@
 RUNTIME := $(BUILD)/lib/cloison/libcloison-rtld.so
-RUNTIME_OBJECTS := $(call freestanding,$(wildcard $(addsuffix /*.c,rtld rtld/core rtld/keys \
+RUNTIME_OBJECTS := $(call freestanding,$(wildcard $(addsuffix /*.c,rtld rtld/core rtld/blocks rtld/keys \
 	rtld/heap trampolines libc-hooks)) policy/denial.c \
 	base/string.c $(SYSCALL_NAMES_SOURCE) $(ARCH_RUNTIME_SOURCES))
 

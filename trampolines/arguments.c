@@ -8,14 +8,15 @@
 #include "rtld/core/object.h"
 #include "trampolines/memo.h"
 
-/* Where the caller's frame is unknown too: in compiled code with no unwind table, */
+/* How much to copy from compiled code with no unwind table. */
 #define UNDESCRIBED_CALLER_BYTES (64 * 1024UL)
-/* and in generated code, or on a stack whose end we do not know. */
+/* How much to copy from generated code, or from a stack whose end we do not know. */
 #define GENERATED_CALLER_BYTES 1024UL
 
 static union call_site describe(uintptr_t return_address)
 {
-    union call_site site = {.address_high = return_address >> SITE_BITS, .kind = SITE_IN_NO_OBJECT};
+    union call_site site = {.address_high = return_address >> CALL_SITE_BITS,
+                            .kind = SITE_IN_NO_OBJECT};
     const struct object *object = object_at(return_address);
     if (!object)
         return site;
@@ -30,7 +31,7 @@ static union call_site call_site(uintptr_t return_address)
 {
     uint64_t *slot = &memo_sites[return_address % COUNT_OF(memo_sites)];
     union call_site site = {.all = __atomic_load_n(slot, __ATOMIC_RELAXED)};
-    if (site.address_high != return_address >> SITE_BITS) {
+    if (site.address_high != return_address >> CALL_SITE_BITS) {
         site = describe(return_address);
         __atomic_store_n(slot, site.all, __ATOMIC_RELAXED);
     }

@@ -2,7 +2,7 @@
 #ifndef TRAMPOLINES_ARGUMENTS_H
 #define TRAMPOLINES_ARGUMENTS_H
 
-#include "trampolines/context.h"
+#include "rtld/core/context.h"
 
 /* A multiple of the word size. */
 size_t arguments_size(struct context *context, const struct registers *registers,

@@ -1,21 +1,24 @@
 #include "trampolines/crossing.h"
 
-#include "libc-hooks/hooks.h"
-#include "rtld/core/access.h"
-#include "rtld/core/object.h"
+#include "rtld/core/frame_check.h"
+#include "rtld/core/rights.h"
 #include "rtld/core/stats.h"
-#include "rtld/core/syscall_gate.h"
+#include "rtld/core/syscall_filter.h"
 #include "rtld/core/trace.h"
-#include "rtld/keys/destructors.h"
-#include "rtld/keys/faults.h"
-#include "rtld/keys/jumps.h"
-#include "rtld/keys/keys.h"
+#include "rtld/keys/entry.h"
 #include "rtld/keys/own_copies.h"
-#include "rtld/keys/returns.h"
-#include "rtld/keys/runtime_data.h"
+#include "trampolines/access.h"
 #include "trampolines/arguments.h"
 #include "trampolines/floating.h"
 #include "trampolines/follow.h"
+#include "trampolines/stacks.h"
+
+static hook_function *const *hooks;
+
+void crossing_start(hook_function *const table[KNOWN_HOOK_COUNT])
+{
+    hooks = table;
+}
 
 static struct context *find_caller(const struct registers *registers)
 {
@@ -25,8 +28,7 @@ static struct context *find_caller(const struct registers *registers)
         return hint == (uintptr_t)context->top ? context : follow_return(hint, registers->sp);
     if (is_where_expected(context, registers->sp))
         return context;
-    struct thread *thread = thread_self();
-    return keys_follow_unseen(thread, position_of(thread, registers->sp), from);
+    return follow_unseen_jump(registers->sp, from);
 }
 
 /* A compartment that needs its thread's own stack takes a coroutine's for that too. */
@@ -66,7 +68,7 @@ static struct trusted_frame *push_frame(struct context *context, const struct ca
     uintptr_t below_registers =
         align_down((uintptr_t)registers - sizeof(uintptr_t), STACK_ALIGNMENT);
     if (to != from && !to->top)
-        context_make_stack(context, callee);
+        stacks_make(context, callee);
 
     struct trusted_frame *frame = context->top + 1;
     frame->saved = registers->saved;
@@ -105,29 +107,19 @@ static bool may_keep_scratch(const struct call *call, union compartment_word cal
     return is_neighbour && object_compartment_at(call->object, from) == compartment_of(callee);
 }
 
-/* A signal's stack is some compartment's memory. The probe may write, so it gets a spare word. */
-static bool may_stay(uint32_t role)
-{
-    uintptr_t spare = 0;
-    return !keys_are_on || keys_may_write((uintptr_t)&spare, role);
-}
-
 static struct trusted_frame *cross(struct context *context, const struct call *call,
-                                   union compartment_word callee, uint32_t role)
+                                   union compartment_word callee, bool may_stay)
 {
     struct registers *registers = call->registers;
     const struct gate_record *gate = gate_record_of(call->body);
     /* libc's system calls are judged as its caller's, so that caller must keep its frame. */
     bool is_tail = registers->saved.return_address == trampolines.landing &&
-                   !(syscall_gate_is_on && compartment_of(callee) == libc_compartment()) &&
+                   !(syscall_filter_is_on && compartment_of(callee) == libc_compartment()) &&
                    !compartment_of(callee)->serves;
     if (compartment_of(callee)->is_filtered)
-        syscall_gate_close(thread_self());
-    /* There, what it leaves on the stack is as well guarded as its client's. */
-    if (compartment_of(callee)->serves)
-        callee = word_on_stack(callee, word_stack_index(role_holder(role)->word));
+        syscall_filter_engage(thread_self());
     /* On a signal's stack everyone stays, or a second signal would be delivered over the first. */
-    if (word_stack_index(context->current) == STACK_SIGNAL && may_stay(role))
+    if (word_stack_index(context->current) == STACK_SIGNAL && may_stay)
         callee = word_on_stack(callee, STACK_SIGNAL);
     if (is_tail && callee.stack_offset == context->current.stack_offset) {
         context->current.all = callee.all;
@@ -150,90 +142,87 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
     return frame;
 }
 
-/* `registrant` is the role that registered the callee as a destructor, or 0. */
-static uint32_t choose_role(const struct call *call, const struct compartment *callee,
-                            uint32_t registrant)
+/*
+ * The program's start-up code stays on the kernel's stack, but must not pass for the C runtime's.
+ * Returns false if this is not the start of the process.
+ */
+static bool start_program(const struct call *call)
 {
-    uint8_t traits = gate_record_of(call->body)->traits;
-    if (traits & GATE_TAKES_DESTRUCTOR)
-        destructors_note(call->registers);
-    return registrant && callee->serves
-               ? registrant
-               : runtime_data_role_for(callee, traits, call->registers->arguments[0]);
-}
-
-/* The thread's own stack is common, so what is saved there is always sealed; as are the runtime's
- * frames, under a signal's handler. */
-static void change_role(const struct compartment *callee, uint32_t role, bool leaves_native_stack)
-{
+    static bool has_started;
+    if (has_started || !call->object->is_program)
+        return false;
+    has_started = true;
+    const struct compartment *program = gate_compartment(call->body);
     struct context *context = context_current();
-    bool leaves_runtime = context->role == ROLE_OF_RUNTIME;
-    if (!callee->serves && (roles[context->role].flags & ROLE_WRITES_STACKS))
-        returns_check_owner(context, callee);
-    context->role = role;
-    if (leaves_native_stack || leaves_runtime ||
-        (!callee->serves && (roles[context->role].flags & ROLE_WRITES_STACKS)))
-        returns_seal(context);
+    context->current = word_on_stack(program->word, STACK_NATIVE);
+    context->role = role_on_entering(context->role, program);
+    if (program->is_restricted)
+        context->stacks[STACK_NATIVE].quick_limit = NEVER_QUICK;
+    if (program->is_filtered)
+        syscall_filter_engage(thread_self());
+    return true;
 }
 
+/* Pushes the frame, and gives the callee its role. */
+static struct trusted_frame *cross_with_keys(struct context *context, const struct call *call,
+                                             uint32_t registrant)
+{
+    struct keyed_entry entry = keys_enter(call, registrant);
+    struct trusted_frame *frame = cross(context, call, entry.callee, entry.shares_signal_stack);
+    context = context_current();
+    const struct compartment *callee = compartment_of(entry.callee);
+    if (!callee->serves && (roles[context->role].flags & ROLE_WRITES_STACKS))
+        frame_check_owner(context, callee);
+    context->role = entry.role;
+    if (entry.needs_frame_check)
+        frame_check_copy(context);
+    return frame;
+}
+
+/* The steps of a call, in order. Any of them may find that it does not cross after all. */
 static struct trusted_frame *enter(struct registers *registers)
 {
     const struct gate_record *gate = gate_record_of(registers->pc);
-    const struct gate_part *part = gate_part_of(registers->pc);
-    union compartment_word callee = {.all = part->compartment};
+    const struct compartment *callee = gate_compartment(registers->pc);
     registers->saved.return_address = registers_return_address(registers);
     struct context *context = find_caller(registers);
-    struct call call = {registers, registers->pc, part->object, compartment_of(context->current)};
-    if (gate->hook == KNOWN_PROGRAM_ENTRY && hook_program_entry(&call))
+    struct call call = {registers, registers->pc, gate_part_of(registers->pc)->object,
+                        compartment_of(context->current)};
+    if (gate->hook == KNOWN_PROGRAM_ENTRY && start_program(&call))
         return NULL;
 
-    bool crosses = context->current.id != callee.id;
-    bool has_copies = keys_are_on && (gate->traits & GATE_HAS_COPIES);
-    uintptr_t first = registers->arguments[0];
-    uint32_t registrant = call.caller == libc_compartment() && crosses &&
-                                  (has_copies || compartment_of(callee)->serves)
-                              ? destructors_take(call.body, first)
-                              : 0;
-    uintptr_t own =
-        crosses && has_copies && !registrant ? own_copy_to_call(call.caller, call.body, first) : 0;
-    if (own) {
-        registers->pc = own;
+    bool crosses = call.caller != callee;
+    uint32_t registrant = 0;
+    if (crosses && keys_are_on && own_copy_redirect(&call, &registrant))
         return NULL;
-    }
-    if (crosses && (call.caller->is_judged || compartment_of(callee)->has_exports))
-        crosses = access_check_call(&call, compartment_of(callee));
+    if (crosses && (call.caller->is_judged || callee->has_exports))
+        crosses = access_check_call(&call, callee);
     if (crosses && gate->callbacks && compartments_have_rules())
         access_check_callbacks(&call, gate->callbacks);
-    if (gate->hook && hook_call(gate->hook, &call) == HOOK_STAYS)
-        return NULL;
-    if (!crosses)
+    if ((hooks[gate->hook] && hooks[gate->hook](&call) == HOOK_STAYS) || !crosses)
         return NULL;
 
     if (stats_are_on)
-        stats_count(call.caller, compartment_of(callee));
+        stats_count(call.caller, callee);
     if (trace_is_on)
-        trace_call(context, &call, compartment_of(callee));
-    bool is_on_native_stack = word_stack_index(context->current) == STACK_NATIVE;
-    uint32_t role = keys_are_on ? choose_role(&call, compartment_of(callee), registrant) : 0;
-    struct trusted_frame *frame = cross(context, &call, callee, role);
-    if (keys_are_on)
-        change_role(compartment_of(callee), role, is_on_native_stack);
-    return frame;
+        trace_call(context, &call, callee);
+    return keys_are_on ? cross_with_keys(context, &call, registrant)
+                       : cross(context, &call, callee->word, true);
 }
 
 struct trusted_frame *crossing_enter(struct registers *registers)
 {
     struct trusted_frame *frame = enter(registers);
     if (!frame)
-        keys_close();
+        rights_close();
     return frame;
 }
 
 static uintptr_t pop_frame(struct context *context)
 {
     uintptr_t flags = frame_flags(context->top);
-    if (flags & FRAME_SEALED)
-        returns_check(context, context->top);
+    if (flags & FRAME_COPIED)
+        frame_check(context, context->top);
     context_unwind(context, context->top - 1);
     if (flags & FRAME_RELEASES) {
         struct thread *thread = thread_self();
@@ -246,7 +235,7 @@ static uintptr_t pop_frame(struct context *context)
 bool crossing_finish(void)
 {
     bool is_transparent = pop_frame(context_current()) & FRAME_TRANSPARENT;
-    keys_close();
+    rights_close();
     return is_transparent;
 }
 
@@ -263,11 +252,11 @@ void crossing_leave_for(struct registers *registers)
     registers->saved = context->top->saved;
     registers->sp = context->top->caller_sp;
     *(uintptr_t *)registers->sp = registers->saved.return_address;
-    /* We are still on this context's stack, so it is left for a sweep to take back. */
+    /* We are still on this context's stack, so it is left to be reclaimed. */
     bool was_first = frame_flags(context->top) & FRAME_RELEASES;
-    returns_check(context, context->top);
+    frame_check(context, context->top);
     context_unwind(context, context->top - 1);
     if (was_first)
         thread_go_outside(thread_self(), context->current);
-    keys_resume(registers);
+    rights_resume(registers);
 }

@@ -2,15 +2,21 @@
 #ifndef TRAMPOLINES_CROSSING_H
 #define TRAMPOLINES_CROSSING_H
 
-#include "trampolines/thread.h"
+#include "rtld/core/party.h"
+#include "rtld/core/thread.h"
 
-/* A call that has reached a gate. */
-struct call {
-    struct registers *registers; /* A hook may change them, the pc included. */
-    uintptr_t body;              /* The function itself, past its gate. */
-    struct object *object;       /* The one that defines it. */
-    const struct compartment *caller;
+/* Either way the call goes on with its registers as the hook left them. */
+enum hook_outcome {
+    HOOK_CROSSES,
+    HOOK_STAYS, /* It runs in the caller's compartment, on the caller's stack. */
 };
+
+/* Runs in the caller's compartment, once the policy has allowed the call. */
+typedef enum hook_outcome hook_function(struct call *call);
+
+/* Before the first call. The table is indexed by a gate's `hook`, and has NULL where there is none.
+ */
+void crossing_start(hook_function *const table[KNOWN_HOOK_COUNT]);
 
 /* Pushes and returns a frame; or returns NULL if the call is to go on where it is. */
 struct trusted_frame *crossing_enter(struct registers *registers);

@@ -2,19 +2,18 @@
 
 #include <sys/uio.h>
 
-#include "base/text.h"
+#include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
-#include "rtld/keys/keys.h"
 
 #define FRAME_COUNT 32768
 #define STACK_BYTES (8UL << 20)
 /* Contexts are numbered from 1. Chunk N holds the 2^N that start at number 2^N. */
 #define CHUNK_COUNT 24
-#define FIRST_SWEEP 16
+#define FIRST_RECLAIM 16
 #define MARK_SEED 0x9e3779b97f4a7c15ULL
 
 static char *chunks[CHUNK_COUNT];
-static uint32_t last_number, next_sweep = FIRST_SWEEP;
+static uint32_t last_number, next_reclaim = FIRST_RECLAIM;
 /* A stack of free contexts: the top one's number, under a count of changes that tells races. */
 static uint64_t free_list;
 
@@ -48,7 +47,7 @@ static struct context *create(void)
     unsigned chunk = chunk_of(number);
     size_t size = context_size(FRAME_COUNT) << chunk;
     if (chunk >= CHUNK_COUNT || !chunks[chunk]) {
-        char *memory = chunk < CHUNK_COUNT ? keys_allocate(size) : NULL;
+        char *memory = chunk < CHUNK_COUNT ? memory_allocate(size) : NULL;
         if (!memory)
             refuse("cannot make a Trusted Stack for a coroutine: %s", shortage_cause());
         if (!__sync_bool_compare_and_swap(&chunks[chunk], NULL, memory))
@@ -98,7 +97,7 @@ static bool is_abandoned(uintptr_t anchor, uintptr_t mark, long pid)
 
 /* Runs each time the number in use has grown by a quarter, so its cost per crossing stays constant.
  */
-static void sweep(void)
+static void reclaim(void)
 {
     uint32_t count = last_number, kept = 0;
     long pid = sys_pid();
@@ -113,7 +112,7 @@ static void sweep(void)
         context_unwind(context, context->bottom);
         push_free(context);
     }
-    next_sweep = kept + kept / 4 + FIRST_SWEEP;
+    next_reclaim = kept + kept / 4 + FIRST_RECLAIM;
 }
 
 struct context *floating_acquire(struct thread *thread)
@@ -121,8 +120,8 @@ struct context *floating_acquire(struct thread *thread)
     struct context *context = __atomic_exchange_n(&thread->spare, NULL, __ATOMIC_RELAXED);
     if (!context)
         context = pop_free();
-    if (!context && last_number >= next_sweep) {
-        sweep();
+    if (!context && last_number >= next_reclaim) {
+        reclaim();
         context = pop_free();
     }
     return context ? context : create();
@@ -138,7 +137,7 @@ void floating_anchor(struct context *context, uintptr_t *anchor)
 
 void floating_release(struct thread *thread, struct context *context)
 {
-    /* If a sweep has taken it, the anchor was written over on the way here. */
+    /* If it has been reclaimed, the anchor was written over on the way here. */
     if (!__atomic_exchange_n(&context->anchor_mark, 0, __ATOMIC_ACQ_REL))
         return;
     context = __atomic_exchange_n(&thread->spare, context, __ATOMIC_RELAXED);

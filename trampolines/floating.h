@@ -2,14 +2,14 @@
 #ifndef TRAMPOLINES_FLOATING_H
 #define TRAMPOLINES_FLOATING_H
 
-#include "trampolines/thread.h"
+#include "rtld/core/thread.h"
 
 struct context *floating_acquire(struct thread *thread);
 
 /*
- * Completes that. `anchor` is a word on the foreign stack that stays untouched for as long as the
- * context is needed. If the coroutine is dropped or jumped out of instead, the word is written over
- * sooner or later, and the context is then taken back.
+ * Must follow floating_acquire. `anchor` is a word on the foreign stack that stays untouched for as
+ * long as the context is needed. If the coroutine is dropped or jumped out of instead, the word is
+ * written over sooner or later, and the context is then reclaimed.
  */
 void floating_anchor(struct context *context, uintptr_t *anchor);
 void floating_release(struct thread *thread, struct context *context);

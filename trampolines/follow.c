@@ -1,11 +1,15 @@
 #include "trampolines/follow.h"
 
-#include "base/text.h"
+#include <unwind.h>
+
+#include "rtld/core/frame_check.h"
+#include "rtld/core/memory.h"
 #include "rtld/core/object.h"
+#include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
-#include "rtld/core/syscall_gate.h"
+#include "rtld/core/syscall_filter.h"
 #include "rtld/core/violation.h"
-#include "rtld/keys/keys.h"
+#include "rtld/keys/jump_checks.h"
 #include "trampolines/floating.h"
 
 bool follow_is_carved(const struct thread *thread, uintptr_t sp)
@@ -21,7 +25,7 @@ static void make_room_for_carved(struct thread *thread)
     size_t size = thread->carved_capacity * sizeof(struct range);
     size_t larger = size ? 2 * size : PAGE_BYTES;
     long moved = size ? sys(mremap, thread->carved, size, larger, MREMAP_MAYMOVE)
-                      : (long)keys_allocate(larger);
+                      : (long)memory_allocate(larger);
     if (moved <= 0)
         refuse("cannot keep track of another coroutine: %s", shortage_cause());
     thread->carved = (struct range *)moved;
@@ -70,8 +74,8 @@ struct position position_of(struct thread *thread, uintptr_t sp)
 
 struct context *follow_to(struct thread *thread, struct position position, uintptr_t pc)
 {
-    if (syscall_gate_is_on)
-        syscall_gate_close(thread);
+    if (syscall_filter_is_on)
+        syscall_filter_engage(thread);
     if (!position.context) {
         /* The C runtime's code may be running on behalf of its caller. */
         const struct compartment *owner = compartment_at(pc);
@@ -111,4 +115,54 @@ struct context *follow_return(uintptr_t hint, uintptr_t callee_sp)
         violation_stop("%s returned to a crossing that is not open",
                        compartment_of(context_current()->current)->name);
     return follow_to(thread, position, 0);
+}
+
+void follow_jump(struct thread *thread, uintptr_t sp, uintptr_t pc)
+{
+    struct position position = position_of(thread, sp);
+    if (keys_are_on && position.context && position.frame != position.context->top)
+        frame_check(position.context, context_frame_after(position.context, position.frame));
+    follow_to(thread, position, pc);
+    if (keys_are_on)
+        keys_check_destination(pc);
+}
+
+struct context *follow_unseen_jump(uintptr_t sp, uintptr_t pc)
+{
+    struct thread *thread = thread_self();
+    const struct compartment *before = role_holder(context_current()->role);
+    struct context *context =
+        follow_to(thread, position_of(thread, sp), before->is_confined ? 0 : pc);
+    if (keys_are_on)
+        keys_check_unseen_jump(before, role_holder(context->role));
+    return context;
+}
+
+void follow_exception(struct registers *registers)
+{
+    struct thread *thread = thread_self();
+    registers->pc = registers->saved.return_address = thread->jump.landing_pad;
+    thread->jump.landing_pad = 0;
+    if (!registers->pc)
+        violation_stop("policy forbids landing with no exception under way");
+    struct context *context = follow_to(thread, position_of(thread, registers->sp), registers->pc);
+    context->current.tag = compartment_of(context->current)->word.tag;
+    keys_check_destination(registers->pc);
+    rights_resume(registers);
+}
+
+/*
+ * The unwinder still runs on the callee's stack, and later jumps to the handler without telling us.
+ * So the frame is not popped here. With no tag, whatever gate is reached next goes to look.
+ */
+_Unwind_Reason_Code crossing_personality(int version, _Unwind_Action actions)
+{
+    (void)version;
+    if (actions & _UA_CLEANUP_PHASE) {
+        rights_open();
+        keys_pass_crossing();
+        context_current()->current.tag = TAG_OF_NOBODY;
+        rights_close();
+    }
+    return _URC_CONTINUE_UNWIND;
 }

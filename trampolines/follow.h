@@ -2,7 +2,7 @@
 #ifndef TRAMPOLINES_FOLLOW_H
 #define TRAMPOLINES_FOLLOW_H
 
-#include "trampolines/thread.h"
+#include "rtld/core/thread.h"
 
 /* Where a stack pointer belongs. Both are NULL for a foreign stack. */
 struct position {
@@ -16,12 +16,12 @@ struct position position_of(struct thread *thread, uintptr_t sp);
  */
 struct context *follow_to(struct thread *thread, struct position position, uintptr_t pc);
 
-/* Whether the running compartment can be at this stack pointer. */
-static inline bool is_where_expected(struct context *context, uintptr_t sp)
-{
-    const struct stack *stack = context_stack(context, context->current);
-    return stack_holds(stack, sp) && sp < stack->top;
-}
+/* follow_to, for a jump that the program asks for. With protection keys it is checked first. */
+void follow_jump(struct thread *thread, uintptr_t sp, uintptr_t pc);
+/* The same, for one that shows only at the next crossing. */
+struct context *follow_unseen_jump(uintptr_t sp, uintptr_t pc);
+/* From arch_landing_pad: goes on to an exception's handler, with that handler's rights. */
+_Noreturn void follow_exception(struct registers *registers);
 
 /*
  * For a callee that is returning, or making a tail call: makes its frame the top one. `hint` is its

@@ -5,24 +5,7 @@
 #ifndef TRAMPOLINES_MEMO_H
 #define TRAMPOLINES_MEMO_H
 
-/* Calls that the policy allows: the caller's id, the function's body, and whether it crosses. */
-#define VERDICT_BITS 14
-#define VERDICT_CALLER_SHIFT 47
-#define VERDICT_MULTIPLIER 0x9e3779b97f4a7c15
-#define VERDICT_CROSSES 1
-
-/* The frames of call sites (struct plan_frame), by the low bits of the return address. */
-#define SITE_BITS 12
-#define SITE_KIND_BITS 2
-#define SITE_OFFSET_BITS 27
-#define SITE_ADDRESS_SHIFT (SITE_KIND_BITS + SITE_OFFSET_BITS)
-#define SITE_FROM_SP 1
-#define SITE_FROM_FP 2
-#define SITE_IN_NO_OBJECT 3
-
-#ifndef __ASSEMBLER__
-
-#include <stdint.h>
+#include "machine.h"
 
 union call_site {
     uint64_t all;
@@ -33,10 +16,10 @@ union call_site {
     };
 };
 
+/* Calls that the policy allows: the caller's id, the function's body, and whether it crosses. */
 extern uint64_t memo_verdicts[1 << VERDICT_BITS];
-extern uint64_t memo_sites[1 << SITE_BITS];
-/* Likewise what they have saved: the same high bits, above a row's index in PLAN_SAVES. */
-extern uint64_t memo_saves[1 << SITE_BITS];
+/* The frames of call sites (struct plan_frame), by the low bits of the return address. */
+extern uint64_t memo_sites[1 << CALL_SITE_BITS];
 
 static inline uint64_t verdict_key(uint16_t caller, uintptr_t body)
 {
@@ -51,5 +34,4 @@ static inline uint64_t *verdict_slot(uint64_t key)
 /* When an object has been unloaded, and its addresses may come to mean something else. */
 void memo_forget(void);
 
-#endif
 #endif

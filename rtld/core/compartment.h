@@ -2,7 +2,7 @@
 #ifndef CORE_COMPARTMENT_H
 #define CORE_COMPARTMENT_H
 
-#include "policy/decide.h"
+#include "policy/membership.h"
 
 /* Indexes in a Stack Lookup Table. Each compartment with a stack of its own has a later one. */
 enum {
@@ -33,9 +33,10 @@ struct compartment {
     struct object *object;  /* NULL for a group, and once the object is unloaded. */
     bool is_group;
     bool is_restricted; /* An ACL's subject matches it. */
-    bool is_judged;     /* That, or a policy trusts functions that the built-in one does not. */
-    bool is_filtered;   /* The subject of a `syscalls` rule matches it. */
-    bool is_learned; /* `cloison learn` is to restrict and filter it, whatever the policy says. */
+    bool is_judged; /* Its calls need a verdict: it is restricted, or a policy has `trusted` rules,
+                       or keys are on. */
+    bool is_filtered; /* The subject of a `syscalls` rule matches it. */
+    bool is_learned;  /* `cloison learn` is to restrict and filter it, whatever the policy says. */
     bool has_exports;
     bool has_embedded_policy;
     bool executable_stack;
@@ -87,8 +88,11 @@ static inline size_t compartment_stack_count(void)
     return STACK_NATIVE + compartment_count();
 }
 
-/* Finds or makes the compartment of one part of an object, and notes what its policies ask. */
-struct compartment *compartment_for(struct object *object, uint32_t part);
+/* Finds or makes the compartment of one part of an object. `tag` is the one in the part's gates. */
+struct compartment *compartment_for(const struct policy_membership *member, uint32_t tag);
+/* Notes which of its calls are to be checked, once keys have said whether it is confined. */
+void compartment_apply(struct compartment *compartment, const struct object *object,
+                       const struct policy_membership *member, bool is_new);
 
 /* Whether any compartment is restricted or has an export list. */
 bool compartments_have_rules(void);

@@ -1,15 +1,28 @@
-/* The runtime's lock, for the list of threads and the signal actions. No crossing takes it. */
+/* The locks. No crossing takes one. They nest in this order: the heap's, the runtime's, the keys'.
+ */
 #ifndef CORE_LOCK_H
 #define CORE_LOCK_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
-/* Blocks every signal too, and returns the mask to pass to runtime_unlock. */
+/* For the list of threads and the signal actions. Blocks every signal, and returns the old mask. */
 uint64_t runtime_lock(void);
 void runtime_unlock(uint64_t mask);
 
-/* Another lock of that kind, in a word that starts as 0. */
-uint64_t lock_take(uint32_t *state);
-void lock_release(uint32_t *state, uint64_t mask);
+/* Likewise for audiences, regions, ranges and the list of threads. Does nothing without keys. */
+uint64_t keys_lock(void);
+void keys_unlock(uint64_t mask);
+
+/*
+ * Reads without that lock, which costs two system calls. What was read is valid if keys_read_whole
+ * says so. Until then it is only safe to follow: no table moves, and no audience is freed.
+ */
+uint64_t keys_begin_reading(void);
+bool keys_read_whole(uint64_t start);
+
+/* A bare lock, in a word that starts as 0. It tries `spins` times before it sleeps. */
+void lock_take(uint32_t *state, int spins);
+void lock_release(uint32_t *state);
 
 #endif

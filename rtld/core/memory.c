@@ -2,13 +2,46 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
-#include "rtld/keys/keys.h"
 
+#define HUGE_PAGE_BYTES (2UL << 20)
 #define BLOCK_BYTES (256 * 1024UL)
 
+int trusted_key, hidden_key;
 struct kept_block *kept_blocks;
+
+void memory_set_key(uintptr_t low, uintptr_t high, int protection, int key)
+{
+    long error = sys(pkey_mprotect, low, high - low, protection, key);
+    if (error)
+        refuse("cannot protect the memory at 0x%lx: %s", low,
+               error == -ENOMEM ? shortage_cause() : text_error(error));
+}
+
+void memory_trust(uintptr_t start, size_t size, int protection)
+{
+    if (keys_are_on)
+        memory_set_key(align_down(start, PAGE_BYTES), align_up(start + size, PAGE_BYTES),
+                       protection, trusted_key);
+}
+
+void memory_hide(uintptr_t start, size_t size)
+{
+    if (keys_are_on)
+        memory_set_key(start, start + size, PROT_READ | PROT_WRITE, hidden_key);
+}
+
+void *memory_allocate(size_t size)
+{
+    void *memory = sys_allocate(size);
+    /* These are tables of which little is used, and a huge page would fill 2 MiB of one. */
+    if (memory && size >= HUGE_PAGE_BYTES)
+        sys(madvise, memory, size, MADV_NOHUGEPAGE);
+    if (memory)
+        memory_trust((uintptr_t)memory, size, PROT_READ | PROT_WRITE);
+    return memory;
+}
 
 void *memory_keep(size_t size)
 {
@@ -17,7 +50,7 @@ void *memory_keep(size_t size)
     size = align_up(size, sizeof(uint64_t));
     if (size > left) {
         left = align_up(sizeof *kept_blocks + size, BLOCK_BYTES);
-        struct kept_block *block = keys_allocate(left);
+        struct kept_block *block = memory_allocate(left);
         if (!block)
             refuse("%s", shortage_cause());
         *block = (struct kept_block){kept_blocks, left};
@@ -34,4 +67,10 @@ const char *memory_keep_text(const char *text)
 {
     size_t size = strlen(text) + 1;
     return memcpy(memory_keep(size), text, size);
+}
+
+bool memory_install_guard(uintptr_t start, size_t size)
+{
+    return sys(madvise, start, size, MADVISE_GUARD_INSTALL) == 0 ||
+           sys(mprotect, start, size, PROT_NONE) == 0;
 }

@@ -3,6 +3,20 @@
 
 #include "base/sys.h"
 
+/* The protection keys that guarded compartments can only read, and cannot use at all. */
+extern int trusted_key, hidden_key;
+
+/* pkey_mprotect, or a refusal. */
+void memory_set_key(uintptr_t low, uintptr_t high, int protection, int key);
+/* These two give pages the trusted key and the hidden one, if keys are in use. */
+void memory_trust(uintptr_t start, size_t size, int protection);
+void memory_hide(uintptr_t start, size_t size);
+/* Zeroed pages with the trusted key, or NULL. */
+void *memory_allocate(size_t size);
+
+/* Makes pages fault, without a mapping of their own if the kernel can. */
+bool memory_install_guard(uintptr_t start, size_t size);
+
 /* What memory_keep has taken from the kernel, for tools. */
 extern struct kept_block {
     struct kept_block *next;

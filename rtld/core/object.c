@@ -1,23 +1,8 @@
-/* Takes objects in as the loader maps them, and lets them go. */
+/* Finds objects, compartments and gates by address. Safe at any time, on any thread. */
 #include "rtld/core/object.h"
 
-#include <string.h>
-
-#include "base/text.h"
-#include "formats/debug.h"
-#include "libc-hooks/signals.h"
-#include "rtld/core/bindings.h"
 #include "rtld/core/memory.h"
-#include "rtld/core/overlay.h"
-#include "rtld/core/plan_file.h"
-#include "rtld/core/shortage.h"
-#include "rtld/heap/heap.h"
-#include "rtld/keys/keys.h"
-#include "rtld/keys/objects.h"
-#include "rtld/runtime.h"
-#include "trampolines/memo.h"
-
-#define FEWEST_BYTES_TO_SHED (16 * 1024)
+#include "rtld/core/process.h"
 
 static struct object *first;
 
@@ -34,7 +19,7 @@ const struct object *object_loader(void)
     return object;
 }
 
-static struct object *empty_record(void)
+struct object *object_empty_record(void)
 {
     struct object **link = &first;
     while (*link && (*link)->size)
@@ -44,165 +29,149 @@ static struct object *empty_record(void)
     return *link;
 }
 
-static void release(struct object *object)
+struct object *object_at(uintptr_t address)
 {
-    __atomic_store_n(&object->size, 0, __ATOMIC_SEQ_CST);
-    debug_announce();
-    for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
-        object_compartment(object, i)->object = NULL;
-    overlay_unmap_gates(object);
-    sys(munmap, object->tables, object->plan.tables_size);
-    memo_forget();
-    if (object->bindings)
-        bindings_free(object);
-}
-
-void objects_release_closed(void)
-{
-    unsigned char residence;
-    for (struct object *object = first; object; object = object->next)
-        if (object->size && object->is_closing &&
-            sys(mincore, object->base, PAGE_BYTES, &residence) == -ENOMEM)
-            release(object);
-}
-
-void object_shed_tables(const struct object *object)
-{
-    if (object->is_cached && object->plan.tables_size > FEWEST_BYTES_TO_SHED)
-        sys(madvise, object->tables, object->plan.tables_size, MADV_DONTNEED);
-}
-
-/* A dlopen that fails unmaps its objects without a word. */
-static void release_overlapping(uintptr_t base, size_t size)
-{
-    for (struct object *object = first; object; object = object->next)
-        if (object->size && object->base < base + size && base < object->base + object->size)
-            release(object);
-}
-
-/* Only a user's globs and protection keys need it, so most runs are spared the system call. */
-static const char *real_path_of(int fd)
-{
-    static char path[PATH_MAX];
-    char link[32];
-    text_format(link, sizeof link, "/proc/self/fd/%d", fd);
-    long length = session_policy(session) || keys_are_on
-                      ? sys(readlinkat, AT_FDCWD, link, path, sizeof path - 1)
-                      : 0;
-    path[length > 0 ? length : 0] = '\0';
-    return path;
-}
-
-/* A record keeps its memory for these, so that loading and unloading for ever leaks nothing. */
-static void gather_facts(struct object *object, const char *path, const char *real_path)
-{
-    size_t needed_count = object_count(object, PLAN_NEEDED);
-    size_t path_size = strlen(path) + 1, real_size = strlen(real_path) + 1;
-    size_t size = needed_count * sizeof(char *) + path_size + real_size;
-    const char **needed = (const char **)object->facts.needed;
-    if (size > object->facts_size)
-        needed = memory_keep(object->facts_size = 2 * size);
-    for (size_t i = 0; i < needed_count; i++)
-        needed[i] = object_string(object, object_table(object, PLAN_NEEDED, uint32_t)[i]);
-    char *text = (char *)(needed + needed_count);
-    const char *soname = object_string(object, object->plan.soname);
-    object->facts = (struct policy_object){
-        .soname = *soname ? soname : NULL,
-        .path = memcpy(text, path, path_size),
-        .real_path = *real_path ? memcpy(text + path_size, real_path, real_size) : NULL,
-        .needed = needed,
-        .needed_count = needed_count,
-        .imports_stack_end = object->plan.flags & PLAN_USES_STACK_END,
-    };
-    object->name = *soname ? soname : text_file_name(object->facts.path);
-}
-
-/* The loader has closed the file by now, so another may have taken its name. */
-static void check_same_file(const struct object *object)
-{
-    if (!memory_is_readable(object->base) ||
-        hash_bytes(HASH_START, (void *)object->base, object->plan.head_size) !=
-            object->plan.head_hash)
-        refuse("%s: cannot be compartmentalized: it changed while it was being loaded",
-               object->facts.path);
-}
-
-static void install(struct object *object, const struct plan_file *file)
-{
-    overlay_map_gates(object, file);
-    bool was_quick = compartments_allow_quick_path();
-    for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
-        object->links->parts[i] = (struct gate_part){compartment_for(object, i)->word.all, object};
-    overlay_choose_path(object);
-    if (was_quick != compartments_allow_quick_path())
-        for (struct object *other = first; other; other = other->next)
-            if (other->size)
-                overlay_choose_path(other);
-    if (object->plan.flags & PLAN_HAS_TRAPS)
-        signals_expect_traps();
-    overlay_redirect(object, file);
-}
-
-static struct file_id id_of(int fd)
-{
-    struct stat status = {0};
-    if (keys_are_on)
-        sys(fstat, fd, &status);
-    return (struct file_id){status.st_dev, status.st_ino};
-}
-
-static bool is_kernels(const struct link_map *map)
-{
-    return text_after(map->l_name, "linux-vdso.so.") && text_file_name(map->l_name) == map->l_name;
-}
-
-struct object *object_open(const struct link_map *map)
-{
-    if (is_kernels(map))
-        return NULL;
-    /* Each namespace lists the one loader. */
-    struct object *known = object_at((uintptr_t)map->l_ld);
-    if (known && known == object_loader())
-        return known;
-
-    bool is_program = !first;
-    const char *path = is_program ? runtime_program_name() : map->l_name;
-    int fd = sys_open(is_program ? runtime_program_file() : path, O_RDONLY);
-    if (fd < 0)
-        refuse("%s: cannot be compartmentalized: %s", path, text_error(fd));
-    static struct plan_file file;
-    const struct plan *plan = &file.plan;
-    /* Keys keep the system-call gate closed, where a call that is not redirected costs a signal. */
-    file.hooks_every_syscall = keys_are_on && strcmp(text_file_name(path), "libc.so.6") == 0;
-    plan_file_open(&file, fd, path);
-    const char *real_path = real_path_of(fd);
-    struct file_id id = id_of(fd);
-    sys(close, fd);
-    if (!is_program)
-        runtime_reserve_static_tls(plan->static_tls_size);
-
-    uintptr_t base = map->l_addr + plan->link_base;
-    release_overlapping(base, plan->size);
-    struct object *object = empty_record();
-    object->plan = *plan;
-    object->base = base;
-    object->map = map;
-    object->is_program = is_program;
-    object->is_cached = file.fd >= 0;
-    object->is_closing = object->imports_are_checked = false;
-    object->tables = plan_file_map(&file, 0, plan->tables_size, PROT_READ, plan->tables_offset);
-    if (!object->tables)
-        refuse("%s: cannot be compartmentalized: %s", path, shortage_cause());
-    gather_facts(object, path, real_path);
-    check_same_file(object);
-    object->files[0] = id;
-    object->files[1] = id_of(file.fd);
-    keys_expect_object(object);
-    install(object, &file);
-    plan_file_close(&file);
-    __atomic_store_n(&object->size, plan->size, __ATOMIC_RELEASE);
-    heap_take_object(object);
-    keys_take_object(object);
-    debug_announce();
+    struct object *object = objects_first();
+    while (object && !object_holds(object, address))
+        object = object->next;
     return object;
+}
+
+struct object *object_with_stub(uintptr_t address)
+{
+    struct object *object = objects_first();
+    while (object && !(object->size && address - object->gates < object->plan.gates_size))
+        object = object->next;
+    return object;
+}
+
+struct compartment *compartment_at(uintptr_t pc)
+{
+    const struct object *object = object_at(pc);
+    return object ? object_compartment_at(object, pc) : NULL;
+}
+
+struct compartment *object_compartment_at(const struct object *object, uintptr_t pc)
+{
+    const struct plan_range *range = object_row(object, PLAN_RANGES, struct plan_range, pc);
+    uint32_t part = range && pc - object->base - range->address < range->size ? range->part : 0;
+    return part == PLAN_NOWHERE ? NULL : object_compartment(object, part);
+}
+
+uintptr_t object_stub_of(const struct object *object, uintptr_t function)
+{
+    const struct plan_gate *gate = object_row(object, PLAN_GATES, struct plan_gate, function);
+    return gate && object->base + gate->function == function ? object->gates + gate->stub : 0;
+}
+
+uintptr_t gate_body_of(uintptr_t function)
+{
+    const struct object *object = object_at(function);
+    uintptr_t stub = object ? object_stub_of(object, function) : 0;
+    return stub ? stub + GATE_BODY : 0;
+}
+
+const struct plan_move *object_move_at(const struct object *object, uintptr_t pc)
+{
+    const struct plan_move *move =
+        row_at_or_before(object_table(object, PLAN_MOVES, struct plan_move),
+                         object_count(object, PLAN_MOVES), sizeof *move, pc - object->gates);
+    return move && move->address != PLAN_MOVE_NOWHERE ? move : NULL;
+}
+
+/* Stubs are in the order of their functions, so the rows are sorted by their second word too. */
+const struct plan_gate *object_gate_at(const struct object *object, uintptr_t address)
+{
+    const struct plan_gate *gates = object_table(object, PLAN_GATES, struct plan_gate);
+    const char *stub = row_at_or_before(&gates->stub, object_count(object, PLAN_GATES),
+                                        sizeof *gates, address - object->gates);
+    const struct plan_gate *gate =
+        stub ? (const struct plan_gate *)(stub - offsetof(struct plan_gate, stub)) : NULL;
+    return gate && address - object->gates - gate->stub <= GATE_BODY ? gate : NULL;
+}
+
+const char *object_function_name(const struct object *object, uintptr_t address)
+{
+    const struct plan_gate *gate = object_gate_at(object, address);
+    if (!gate || !gate->name_count)
+        return "";
+    return object_string(object, object_table(object, PLAN_NAMES, uint32_t)[gate->first_name]);
+}
+
+const char *object_function_label(const struct object *object, uintptr_t address, char *buffer,
+                                  size_t size)
+{
+    const char *name = object_function_name(object, address);
+    if (*name)
+        return name;
+    text_format(buffer, size, "%s+0x%lx", object->name,
+                object->plan.link_base + object_gate_at(object, address)->function);
+    return buffer;
+}
+
+bool object_exports(const struct object *object, const char *function)
+{
+    const struct plan_gate *gates = object_table(object, PLAN_GATES, struct plan_gate);
+    const uint32_t *names = object_table(object, PLAN_NAMES, uint32_t);
+    for (uint32_t i = 0; i < object_count(object, PLAN_GATES); i++)
+        for (uint32_t j = 0; j < gates[i].name_count; j++)
+            if (strcmp(object_string(object, names[gates[i].first_name + j]), function) == 0)
+                return true;
+    return false;
+}
+
+uintptr_t object_known_body(const struct object *object, enum known_function known)
+{
+    uintptr_t function = object_known(object, known), stub = object_stub_of(object, function);
+    return stub ? stub + GATE_BODY : function;
+}
+
+const struct plan_symbol *object_symbol_at(const struct object *object, enum plan_table table,
+                                           uintptr_t address)
+{
+    const struct plan_symbol *symbol = object_row(object, table, struct plan_symbol, address);
+    return symbol && address - object->base - symbol->address < symbol->size ? symbol : NULL;
+}
+
+const struct plan_variable *object_named(const struct object *object, enum plan_table table,
+                                         const char *name)
+{
+    const struct plan_variable *rows = object_table(object, table, struct plan_variable);
+    for (size_t low = 0, high = object_count(object, table); low < high;) {
+        size_t middle = low + (high - low) / 2;
+        int order = strcmp(name, object_string(object, rows[middle].name));
+        if (order == 0)
+            return &rows[middle];
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return NULL;
+}
+
+unsigned object_segment_flags(const struct object *object, uintptr_t address)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)object->base;
+    const Elf64_Phdr *segments = (const Elf64_Phdr *)(object->base + header->e_phoff);
+    uint64_t linked = address - object->base + object->plan.link_base;
+    for (size_t i = 0; i < header->e_phnum; i++)
+        if (segments[i].p_type == PT_LOAD && linked - segments[i].p_vaddr < segments[i].p_memsz)
+            return segments[i].p_flags;
+    return 0;
+}
+
+bool object_is_code(uintptr_t address)
+{
+    const struct object *object = object_at(address);
+    return object ? object_segment_flags(object, address) & PF_X : runtime_holds(address);
+}
+
+bool object_is_mapped_file(const struct stat *file)
+{
+    for (const struct object *object = objects_first(); object; object = object->next)
+        for (size_t i = 0; object->size && i < COUNT_OF(object->files); i++)
+            if (object->files[i].device == file->st_dev && object->files[i].inode == file->st_ino)
+                return true;
+    return false;
 }

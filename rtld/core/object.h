@@ -31,12 +31,9 @@ struct object {
     void *bindings; /* This belongs to bindings.c. */
 };
 
-/* Lays its plan over a newly mapped object. NULL for one that the kernel provides. */
-struct object *object_open(const struct link_map *map);
-/* The loader reports a closing before it unmaps, and at exit too, so this looks. */
-void objects_release_closed(void);
-/* Once it is bound, few of its tables are read again. Those come back from the cache. */
-void object_shed_tables(const struct object *object);
+/* A record that is not in use, made if there is none. */
+struct object *object_empty_record(void);
+
 struct object *objects_first(void);
 const struct object *object_loader(void);
 
@@ -83,10 +80,20 @@ static inline struct compartment *object_compartment(const struct object *object
     return compartment_of((union compartment_word){.all = object->links->parts[part].compartment});
 }
 
-/* This reads every name. */
+/* The compartment that a gate's body belongs to. */
+static inline struct compartment *gate_compartment(uintptr_t body)
+{
+    return compartment_of((union compartment_word){gate_part_of(body)->compartment});
+}
+
+/* Slow: it reads every name. */
 bool object_exports(const struct object *object, const char *function);
 /* The start of a function's gate, or 0 if it has none. */
 uintptr_t object_stub_of(const struct object *object, uintptr_t function);
+/* The body in the gate of a function of any object, or 0 if it has none. */
+uintptr_t gate_body_of(uintptr_t function);
+/* The instruction of the object that its gates are carrying out at `pc`, or NULL. */
+const struct plan_move *object_move_at(const struct object *object, uintptr_t pc);
 /* The gate whose stub holds the address, or NULL. */
 const struct plan_gate *object_gate_at(const struct object *object, uintptr_t address);
 /* The name of the function whose stub holds the address; "" if it has none. */
@@ -106,8 +113,6 @@ bool object_is_code(uintptr_t address);
 /* PF_R, PF_W and PF_X, as the file has them; 0 between its segments. */
 unsigned object_segment_flags(const struct object *object, uintptr_t address);
 bool object_is_mapped_file(const struct stat *file);
-/* The name of the compartment that a gate's body belongs to. */
-const char *object_compartment_name(uintptr_t body);
 
 static inline uintptr_t object_hazard_address(const struct object *object,
                                               const struct plan_hazard *hazard)

@@ -1,9 +1,7 @@
 #include "rtld/core/overlay.h"
 
-#include "base/text.h"
+#include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
-#include "rtld/keys/keys.h"
-#include "trampolines/thread.h"
 
 #define SEARCH_STEP (16L << 20)
 
@@ -102,8 +100,7 @@ static void correct_gates(const struct object *object, int64_t shift)
     protect(object, object->gates, object->plan.gates_size, PROT_READ | PROT_WRITE);
     for (uint32_t i = 0; i < object_count(object, PLAN_GATES); i++) {
         uintptr_t stub = object->gates + object_table(object, PLAN_GATES, struct plan_gate)[i].stub;
-        gate_set_tag(stub,
-                     (union compartment_word){gate_part_of(stub + GATE_BODY)->compartment}.tag);
+        gate_set_tag(stub, gate_compartment(stub + GATE_BODY)->word.tag);
     }
     if (shift)
         adjust_distances(object, PLAN_JUMPS_OUT, object->gates, -shift);
@@ -133,7 +130,7 @@ void overlay_redirect(struct object *object, const struct plan_file *file)
 void overlay_choose_path(struct object *object)
 {
     bool is_quick = compartments_allow_quick_path();
-    /* Only the general path closes the system-call gate, which with keys never opens. */
+    /* Only the general path engages the system-call filter. With keys it is always engaged. */
     for (uint32_t i = 0; !keys_are_on && i < object_count(object, PLAN_PARTS); i++)
         is_quick &= !object_compartment(object, i)->is_filtered;
     object->links->quick = is_quick ? trampolines.quick : trampolines.general;

@@ -1,9 +1,7 @@
 #include "rtld/core/plan_file.h"
 
-#include "base/sys.h"
-#include "base/text.h"
 #include "launch/helper.h"
-#include "rtld/runtime.h"
+#include "rtld/core/process.h"
 
 #define LONGEST_ENTRY_NAME 100
 
@@ -32,7 +30,7 @@ static uint64_t analyzer_hash(void)
     return hash;
 }
 
-/* A mapping that goes past the file's end would fault. The rows rely on the seal alone. */
+/* A mapping that goes past the file's end would fault. Only the stamp vouches for the rows. */
 static bool fits_its_file(const struct plan *plan, uint64_t file_size)
 {
     for (size_t i = 0; i < PLAN_TABLE_COUNT; i++)
@@ -60,7 +58,7 @@ static int open_entry(struct plan *plan, uint64_t key)
     int fd = sys_open(entry_path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
     if (fd < 0 || (read_plan(plan, fd, key, &file) && file.st_uid == sys(geteuid) &&
                    !(file.st_mode & (S_IWGRP | S_IWOTH)) &&
-                   file.st_mtime == plan_seal(key, (uint64_t)file.st_size)))
+                   file.st_mtime == plan_stamp(key, (uint64_t)file.st_size)))
         return fd;
     sys(close, fd);
     return -1;

@@ -8,8 +8,8 @@
 struct plan_file {
     bool hooks_every_syscall; /* Set before it is opened. */
     struct plan plan;
-    int fd;             /* Of the cache's entry; -1 if there can be none, */
-    struct bytes bytes; /* and then this holds the file. */
+    int fd;             /* Of the cache's entry, or -1 if there can be none. */
+    struct bytes bytes; /* The file itself, if there is no entry. */
 };
 
 /* `path` names the object in messages. */

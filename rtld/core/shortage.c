@@ -3,7 +3,6 @@
 #include <sys/resource.h>
 
 #include "base/sys.h"
-#include "base/text.h"
 
 #define DEFAULT_MAPPING_LIMIT 65530
 /* A failed step may have needed a few, and other threads may have freed some since. */
@@ -30,20 +29,20 @@ static size_t mapping_count(void)
     return count;
 }
 
-static bool is_limited(int resource)
+size_t shortage_limit(int resource)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     sys(prlimit64, 0, resource, NULL, &limit);
-    return limit.rlim_cur != RLIM_INFINITY;
+    return limit.rlim_cur;
 }
 
 const char *shortage_cause(void)
 {
     if (mapping_count() + SPARE_MAPPINGS > shortage_mapping_limit())
         return "the process is out of mappings; raise vm.max_map_count";
-    if (is_limited(RLIMIT_AS))
+    if (shortage_limit(RLIMIT_AS) != RLIM_INFINITY)
         return "the process is out of memory; raise ulimit -v";
-    if (is_limited(RLIMIT_DATA))
+    if (shortage_limit(RLIMIT_DATA) != RLIM_INFINITY)
         return "the process is out of memory; raise ulimit -d";
     return "the process is out of memory";
 }

@@ -6,12 +6,10 @@
 #include <time.h>
 
 #include "base/hash.h"
-#include "base/sys.h"
-#include "base/text.h"
 #include "formats/counters.h"
 #include "launch/helper.h"
-#include "rtld/keys/keys.h"
-#include "rtld/runtime.h"
+#include "rtld/core/memory.h"
+#include "rtld/core/process.h"
 
 #define FLUSH_PATIENCE_TENTHS 100
 #define LONGEST_PROBE 1024
@@ -33,7 +31,7 @@ static long attach(int id)
     stats_are_on = address >= 0;
     counters = stats_are_on ? (struct counters *)address : NULL;
     if (stats_are_on)
-        keys_trust((uintptr_t)counters, sizeof *counters, PROT_READ | PROT_WRITE);
+        memory_trust((uintptr_t)counters, sizeof *counters, PROT_READ | PROT_WRITE);
     return stats_are_on ? 0 : address;
 }
 
@@ -60,7 +58,7 @@ void stats_start(void)
     if (pid && pid == session->counters_pid) {
         long error = attach(session->counters_id);
         if (error)
-            say("--stats: the report leaves out %s: %s", runtime_program_name(), text_error(error));
+            say("--stats: the report leaves out %s: %s", process_program_name(), text_error(error));
     } else if (pid && (pid == session->first_pid || is_per_process())) {
         begin(pid);
     }

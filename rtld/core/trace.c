@@ -1,10 +1,8 @@
 #include "rtld/core/trace.h"
 
-#include "base/text.h"
 #include "launch/log_file.h"
-#include "rtld/core/object.h"
+#include "rtld/core/process.h"
 #include "rtld/core/violation.h"
-#include "rtld/runtime.h"
 
 #define DEEPEST_INDENT 32
 

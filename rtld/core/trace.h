@@ -2,7 +2,8 @@
 #ifndef CORE_TRACE_H
 #define CORE_TRACE_H
 
-#include "trampolines/crossing.h"
+#include "rtld/core/context.h"
+#include "rtld/core/party.h"
 
 extern bool trace_is_on;
 

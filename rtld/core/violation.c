@@ -1,10 +1,11 @@
 #include "rtld/core/violation.h"
 
+#include <string.h>
+
 #include "launch/log_file.h"
-#include "rtld/core/object.h"
+#include "rtld/core/context.h"
+#include "rtld/core/process.h"
 #include "rtld/core/stats.h"
-#include "rtld/runtime.h"
-#include "trampolines/context.h"
 
 void violation_say_chain(void)
 {

@@ -1,9 +1,8 @@
 #include "rtld/heap/arenas.h"
 
-#include "heap_machine.h"
+#include "rtld/core/memory.h"
 #include "rtld/heap/describe.h"
 #include "rtld/heap/scan.h"
-#include "rtld/keys/keys.h"
 
 #define MOST_ARENAS 8192
 #define UNITS_PER_WORD 64
@@ -48,7 +47,7 @@ static bool map_shared(uintptr_t address)
     bool is_mapped = sys_map(address, ARENA_BYTES, PROT_READ | PROT_WRITE,
                              MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
     if (is_mapped)
-        keys_hide(address, ARENA_BYTES);
+        memory_hide(address, ARENA_BYTES);
     return is_mapped;
 }
 

@@ -5,32 +5,17 @@
 #ifndef HEAP_ARENAS_H
 #define HEAP_ARENAS_H
 
+#include "rtld/blocks/color.h"
 #include "rtld/heap/space.h"
 
 #define ARENA_PAGES 512
 #define ARENA_BYTES (ARENA_PAGES * PAGE_BYTES)
 #define BAND_COUNT 4
 
-/* The upper half of the colors' region. */
-#define ARENAS_OFFSET (REGION_BYTES / 2)
+/* The upper half of the colors' zone. */
+#define ARENAS_OFFSET (ZONE_BYTES / 2)
 
 struct arena;
-
-/* Of a block below a page. A size need not be rounded first. */
-static inline unsigned band_of(size_t size)
-{
-    return (size >= 128) + (size >= 1024) + (size >= 2048);
-}
-
-static inline size_t band_unit(unsigned band)
-{
-    return band ? 64 : 16;
-}
-
-static inline size_t band_capacity(unsigned band, size_t size)
-{
-    return align_up(size + 1, band_unit(band));
-}
 
 /* One in which at least half of the pages have room. NULL if there is no memory. */
 struct arena *arena_with_room(unsigned band, uint32_t region);

@@ -1,8 +1,7 @@
 #include "rtld/heap/chunks.h"
 
-#include "base/text.h"
+#include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
-#include "rtld/keys/regions.h"
 
 #define SMALLEST_CHUNK_BYTES (64 * 1024UL)
 #define MOST_CHUNKS (1U << 22)
@@ -20,8 +19,8 @@ static struct holding {
 
 void chunks_start(void)
 {
-    chunks = keys_allocate(MOST_CHUNKS * sizeof *chunks);
-    holdings = keys_allocate(MOST_REGIONS * sizeof *holdings);
+    chunks = memory_allocate(MOST_CHUNKS * sizeof *chunks);
+    holdings = memory_allocate(MOST_REGIONS * sizeof *holdings);
     if (!chunks || !holdings)
         refuse("cannot give each compartment a heap: %s", shortage_cause());
 }

@@ -2,8 +2,8 @@
 #ifndef HEAP_CHUNKS_H
 #define HEAP_CHUNKS_H
 
+#include "rtld/blocks/pool.h"
 #include "rtld/heap/lock.h"
-#include "rtld/heap/pool.h"
 
 void chunks_start(void);
 

@@ -1,6 +1,6 @@
 #include "rtld/heap/colors.h"
 
-#include "base/text.h"
+#include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
 #include "rtld/heap/describe.h"
 #include "rtld/heap/lock.h"
@@ -11,7 +11,7 @@
 
 /* A window with fewer usable colors is not worth its system calls. */
 #define FEWEST_USABLE_COLORS 16
-/* Its own, the retracted pages on either side, and the gap before the next window. */
+/* A block's own mapping, the retracted pages on either side, and the gap to the next window. */
 #define MAPPINGS_PER_BLOCK 4
 
 struct window {
@@ -28,7 +28,6 @@ struct supply {
     size_t next_window;     /* No earlier one is looked at before the next sweep. */
 };
 
-size_t colors_in_reach;
 static struct window windows[MOST_WINDOWS];
 static struct supply (*supplies)[BAND_COUNT]; /* By region. Without keys, all is region 0. */
 static uint32_t last_region;
@@ -38,7 +37,7 @@ static size_t live_count, freed_count, freed_since_sweep;
 void colors_start(size_t count)
 {
     color_count = count;
-    supplies = keys_allocate((keys_are_on ? MOST_REGIONS : 1) * sizeof *supplies);
+    supplies = memory_allocate((keys_are_on ? MOST_REGIONS : 1) * sizeof *supplies);
     if (!supplies)
         refuse("--heap: %s", shortage_cause());
     most_live = space_has_guards ? SIZE_MAX : shortage_mapping_limit() / MAPPINGS_PER_BLOCK;

@@ -8,16 +8,11 @@
 #define HEAP_COLORS_H
 
 #include "rtld/heap/arenas.h"
-#include "rtld/heap/block.h"
 
 #define DEFAULT_COLOR_COUNT (1UL << 21)
 /* More pages than colors: one is of no use while the memory behind it is full. */
 #define MOST_WINDOWS 16384UL
 #define MOST_COLORS (MOST_WINDOWS * ARENA_PAGES)
-#define COLOR_RECORDS_OFFSET (REGION_BYTES / 4)
-
-/* How many colors have records. */
-extern size_t colors_in_reach;
 
 void colors_start(size_t count);
 /* Without guards, each block that can be retracted may cost mappings, and so there is a limit. */
@@ -27,25 +22,6 @@ bool colors_have_mappings_left(void);
 void *colored_allocate(size_t size, uint32_t site);
 /* Returns false if another thread has freed it meanwhile. */
 bool colored_free(const struct block *block, uint32_t site);
-
-static inline union record *color_record(size_t color)
-{
-    return (union record *)(space_start + COLOR_RECORDS_OFFSET) + color;
-}
-
-static inline size_t colored_extent(uintptr_t start, size_t size)
-{
-    return start % PAGE_BYTES / BLOCK_ALIGNMENT * PAGE_BYTES + size;
-}
-
-static inline struct block colored_block(size_t color)
-{
-    union record *record = color_record(color);
-    union record seen = {.all = __atomic_load_n(&record->all, __ATOMIC_RELAXED)};
-    size_t size = seen.extent % PAGE_BYTES, offset = seen.extent / PAGE_BYTES * BLOCK_ALIGNMENT;
-    uintptr_t start = space_start + color * PAGE_BYTES + offset;
-    return (struct block){start, size, band_capacity(band_of(size), size), record, seen, NULL};
-}
 
 /* The second half of a sweep. */
 void colors_release(void);

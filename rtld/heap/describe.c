@@ -1,7 +1,7 @@
 #include "rtld/heap/describe.h"
 
-#include "rtld/heap/colors.h"
-#include "rtld/heap/pool.h"
+#include "rtld/blocks/sites.h"
+#include "rtld/heap/arenas.h"
 
 static uint64_t mask_of(union record cleared)
 {
@@ -17,7 +17,7 @@ void heap_describe(struct debug_heap *heap)
     *heap = (struct debug_heap){
         .start = space_start,
         .size = SPACE_BYTES,
-        .region_bits = REGION_BITS,
+        .region_bits = ZONE_BITS,
 
         .record_state = mask_of(state),
         .record_extent = mask_of(extent),

@@ -9,6 +9,5 @@ void heap_describe(struct debug_heap *heap);
 /* Each of these files fills in what it keeps to itself. */
 void colors_describe(struct debug_heap *heap);
 void arenas_describe(struct debug_heap *heap);
-void sites_describe(struct debug_heap *heap);
 
 #endif

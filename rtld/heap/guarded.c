@@ -1,17 +1,15 @@
 #include "rtld/heap/guarded.h"
 
-#include "rtld/heap/find.h"
+#include "rtld/blocks/find.h"
 #include "rtld/heap/heap.h"
 #include "rtld/heap/lock.h"
-#include "rtld/heap/owners.h"
 #include "rtld/keys/denials.h"
-#include "rtld/runtime.h"
 
 typedef void *allocating_function(uintptr_t, uintptr_t);
 static allocating_function *plain_functions[KNOWN_COUNT];
 
 /* Freeing a block changes it and reallocating reads it, so only one who may write it can. */
-static void require_block(uintptr_t pointer, struct request *request)
+static void require_block(uintptr_t pointer, struct heap_call *request)
 {
     struct block block;
     if (!block_find(pointer, &block) || block.seen.state != BLOCK_LIVE)
@@ -19,17 +17,17 @@ static void require_block(uintptr_t pointer, struct request *request)
     request->site = block.seen.allocated;
     uint32_t region = site_region(request->site);
     uint32_t role = context_current()->role;
-    if (request_hands_over(request))
+    if (heap_call_hands_over(request))
         request->site = 0;
     if (region_level(region, role) == LEVEL_WRITE)
         return;
-    uintptr_t origin = request_origin(request);
+    uintptr_t origin = heap_call_origin(request);
     /* As a thread ends, the C library calls the destructors of everyone's keys: often just free. */
     if (request->function == KNOWN_FREE && context_current()->top == context_current()->bottom &&
         !role_holder(role)->is_confined && compartment_at(origin) == libc_compartment())
         return;
     if (region != REGION_LOADER)
-        keys_require(block.start, 1, true);
+        rights_require(block.start, 1, true);
     else if (!runtime_holds(origin) && compartment_at(origin) != libc_compartment())
         deny_outright(block.start, origin);
 }
@@ -37,19 +35,19 @@ static void require_block(uintptr_t pointer, struct request *request)
 static inline __attribute__((always_inline)) void *call(enum known_function known, uintptr_t first,
                                                         uintptr_t second)
 {
-    keys_open();
+    rights_open();
     struct heap_thread *self = thread_self()->heap;
-    struct request outer = self->request;
-    struct request request = {.from = (uintptr_t)__builtin_return_address(0), .function = known};
+    struct heap_call outer = self->request;
+    struct heap_call request = {.from = (uintptr_t)__builtin_return_address(0), .function = known};
     /* The loader had an allocator of its own until the C library was ready. */
     bool is_foreign = known == KNOWN_FREE && first - space_start >= SPACE_BYTES &&
-                      object_holds(object_loader(), request_origin(&request));
+                      object_holds(object_loader(), heap_call_origin(&request));
     if (known == KNOWN_FREE || known == KNOWN_REALLOC)
         require_block(first, &request);
     self->request = request;
     void *result = is_foreign ? NULL : plain_functions[known](first, second);
     self->request = outer;
-    keys_close();
+    rights_close();
     return result;
 }
 
@@ -87,8 +85,8 @@ uintptr_t guarded_function(enum known_function known, uintptr_t plain)
 void *heap_allocate_shared(size_t size, const struct compartment *peer, uintptr_t from)
 {
     struct heap_thread *self = thread_self()->heap;
-    struct request outer = self->request;
-    self->request = (struct request){.from = from, .peer = peer};
+    struct heap_call outer = self->request;
+    self->request = (struct heap_call){.from = from, .peer = peer};
     void *block = plain_functions[KNOWN_MALLOC](size, 0);
     self->request = outer;
     return block;

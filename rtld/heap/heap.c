@@ -2,24 +2,20 @@
 
 #include <string.h>
 
-#include "base/text.h"
 #include "formats/counters.h"
-#include "libc-hooks/signals.h"
+#include "rtld/blocks/find.h"
 #include "rtld/core/lock.h"
+#include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
 #include "rtld/core/stats.h"
-#include "rtld/core/syscall_gate.h"
 #include "rtld/heap/chunks.h"
-#include "rtld/heap/find.h"
+#include "rtld/heap/colors.h"
 #include "rtld/heap/interface.h"
 #include "rtld/heap/report.h"
 #include "rtld/heap/roots.h"
 #include "rtld/heap/scan.h"
-#include "rtld/heap/sites.h"
 #include "rtld/heap/slabs.h"
 #include "rtld/heap/world.h"
-#include "rtld/keys/keys.h"
-#include "rtld/runtime.h"
 
 #define COLORS_VARIABLE "CLOISON_HEAP_COLORS"
 #define FEWEST_COLORS 1024UL
@@ -27,7 +23,7 @@
 static struct heap_thread guests;
 static bool has_libc, fork_has_copy;
 
-static bool is_on(void)
+bool heap_is_on(void)
 {
     return session->heap != HEAP_OF_LIBC || keys_are_on;
 }
@@ -56,7 +52,7 @@ static void name_heap_in_report(void)
 
 void heap_start(char **environment)
 {
-    if (!is_on())
+    if (!heap_is_on())
         return;
     int maps = sys_open(MAPS_PATH, O_RDONLY);
     if (maps < 0)
@@ -71,14 +67,13 @@ void heap_start(char **environment)
         refuse("--heap colored: with protection keys it needs guard regions (Linux 6.15)");
     if (session->heap == HEAP_COLORED)
         colors_start(color_count(environment));
-    signals_for_reports |= signal_bit(SIGSEGV);
     heap_adopt_thread(thread_self());
     name_heap_in_report();
 }
 
 void heap_take_object(struct object *object)
 {
-    if (!is_on())
+    if (!heap_is_on())
         return;
     if (text_after(object->name, "libstdc++.so.") || text_after(object->name, "libc++"))
         sites_look_through(object);
@@ -95,19 +90,9 @@ void heap_take_object(struct object *object)
     }
 }
 
-bool heap_origin_of(uintptr_t address, struct block_origin *origin)
-{
-    struct block block;
-    if (!block_find(address, &block))
-        return false;
-    struct site site = site_numbered(block.seen.allocated);
-    *origin = (struct block_origin){block.start, site.return_address, block.size, site.compartment};
-    return true;
-}
-
 bool heap_wants_signal(int number)
 {
-    return is_on() && (number == SIGSEGV || number == SIGBUS || number == STOP_SIGNAL);
+    return heap_is_on() && (number == SIGSEGV || number == SIGBUS || number == SET_ID_SIGNAL);
 }
 
 static void on_memory_fault(const struct heap_thread *self, uintptr_t address,
@@ -120,45 +105,29 @@ static void on_memory_fault(const struct heap_thread *self, uintptr_t address,
         report_use(&block, address, interrupted);
 }
 
-static bool takes_signal(struct heap_thread *self, int number, siginfo_t *info,
-                         ucontext_t *interrupted)
+enum signal_fate heap_on_signal(int number, siginfo_t *info, ucontext_t *interrupted)
 {
-    if (world_on_signal(self, number, info, interrupted))
-        return true;
-    /* A sweep may be waiting for this thread, so STOP_SIGNAL is never blocked. */
-    if (!self->defers_signals || number == STOP_SIGNAL)
-        return false;
-    __atomic_or_fetch(&self->deferred, signal_bit(number), __ATOMIC_RELAXED);
-    signal_postpone(number, info, interrupted);
-    return true;
-}
-
-bool heap_on_signal(int number, siginfo_t *info, ucontext_t *interrupted)
-{
-    struct heap_thread *self = is_on() ? thread_self()->heap : NULL;
+    struct heap_thread *self = heap_is_on() ? thread_self()->heap : NULL;
     if (!self)
-        return false;
-    const uint64_t memory_faults = signal_bit(SIGSEGV) | signal_bit(SIGBUS);
-    const uint64_t faults = memory_faults | signal_bit(SIGILL) | signal_bit(SIGFPE) |
-                            signal_bit(SIGTRAP) | signal_bit(SIGSYS);
-    if ((faults & signal_bit(number)) && info->si_code > 0) {
-        if (memory_faults & signal_bit(number))
+        return SIGNAL_GOES_ON;
+    if (signal_is_fault(number, info)) {
+        if (number == SIGSEGV || number == SIGBUS)
             on_memory_fault(self, (uintptr_t)info->si_addr, interrupted);
-        return false;
+        return SIGNAL_GOES_ON;
     }
-    if (!takes_signal(self, number, info, interrupted))
-        return false;
-    /* The handler returns through the C library, whose system call may have to pass the gate. */
-    if (syscall_gate_is_on)
-        sys_mask_signals(SIG_UNBLOCK, signal_bit(SIGSYS));
-    return true;
+    enum signal_fate fate = world_on_signal(self, number, info, interrupted);
+    /* A sweep may be waiting for this thread, so SET_ID_SIGNAL is never blocked. */
+    if (fate != SIGNAL_GOES_ON || !self->defers_signals || number == SET_ID_SIGNAL)
+        return fate;
+    __atomic_or_fetch(&self->deferred, signal_bit(number), __ATOMIC_RELAXED);
+    return SIGNAL_WAITS;
 }
 
 /* With the other threads stopped, the copy is of the same moment as the rest of the child's memory.
  */
 void heap_before_fork(void)
 {
-    if (!is_on())
+    if (!heap_is_on())
         return;
     heap_lock();
     if (colors_in_reach && thread_self()->heap->tid)
@@ -168,7 +137,7 @@ void heap_before_fork(void)
 
 uint64_t heap_after_fork(bool is_child)
 {
-    if (!is_on())
+    if (!heap_is_on())
         return 0;
     if (is_child && !(fork_has_copy && arenas_adopt_copy() && colors_map_again()))
         refuse("--heap colored: cannot give a child its own heap: %s", shortage_cause());
@@ -181,14 +150,14 @@ uint64_t heap_after_fork(bool is_child)
     }
     thread_self()->heap->tid = sys_tid();
     name_heap_in_report();
-    return heap_unlock_in_child();
+    return heap_unlock_still_blocking();
 }
 
 void heap_adopt_thread(struct thread *thread)
 {
-    if (!is_on())
+    if (!heap_is_on())
         return;
-    struct heap_thread *state = thread->is_guest ? &guests : keys_allocate(sizeof *state);
+    struct heap_thread *state = thread->is_guest ? &guests : memory_allocate(sizeof *state);
     if (!state)
         refuse("--heap: cannot start a thread: %s", shortage_cause());
     state->tid = thread->is_guest ? 0 : sys_tid();

@@ -3,8 +3,9 @@
 #define HEAP_HEAP_H
 
 #include "rtld/core/object.h"
-#include "trampolines/thread.h"
+#include "rtld/core/thread.h"
 
+bool heap_is_on(void);
 /* Before any object is taken in; the first thread exists, and signals are not yet set up. */
 void heap_start(char **environment);
 
@@ -13,8 +14,14 @@ void heap_take_object(struct object *object);
 
 /* Whether our handler must stay installed for a signal that the program leaves at its default. */
 bool heap_wants_signal(int number);
-/* Sees each signal first. Returns true if the signal was the heap's own. */
-bool heap_on_signal(int number, siginfo_t *info, ucontext_t *interrupted);
+enum signal_fate {
+    SIGNAL_GOES_ON, /* To the program. */
+    SIGNAL_IS_DONE, /* It was the heap's own. */
+    SIGNAL_WAITS,   /* The caller must send it again, and leave it blocked. */
+};
+
+/* Sees each signal before the program does. */
+enum signal_fate heap_on_signal(int number, siginfo_t *info, ucontext_t *interrupted);
 
 /* Around a fork, outside the runtime's lock. Signals are blocked in the child. */
 void heap_before_fork(void);
@@ -27,13 +34,5 @@ void heap_forget_thread(struct thread *thread);
 
 /* Under protection keys: a block for the running role and `peer`, asked for at `from`. */
 void *heap_allocate_shared(size_t size, const struct compartment *peer, uintptr_t from);
-
-/* Returns false if the address is in no block. */
-struct block_origin {
-    uintptr_t start, site;
-    size_t size;
-    const struct compartment *allocator;
-};
-bool heap_origin_of(uintptr_t address, struct block_origin *origin);
 
 #endif

@@ -1,16 +1,15 @@
 /* The allocation functions, with glibc's behaviour at their edges. They run as the C runtime. */
 #include "rtld/heap/interface.h"
 
-#include "base/text.h"
+#include "policy/builtin.h"
+#include "rtld/blocks/find.h"
 #include "rtld/core/overlay.h"
-#include "rtld/heap/find.h"
+#include "rtld/heap/colors.h"
 #include "rtld/heap/guarded.h"
 #include "rtld/heap/owners.h"
 #include "rtld/heap/paged.h"
 #include "rtld/heap/report.h"
-#include "rtld/heap/sites.h"
 #include "rtld/heap/slabs.h"
-#include "rtld/runtime.h"
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
@@ -20,7 +19,7 @@ static void *fail_with(int error)
     for (const struct object *object = objects_first(); object; object = object->next) {
         uintptr_t locate = object->size ? object_known_body(object, KNOWN_ERRNO_LOCATION) : 0;
         int *location = locate ? ((int *(*)(void))locate)() : NULL;
-        /* That is the answer of one that is not yet relocated. */
+        /* A libc that is not yet relocated answers with the thread pointer itself. */
         if (location && (uintptr_t)location != arch_thread_pointer())
             *location = error;
     }

@@ -3,9 +3,6 @@
 #include <string.h>
 #include <time.h>
 
-#include "base/text.h"
-#include "rtld/runtime.h"
-
 enum sequel {
     FAILS,         /* The time left is lost. SIGSTOP makes these fail too, so callers expect it. */
     CONTINUES,     /* The kernel remembers the deadline, until the handler returns. */
@@ -23,16 +20,6 @@ static bool is_same(struct call_place one, struct call_place other)
     return one.pc == other.pc && one.sp == other.sp;
 }
 
-/* Reads backwards, and leaves `end` before the number's "0x" and the space before that. */
-static uintptr_t take_last_number(const char **end)
-{
-    uintptr_t value = 0;
-    for (int shift = 0; *--*end != 'x'; shift += 4)
-        value |= (uintptr_t)(**end <= '9' ? **end - '0' : **end - 'a' + 10) << shift;
-    *end -= strlen(" 0");
-    return value;
-}
-
 /* The file holds "running", or the call's number, its arguments, the stack pointer and the pc. */
 void interrupted_note_call(struct heap_thread *thread)
 {
@@ -44,10 +31,11 @@ void interrupted_note_call(struct heap_thread *thread)
     thread->blocked_at = (struct call_place){0};
     if (length <= 0 || text[0] < '0' || text[0] > '9')
         return;
-    const char *end = text + length - 1;
     thread->blocked_in = (long)text_number(text);
-    thread->blocked_at.pc = take_last_number(&end);
-    thread->blocked_at.sp = take_last_number(&end);
+    for (const char *at = text; *at;)
+        if (*at++ == 'x')
+            thread->blocked_at =
+                (struct call_place){text_take_hexadecimal(&at), thread->blocked_at.pc};
 }
 
 void interrupted_note_signal(struct heap_thread *self, ucontext_t *interrupted)

@@ -3,9 +3,9 @@
 #define HEAP_LOCK_H
 
 #include "heap_machine.h"
+#include "rtld/core/thread.h"
 #include "rtld/heap/owners.h"
 #include "rtld/heap/space.h"
-#include "trampolines/thread.h"
 
 /* A place in a system call. */
 struct call_place {
@@ -29,7 +29,7 @@ struct heap_thread {
     size_t freed_bytes;
     union slot_range ranges[SLAB_POOL_COUNT];
 
-    struct request request; /* This belongs to guarded.c. */
+    struct heap_call request; /* This belongs to guarded.c. */
 
     /* These belong to world.c. */
     uint32_t stop_state;
@@ -46,9 +46,6 @@ struct heap_thread {
 void heap_lock(void);
 void heap_unlock(void);
 /* Returns the signals that were waiting, and leaves them blocked. */
-uint64_t heap_unlock_in_child(void);
-
-/* Sends the signal again, and has it blocked once the handler returns. */
-void signal_postpone(int number, siginfo_t *info, ucontext_t *interrupted);
+uint64_t heap_unlock_still_blocking(void);
 
 #endif

@@ -1,8 +1,5 @@
 #include "rtld/heap/owners.h"
 
-#include "base/text.h"
-#include "rtld/heap/block.h"
-#include "rtld/heap/heap.h"
 #include "rtld/heap/lock.h"
 
 /* What tells sites apart besides the client's call. A peer's is its id after these. */
@@ -16,8 +13,7 @@ enum variant {
 /* The C runtime's own calls are told apart by their addresses. */
 #define VARIANT_WITHIN_RUNTIME 0x80000000U
 
-/* Their results, and the copies that they work on, are their caller's. None fills a lasting cache.
- */
+/* What these libc functions allocate is their caller's. None of them fills a lasting cache. */
 static const char *const allocating_for_caller[] = {"strdup",
                                                     "strndup",
                                                     "wcsdup",
@@ -43,20 +39,20 @@ static const char *const allocating_for_caller[] = {"strdup",
                                                     "hcreate_r",
                                                     NULL};
 
-/* Whoever it passes must be able to read and change it, and a standard one's message too. */
+/* These allocate an exception or its message, which each compartment that it passes must use. */
 static const char *const allocating_exceptions[] = {
     "__cxa_allocate_*exception",  "_ZSt*__throw_*",
     "_ZNSt*_errorC[12]E*",        "_ZNSt16invalid_argumentC[12]E*",
     "_ZNSt12out_of_rangeC[12]E*", NULL};
 
-uintptr_t request_origin(const struct request *request)
+uintptr_t heap_call_origin(const struct heap_call *request)
 {
     return request->from == trampolines.landing ? context_current()->top->saved.return_address
                                                 : request->from;
 }
 
 /* Closing a stream from open_memstream trims its buffer. */
-bool request_hands_over(const struct request *request)
+bool heap_call_hands_over(const struct heap_call *request)
 {
     static const char *const closing[] = {"fclose", NULL};
     return request->function == KNOWN_REALLOC && site_region(request->site) == REGION_RUNTIME &&
@@ -69,12 +65,14 @@ bool owners_is_handing_over(void)
     return !thread_self()->heap->request.site;
 }
 
-static uint32_t variant_of(const struct request *request)
+static uint32_t variant_of(const struct heap_call *request)
 {
     if (request->peer)
         return FIRST_PEER_VARIANT + request->peer->word.id;
-    uintptr_t origin = request_origin(request);
-    /* Outside dlopen it takes blocks of TLS with malloc, and its own records with calloc. */
+    uintptr_t origin = heap_call_origin(request);
+    /*
+     * Outside dlopen, the loader takes blocks of TLS with malloc, and its own records with calloc.
+     */
     if (object_holds(object_loader(), origin))
         return request->function == KNOWN_CALLOC || thread_self()->is_loading
                    ? VARIANT_LOADER
@@ -94,7 +92,7 @@ static bool is_for_stream(uintptr_t origin)
     return function && libc->base + function->address == object_known(libc, KNOWN_STREAM_BUFFER);
 }
 
-static uint32_t choose_region(const struct request *request, uint32_t variant,
+static uint32_t choose_region(const struct heap_call *request, uint32_t variant,
                               const struct trusted_frame *client, uintptr_t site)
 {
     const struct context *context = context_current();
@@ -113,7 +111,7 @@ static uint32_t choose_region(const struct request *request, uint32_t variant,
 
 uint32_t owners_site(void)
 {
-    const struct request *request = &thread_self()->heap->request;
+    const struct heap_call *request = &thread_self()->heap->request;
     if (request->site)
         return request->site;
     struct trusted_frame *client = keys_client_frame();

@@ -2,11 +2,11 @@
 #ifndef HEAP_OWNERS_H
 #define HEAP_OWNERS_H
 
-#include "rtld/heap/sites.h"
+#include "rtld/blocks/sites.h"
 #include "rtld/keys/regions.h"
 
 /* The allocation call that a thread is in. */
-struct request {
+struct heap_call {
     uintptr_t from; /* Its return address. */
     enum known_function function;
     uint32_t site; /* Of the block that it is given, which a new one takes over. */
@@ -14,10 +14,10 @@ struct request {
 };
 
 /* The code that called it, even across a crossing. */
-uintptr_t request_origin(const struct request *request);
+uintptr_t heap_call_origin(const struct heap_call *request);
 
 /* Whether reallocating a block of the C runtime's makes it the client's, and so must move it. */
-bool request_hands_over(const struct request *request);
+bool heap_call_hands_over(const struct heap_call *request);
 bool owners_is_handing_over(void);
 
 /* site_of_caller, for a new block. */

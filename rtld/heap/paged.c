@@ -1,5 +1,6 @@
 #include "rtld/heap/paged.h"
 
+#include "rtld/core/memory.h"
 #include "rtld/heap/lock.h"
 #include "rtld/heap/report.h"
 #include "rtld/heap/scan.h"
@@ -132,7 +133,7 @@ static void release_run(struct pool *pool, size_t first, size_t end)
     size_t size = (end - first) * pool->slot_size;
     /* No earlier owner may write what the next is to find zeroed. */
     regions_forget(start, size);
-    keys_trust(start, size, PROT_READ | PROT_WRITE);
+    memory_trust(start, size, PROT_READ | PROT_WRITE);
     /* The program may have left the pages with other rights. */
     if (!space_commit(start, size) || (!is_vacated(pool) && !space_restore(start, size)))
         return;

@@ -3,7 +3,7 @@
 #ifndef HEAP_PAGED_H
 #define HEAP_PAGED_H
 
-#include "rtld/heap/pool.h"
+#include "rtld/blocks/pool.h"
 
 extern size_t paged_live_count, paged_live_bytes;
 

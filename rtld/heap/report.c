@@ -1,10 +1,9 @@
 #include "rtld/heap/report.h"
 
+#include "rtld/blocks/find.h"
+#include "rtld/core/context.h"
+#include "rtld/core/process.h"
 #include "rtld/core/violation.h"
-#include "rtld/heap/find.h"
-#include "rtld/heap/sites.h"
-#include "rtld/runtime.h"
-#include "trampolines/context.h"
 
 #define PLACE_BYTES (2 * LABEL_BYTES)
 
@@ -14,10 +13,8 @@ static const char *describe(const struct compartment *compartment, uintptr_t pc,
     const struct object *object = object_at(pc), *gated = object_with_stub(pc);
     const char *name = compartment ? compartment->name : "an unrecorded caller";
     if (gated) {
-        const struct plan_move *move =
-            row_at_or_before(object_table(gated, PLAN_MOVES, struct plan_move),
-                             object_count(gated, PLAN_MOVES), sizeof *move, pc - gated->gates);
-        object = move && move->address != PLAN_MOVE_NOWHERE ? gated : NULL;
+        const struct plan_move *move = object_move_at(gated, pc);
+        object = move ? gated : NULL;
         pc = object ? object->base + move->address : pc;
     }
     if (object)
@@ -64,7 +61,7 @@ void report_use(const struct block *block, uintptr_t address, ucontext_t *interr
     char text[PLACE_BYTES], caller[PLACE_BYTES];
     begin();
     say("use after free: %s 0x%lx, in the block of %lu bytes at 0x%lx",
-        ucontext_fault_was_write(interrupted) ? "write to" : "read of", address, block->size,
+        ucontext_fault_is_write(interrupted) ? "write to" : "read of", address, block->size,
         block->start);
     say_history(block);
     const struct compartment *user = compartment_of(context_current()->current);

@@ -2,7 +2,7 @@
 #ifndef HEAP_REPORT_H
 #define HEAP_REPORT_H
 
-#include "rtld/heap/block.h"
+#include "rtld/blocks/block.h"
 
 _Noreturn void report_use(const struct block *block, uintptr_t address, ucontext_t *interrupted);
 _Noreturn void report_late_write(const struct block *block);

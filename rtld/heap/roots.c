@@ -2,21 +2,9 @@
 
 #include <linux/limits.h>
 
-#include "base/text.h"
+#include "rtld/blocks/pool.h"
+#include "rtld/core/process.h"
 #include "rtld/heap/scan.h"
-#include "rtld/heap/space.h"
-
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-extern const char _end[] __attribute__((visibility("hidden")));
-
-static uintptr_t take_hexadecimal(const char **text)
-{
-    uintptr_t value = 0;
-    for (; **text != '-' && **text != ' '; ++*text)
-        value = value * 16 + (uintptr_t)(**text <= '9' ? **text - '0' : **text - 'a' + 10);
-    ++*text;
-    return value;
-}
 
 static const char *skip_field(const char *text)
 {
@@ -43,7 +31,7 @@ static bool may_hold_pointers(const char *fields)
 /* The runtime's own variables point at blocks without keeping them in use. */
 static size_t scan_mapping(uintptr_t low, uintptr_t high)
 {
-    uintptr_t own_low = (uintptr_t)__ehdr_start, own_high = align_up((uintptr_t)_end, PAGE_BYTES);
+    uintptr_t own_low = (uintptr_t)&__ehdr_start, own_high = align_up((uintptr_t)_end, PAGE_BYTES);
     if (low - space_start < SPACE_BYTES)
         return 0;
     if (high <= own_low || low >= own_high)
@@ -53,8 +41,11 @@ static size_t scan_mapping(uintptr_t low, uintptr_t high)
 
 static size_t scan_line(const char *line)
 {
-    uintptr_t low = take_hexadecimal(&line), high = take_hexadecimal(&line);
-    return may_hold_pointers(line) ? scan_mapping(low, high) : 0;
+    const char *rest = line;
+    uintptr_t low = text_take_hexadecimal(&rest);
+    rest++;
+    uintptr_t high = text_take_hexadecimal(&rest);
+    return may_hold_pointers(rest + 1) ? scan_mapping(low, high) : 0;
 }
 
 long roots_scan(void)

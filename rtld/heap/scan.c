@@ -2,7 +2,8 @@
 
 #include <sys/sysinfo.h>
 
-#include "rtld/heap/find.h"
+#include "policy/builtin.h"
+#include "rtld/blocks/color.h"
 
 #define BATCH_PAGES 16384
 /* Asking the kernel about fewer costs more than reading them. */
@@ -22,16 +23,16 @@ static struct {
 
 static unsigned char is_touched[BATCH_PAGES] __attribute__((aligned(8)));
 
-/* The addresses at which each region has blocks. Text often looks like an address near them. */
-#define REGION_COUNT ((POINTER_MASK >> REGION_BITS) + 1)
+/* The addresses at which each zone has blocks. Text often looks like an address near them. */
+#define ZONE_COUNT ((POINTER_MASK >> ZONE_BITS) + 1)
 static struct {
-    uintptr_t low[REGION_COUNT], size[REGION_COUNT];
+    uintptr_t low[ZONE_COUNT], size[ZONE_COUNT];
 } extents;
 
 static void note_extent(uintptr_t low, size_t size)
 {
-    extents.low[low >> REGION_BITS] = low;
-    extents.size[low >> REGION_BITS] = size;
+    extents.low[low >> ZONE_BITS] = low;
+    extents.size[low >> ZONE_BITS] = size;
 }
 
 static void note_extents(void)
@@ -43,8 +44,8 @@ static void note_extents(void)
 
 static inline void pin(uintptr_t address)
 {
-    size_t offset = address - space_start, region = offset >> REGION_BITS;
-    const struct pool *pool = region ? &pools[region - 1] : NULL;
+    size_t offset = address - space_start, zone = offset >> ZONE_BITS;
+    const struct pool *pool = zone ? &pools[zone - 1] : NULL;
     union record *record =
         pool ? pool_record(pool, pool_slot(pool, address)) : color_record(offset / PAGE_BYTES);
     if (record->state == BLOCK_FREED)
@@ -54,8 +55,8 @@ static inline void pin(uintptr_t address)
 static inline void scan_word(uintptr_t word)
 {
     uintptr_t address = word & POINTER_MASK;
-    size_t region = address >> REGION_BITS;
-    if (__builtin_expect(address - extents.low[region] < extents.size[region], 0))
+    size_t zone = address >> ZONE_BITS;
+    if (__builtin_expect(address - extents.low[zone] < extents.size[zone], 0))
         pin(address);
 }
 

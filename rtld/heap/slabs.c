@@ -1,7 +1,6 @@
 #include "rtld/heap/slabs.h"
 
 #include "rtld/heap/chunks.h"
-#include "rtld/heap/lock.h"
 #include "rtld/heap/report.h"
 #include "rtld/heap/scan.h"
 #include "rtld/heap/sweep.h"

@@ -2,7 +2,7 @@
 #ifndef HEAP_SLABS_H
 #define HEAP_SLABS_H
 
-#include "rtld/heap/pool.h"
+#include "rtld/blocks/pool.h"
 
 /* Bytes of slots: all that are not unused, and those freed since the last sweep. Both lag a little.
  */

@@ -1,11 +1,10 @@
 #include "rtld/heap/space.h"
 
-#include "base/text.h"
+#include "rtld/core/memory.h"
 #include "rtld/keys/regions.h"
 
 #define RESERVED (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 
-uintptr_t space_start;
 bool space_has_guards;
 
 static bool kernel_has_guards(void)
@@ -19,14 +18,14 @@ static bool kernel_has_guards(void)
 
 void space_reserve(void)
 {
-    uintptr_t start = (uintptr_t)sys_map(0, SPACE_BYTES + REGION_BYTES, PROT_NONE, RESERVED, -1, 0);
+    uintptr_t start = (uintptr_t)sys_map(0, SPACE_BYTES + ZONE_BYTES, PROT_NONE, RESERVED, -1, 0);
     if (!start)
         refuse("--heap: cannot reserve %lu GiB of addresses; is there a limit (ulimit -v)?",
-               (SPACE_BYTES + REGION_BYTES) >> 30);
+               (SPACE_BYTES + ZONE_BYTES) >> 30);
     /* A debugger would write all of it to a core file. */
-    sys(madvise, start, SPACE_BYTES + REGION_BYTES, MADV_DONTDUMP);
-    keys_trust(start, SPACE_BYTES + REGION_BYTES, PROT_NONE);
-    space_start = align_up(start, REGION_BYTES);
+    sys(madvise, start, SPACE_BYTES + ZONE_BYTES, MADV_DONTDUMP);
+    memory_trust(start, SPACE_BYTES + ZONE_BYTES, PROT_NONE);
+    space_start = align_up(start, ZONE_BYTES);
     space_has_guards = kernel_has_guards();
 }
 
@@ -42,7 +41,7 @@ bool space_vacate(uintptr_t start, size_t size)
     if (!sys_map(start, size, PROT_NONE, RESERVED | MAP_FIXED, -1, 0))
         return false;
     sys(madvise, start, size, MADV_DONTDUMP);
-    keys_trust(start, size, PROT_NONE);
+    memory_trust(start, size, PROT_NONE);
     return true;
 }
 

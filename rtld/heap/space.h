@@ -1,18 +1,9 @@
-/* The heap's addresses: one reservation, cut into regions. The first is for colors, the rest pools.
- */
+/* Reserves the heap's addresses, and changes what is mapped there. */
 #ifndef HEAP_SPACE_H
 #define HEAP_SPACE_H
 
-#include "base/sys.h"
+#include "rtld/blocks/pool.h"
 
-#define REGION_BITS 38
-#define REGION_BYTES (1UL << REGION_BITS)
-#define SLAB_POOL_COUNT 88
-#define PAGED_POOL_COUNT 26
-#define POOL_COUNT (SLAB_POOL_COUNT + PAGED_POOL_COUNT)
-#define SPACE_BYTES ((1 + POOL_COUNT) * REGION_BYTES)
-
-extern uintptr_t space_start;
 /* Whether the kernel can retract a shared page without adding a mapping. */
 extern bool space_has_guards;
 
@@ -26,5 +17,9 @@ bool space_vacate(uintptr_t start, size_t size);
 /* Makes any access to these pages fault. Their memory is kept only if it is shared. */
 bool space_retract(uintptr_t start, size_t size);
 bool space_restore(uintptr_t start, size_t size);
+
+void pools_start(void);
+/* Raises `used` by up to `count`. Returns false if there is no room at all. Needs the lock. */
+bool pool_grow(struct pool *pool, uint32_t count);
 
 #endif

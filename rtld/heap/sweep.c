@@ -1,6 +1,5 @@
 #include "rtld/heap/sweep.h"
 
-#include "base/text.h"
 #include "rtld/heap/colors.h"
 #include "rtld/heap/paged.h"
 #include "rtld/heap/roots.h"

@@ -5,7 +5,6 @@
 
 #include "rtld/core/lock.h"
 #include "rtld/heap/interrupted.h"
-#include "rtld/runtime.h"
 
 #define SECOND_NS 1000000000UL
 /* A thread that ends or starts tells nobody, so the list is looked at again this often. */
@@ -35,10 +34,10 @@ static bool change(struct heap_thread *thread, enum stop_state from, enum stop_s
 
 static void ask(struct heap_thread *thread)
 {
-    siginfo_t info = {.si_signo = STOP_SIGNAL, .si_code = SI_QUEUE};
+    siginfo_t info = {.si_signo = SET_ID_SIGNAL, .si_code = SI_QUEUE};
     info.si_value.sival_int = STOP_MARK;
     interrupted_note_call(thread);
-    if (sys(rt_tgsigqueueinfo, sys_pid(), thread->tid, STOP_SIGNAL, &info) != 0)
+    if (sys(rt_tgsigqueueinfo, sys_pid(), thread->tid, SET_ID_SIGNAL, &info) != 0)
         change(thread, ASKED, RUNNING);
 }
 
@@ -97,26 +96,26 @@ static void stop_here(struct heap_thread *self, ucontext_t *interrupted)
         sys(futex, &self->stop_state, FUTEX_WAIT_PRIVATE, HELD, NULL);
 }
 
-bool world_on_signal(struct heap_thread *self, int number, siginfo_t *info, ucontext_t *interrupted)
+enum signal_fate world_on_signal(struct heap_thread *self, int number, siginfo_t *info,
+                                 ucontext_t *interrupted)
 {
-    bool is_stop =
-        number == STOP_SIGNAL && info->si_code == SI_QUEUE && info->si_value.sival_int == STOP_MARK;
+    bool is_stop = number == SET_ID_SIGNAL && info->si_code == SI_QUEUE &&
+                   info->si_value.sival_int == STOP_MARK;
     if (self->is_finishing_call) {
         arch_cancel_call(&self->cancellation, interrupted);
-        if (!is_stop)
-            signal_postpone(number, info, interrupted);
-        return true;
+        return is_stop ? SIGNAL_IS_DONE : SIGNAL_WAITS;
     }
     if (is_stop) {
         stop_here(self, interrupted);
-        return true;
+        return SIGNAL_IS_DONE;
     }
-    /* It has arrived on top of ours. Its handler might wait for the heap, and so never stop. */
+    /*
+     * This signal has interrupted our stop handler. Its own might wait for the heap, and never
+     * stop.
+     */
     if (self->stop_state == ASKED && runtime_holds(*ucontext_pc(interrupted)) &&
-        (interrupted->uc_sigmask.__val[0] & signal_bit(STOP_SIGNAL))) {
-        signal_postpone(number, info, interrupted);
-        return true;
-    }
+        (interrupted->uc_sigmask.__val[0] & signal_bit(SET_ID_SIGNAL)))
+        return SIGNAL_WAITS;
     interrupted_note_signal(self, interrupted);
-    return false;
+    return SIGNAL_GOES_ON;
 }

@@ -1,8 +1,9 @@
 #include "rtld/keys/denials.h"
 
-#include "rtld/core/object.h"
+#include "rtld/blocks/find.h"
+#include "rtld/core/lock.h"
+#include "rtld/core/site_names.h"
 #include "rtld/core/violation.h"
-#include "rtld/heap/heap.h"
 #include "rtld/keys/ranges.h"
 #include "rtld/keys/regions.h"
 
@@ -20,7 +21,7 @@ static void describe_address(char *text, uintptr_t address, struct site_names *s
     const struct plan_symbol *symbol =
         object ? object_symbol_at(object, PLAN_SYMBOLS, address) : NULL;
     struct block_origin block;
-    if (heap_origin_of(address, &block)) {
+    if (block_origin_of(address, &block)) {
         site_spell(block.site, site);
         text_format(text, DETAIL_BYTES, "0x%lx is %lu bytes into a block of %lu, allocated at %s",
                     address, address - block.start, block.size,

@@ -1,9 +1,10 @@
 #include "rtld/keys/destructors.h"
 
-#include "base/text.h"
 #include "policy/glob.h"
+#include "rtld/core/lock.h"
+#include "rtld/core/memory.h"
+#include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
-#include "rtld/keys/keyring.h"
 #include "rtld/keys/own_copies.h"
 
 #define MOST_DESTRUCTORS (1UL << 20)
@@ -18,27 +19,20 @@ static void add(struct destructor destructor)
 {
     uint64_t mask = keys_lock();
     if (!destructors)
-        destructors = keys_allocate(MOST_DESTRUCTORS * sizeof *destructors);
+        destructors = memory_allocate(MOST_DESTRUCTORS * sizeof *destructors);
     if (!destructors || count == MOST_DESTRUCTORS)
         refuse("cannot keep track of another destructor: %s", shortage_cause());
     destructors[count++] = destructor;
     keys_unlock(mask);
 }
 
-static uintptr_t body_of(uintptr_t function)
-{
-    const struct object *object = object_at(function);
-    uintptr_t stub = object ? object_stub_of(object, function) : 0;
-    return stub ? stub + GATE_BODY : 0;
-}
-
 void destructors_note(struct registers *registers)
 {
     uint32_t role = context_current()->role;
-    uintptr_t *function = &registers->arguments[0], body = body_of(*function);
+    uintptr_t *function = &registers->arguments[0], body = gate_body_of(*function);
     uintptr_t own = body ? own_copy_to_call(role_holder(role), body, 0) : 0;
     if (own)
-        body = body_of(*function = own);
+        body = gate_body_of(*function = own);
     const struct compartment *owner = compartment_at(*function);
     bool may_change_role = body ? (gate_record_of(body)->traits & GATE_HAS_COPIES) ||
                                       (owner && owner->serves && owner != libc_compartment())
@@ -59,7 +53,7 @@ static bool matches(const struct destructor *destructor, uintptr_t body, uintptr
            (destructor->body ? destructor->body == body : is_named(body, "_Z*D[12]Ev"));
 }
 
-/* They mostly run in the reverse order. */
+/* Searches from the end, since destructors mostly run in the reverse order. */
 uint32_t destructors_take(uintptr_t body, uintptr_t argument)
 {
     if (!count)

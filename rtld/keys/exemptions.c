@@ -1,7 +1,6 @@
 #include "rtld/keys/exemptions.h"
 
-#include "rtld/core/access.h"
-#include "rtld/core/object.h"
+#include "rtld/core/imports.h"
 #include "rtld/keys/regions.h"
 #include "rtld/keys/runtime_data.h"
 
@@ -14,7 +13,7 @@ static bool is_unwinding(const struct access *access)
     const struct compartment *code = compartment_at(access->pc);
     if (!compartment_of(context->current)->serves || (code && !code->serves))
         return false;
-    /* It may have gone on into the C library, to run what a cancelled thread must clean up. */
+    /* The unwinder may have called on into libc, to run a cancelled thread's cleanups. */
     for (struct trusted_frame *frame = context->top; frame > context->bottom; frame--) {
         if (keys_entered_by(frame, unwinders))
             return true;
@@ -45,7 +44,7 @@ static enum exemption for_borrowed(const struct access *access)
     const char *name = object_string(object, borrowed->name);
     if (!*name)
         return access->level == LEVEL_READ ? EXEMPT_OUTRIGHT : NOT_EXEMPT;
-    struct compartment *definer = access_definer_of(name);
+    struct compartment *definer = imports_definer_of(name);
     if (!definer)
         return NOT_EXEMPT;
     uint32_t home = region_of(definer, POLICY_REGION_DATA);

@@ -14,9 +14,9 @@ enum exemption {
     NOT_EXEMPT,
     EXEMPT_OUTRIGHT,
     EXEMPT_UNTIL_CROSSING,
-    /* These depend on what the instruction turns out to write. */
+    /* The rest depend on what the instruction turns out to write. */
     EXEMPT_FOR_PLAIN_DATA,
-    EXEMPT_FOR_BOOKKEEPING, /* The same, and no pointer into an object may change. */
+    EXEMPT_FOR_BOOKKEEPING, /* Plain data, and no pointer into an object may change. */
     EXEMPT_FOR_LANDING,
 };
 

@@ -1,40 +1,33 @@
 #include "rtld/keys/faults.h"
 
+#include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/denials.h"
-#include "rtld/keys/exemptions.h"
-#include "rtld/keys/ranges.h"
 #include "rtld/keys/regions.h"
 #include "rtld/keys/runtime_data.h"
-#include "rtld/runtime.h"
-
-static bool is_owned(const struct access *access)
-{
-    return access->region != NO_REGION && access->region >= FIRST_OWNED_REGION;
-}
 
 /* Finds the region, and returns whether the role may make the access. */
 static bool judge(struct access *access)
 {
-    const struct page_range *range = range_at(access->address);
-    access->region = range ? __atomic_load_n(&range->region, __ATOMIC_RELAXED) : NO_REGION;
-    return range && region_level(access->region, access->role) >= access->level;
+    access->region = range_region_locked(access->address);
+    return access->region != NO_REGION &&
+           region_level(access->region, access->role) >= access->level;
 }
 
-/* The same; and if it may, its rights now allow it. */
+/* Like judge; and if the access is allowed, gives its audience a key. */
 static bool admit(struct access *access)
 {
     uint64_t start = keys_begin_reading();
     bool is_allowed = judge(access);
-    bool lacks_key = is_allowed && is_owned(access) &&
+    bool lacks_key = is_allowed && region_is_owned(access->region) &&
                      keyring_lacks_key(regions[access->region].audience, access->role);
     if (keys_read_whole(start) && !lacks_key)
         return is_allowed;
     uint64_t mask = keys_lock();
     is_allowed = judge(access);
-    if (is_allowed && is_owned(access))
+    if (is_allowed && region_is_owned(access->region))
         keyring_admit(regions[access->region].audience, access->role);
     keys_unlock(mask);
     return is_allowed;
@@ -60,7 +53,7 @@ bool keys_prepare_access(uintptr_t address, bool writes)
         return runtime_data_on_syscall(&access);
     if (is_allowed || access.region == NO_REGION)
         return true;
-    if (!session->audit || !is_owned(&access))
+    if (!session->audit || !region_is_owned(access.region))
         return false;
     deny_and_grant(&access);
     return true;
@@ -139,7 +132,7 @@ static bool on_fault(struct step *step, const siginfo_t *info, ucontext_t *inter
                                 ucontext_rights(interrupted) & ~arch_opening(key, access.level));
             return true;
         }
-        if (how == NOT_EXEMPT && is_owned(&access)) {
+        if (how == NOT_EXEMPT && region_is_owned(access.region)) {
             deny_and_grant(&access);
         } else {
             if (how == NOT_EXEMPT)

@@ -6,7 +6,7 @@
 #ifndef KEYS_FAULTS_H
 #define KEYS_FAULTS_H
 
-#include "trampolines/thread.h"
+#include "rtld/core/thread.h"
 
 /* Sees each signal first, with all rights and no signal unblocked. Returns true if it was its own.
  */

@@ -4,22 +4,19 @@
 #include <string.h>
 #include <time.h>
 
-#include "base/text.h"
 #include "rtld/core/lock.h"
+#include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
-#include "rtld/keys/ranges.h"
 #include "rtld/keys/regions.h"
 
-/* An instruction may need its stack's and two more. */
+/* One instruction may need its stack's key and two more. */
 #define FEWEST_POOLED_KEYS 6
 #define WAIT_NS 1000000
 #define MOST_WAITS 10000
 
-int trusted_key, runtime_key, hidden_key;
+int runtime_key;
 uint64_t keyring_turns;
 
-static uint32_t lock;
-static uint64_t lock_count; /* Odd while it is held. */
 static struct audience *audiences, *spare_draft;
 static struct audience *unconfined; /* What no confined compartment may use. It keeps its key. */
 static size_t size;
@@ -29,42 +26,6 @@ static struct pooled_key {
     struct audience *holder;
 } pool[KEY_COUNT];
 static size_t pool_size, pool_hand;
-
-uint64_t keys_lock(void)
-{
-    if (!keys_are_on)
-        return 0;
-    uint64_t mask = lock_take(&lock);
-    __atomic_add_fetch(&lock_count, 1, __ATOMIC_SEQ_CST);
-    return mask;
-}
-
-void keys_unlock(uint64_t mask)
-{
-    if (!keys_are_on)
-        return;
-    __atomic_store_n(&lock_count, lock_count + 1, __ATOMIC_RELEASE);
-    lock_release(&lock, mask);
-}
-
-uint64_t keys_begin_reading(void)
-{
-    return __atomic_load_n(&lock_count, __ATOMIC_ACQUIRE) & ~1ULL;
-}
-
-bool keys_read_whole(uint64_t start)
-{
-    __atomic_thread_fence(__ATOMIC_ACQUIRE);
-    return __atomic_load_n(&lock_count, __ATOMIC_RELAXED) == start;
-}
-
-void keyring_mark(uintptr_t low, uintptr_t high, int protection, int key)
-{
-    long error = sys(pkey_mprotect, low, high - low, protection, key);
-    if (error)
-        refuse("cannot protect the memory at 0x%lx: %s", low,
-               error == -ENOMEM ? shortage_cause() : text_error(error));
-}
 
 bool keyring_start(void)
 {
@@ -85,7 +46,7 @@ size_t audience_size(void)
 
 struct audience *audience_draft(const struct audience *model, bool is_private)
 {
-    if (!spare_draft && !(spare_draft = keys_allocate(sizeof *spare_draft)))
+    if (!spare_draft && !(spare_draft = memory_allocate(sizeof *spare_draft)))
         refuse("cannot keep track of another set of rights: %s", shortage_cause());
     spare_draft->is_private = is_private;
     if (model)
@@ -156,7 +117,7 @@ void keyring_add_compartment(const struct compartment *compartment)
         roles[role].flags = compartment->serves ? ROLE_SERVES : 0;
         if (compartment->is_confined && role == 2 * id)
             roles[role].flags |= ROLE_IS_CONFINED;
-        /* So that its calls take the path that seals. */
+        /* This sends the runtime's own calls down the general path, which copies its frames. */
         if (role == ROLE_OF_RUNTIME)
             roles[role].flags |= ROLE_WRITES_STACKS;
         set_level(role, trusted_key, is_guarded ? LEVEL_READ : LEVEL_WRITE);
@@ -173,8 +134,8 @@ static void mark_pages_of(const struct audience *audience)
 {
     for (const struct page_range *range = range_from(0); range; range = range_after(range))
         if (range->region >= FIRST_OWNED_REGION && regions[range->region].audience == audience)
-            keyring_mark(range_low(range), range_high(range), range->protection,
-                         audience_key(audience));
+            memory_set_key(range_low(range), range_high(range), range->protection,
+                           audience_key(audience));
 }
 
 static bool needs_key(const struct audience *audience, uint32_t role)
@@ -190,24 +151,24 @@ bool keyring_lacks_key(const struct audience *audience, uint32_t role)
 
 /*
  * Another thread keeps the rights that it has loaded, so a key may pass only to an audience that
- * gives that thread as much. To be polite is not even to take what it may be using.
+ * gives that thread as much. With `spares_users`, a key also stays where any running role needs it.
  */
 static bool may_pass(int key, const struct audience *from, const struct audience *to,
-                     bool is_polite)
+                     bool spares_users)
 {
     const struct thread *self = thread_self();
     for (const struct thread *thread = threads_first(); thread; thread = thread->next) {
         uint32_t role = thread->running->role;
         if (role == ROLE_OF_RUNTIME || arch_level(thread->rights_in_kernel, key) == LEVEL_NONE)
             continue;
-        if ((is_polite && needs_key(from, role)) ||
+        if ((spares_users && needs_key(from, role)) ||
             (thread != self && pooled_level(from, role) > audience_level(to, role)))
             return false;
     }
     return true;
 }
 
-/* Afterwards, a thread has either shown its role or will read the rights as they now are. */
+/* After this barrier, each thread has either published its role, or will load the new rights. */
 static void order_other_threads(void)
 {
     if (threads_first()->next && sys(membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0 &&
@@ -216,10 +177,10 @@ static void order_other_threads(void)
         refuse("cannot recycle a protection key: the kernel has no membarrier");
 }
 
-static bool try_pass(struct pooled_key *pooled, struct audience *to, bool is_polite)
+static bool try_pass(struct pooled_key *pooled, struct audience *to, bool spares_users)
 {
     struct audience *from = pooled->holder;
-    if (!may_pass(pooled->key, from, to, is_polite))
+    if (!may_pass(pooled->key, from, to, spares_users))
         return false;
     if (from) {
         publish(pooled, NULL);
@@ -253,12 +214,12 @@ void keyring_offer(struct audience *audience)
     }
 }
 
-static void evict_for(struct audience *audience, bool is_polite)
+static void evict_for(struct audience *audience, bool spares_users)
 {
     for (size_t i = 0; i < pool_size && !audience->key; i++) {
         pool_hand = (pool_hand + 1) % pool_size;
         if (is_open_to(pool_hand, audience))
-            try_pass(&pool[pool_hand], audience, is_polite);
+            try_pass(&pool[pool_hand], audience, spares_users);
     }
 }
 

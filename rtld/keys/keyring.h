@@ -16,27 +16,18 @@ struct audience {
     uint8_t levels[MOST_COMPARTMENTS]; /* enum level, by id. */
 };
 
-/* Those of the runtime's state, of the C runtime's, and of what no guarded compartment may see. */
-extern int trusted_key, runtime_key, hidden_key;
+/* The key of the C runtime's data. */
+extern int runtime_key;
 
 /* Takes every key that the process may have. Returns false if they are too few. */
 bool keyring_start(void);
-/* pkey_mprotect, or a refusal. */
-void keyring_mark(uintptr_t low, uintptr_t high, int protection, int key);
 
-/* Over audiences, regions, ranges and the list of threads. It blocks signals, like the runtime's,
- * and may be taken while that one is held. Without keys, both do nothing. */
-uint64_t keys_lock(void);
-void keys_unlock(uint64_t mask);
-/* The lock costs two system calls. What is read between these two holds if the second says so, and
- * meanwhile is at least safe to follow: no table moves, and no audience is freed. */
-uint64_t keys_begin_reading(void);
-bool keys_read_whole(uint64_t start);
-
-/* The rest needs that lock. */
+/* The rest needs the keys' lock. */
 void keyring_add_compartment(const struct compartment *compartment);
 size_t audience_size(void);
-/* One to fill in and pass to audience_join, which returns its equal and counts a region there. */
+/*
+ * A scratch audience to fill in. audience_join returns the one equal to it, with one more region.
+ */
 struct audience *audience_draft(const struct audience *model, bool is_private);
 struct audience *audience_join(struct audience *draft);
 

@@ -1,22 +1,10 @@
 #include "rtld/keys/keys.h"
 
-#include "base/text.h"
 #include "policy/glob.h"
-#include "policy/shares.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
-#include "rtld/core/syscall_gate.h"
-#include "rtld/keys/keyring.h"
+#include "rtld/core/syscall_filter.h"
 #include "rtld/keys/regions.h"
-#include "rtld/runtime.h"
-
-#define HUGE_PAGE_BYTES (2UL << 20)
-
-extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
-extern char _end[] __attribute__((visibility("hidden")));
-
-bool keys_are_on, keys_guard_everyone;
-struct role roles[2 * MOST_COMPARTMENTS];
 
 /* What the loader has not made read-only. */
 static void trust_own_data(void)
@@ -26,7 +14,7 @@ static void trust_own_data(void)
     while (segment->p_type != PT_GNU_RELRO)
         segment++;
     uintptr_t start = base + segment->p_vaddr + segment->p_memsz;
-    keys_trust(start, (uintptr_t)_end - start, PROT_READ | PROT_WRITE);
+    memory_trust(start, (uintptr_t)_end - start, PROT_READ | PROT_WRITE);
 }
 
 void keys_start(void)
@@ -44,7 +32,8 @@ void keys_start(void)
     keys_are_on = true;
     arch_start_keys();
     trust_own_data();
-    keys_trust((uintptr_t)session, sizeof *session + session->policy_size, PROT_READ | PROT_WRITE);
+    memory_trust((uintptr_t)session, sizeof *session + session->policy_size,
+                 PROT_READ | PROT_WRITE);
     regions_start();
 }
 
@@ -52,50 +41,8 @@ void keys_begin_guarding(void)
 {
     if (!keys_are_on)
         return;
-    syscall_gate_turn_on();
-    syscall_gate_close(thread_self());
-}
-
-void keys_trust(uintptr_t start, size_t size, int protection)
-{
-    if (keys_are_on)
-        keyring_mark(align_down(start, PAGE_BYTES), align_up(start + size, PAGE_BYTES), protection,
-                     trusted_key);
-}
-
-void keys_hide(uintptr_t start, size_t size)
-{
-    if (keys_are_on)
-        keyring_mark(start, start + size, PROT_READ | PROT_WRITE, hidden_key);
-}
-
-void *keys_allocate(size_t size)
-{
-    void *memory = sys_allocate(size);
-    /* These are tables of which little is used, and a huge page would fill 2 MiB of one. */
-    if (memory && size >= HUGE_PAGE_BYTES)
-        sys(madvise, memory, size, MADV_NOHUGEPAGE);
-    if (memory)
-        keys_trust((uintptr_t)memory, size, PROT_READ | PROT_WRITE);
-    return memory;
-}
-
-static void try_access(uintptr_t address, bool writes)
-{
-    if (!memory_is_readable(address))
-        return;
-    keys_close();
-    arch_touch(address, writes);
-    keys_open();
-}
-
-void keys_require(uintptr_t address, size_t size, bool writes)
-{
-    if (!keys_are_on || !address || !role_is_guarded(context_current()->role))
-        return;
-    try_access(address, writes);
-    if (address % PAGE_BYTES + size > PAGE_BYTES)
-        try_access(address + size - 1, writes);
+    syscall_filter_turn_on();
+    syscall_filter_engage(thread_self());
 }
 
 bool keys_entered_by(const struct trusted_frame *frame, const char *const *globs)

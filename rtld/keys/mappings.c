@@ -2,6 +2,7 @@
 #include <sys/shm.h>
 
 #include "base/syscall_names.h"
+#include "rtld/core/lock.h"
 #include "rtld/core/object.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/ranges.h"

@@ -1,23 +1,14 @@
 #include "rtld/keys/objects.h"
 
-#include "base/text.h"
 #include "policy/glob.h"
+#include "rtld/core/memory.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/regions.h"
-#include "rtld/runtime.h"
 
 /* glibc's is larger than the public part that <link.h> shows. */
 #define LINK_MAP_BYTES 1280
 
-void keys_expect_object(const struct object *object)
-{
-    bool confines = policy_uses(object_policy(object), POLICY_CONFINED);
-    bool hides = policy_uses(object_policy(object), POLICY_PRIVATE);
-    if ((hides && !keys_guard_everyone) || (confines && !keys_are_on))
-        runtime_restart_with_keys(object->facts.path, hides);
-}
-
-/* With rights of their own, these would be a way around the policy, as the C library would. */
+/* Like libc, these libraries would be a way around the policy if they had rights of their own. */
 static bool is_language_runtime(const struct object *object)
 {
     static const char *const globs[] = {"libgcc_s.so.1", "libstdc++.so.*", "libc++.so.*",
@@ -28,15 +19,19 @@ static bool is_language_runtime(const struct object *object)
     return is_one;
 }
 
+void keys_take_libc(void)
+{
+    libc_compartment()->serves = libc_compartment()->is_judged = keys_are_on;
+    if (keys_are_on)
+        regions_add_compartment(libc_compartment());
+}
+
 void keys_take_compartment(struct compartment *compartment, const struct object *object,
-                           struct policy_name part, bool is_new)
+                           const struct policy_membership *member, bool is_new)
 {
     if (!keys_are_on)
         return;
-    bool is_confined = policy_protects(session_policy(session), object_policy(object),
-                                       &object->facts, part, POLICY_CONFINED);
-    bool is_private = policy_protects(session_policy(session), object_policy(object),
-                                      &object->facts, part, POLICY_PRIVATE);
+    bool is_confined = member->is_confined, is_private = member->is_private;
     if (!is_new) {
         if (is_confined > compartment->is_confined || is_private > compartment->is_private)
             refuse("%s: cannot be protected as a part of %s, which is not", object->facts.path,
@@ -74,7 +69,7 @@ static void refuse_unguardable(const struct object *object, const struct compart
                    hazards[i].is_in_gates ? " of its gates" : "");
 }
 
-/* Each instruction then raises the signal that faults.c judges. */
+/* Makes each instruction that would change rights raise a signal, which faults.c judges. */
 static void defuse_hazards(const struct object *object)
 {
     const struct plan_hazard *hazards = object_table(object, PLAN_HAZARDS, struct plan_hazard);
@@ -84,12 +79,12 @@ static void defuse_hazards(const struct object *object)
         uintptr_t opcode = object_hazard_address(object, &hazards[i]) + hazards[i].opcode_offset;
         uintptr_t page = align_down(opcode, PAGE_BYTES);
         if (hazards[i].kind == HAZARD_IN_DATA) {
-            keyring_mark(page, page + PAGE_BYTES, PROT_READ, 0);
+            memory_set_key(page, page + PAGE_BYTES, PROT_READ, 0);
             continue;
         }
-        keyring_mark(page, page + PAGE_BYTES, PROT_READ | PROT_WRITE, 0);
+        memory_set_key(page, page + PAGE_BYTES, PROT_READ | PROT_WRITE, 0);
         *(uint8_t *)opcode = TRAPPING_OPCODE;
-        keyring_mark(page, page + PAGE_BYTES, PROT_READ | PROT_EXEC, 0);
+        memory_set_key(page, page + PAGE_BYTES, PROT_READ | PROT_EXEC, 0);
     }
 }
 
@@ -119,7 +114,7 @@ void keys_take_object(struct object *object)
     for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
         refuse_unguardable(object, object_compartment(object, i));
     defuse_hazards(object);
-    keys_trust((uintptr_t)object->links, object->plan.links_size, PROT_READ | PROT_WRITE);
+    memory_trust((uintptr_t)object->links, object->plan.links_size, PROT_READ | PROT_WRITE);
     const struct plan_range *data = object_table(object, PLAN_DATA, struct plan_range);
     for (uint32_t i = 0; i < object_count(object, PLAN_DATA); i++) {
         uint32_t region =
@@ -130,7 +125,7 @@ void keys_take_object(struct object *object)
     }
 }
 
-/* The first thread's TLS is among them, and its pages must stay common. */
+/* The first thread's TLS lies among the link maps, and its pages must stay common. */
 void keys_take_link_maps(void)
 {
     uintptr_t tls_end = align_up(arch_thread_pointer() + THREAD_CONTROL_BYTES, PAGE_BYTES);

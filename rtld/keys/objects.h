@@ -4,12 +4,12 @@
 
 #include "rtld/core/object.h"
 
-/* Before its compartments are made: starts the program again if its policy needs more guarding. */
-void keys_expect_object(const struct object *object);
+/* As soon as the C runtime has its compartment. */
+void keys_take_libc(void);
 
-/* Sets what the policies say of a compartment's memory. `part` is one of the object's. */
+/* Sets what the policies say of a compartment's memory, for each part of the object. */
 void keys_take_compartment(struct compartment *compartment, const struct object *object,
-                           struct policy_name part, bool is_new);
+                           const struct policy_membership *member, bool is_new);
 
 /* Once its gates are in place, and before any of its code has run. */
 void keys_take_object(struct object *object);

@@ -1,7 +1,7 @@
 #include "rtld/keys/own_copies.h"
 
-#include "rtld/heap/heap.h"
-#include "rtld/keys/keys.h"
+#include "rtld/blocks/find.h"
+#include "rtld/keys/destructors.h"
 #include "rtld/keys/ranges.h"
 #include "rtld/keys/regions.h"
 
@@ -31,7 +31,7 @@ static const struct compartment *client_for(uintptr_t first_argument)
 {
     struct block_origin block;
     bool is_thrown =
-        range_region_at(first_argument) == REGION_THROWN && heap_origin_of(first_argument, &block);
+        range_region_at(first_argument) == REGION_THROWN && block_origin_of(first_argument, &block);
     return is_thrown ? block.allocator : role_holder(context_current()->role);
 }
 
@@ -51,4 +51,16 @@ uintptr_t own_copy_to_call(const struct compartment *caller, uintptr_t body,
             own = copy_in(client_for(first_argument), name);
     }
     return own == definer->base + gate->function ? 0 : own;
+}
+
+bool own_copy_redirect(struct call *call, uint32_t *registrant)
+{
+    uintptr_t first = call->registers->arguments[0];
+    bool has_copies = gate_record_of(call->body)->traits & GATE_HAS_COPIES;
+    if (call->caller == libc_compartment() && (has_copies || gate_compartment(call->body)->serves))
+        *registrant = destructors_take(call->body, first);
+    uintptr_t own = *registrant ? 0 : own_copy_to_call(call->caller, call->body, first);
+    if (own)
+        call->registers->pc = own;
+    return own;
 }

@@ -5,7 +5,7 @@
 #ifndef KEYS_OWN_COPIES_H
 #define KEYS_OWN_COPIES_H
 
-#include "rtld/core/object.h"
+#include "rtld/core/party.h"
 
 /* What to call in place of the definer's function of that name, or 0. */
 uintptr_t own_copy_to_bind(const struct object *importer, const struct object *definer,
@@ -14,5 +14,8 @@ uintptr_t own_copy_to_bind(const struct object *importer, const struct object *d
  * its client's. */
 uintptr_t own_copy_to_call(const struct compartment *caller, uintptr_t body,
                            uintptr_t first_argument);
+
+/* Sends a call to that copy, if there is one. A destructor goes on, and its registrant is noted. */
+bool own_copy_redirect(struct call *call, uint32_t *registrant);
 
 #endif

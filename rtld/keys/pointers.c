@@ -8,9 +8,9 @@
 #include <sys/socket.h>
 #include <sys/uio.h>
 
+#include "keys_machine.h"
 #include "rtld/core/memory.h"
 #include "rtld/keys/faults.h"
-#include "rtld/keys/keys.h"
 #include "rtld/keys/syscalls.h"
 
 /*
@@ -67,7 +67,7 @@ static const struct {
     // clang-format on
 };
 
-/* The same, where it depends on a command. That is the argument which has a c. */
+/* Calls whose buffers depend on a command, which is the argument marked c. */
 static const struct {
     int number, command;
     const char *arguments;

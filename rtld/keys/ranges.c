@@ -1,9 +1,9 @@
 #include "rtld/keys/ranges.h"
 
-#include "base/text.h"
+#include "rtld/core/lock.h"
+#include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
 #include "rtld/keys/describe.h"
-#include "rtld/keys/keyring.h"
 
 /* Neighbours with one key are one mapping, so there may be more ranges than mappings. */
 #define MOST_RANGES (1UL << 21)
@@ -41,20 +41,20 @@ const struct page_range *range_at(uintptr_t address)
     return range && range_low(range) <= address ? range : NULL;
 }
 
-static uint32_t region_at(uintptr_t address)
+uint32_t range_region_locked(uintptr_t address)
 {
     const struct page_range *range = range_at(address);
-    return range ? range->region : NO_REGION;
+    return range ? __atomic_load_n(&range->region, __ATOMIC_RELAXED) : NO_REGION;
 }
 
 uint32_t range_region_at(uintptr_t address)
 {
     uint64_t start = keys_begin_reading();
-    uint32_t region = region_at(address);
+    uint32_t region = range_region_locked(address);
     if (keys_read_whole(start))
         return region;
     uint64_t mask = keys_lock();
-    region = region_at(address);
+    region = range_region_locked(address);
     keys_unlock(mask);
     return region;
 }
@@ -62,7 +62,7 @@ uint32_t range_region_at(uintptr_t address)
 static void insert(size_t index, struct page_range range)
 {
     if (!rows)
-        rows = keys_allocate(MOST_RANGES * sizeof *rows);
+        rows = memory_allocate(MOST_RANGES * sizeof *rows);
     if (!rows || count == MOST_RANGES)
         refuse("cannot keep track of another protected mapping: %s", shortage_cause());
     for (size_t i = __atomic_fetch_add(&count, 1, __ATOMIC_RELEASE); i > index; i--)

@@ -28,8 +28,10 @@ const struct page_range *range_after(const struct page_range *range);
 /* The one that holds the address, or NULL. */
 const struct page_range *range_at(uintptr_t address);
 
-/* The runtime's own state is in no range. This one needs no lock. */
+/* The runtime's own state is in no range. */
 #define NO_REGION UINT32_MAX
+uint32_t range_region_locked(uintptr_t address);
+/* The same, for a caller that has no lock. */
 uint32_t range_region_at(uintptr_t address);
 
 /* These change the table alone. Both ends are rounded outwards. */

@@ -1,44 +1,21 @@
 #include "rtld/keys/regions.h"
 
-#include "base/text.h"
+#include "rtld/core/frame_check.h"
+#include "rtld/core/lock.h"
+#include "rtld/core/memory.h"
 #include "rtld/core/object.h"
 #include "rtld/core/shortage.h"
+#include "rtld/core/site_names.h"
 #include "rtld/keys/ranges.h"
-#include "rtld/runtime.h"
 
 struct region *regions;
-bool regions_share_stacks;
 static uint32_t count = FIRST_OWNED_REGION;
 
 void regions_start(void)
 {
-    regions = keys_allocate(MOST_REGIONS * sizeof *regions);
+    regions = memory_allocate(MOST_REGIONS * sizeof *regions);
     if (!regions)
         refuse("cannot set up protection keys: %s", shortage_cause());
-}
-
-void site_spell(uintptr_t site, struct site_names *names)
-{
-    for (size_t i = 0; i < POLICY_SITE_SPELLINGS; i++)
-        *names->text[i] = '\0';
-    const struct object *object = object_at(site);
-    if (!object)
-        return;
-    text_format(names->text[2], SITE_NAME_BYTES, "%s+0x%lx", object->name,
-                site - object->base + object->plan.link_base);
-    /* A name that is cut short could be another site's too. */
-    const struct plan_symbol *function = object_symbol_at(object, PLAN_SYMBOLS, site - 1);
-    const char *name = function ? object_string(object, function->name) : "";
-    if (function && text_format(names->text[0], SITE_NAME_BYTES, "%s+0x%lx", name,
-                                site - object->base - function->address))
-        text_format(names->text[1], SITE_NAME_BYTES, "%s", name);
-    else
-        *names->text[0] = '\0';
-}
-
-const char *site_name(const struct site_names *names)
-{
-    return *names->text[0] ? names->text[0] : names->text[2];
 }
 
 static struct policy_memory describe(const struct region *region, struct site_names *names)
@@ -77,7 +54,7 @@ static void note_level(const struct region *region, const struct compartment *su
     if (region->kind != POLICY_REGION_STACK || level != LEVEL_WRITE || subject == region->owner ||
         !(subject->is_confined || region->owner->is_private))
         return;
-    regions_share_stacks = region->owner->has_shared_stack = true;
+    stacks_are_shared = region->owner->has_shared_stack = true;
     for (uint32_t serves = 0; serves <= 1; serves++)
         roles[2 * subject->word.id + serves].flags |= ROLE_WRITES_STACKS;
 }
@@ -148,8 +125,8 @@ void region_take_locked(uint32_t region, uintptr_t start, size_t size, int prote
     if (region >= FIRST_OWNED_REGION)
         keyring_offer(regions[region].audience);
     ranges_put(start, start + size, region, protection);
-    keyring_mark(align_down(start, PAGE_BYTES), align_up(start + size, PAGE_BYTES), protection,
-                 key_of(region));
+    memory_set_key(align_down(start, PAGE_BYTES), align_up(start + size, PAGE_BYTES), protection,
+                   key_of(region));
 }
 
 void region_take(uint32_t region, uintptr_t start, size_t size, int protection)
@@ -191,7 +168,7 @@ void region_grant(uint32_t region, struct compartment *subject, enum level level
         if (range->region != region)
             continue;
         keyring_offer(regions[region].audience);
-        keyring_mark(range_low(range), range_high(range), range->protection, key_of(region));
+        memory_set_key(range_low(range), range_high(range), range->protection, key_of(region));
     }
 }
 

@@ -4,18 +4,23 @@
 
 #include "policy/shares.h"
 #include "rtld/keys/keyring.h"
+#include "rtld/keys/ranges.h"
 
 #define MOST_REGIONS (1U << 17)
-#define SITE_NAME_BYTES 256
 
-/* These have a key of their own, and no owner. */
+/* The first regions have a fixed key, and no owner. */
 enum {
     REGION_COMMON,  /* Anyone reads and writes it. */
     REGION_RUNTIME, /* The C runtime's. A confined compartment's own writes are looked at first. */
-    REGION_THROWN,  /* Likewise, for exceptions. */
+    REGION_THROWN,  /* Exceptions in flight; guarded like REGION_RUNTIME. */
     REGION_LOADER,  /* Guarded compartments only read it. */
     FIRST_OWNED_REGION,
 };
+
+static inline bool region_is_owned(uint32_t region)
+{
+    return region != NO_REGION && region >= FIRST_OWNED_REGION;
+}
 
 static inline bool region_is_runtimes(uint32_t region)
 {
@@ -30,8 +35,6 @@ struct region {
     struct audience *audience;
 };
 extern struct region *regions;
-/* Whether any stack is shared for writing. */
-extern bool regions_share_stacks;
 
 void regions_start(void);
 /* Gives a new compartment its shares, and its own stack region. */
@@ -50,13 +53,5 @@ void regions_forget(uintptr_t start, size_t size);
 void region_take_locked(uint32_t region, uintptr_t start, size_t size, int protection);
 enum level region_level(uint32_t region, uint32_t role);
 void region_grant(uint32_t region, struct compartment *subject, enum level level);
-
-/* Spells a call site as `sites` may: FUNCTION+0xOFFSET, FUNCTION, and OBJECT+0xADDRESS. */
-struct site_names {
-    char text[POLICY_SITE_SPELLINGS][SITE_NAME_BYTES];
-};
-void site_spell(uintptr_t site, struct site_names *names);
-/* The most readable of those that name it alone; empty if it lies in no object. */
-const char *site_name(const struct site_names *names);
 
 #endif

@@ -1,10 +1,8 @@
 #include "rtld/keys/runtime_data.h"
 
+#include "rtld/blocks/find.h"
 #include "rtld/core/memory.h"
-#include "rtld/core/object.h"
-#include "rtld/heap/heap.h"
 #include "rtld/keys/denials.h"
-#include "rtld/keys/ranges.h"
 #include "rtld/keys/regions.h"
 
 static bool is_code_pointer(uintptr_t word)
@@ -26,12 +24,13 @@ static bool is_variable(const struct object *object, uintptr_t address)
     return data && address - object->base - data->address < data->size;
 }
 
-/* Pointing elsewhere then gains nothing. A buffer that was given to setvbuf is such a variable. */
+/*
+ * Redirecting a pointer to memory that the role can write gains nothing, as with setvbuf's buffer.
+ */
 static bool is_writable(uintptr_t address)
 {
     uint32_t region = range_region_at(address);
-    return region != NO_REGION && region >= FIRST_OWNED_REGION &&
-           region_level(region, context_current()->role) == LEVEL_WRITE;
+    return region_is_owned(region) && region_level(region, context_current()->role) == LEVEL_WRITE;
 }
 
 /*
@@ -58,7 +57,7 @@ bool runtime_data_may_change(uintptr_t before, uintptr_t after)
 bool runtime_data_is_own_exception(const struct access *access)
 {
     struct block_origin block;
-    return access->region == REGION_THROWN && heap_origin_of(access->address, &block) &&
+    return access->region == REGION_THROWN && block_origin_of(access->address, &block) &&
            access->address - block.start >= EXCEPTION_HEADER_BYTES &&
            block.allocator == role_holder(access->role);
 }
@@ -69,7 +68,7 @@ static bool may_fill(const struct access *access)
     struct block_origin block;
     if (runtime_data_is_own_exception(access))
         return true;
-    if (!heap_origin_of(access->address, &block) || !memory_is_readable(block.start))
+    if (!block_origin_of(access->address, &block) || !memory_is_readable(block.start))
         return false;
     for (uintptr_t at = align_down(access->address, sizeof at); at < block.start + block.size;
          at += sizeof at)
@@ -114,7 +113,7 @@ void runtime_data_on_fault(const struct access *access)
     if (!(running_traits() & GATE_LOADS_LOCALE) || !object_at(access->address) ||
         !arch_locks_or_names(access->pc, access->address))
         return;
-    /* So does %m, which must not open the way to a destination. */
+    /* printf's %m loads them too. It must not win the rights to write a guarded destination. */
     if (!is_guarded_destination(context_current()->top->first_argument, access->role))
         context_current()->role |= 1;
 }

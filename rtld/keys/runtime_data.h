@@ -9,16 +9,16 @@
 #include "rtld/keys/exemptions.h"
 
 bool runtime_data_may_change(uintptr_t before, uintptr_t after);
-/* Whether it is to the object that the role's holder is throwing, and not to the header. */
+/* Whether the access is to an exception that the role's holder is throwing, past its header. */
 bool runtime_data_is_own_exception(const struct access *access);
 
 /* The role that a gate's function runs in. Stops a call that would fill guarded words. */
 uint32_t runtime_data_role_for(const struct compartment *callee, uint8_t traits,
                                uintptr_t first_argument);
 
-/* For a fault in such a function. Gives it the C runtime's rights, if the write is its own idea. */
+/* For a fault in a function with no state. It gains the C runtime's rights if it loads a locale. */
 void runtime_data_on_fault(const struct access *access);
-/* For the kernel's write on its behalf. Returns false if that is denied. */
+/* For a write by the kernel to the C runtime's memory. Returns false if that is denied. */
 bool runtime_data_on_syscall(const struct access *access);
 
 #endif

@@ -12,12 +12,11 @@
 #include "rtld/core/object.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/keyring.h"
-#include "rtld/runtime.h"
 
 /* The request to /dev/userfaultfd; older headers lack it. */
 #define NEW_USERFAULTFD 0xaa00U
 
-/* They reach memory or rights past the keys, or would have the kernel act where no gate sees. */
+/* These calls reach memory or rights past the keys, or have the kernel act where no filter sees. */
 static bool undoes_policy(const struct registers *registers)
 {
     uintptr_t first = syscall_argument(registers, 0);
@@ -85,13 +84,15 @@ static bool opens_file(int number)
            syscall_is_old_open(number);
 }
 
-/* The kernel's name for the file is used, so no link or relative path hides it. Its frame is too
- * large to be sealed with its caller's. */
+/*
+ * Uses the kernel's name for the file, which no link or relative path hides. Not inlined: the path
+ * would make the caller's frame too large for the frame check.
+ */
 static __attribute__((noinline)) const char *forbidden_file(int fd)
 {
     struct statfs system = {0};
     struct stat status = {0};
-    char link[32], path[PATH_MAX];
+    char path[PATH_MAX];
     sys(fstatfs, fd, &system);
     sys(fstat, fd, &status);
     bool writes = (sys(fcntl, fd, F_GETFL) & O_ACCMODE) != O_RDONLY;
@@ -100,10 +101,7 @@ static __attribute__((noinline)) const char *forbidden_file(int fd)
     bool is_nameless = system.f_type == TMPFS_MAGIC && status.st_nlink == 0;
     if (system.f_type != PROC_SUPER_MAGIC && !is_nameless)
         return NULL;
-    text_format(link, sizeof link, "/proc/self/fd/%d", fd);
-    long length = sys(readlinkat, AT_FDCWD, link, path, sizeof path - 1);
-    path[length > 0 ? length : 0] = '\0';
-    const char *name = text_file_name(path);
+    const char *name = text_file_name(sys_path_of(fd, path, sizeof path));
     bool is_memory = is_nameless ? text_after(path, "/dev/zero") || text_after(path, "/SYSV")
                                  : !*name || strcmp(name, "mem") == 0 || strcmp(name, "kcore") == 0;
     return is_memory ? "a process's memory as a file" : NULL;
@@ -129,7 +127,7 @@ static long perform_as_caller(const struct registers *registers)
     return result;
 }
 
-/* These touch only a few words, so those can be tried first. */
+/* A futex wait or a sleep touches only a few words, so those can be tried beforehand. */
 static bool is_plain_wait(const struct registers *registers)
 {
     int command = (int)syscall_argument(registers, 1) & FUTEX_CMD_MASK;
@@ -137,11 +135,11 @@ static bool is_plain_wait(const struct registers *registers)
         registers->result == SYS_futex && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET);
     if (!is_futex && registers->result != SYS_clock_nanosleep)
         return false;
-    keys_require(syscall_argument(registers, 3), sizeof(struct timespec), !is_futex);
+    rights_require(syscall_argument(registers, 3), sizeof(struct timespec), !is_futex);
     return true;
 }
 
-/* An idle thread so holds no key. */
+/* Waits with all rights and says that it needs none, so that an idle thread holds up no key. */
 static long wait_without_keys(const struct registers *registers)
 {
     thread_self()->rights_in_kernel = NO_RIGHTS;

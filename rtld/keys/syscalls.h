@@ -1,5 +1,4 @@
-/* What system calls may do while keys are in use. The gate (rtld/core/syscall_gate.h) sees them
- * all. */
+/* What system calls may do while keys are in use. The system-call filter then sees them all. */
 #ifndef KEYS_SYSCALLS_H
 #define KEYS_SYSCALLS_H
 

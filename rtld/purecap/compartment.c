@@ -40,15 +40,17 @@ void compartments_start(void)
     create((struct policy_name){POLICY_LIBC, NULL}, true);
 }
 
-struct compartment *compartment_for(struct policy_assignment assigned, const char *local_name,
+struct compartment *compartment_for(const struct policy_object *object, struct policy_name part,
                                     const char *what)
 {
+    struct policy_membership member = policy_membership(&options.policies, object, part);
+    struct policy_assignment assigned = member.assigned;
     denial_refuse_rivals(assigned.table, assigned.claim, what);
     if (assigned.native_stack_reason)
         refuse("%s needs the thread's native stack, which the CHERI targets lack: %s", what,
                assigned.native_stack_reason);
     if (!assigned.table)
-        return create((struct policy_name){assigned.name, local_name}, false);
+        return create(member.name, false);
     for (size_t i = 0; i < compartment_count(); i++)
         if (compartments[i].is_group && strcmp(names[i], assigned.name) == 0)
             return &compartments[i];

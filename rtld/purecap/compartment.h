@@ -2,7 +2,7 @@
 #ifndef PURECAP_COMPARTMENT_H
 #define PURECAP_COMPARTMENT_H
 
-#include "policy/decide.h"
+#include "policy/membership.h"
 #include "rtld/purecap/capability.h"
 
 #define MOST_COMPARTMENTS 1024
@@ -28,7 +28,7 @@ void compartments_start(void);
 size_t compartment_count(void);
 
 /* Members of a group share one; anything else gets its own. `what` is for messages. */
-struct compartment *compartment_for(struct policy_assignment assigned, const char *local_name,
+struct compartment *compartment_for(const struct policy_object *object, struct policy_name part,
                                     const char *what);
 
 static inline size_t compartment_index(const struct compartment *compartment)

@@ -80,7 +80,7 @@ static void add_named_part(struct object *object, const Elf64_Phdr *segment)
     char *name = memory_array(char, size);
     text_format(name, size, "%s:%s", object->name, local);
     add_part(object, segment_range(segment),
-             compartment_for(policy_assign_part(&options.policies, name), local, name));
+             compartment_for(&object->facts, (struct policy_name){name, local}, name));
 }
 
 static void divide(struct object *object, uint64_t image_size)
@@ -91,8 +91,8 @@ static void divide(struct object *object, uint64_t image_size)
         count += file->segments[i].p_type == PT_C18N_NAME;
     object->parts = memory_array(struct part, count);
     add_part(object, range_at(0, image_size),
-             compartment_for(policy_assign(&options.policies, &object->facts),
-                             count > 1 ? "" : policy_resolved_name(&object->facts), object->name));
+             compartment_for(&object->facts, (struct policy_name){NULL, count > 1 ? "" : NULL},
+                             object->name));
     for (size_t i = 0; i < file->segment_count; i++)
         if (file->segments[i].p_type == PT_C18N_NAME)
             add_named_part(object, &file->segments[i]);

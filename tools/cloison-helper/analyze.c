@@ -60,7 +60,7 @@ int command_analyze(char **words)
 
     int entry = cache_begin(cache_file);
     if (entry >= 0 && write_plan(entry, &draft, object.file_size) &&
-        cache_commit(entry, cache_file, plan_seal(plan->key, plan_offset(plan) + sizeof *plan)))
+        cache_commit(entry, cache_file, plan_stamp(plan->key, plan_offset(plan) + sizeof *plan)))
         return 0;
     /* With no cache the program only starts more slowly. */
     if (!write_plan(given_descriptor(HELPER_OUTPUT), &draft, object.file_size))

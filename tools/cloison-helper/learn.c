@@ -1,4 +1,4 @@
-/* Turns the lessons of a run (formats/lessons.h) into rules, and writes them with the starting
+/* Turns the lessons of a run (policy/lessons.h) into rules, and writes them with the starting
  * policy.
  */
 #include <fnmatch.h>

@@ -1,10 +1,10 @@
-/* One record of a run (formats/lessons.h), and what it adds to a policy. */
+/* One record of a run (policy/lessons.h), and what it adds to a policy. */
 #ifndef HELPER_LESSON_H
 #define HELPER_LESSON_H
 
 #include <cjson/cJSON.h>
 
-#include "formats/lessons.h"
+#include "policy/lessons.h"
 #include "policy/query.h"
 
 struct lesson {

@@ -1,5 +1,5 @@
 /*
- * The two legs of a crossing. trampolines/context.h describes the state that they change.
+ * The two legs of a crossing. rtld/core/context.h describes the state that they change.
  *
  * At each label:  Stack    whose stack %rsp is on
  *                 Current  whom %gs:CONTEXT_CURRENT names
@@ -22,7 +22,6 @@
 #include "gate.h"
 #include "registers.inc"
 #include "rights.inc"
-#include "trampolines/memo.h"
 
 /* A power of two. */
 #define MOST_REMEMBERED_BYTES 512

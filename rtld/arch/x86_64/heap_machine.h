@@ -44,17 +44,6 @@ static inline bool arch_swap_locally(uint64_t *place, uint64_t expected, uint64_
     return swapped;
 }
 
-static inline void arch_relax(void)
-{
-    __asm__ volatile("pause");
-}
-
-static inline bool ucontext_fault_was_write(const ucontext_t *context)
-{
-    const long write_bit = 2;
-    return context->uc_mcontext.gregs[REG_ERR] & write_bit;
-}
-
 static inline long *ucontext_result(ucontext_t *context)
 {
     return (long *)&context->uc_mcontext.gregs[REG_RAX];

@@ -48,7 +48,7 @@ function arch_landing_pad
         store_scratch %rsp
         mov     %rsp, %rdi
         and     $-16, %rsp
-        call    keys_land
+        call    follow_exception
         .cfi_endproc
         .size   arch_landing_pad, . - arch_landing_pad
 
@@ -83,7 +83,7 @@ function arch_syscall_with_rights
         mov     %rdi, %rbx
         mov     %rsi, %r12
         mov     %rsp, %rsi
-        call    returns_seal_wait
+        call    frame_check_copy_for_wait
         mov     %rax, %r13
         xor     %ecx, %ecx
         xor     %edx, %edx
@@ -91,7 +91,7 @@ function arch_syscall_with_rights
         jmp     2f
 1:      mov     (%r12), %eax
         wrpkru
-/* Rights: those in eax. Holds: rbx, the registers; r12, the rights' address; r13, the sealed count. */
+/* Rights: those in eax. Holds: rbx, the registers; r12, the rights' address; r13, the copied count. */
 2:      cmp     (%r12), %eax
         jne     1b
         load_scratch %rbx
@@ -104,7 +104,7 @@ function arch_syscall_with_rights
         take_all_rights
 /* Rights: all. Holds: r12, the result; r13. Nothing on the stack is used before it is checked. */
 3:      mov     %r13, %rdi
-        call    returns_check_wait
+        call    frame_check_after_wait
         mov     %r12, %rax
         .irp    register, %r13, %r12, %rbx
         pop     \register

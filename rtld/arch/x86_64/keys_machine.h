@@ -68,12 +68,13 @@ static inline void arch_touch(uintptr_t address, bool writes)
  * meanwhile. */
 bool arch_can_write_with(uint32_t rights, uintptr_t address);
 
-/* With all rights: makes a system call with others, between returns_seal_wait and its check. */
+/* With all rights: makes a system call with others, between frame_check_copy_for_wait and its
+ * check. */
 long arch_syscall_with_rights(const struct registers *registers, const uint32_t *rights);
 
 /* Loads rights, and then registers that those must be able to read. Loses r11. */
 _Noreturn void arch_resume_with_rights(const struct registers *registers, const uint32_t *rights);
-/* Where the unwinder is sent in place of a handler. It calls keys_land. */
+/* Where the unwinder is sent in place of a handler. It calls follow_exception. */
 void arch_landing_pad(void);
 
 /* What swapcontext and setcontext do to registers. `from` may be NULL. */
@@ -123,11 +124,6 @@ void ucontext_restore_layout(ucontext_t *context, const struct frame_layout *lay
 
 /* The part that says where and how the interrupted code goes on. */
 #define ucontext_general_registers(context) ((context)->uc_mcontext.gregs)
-
-static inline bool ucontext_fault_is_write(const ucontext_t *context)
-{
-    return context->uc_mcontext.gregs[REG_ERR] & 2;
-}
 
 static inline void ucontext_set_stepping(ucontext_t *context, bool steps)
 {

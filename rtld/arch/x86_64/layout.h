@@ -1,4 +1,4 @@
-/* The offsets that assembly uses. machine.c ties each to its C structure. */
+/* The offsets that assembly uses. machine.c and rtld/offsets.c tie each to its C structure. */
 #ifndef ARCH_LAYOUT_H
 #define ARCH_LAYOUT_H
 
@@ -72,5 +72,18 @@
 #define REGISTERS_BYTES 144
 
 #define RED_ZONE_BYTES 128
+
+/* The tables of trampolines/memo.h. */
+#define VERDICT_BITS 14
+#define VERDICT_CALLER_SHIFT 47
+#define VERDICT_MULTIPLIER 0x9e3779b97f4a7c15
+#define VERDICT_CROSSES 1
+#define CALL_SITE_BITS 12
+#define SITE_KIND_BITS 2
+#define SITE_OFFSET_BITS 27
+#define SITE_ADDRESS_SHIFT (SITE_KIND_BITS + SITE_OFFSET_BITS)
+#define SITE_FROM_SP 1
+#define SITE_FROM_FP 2
+#define SITE_IN_NO_OBJECT 3
 
 #endif

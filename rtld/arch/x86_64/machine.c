@@ -3,47 +3,19 @@
 #include <asm/hwcap2.h>
 #include <cpuid.h>
 
-#include "rtld/keys/keys.h"
-
-#define AT(type, member, offset) _Static_assert(offsetof(struct type, member) == (offset), #offset)
-AT(context, current, CONTEXT_CURRENT);
-AT(context, current.tag, CONTEXT_TAG);
-AT(context, top, CONTEXT_TOP);
-AT(context, self, CONTEXT_SELF);
-AT(context, role, CONTEXT_ROLE);
-AT(role, flags, ROLE_FLAGS);
-_Static_assert(sizeof(struct role) == ROLE_BYTES, "ROLE_BYTES");
-AT(context, stacks[0].top, STACK_TOP);
-AT(context, stacks[0].quick_limit, STACK_QUICK_LIMIT);
-AT(context, stacks[0].low, STACK_LOW);
-AT(gate_record, stack_bytes, RECORD_STACK_BYTES);
-AT(gate_record, hook, RECORD_HOOK);
-AT(gate_record, traits, RECORD_TRAITS);
-AT(gate_record, keeps_scratch, RECORD_HOOK + 1);
-_Static_assert(SHARED_STACK_OFFSETS == (STACK_NATIVE + 1) * STACK_WORDS, "SHARED_STACK_OFFSETS");
-AT(saved_registers, return_address, SAVED_RETURN);
-AT(saved_registers, others[4], SAVED_R15);
-AT(trusted_frame, caller_sp, FRAME_CALLER_SP);
-AT(trusted_frame, caller, FRAME_CALLER);
-AT(trusted_frame, caller_top, FRAME_CALLER_TOP);
-AT(trusted_frame, callee_sp, FRAME_CALLEE_SP);
-AT(trusted_frame, callee, FRAME_CALLEE);
-AT(trusted_frame, resting_top, FRAME_RESTING_TOP);
-AT(trusted_frame, first_argument, FRAME_FIRST_ARGUMENT);
-AT(trusted_frame, argument_bytes, FRAME_ARGUMENT_BYTES);
-AT(trusted_frame, flags, FRAME_FLAGS);
-AT(trusted_frame, caller_role, FRAME_CALLER_ROLE);
-AT(trusted_frame, entered, FRAME_ENTERED);
-AT(registers, arguments, REGISTERS_ARGUMENTS);
-AT(registers, r10, REGISTERS_R10);
-AT(registers, result, REGISTERS_RAX);
-AT(registers, sp, REGISTERS_SP);
-AT(registers, pc, REGISTERS_PC);
-AT(registers, r11, REGISTERS_R11);
-_Static_assert(sizeof(struct trusted_frame) == FRAME_BYTES, "FRAME_BYTES");
+ASSERT_OFFSET(gate_record, stack_bytes, RECORD_STACK_BYTES);
+ASSERT_OFFSET(gate_record, hook, RECORD_HOOK);
+ASSERT_OFFSET(gate_record, traits, RECORD_TRAITS);
+ASSERT_OFFSET(gate_record, keeps_scratch, RECORD_HOOK + 1);
+ASSERT_OFFSET(saved_registers, return_address, SAVED_RETURN);
+ASSERT_OFFSET(saved_registers, others[4], SAVED_R15);
+ASSERT_OFFSET(registers, arguments, REGISTERS_ARGUMENTS);
+ASSERT_OFFSET(registers, r10, REGISTERS_R10);
+ASSERT_OFFSET(registers, result, REGISTERS_RAX);
+ASSERT_OFFSET(registers, sp, REGISTERS_SP);
+ASSERT_OFFSET(registers, pc, REGISTERS_PC);
+ASSERT_OFFSET(registers, r11, REGISTERS_R11);
 _Static_assert(sizeof(struct registers) == REGISTERS_BYTES, "REGISTERS_BYTES");
-_Static_assert(FRAME_TAIL == FRAME_FLAG_TAIL && FRAME_TRANSPARENT == FRAME_FLAG_TRANSPARENT,
-               "flags");
 
 #define XCR0_SSE_AND_AVX 6U
 #define POINTER_GUARD_WORD 6

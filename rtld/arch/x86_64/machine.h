@@ -9,6 +9,9 @@
 #include "gate.h"
 #include "layout.h"
 
+#define ASSERT_OFFSET(type, member, offset)                                                        \
+    _Static_assert(offsetof(struct type, member) == (offset), #offset)
+
 #define STACK_ALIGNMENT 16
 #define RETURN_ADDRESS_BYTES 8
 /* What a function with no room for a jump raises. */
@@ -57,6 +60,11 @@ static inline void arch_set_context(struct context *context)
         __asm__ volatile("wrgsbase %0" : : "r"(context) : "memory");
     else
         sys(arch_prctl, ARCH_SET_GS, context);
+}
+
+static inline void arch_relax(void)
+{
+    __asm__ volatile("pause");
 }
 
 /* glibc's pthread_t for the running thread. */
@@ -133,6 +141,11 @@ static inline uintptr_t *ucontext_pc(ucontext_t *context)
 static inline uintptr_t ucontext_sp(const ucontext_t *context)
 {
     return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+}
+
+static inline bool ucontext_fault_is_write(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_ERR] & 2;
 }
 
 /* Has a system call that the kernel turned back arrive as if from a stub. */

@@ -44,11 +44,11 @@
         cmp     $-1, %r15d
         jne     .Lmeasured
         mov     %r12d, %ebx
-        and     $(1 << SITE_BITS) - 1, %ebx
+        and     $(1 << CALL_SITE_BITS) - 1, %ebx
         lea     memo_sites(%rip), %r15
         mov     (%r15, %rbx, 8), %r15
         mov     %r12, %rbx
-        shr     $SITE_BITS, %rbx
+        shr     $CALL_SITE_BITS, %rbx
         shl     $SITE_ADDRESS_SHIFT, %rbx
         xor     %r15, %rbx
         shr     $SITE_ADDRESS_SHIFT, %rbx

@@ -75,7 +75,7 @@
 7:      mov     %r14, FRAME_CALLEE(%rbp)
         jmp     9f
 8:      test    $ROLE_WRITES_STACKS, %r14d
-        jnz     .Lundo                          /* frames must be sealed */
+        jnz     .Lundo                          /* frames must be copied */
         mov     FRAME_CALLER_ROLE(%rbp), %r14d
         testl   $ROLE_WRITES_STACKS, (%r12, %r14, ROLE_BYTES)
         jnz     .Lundo                          /* or checked */

@@ -124,7 +124,7 @@ function arch_unmap_and_exit
         .size   arch_unmap_and_exit, . - arch_unmap_and_exit
 
 /*
- * Returns from a signal past the system-call gate. Stack: at the kernel's signal frame. Unwinders know
+ * Returns from a signal past the system-call filter. Stack: at the kernel's signal frame. Unwinders know
  * these two instructions, provided that the byte before them has no unwind table.
  */
         nop

@@ -3,7 +3,7 @@
  * general path it pushes a frame for the move between stacks, so that a signal finds its way.
  */
 
-        .hidden syscall_gate_is_on
+        .hidden syscall_filter_is_on
 
 /*
  * Stack: the caller's, at the landing's address. Current: the caller. Holds: arguments; r11; rbp,
@@ -16,7 +16,7 @@
         mov     SAVED_RBP(%rbp), %r15
         cmp     %gs:CONTEXT_TOP, %r15
         jne     .Lundo                          /* frames were left by a jump */
-        cmpb    $0, syscall_gate_is_on(%rip)
+        cmpb    $0, syscall_filter_is_on(%rip)
         jne     .Lundo                          /* the caller may have to keep its frame */
         cmp     %bx, %r13w
         je      .Lundo                          /* the same stack */

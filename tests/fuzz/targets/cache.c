@@ -56,7 +56,7 @@ static void write_entry(const uint8_t *data, size_t size, unsigned choices)
         off_t place = (off_t)(size - sizeof(struct plan) + offsetof(struct plan, key));
         REQUIRE(pwrite(fd, &written, sizeof written, place) == sizeof written);
     }
-    struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, {.tv_sec = plan_seal(key, size)}};
+    struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, {.tv_sec = plan_stamp(key, size)}};
     if (choices & HAS_SEAL)
         REQUIRE(futimens(fd, times) == 0);
     close(fd);

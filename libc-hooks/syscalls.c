@@ -1,0 +1,80 @@
+/* Where each system call arrives that a stub redirects, or that the system-call filter stops. */
+#include <linux/prctl.h>
+#include <sys/resource.h>
+
+#include "libc-hooks/hooks.h"
+#include "libc-hooks/overflow.h"
+#include "libc-hooks/signal_stack.h"
+#include "libc-hooks/signals.h"
+#include "rtld/core/rights.h"
+#include "rtld/core/stats.h"
+#include "rtld/core/syscall_filter.h"
+#include "rtld/keys/syscalls.h"
+#include "trampolines/stacks.h"
+
+static long set_limit(const struct registers *registers, uintptr_t resource, uintptr_t limit)
+{
+    long result = keys_perform_syscall(registers);
+    if (result == 0 && ((int)resource == RLIMIT_STACK || (int)resource == RLIMIT_AS) && limit)
+        stacks_refresh();
+    return result;
+}
+
+static long pass_on(const struct registers *registers)
+{
+    const struct registers *outer = thread_self()->passed_call;
+    thread_self()->passed_call = registers;
+    long result = keys_perform_syscall(registers);
+    thread_self()->passed_call = outer;
+    return result;
+}
+
+static long dispatch(struct registers *registers)
+{
+    const uintptr_t *arguments = registers->arguments;
+    switch ((int)registers->result) {
+    case SYS_rt_sigaction:
+        return hook_sigaction(registers);
+    case SYS_rt_sigprocmask:
+        return hook_sigprocmask(registers);
+    case SYS_sigaltstack:
+        return keys_are_on ? signal_stack_change(registers) : hook_sigaltstack(registers);
+    case SYS_clone:
+    case SYS_clone3:
+    case SYS_fork:
+    case SYS_vfork:
+        return hook_clone(registers);
+    case SYS_execve:
+    case SYS_execveat:
+        return hook_exec(registers);
+    case SYS_exit:
+        hook_thread_exit((long)arguments[0]);
+    case SYS_exit_group:
+        stats_flush(true);
+        return keys_perform_syscall(registers);
+    case SYS_prctl:
+        return syscall_filter_is_on && (int)arguments[0] == PR_SET_SYSCALL_USER_DISPATCH
+                   ? -EPERM
+                   : keys_perform_syscall(registers);
+    case SYS_setrlimit:
+        return set_limit(registers, arguments[0], arguments[1]);
+    case SYS_prlimit64:
+        return set_limit(registers, arguments[1], arguments[2]);
+    default:
+        return syscall_sets_context_register(registers) ? -EPERM : pass_on(registers);
+    }
+}
+
+void syscall_hook(struct registers *registers)
+{
+    rights_open();
+    if (syscall_filter_is_on)
+        syscall_filter_judge(registers);
+    long error = keys_judge_syscall(registers);
+    /* This one reads the stack pointer, so it must be made with the caller's. */
+    if ((int)registers->result == SYS_rt_sigreturn)
+        registers->pc = (uintptr_t)arch_signal_return;
+    else
+        registers->result = (uintptr_t)(error ? error : dispatch(registers));
+    rights_close();
+}

@@ -1,0 +1,21 @@
+/*
+ * What `cloison learn` collects from a run. Each process appends a record for each distinct thing
+ * that the policy would have denied: its kind as one byte, then the subject, the owner, the
+ * name and an allocation site, each ending in NUL. The last two may be empty.
+ */
+#ifndef POLICY_LESSONS_H
+#define POLICY_LESSONS_H
+
+enum denial_kind {
+    DENIED_FUNCTION = 'x',
+    DENIED_VARIABLE = 'v',
+    DENIED_SYSCALL = 's',
+    DENIED_DIRECT_SYSCALL = 'd',
+    DENIED_EVERYTHING = 'e', /* A library to restrict, even if it turns out to need nothing. */
+    DENIED_ALL_MEMORY = 'c', /* The same, and to confine too. */
+    DENIED_READ = 'r',       /* For these two the name is a region's. */
+    DENIED_WRITE = 'w',
+    DENIED_OUTRIGHT = 'o', /* No rule can allow it, so it is never a lesson. */
+};
+
+#endif

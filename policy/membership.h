@@ -1,0 +1,26 @@
+/*
+ * Which compartment a part of an object joins, and what the policies ask of it. The runtime, the
+ * CHERI loader and `cloison check` all form their compartments from this. Freestanding.
+ */
+#ifndef POLICY_MEMBERSHIP_H
+#define POLICY_MEMBERSHIP_H
+
+#include "policy/decide.h"
+
+struct policy_membership {
+    struct policy_assignment assigned; /* It joins a group if `assigned.table` is set. */
+    struct policy_name name;
+    bool is_restricted; /* An ACL's subject matches it. */
+    bool is_filtered;   /* The subject of a `syscalls` rule matches it. */
+    bool has_exports, is_confined, is_private;
+};
+
+/*
+ * `part` is all NULL for a whole object, {NULL, ""} for the rest of a split one, and
+ * {"OBJECT:NAME", "NAME"} for a named part. The result may point into it.
+ */
+struct policy_membership policy_membership(const struct policy_set *set,
+                                           const struct policy_object *object,
+                                           struct policy_name part);
+
+#endif

@@ -1,0 +1,71 @@
+/*
+ * A pool is a zone of slots of one size, so a division finds the block behind any pointer. Slots
+ * grow upwards from the zone's middle and their records downwards, with a dead page in between.
+ */
+#ifndef BLOCKS_POOL_H
+#define BLOCKS_POOL_H
+
+#include "rtld/blocks/block.h"
+
+/* The heap's addresses are one reservation, cut into zones: one for colors, then one for each pool.
+ */
+#define ZONE_BITS 38
+#define ZONE_BYTES (1UL << ZONE_BITS)
+#define SLAB_POOL_COUNT 88
+#define PAGED_POOL_COUNT 26
+#define POOL_COUNT (SLAB_POOL_COUNT + PAGED_POOL_COUNT)
+#define SPACE_BYTES ((1 + POOL_COUNT) * ZONE_BYTES)
+
+extern uintptr_t space_start;
+
+#define LARGEST_SLAB_SLOT (128 * 1024UL)
+#define LARGEST_SLOT (ZONE_BYTES / 2)
+
+struct pool {
+    uintptr_t origin;
+    size_t slot_size;
+    uint64_t reciprocal;
+    union record *first_record;
+    uint32_t used;        /* No later slot has ever been handed out. */
+    uint32_t cursor;      /* No earlier slot is unused, unless a thread has been told of it. */
+    uint32_t committed;   /* This many can be used without a system call. */
+    uint8_t record_shift; /* A paged block's size takes a second word. */
+    bool is_paged;
+} __attribute__((aligned(64)));
+
+extern struct pool pools[POOL_COUNT];
+
+/* Slots come in steps of 16 bytes, and then in eight steps for each doubling. */
+static inline size_t slab_pool_index(size_t size)
+{
+    if (size < 256)
+        return size / BLOCK_ALIGNMENT;
+    size_t shift = 60 - (size_t)__builtin_clzl(size);
+    return (shift - 4) * 8 + (size >> shift);
+}
+
+static inline union record *pool_record(const struct pool *pool, size_t slot)
+{
+    return pool->first_record - (slot << pool->record_shift);
+}
+
+static inline uintptr_t pool_address(const struct pool *pool, size_t slot)
+{
+    return pool->origin + slot * pool->slot_size;
+}
+
+/* At least `used` for an address that lies in no slot. */
+static inline size_t pool_slot(const struct pool *pool, uintptr_t address)
+{
+    return (size_t)((unsigned __int128)(address - pool->origin) * pool->reciprocal >> 64);
+}
+
+static inline struct block pool_block(struct pool *pool, size_t slot)
+{
+    union record *record = pool_record(pool, slot);
+    union record seen = {.all = __atomic_load_n(&record->all, __ATOMIC_RELAXED)};
+    size_t size = pool->is_paged ? record[-1].all : seen.extent;
+    return (struct block){pool_address(pool, slot), size, pool->slot_size, record, seen, pool};
+}
+
+#endif

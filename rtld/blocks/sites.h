@@ -1,0 +1,29 @@
+/* A site is a compartment and the place in it that asked for a block, or freed one. */
+#ifndef BLOCKS_SITES_H
+#define BLOCKS_SITES_H
+
+#include "formats/debug.h"
+#include "rtld/core/object.h"
+
+struct site {
+    uintptr_t return_address; /* 0 if there is no telling. */
+    const struct compartment *compartment;
+};
+
+void sites_start(void);
+/* A library that allocates for its callers, which are then the ones to be named. */
+void sites_look_through(const struct object *object);
+
+/* The number for whoever called into the C runtime last; 0 if there are too many. Takes no lock. */
+uint32_t site_of_caller(void);
+/* The compartment is NULL for number 0. */
+struct site site_numbered(uint32_t number);
+
+/* Under protection keys a site also has a variant (owners.c), and a region for its blocks. */
+uint32_t site_find(struct site site, uint32_t variant);
+uint32_t site_add(struct site site, uint32_t variant, uint32_t region);
+uint32_t site_region(uint32_t number);
+
+void sites_describe(struct debug_heap *heap);
+
+#endif

@@ -1,0 +1,60 @@
+/*
+ * The rights that the running code has to protection keys; rtld/keys/ decides what they are. The
+ * rights register holds the running role's or, inside the runtime, all of them. It may allow too
+ * little for a moment, since a fault is judged afresh, but never too much.
+ */
+#ifndef CORE_RIGHTS_H
+#define CORE_RIGHTS_H
+
+#include "keys_machine.h"
+#include "rtld/core/thread.h"
+
+extern bool keys_are_on;
+/* Some compartment is private, so unconfined ones too are kept from the runtime's state. */
+extern bool keys_guard_everyone;
+
+/* Role 2N is compartment N. Role 2N + 1 is the C runtime working for N, with the rights of both. */
+struct role {
+    uint32_t rights;
+    uint32_t flags; /* ROLE_SERVES, ROLE_WRITES_STACKS; and in the even one, ROLE_IS_CONFINED. */
+};
+
+extern struct role roles[2 * MOST_COMPARTMENTS];
+#define ROLE_OF_RUNTIME 0U
+
+static inline struct compartment *role_holder(uint32_t role)
+{
+    return &compartments[role / 2];
+}
+
+static inline uint32_t role_on_entering(uint32_t role, const struct compartment *callee)
+{
+    return callee->serves ? role | 1 : 2U * callee->word.id;
+}
+
+static inline bool role_is_guarded(uint32_t role)
+{
+    return role != ROLE_OF_RUNTIME && (keys_guard_everyone || role_holder(role)->is_confined);
+}
+
+/* Takes all rights, on entering the runtime. */
+static inline void rights_open(void)
+{
+    if (keys_are_on)
+        arch_open_rights();
+}
+
+/* Gives up all but the running role's. */
+static inline void rights_close(void)
+{
+    if (keys_are_on)
+        arch_load_rights(&roles[context_current()->role].rights);
+}
+
+/* Tries an access with the running role's rights, before the runtime makes it with its own. */
+void rights_require(uintptr_t address, size_t size, bool writes);
+
+/* arch_resume, with the rights of the role that the jump has led to. */
+_Noreturn void rights_resume(const struct registers *registers);
+
+#endif

@@ -1,0 +1,27 @@
+#include "rtld/core/site_names.h"
+
+#include "rtld/core/object.h"
+
+void site_spell(uintptr_t site, struct site_names *names)
+{
+    for (size_t i = 0; i < POLICY_SITE_SPELLINGS; i++)
+        *names->text[i] = '\0';
+    const struct object *object = object_at(site);
+    if (!object)
+        return;
+    text_format(names->text[2], SITE_NAME_BYTES, "%s+0x%lx", object->name,
+                site - object->base + object->plan.link_base);
+    /* A name that is cut short could be another site's too. */
+    const struct plan_symbol *function = object_symbol_at(object, PLAN_SYMBOLS, site - 1);
+    const char *name = function ? object_string(object, function->name) : "";
+    if (function && text_format(names->text[0], SITE_NAME_BYTES, "%s+0x%lx", name,
+                                site - object->base - function->address))
+        text_format(names->text[1], SITE_NAME_BYTES, "%s", name);
+    else
+        *names->text[0] = '\0';
+}
+
+const char *site_name(const struct site_names *names)
+{
+    return *names->text[0] ? names->text[0] : names->text[2];
+}

@@ -1,0 +1,171 @@
+#include "rtld/core/syscall_filter.h"
+
+#include <linux/futex.h>
+#include <linux/prctl.h>
+
+#include "base/syscall_names.h"
+#include "rtld/core/party.h"
+#include "rtld/core/rights.h"
+#include "rtld/core/violation.h"
+
+/* si_code; older headers lack it. */
+#define RAISED_BY_DISPATCH 2
+/* Looking deeper at each call would cost more than leaving the filter engaged. */
+#define DEEPEST_LOOK 64
+
+bool syscall_filter_is_on;
+
+static void arm(struct thread *thread)
+{
+    /* The kernel looks at the address after a system call, which may be the last instruction. */
+    size_t size = (size_t)(etext + 1 - (const char *)&__ehdr_start);
+    long error = sys(prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, &__ehdr_start, size,
+                     &thread->syscall_selector);
+    if (error)
+        refuse("\"syscalls\" needs Syscall User Dispatch (Linux 5.11): %s", text_error(error));
+    thread->is_filter_armed = true;
+}
+
+void syscall_filter_turn_on(void)
+{
+    if (!syscall_filter_is_on)
+        arm(thread_self());
+    syscall_filter_is_on = true;
+}
+
+void syscall_filter_engage(struct thread *thread)
+{
+    thread->syscall_selector = SYSCALL_DISPATCH_FILTER_BLOCK;
+    if (!thread->is_filter_armed)
+        arm(thread);
+}
+
+void syscall_filter_start_child(struct thread *thread)
+{
+    thread->is_filter_armed = false;
+    if (syscall_filter_is_on)
+        syscall_filter_engage(thread);
+}
+
+/* A signal's handler may have interrupted a crossing that had just engaged the filter. */
+static bool may_disengage(const struct thread *thread)
+{
+    const struct context *context = context_current();
+    if (keys_are_on || context != thread->home || context->top - context->bottom > DEEPEST_LOOK ||
+        compartment_of(context->current)->is_filtered ||
+        (thread->creator && thread->creator->is_filtered))
+        return false;
+    for (const struct trusted_frame *frame = context->top; frame > context->bottom; frame--)
+        if ((frame_flags(frame) & FRAME_SIGNAL) || compartment_of(frame->caller)->is_filtered)
+            return false;
+    return true;
+}
+
+bool syscall_filter_on_signal(const siginfo_t *info, ucontext_t *interrupted)
+{
+    if (!syscall_filter_is_on || info->si_code != RAISED_BY_DISPATCH)
+        return false;
+    if (info->si_arch != ARCH_AUDIT_NAME)
+        violation_stop("policy forbids system calls by another ABI than " ARCH_NAME "'s");
+    struct thread *thread = thread_self();
+    if (may_disengage(thread))
+        thread->syscall_selector = SYSCALL_DISPATCH_FILTER_ALLOW;
+    ucontext_send_to_syscall_hook(interrupted);
+    return true;
+}
+
+static bool works_for_caller(const struct compartment *compartment)
+{
+    return compartment == libc_compartment() || (compartment->serves && !compartment->is_filtered);
+}
+
+/* NULL if libc was called by nobody: it is then running a thread, or a signal's handler. */
+static const struct compartment *nearest_caller(bool *is_in_handler)
+{
+    const struct context *context = context_current();
+    const struct compartment *caller = compartment_of(context->current);
+    *is_in_handler = false;
+    for (const struct trusted_frame *frame = context->top; works_for_caller(caller); frame--) {
+        if (frame <= context->bottom || (*is_in_handler = frame_flags(frame) & FRAME_SIGNAL))
+            return NULL;
+        caller = compartment_of(frame->caller);
+    }
+    return caller;
+}
+
+const struct compartment *syscall_filter_client(struct thread *thread)
+{
+    bool is_in_handler;
+    const struct compartment *caller = nearest_caller(&is_in_handler);
+    return caller                              ? caller
+           : thread->creator && !is_in_handler ? thread->creator
+                                               : libc_compartment();
+}
+
+/* What libc does to start and end any thread is not its creator's doing. */
+static bool is_housekeeping(int number)
+{
+    bool is_in_handler;
+    return (number == SYS_rseq || number == SYS_set_robust_list || number == SYS_rt_sigprocmask ||
+            number == SYS_futex || number == SYS_madvise || number == SYS_munmap ||
+            number == SYS_exit) &&
+           !nearest_caller(&is_in_handler);
+}
+
+/* Whether libc must wait for a lock of its own depends on other threads, not on its caller. */
+static bool waits_for_own_lock(const struct registers *registers)
+{
+    uintptr_t word = syscall_argument(registers, 0);
+    int command = (int)syscall_argument(registers, 1) & FUTEX_CMD_MASK;
+    const struct object *object = object_at(word);
+    return registers->result == SYS_futex &&
+           (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET || command == FUTEX_WAKE) &&
+           object && object_compartment(object, 0) == libc_compartment();
+}
+
+/* Returns false if the table lets it pass. */
+static bool deny_by(const struct policy_table *table, struct party subject, struct denial *denial)
+{
+    bool is_direct = denial->kind == DENIED_DIRECT_SYSCALL;
+    denial->table = table;
+    denial->rule = policy_syscall_denial(table, subject.name, denial->symbol, is_direct);
+    if (denial->rule)
+        violation_deny(denial);
+    return denial->rule;
+}
+
+/*
+ * Even with no `syscalls` rule. A program that a confined compartment starts could attack its
+ * parent.
+ */
+static bool needs_rule(const struct compartment *subject, int number, bool is_direct)
+{
+    return subject->is_confined && (is_direct || number == SYS_execve || number == SYS_execveat);
+}
+
+void syscall_filter_judge(const struct registers *registers)
+{
+    int number = (int)registers->result;
+    uintptr_t pc = registers->saved.return_address - 1;
+    const struct compartment *owner = compartment_at(pc);
+    bool is_direct = owner != libc_compartment() && !process_is_in_vdso(pc);
+    const struct compartment *subject = !is_direct ? syscall_filter_client(thread_self())
+                                        : owner    ? owner
+                                                   : compartment_of(context_current()->current);
+    /* The kernel itself calls for sigreturn and restart_syscall, so no rule need allow them. */
+    if (!(subject->is_filtered || needs_rule(subject, number, is_direct)) ||
+        number == SYS_rt_sigreturn || number == SYS_restart_syscall ||
+        (!is_direct && (is_housekeeping(number) || waits_for_own_lock(registers))))
+        return;
+
+    char unlisted[SYSCALL_NAME_BYTES];
+    struct party party = party_of_compartment(subject, pc);
+    struct denial denial = {.kind = is_direct ? DENIED_DIRECT_SYSCALL : DENIED_SYSCALL,
+                            .symbol = syscall_name(number, unlisted),
+                            .subject = subject->name,
+                            .owner = ""};
+    if (subject->is_learned || !subject->is_filtered)
+        violation_deny(&denial);
+    if (!deny_by(session_policy(session), party, &denial) || session->audit)
+        deny_by(object_policy(party.object), party, &denial);
+}

@@ -1,0 +1,31 @@
+/*
+ * Enforces a policy's `syscalls` with Syscall User Dispatch. While a thread's filter is engaged,
+ * the kernel turns each system call made outside the runtime into SIGSYS, and we judge it. Entering
+ * a filtered compartment engages it. The first call that finds no such compartment on the Trusted
+ * Stack disengages it, so returns and jumps need not know of it.
+ */
+#ifndef CORE_SYSCALL_FILTER_H
+#define CORE_SYSCALL_FILTER_H
+
+#include "rtld/core/thread.h"
+
+/* Whether any compartment is filtered. */
+extern bool syscall_filter_is_on;
+
+/* Refuses if the kernel cannot do it. */
+void syscall_filter_turn_on(void);
+
+void syscall_filter_engage(struct thread *thread);
+/* A new thread or process does not inherit the kernel's part of it. */
+void syscall_filter_start_child(struct thread *thread);
+
+/* For SIGSYS: if the filter raised it, sends the call on to syscall_hook and returns true. */
+bool syscall_filter_on_signal(const siginfo_t *info, ucontext_t *interrupted);
+
+/* Returns only if the call may be made. */
+void syscall_filter_judge(const struct registers *registers);
+
+/* The compartment that the C runtime is working for. */
+const struct compartment *syscall_filter_client(struct thread *thread);
+
+#endif

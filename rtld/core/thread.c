@@ -1,0 +1,186 @@
+#include "rtld/core/thread.h"
+
+#include <sys/resource.h>
+
+#include "rtld/core/lock.h"
+#include "rtld/core/memory.h"
+#include "rtld/core/rights.h"
+#include "rtld/core/shortage.h"
+
+/* A thread's memory: its state, then its outside context, its home, and its signal stack. */
+#define OUTSIDE_OFFSET 2048
+_Static_assert(sizeof(struct thread) <= OUTSIDE_OFFSET, "the outside context follows");
+
+/* Natively no call takes less of the stack, so the Trusted Stack is never the first to fill. */
+#define SMALLEST_FRAME_BYTES 16
+/* Taken in its place if the user has limited the address space. */
+#define FRUGAL_FRAME_BYTES 512
+#define FEWEST_FRAMES 1024
+#define MOST_FRAMES (4UL << 20)
+#define LARGEST_STACK_BYTES (1UL << 30)
+#define USUAL_STACK_BYTES (8UL << 20)
+#define SHARES_OF_A_LIMIT 64
+#define SMALLEST_STACK_BYTES (16 * 1024UL)
+/* The first thread's limit can be raised while it runs. */
+#define FIRST_STACK_RESERVE (256UL << 20)
+/* The kernel places no mapping this close to the first stack, whatever its limit. */
+#define FIRST_STACK_GAP (120UL << 20)
+
+static struct thread *threads;
+static uintptr_t first_stack_low;
+
+uintptr_t thread_first_stack_low(void)
+{
+    return first_stack_low;
+}
+
+/* What one stack may take of an address space that the user has limited. */
+static size_t fair_share(void)
+{
+    size_t space = shortage_limit(RLIMIT_AS), data = shortage_limit(RLIMIT_DATA);
+    return (space < data ? space : data) / SHARES_OF_A_LIMIT;
+}
+
+size_t thread_default_stack_size(void)
+{
+    size_t share = fair_share();
+    return least(least(shortage_limit(RLIMIT_STACK), LARGEST_STACK_BYTES),
+                 share > USUAL_STACK_BYTES ? share : USUAL_STACK_BYTES);
+}
+
+static size_t frames_for(size_t stack_size)
+{
+    bool is_limited = fair_share() < RLIM_INFINITY / SHARES_OF_A_LIMIT;
+    size_t count = stack_size / (is_limited ? FRUGAL_FRAME_BYTES : SMALLEST_FRAME_BYTES);
+    return least(count > FEWEST_FRAMES ? count : FEWEST_FRAMES, MOST_FRAMES);
+}
+
+static size_t mapping_size(size_t frame_count)
+{
+    return PAGE_BYTES + context_size(frame_count) + SIGNAL_STACK_BYTES;
+}
+
+/* Whoever recycles a key reads the list with only the keys' lock. */
+static void link_first(struct thread *thread)
+{
+    uint64_t mask = keys_lock();
+    thread->next = threads;
+    thread->link = &threads;
+    if (threads)
+        threads->link = &thread->next;
+    threads = thread;
+    keys_unlock(mask);
+}
+
+static struct thread *create(union compartment_word running, struct range stack, size_t stack_size)
+{
+    size_t frame_count = frames_for(stack_size);
+    struct thread *thread = memory_allocate(mapping_size(frame_count));
+    if (!thread)
+        return NULL;
+    thread->frame_count = frame_count;
+    thread->signal_stack = (char *)thread + mapping_size(frame_count) - SIGNAL_STACK_BYTES;
+    struct context *outside = thread->outside = (struct context *)((char *)thread + OUTSIDE_OFFSET);
+    outside->self = outside;
+    /* No frame pointer is odd, so every return is looked into. */
+    outside->top = (struct trusted_frame *)1;
+    outside->bottom = outside->top + 1;
+    outside->stacks[STACK_FOREIGN].quick_limit = NEVER_QUICK;
+
+    struct context *home = thread->home = (struct context *)((char *)thread + PAGE_BYTES);
+    context_create(home, frame_count, stack_size);
+    home->thread = thread;
+    thread->running = home;
+    home->current = running;
+    home->bottom->callee_sp = stack.high - RETURN_ADDRESS_BYTES;
+    struct stack *given = context_stack(home, running);
+    home->given_stack = (uint32_t)(given - home->stacks);
+    bool is_restricted = compartment_of(running)->is_restricted ||
+                         compartment_of_stack(home->given_stack)->is_restricted;
+    *given =
+        (struct stack){stack.high, is_restricted ? NEVER_QUICK : stack.low, stack.low, stack.high};
+    link_first(thread);
+    return thread;
+}
+
+struct thread *thread_create(union compartment_word running, struct range stack,
+                             uintptr_t thread_pointer)
+{
+    size_t size = stack.high - stack.low;
+    size = size > SMALLEST_STACK_BYTES ? size : SMALLEST_STACK_BYTES;
+    struct thread *thread = create(running, stack, size);
+    static bool is_said;
+    if (thread)
+        thread->thread_pointer = thread_pointer;
+    else if (!is_said)
+        say("cannot make a Trusted Stack for a new thread: %s", shortage_cause());
+    is_said |= !thread;
+    return thread;
+}
+
+void thread_start_first(uintptr_t top)
+{
+    size_t size = thread_default_stack_size();
+    bool may_reserve = shortage_limit(RLIMIT_AS) == RLIM_INFINITY && size < FIRST_STACK_RESERVE;
+    size_t most = may_reserve ? FIRST_STACK_RESERVE : size;
+    struct range stack = {top - (size > FIRST_STACK_GAP ? size : FIRST_STACK_GAP), top};
+    struct thread *thread = create(libc_compartment()->word, stack, size);
+    if (!thread)
+        refuse("cannot make a Trusted Stack: %s", shortage_cause());
+    thread->home->stack_reserve += align_up(most, PAGE_BYTES) - thread->home->stack_size;
+    first_stack_low = stack.low;
+    thread->is_first = true;
+    thread->thread_pointer = arch_thread_pointer();
+    arch_set_context(thread->home);
+}
+
+void thread_destroy(struct thread *thread)
+{
+    uint64_t mask = keys_lock();
+    *thread->link = thread->next;
+    if (thread->next)
+        thread->next->link = thread->link;
+    keys_unlock(mask);
+    if (thread->carved)
+        sys(munmap, thread->carved, thread->carved_capacity * sizeof *thread->carved);
+    if (thread->exec_memory)
+        sys(munmap, thread->exec_memory, thread->exec_memory_size);
+    sys(munmap, thread, mapping_size(thread->frame_count));
+}
+
+struct thread *threads_first(void)
+{
+    return threads;
+}
+
+struct thread *thread_find(uintptr_t thread_pointer)
+{
+    struct thread *thread = threads;
+    while (thread && (thread->thread_pointer != thread_pointer || thread->is_guest))
+        thread = thread->next;
+    return thread;
+}
+
+/* A coroutine took the context that this thread last used to another thread. */
+struct thread *thread_search_self(void)
+{
+    uint64_t mask = runtime_lock();
+    struct thread *thread = thread_find(arch_thread_pointer());
+    runtime_unlock(mask);
+    return thread ? thread : context_current()->thread;
+}
+
+struct context *thread_go_outside(struct thread *thread, union compartment_word running)
+{
+    const struct compartment *compartment = compartment_of(running);
+    thread->outside->current = word_on_stack(compartment->word, STACK_FOREIGN);
+    thread->outside->role = role_on_entering(context_current()->role, compartment);
+    thread_enter(thread, thread->outside);
+    return thread->outside;
+}
+
+void thread_forget_others(struct thread *survivor)
+{
+    threads = NULL;
+    link_first(survivor);
+}

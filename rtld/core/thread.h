@@ -1,0 +1,117 @@
+/* The runtime's state for each thread, and for each other child that shares the process's memory.
+ */
+#ifndef CORE_THREAD_H
+#define CORE_THREAD_H
+
+#include "rtld/core/context.h"
+#include "rtld/core/process.h"
+
+/* What pthread_create knows of a thread and the system call that starts it may not. */
+struct thread_plan {
+    size_t stack_size;                  /* 0 if unknown. */
+    union compartment_word stack_owner; /* Who gets a stack that the program supplied; or zero. */
+};
+
+/* An instruction that is being let through with more rights (rtld/keys/faults.c). */
+struct step {
+    uint32_t opened;
+    uint8_t exemption, word_count;
+    uintptr_t pc, first_word, before[9];
+};
+
+/* A jump that is under way (rtld/keys/jump_checks.c). */
+struct jump_state {
+    uintptr_t landing_pad;
+    struct trusted_frame *unwound;
+    struct registers registers;
+};
+
+/* Handlers that ask for an alternate stack may use it, on threads that are older than they are. */
+#define SIGNAL_STACK_BYTES (256 * 1024UL)
+
+struct thread {
+    struct thread *next, **link;
+    struct context *home, *outside;
+    struct context *running;
+    struct context *spare; /* A floating one, to save going to the pool. */
+    uintptr_t thread_pointer;
+    size_t frame_count;
+    bool is_first;
+    bool is_guest; /* A vfork child: its parent waits for it, and cleans up. */
+
+    /* Coroutine stacks that lie inside this thread's own, as arrays in its frames. */
+    struct range *carved;
+    size_t carved_count, carved_capacity;
+
+    struct heap_thread *heap; /* This belongs to heap/. */
+
+    /* These belong to rtld/core/syscall_filter.c. */
+    char syscall_selector;
+    bool is_filter_armed;
+    const struct compartment *creator;
+
+    /* These belong to keys/. */
+    uint32_t rights_in_kernel;
+    struct step step;
+    struct jump_state jump;
+    bool is_loading;
+    const struct compartment *opener; /* Who has made a tail call to dlopen. */
+    struct range lent;                /* The pages of a supplied stack that hold its TLS. */
+    uint32_t lent_region;             /* The region that `lent` goes back to. */
+
+    /* These belong to libc-hooks/. */
+    stack_t program_signal_stack;
+    uint32_t signal_stack_role;          /* Of whoever set that. */
+    const struct registers *passed_call; /* The program's system call that the runtime is making. */
+    struct thread_plan next_child;
+    struct signal_actions *actions;
+    void *signal_stack;       /* The spare one of overflow.h, or that of signal_stack.h. */
+    uint64_t blocked_in_name; /* Those of RESERVED_SIGNALS that the program believes blocked. */
+    uint64_t start_mask;
+    struct registers start_registers;
+    void *exec_memory;
+    size_t exec_memory_size;
+};
+
+/* Makes the calling thread the first, running as the C runtime on the stack that ends at `top`. */
+void thread_start_first(uintptr_t top);
+
+/*
+ * A thread that will run as `running` on `stack`, or NULL if there is no memory. This and the next
+ * four functions need the runtime's lock.
+ */
+struct thread *thread_create(union compartment_word running, struct range stack,
+                             uintptr_t thread_pointer);
+void thread_destroy(struct thread *thread);
+struct thread *threads_first(void);
+struct thread *thread_find(uintptr_t thread_pointer);
+/* In the child of a fork. The others' stacks stay mapped, as they do natively. */
+void thread_forget_others(struct thread *survivor);
+
+size_t thread_default_stack_size(void);
+/* How far down the stack that the kernel made may grow. */
+uintptr_t thread_first_stack_low(void);
+
+struct thread *thread_search_self(void);
+
+static inline struct thread *thread_self(void)
+{
+    const struct context *context = context_current();
+    if (context->is_floating && context->thread_pointer != arch_thread_pointer())
+        return thread_search_self();
+    return context->thread;
+}
+
+static inline void thread_enter(struct thread *thread, struct context *context)
+{
+    thread->running = context;
+    context->thread = thread;
+    context->thread_pointer = thread->thread_pointer;
+    if (context != context_current())
+        arch_set_context(context);
+}
+
+/* Goes on as `running`, on a stack that belongs to no context. */
+struct context *thread_go_outside(struct thread *thread, union compartment_word running);
+
+#endif

@@ -1,0 +1,52 @@
+#include "rtld/heap/space.h"
+
+#define COMMIT_BYTES (256 * 1024UL)
+/* Off a page table's boundary, so that a small pool's slots and records need only one. */
+#define SLAB_ORIGIN_OFFSET (256 * 1024UL)
+
+static size_t slot_size_of(size_t index)
+{
+    if (index >= SLAB_POOL_COUNT)
+        return PAGE_BYTES << (index - SLAB_POOL_COUNT);
+    return index < 16 ? (index + 1) * BLOCK_ALIGNMENT : (index % 8 + 9) << (index / 8 + 3);
+}
+
+void pools_start(void)
+{
+    for (size_t i = 0; i < POOL_COUNT; i++) {
+        bool is_paged = i >= SLAB_POOL_COUNT;
+        uintptr_t middle = space_start + (i + 1) * ZONE_BYTES + ZONE_BYTES / 2;
+        uintptr_t origin = middle + (is_paged ? 0 : SLAB_ORIGIN_OFFSET);
+        pools[i] = (struct pool){.origin = origin,
+                                 .slot_size = slot_size_of(i),
+                                 .reciprocal = UINT64_MAX / slot_size_of(i) + 1,
+                                 .first_record = (union record *)(origin - PAGE_BYTES) - 1,
+                                 .record_shift = is_paged,
+                                 .is_paged = is_paged};
+    }
+}
+
+static bool commit(struct pool *pool, size_t count)
+{
+    size_t most = (align_up(pool->origin, ZONE_BYTES) - pool->origin) / pool->slot_size;
+    most = most < UINT32_MAX ? most : UINT32_MAX;
+    count += COMMIT_BYTES / pool->slot_size;
+    count = count < most ? count : most;
+    uintptr_t low = align_down(pool_address(pool, pool->committed), PAGE_BYTES);
+    uintptr_t records = align_down((uintptr_t)pool_record(pool, count), PAGE_BYTES);
+    if (count == pool->committed || !space_commit(records, pool->origin - PAGE_BYTES - records) ||
+        !space_commit(low, align_up(pool_address(pool, count), PAGE_BYTES) - low))
+        return false;
+    pool->committed = (uint32_t)count;
+    return true;
+}
+
+bool pool_grow(struct pool *pool, uint32_t count)
+{
+    size_t wanted = (size_t)pool->used + count;
+    if (wanted > pool->committed && !commit(pool, wanted) && pool->used == pool->committed)
+        return false;
+    __atomic_store_n(&pool->used, wanted < pool->committed ? wanted : pool->committed,
+                     __ATOMIC_RELEASE);
+    return true;
+}

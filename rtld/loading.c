@@ -1,0 +1,208 @@
+#include "rtld/loading.h"
+
+#include <string.h>
+
+#include "formats/debug.h"
+#include "libc-hooks/signals.h"
+#include "policy/builtin.h"
+#include "policy/denial.h"
+#include "rtld/bindings.h"
+#include "rtld/core/memory.h"
+#include "rtld/core/overlay.h"
+#include "rtld/core/rights.h"
+#include "rtld/core/shortage.h"
+#include "rtld/heap/heap.h"
+#include "rtld/keys/objects.h"
+#include "rtld/start.h"
+#include "trampolines/memo.h"
+#include "trampolines/stacks.h"
+
+#define NAME_BYTES 2048
+#define FEWEST_BYTES_TO_SHED (16 * 1024)
+
+static void release(struct object *object)
+{
+    __atomic_store_n(&object->size, 0, __ATOMIC_SEQ_CST);
+    debug_announce();
+    for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
+        object_compartment(object, i)->object = NULL;
+    overlay_unmap_gates(object);
+    sys(munmap, object->tables, object->plan.tables_size);
+    memo_forget();
+    if (object->bindings)
+        bindings_free(object);
+}
+
+void objects_release_closed(void)
+{
+    unsigned char residence;
+    for (struct object *object = objects_first(); object; object = object->next)
+        if (object->size && object->is_closing &&
+            sys(mincore, object->base, PAGE_BYTES, &residence) == -ENOMEM)
+            release(object);
+}
+
+void object_shed_tables(const struct object *object)
+{
+    if (object->is_cached && object->plan.tables_size > FEWEST_BYTES_TO_SHED)
+        sys(madvise, object->tables, object->plan.tables_size, MADV_DONTNEED);
+}
+
+/* A dlopen that fails unmaps its objects without a word. */
+static void release_overlapping(uintptr_t base, size_t size)
+{
+    for (struct object *object = objects_first(); object; object = object->next)
+        if (object->size && object->base < base + size && base < object->base + object->size)
+            release(object);
+}
+
+/* Only a user's globs and protection keys need it, so most runs are spared the system call. */
+static const char *real_path_of(int fd)
+{
+    static char path[PATH_MAX];
+    return session_policy(session) || keys_are_on ? sys_path_of(fd, path, sizeof path) : "";
+}
+
+/* A record keeps its memory for these, so that loading and unloading for ever leaks nothing. */
+static void gather_facts(struct object *object, const char *path, const char *real_path)
+{
+    size_t needed_count = object_count(object, PLAN_NEEDED);
+    size_t path_size = strlen(path) + 1, real_size = strlen(real_path) + 1;
+    size_t size = needed_count * sizeof(char *) + path_size + real_size;
+    const char **needed = (const char **)object->facts.needed;
+    if (size > object->facts_size)
+        needed = memory_keep(object->facts_size = 2 * size);
+    for (size_t i = 0; i < needed_count; i++)
+        needed[i] = object_string(object, object_table(object, PLAN_NEEDED, uint32_t)[i]);
+    char *text = (char *)(needed + needed_count);
+    const char *soname = object_string(object, object->plan.soname);
+    object->facts = (struct policy_object){
+        .soname = *soname ? soname : NULL,
+        .path = memcpy(text, path, path_size),
+        .real_path = *real_path ? memcpy(text + path_size, real_path, real_size) : NULL,
+        .needed = needed,
+        .needed_count = needed_count,
+        .imports_stack_end = object->plan.flags & PLAN_USES_STACK_END,
+    };
+    object->name = *soname ? soname : text_file_name(object->facts.path);
+}
+
+/* The loader has closed the file by now, so another may have taken its name. */
+static void check_same_file(const struct object *object)
+{
+    if (!memory_is_readable(object->base) ||
+        hash_bytes(HASH_START, (void *)object->base, object->plan.head_size) !=
+            object->plan.head_hash)
+        refuse("%s: cannot be compartmentalized: it changed while it was being loaded",
+               object->facts.path);
+}
+
+static const struct compartment *take_part(struct object *object, uint32_t index)
+{
+    static char full_name[NAME_BYTES];
+    const struct plan_part *planned = object_table(object, PLAN_PARTS, struct plan_part) + index;
+    bool is_split = object_count(object, PLAN_PARTS) > 1 || object_policy(object);
+    struct policy_name part = {index ? full_name : NULL,
+                               is_split ? object_string(object, planned->name) : NULL};
+    if (index && !text_format(full_name, sizeof full_name, "%s:%s", object->name, part.local))
+        refuse("%s: the name of a compartment is too long", object->facts.path);
+    struct policy_set set = {policy_builtin(), session_policy(session), object_policy(object)};
+    struct policy_membership member = policy_membership(&set, &object->facts, part);
+    denial_refuse_rivals(member.assigned.table, member.assigned.claim,
+                         index ? full_name : object->name);
+
+    size_t count = compartment_count();
+    struct compartment *compartment = compartment_for(&member, planned->tag);
+    bool is_new = compartment_count() > count;
+    if (!compartment->is_group)
+        compartment->object = object;
+    keys_take_compartment(compartment, object, &member, is_new);
+    compartment_apply(compartment, object, &member, is_new);
+
+    struct compartment *stack_owner = compartment_of_stack(word_stack_index(compartment->word));
+    if ((object->plan.flags & PLAN_EXECUTABLE_STACK) && !stack_owner->executable_stack) {
+        stack_owner->executable_stack = true;
+        stacks_refresh();
+    }
+    return compartment;
+}
+
+static void install(struct object *object, const struct plan_file *file)
+{
+    overlay_map_gates(object, file);
+    bool was_quick = compartments_allow_quick_path();
+    for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
+        object->links->parts[i] = (struct gate_part){take_part(object, i)->word.all, object};
+    overlay_choose_path(object);
+    if (was_quick != compartments_allow_quick_path())
+        for (struct object *other = objects_first(); other; other = other->next)
+            if (other->size)
+                overlay_choose_path(other);
+    if (object->plan.flags & PLAN_HAS_TRAPS)
+        signals_expect_traps();
+    overlay_redirect(object, file);
+}
+
+static struct file_id id_of(int fd)
+{
+    struct stat status = {0};
+    if (keys_are_on)
+        sys(fstat, fd, &status);
+    return (struct file_id){status.st_dev, status.st_ino};
+}
+
+static bool is_kernels(const struct link_map *map)
+{
+    return text_after(map->l_name, "linux-vdso.so.") && text_file_name(map->l_name) == map->l_name;
+}
+
+struct object *object_open(const struct link_map *map)
+{
+    if (is_kernels(map))
+        return NULL;
+    /* Each namespace lists the one loader. */
+    struct object *known = object_at((uintptr_t)map->l_ld);
+    if (known && known == object_loader())
+        return known;
+
+    bool is_program = !objects_first();
+    const char *path = is_program ? process_program_name() : map->l_name;
+    int fd = sys_open(is_program ? process_program_file() : path, O_RDONLY);
+    if (fd < 0)
+        refuse("%s: cannot be compartmentalized: %s", path, text_error(fd));
+    static struct plan_file file;
+    const struct plan *plan = &file.plan;
+    /* With keys the filter is always engaged, so a call that is not redirected costs a signal. */
+    file.hooks_every_syscall = keys_are_on && strcmp(text_file_name(path), "libc.so.6") == 0;
+    plan_file_open(&file, fd, path);
+    const char *real_path = real_path_of(fd);
+    struct file_id id = id_of(fd);
+    sys(close, fd);
+    if (!is_program)
+        runtime_reserve_static_tls(plan->static_tls_size);
+
+    uintptr_t base = map->l_addr + plan->link_base;
+    release_overlapping(base, plan->size);
+    struct object *object = object_empty_record();
+    object->plan = *plan;
+    object->base = base;
+    object->map = map;
+    object->is_program = is_program;
+    object->is_cached = file.fd >= 0;
+    object->is_closing = object->imports_are_checked = false;
+    object->tables = plan_file_map(&file, 0, plan->tables_size, PROT_READ, plan->tables_offset);
+    if (!object->tables)
+        refuse("%s: cannot be compartmentalized: %s", path, shortage_cause());
+    gather_facts(object, path, real_path);
+    check_same_file(object);
+    object->files[0] = id;
+    object->files[1] = id_of(file.fd);
+    runtime_require_keys(object);
+    install(object, &file);
+    plan_file_close(&file);
+    __atomic_store_n(&object->size, plan->size, __ATOMIC_RELEASE);
+    heap_take_object(object);
+    keys_take_object(object);
+    debug_announce();
+    return object;
+}

@@ -1,0 +1,32 @@
+/* Ties the offsets that assembly uses (layout.h) to the structures of the layers above it. */
+#include "formats/plan.h"
+#include "rtld/core/rights.h"
+
+ASSERT_OFFSET(context, current, CONTEXT_CURRENT);
+ASSERT_OFFSET(context, current.tag, CONTEXT_TAG);
+ASSERT_OFFSET(context, top, CONTEXT_TOP);
+ASSERT_OFFSET(context, self, CONTEXT_SELF);
+ASSERT_OFFSET(context, role, CONTEXT_ROLE);
+ASSERT_OFFSET(role, flags, ROLE_FLAGS);
+_Static_assert(sizeof(struct role) == ROLE_BYTES, "ROLE_BYTES");
+ASSERT_OFFSET(context, stacks[0].top, STACK_TOP);
+ASSERT_OFFSET(context, stacks[0].quick_limit, STACK_QUICK_LIMIT);
+ASSERT_OFFSET(context, stacks[0].low, STACK_LOW);
+_Static_assert(SHARED_STACK_OFFSETS == (STACK_NATIVE + 1) * STACK_WORDS, "SHARED_STACK_OFFSETS");
+ASSERT_OFFSET(trusted_frame, caller_sp, FRAME_CALLER_SP);
+ASSERT_OFFSET(trusted_frame, caller, FRAME_CALLER);
+ASSERT_OFFSET(trusted_frame, caller_top, FRAME_CALLER_TOP);
+ASSERT_OFFSET(trusted_frame, callee_sp, FRAME_CALLEE_SP);
+ASSERT_OFFSET(trusted_frame, callee, FRAME_CALLEE);
+ASSERT_OFFSET(trusted_frame, resting_top, FRAME_RESTING_TOP);
+ASSERT_OFFSET(trusted_frame, first_argument, FRAME_FIRST_ARGUMENT);
+ASSERT_OFFSET(trusted_frame, argument_bytes, FRAME_ARGUMENT_BYTES);
+ASSERT_OFFSET(trusted_frame, flags, FRAME_FLAGS);
+ASSERT_OFFSET(trusted_frame, caller_role, FRAME_CALLER_ROLE);
+ASSERT_OFFSET(trusted_frame, entered, FRAME_ENTERED);
+_Static_assert(sizeof(struct trusted_frame) == FRAME_BYTES, "FRAME_BYTES");
+_Static_assert(FRAME_TAIL == FRAME_FLAG_TAIL && FRAME_TRANSPARENT == FRAME_FLAG_TRANSPARENT,
+               "flags");
+
+_Static_assert(SITE_FROM_SP == PLAN_FRAME_FROM_SP && SITE_FROM_FP == PLAN_FRAME_FROM_FP, "kinds");
+_Static_assert(VERDICT_CALLER_SHIFT >= ADDRESS_BITS && GATE_BODY % 2 == 0, "a verdict's fields");

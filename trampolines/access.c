@@ -1,0 +1,131 @@
+#include "trampolines/access.h"
+
+#include <string.h>
+
+#include "rtld/core/process.h"
+#include "rtld/core/violation.h"
+#include "rtld/keys/own_copies.h"
+#include "trampolines/memo.h"
+
+uintptr_t coroutine_return_address;
+static uintptr_t displaced_handlers[2 * SIGNAL_COUNT];
+
+static bool was_handler(uintptr_t function)
+{
+    for (size_t i = 0; i < COUNT_OF(displaced_handlers); i++)
+        if (displaced_handlers[i] == function)
+            return true;
+    return false;
+}
+
+void access_note_displaced_handler(uintptr_t handler)
+{
+    static size_t count;
+    if (!was_handler(handler))
+        displaced_handlers[count++ % COUNT_OF(displaced_handlers)] = handler;
+}
+
+static struct policy_target function_of(const struct call *call, const char **names)
+{
+    const struct object *object = call->object;
+    const struct plan_gate *gate = object_gate_at(object, call->body);
+    size_t count = gate->name_count < MOST_ALIASES ? gate->name_count : MOST_ALIASES;
+    for (size_t i = 0; i < count; i++)
+        names[i] =
+            object_string(object, object_table(object, PLAN_NAMES, uint32_t)[gate->first_name + i]);
+    uint32_t part = (uint32_t)(gate_part_of(call->body) - object->links->parts);
+    return (struct policy_target){.names = names,
+                                  .name_count = count,
+                                  .compartment = party_of_part(object, part).name,
+                                  .object = &object->facts,
+                                  .is_function = true};
+}
+
+static void deny_call(const struct call *call, const char *callee, struct policy_decision decision)
+{
+    char label[LABEL_BYTES];
+    violation_deny(&(struct denial){
+        DENIED_FUNCTION, object_function_name(call->object, call->body), call->caller->name, callee,
+        decision.table, decision.rule,
+        .label = object_function_label(call->object, call->body, label, sizeof label)});
+}
+
+/*
+ * The loader, and parts of the C runtime, run in the compartment that needs them, and what they
+ * call is not its doing. But a function that they have called may pass their return address on by a
+ * tail call. The loader is known to call only certain functions; libc so calls only a coroutine's
+ * first.
+ */
+static bool is_runtimes_own_call(const struct call *call)
+{
+    uintptr_t from = call->registers->saved.return_address;
+    if (from == trampolines.landing || from == coroutine_return_address)
+        return false;
+    if (runtime_holds(from))
+        return true;
+    if (call->caller == libc_compartment() || compartment_at(from) != libc_compartment())
+        return false;
+    return object_at(from) != object_loader() ||
+           (gate_record_of(call->body)->traits & GATE_LOADER_CALLS);
+}
+
+static __attribute__((noinline)) bool judge_call(const struct call *call,
+                                                 const struct compartment *callee, uint64_t key)
+{
+    const char *names[MOST_ALIASES];
+    struct policy_target target = function_of(call, names);
+    struct policy_decision decision = party_decide(party_of_call(call), &target, call->object);
+    if (decision.verdict == POLICY_DENIED && is_runtimes_own_call(call))
+        return true;
+    if (decision.verdict == POLICY_DENIED)
+        deny_call(call, callee->name, decision);
+    bool crosses = decision.verdict != POLICY_RUNS_IN_CALLER;
+    /* The general path must see a destructor that the C library calls (rtld/keys/destructors.h). */
+    bool is_repeatable = !gate_record_of(call->body)->callbacks &&
+                         !(callee->serves && call->caller == libc_compartment());
+    if (is_repeatable && (!call->caller->is_group || !call->caller->has_embedded_policy))
+        __atomic_store_n(verdict_slot(key), key | (crosses ? VERDICT_CROSSES : 0),
+                         __ATOMIC_RELAXED);
+    return crosses;
+}
+
+bool access_check_call(const struct call *call, const struct compartment *callee)
+{
+    uint64_t key = verdict_key(call->caller->word.id, call->body);
+    uint64_t verdict = __atomic_load_n(verdict_slot(key), __ATOMIC_RELAXED);
+    return (verdict ^ key) <= VERDICT_CROSSES ? verdict != key : judge_call(call, callee, key);
+}
+
+static void check_callback(const struct call *call, uintptr_t function)
+{
+    struct call handed = {call->registers, gate_body_of(function), object_at(function),
+                          call->caller};
+    if (!handed.body || own_copy_to_call(call->caller, handed.body, 0))
+        return;
+    const struct compartment *owner = gate_compartment(handed.body);
+    if (owner != call->caller && (call->caller->is_restricted || owner->has_exports))
+        access_check_call(&handed, owner);
+}
+
+void access_check_callbacks(const struct call *call, unsigned callbacks)
+{
+    const uintptr_t *arguments = call->registers->arguments;
+    uintptr_t action = callbacks & CALLBACK_IN_ACTION ? arguments[1] : 0;
+    for (size_t i = 0; i < COUNT_OF(call->registers->arguments); i++) {
+        uintptr_t function = i == 1 && action ? *(const uintptr_t *)action : arguments[i];
+        /* A library may put back a handler that it found. */
+        bool is_restoring = (callbacks & CALLBACK_IS_HANDLER) && was_handler(function);
+        if ((callbacks >> i & 1) && !is_restoring)
+            check_callback(call, function);
+    }
+}
+
+void access_require_grant(const struct call *call)
+{
+    const char *names[MOST_ALIASES];
+    struct policy_target target = function_of(call, names);
+    struct party subject = party_of_call(call);
+    if (!policy_grants_explicitly(session_policy(session), subject.name, &target) &&
+        !policy_grants_explicitly(object_policy(subject.object), subject.name, &target))
+        deny_call(call, target.compartment.full, (struct policy_decision){0});
+}
