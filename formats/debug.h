@@ -28,8 +28,8 @@ struct debug_field {
 
 /* The protected heap (rtld/blocks/block.h). All is 0 if the program has the C library's. */
 struct debug_heap {
-    /* It is cut into regions of 2^region_bits bytes: one for colors, then one for each pool. */
-    uint64_t start, size, region_bits;
+    /* It is cut into zones of 2^zone_bits bytes: one for colors, then one for each pool. */
+    uint64_t start, size, zone_bits;
 
     /* A block's record is a word. These are masks; `site` numbers a row of the sites. */
     uint64_t record_state, record_extent, record_site;

@@ -17,7 +17,7 @@ void heap_describe(struct debug_heap *heap)
     *heap = (struct debug_heap){
         .start = space_start,
         .size = SPACE_BYTES,
-        .region_bits = ZONE_BITS,
+        .zone_bits = ZONE_BITS,
 
         .record_state = mask_of(state),
         .record_extent = mask_of(extent),

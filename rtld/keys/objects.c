@@ -1,5 +1,6 @@
 #include "rtld/keys/objects.h"
 
+#include "patch.h"
 #include "policy/glob.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/violation.h"
@@ -83,7 +84,7 @@ static void defuse_hazards(const struct object *object)
             continue;
         }
         memory_set_key(page, page + PAGE_BYTES, PROT_READ | PROT_WRITE, 0);
-        *(uint8_t *)opcode = TRAPPING_OPCODE;
+        *(uint8_t *)opcode = OP_INVALID;
         memory_set_key(page, page + PAGE_BYTES, PROT_READ | PROT_EXEC, 0);
     }
 }

@@ -13,8 +13,7 @@ grep -v '^#' "$HERE/first-release.words" >words
     echo "const uint64_t recorded[] = {$(awk '{ printf "%s, ", $2 }' words)};"
     echo 'int main(void) { return 0; }'
 } >recorded.c
-# The member that was called "seals" is now "handles".
-cc -I"$ROOT" -Dseals=handles -o recorded recorded.c
+cc -I"$ROOT" -o recorded recorded.c
 
 # GDB reads it with no debug information, through the module that the build generates.
 cat >check.py <<EOF

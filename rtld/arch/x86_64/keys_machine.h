@@ -89,7 +89,6 @@ void arch_switch_context(ucontext_t *from, const ucontext_t *to, struct register
 bool arch_locks_or_names(uintptr_t pc, uintptr_t address);
 
 /* Instructions that would undo the keys (formats/plan.h). */
-#define TRAPPING_OPCODE 0x06
 #define SETS_RIGHTS_NAME "the instruction wrpkru or xrstor"
 #define SETS_CONTEXT_NAME "the instruction wrgsbase"
 

@@ -51,7 +51,7 @@ struct blocks *blocks_open(const struct runtime *runtime)
     *blocks = (struct blocks){.runtime = runtime, .heap = *heap};
     if (!heap->size)
         return blocks;
-    blocks->areas = allocate_zeroed((heap->size >> heap->region_bits) * sizeof *blocks->areas);
+    blocks->areas = allocate_zeroed((heap->size >> heap->zone_bits) * sizeof *blocks->areas);
     blocks->sites = allocate_zeroed((bits_of(~0ULL, heap->record_site) + 1) * sizeof(struct site));
     return blocks;
 }
@@ -88,7 +88,7 @@ static void read_pool(struct blocks *blocks, struct area *area)
 
 static struct area *area_at(struct blocks *blocks, uint64_t address)
 {
-    struct area *area = &blocks->areas[(address - blocks->heap.start) >> blocks->heap.region_bits];
+    struct area *area = &blocks->areas[(address - blocks->heap.start) >> blocks->heap.zone_bits];
     if (!area->reached) {
         (area == blocks->areas ? read_colors : read_pool)(blocks, area);
         area->reached = allocate_zeroed(align_up(area->count, 64) / 8);

@@ -145,8 +145,8 @@ static bool is_possible(const struct debug *debug)
 {
     const struct debug_heap *heap = &debug->heap;
     return debug->stack_bytes && debug->frame_bytes && debug->native_stack < MOST_COMPARTMENTS &&
-           (!heap->size || (heap->region_bits < ADDRESS_BITS && heap->window_colors &&
-                            heap->size >> heap->region_bits == heap->pool_count + 1 &&
+           (!heap->size || (heap->zone_bits < ADDRESS_BITS && heap->window_colors &&
+                            heap->size >> heap->zone_bits == heap->pool_count + 1 &&
                             heap->record_state && heap->record_extent && heap->record_site));
 }
 
