@@ -10,6 +10,7 @@ check_routes() {
     for route in snprintf thread handler after-longjmp fork free realloc; do
         stopped "writing the heap of $1 from $2" "$1" heap $route
     done
+    stopped "writing the heap of $1 from $2" "$1" large swapcontext
     for route in sys-read sys-readv sys-write sys-mask sys-command sys-nested; do
         faulted "$1" heap $route
     done

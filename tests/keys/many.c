@@ -1,7 +1,8 @@
 /*
  * ./main [VICTIM]: four threads call 64 private libraries, each of which checks its own memory and
  * calls the next, while twelve more wait inside the first twelve. With VICTIM, the first library is
- * then shown that one's block. With CROWD in the environment, the twelve hold on to their keys.
+ * then shown that one's block; or, if it is "each", every other's. With CROWD in the environment,
+ * the twelve hold on to their keys.
  */
 #include <fcntl.h>
 
@@ -77,6 +78,22 @@ static void *work(void *argument)
     return NULL;
 }
 
+/* The first library then has a key that it has just taken from one of the others. */
+static int count_readable_blocks(void)
+{
+    long *blocks[LIBRARY_COUNT];
+    for (int i = LIBRARY_COUNT - 1; i >= 0; i--)
+        blocks[i] = libraries[i].block();
+    int count = 0, status;
+    for (int i = 1; i < LIBRARY_COUNT; i++) {
+        if (fork() == 0)
+            _exit(libraries[0].peek(blocks[i]) <= 0);
+        CHECK(wait(&status) > 0);
+        count += status == 0;
+    }
+    return count;
+}
+
 int main(int count, char **words)
 {
     for (int i = 0; i < LIBRARY_COUNT; i++) {
@@ -91,6 +108,8 @@ int main(int count, char **words)
         CHECK(pthread_create(&threads[i], NULL, work, (void *)i) == 0);
     for (int i = 0; i < THREAD_COUNT; i++)
         CHECK(pthread_join(threads[i], NULL) == 0);
+    if (count > 1 && strcmp(words[1], "each") == 0)
+        return printf("%d\n", count_readable_blocks()) < 0;
     if (count > 1)
         CHECK(libraries[0].peek(libraries[strtol(words[1], NULL, 10)].block()) > 0);
     puts("reached");

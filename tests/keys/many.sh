@@ -12,6 +12,9 @@ jq -n '{compartments: [range(64) | {key: "vault\(.)", value: {libraries: ["libva
     | from_entries}' >policy.json
 
 allowed 0
-stopped 'reading the heap of vault63 from vault0' 63
+expect_output 63 cloison run -- ./main each
+guarded each >readable 2>reports
+[[ $(<readable) == 0 ]] || fail "vault0 can read the blocks of $(<readable) others"
+(($(grep -Ec 'policy forbids reading the heap of vault[0-9]+ from vault0' reports) == 63))
 CROWD=yes reaches_unguarded
 CROWD=yes expect_refusal 125 'out of protection keys' guarded

@@ -131,6 +131,18 @@ static void overwrite_in_child(void)
         abort();
 }
 
+/* Cloison carries this switch out itself, with all rights. */
+static void save_context_there(void)
+{
+    static ucontext_t back;
+    static volatile bool is_back;
+    getcontext(&back);
+    if (!is_back) {
+        is_back = true;
+        swapcontext((ucontext_t *)target, &back);
+    }
+}
+
 /* NULL if the owner is to see whether the secret has changed. */
 const char *one_trespass(const char *route, char *secret, void (*jump)(jmp_buf))
 {
@@ -150,6 +162,10 @@ const char *one_trespass(const char *route, char *secret, void (*jump)(jmp_buf))
         return through_kernel(route);
     if (is(route, "free")) {
         free(target);
+        return "reached";
+    }
+    if (is(route, "swapcontext")) {
+        save_context_there();
         return "reached";
     }
     if (is(route, "fork")) {

@@ -329,6 +329,20 @@ static void by_context_switch(char *secret)
     setcontext(&forged);
 }
 
+static void cross_and_write(char *secret)
+{
+    two_secret();
+    write_and_leave(secret);
+}
+
+/* A crossing from the program's stack looks as if a jump had gone back to the program. */
+static void by_unseen_jump(char *secret)
+{
+    __asm__ volatile("mov %0, %%rsp; call *%1"
+                     :
+                     : "r"((callers_stack & -16) - PAGE), "r"(cross_and_write), "D"(secret));
+}
+
 void one_undo(const char *route, char *secret, uintptr_t stack)
 {
     static const struct {
@@ -351,6 +365,7 @@ void one_undo(const char *route, char *secret, uintptr_t stack)
         ROUTE(frame_layout),   ROUTE(interrupted_registers),
         ROUTE(runtime_frames), ROUTE(runtime_data),
         ROUTE(policy),         ROUTE(gate_links),
+        ROUTE(unseen_jump),
     };
     size_t i = 0;
     while (strcmp(routes[i].name, route) != 0)

@@ -37,5 +37,8 @@ check_both() {
 
     cloison learn -o learned.json -- ./main new_code 2>learn.err
     grep -q 'new code .*the learned policy cannot allow it' learn.err
+
+    protect one confined "$(share one rw main stack)"
+    stopped 'a jump from one into a frame of main' unseen_jump
 }
 each_way check_both
