@@ -49,6 +49,11 @@ struct plan_segment {
     uint32_t address, size, protection, unused;
 };
 
+/* A PT_LOAD of the object. */
+struct plan_load {
+    uint64_t address, size, flags;
+};
+
 /* Sorted by function. */
 struct plan_gate {
     uint32_t function, stub;
@@ -159,6 +164,7 @@ enum plan_table {
     PLAN_SAVES,
     PLAN_HAZARDS,
     PLAN_COPIED_FUNCTIONS, /* struct plan_variable, by name; shared code's part is PLAN_NOWHERE. */
+    PLAN_LOADS,
     PLAN_STRINGS,
     PLAN_TABLE_COUNT,
 };

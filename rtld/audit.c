@@ -27,9 +27,8 @@ EXPORTED unsigned la_version(unsigned version)
 
 EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
 {
-    (void)namespace;
     rights_open();
-    struct object *object = object_open(map);
+    struct object *object = object_open(map, namespace);
     *cookie = (uintptr_t)object;
     rights_close();
     return object ? LA_FLG_BINDTO | LA_FLG_BINDFROM : 0;

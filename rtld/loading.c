@@ -27,18 +27,27 @@ static void release(struct object *object)
     for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
         object_compartment(object, i)->object = NULL;
     overlay_unmap_gates(object);
-    sys(munmap, object->tables, object->plan.tables_size);
+    object_shed_tables(object);
     memo_forget();
     if (object->bindings)
         bindings_free(object);
 }
 
+/* The loader's list tells without a system call, which a program's sandbox might forbid at exit. */
+static bool is_still_mapped(const struct object *object)
+{
+    if (!object->is_in_first_namespace)
+        return memory_is_readable(object->base);
+    const struct link_map *map = objects_first()->map;
+    while (map && map != object->map)
+        map = map->l_next;
+    return map;
+}
+
 void objects_release_closed(void)
 {
-    unsigned char residence;
     for (struct object *object = objects_first(); object; object = object->next)
-        if (object->size && object->is_closing &&
-            sys(mincore, object->base, PAGE_BYTES, &residence) == -ENOMEM)
+        if (object->size && object->is_closing && !is_still_mapped(object))
             release(object);
 }
 
@@ -68,13 +77,15 @@ static void gather_facts(struct object *object, const char *path, const char *re
 {
     size_t needed_count = object_count(object, PLAN_NEEDED);
     size_t path_size = strlen(path) + 1, real_size = strlen(real_path) + 1;
-    size_t size = needed_count * sizeof(char *) + path_size + real_size;
+    size_t ids_size = object_count(object, PLAN_PARTS) * sizeof *object->part_ids;
+    size_t size = needed_count * sizeof(char *) + ids_size + path_size + real_size;
     const char **needed = (const char **)object->facts.needed;
     if (size > object->facts_size)
         needed = memory_keep(object->facts_size = 2 * size);
     for (size_t i = 0; i < needed_count; i++)
         needed[i] = object_string(object, object_table(object, PLAN_NEEDED, uint32_t)[i]);
-    char *text = (char *)(needed + needed_count);
+    object->part_ids = (uint16_t *)(needed + needed_count);
+    char *text = (char *)object->part_ids + ids_size;
     const char *soname = object_string(object, object->plan.soname);
     object->facts = (struct policy_object){
         .soname = *soname ? soname : NULL,
@@ -131,8 +142,11 @@ static void install(struct object *object, const struct plan_file *file)
 {
     overlay_map_gates(object, file);
     bool was_quick = compartments_allow_quick_path();
-    for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
-        object->links->parts[i] = (struct gate_part){take_part(object, i)->word.all, object};
+    for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++) {
+        union compartment_word word = take_part(object, i)->word;
+        object->part_ids[i] = word.id;
+        object->links->parts[i] = (struct gate_part){word.all, object};
+    }
     overlay_choose_path(object);
     if (was_quick != compartments_allow_quick_path())
         for (struct object *other = objects_first(); other; other = other->next)
@@ -156,7 +170,7 @@ static bool is_kernels(const struct link_map *map)
     return text_after(map->l_name, "linux-vdso.so.") && text_file_name(map->l_name) == map->l_name;
 }
 
-struct object *object_open(const struct link_map *map)
+struct object *object_open(const struct link_map *map, Lmid_t namespace)
 {
     if (is_kernels(map))
         return NULL;
@@ -183,14 +197,16 @@ struct object *object_open(const struct link_map *map)
 
     uintptr_t base = map->l_addr + plan->link_base;
     release_overlapping(base, plan->size);
-    struct object *object = object_empty_record();
+    struct object *object = object_record_for(plan);
     object->plan = *plan;
     object->base = base;
     object->map = map;
     object->is_program = is_program;
+    object->is_in_first_namespace = namespace == LM_ID_BASE;
     object->is_cached = file.fd >= 0;
     object->is_closing = object->imports_are_checked = false;
-    object->tables = plan_file_map(&file, 0, plan->tables_size, PROT_READ, plan->tables_offset);
+    if (!object->tables)
+        object->tables = plan_file_map(&file, 0, plan->tables_size, PROT_READ, plan->tables_offset);
     if (!object->tables)
         refuse("%s: cannot be compartmentalized: %s", path, shortage_cause());
     gather_facts(object, path, real_path);

@@ -5,7 +5,7 @@
 #include "rtld/core/object.h"
 
 /* Lays its plan over a newly mapped object. NULL for one that the kernel provides. */
-struct object *object_open(const struct link_map *map);
+struct object *object_open(const struct link_map *map, Lmid_t namespace);
 /* The loader reports a closing before it unmaps, and at exit too, so this looks. */
 void objects_release_closed(void);
 /* Drops a bound object's tables from memory. The few that are read again come from the cache. */

@@ -2,7 +2,7 @@
 #include "rtld/core/object.h"
 
 #include "rtld/core/memory.h"
-#include "rtld/core/process.h"
+#include "rtld/core/thread.h"
 
 static struct object *first;
 
@@ -19,13 +19,22 @@ const struct object *object_loader(void)
     return object;
 }
 
-struct object *object_empty_record(void)
+struct object *object_record_for(const struct plan *plan)
 {
-    struct object **link = &first;
-    while (*link && (*link)->size)
-        link = &(*link)->next;
-    if (!*link)
-        __atomic_store_n(link, memory_keep(sizeof **link), __ATOMIC_RELEASE);
+    struct object **link = &first, *vacant = NULL;
+    for (; *link; link = &(*link)->next) {
+        if (!(*link)->size && (*link)->plan.key == plan->key)
+            return *link;
+        if (!(*link)->size && !vacant)
+            vacant = *link;
+    }
+    /* Only another thread could still be reading it. */
+    if (vacant && !threads_first()->next) {
+        sys(munmap, vacant->tables, vacant->plan.tables_size);
+        vacant->tables = NULL;
+        return vacant;
+    }
+    __atomic_store_n(link, memory_keep(sizeof **link), __ATOMIC_RELEASE);
     return *link;
 }
 
@@ -152,12 +161,10 @@ const struct plan_variable *object_named(const struct object *object, enum plan_
 
 unsigned object_segment_flags(const struct object *object, uintptr_t address)
 {
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)object->base;
-    const Elf64_Phdr *segments = (const Elf64_Phdr *)(object->base + header->e_phoff);
-    uint64_t linked = address - object->base + object->plan.link_base;
-    for (size_t i = 0; i < header->e_phnum; i++)
-        if (segments[i].p_type == PT_LOAD && linked - segments[i].p_vaddr < segments[i].p_memsz)
-            return segments[i].p_flags;
+    const struct plan_load *loads = object_table(object, PLAN_LOADS, struct plan_load);
+    for (uint32_t i = 0; i < object_count(object, PLAN_LOADS); i++)
+        if (address - object->base - loads[i].address < loads[i].size)
+            return (unsigned)loads[i].flags;
     return 0;
 }
 

@@ -1,6 +1,10 @@
 /*
- * The loaded ELF objects and their plans. They change under the loader's lock. Crossings and signal
- * handlers read them without one, so a record is never freed: it is emptied and used again.
+ * The loaded ELF objects and their plans. They change under the loader's lock, and crossings and
+ * signal handlers read them without one, so another thread may unload an object at any moment.
+ *
+ * Hence the rule: a record and its tables may always be read. They outlive their object, and serve
+ * no other file while the process has a second thread. The object's own pages, its gates and its
+ * links may be read only under the loader's lock, or by a thread that is in a call to or from it.
  */
 #ifndef CORE_OBJECT_H
 #define CORE_OBJECT_H
@@ -22,17 +26,18 @@ struct object {
     const struct link_map *map;
     const char *name; /* Its soname, else its file name. */
     struct policy_object facts;
-    size_t facts_size; /* Of the memory that holds the facts' strings. */
+    uint16_t *part_ids; /* The compartment of each part. */
+    size_t facts_size;  /* Of the memory that holds those ids, and the facts' strings. */
     struct file_id {
         uint64_t device, inode;
     } files[2]; /* Its own and its plan's; known only under protection keys. */
-    bool is_program, is_closing, imports_are_checked, is_cached;
+    bool is_program, is_in_first_namespace, is_closing, imports_are_checked, is_cached;
     struct plan plan;
     void *bindings; /* This belongs to bindings.c. */
 };
 
-/* A record that is not in use, made if there is none. */
-struct object *object_empty_record(void);
+/* An empty record. It has tables already if it last served this plan. */
+struct object *object_record_for(const struct plan *plan);
 
 struct object *objects_first(void);
 const struct object *object_loader(void);
@@ -77,7 +82,7 @@ static inline const struct policy_table *object_policy(const struct object *obje
 
 static inline struct compartment *object_compartment(const struct object *object, uint32_t part)
 {
-    return compartment_of((union compartment_word){.all = object->links->parts[part].compartment});
+    return &compartments[object->part_ids[part]];
 }
 
 /* The compartment that a gate's body belongs to. */

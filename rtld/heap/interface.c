@@ -17,7 +17,9 @@
 static void *fail_with(int error)
 {
     for (const struct object *object = objects_first(); object; object = object->next) {
-        uintptr_t locate = object->size ? object_known_body(object, KNOWN_ERRNO_LOCATION) : 0;
+        uintptr_t locate = object->size && !object->is_closing
+                               ? object_known_body(object, KNOWN_ERRNO_LOCATION)
+                               : 0;
         int *location = locate ? ((int *(*)(void))locate)() : NULL;
         /* A libc that is not yet relocated answers with the thread pointer itself. */
         if (location && (uintptr_t)location != arch_thread_pointer())

@@ -1,6 +1,7 @@
 #include "rtld/keys/runtime_data.h"
 
 #include "rtld/blocks/find.h"
+#include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
 #include "rtld/keys/denials.h"
 #include "rtld/keys/regions.h"
@@ -33,6 +34,16 @@ static bool is_writable(uintptr_t address)
     return region_is_owned(region) && region_level(region, context_current()->role) == LEVEL_WRITE;
 }
 
+/* The lock keeps another thread's dlclose from unmapping the word meanwhile. */
+static uintptr_t word_at(uintptr_t address)
+{
+    uint64_t mask = keys_lock();
+    uintptr_t word =
+        memory_is_readable(address) ? *(const uintptr_t *)align_down(address, sizeof word) : 0;
+    keys_unlock(mask);
+    return word;
+}
+
 /*
  * A table of functions needs relocating, or else starts with one. A variable, such as a stream, may
  * lead to one too; but clearing a pointer to it, as std::cin.tie(nullptr) does, leads nowhere.
@@ -44,9 +55,7 @@ static bool leads_to_code(uintptr_t word, bool is_cleared)
         return is_link_map(word);
     if (is_variable(object, word))
         return !is_cleared && !is_writable(word);
-    return (object_segment_flags(object, word) & PF_W) ||
-           (memory_is_readable(word) &&
-            object_is_code(*(const uintptr_t *)align_down(word, sizeof word)));
+    return (object_segment_flags(object, word) & PF_W) || object_is_code(word_at(word));
 }
 
 bool runtime_data_may_change(uintptr_t before, uintptr_t after)

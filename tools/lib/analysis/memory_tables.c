@@ -41,6 +41,17 @@ static void add_data(struct draft *draft, const struct elf_object *object)
     add_table(draft, PLAN_DATA, &rows.list);
 }
 
+static void add_loads(struct draft *draft, const struct elf_object *object)
+{
+    LIST(struct plan_load) rows = {0};
+    for (size_t i = 0; i < object->segment_count; i++) {
+        const Elf64_Phdr *segment = &object->segments[i];
+        if (segment->p_type == PT_LOAD)
+            list_add(&rows, {segment->p_vaddr - object->base, segment->p_memsz, segment->p_flags});
+    }
+    add_table(draft, PLAN_LOADS, &rows);
+}
+
 static void add_borrowed(struct draft *draft, const struct elf_object *object)
 {
     LIST(struct plan_symbol) rows = {0};
@@ -67,6 +78,7 @@ static void add_symbols(struct draft *draft, const struct elf_object *object)
 
 void add_memory_tables(struct draft *draft, const struct survey *survey)
 {
+    add_loads(draft, survey->object);
     add_data(draft, survey->object);
     add_borrowed(draft, survey->object);
     add_symbols(draft, survey->object);
