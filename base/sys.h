@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -22,14 +23,42 @@
 #define MADVISE_GUARD_INSTALL 102
 #define MADVISE_GUARD_REMOVE 103
 
+/* From Linux 6.15. */
+#define PIDFD_OF_THIS_THREAD (-10000)
+
 #define SIGNAL_COUNT 64
 /* glibc keeps these two for itself: programs cannot block, await or handle them. */
 #define CANCEL_SIGNAL 32
 #define SET_ID_SIGNAL 33
 
+/* The error of the last call that failed to map or protect memory (rtld/core/shortage.h). */
+__attribute__((weak)) long sys_memory_error;
+
+static inline long sys_noted(long number, long result)
+{
+    if (result < 0 && (number == SYS_mmap || number == SYS_mremap || number == SYS_mprotect ||
+                       number == SYS_pkey_mprotect))
+        sys_memory_error = result;
+    return result;
+}
+
+#define SYS_MARKED(number, a, b, c, d, e, ...)                                                     \
+    arch_marked_syscall(MARK_OF_OWN_CALL, number, (long)(a), (long)(b), (long)(c), (long)(d),      \
+                        (long)(e), 0)
 #define SYS_PADDED(number, a, b, c, d, e, f, ...)                                                  \
     arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
-#define sys(name, ...) SYS_PADDED(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define SYS_IF_SIX(name, a, b, c, d, e, f, chosen, ...) chosen
+
+/*
+ * A call that the runtime makes for itself; docs/sandboxes.md lists them. One with six arguments
+ * has no room for the mark, so a filter takes it for the program's.
+ */
+#define sys(name, ...)                                                                             \
+    sys_noted(SYS_##name, SYS_IF_SIX(name, ##__VA_ARGS__, SYS_PADDED, SYS_MARKED, SYS_MARKED,      \
+                                     SYS_MARKED, SYS_MARKED, SYS_MARKED, SYS_MARKED,               \
+                                     0)(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0))
+/* A call that the program asked for, and that its filter is to judge. */
+#define sys_for_program(name, ...) SYS_PADDED(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 
 static inline int sys_pid(void)
 {
@@ -55,7 +84,8 @@ static inline long sys_stat(const char *path, struct stat *status)
 static inline void *sys_map(uintptr_t address, size_t size, int protection, int flags, int fd,
                             uint64_t offset)
 {
-    long result = sys(mmap, address, size, protection, flags, fd, offset);
+    long result = flags & MAP_ANONYMOUS ? sys(mmap, address, size, protection, flags, -1)
+                                        : sys(mmap, address, size, protection, flags, fd, offset);
     return result < 0 ? NULL : (void *)result;
 }
 
@@ -101,7 +131,10 @@ static inline _Noreturn void sys_exit(int status)
 static inline void sys_send_again(int number, const siginfo_t *info)
 {
     sys_mask_signals(SIG_BLOCK, signal_bit(number));
-    sys(rt_tgsigqueueinfo, sys_pid(), sys_tid(), number, info);
+    long error = sys(rt_tgsigqueueinfo, sys_pid(), sys_tid(), number, info);
+    /* A filter that was installed before a fork admits that only for the parent's id. */
+    if (error == -EFILTERED && sys(pidfd_send_signal, PIDFD_OF_THIS_THREAD, number, info) != 0)
+        refuse("cannot pass signal %d on to the program: %s", number, text_error(error));
 }
 
 /* Whether the processor or the kernel raised it for the instruction that was running. */
@@ -110,6 +143,17 @@ static inline bool signal_is_fault(int number, const siginfo_t *info)
     const uint64_t faults = signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGILL) |
                             signal_bit(SIGFPE) | signal_bit(SIGTRAP) | signal_bit(SIGSYS);
     return (faults & signal_bit(number)) && info->si_code > 0;
+}
+
+/* Whether a word is still mapped, and holds `value`. The kernel compares, and wakes nobody. */
+static inline bool sys_word_holds(uintptr_t address, uint64_t value)
+{
+    long result = 0;
+    for (size_t half = 0; half < 2 && result == 0; half++)
+        result = arch_marked_syscall(MARK_OF_OWN_CALL, SYS_futex, (long)(address + 4 * half),
+                                     FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, (long)address,
+                                     (uint32_t)(value >> 32 * half));
+    return result != -EAGAIN && result != -EFAULT;
 }
 
 /* The kernel's name for an open file, in `path`; empty if it does not say. */

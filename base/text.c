@@ -110,14 +110,18 @@ const char *text_error(long error)
     static const char *const descriptions[] = {
         [EPERM] = "Operation not permitted",
         [ENOENT] = "No such file or directory",
+        [ESRCH] = "No such process",
         [EIO] = "Input/output error",
         [E2BIG] = "Argument list too long",
         [ENOEXEC] = "Exec format error",
         [EAGAIN] = "Resource temporarily unavailable",
         [ENOMEM] = "Cannot allocate memory",
         [EACCES] = "Permission denied",
+        [EEXIST] = "File exists",
+        [ENODEV] = "No such device",
         [ENOTDIR] = "Not a directory",
         [EISDIR] = "Is a directory",
+        [EINVAL] = "Invalid argument",
         [ENFILE] = "Too many open files in system",
         [EMFILE] = "Too many open files",
         [ETXTBSY] = "Text file busy",
@@ -130,6 +134,8 @@ const char *text_error(long error)
         [ELOOP] = "Too many levels of symbolic links",
     };
     size_t index = (size_t)-error;
+    if (index == EFILTERED)
+        return "The program's seccomp filter forbids it";
     return index < COUNT_OF(descriptions) && descriptions[index] ? descriptions[index]
                                                                  : "The kernel refused";
 }

@@ -19,6 +19,10 @@ enum {
 bool text_format(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3);
 bool text_vformat(char *buffer, size_t size, const char *format, va_list arguments);
 
+/* What a filter of the program's answers to a marked call (libc-hooks/seccomp.c). */
+#define EFILTERED 4094 /* It does not allow this call of the runtime's. */
+#define EUNLOCK 4093   /* It would kill or trap: make the call again with no lock held. */
+
 /* What follows `prefix` in `text`, or NULL. */
 const char *text_after(const char *text, const char *prefix);
 const char *text_file_name(const char *path);

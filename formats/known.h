@@ -76,6 +76,8 @@ enum known_function {
     X(exit_group)                                                                                  \
     X(setrlimit)                                                                                   \
     X(prlimit64)                                                                                   \
+    X(prctl)                                                                                       \
+    X(seccomp)                                                                                     \
     X(arch_prctl)
 
 #endif

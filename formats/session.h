@@ -46,6 +46,8 @@ struct session {
     uint32_t magic, version;
     uint64_t policy_size;
     bool audit, follow;
+    /* One that Cloison found at its start knows nothing of it, and may kill for any rare call. */
+    bool has_seccomp_filter, has_foreign_filter;
     enum heap_kind heap;
     int first_pid;
     int counters_pid, counters_id;         /* Who has begun counting for --stats, and where. */

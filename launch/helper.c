@@ -1,5 +1,6 @@
 #include "launch/helper.h"
 
+#include <string.h>
 #include <sys/wait.h>
 
 #include "base/sys.h"
@@ -45,7 +46,9 @@ static int supervise(void *argument)
     if (!job->error)
         job->error = helper < 0 ? helper : bytes_read(&job->output, job->pipe[0]);
     sys(close, job->pipe[0]);
-    sys(wait4, -1, &job->status, 0, NULL);
+    long waited = sys(wait4, -1, &job->status, 0, NULL);
+    if (!job->error && waited < 0)
+        job->error = waited;
     return 0;
 }
 
@@ -61,15 +64,21 @@ struct bytes helper_run(const struct session *session, const char *const *argume
 
     /* The program's handlers must not run in a child that shares its memory. */
     uint64_t mask = sys_mask_signals(SIG_SETMASK, ~0ULL);
+    int supervisor_status = 0;
     long supervisor = arch_vfork_onto(job->stacks[0] + STACK_BYTES, supervise, job, 0);
     if (supervisor < 0)
         job->error = supervisor;
-    else
-        sys(wait4, supervisor, NULL, __WALL, NULL);
+    else if (sys(wait4, supervisor, &supervisor_status, __WALL, NULL) > 0 && supervisor_status)
+        job->status = supervisor_status;
     sys_mask_signals(SIG_SETMASK, mask);
 
-    if (job->error)
-        refuse("%s: cannot run %s: %s", arguments[2], job->path, text_error(job->error));
+    bool is_filtered = job->error == -EFILTERED || (!job->error && WTERMSIG(job->status) == SIGSYS);
+    if (job->error || is_filtered)
+        refuse("%s: cannot run %s: %s%s", arguments[2], job->path,
+               text_error(is_filtered ? -EFILTERED : job->error),
+               strcmp(arguments[1], "analyze") == 0
+                   ? "; `cloison prepare` can analyse it ahead of time"
+                   : "");
     if (WIFSIGNALED(job->status))
         refuse("%s %s %s: ended by signal %d", job->path, arguments[1], arguments[2],
                WTERMSIG(job->status));

@@ -30,39 +30,58 @@ static long put_session(int fd, const struct session *session, const struct sess
     return error ? error : put(fd, session + 1, session->policy_size);
 }
 
-static long save_in_file(int fd, const struct session *session, const struct session_start *start)
+static long save_in_file(struct saved_session *saved, const struct session *session,
+                         const struct session_start *start)
 {
-    long error = put(fd, tripwire_image, (size_t)(tripwire_image_end - tripwire_image));
-    sys(lseek, fd, SESSION_OFFSET, SEEK_SET);
-    return error ? error : put_session(fd, session, start);
+    /* Writing past this limit would raise a signal. */
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    sys(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+    if (limit.rlim_cur < SESSION_OFFSET + sizeof *session + session->policy_size)
+        return -EFBIG;
+    int fd = (int)sys(memfd_create, "cloison-session", 0);
+    if (fd < 0)
+        return fd;
+    long result = put(fd, tripwire_image, (size_t)(tripwire_image_end - tripwire_image));
+    if (result >= 0)
+        result = sys(lseek, fd, SESSION_OFFSET, SEEK_SET);
+    if (result >= 0)
+        result = put_session(fd, session, start);
+    if (result < 0)
+        sys(close, fd);
+    else
+        *saved = (struct saved_session){.session = fd, .tripwire = fd};
+    return result;
 }
 
-static long save_in_pipe(int *fd, const struct session *session, const struct session_start *start)
+static long save_in_pipe(struct saved_session *saved, const struct session *session,
+                         const struct session_start *start, char *spare_path)
 {
     int ends[2] = {-1, -1};
-    long error = sys(pipe2, ends, O_NONBLOCK);
-    if (error)
-        return error;
-    *fd = ends[0];
+    long result = sys(pipe2, ends, O_NONBLOCK);
+    if (result < 0)
+        return result;
     sys(fcntl, ends[1], F_SETPIPE_SZ, 2 * (sizeof *session + session->policy_size));
-    error = put_session(ends[1], session, start);
+    result = put_session(ends[1], session, start);
     sys(close, ends[1]);
-    return error;
+    text_format(spare_path, PATH_MAX, "%s" TRIPWIRE_PATH, session->home);
+    if (result >= 0)
+        result = sys(openat, AT_FDCWD, spare_path, O_RDONLY);
+    if (result < 0)
+        sys(close, ends[0]);
+    else
+        *saved = (struct saved_session){.session = ends[0], .tripwire = (int)result};
+    return result < 0 ? result : 0;
 }
 
 long session_save(struct saved_session *saved, const struct session *session,
                   const struct session_start *start, char *spare_path)
 {
-    /* Writing past this limit would raise a signal. */
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    sys(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
-    bool fits = limit.rlim_cur >= SESSION_OFFSET + sizeof *session + session->policy_size;
-    saved->session = saved->tripwire = fits ? (int)sys(memfd_create, "cloison-session", 0) : -1;
-    if (saved->session >= 0)
-        return save_in_file(saved->session, session, start);
-    text_format(spare_path, PATH_MAX, "%s" TRIPWIRE_PATH, session->home);
-    saved->tripwire = (int)sys(openat, AT_FDCWD, spare_path, O_RDONLY);
-    return saved->tripwire < 0 ? saved->tripwire : save_in_pipe(&saved->session, session, start);
+    /* Units that deny writable code often have their filter kill for memfd_create. */
+    bool prefers_pipe = session->has_foreign_filter;
+    if (!prefers_pipe && save_in_file(saved, session, start) == 0)
+        return 0;
+    long error = save_in_pipe(saved, session, start, spare_path);
+    return error && prefers_pipe && save_in_file(saved, session, start) == 0 ? 0 : error;
 }
 
 struct session *session_load(int fd)

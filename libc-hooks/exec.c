@@ -29,9 +29,10 @@ static long execute(struct thread *thread, const struct request *request, char *
     /* The next program may not be one that can ask for the report. */
     stats_flush(false);
     signals_before_exec(thread);
-    long error = request->is_at ? sys(execveat, request->directory, request->path,
-                                      request->arguments, environment, request->flags)
-                                : sys(execve, request->path, request->arguments, environment);
+    long error = request->is_at
+                     ? sys_for_program(execveat, request->directory, request->path,
+                                       request->arguments, environment, request->flags)
+                     : sys_for_program(execve, request->path, request->arguments, environment);
     signals_after_failed_exec(thread);
     return error;
 }
@@ -42,6 +43,15 @@ static long follow(struct thread *thread, struct launch *launch, const struct re
     long error = program_inspect(program, request->directory, request->path, request->flags);
     if (!error)
         error = launch_prepare(launch, session, request->environment);
+    /* The filter may forbid the call itself too. With no environment to read, it cannot succeed. */
+    bool may_be_filtered = error && session->has_seccomp_filter;
+    long verdict = may_be_filtered ? execute(thread, request, (char *const *)-PAGE_BYTES) : -EFAULT;
+    if (verdict != -EFAULT)
+        return verdict;
+    if (error == -EFILTERED) {
+        program->refusal = "the program's seccomp filter forbids the calls that inspect it";
+        error = -EPERM;
+    }
     if (error && program->refusal)
         say("cannot run %s: %s", program->path, program->refusal);
     if (error)

@@ -22,6 +22,8 @@ static inline enum hook_outcome hook_answer(struct call *call, uintptr_t result)
 /* Called from a system call's stub. Leaves the result in the registers. */
 void syscall_hook(struct registers *registers);
 long hook_clone(struct registers *registers);
+/* For seccomp, and prctl with PR_SET_SECCOMP. */
+long hook_seccomp(const struct registers *registers);
 long hook_exec(const struct registers *registers);
 _Noreturn void hook_thread_exit(long status);
 

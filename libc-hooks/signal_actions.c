@@ -89,14 +89,19 @@ static long query(const struct thread *thread, int number, struct kernel_sigacti
     return error;
 }
 
-static long install(struct thread *thread, int number, struct kernel_sigaction action)
+/* `mark` says whose call a seccomp filter is to take it for. */
+static long install(struct thread *thread, int number, struct kernel_sigaction action, long mark)
 {
     action.mask &= ~(signal_bit(SIGKILL) | signal_bit(SIGSTOP));
-    struct kernel_sigaction real = for_kernel(number, action);
+    struct kernel_sigaction real = for_kernel(number, action), was = thread->actions->of[number];
     /* A signal that is on its way to our handler still finds the action that it was sent to. */
     if (real.handler == signal_entry())
         thread->actions->of[number] = action;
-    return sys(rt_sigaction, number, &real, NULL, MASK_BYTES);
+    long error =
+        arch_marked_syscall(mark, SYS_rt_sigaction, number, (long)&real, 0, MASK_BYTES, 0, 0);
+    if (error)
+        thread->actions->of[number] = was;
+    return error;
 }
 
 long hook_sigaction(const struct registers *registers)
@@ -113,13 +118,17 @@ long hook_sigaction(const struct registers *registers)
     long error = query(thread, number, &previous);
     if (wanted) {
         overflow_note_action(thread, number, wanted);
-        error = error ? error : install(thread, number, *wanted);
-        thread->actions->installers[number] = context_current()->role;
+        error = error ? error : install(thread, number, *wanted, MARK_OF_LOCKED_CALL);
+        if (!error)
+            thread->actions->installers[number] = context_current()->role;
         access_note_displaced_handler(previous.handler);
         runtime_unlock(mask);
     }
     /* The kernel writes there first, so that a bad address is still its error. */
-    if (!error && answer && !(error = sys(rt_sigaction, number, NULL, answer, MASK_BYTES)))
+    if (!error && (answer || !wanted))
+        error = wanted ? sys(rt_sigaction, number, NULL, answer, MASK_BYTES)
+                       : syscall_perform(registers);
+    if (!error && answer)
         *answer = previous;
     return error;
 }
@@ -131,7 +140,7 @@ void signals_reset_if_asked(struct thread *thread, int number)
         return;
     action.handler = (uintptr_t)SIG_DFL;
     uint64_t mask = runtime_lock();
-    install(thread, number, action);
+    install(thread, number, action, MARK_OF_OWN_CALL);
     runtime_unlock(mask);
 }
 
@@ -141,7 +150,7 @@ long signals_set_mask(struct thread *thread, int how, const uint64_t *set, uint6
     /* One that is pending is delivered during the call, and must by then count as unblocked. */
     if (was_blocked && set && how != SIG_BLOCK && memory_is_readable((uintptr_t)set))
         thread->blocked_in_name &= how == SIG_SETMASK ? *set : ~*set;
-    long error = sys(rt_sigprocmask, how, set, &real_previous, MASK_BYTES);
+    long error = sys_for_program(rt_sigprocmask, how, set, &real_previous, MASK_BYTES);
     if (error) {
         thread->blocked_in_name = was_blocked;
         return error;
@@ -170,10 +179,10 @@ static void take_over(struct thread *thread)
     struct kernel_sigaction action;
     for (int number = 1; number <= SIGNAL_COUNT; number++)
         if (is_wanted_by_default(number) && query(thread, number, &action) == 0)
-            install(thread, number, action);
-    uint64_t mask = sys_mask_signals(SIG_BLOCK, 0);
-    if (mask & RESERVED_SIGNALS)
-        signals_set_mask(thread, SIG_SETMASK, &mask, NULL);
+            install(thread, number, action, MARK_OF_OWN_CALL);
+    thread->blocked_in_name = sys_mask_signals(SIG_BLOCK, 0) & RESERVED_SIGNALS;
+    if (thread->blocked_in_name)
+        sys_mask_signals(SIG_UNBLOCK, RESERVED_SIGNALS);
 }
 
 void signals_start(void)

@@ -56,6 +56,10 @@ long signal_stack_change(const struct registers *registers)
 {
     const stack_t *wanted = (const stack_t *)syscall_argument(registers, 0);
     stack_t *answer = (stack_t *)syscall_argument(registers, 1);
+    /* The kernel keeps our stack, but a seccomp filter has its say. */
+    long verdict = sys_for_program(sigaltstack, NULL, NULL);
+    if (verdict)
+        return verdict;
     if ((wanted && !memory_is_readable((uintptr_t)wanted)) ||
         (answer && !memory_is_readable((uintptr_t)answer)))
         return -EFAULT;

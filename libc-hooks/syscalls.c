@@ -53,9 +53,11 @@ static long dispatch(struct registers *registers)
         stats_flush(true);
         return keys_perform_syscall(registers);
     case SYS_prctl:
-        return syscall_filter_is_on && (int)arguments[0] == PR_SET_SYSCALL_USER_DISPATCH
-                   ? -EPERM
-                   : keys_perform_syscall(registers);
+        if (syscall_filter_is_on && (int)arguments[0] == PR_SET_SYSCALL_USER_DISPATCH)
+            return -EPERM;
+        return (int)arguments[0] == PR_SET_SECCOMP ? hook_seccomp(registers) : pass_on(registers);
+    case SYS_seccomp:
+        return hook_seccomp(registers);
     case SYS_setrlimit:
         return set_limit(registers, arguments[0], arguments[1]);
     case SYS_prlimit64:
@@ -63,6 +65,13 @@ static long dispatch(struct registers *registers)
     default:
         return syscall_sets_context_register(registers) ? -EPERM : pass_on(registers);
     }
+}
+
+/* A filter that traps or kills a thread must find no lock held, and no signal blocked. */
+static long perform(struct registers *registers)
+{
+    long result = dispatch(registers);
+    return result == -EUNLOCK ? syscall_perform(registers) : result;
 }
 
 void syscall_hook(struct registers *registers)
@@ -75,6 +84,6 @@ void syscall_hook(struct registers *registers)
     if ((int)registers->result == SYS_rt_sigreturn)
         registers->pc = (uintptr_t)arch_signal_return;
     else
-        registers->result = (uintptr_t)(error ? error : dispatch(registers));
+        registers->result = (uintptr_t)(error ? error : perform(registers));
     rights_close();
 }

@@ -1,7 +1,5 @@
 #include "trampolines/floating.h"
 
-#include <sys/uio.h>
-
 #include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
 
@@ -86,25 +84,16 @@ static struct context *pop_free(void)
     }
 }
 
-/* The stack may have been unmapped, so the kernel reads it. */
-static bool is_abandoned(uintptr_t anchor, uintptr_t mark, long pid)
-{
-    uintptr_t found = 0;
-    struct iovec to = {&found, sizeof found}, from = {(void *)anchor, sizeof found};
-    long result = sys(process_vm_readv, pid, &to, 1, &from, 1, 0);
-    return result == -EFAULT || (result > 0 && found != mark);
-}
-
 /* Runs each time the number in use has grown by a quarter, so its cost per crossing stays constant.
  */
 static void reclaim(void)
 {
     uint32_t count = last_number, kept = 0;
-    long pid = sys_pid();
     for (uint32_t number = 1; number <= count; number++) {
         struct context *context = numbered(number);
         uintptr_t mark = context ? __atomic_load_n(&context->anchor_mark, __ATOMIC_ACQUIRE) : 0;
-        if (!mark || !is_abandoned(context->anchor, mark, pid) ||
+        /* The stack may have been unmapped, so the kernel reads it. */
+        if (!mark || sys_word_holds(context->anchor, mark) ||
             !__sync_bool_compare_and_swap(&context->anchor_mark, mark, 0)) {
             kept++;
             continue;

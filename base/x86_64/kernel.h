@@ -5,6 +5,8 @@
 #include <elf.h>
 #include <stdint.h>
 
+#include "marks.h"
+
 #define ARCH_NAME "x86-64"
 #define ARCH_ELF_MACHINE EM_X86_64
 #define ARCH_AUDIT_NAME 0xc000003eU /* AUDIT_ARCH_X86_64 */
@@ -31,6 +33,20 @@ static inline long arch_syscall(long number, long a, long b, long c, long d, lon
                      : "+a"(number)
                      : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
                      : "rcx", "r11", "memory");
+    return number;
+}
+
+/* The same with a mark, which leaves half of the last argument. */
+static inline long arch_marked_syscall(long mark, long number, long a, long b, long c, long d,
+                                       long e, uint32_t f)
+{
+    register long r10 __asm__("r10") = d;
+    register long r8 __asm__("r8") = e;
+    register long r9 __asm__("r9") = mark << 32 | f;
+    __asm__ volatile("lea 1f(%%rip), %%rcx; shl $32, %%rcx; add %%rcx, %%r9; syscall; 1:"
+                     : "+a"(number), "+r"(r9)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8)
+                     : "rcx", "r11", "memory", "cc");
     return number;
 }
 

@@ -1,5 +1,7 @@
 #include <asm/unistd.h>
 
+#include "marks.h"
+
 #define CLONE_VM_AND_VFORK 0x4100
 
 /* long arch_vfork_onto(stack_top, function, argument, exit_signal) */
@@ -9,22 +11,22 @@
         .type   arch_vfork_onto, @function
 arch_vfork_onto:
         .cfi_startproc
-        mov     %rsi, %r9               /* clone reads neither r9 nor, with these flags, rdx */
+        mov     %rsi, %r8               /* with these flags, clone reads neither r8 nor rdx */
         mov     %rdi, %rsi
         mov     %ecx, %edi
         or      $CLONE_VM_AND_VFORK, %edi
         mov     $__NR_clone, %eax
-        syscall
+        marked_syscall MARK_OF_OWN_CALL
         test    %rax, %rax
         jz      .Lchild
         ret
-.Lchild:                                /* Stack: the new one. r9: function. rdx: argument. */
+.Lchild:                                /* Stack: the new one. r8: function. rdx: argument. */
         .cfi_undefined %rip
         mov     %rdx, %rdi
-        call    *%r9
+        call    *%r8
         mov     %eax, %edi
         mov     $__NR_exit, %eax
-        syscall
+        marked_syscall MARK_OF_OWN_CALL
         .cfi_endproc
         .size   arch_vfork_onto, . - arch_vfork_onto
 

@@ -14,9 +14,19 @@ struct kept_block *kept_blocks;
 void memory_set_key(uintptr_t low, uintptr_t high, int protection, int key)
 {
     long error = sys(pkey_mprotect, low, high - low, protection, key);
+    /*
+     * A seccomp filter may forbid that for code. If no page can become executable at all, this one
+     * has been code since it was mapped, and stays as readable as an object's.
+     */
+    if (error && error != -ENOMEM && (protection & PROT_EXEC)) {
+        if (sys(mprotect, low, high - low, protection) == 0)
+            error = sys(pkey_mprotect, low, high - low, protection & ~PROT_EXEC, key)
+                        ?: sys(mprotect, low, high - low, protection);
+        else if (!(protection & PROT_WRITE) && !keys_guard_everyone)
+            error = 0;
+    }
     if (error)
-        refuse("cannot protect the memory at 0x%lx: %s", low,
-               error == -ENOMEM ? shortage_cause() : text_error(error));
+        refuse("cannot protect the memory at 0x%lx: %s", low, shortage_cause());
 }
 
 void memory_trust(uintptr_t start, size_t size, int protection)

@@ -1,5 +1,6 @@
 #include "rtld/core/overlay.h"
 
+#include "rtld/core/code.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
 
@@ -64,7 +65,11 @@ static bool place(struct object *object)
 
 void overlay_map_gates(struct object *object, const struct plan_file *file)
 {
-    if (!place(object))
+    bool is_placed = place(object);
+    if (!is_placed && sys_memory_error == -EEXIST)
+        refuse("%s: cannot be compartmentalized: there is no room for its gates within 2 GiB of it",
+               object->facts.path);
+    if (!is_placed)
         cannot_map(object);
     object->gates = (uintptr_t)object->links + object->plan.links_size;
     if (object->plan.gates_size && !plan_file_map(file, object->gates, object->plan.gates_size,
@@ -72,9 +77,15 @@ void overlay_map_gates(struct object *object, const struct plan_file *file)
         cannot_map(object);
 }
 
-static void protect(const struct object *object, uintptr_t start, size_t size, int protection)
+void overlay_open_code(const struct object *object, uintptr_t start, size_t size)
 {
-    if (sys(mprotect, start, size, protection) != 0)
+    if (sys(mprotect, start, size, PROT_READ | PROT_WRITE) != 0)
+        cannot_map(object);
+}
+
+void overlay_close_code(const struct object *object, uintptr_t start, size_t size, int protection)
+{
+    if (!code_finish(start, size, protection))
         cannot_map(object);
 }
 
@@ -97,14 +108,14 @@ static void adjust_distances(const struct object *object, enum plan_table table,
 /* This costs a private copy of each page, so plans are made to need it seldom. */
 static void correct_gates(const struct object *object, int64_t shift)
 {
-    protect(object, object->gates, object->plan.gates_size, PROT_READ | PROT_WRITE);
+    overlay_open_code(object, object->gates, object->plan.gates_size);
     for (uint32_t i = 0; i < object_count(object, PLAN_GATES); i++) {
         uintptr_t stub = object->gates + object_table(object, PLAN_GATES, struct plan_gate)[i].stub;
         gate_set_tag(stub, gate_compartment(stub + GATE_BODY)->word.tag);
     }
     if (shift)
         adjust_distances(object, PLAN_JUMPS_OUT, object->gates, -shift);
-    protect(object, object->gates, object->plan.gates_size, PROT_READ | PROT_EXEC);
+    overlay_close_code(object, object->gates, object->plan.gates_size, PROT_READ | PROT_EXEC);
 }
 
 void overlay_redirect(struct object *object, const struct plan_file *file)
@@ -117,14 +128,16 @@ void overlay_redirect(struct object *object, const struct plan_file *file)
     const struct plan_segment *end = first + object_count(object, PLAN_SEGMENTS);
     for (const struct plan_segment *segment = first; segment != end; segment++)
         if (!plan_file_map(file, object->base + segment->address, segment->size,
-                           shift ? PROT_READ | PROT_WRITE : (int)segment->protection,
-                           segment->file_offset))
+                           (int)segment->protection, segment->file_offset))
             cannot_map(object);
     if (!shift)
         return;
+    for (const struct plan_segment *segment = first; segment != end; segment++)
+        overlay_open_code(object, object->base + segment->address, segment->size);
     adjust_distances(object, PLAN_JUMPS_IN, object->base, shift);
     for (const struct plan_segment *segment = first; segment != end; segment++)
-        protect(object, object->base + segment->address, segment->size, (int)segment->protection);
+        overlay_close_code(object, object->base + segment->address, segment->size,
+                           (int)segment->protection);
 }
 
 void overlay_choose_path(struct object *object)
@@ -144,9 +157,9 @@ bool overlay_replace(const struct object *object, enum known_function known, uin
     if (!stub)
         return false;
     uintptr_t page = align_down(stub + GATE_BODY, PAGE_BYTES);
-    protect(object, page, PAGE_BYTES, PROT_READ | PROT_WRITE);
+    overlay_open_code(object, page, PAGE_BYTES);
     gate_replace_body(stub, replacement);
-    protect(object, page, PAGE_BYTES, PROT_READ | PROT_EXEC);
+    overlay_close_code(object, page, PAGE_BYTES, PROT_READ | PROT_EXEC);
     return true;
 }
 

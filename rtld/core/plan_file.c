@@ -1,6 +1,7 @@
 #include "rtld/core/plan_file.h"
 
 #include "launch/helper.h"
+#include "rtld/core/code.h"
 #include "rtld/core/process.h"
 
 #define LONGEST_ENTRY_NAME 100
@@ -112,10 +113,18 @@ void *plan_file_map(const struct plan_file *file, uintptr_t address, size_t size
                     uint64_t offset)
 {
     int flags = MAP_PRIVATE | (address ? MAP_FIXED : 0);
-    if (file->fd >= 0)
-        return sys_map(address, size, protection, flags, file->fd, offset);
-    void *copy = sys_map(address, size, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
-    if (copy)
-        memcpy(copy, file->bytes.start + offset, size);
-    return copy && sys(mprotect, copy, size, protection) == 0 ? copy : NULL;
+    void *pages =
+        file->fd >= 0 ? sys_map(address, size, protection, flags, file->fd, offset) : NULL;
+    if (pages || (file->fd >= 0 && !(protection & PROT_EXEC)))
+        return pages;
+    /* There is no entry, or its mount is noexec. */
+    char *mapped =
+        file->fd >= 0 ? sys_map(0, size, PROT_READ, MAP_PRIVATE, file->fd, offset) : NULL;
+    if (mapped || file->fd < 0)
+        pages = sys_map(address, size, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
+    if (pages)
+        memcpy(pages, mapped ? mapped : file->bytes.start + offset, size);
+    if (mapped)
+        sys(munmap, mapped, size);
+    return pages && code_finish((uintptr_t)pages, size, protection) ? pages : NULL;
 }

@@ -9,7 +9,7 @@ size_t shortage_limit(int resource);
 /* vm.max_map_count. */
 size_t shortage_mapping_limit(void);
 
-/* For a mapping that has just failed: the limit that it met, and how to raise that. */
+/* For a mapping that has just failed: what forbade it, or the limit to raise. */
 const char *shortage_cause(void);
 
 #endif

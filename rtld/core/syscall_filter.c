@@ -9,6 +9,7 @@
 #include "rtld/core/violation.h"
 
 /* si_code; older headers lack it. */
+#define RAISED_BY_SECCOMP 1
 #define RAISED_BY_DISPATCH 2
 /* Looking deeper at each call would cost more than leaving the filter engaged. */
 #define DEEPEST_LOOK 64
@@ -61,8 +62,21 @@ static bool may_disengage(const struct thread *thread)
     return true;
 }
 
+/* As the kernel does: the thread ends, and if it was the last, the process shows SIGKILL. */
+static void end_strict_thread(ucontext_t *interrupted)
+{
+    if (!threads_first()->next)
+        sys(tgkill, sys_pid(), sys_tid(), SIGKILL);
+    ucontext_replace_call(interrupted, SYS_exit, 128 + SIGKILL);
+    ucontext_send_to_syscall_hook(interrupted);
+}
+
 bool syscall_filter_on_signal(const siginfo_t *info, ucontext_t *interrupted)
 {
+    if (info->si_code == RAISED_BY_SECCOMP && info->si_errno == STRICT_MODE_TRAP) {
+        end_strict_thread(interrupted);
+        return true;
+    }
     if (!syscall_filter_is_on || info->si_code != RAISED_BY_DISPATCH)
         return false;
     if (info->si_arch != ARCH_AUDIT_NAME)

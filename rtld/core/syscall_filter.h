@@ -9,6 +9,9 @@
 
 #include "rtld/core/thread.h"
 
+/* What the filter that stands for seccomp's strict mode traps with (libc-hooks/seccomp.c). */
+#define STRICT_MODE_TRAP 0xc105
+
 /* Whether any compartment is filtered. */
 extern bool syscall_filter_is_on;
 
@@ -19,7 +22,7 @@ void syscall_filter_engage(struct thread *thread);
 /* A new thread or process does not inherit the kernel's part of it. */
 void syscall_filter_start_child(struct thread *thread);
 
-/* For SIGSYS: if the filter raised it, sends the call on to syscall_hook and returns true. */
+/* For SIGSYS: if either filter raised it, goes on to syscall_hook and returns true. */
 bool syscall_filter_on_signal(const siginfo_t *info, ucontext_t *interrupted);
 
 /* Returns only if the call may be made. */

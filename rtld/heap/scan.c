@@ -1,4 +1,5 @@
 #include "rtld/heap/scan.h"
+#include "rtld/core/process.h"
 
 #include <sys/sysinfo.h>
 
@@ -100,7 +101,8 @@ static bool nothing_is_swapped(void)
 void scan_begin(void)
 {
     note_extents();
-    scan.trusts_residence = nothing_is_swapped();
+    /* systemd's @system-service lacks it. */
+    scan.trusts_residence = !session->has_foreign_filter && nothing_is_swapped();
     scan.pagemap = scan.trusts_residence ? -1 : sys_open("/proc/thread-self/pagemap", O_RDONLY);
 }
 

@@ -96,7 +96,7 @@ static long map(const struct request *request)
     uintptr_t flags = syscall_argument(request->registers, 3);
     if (flags & MAP_FIXED)
         require_own(request, request->start, request->size);
-    long result = syscall_perform(request->registers);
+    long result = syscall_perform_locked(request->registers);
     if (result < 0)
         return result;
     const struct page_range *replaced = range_at((uintptr_t)result);
@@ -114,7 +114,7 @@ static long protect(const struct request *request)
     int protection = (int)syscall_argument(request->registers, 2);
     require_no_code(request, (uintptr_t)protection);
     require_own(request, request->start, request->size);
-    long result = syscall_perform(request->registers);
+    long result = syscall_perform_locked(request->registers);
     uintptr_t at = request->start, end = at + request->size;
     /* The kernel gives memory that is only executable a key of its own, so ours is put back. */
     for (const struct page_range *range;
@@ -135,7 +135,7 @@ static long remap(const struct request *request)
         require_own(request, syscall_argument(request->registers, 4), size);
     const struct page_range *found = range_at(request->start);
     struct page_range moved = found ? *found : (struct page_range){0};
-    long result = syscall_perform(request->registers);
+    long result = syscall_perform_locked(request->registers);
     if (result < 0)
         return result;
     if (!(flags & MREMAP_DONTUNMAP))
@@ -151,7 +151,7 @@ static long advise(const struct request *request)
     int advice = (int)syscall_argument(request->registers, 2);
     if (advice > MADV_WILLNEED && (advice < MADV_HUGEPAGE || advice > MADV_DODUMP))
         require_own(request, request->start, request->size);
-    return syscall_perform(request->registers);
+    return syscall_perform_locked(request->registers);
 }
 
 static long move_break(const struct request *request)
@@ -160,7 +160,7 @@ static long move_break(const struct request *request)
     uintptr_t wanted = align_up(request->start, PAGE_BYTES);
     if (wanted && wanted < before)
         require_own(request, wanted, before - wanted);
-    long result = syscall_perform(request->registers);
+    long result = syscall_perform_locked(request->registers);
     uintptr_t after = align_up((uintptr_t)result, PAGE_BYTES);
     ranges_remove(after, before);
     if (after > before)
@@ -171,7 +171,7 @@ static long move_break(const struct request *request)
 static long attach(const struct request *request)
 {
     struct shmid_ds segment = {0};
-    long result = syscall_perform(request->registers);
+    long result = syscall_perform_locked(request->registers);
     bool is_read_only = syscall_argument(request->registers, 2) & SHM_RDONLY;
     if (result >= 0 && sys(shmctl, request->start, IPC_STAT, &segment) == 0)
         region_take_locked(request->region, (uintptr_t)result, segment.shm_segsz,
@@ -183,7 +183,7 @@ static long attach(const struct request *request)
 static long unmap(const struct request *request, size_t size)
 {
     require_own(request, request->start, size ? size : PAGE_BYTES);
-    long result = syscall_perform(request->registers);
+    long result = syscall_perform_locked(request->registers);
     uintptr_t end = request->start + size;
     while (result == 0 && !size && range_at(end) && is_unmapped(end, end + PAGE_BYTES))
         end += PAGE_BYTES;

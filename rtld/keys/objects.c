@@ -3,6 +3,7 @@
 #include "patch.h"
 #include "policy/glob.h"
 #include "rtld/core/memory.h"
+#include "rtld/core/overlay.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/regions.h"
 
@@ -83,9 +84,9 @@ static void defuse_hazards(const struct object *object)
             memory_set_key(page, page + PAGE_BYTES, PROT_READ, 0);
             continue;
         }
-        memory_set_key(page, page + PAGE_BYTES, PROT_READ | PROT_WRITE, 0);
+        overlay_open_code(object, page, PAGE_BYTES);
         *(uint8_t *)opcode = OP_INVALID;
-        memory_set_key(page, page + PAGE_BYTES, PROT_READ | PROT_EXEC, 0);
+        overlay_close_code(object, page, PAGE_BYTES, PROT_READ | PROT_EXEC);
     }
 }
 

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/hash.h"
@@ -49,8 +48,7 @@ int cache_begin(const char *path)
     if (fd < 0)
         return -1;
     atexit(remove_unfinished);
-    struct statvfs volume;
-    return fstatvfs(fd, &volume) == 0 && !(volume.f_flag & ST_NOEXEC) ? fd : -1;
+    return fd;
 }
 
 /* The folder may be one that the user keeps other things in. */

@@ -1,6 +1,7 @@
 #include "tools/cloison/options.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -46,12 +47,25 @@ void refuse_option(int option, char **words)
     refuse("unknown option '%s'; `cloison %s --help` lists them", optopt ? letter : word, words[0]);
 }
 
+/* Asking with prctl could itself be fatal. */
+static bool is_under_seccomp(void)
+{
+    FILE *status = fopen("/proc/self/status", "re");
+    bool is_filtered = false;
+    for (char line[128]; status && fgets(line, sizeof line, status);)
+        is_filtered |= strcmp(line, "Seccomp:\t2\n") == 0;
+    if (status)
+        fclose(status);
+    return is_filtered;
+}
+
 struct session *session_new(const char *home)
 {
     struct session *session = checked(calloc(1, sizeof *session));
     session->magic = SESSION_MAGIC;
     session->version = SESSION_VERSION;
     session->follow = true;
+    session->has_seccomp_filter = session->has_foreign_filter = is_under_seccomp();
     text_format(session->home, sizeof session->home, "%s", home);
     if (strpbrk(home, ":$"))
         refuse("%s: the system's loader cannot load the runtime from a path with ':' or '$'", home);

@@ -1,6 +1,7 @@
 /* The ways into and out of the runtime, other than crossings, that must change rights first. */
 #include <asm/unistd.h>
 
+#include "marks.h"
 #include "registers.inc"
 
 .macro  take_all_rights
@@ -125,7 +126,7 @@ function arch_can_write_with
         mov     %rsi, %rdi
         mov     $8, %esi
         mov     $__NR_rt_sigpending, %eax
-        syscall
+        marked_syscall MARK_OF_OWN_CALL
         mov     %rax, %rsi
         take_all_rights
         test    %rsi, %rsi

@@ -112,6 +112,17 @@ static inline long syscall_perform(const struct registers *registers)
     return SYS_PADDED((long)registers->result, a[0], a[1], a[2], registers->r10, a[4], a[5], 0);
 }
 
+/* For a caller that holds a lock, and hands -EUNLOCK back. A file's offset leaves no room to mark.
+ */
+static inline long syscall_perform_locked(const struct registers *registers)
+{
+    const long *a = (const long *)registers->arguments;
+    if ((int)registers->result == SYS_mmap && (a[5] || !(registers->r10 & MAP_ANONYMOUS)))
+        return syscall_perform(registers);
+    return arch_marked_syscall(MARK_OF_LOCKED_CALL, (long)registers->result, a[0], a[1], a[2],
+                               (long)registers->r10, a[4], 0);
+}
+
 static inline bool syscall_sets_context_register(const struct registers *registers)
 {
     return registers->result == SYS_arch_prctl && (int)registers->arguments[0] == ARCH_SET_GS;
@@ -146,6 +157,12 @@ static inline uintptr_t ucontext_sp(const ucontext_t *context)
 static inline bool ucontext_fault_is_write(const ucontext_t *context)
 {
     return context->uc_mcontext.gregs[REG_ERR] & 2;
+}
+
+static inline void ucontext_replace_call(ucontext_t *context, long number, long argument)
+{
+    context->uc_mcontext.gregs[REG_RAX] = number;
+    context->uc_mcontext.gregs[REG_RDI] = argument;
 }
 
 /* Has a system call that the kernel turned back arrive as if from a stub. */

@@ -1,6 +1,7 @@
 /* Hooked system calls, and the other steps that C cannot take. */
 #include <asm/unistd.h>
 
+#include "marks.h"
 #include "registers.inc"
 
 #define BELOW_RED_ZONE (RED_ZONE_BYTES + REGISTERS_BYTES)
@@ -86,7 +87,7 @@ function arch_clone
 /* Holds: r11, the call's registers; rbx, start; r12, argument; r13 and r14, the shelter and its size. */
 .Lclone:
         load_scratch %r11
-        syscall
+        marked_syscall MARK_OF_LOCKED_CALL
         test    %rax, %rax
         jz      .Lchild
         mov     %r13, %rsi
@@ -116,7 +117,7 @@ function arch_unmap_and_exit
         .cfi_startproc
         .cfi_undefined %rip
         mov     $__NR_munmap, %eax
-        syscall
+        marked_syscall MARK_OF_OWN_CALL
         mov     %edx, %edi
         mov     $__NR_exit, %eax
         syscall

@@ -24,7 +24,7 @@ $(FUZZ_FOLDER)/object: $(FUZZ_ANALYSIS_OBJECTS) $(FUZZ_POLICY_OBJECTS) \
 	$(call fuzzed,formats/embed/reader.c base/text.c)
 $(FUZZ_FOLDER)/object: private FUZZ_LIBS := -Wl,--wrap=refuse,--wrap=elf_begin -ldw $(ARCH_ANALYSIS_LIBS)
 $(FUZZ_FOLDER)/purecap: $(call fuzzed,$(PURECAP_READER_SOURCES))
-$(FUZZ_FOLDER)/cache: $(call fuzzed,rtld/core/plan_file.c base/text.c)
+$(FUZZ_FOLDER)/cache: $(call fuzzed,rtld/core/plan_file.c rtld/core/code.c base/text.c)
 
 FUZZ_PROGRAMS := $(FUZZ:%=$(FUZZ_FOLDER)/%)
 $(FUZZ_PROGRAMS): $(FUZZ_FOLDER)/%: $(FUZZ_FOLDER)/obj/tests/fuzz/targets/%.o
