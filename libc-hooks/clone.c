@@ -37,7 +37,7 @@ static struct request read_request(const struct registers *registers)
     case SYS_vfork:
         return (struct request){.flags = CLONE_VM | CLONE_VFORK};
     case SYS_clone:
-        return (struct request){first,
+        return (struct request){(uint32_t)first, /* The kernel ignores the rest. */
                                 second,
                                 0,
                                 syscall_argument(registers, CLONE_TLS_ARGUMENT),
@@ -61,8 +61,7 @@ static _Noreturn void resume_child(struct registers *registers, uintptr_t sp)
 {
     registers->result = 0;
     registers->sp = sp ? sp : registers->sp;
-    rights_close();
-    arch_resume(registers);
+    rights_resume(registers);
 }
 
 /* Where a child with a new stack runs, and as whom. */
@@ -82,7 +81,7 @@ struct copy {
     struct registers *registers;
     struct thread *thread;
     uint64_t mask;
-    bool has_new_stack;
+    const struct request *request;
 };
 
 static void start_copy(void *argument, uintptr_t sp)
@@ -91,18 +90,22 @@ static void start_copy(void *argument, uintptr_t sp)
     keys_unlock(~0ULL);
     thread_forget_others(copy->thread);
     copy->thread->is_guest = false;
+    if (thread_hook_stack_holds(copy->thread, (uintptr_t)copy))
+        copy->thread->hook_stack_user = NULL;
     runtime_unlock(~0ULL);
+    if (copy->request->flags & CLONE_CLEAR_SIGHAND)
+        signals_install_own(copy->thread);
     syscall_filter_start_child(copy->thread);
     stats_after_fork();
     uint64_t deferred = heap_after_fork(true);
     sys_mask_signals(SIG_SETMASK, copy->mask & ~deferred);
-    resume_child(copy->registers, copy->has_new_stack ? sp : 0);
+    resume_child(copy->registers, copy->request->stack_top ? sp : 0);
 }
 
 /* The lock is held across the call, so that the child finds it free and the lists whole. */
 static long clone_copy(struct registers *registers, const struct request *request)
 {
-    struct copy copy = {registers, thread_self(), 0, request->stack_top != 0};
+    struct copy copy = {registers, thread_self(), 0, request};
     heap_before_fork();
     copy.mask = runtime_lock();
     keys_lock();
@@ -118,6 +121,8 @@ static void start_sharer(void *argument, uintptr_t sp)
     struct thread *thread = argument;
     thread_enter(thread, thread->home);
     signal_stack_start(thread);
+    if (thread->start_flags & CLONE_CLEAR_SIGHAND)
+        signals_install_own(thread);
     syscall_filter_start_child(thread);
     heap_adopt_thread(thread);
     overflow_start_thread(thread);
@@ -176,6 +181,8 @@ static struct thread *create_sharer(struct thread *parent, const struct register
     if (keys_are_on && (request->flags & CLONE_SETTLS))
         lend_tls(child, request->stack_top);
     child->is_guest = request->flags & CLONE_VFORK;
+    child->has_foreign_stack =
+        !request->stack_top && thread_hook_stack_holds(parent, (uintptr_t)registers);
     child->actions = parent->actions;
     child->blocked_in_name = parent->blocked_in_name;
     child->creator = syscall_filter_client(parent);
@@ -200,6 +207,7 @@ static long clone_sharer(struct registers *registers, const struct request *requ
     long result = -ENOMEM;
     if (child) {
         child->start_mask = mask;
+        child->start_flags = request->flags;
         result =
             arch_clone(registers, start_sharer, child, request->stack_top ? NULL : guest->shelter);
     }

@@ -174,12 +174,26 @@ long hook_sigprocmask(const struct registers *registers)
                             (uint64_t *)syscall_argument(registers, 2));
 }
 
-static void take_over(struct thread *thread)
+static bool is_ignored_in_name(const struct thread *thread, int number)
+{
+    return is_reserved(number) && thread->actions->of[number].handler == (uintptr_t)SIG_IGN;
+}
+
+void signals_install_own(struct thread *thread)
 {
     struct kernel_sigaction action;
-    for (int number = 1; number <= SIGNAL_COUNT; number++)
-        if (is_wanted_by_default(number) && query(thread, number, &action) == 0)
-            install(thread, number, action, MARK_OF_OWN_CALL);
+    for (int number = 1; number <= SIGNAL_COUNT; number++) {
+        if (!is_wanted_by_default(number) || query(thread, number, &action) != 0)
+            continue;
+        if (is_ignored_in_name(thread, number))
+            action.handler = (uintptr_t)SIG_IGN;
+        install(thread, number, action, MARK_OF_OWN_CALL);
+    }
+}
+
+static void take_over(struct thread *thread)
+{
+    signals_install_own(thread);
     thread->blocked_in_name = sys_mask_signals(SIG_BLOCK, 0) & RESERVED_SIGNALS;
     if (thread->blocked_in_name)
         sys_mask_signals(SIG_UNBLOCK, RESERVED_SIGNALS);
@@ -199,7 +213,7 @@ void signals_before_exec(const struct thread *thread)
 {
     sys_mask_signals(SIG_BLOCK, thread->blocked_in_name);
     for (int number = 1; number <= SIGNAL_COUNT; number++)
-        if (is_reserved(number) && thread->actions->of[number].handler == (uintptr_t)SIG_IGN)
+        if (is_ignored_in_name(thread, number))
             sys_set_disposition(number, SIG_IGN);
 }
 

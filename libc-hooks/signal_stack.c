@@ -156,6 +156,11 @@ static void move_to_program(int number, siginfo_t *info, ucontext_t *interrupted
     uint32_t role =
         ucontext_rights(interrupted) == ALL_RIGHTS ? ROLE_OF_RUNTIME : context_current()->role;
     size_t size = arch_signal_bytes(interrupted);
+    /* A handler may be unable to write the runtime's stack. */
+    if (thread->hook_stack_user && thread_hook_stack_holds(thread, top)) {
+        top = (uintptr_t)thread->hook_stack_user;
+        role = context_current()->role;
+    }
     if ((action_for(thread, number).flags & SA_ONSTACK) && alternate->ss_size &&
         !is_in_use(alternate, top)) {
         top = low + alternate->ss_size;

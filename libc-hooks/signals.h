@@ -19,6 +19,9 @@ struct signal_actions {
 };
 
 void signals_start(void);
+/* Gives the kernel the handler for the signals that the runtime needs, as after it has reset them.
+ */
+void signals_install_own(struct thread *thread);
 void signals_expect_traps(void);
 bool signals_has_traps(void);
 

@@ -74,9 +74,8 @@ static long perform(struct registers *registers)
     return result == -EUNLOCK ? syscall_perform(registers) : result;
 }
 
-void syscall_hook(struct registers *registers)
+static void serve(struct registers *registers)
 {
-    rights_open();
     if (syscall_filter_is_on)
         syscall_filter_judge(registers);
     long error = keys_judge_syscall(registers);
@@ -85,5 +84,40 @@ void syscall_hook(struct registers *registers)
         registers->pc = (uintptr_t)arch_signal_return;
     else
         registers->result = (uintptr_t)(error ? error : perform(registers));
+}
+
+/* A vfork child writes over what is on the caller's stack, so this does not go back there. */
+static _Noreturn void serve_on_hook_stack(const struct registers *given)
+{
+    struct registers registers = *given;
+    struct thread *thread = thread_self();
+    serve(&registers);
+    thread->hook_stack_user = NULL;
+    rights_resume(&registers);
+}
+
+/* A stack that the program made may be nearly full: Go leaves a system call some 600 bytes. */
+static bool needs_hook_stack(const struct registers *registers)
+{
+    struct context *context = context_current();
+    if (stack_holds(context_stack(context, context->current), registers->sp) &&
+        !(context->top == context->bottom && context->thread->has_foreign_stack))
+        return false;
+#define IS_NUMBER(name) number == SYS_##name ||
+    int number = (int)registers->result;
+    /* A thread's end unmaps that stack. libc's swapcontext would leave handlers suspended on it. */
+    return (HOOKED_SYSCALLS(IS_NUMBER) syscall_filter_is_on) &&
+           (number != SYS_exit || context->thread->is_guest) &&
+           compartment_at(registers->saved.return_address) != libc_compartment();
+}
+
+void syscall_hook(struct registers *registers)
+{
+    rights_open();
+    if (needs_hook_stack(registers) && !thread_self()->hook_stack_user) {
+        thread_self()->hook_stack_user = registers;
+        arch_move_to_stack(registers, serve_on_hook_stack, thread_self()->signal_stack);
+    }
+    serve(registers);
     rights_close();
 }

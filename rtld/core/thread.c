@@ -7,7 +7,7 @@
 #include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
 
-/* A thread's memory: its state, then its outside context, its home, and its signal stack. */
+/* A thread's memory: its state, its outside context, its home, its hook and signal stacks. */
 #define OUTSIDE_OFFSET 2048
 _Static_assert(sizeof(struct thread) <= OUTSIDE_OFFSET, "the outside context follows");
 
@@ -57,7 +57,7 @@ static size_t frames_for(size_t stack_size)
 
 static size_t mapping_size(size_t frame_count)
 {
-    return PAGE_BYTES + context_size(frame_count) + SIGNAL_STACK_BYTES;
+    return PAGE_BYTES + context_size(frame_count) + HOOK_STACK_BYTES + SIGNAL_STACK_BYTES;
 }
 
 /* Whoever recycles a key reads the list with only the keys' lock. */

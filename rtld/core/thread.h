@@ -28,6 +28,8 @@ struct jump_state {
 
 /* Handlers that ask for an alternate stack may use it, on threads that are older than they are. */
 #define SIGNAL_STACK_BYTES (256 * 1024UL)
+/* Below it: a stack for the system calls of code whose own may be nearly full. */
+#define HOOK_STACK_BYTES FOREIGN_STACK_BYTES
 
 struct thread {
     struct thread *next, **link;
@@ -37,7 +39,8 @@ struct thread {
     uintptr_t thread_pointer;
     size_t frame_count;
     bool is_first;
-    bool is_guest; /* A vfork child: its parent waits for it, and cleans up. */
+    bool is_guest;          /* A vfork child: its parent waits for it, and cleans up. */
+    bool has_foreign_stack; /* It began on its parent's, whose size is unknown. */
 
     /* Coroutine stacks that lie inside this thread's own, as arrays in its frames. */
     struct range *carved;
@@ -67,7 +70,8 @@ struct thread {
     struct signal_actions *actions;
     void *signal_stack;       /* The spare one of overflow.h, or that of signal_stack.h. */
     uint64_t blocked_in_name; /* Those of RESERVED_SIGNALS that the program believes blocked. */
-    uint64_t start_mask;
+    const struct registers *hook_stack_user; /* Where that call left its own stack; or NULL. */
+    uint64_t start_mask, start_flags;
     struct registers start_registers;
     void *exec_memory;
     size_t exec_memory_size;
@@ -91,6 +95,11 @@ void thread_forget_others(struct thread *survivor);
 size_t thread_default_stack_size(void);
 /* How far down the stack that the kernel made may grow. */
 uintptr_t thread_first_stack_low(void);
+
+static inline bool thread_hook_stack_holds(const struct thread *thread, uintptr_t address)
+{
+    return (uintptr_t)thread->signal_stack - 1 - address < HOOK_STACK_BYTES;
+}
 
 struct thread *thread_search_self(void);
 

@@ -100,6 +100,9 @@ _Noreturn void arch_resume(const struct registers *registers);
 
 /* System calls. The number arrives where the result leaves. */
 void arch_syscall_entry(void);
+/* Goes on with `function` on another stack. */
+_Noreturn void arch_move_to_stack(const struct registers *registers,
+                                  void (*function)(const struct registers *), void *top);
 
 static inline uintptr_t syscall_argument(const struct registers *registers, int index)
 {
@@ -130,7 +133,7 @@ static inline bool syscall_sets_context_register(const struct registers *registe
 
 #define CLONE_CHILD_ID_ARGUMENT 3
 #define CLONE_TLS_ARGUMENT 4
-/* Room for the runtime's frames between a hooked system call and arch_clone. */
+/* Room for the runtime's frames between arch_clone and the registers that it is given. */
 #define CLONE_SHELTER_BYTES 4096
 
 /*

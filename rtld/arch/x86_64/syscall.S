@@ -35,6 +35,19 @@ function arch_syscall_entry
         .cfi_endproc
         .size   arch_syscall_entry, . - arch_syscall_entry
 
+/* Stack: the caller's, and then the one whose top is in rdx. Holds: rdi, registers; rsi, function. */
+function arch_move_to_stack
+        .cfi_startproc
+        mov     %rdi, %rbx
+        .cfi_escape 0x0f, 4, 0x70 + DWARF_RBX, (REGISTERS_SP & 0x7f) | 0x80, REGISTERS_SP >> 7, 0x06
+        cfi_stored DWARF_RIP, DWARF_RBX, SAVED_RETURN
+        cfi_saved_at DWARF_RBX
+        mov     %rdx, %rsp
+        call    *%rsi
+        ud2
+        .cfi_endproc
+        .size   arch_move_to_stack, . - arch_move_to_stack
+
 /* void arch_resume(const struct registers *). Stack: any. Loses rcx and r11. */
 function arch_resume
         .cfi_startproc
@@ -77,8 +90,7 @@ function arch_clone
         test    %r13, %r13
         jz      .Lclone
         /* A child that shares this stack goes on above our frames, and so writes over them. */
-        mov     REGISTERS_SP(%r11), %r14
-        sub     $RED_ZONE_BYTES, %r14
+        lea     REGISTERS_BYTES(%r11), %r14
         sub     %rsp, %r14
         mov     %rsp, %rsi
         mov     %r13, %rdi

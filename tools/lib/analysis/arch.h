@@ -17,6 +17,9 @@ bool arch_is_padding(const struct elf_object *object, uint32_t address);
 /* Marks what the code in `extent` refers to. `function` is NULL outside the unwind table. */
 void arch_scan(struct survey *survey, struct extent extent, struct function *function);
 
+/* After the scan: lists the system-call instructions that may make one of HOOKED_SYSCALLS. */
+void arch_find_syscalls(struct survey *survey);
+
 /* For an address outside the unwind table: whether what starts there behaves like a function. */
 bool arch_looks_like_function(const struct survey *survey, uint32_t address);
 uint32_t arch_undescribed_stack_bytes(const struct survey *survey, uint32_t address);

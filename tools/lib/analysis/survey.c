@@ -195,6 +195,7 @@ void survey_object(struct survey *survey, const struct elf_object *object, bool 
     if (object_is_position_dependent(object))
         mark_fixed_pointers(survey);
     scan_code(survey);
+    arch_find_syscalls(survey);
     follow_jumps(survey);
     if (survey->is_libc)
         require_syscalls(survey);

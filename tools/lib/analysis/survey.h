@@ -20,6 +20,7 @@ enum mark {
     MARK_WANTED = 1 << 9,    /* Another compartment can name it, so it must have a gate. */
     MARK_CLAIMED = 1 << 10,  /* A patch has taken it. */
     MARK_LOADER_CALLS = 1 << 11, /* A constructor, a destructor or an IFUNC resolver. */
+    MARK_LED_TO = 1 << 12,       /* By a long branch, or by any from inside the unwind table. */
 };
 
 #define STACK_BYTES_UNKNOWN UINT32_MAX
@@ -37,7 +38,7 @@ struct jump {
 
 struct syscall_site {
     uint32_t address, previous_instruction;
-    int64_t number;   /* Negative if it is not a constant. */
+    int64_t number;   /* A guess; negative if there is none. */
     bool is_optional; /* The system-call filter would catch it anyway, at the cost of a signal. */
 };
 
@@ -61,6 +62,7 @@ struct survey {
     uint32_t marks_size;
     LIST(struct function) functions; /* Sorted. */
     LIST(struct jump) jumps;
+    LIST(struct extent) with_syscalls; /* Functions, and stretches between them. */
     LIST(struct syscall_site) syscalls;
     LIST(uint32_t) displaced; /* Instructions to move only so that their bytes change. */
     LIST(struct plan_frame) frames;

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "tools/lib/analysis/x86_64/arguments.h"
-#include "tools/lib/analysis/x86_64/syscalls.h"
 #include "tools/lib/analysis/x86_64/variadic.h"
 
 /* How soon after an address is computed a load through it shows that it is a table's. */
@@ -66,6 +65,8 @@ static void note_references(struct argument_scan *scan, struct extent extent,
     uint32_t target = target_of(instruction);
     if (instruction->is_direct) {
         survey_mark(survey, target, MARK_TARGET | MARK_BRANCHED);
+        if (scan->function || instruction->raw.raw.imm[0].size == 32)
+            survey_mark(survey, target, MARK_LED_TO);
         return;
     }
     if (instruction->is_rip_relative && is(instruction, ZYDIS_MNEMONIC_LEA)) {
@@ -159,7 +160,7 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
     if (at_boundary)
         survey_mark(survey, extent.end, MARK_BOUNDARY);
     if (has_syscall)
-        syscalls_scan(survey, extent, function);
+        list_add(&survey->with_syscalls, extent);
 }
 
 uint32_t arch_first_callee(const struct survey *survey, uint32_t function)

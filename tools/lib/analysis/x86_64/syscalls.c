@@ -1,97 +1,137 @@
-#include "tools/lib/analysis/x86_64/syscalls.h"
-
+/*
+ * A call that is missed loses a child or a signal's handler. But outside the unwind table the bytes
+ * may be constants, which a patch would corrupt. So a call there counts only if the number of a
+ * hooked one has just been loaded, or if control reaches it.
+ */
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+
+#include "tools/lib/analysis/x86_64/undescribed.h"
 
 #define NOT_CONSTANT (-1)
 #define REGISTER_COUNT 16
 
+struct search {
+    struct survey *survey;
+    bool *is_reached; /* For each byte; worked out when it is first needed. */
+    /* What each register holds if the code ran in the order of its bytes. */
+    int64_t guesses[REGISTER_COUNT];
+    /* Every path to here has loaded the guessed number. */
+    bool is_certain;
+};
+
 static bool is_hooked(int64_t number)
 {
-#define SAME_NUMBER(name) number == SYS_##name ||
+#define SAME_NUMBER(name) (int)number == SYS_##name ||
     return HOOKED_SYSCALLS(SAME_NUMBER) false;
 }
 
-static int64_t *value_in(int64_t *constants, const ZydisDecodedOperand *operand)
+static int64_t *guess_for(struct search *search, const ZydisDecodedOperand *operand)
 {
     ZydisRegister name = whole_register(operand);
     bool is_general = name >= ZYDIS_REGISTER_RAX && name <= ZYDIS_REGISTER_R15;
-    return is_general ? &constants[name - ZYDIS_REGISTER_RAX] : NULL;
+    return is_general ? &search->guesses[name - ZYDIS_REGISTER_RAX] : NULL;
 }
 
-/*
- * Follows constants in the order of the bytes, not of the control flow. A wrong guess is harmless,
- * since the runtime looks at the real number.
- */
-static void track_constants(int64_t *constants, struct instruction *instruction)
+static void forget(struct search *search)
+{
+    memset(search->guesses, NOT_CONSTANT, sizeof search->guesses);
+    search->is_certain = false;
+}
+
+/* These change no register but their first operand. */
+static bool is_plain(const struct instruction *instruction)
+{
+    return is(instruction, ZYDIS_MNEMONIC_MOV) || is(instruction, ZYDIS_MNEMONIC_LEA) ||
+           is(instruction, ZYDIS_MNEMONIC_XOR) || is(instruction, ZYDIS_MNEMONIC_MOVSXD) ||
+           is_padding(instruction);
+}
+
+static void track(struct search *search, struct instruction *instruction)
 {
     const ZydisDecodedOperand *operands = operands_of(instruction);
-    int64_t *to = value_in(constants, &operands[0]), *from = value_in(constants, &operands[1]);
-    if (instruction->flow == FLOW_CALL || is(instruction, ZYDIS_MNEMONIC_SYSCALL))
-        constants[0] = NOT_CONSTANT;
-    else if (!to || !(operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+    int64_t *to = guess_for(search, &operands[0]), *from = guess_for(search, &operands[1]);
+    search->is_certain &= is_plain(instruction);
+    if (instruction->flow == FLOW_CALL || is(instruction, ZYDIS_MNEMONIC_SYSCALL) ||
+        !falls_through(instruction)) {
+        search->guesses[0] = NOT_CONSTANT;
         return;
-    else if (is(instruction, ZYDIS_MNEMONIC_XOR) && to == from)
-        *to = 0;
-    else if (is(instruction, ZYDIS_MNEMONIC_MOV) && from)
-        *to = *from;
-    else if (is(instruction, ZYDIS_MNEMONIC_MOV) &&
-             operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-        *to = operands[1].imm.value.s;
-    else
-        *to = NOT_CONSTANT;
+    }
+    if (!to || !(operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+        return;
+    bool is_move = is(instruction, ZYDIS_MNEMONIC_MOV);
+    bool clears = is(instruction, ZYDIS_MNEMONIC_XOR) && to == from;
+    bool loads = is_move && operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
+    *to = clears ? 0 : loads ? operands[1].imm.value.s : is_move && from ? *from : NOT_CONSTANT;
+    if (to == search->guesses)
+        search->is_certain = (clears || loads) && operands[0].size >= 32;
 }
 
 /*
- * Whether a call with an unknown number counts. In libc only syscall(2) does: the others are its
- * cancellation points, which must run at their own addresses, and make no hooked call.
+ * Whether a call counts although its number may be any. In libc only syscall(2) does: the others
+ * are its cancellation points, which must run at their own addresses, and calls whose number the
+ * compiler keeps in a register. Those make no hooked call but the one that is guessed.
  */
-static bool takes_any_number(const struct survey *survey, const struct function *function)
+static bool takes_any_number(struct search *search, const struct function *function,
+                             uint32_t address)
 {
-    if (!function || !survey->is_libc)
-        return function != NULL;
-    list_each (symbol, &survey->object->dynamic_symbols)
-        if (symbol->address == function->extent.start && strcmp(symbol->name, "syscall") == 0)
-            return true;
-    return false;
+    const struct survey *survey = search->survey;
+    if (survey->is_libc) {
+        list_each (symbol, &survey->object->dynamic_symbols)
+            if (function && symbol->address == function->extent.start &&
+                strcmp(symbol->name, "syscall") == 0)
+                return true;
+        return false;
+    }
+    if (!function && !search->is_reached)
+        search->is_reached = undescribed_find_reached(survey);
+    return function || search->is_reached[address];
 }
 
-static void note_syscall(struct survey *survey, const struct function *function,
-                         struct syscall_site site)
+static void note_syscall(struct search *search, const struct function *function, uint32_t address,
+                         uint32_t previous)
 {
-    site.is_optional =
-        site.number == NOT_CONSTANT ? !takes_any_number(survey, function) : !is_hooked(site.number);
+    struct survey *survey = search->survey;
+    int64_t number = search->guesses[0];
+    bool is_optional =
+        !is_hooked(number) && (search->is_certain || !takes_any_number(search, function, address));
     /* Unwinders know a signal's frame by the bytes of the call that returns from it. */
-    if (site.is_optional &&
-        !(survey->hooks_every_syscall && function && site.number != SYS_rt_sigreturn))
+    if (is_optional && !(survey->hooks_every_syscall && function && number != SYS_rt_sigreturn))
         return;
-    survey_mark(survey, site.address, MARK_SYSCALL);
-    list_add(&survey->syscalls,
-             {site.address, site.previous_instruction, site.number, site.is_optional});
+    survey_mark(survey, address, MARK_SYSCALL);
+    list_add(&survey->syscalls, {address, previous, number, is_optional});
 }
 
-void syscalls_scan(struct survey *survey, struct extent extent, const struct function *function)
+static void scan(struct search *search, struct extent extent)
 {
-    int64_t constants[REGISTER_COUNT];
-    memset(constants, NOT_CONSTANT, sizeof constants);
+    const struct survey *survey = search->survey;
+    const struct function *function = survey_function_at(survey, extent.start);
     struct instruction instruction;
     /* libc's clone ends its unwind table just before the call, with the number already loaded. */
     const struct function *before = function ? NULL : survey_function_at(survey, extent.start - 1);
     uint32_t at = before ? before->extent.start : extent.start;
+    forget(search);
     for (uint32_t previous = NO_ADDRESS; at < extent.end;) {
         if (!decode(survey->object, at, &instruction)) {
-            memset(constants, NOT_CONSTANT, sizeof constants);
+            forget(search);
             previous = NO_ADDRESS;
             at++;
             continue;
         }
+        search->is_certain &= !survey_has(survey, at, MARK_TARGET);
         if (at >= extent.start && is(&instruction, ZYDIS_MNEMONIC_SYSCALL))
-            note_syscall(survey, function,
-                         (struct syscall_site){at, previous, constants[0], false});
-        track_constants(constants, &instruction);
-        if (!falls_through(&instruction))
-            constants[0] = NOT_CONSTANT;
+            note_syscall(search, function, at, previous);
+        track(search, &instruction);
         previous = at;
         at = instruction.end;
     }
+}
+
+void arch_find_syscalls(struct survey *survey)
+{
+    struct search search = {.survey = survey};
+    list_each (extent, &survey->with_syscalls)
+        scan(&search, *extent);
+    free(search.is_reached);
 }

@@ -3,7 +3,9 @@
  * instructions, and patching a constant would corrupt results silently. So bytes that may not be
  * code get no gate.
  */
-#include "tools/lib/analysis/x86_64/decode.h"
+#include "tools/lib/analysis/x86_64/undescribed.h"
+
+#include <stdlib.h>
 
 #define LONGEST_WALK 4096
 
@@ -85,4 +87,53 @@ uint32_t arch_undescribed_stack_bytes(const struct survey *survey, uint32_t addr
                 return STACK_BYTES_UNKNOWN;
     }
     return STACK_BYTES_UNKNOWN;
+}
+
+/* Whether the instructions from here on are ordinary, up to one that goes elsewhere. */
+static bool runs_ordinarily(const struct survey *survey, uint32_t address)
+{
+    struct instruction instruction = {.flow = FLOW_NEXT, .end = address};
+    for (int i = 0; i < LONGEST_WALK && instruction.flow == FLOW_NEXT; i++)
+        if (!decode(survey->object, instruction.end, &instruction) ||
+            !(is_ordinary(survey, &instruction) || instruction.flow == FLOW_STOP))
+            return false;
+    return true;
+}
+
+/* Constants that are read as code are full of short branches, so those prove nothing. */
+static bool is_way_in(const struct survey *survey, uint32_t address)
+{
+    if (survey_has(survey, address, MARK_FUNCTION | MARK_LED_TO))
+        return true;
+    if (survey_has(survey, address, MARK_TAKEN))
+        return survey_has(survey, address, MARK_BOUNDARY) && runs_ordinarily(survey, address);
+    /* What is left is a case of a switch. */
+    return survey_has(survey, address, MARK_TARGET) && survey_has(survey, address, MARK_BOUNDARY) &&
+           !survey_has(survey, address, MARK_BRANCHED);
+}
+
+bool *undescribed_find_reached(const struct survey *survey)
+{
+    bool *is_reached = allocate_zeroed(survey->marks_size);
+    LIST(uint32_t) pending = {0};
+    for (uint32_t at = 0; at < survey->marks_size; at++)
+        if (is_way_in(survey, at))
+            list_add(&pending, at);
+    while (pending.count) {
+        struct instruction instruction;
+        for (uint32_t at = pending.items[--pending.count];
+             object_code_at(survey->object, at) && !is_reached[at] &&
+             !survey_has(survey, at, MARK_DATA) && !survey_function_at(survey, at) &&
+             decode(survey->object, at, &instruction) && is_ordinary(survey, &instruction);
+             at = instruction.end) {
+            is_reached[at] =
+                !is(&instruction, ZYDIS_MNEMONIC_SYSCALL) || runs_ordinarily(survey, at);
+            if (instruction.is_direct)
+                list_add(&pending, target_of(&instruction));
+            if (!falls_through(&instruction))
+                break;
+        }
+    }
+    free(pending.items);
+    return is_reached;
 }
