@@ -28,7 +28,10 @@ struct debug_field {
 
 /* The protected heap (rtld/blocks/block.h). All is 0 if the program has the C library's. */
 struct debug_heap {
-    /* It is cut into zones of 2^zone_bits bytes: one for colors, then one for each pool. */
+    /*
+     * It is cut into zones of 2^zone_bits bytes: one for colors, then one for each pool. Addresses
+     * that it has not come to use may be unmapped, or the program's.
+     */
     uint64_t start, size, zone_bits;
 
     /* A block's record is a word. These are masks; `site` numbers a row of the sites. */

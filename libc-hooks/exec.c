@@ -61,6 +61,16 @@ static long follow(struct thread *thread, struct launch *launch, const struct re
     return error;
 }
 
+/* The process may be over a limit that the next program fits under. The Trusted Stack has room. */
+static long follow_without_memory(struct thread *thread, size_t size, const struct request *request)
+{
+    uintptr_t end = (uintptr_t)thread->home->end;
+    if (size > (end - (uintptr_t)thread->home->top) / 2)
+        return -ENOMEM;
+    return follow(thread, memset((void *)align_down(end - size, STACK_ALIGNMENT), 0, size),
+                  request);
+}
+
 long hook_exec(const struct registers *registers)
 {
     struct thread *thread = thread_self();
@@ -75,7 +85,7 @@ long hook_exec(const struct registers *registers)
     size_t size = thread->exec_memory_size = launch_size(request.environment);
     struct launch *launch = thread->exec_memory = sys_allocate(size);
     if (!launch)
-        return -ENOMEM;
+        return follow_without_memory(thread, size, &request);
     long error = follow(thread, launch, &request);
     thread->exec_memory = NULL;
     sys(munmap, launch, size);

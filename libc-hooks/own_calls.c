@@ -92,8 +92,6 @@ struct sock_filter *own_calls_admit(struct sock_filter *next)
         CALL(always, exit_group),
         CALL(heap, madvise, IS(2, MADVISE_GUARD_REMOVE)),
         CALL(heap, madvise, IS(2, MADV_REMOVE)),
-        CALL(heap, madvise, IS(2, MADV_DONTDUMP)),
-        CALL(heap, madvise, IS(2, MADV_DODUMP)),
         CALL(heap, mincore),
         CALL(heap, munlock),
         CALL(heap, sysinfo),

@@ -9,14 +9,17 @@
 #include "rtld/core/rights.h"
 #include "rtld/core/stats.h"
 #include "rtld/core/syscall_filter.h"
+#include "rtld/heap/heap.h"
 #include "rtld/keys/syscalls.h"
 #include "trampolines/stacks.h"
 
 static long set_limit(const struct registers *registers, uintptr_t resource, uintptr_t limit)
 {
     long result = keys_perform_syscall(registers);
-    if (result == 0 && ((int)resource == RLIMIT_STACK || (int)resource == RLIMIT_AS) && limit)
+    if (result == 0 && ((int)resource == RLIMIT_STACK || (int)resource == RLIMIT_AS) && limit) {
         stacks_refresh();
+        heap_note_limit();
+    }
     return result;
 }
 

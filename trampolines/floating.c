@@ -1,10 +1,16 @@
 #include "trampolines/floating.h"
 
+#include <sys/resource.h>
+
 #include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
 
 #define FRAME_COUNT 32768
 #define STACK_BYTES (8UL << 20)
+/* Under RLIMIT_AS, context N gets stacks of an Nth of one of these shares, within these bounds. */
+#define SHARES_OF_A_LIMIT 32
+#define FRUGAL_STACK_BYTES (256 * 1024UL)
+#define FRUGAL_FRAME_COUNT 2048
 /* Contexts are numbered from 1. Chunk N holds the 2^N that start at number 2^N. */
 #define CHUNK_COUNT 24
 #define FIRST_RECLAIM 16
@@ -15,6 +21,21 @@ static uint32_t last_number, next_reclaim = FIRST_RECLAIM;
 /* A stack of free contexts: the top one's number, under a count of changes that tells races. */
 static uint64_t free_list;
 
+/* A context is found by its size, so the limit at the program's start decides for them all. */
+static size_t frame_count(void)
+{
+    static size_t count;
+    if (!count)
+        count = shortage_limit(RLIMIT_AS) == RLIM_INFINITY ? FRAME_COUNT : FRUGAL_FRAME_COUNT;
+    return count;
+}
+
+static size_t stack_size(uint32_t number)
+{
+    size_t share = shortage_limit(RLIMIT_AS) / SHARES_OF_A_LIMIT / number;
+    return least(share > FRUGAL_STACK_BYTES ? share : FRUGAL_STACK_BYTES, STACK_BYTES);
+}
+
 static unsigned chunk_of(uint32_t number)
 {
     return 31U - (unsigned)__builtin_clz(number);
@@ -24,13 +45,13 @@ static unsigned chunk_of(uint32_t number)
 static struct context *numbered(uint32_t number)
 {
     unsigned chunk = chunk_of(number);
-    size_t offset = (number - (1U << chunk)) * context_size(FRAME_COUNT);
+    size_t offset = (number - (1U << chunk)) * context_size(frame_count());
     return chunks[chunk] ? (struct context *)(chunks[chunk] + offset) : NULL;
 }
 
 struct context *floating_at(uintptr_t address)
 {
-    size_t size = context_size(FRAME_COUNT);
+    size_t size = context_size(frame_count());
     for (unsigned chunk = 0; chunk < CHUNK_COUNT && 1U << chunk <= last_number; chunk++) {
         size_t offset = address - (uintptr_t)chunks[chunk];
         if (chunks[chunk] && offset < size << chunk)
@@ -43,7 +64,7 @@ static struct context *create(void)
 {
     uint32_t number = __atomic_add_fetch(&last_number, 1, __ATOMIC_RELAXED);
     unsigned chunk = chunk_of(number);
-    size_t size = context_size(FRAME_COUNT) << chunk;
+    size_t size = context_size(frame_count()) << chunk;
     if (chunk >= CHUNK_COUNT || !chunks[chunk]) {
         char *memory = chunk < CHUNK_COUNT ? memory_allocate(size) : NULL;
         if (!memory)
@@ -53,7 +74,7 @@ static struct context *create(void)
     }
     struct context *context = numbered(number);
     context->is_floating = true;
-    context_create(context, FRAME_COUNT, STACK_BYTES);
+    context_create(context, frame_count(), stack_size(number));
     context->pool_index = number;
     return context;
 }
@@ -143,5 +164,5 @@ void floating_forget_thread(struct thread *thread)
 
 struct floating_pool floating_pool(void)
 {
-    return (struct floating_pool){chunks, &last_number, context_size(FRAME_COUNT)};
+    return (struct floating_pool){chunks, &last_number, context_size(frame_count())};
 }

@@ -127,8 +127,10 @@ void stacks_refresh(void)
     uint64_t mask = runtime_lock();
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         resize(thread->home, thread->is_first ? thread_default_stack_size() : 0);
-        if (shortage_limit(RLIMIT_AS) != RLIM_INFINITY)
+        if (shortage_limit(RLIMIT_AS) != RLIM_INFINITY) {
             drop_reserves(thread->home);
+            thread_fit_limit(thread);
+        }
     }
     runtime_unlock(mask);
 }

@@ -4,8 +4,7 @@
 
 #include "rtld/blocks/pool.h"
 
-#define COLOR_RECORDS_OFFSET (ZONE_BYTES / 4)
-
+extern union record *color_records;
 /* How many colors have records. */
 extern size_t colors_in_reach;
 
@@ -27,7 +26,7 @@ static inline size_t band_capacity(unsigned band, size_t size)
 
 static inline union record *color_record(size_t color)
 {
-    return (union record *)(space_start + COLOR_RECORDS_OFFSET) + color;
+    return color_records + color;
 }
 
 static inline size_t colored_extent(uintptr_t start, size_t size)

@@ -2,6 +2,7 @@
 
 uintptr_t space_start;
 struct pool pools[POOL_COUNT];
+union record *color_records;
 size_t colors_in_reach;
 
 bool block_origin_of(uintptr_t address, struct block_origin *origin)

@@ -6,15 +6,14 @@
 #define BLOCKS_POOL_H
 
 #include "rtld/blocks/block.h"
+#include "rtld/core/set_aside.h"
 
-/* The heap's addresses are one reservation, cut into zones: one for colors, then one for each pool.
- */
-#define ZONE_BITS 38
-#define ZONE_BYTES (1UL << ZONE_BITS)
+/* The heap's addresses are cut into zones: one for colors, then one for each pool. */
 #define SLAB_POOL_COUNT 88
 #define PAGED_POOL_COUNT 26
 #define POOL_COUNT (SLAB_POOL_COUNT + PAGED_POOL_COUNT)
 #define SPACE_BYTES ((1 + POOL_COUNT) * ZONE_BYTES)
+_Static_assert(SPACE_BYTES + ZONE_BYTES == SET_ASIDE_BYTES, "the tables' zone follows");
 
 extern uintptr_t space_start;
 
@@ -28,9 +27,11 @@ struct pool {
     union record *first_record;
     uint32_t used;        /* No later slot has ever been handed out. */
     uint32_t cursor;      /* No earlier slot is unused, unless a thread has been told of it. */
-    uint32_t committed;   /* This many can be used without a system call. */
+    uint32_t committed;   /* This many can be used without growing. */
     uint8_t record_shift; /* A paged block's size takes a second word. */
     bool is_paged;
+    bool is_blocked; /* It last failed to grow because a mapping of the program's is in the way. */
+    uintptr_t low, high; /* What is mapped, apart from slots that are mapped one by one. */
 } __attribute__((aligned(64)));
 
 extern struct pool pools[POOL_COUNT];

@@ -2,7 +2,8 @@
 
 #include "rtld/blocks/block.h"
 #include "rtld/core/context.h"
-#include "rtld/core/memory.h"
+#include "rtld/core/lock.h"
+#include "rtld/core/set_aside.h"
 #include "rtld/core/shortage.h"
 
 #define CHAIN_BITS 12
@@ -14,13 +15,14 @@ static struct entry {
     uint32_t next;
     uint32_t variant, region;
 } * entries;
+static struct growing_table table;
 static uint32_t chains[1U << CHAIN_BITS];
 static uint32_t last_number;
 static bool is_looked_through[MOST_COMPARTMENTS];
 
 void sites_start(void)
 {
-    entries = memory_allocate(sizeof *entries << SITE_BITS);
+    entries = table_grow(&table, sizeof *entries);
     if (!entries)
         refuse("--heap: %s", shortage_cause());
 }
@@ -42,14 +44,30 @@ static uint64_t key_of_caller(void)
     return (uint64_t)frame->caller.id << COMPARTMENT_SHIFT | frame->saved.return_address;
 }
 
+bool sites_are_full(void)
+{
+    return last_number >> SITE_BITS;
+}
+
+static bool make_room(uint32_t number)
+{
+    size_t size = (number + 1) * sizeof *entries;
+    if (size <= __atomic_load_n(&table.size, __ATOMIC_ACQUIRE))
+        return true;
+    uint64_t mask = runtime_lock();
+    bool has_room = table_grow(&table, size);
+    runtime_unlock(mask);
+    return has_room;
+}
+
 /* Two threads may add the same site, which only wastes a number. */
 static __attribute__((noinline)) uint32_t add(uint64_t key, uint32_t variant, uint32_t region)
 {
     uint32_t *chain = &chains[hash_slot(key, CHAIN_BITS)];
-    if (last_number >> SITE_BITS)
+    if (sites_are_full())
         return 0;
     uint32_t number = __atomic_add_fetch(&last_number, 1, __ATOMIC_RELAXED);
-    if (number >> SITE_BITS)
+    if (number >> SITE_BITS || !make_room(number))
         return 0;
     do
         entries[number] =

@@ -14,8 +14,9 @@ void sites_start(void);
 /* A library that allocates for its callers, which are then the ones to be named. */
 void sites_look_through(const struct object *object);
 
-/* The number for whoever called into the C runtime last; 0 if there are too many. Takes no lock. */
+/* The number for whoever called into the C runtime last; 0 if there is no room for it. */
 uint32_t site_of_caller(void);
+bool sites_are_full(void);
 /* The compartment is NULL for number 0. */
 struct site site_numbered(uint32_t number);
 

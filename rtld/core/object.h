@@ -15,6 +15,7 @@
 #include "formats/plan.h"
 #include "machine.h"
 #include "rtld/core/compartment.h"
+#include "rtld/core/process.h"
 
 struct object {
     struct object *next;
@@ -33,7 +34,8 @@ struct object {
     } files[2]; /* Its own and its plan's; known only under protection keys. */
     bool is_program, is_in_first_namespace, is_closing, imports_are_checked, is_cached;
     struct plan plan;
-    void *bindings; /* This belongs to bindings.c. */
+    struct range spare; /* This belongs to overlay.c. */
+    void *bindings;     /* This belongs to bindings.c. */
 };
 
 /* An empty record. It has tables already if it last served this plan. */

@@ -5,6 +5,12 @@
 #include "rtld/core/shortage.h"
 
 #define SEARCH_STEP (16L << 20)
+/*
+ * The loader may fit an object into a crack between two vast ones. So each of those keeps some
+ * addresses free beside it, for the gates of its neighbours.
+ */
+#define VAST_BYTES (1UL << 30)
+#define SPARE_BYTES (32UL << 20)
 
 static _Noreturn void cannot_map(const struct object *object)
 {
@@ -45,6 +51,19 @@ static bool may_block_stack(const struct object *object, uintptr_t address)
     return object->base < stack && address + gates_mapping_size(object) > stack;
 }
 
+static bool place_in_spare(struct object *object)
+{
+    size_t size = align_up(gates_mapping_size(object), PAGE_BYTES);
+    for (struct object *other = objects_first(); other; other = other->next) {
+        struct range *spare = &other->spare;
+        if (spare->high - spare->low >= size &&
+            is_within_reach(object, (int64_t)(spare->high - size - object->base)) &&
+            sys(munmap, spare->high - size, size) == 0)
+            return try_place(object, spare->high -= size);
+    }
+    return false;
+}
+
 static bool place(struct object *object)
 {
     uintptr_t planned = object->base + (uintptr_t)object->plan.links_address;
@@ -60,7 +79,7 @@ static bool place(struct object *object)
          offset -= SEARCH_STEP)
         if (try_place(object, object->base + (uintptr_t)offset))
             return true;
-    return false;
+    return place_in_spare(object);
 }
 
 void overlay_map_gates(struct object *object, const struct plan_file *file)
@@ -72,6 +91,11 @@ void overlay_map_gates(struct object *object, const struct plan_file *file)
     if (!is_placed)
         cannot_map(object);
     object->gates = (uintptr_t)object->links + object->plan.links_size;
+    uintptr_t spare =
+        object->plan.size < VAST_BYTES
+            ? 0
+            : (uintptr_t)sys_map(0, SPARE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    object->spare = (struct range){spare, spare ? spare + SPARE_BYTES : 0};
     if (object->plan.gates_size && !plan_file_map(file, object->gates, object->plan.gates_size,
                                                   PROT_READ | PROT_EXEC, object->plan.gates_offset))
         cannot_map(object);
@@ -163,7 +187,10 @@ bool overlay_replace(const struct object *object, enum known_function known, uin
     return true;
 }
 
-void overlay_unmap_gates(const struct object *object)
+void overlay_unmap_gates(struct object *object)
 {
+    if (object->spare.high > object->spare.low)
+        sys(munmap, object->spare.low, object->spare.high - object->spare.low);
+    object->spare.high = object->spare.low;
     sys(munmap, object->links, gates_mapping_size(object));
 }

@@ -24,6 +24,6 @@ bool overlay_replace(const struct object *object, enum known_function known, uin
 void overlay_open_code(const struct object *object, uintptr_t start, size_t size);
 void overlay_close_code(const struct object *object, uintptr_t start, size_t size, int protection);
 
-void overlay_unmap_gates(const struct object *object);
+void overlay_unmap_gates(struct object *object);
 
 #endif

@@ -78,7 +78,6 @@ static struct thread *create(union compartment_word running, struct range stack,
     struct thread *thread = memory_allocate(mapping_size(frame_count));
     if (!thread)
         return NULL;
-    thread->frame_count = frame_count;
     thread->signal_stack = (char *)thread + mapping_size(frame_count) - SIGNAL_STACK_BYTES;
     struct context *outside = thread->outside = (struct context *)((char *)thread + OUTSIDE_OFFSET);
     outside->self = outside;
@@ -145,7 +144,22 @@ void thread_destroy(struct thread *thread)
         sys(munmap, thread->carved, thread->carved_capacity * sizeof *thread->carved);
     if (thread->exec_memory)
         sys(munmap, thread->exec_memory, thread->exec_memory_size);
-    sys(munmap, thread, mapping_size(thread->frame_count));
+    sys(munmap, thread->signal_stack, SIGNAL_STACK_BYTES);
+    sys(munmap, thread, (uintptr_t)thread->home->end + PAGE_BYTES - (uintptr_t)thread);
+}
+
+void thread_fit_limit(struct thread *thread)
+{
+    struct context *home = thread->home;
+    size_t count = frames_for(home->stack_size);
+    uintptr_t guard = (uintptr_t)home + context_size(count) - PAGE_BYTES;
+    uintptr_t end = (uintptr_t)home->end;
+    /* The thread may be running, so it must be far from the new end. Copied words go by the old. */
+    if (guard >= end || home->top > home->bottom + count / 2 || home->copied_words ||
+        sys(mprotect, guard, PAGE_BYTES, PROT_NONE) != 0)
+        return;
+    home->end = (struct trusted_frame *)guard;
+    sys(munmap, guard + PAGE_BYTES, end - guard);
 }
 
 struct thread *threads_first(void)

@@ -37,7 +37,6 @@ struct thread {
     struct context *running;
     struct context *spare; /* A floating one, to save going to the pool. */
     uintptr_t thread_pointer;
-    size_t frame_count;
     bool is_first;
     bool is_guest;          /* A vfork child: its parent waits for it, and cleans up. */
     bool has_foreign_stack; /* It began on its parent's, whose size is unknown. */
@@ -82,11 +81,13 @@ void thread_start_first(uintptr_t top);
 
 /*
  * A thread that will run as `running` on `stack`, or NULL if there is no memory. This and the next
- * four functions need the runtime's lock.
+ * five functions need the runtime's lock.
  */
 struct thread *thread_create(union compartment_word running, struct range stack,
                              uintptr_t thread_pointer);
 void thread_destroy(struct thread *thread);
+/* Shortens its Trusted Stack to what a new thread would get under the present limits. */
+void thread_fit_limit(struct thread *thread);
 struct thread *threads_first(void);
 struct thread *thread_find(uintptr_t thread_pointer);
 /* In the child of a fork. The others' stacks stay mapped, as they do natively. */

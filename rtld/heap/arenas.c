@@ -8,10 +8,9 @@
 #define UNITS_PER_WORD 64
 #define MOST_WORDS 4
 
-/* From ARENAS_OFFSET on: each arena's own mapping, their copies, a spare place, and the tables. */
+/* From ARENAS_OFFSET on: each arena's own mapping, their copies, and a spare place. */
 #define COPIES_OFFSET (MOST_ARENAS * ARENA_BYTES)
 #define STAGE_OFFSET (2 * COPIES_OFFSET)
-#define TABLES_OFFSET (3 * COPIES_OFFSET)
 
 struct arena {
     uintptr_t memory;
@@ -24,7 +23,8 @@ struct arena {
     align_up(sizeof(struct arena) + ARENA_PAGES * MOST_WORDS * sizeof(uint64_t), PAGE_BYTES)
 
 static const unsigned most_units[BAND_COUNT] = {8, 16, 32, 64};
-static size_t arena_count;
+static struct growing_table table;
+static size_t arena_count, copy_count;
 static size_t latest[BAND_COUNT];
 
 static uintptr_t place(size_t offset)
@@ -34,7 +34,7 @@ static uintptr_t place(size_t offset)
 
 static struct arena *numbered(size_t number)
 {
-    return (struct arena *)place(TABLES_OFFSET + number * TABLE_BYTES);
+    return (struct arena *)(table.start + number * TABLE_BYTES);
 }
 
 static size_t words_per_page(const struct arena *arena)
@@ -44,8 +44,7 @@ static size_t words_per_page(const struct arena *arena)
 
 static bool map_shared(uintptr_t address)
 {
-    bool is_mapped = sys_map(address, ARENA_BYTES, PROT_READ | PROT_WRITE,
-                             MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+    bool is_mapped = set_aside_map(address, ARENA_BYTES, MAP_SHARED | MAP_NORESERVE) == 0;
     if (is_mapped)
         memory_hide(address, ARENA_BYTES);
     return is_mapped;
@@ -53,11 +52,11 @@ static bool map_shared(uintptr_t address)
 
 static struct arena *create(unsigned band, uint32_t region)
 {
-    struct arena *arena = numbered(arena_count);
     uintptr_t memory = place(arena_count * ARENA_BYTES);
-    if (arena_count == MOST_ARENAS || !space_commit((uintptr_t)arena, TABLE_BYTES) ||
+    if (arena_count == MOST_ARENAS || !table_grow(&table, (arena_count + 1) * TABLE_BYTES) ||
         !map_shared(memory))
         return NULL;
+    struct arena *arena = numbered(arena_count);
     *arena = (struct arena){
         .memory = memory, .band = band, .region = region, .roomy_pages = ARENA_PAGES};
     for (size_t page = 0; page < ARENA_PAGES; page++)
@@ -158,13 +157,34 @@ static bool map_again(uintptr_t from, uintptr_t to)
     return sys(mremap, from, 0, ARENA_BYTES, MREMAP_MAYMOVE | MREMAP_FIXED, to) >= 0;
 }
 
-bool arena_alias(const struct arena *arena, uintptr_t address, bool is_closed)
+/* mremap replaces whatever it finds, so the addresses are claimed first. */
+static long map_in_gap(uintptr_t from, uintptr_t to)
+{
+    long result = sys(mmap, to, ARENA_BYTES, PROT_NONE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1);
+    if (result < 0 || map_again(from, to))
+        return result < 0 ? result : 0;
+    sys(munmap, to, ARENA_BYTES);
+    return -ENOMEM;
+}
+
+long arena_alias(const struct arena *arena, uintptr_t address, bool is_closed)
 {
     if (!is_closed)
-        return map_again(arena->memory, address);
+        return map_in_gap(arena->memory, address);
     uintptr_t stage = place(STAGE_OFFSET);
-    return map_again(arena->memory, stage) && sys(mprotect, stage, ARENA_BYTES, PROT_NONE) == 0 &&
-           map_again(stage, address);
+    long error = map_in_gap(arena->memory, stage);
+    if (error)
+        return -ENOMEM;
+    error = sys(mprotect, stage, ARENA_BYTES, PROT_NONE);
+    error = error ? error : map_in_gap(stage, address);
+    sys(munmap, stage, ARENA_BYTES);
+    return error;
+}
+
+bool arena_replace_alias(const struct arena *arena, uintptr_t address)
+{
+    return map_again(arena->memory, address);
 }
 
 static bool is_in_use(const struct arena *arena, size_t page)
@@ -197,6 +217,7 @@ bool arenas_copy(void)
         const struct arena *arena = numbered(number);
         if (!map_shared(arena->memory + COPIES_OFFSET))
             return false;
+        copy_count++;
         for (size_t page = 0; page < ARENA_PAGES; page++) {
             uintptr_t start = arena->memory + page * PAGE_BYTES;
             if (is_in_use(arena, page))
@@ -216,7 +237,9 @@ bool arenas_adopt_copy(void)
 
 void arenas_drop_copy(void)
 {
-    space_vacate(place(COPIES_OFFSET), COPIES_OFFSET + ARENA_BYTES);
+    if (copy_count)
+        space_vacate(place(COPIES_OFFSET), copy_count * ARENA_BYTES);
+    copy_count = 0;
 }
 
 void arenas_describe(struct debug_heap *heap)

@@ -29,8 +29,12 @@ bool arena_has_room(const struct arena *arena, size_t page);
 size_t arena_take(struct arena *arena, size_t page, size_t capacity);
 void arena_give(struct arena *arena, size_t page, size_t offset, size_t capacity);
 
-/* Maps the arena once more. With `is_closed`, it is never for a moment accessible there. */
-bool arena_alias(const struct arena *arena, uintptr_t address, bool is_closed);
+/*
+ * Maps the arena once more. With `is_closed`, it is never for a moment accessible there. Fails as
+ * set_aside_map does.
+ */
+long arena_alias(const struct arena *arena, uintptr_t address, bool is_closed);
+bool arena_replace_alias(const struct arena *arena, uintptr_t address);
 
 /* Returns the bytes that it read. */
 size_t arenas_scan(void);

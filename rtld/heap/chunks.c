@@ -1,15 +1,14 @@
 #include "rtld/heap/chunks.h"
 
-#include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
 
 #define SMALLEST_CHUNK_BYTES (64 * 1024UL)
-#define MOST_CHUNKS (1U << 22)
 
 static struct chunk {
     uint32_t first_slot;
     uint32_t next; /* Of the same region and pool, or 0. */
 } * chunks;
+static struct growing_table chunk_table, holding_table;
 static uint32_t last_chunk, sweeps;
 
 static struct holding {
@@ -17,12 +16,15 @@ static struct holding {
     uint32_t first, current, cursor, sweeps;
 } (*holdings)[SLAB_POOL_COUNT];
 
-void chunks_start(void)
+void chunks_add_region(uint32_t region)
 {
-    chunks = memory_allocate(MOST_CHUNKS * sizeof *chunks);
-    holdings = memory_allocate(MOST_REGIONS * sizeof *holdings);
-    if (!chunks || !holdings)
+    heap_lock();
+    chunks = table_grow(&chunk_table, sizeof *chunks);
+    void *grown = table_grow(&holding_table, (region + 1) * sizeof *holdings);
+    if (!chunks || !grown)
         refuse("cannot give each compartment a heap: %s", shortage_cause());
+    holdings = grown;
+    heap_unlock();
 }
 
 union slot_range *chunks_range(uint32_t region, size_t pool_index)
@@ -41,7 +43,8 @@ static uint32_t slots_per_chunk(const struct pool *pool)
 static uint32_t add_chunk(uint32_t region, struct pool *pool)
 {
     uint32_t first = pool->used, count = slots_per_chunk(pool);
-    if (last_chunk + 1 == MOST_CHUNKS || !pool_grow(pool, count) || pool->used - first != count) {
+    if (!table_grow(&chunk_table, (last_chunk + 2) * sizeof *chunks) || !pool_grow(pool, count) ||
+        pool->used - first != count) {
         pool->used = first;
         return 0;
     }

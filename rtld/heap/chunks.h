@@ -5,7 +5,8 @@
 #include "rtld/blocks/pool.h"
 #include "rtld/heap/lock.h"
 
-void chunks_start(void);
+/* Before the first block of a region. It may be repeated. */
+void chunks_add_region(uint32_t region);
 
 /* The slots that a region's threads try next in a pool. */
 union slot_range *chunks_range(uint32_t region, size_t pool_index);

@@ -1,6 +1,5 @@
 #include "rtld/heap/colors.h"
 
-#include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
 #include "rtld/heap/describe.h"
 #include "rtld/heap/lock.h"
@@ -13,6 +12,8 @@
 #define FEWEST_USABLE_COLORS 16
 /* A block's own mapping, the retracted pages on either side, and the gap to the next window. */
 #define MAPPINGS_PER_BLOCK 4
+/* Windows take at most one of these parts of RLIMIT_AS, and leave the rest to the program. */
+#define SHARES_OF_A_LIMIT 2
 
 struct window {
     struct arena *arena; /* NULL while nothing is mapped, which retracts every color at once. */
@@ -30,15 +31,17 @@ struct supply {
 
 static struct window windows[MOST_WINDOWS];
 static struct supply (*supplies)[BAND_COUNT]; /* By region. Without keys, all is region 0. */
+static struct growing_table supply_table, record_table;
 static uint32_t last_region;
 static size_t color_count, most_live;
-static size_t live_count, freed_count, freed_since_sweep;
+static size_t live_count, freed_count, freed_since_sweep, mapped_windows;
 
 void colors_start(size_t count)
 {
     color_count = count;
-    supplies = memory_allocate((keys_are_on ? MOST_REGIONS : 1) * sizeof *supplies);
-    if (!supplies)
+    supplies = table_grow(&supply_table, sizeof *supplies);
+    color_records = table_grow(&record_table, sizeof *color_records);
+    if (!supplies || !color_records)
         refuse("--heap: %s", shortage_cause());
     most_live = space_has_guards ? SIZE_MAX : shortage_mapping_limit() / MAPPINGS_PER_BLOCK;
 }
@@ -69,8 +72,10 @@ static bool is_usable(const struct window *window, const struct arena *arena, si
 
 static void vacate_if_dead(struct window *window)
 {
-    if (!window->live && !window->is_current && space_vacate(address_in(window, 0), ARENA_BYTES))
+    if (!window->live && !window->is_current && space_vacate(address_in(window, 0), ARENA_BYTES)) {
         window->arena = NULL;
+        mapped_windows--;
+    }
 }
 
 static void key_window(const struct window *window)
@@ -80,18 +85,22 @@ static void key_window(const struct window *window)
 }
 
 /* Another thread may be using a freed color of this window, and must fault at every step. */
-static bool map_window(struct window *window, struct arena *arena)
+static long map_window(struct window *window, struct arena *arena)
 {
     uintptr_t start = address_in(window, 0);
     window->is_open = space_has_guards && !window->freed;
-    if (!arena_alias(arena, start, !window->is_open))
-        return false;
+    long error = arena_alias(arena, start, !window->is_open);
+    if (error)
+        return error;
     if (space_has_guards && !window->is_open &&
-        !(space_retract(start, ARENA_BYTES) && space_commit(start, ARENA_BYTES)))
-        return false;
+        !(space_retract(start, ARENA_BYTES) && space_open(start, ARENA_BYTES))) {
+        space_vacate(start, ARENA_BYTES);
+        return -ENOMEM;
+    }
     window->arena = arena;
+    mapped_windows++;
     key_window(window);
-    return true;
+    return 0;
 }
 
 static bool is_worth_using(const struct window *window, const struct arena *arena)
@@ -107,7 +116,7 @@ static bool reach(const struct window *window)
     size_t first = first_color(window);
     if (first < colors_in_reach)
         return true;
-    if (!space_commit((uintptr_t)color_record(first), ARENA_PAGES * sizeof(union record)))
+    if (!table_grow(&record_table, (first + ARENA_PAGES) * sizeof *color_records))
         return false;
     __atomic_store_n(&colors_in_reach, first + ARENA_PAGES, __ATOMIC_RELEASE);
     return true;
@@ -128,9 +137,11 @@ static bool enter_window(struct supply *supply, unsigned band)
 {
     uint32_t region = (uint32_t)((size_t)(supply - *supplies) / BAND_COUNT);
     leave_window(supply);
+    bool may_map = mapped_windows < space_limit / SHARES_OF_A_LIMIT / ARENA_BYTES;
     for (; supply->next_window < MOST_WINDOWS; supply->next_window++) {
         struct window *window = &windows[supply->next_window];
-        if (window->live + window->freed > ARENA_PAGES - FEWEST_USABLE_COLORS)
+        if (window->live + window->freed > ARENA_PAGES - FEWEST_USABLE_COLORS ||
+            !(window->arena || may_map))
             continue;
         struct arena *arena = window->arena ? window->arena : arena_with_room(band, region);
         if (!arena || !reach(window))
@@ -138,7 +149,10 @@ static bool enter_window(struct supply *supply, unsigned band)
         if (arena_band(arena) != band || arena_region(arena) != region ||
             !is_worth_using(window, arena))
             continue;
-        if (!window->arena && !map_window(window, arena))
+        long error = window->arena ? 0 : map_window(window, arena);
+        if (error == -EEXIST)
+            continue;
+        if (error)
             return false;
         supply->next_window++;
         supply->window = window;
@@ -196,10 +210,13 @@ void *colored_allocate(size_t size, uint32_t site)
     uint32_t region = site_region(site);
     struct supply *supply = &supplies[region][band];
     heap_lock();
-    last_region = region > last_region ? region : last_region;
-    if (!has_color(supply, band)) {
+    if (region > last_region && table_grow(&supply_table, (region + 1) * sizeof *supplies))
+        last_region = region;
+    if (region > last_region || !has_color(supply, band)) {
+        bool lacks_colors =
+            live_count + freed_count == color_count || colors_in_reach == MOST_COLORS;
         heap_unlock();
-        report_shortage("the colors have run out");
+        report_shortage(lacks_colors ? "the colors have run out" : NULL);
         return NULL;
     }
     struct window *window = supply->window;
@@ -273,7 +290,7 @@ static bool must_be_closed(const struct window *window, size_t page)
 bool colors_map_again(void)
 {
     for (struct window *window = windows; first_color(window) < colors_in_reach; window++) {
-        if (window->arena && !arena_alias(window->arena, address_in(window, 0), false))
+        if (window->arena && !arena_replace_alias(window->arena, address_in(window, 0)))
             return false;
         if (window->arena)
             key_window(window);

@@ -1,6 +1,7 @@
 #include "rtld/heap/heap.h"
 
 #include <string.h>
+#include <sys/resource.h>
 
 #include "formats/counters.h"
 #include "rtld/blocks/find.h"
@@ -8,7 +9,6 @@
 #include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
 #include "rtld/core/stats.h"
-#include "rtld/heap/chunks.h"
 #include "rtld/heap/colors.h"
 #include "rtld/heap/interface.h"
 #include "rtld/heap/report.h"
@@ -58,17 +58,22 @@ void heap_start(char **environment)
     if (maps < 0)
         refuse("--heap: sweeps need " MAPS_PATH ": %s", text_error(maps));
     sys(close, maps);
-    space_reserve();
+    space_start_using();
+    heap_note_limit();
     pools_start();
     sites_start();
-    if (keys_are_on)
-        chunks_start();
     if (keys_are_on && session->heap == HEAP_COLORED && !space_has_guards)
         refuse("--heap colored: with protection keys it needs guard regions (Linux 6.15)");
     if (session->heap == HEAP_COLORED)
         colors_start(color_count(environment));
     heap_adopt_thread(thread_self());
     name_heap_in_report();
+}
+
+void heap_note_limit(void)
+{
+    if (heap_is_on())
+        space_limit = shortage_limit(RLIMIT_AS);
 }
 
 void heap_take_object(struct object *object)
@@ -139,10 +144,10 @@ uint64_t heap_after_fork(bool is_child)
 {
     if (!heap_is_on())
         return 0;
-    if (is_child && !(fork_has_copy && arenas_adopt_copy() && colors_map_again()))
+    bool has_heap = !is_child || (fork_has_copy && arenas_adopt_copy());
+    arenas_drop_copy();
+    if (!has_heap || (is_child && !colors_map_again()))
         refuse("--heap colored: cannot give a child its own heap: %s", shortage_cause());
-    if (colors_in_reach)
-        arenas_drop_copy();
     if (!is_child) {
         world_resume();
         heap_unlock();

@@ -8,6 +8,8 @@
 bool heap_is_on(void);
 /* Before any object is taken in; the first thread exists, and signals are not yet set up. */
 void heap_start(char **environment);
+/* After RLIMIT_AS may have changed. */
+void heap_note_limit(void);
 
 /* For each object, once its gates are in place and before any of its code has run. */
 void heap_take_object(struct object *object);

@@ -99,7 +99,7 @@ static void heap_free(void *pointer)
     release(&block, "free");
 }
 
-static bool record_new_size(const struct block *block, size_t size)
+static bool record_new_size(struct block *block, size_t size)
 {
     uint32_t site = site_for_new_block();
     if (block->pool && block->pool->is_paged)

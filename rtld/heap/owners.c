@@ -1,6 +1,7 @@
 #include "rtld/heap/owners.h"
 
-#include "rtld/heap/lock.h"
+#include "rtld/core/shortage.h"
+#include "rtld/heap/chunks.h"
 
 /* What tells sites apart besides the client's call. A peer's is its id after these. */
 enum variant {
@@ -109,6 +110,17 @@ static uint32_t choose_region(const struct heap_call *request, uint32_t variant,
     return is_runtimes ? REGION_RUNTIME : region_of_site(owner, site, false);
 }
 
+static uint32_t add_site(struct site site, uint32_t variant, uint32_t region)
+{
+    chunks_add_region(region);
+    uint32_t number = site_add(site, variant, region);
+    if (!number && sites_are_full())
+        refuse("cannot tell the owners of more than %u allocation sites", 1U << SITE_BITS);
+    if (!number)
+        refuse("cannot keep track of another allocation site: %s", shortage_cause());
+    return number;
+}
+
 uint32_t owners_site(void)
 {
     const struct heap_call *request = &thread_self()->heap->request;
@@ -118,10 +130,7 @@ uint32_t owners_site(void)
     struct site site = {request->peer ? request->from : keys_call_site(client),
                         role_holder(context_current()->role)};
     uint32_t variant = variant_of(request), number = site_find(site, variant);
-    if (!number)
-        number =
-            site_add(site, variant, choose_region(request, variant, client, site.return_address));
-    if (!number)
-        refuse("cannot tell the owners of more than %u allocation sites", 1U << SITE_BITS);
-    return number;
+    return number ? number
+                  : add_site(site, variant,
+                             choose_region(request, variant, client, site.return_address));
 }

@@ -7,11 +7,9 @@
 #include "rtld/heap/sweep.h"
 #include "rtld/heap/tally.h"
 
-/* From here on a mapping costs less than the page tables that guards would fill. */
-#define VACATED_SLOT_BYTES (2UL << 20)
 /* Freed addresses cost page tables or mappings, so this many call for a sweep. */
 #define MOST_RETIRED_BYTES (2UL << 30)
-#define UNCHECKED_BYTES (64UL << 20)
+#define RETIRED_SHARES_OF_A_LIMIT 16
 
 size_t paged_live_count, paged_live_bytes;
 static size_t retired_bytes;
@@ -27,40 +25,54 @@ static size_t memory_of(size_t size)
     return align_up(size + 1, PAGE_BYTES);
 }
 
-static bool is_vacated(const struct pool *pool)
+/* How much of its slot is mapped for a block and its canary. */
+static size_t mapped_bytes(const struct pool *pool, size_t size)
 {
-    return !space_has_guards || pool->slot_size >= VACATED_SLOT_BYTES;
+    return least(pool->slot_size, align_up(size + sizeof CANARY, VACATED_SLOT_BYTES));
 }
 
-/* Our reservation escapes the kernel's check on overcommitting, on which programs rely. */
-static bool kernel_would_grant(size_t size)
+/* Without MAP_NORESERVE, since programs rely on the kernel's check on overcommitting. */
+static long map(uintptr_t start, size_t size)
 {
-    if (size < UNCHECKED_BYTES)
-        return true;
-    void *trial = sys_map(0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return trial && sys(munmap, trial, size) == 0;
+    return set_aside_map(start, size, MAP_PRIVATE);
 }
 
-static bool find_slot(struct pool *pool)
+/* Leaves the cursor at a slot that is ready for a block. */
+static bool find_slot(struct pool *pool, size_t size)
 {
-    while (pool->cursor < pool->used && pool_record(pool, pool->cursor)->all)
-        pool->cursor++;
-    return pool->cursor < pool->used || pool_grow(pool, 1);
+    for (;; pool->cursor++) {
+        if (pool->cursor == pool->used && !pool_grow(pool, 1))
+            return false;
+        if (pool_record(pool, pool->cursor)->all)
+            continue;
+        long error = pool_is_vacated(pool)
+                         ? map(pool_address(pool, pool->cursor), mapped_bytes(pool, size))
+                         : 0;
+        if (error != -EEXIST)
+            return !error;
+    }
+}
+
+static struct pool *find_pool(size_t size, size_t alignment)
+{
+    struct pool *pool = pool_for(size, alignment);
+    while (!find_slot(pool, size))
+        if (!pool->is_blocked || ++pool == pools + POOL_COUNT)
+            return NULL;
+    return pool;
 }
 
 void *paged_allocate(size_t size, size_t alignment, uint32_t site)
 {
-    if (!kernel_would_grant(size))
-        return NULL;
-    struct pool *pool = pool_for(size, alignment);
     uintptr_t start = 0;
     heap_lock();
-    if (find_slot(pool) || (sweep() && find_slot(pool))) {
+    struct pool *pool = find_pool(size, alignment);
+    if (pool || (sweep() && (pool = find_pool(size, alignment)))) {
         union record *record = pool_record(pool, pool->cursor);
         record[-1].all = size;
         *record = record_of_live(0, site);
         start = pool_address(pool, pool->cursor++);
-        region_take(site_region(site), start, pool->slot_size, PROT_READ | PROT_WRITE);
+        region_take(site_region(site), start, mapped_bytes(pool, size), PROT_READ | PROT_WRITE);
         paged_live_count++;
         paged_live_bytes += memory_of(size);
         tally_allocation(memory_of(size));
@@ -71,11 +83,12 @@ void *paged_allocate(size_t size, size_t alignment, uint32_t site)
 
 static void retract(const struct block *block)
 {
-    if (is_vacated(block->pool) ? space_vacate(block->start, block->capacity)
-                                : space_retract(block->start, block->capacity))
+    size_t size = mapped_bytes(block->pool, block->size);
+    if (pool_is_vacated(block->pool) ? space_vacate(block->start, size)
+                                     : space_retract(block->start, size))
         return;
     report_shortage("the kernel allows no more mappings");
-    if (sys(madvise, block->start, block->capacity, MADV_DONTNEED) != 0)
+    if (sys(madvise, block->start, size, MADV_DONTNEED) != 0)
         arch_zero(block->start, memory_of(block->size));
 }
 
@@ -91,7 +104,7 @@ bool paged_free(const struct block *block, uint32_t site)
         tally_free(memory_of(block->size));
         retired_bytes +=
             block->capacity < VACATED_SLOT_BYTES ? block->capacity : VACATED_SLOT_BYTES;
-        if (retired_bytes >= MOST_RETIRED_BYTES) {
+        if (retired_bytes >= least(MOST_RETIRED_BYTES, space_limit / RETIRED_SHARES_OF_A_LIMIT)) {
             retired_bytes = 0;
             sweep();
         }
@@ -100,25 +113,39 @@ bool paged_free(const struct block *block, uint32_t site)
     return is_live;
 }
 
-bool paged_resize(const struct block *block, size_t size, uint32_t site)
+static bool remap(uintptr_t start, size_t from, size_t to, uint32_t site)
 {
-    if (pool_for(size, 1) != block->pool || (size > block->size && !kernel_would_grant(size)))
+    if (to <= from)
+        return to == from || space_vacate(start + to, from - to);
+    if (map(start + from, to - from) != 0)
         return false;
+    region_take(site_region(site), start + from, to - from, PROT_READ | PROT_WRITE);
+    return true;
+}
+
+bool paged_resize(struct block *block, size_t size, uint32_t site)
+{
+    if (pool_for(size, 1) != block->pool)
+        return false;
+    size_t mapped = mapped_bytes(block->pool, size);
     heap_lock();
-    bool is_live = block->record->all == block->seen.all;
-    if (is_live) {
+    bool is_done = block->record->all == block->seen.all &&
+                   remap(block->start, mapped_bytes(block->pool, block->size), mapped, site);
+    if (is_done) {
+        block->capacity = mapped;
         block->record[-1].all = size;
         *block->record = record_of_live(0, site);
         paged_live_bytes += memory_of(size) - memory_of(block->size);
         tally_resize(memory_of(block->size), memory_of(size));
     }
     heap_unlock();
-    return is_live;
+    return is_done;
 }
 
+/* The blocks of vacated pools are mappings like any other, so they are read with the roots. */
 void paged_scan(void)
 {
-    for (struct pool *pool = pools + SLAB_POOL_COUNT; pool < pools + POOL_COUNT; pool++) {
+    for (struct pool *pool = pools + SLAB_POOL_COUNT; !pool_is_vacated(pool); pool++) {
         for (size_t slot = 0; slot < pool->used; slot++) {
             struct block block = pool_block(pool, slot);
             if (block.seen.state == BLOCK_LIVE)
@@ -127,15 +154,19 @@ void paged_scan(void)
     }
 }
 
-static void release_run(struct pool *pool, size_t first, size_t end)
+static bool reopen(uintptr_t start, size_t size)
 {
-    uintptr_t start = pool_address(pool, first);
-    size_t size = (end - first) * pool->slot_size;
     /* No earlier owner may write what the next is to find zeroed. */
     regions_forget(start, size);
     memory_trust(start, size, PROT_READ | PROT_WRITE);
     /* The program may have left the pages with other rights. */
-    if (!space_commit(start, size) || (!is_vacated(pool) && !space_restore(start, size)))
+    return space_open(start, size) && space_restore(start, size);
+}
+
+static void release_run(struct pool *pool, size_t first, size_t end)
+{
+    if (!pool_is_vacated(pool) &&
+        !reopen(pool_address(pool, first), (end - first) * pool->slot_size))
         return;
     for (size_t slot = first; slot < end; slot++)
         pool_record(pool, slot)->all = 0;

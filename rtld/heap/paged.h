@@ -11,8 +11,8 @@ extern size_t paged_live_count, paged_live_bytes;
 void *paged_allocate(size_t size, size_t alignment, uint32_t site);
 /* Returns false if another thread has freed it meanwhile. */
 bool paged_free(const struct block *block, uint32_t site);
-/* Records a new size, if that belongs in the same pool. */
-bool paged_resize(const struct block *block, size_t size, uint32_t site);
+/* Records a new size if that belongs in the same pool, and sets `capacity` to what is mapped. */
+bool paged_resize(struct block *block, size_t size, uint32_t site);
 
 void paged_scan(void);
 void paged_release(void);

@@ -22,21 +22,31 @@ void pools_start(void)
                                  .reciprocal = UINT64_MAX / slot_size_of(i) + 1,
                                  .first_record = (union record *)(origin - PAGE_BYTES) - 1,
                                  .record_shift = is_paged,
-                                 .is_paged = is_paged};
+                                 .is_paged = is_paged,
+                                 .low = origin - PAGE_BYTES,
+                                 .high = origin};
     }
+}
+
+static bool map(struct pool *pool, uintptr_t low, uintptr_t high)
+{
+    long error = low < high ? set_aside_map(low, high - low, MAP_PRIVATE | MAP_NORESERVE) : 0;
+    pool->is_blocked = error == -EEXIST;
+    return !error;
 }
 
 static bool commit(struct pool *pool, size_t count)
 {
     size_t most = (align_up(pool->origin, ZONE_BYTES) - pool->origin) / pool->slot_size;
-    most = most < UINT32_MAX ? most : UINT32_MAX;
-    count += COMMIT_BYTES / pool->slot_size;
-    count = count < most ? count : most;
-    uintptr_t low = align_down(pool_address(pool, pool->committed), PAGE_BYTES);
-    uintptr_t records = align_down((uintptr_t)pool_record(pool, count), PAGE_BYTES);
-    if (count == pool->committed || !space_commit(records, pool->origin - PAGE_BYTES - records) ||
-        !space_commit(low, align_up(pool_address(pool, count), PAGE_BYTES) - low))
+    count = least(count + COMMIT_BYTES / pool->slot_size, least(most, UINT32_MAX));
+    uintptr_t low = least(pool->low, align_down((uintptr_t)pool_record(pool, count), PAGE_BYTES));
+    uintptr_t high = align_up(pool_address(pool, pool_is_vacated(pool) ? 0 : count), PAGE_BYTES);
+    if (count == pool->committed || !map(pool, low, pool->low))
         return false;
+    pool->low = low;
+    if (!map(pool, pool->high, high))
+        return false;
+    pool->high = high;
     pool->committed = (uint32_t)count;
     return true;
 }

@@ -3,6 +3,7 @@
 #include "rtld/blocks/find.h"
 #include "rtld/core/context.h"
 #include "rtld/core/process.h"
+#include "rtld/core/shortage.h"
 #include "rtld/core/violation.h"
 
 #define PLACE_BYTES (2 * LABEL_BYTES)
@@ -115,5 +116,6 @@ void report_shortage(const char *cause)
 {
     static bool is_said;
     if (session->heap == HEAP_COLORED && !__atomic_exchange_n(&is_said, true, __ATOMIC_RELAXED))
-        say("--heap colored: %s; while that lasts, blocks fall back to quarantine", cause);
+        say("--heap colored: %s; while that lasts, blocks fall back to quarantine",
+            cause ? cause : shortage_cause());
 }

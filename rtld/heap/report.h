@@ -10,7 +10,7 @@ _Noreturn void report_overrun(const struct block *block, const char *function);
 /* `function` was given something other than the start of a live block. */
 _Noreturn void report_bad_pointer(uintptr_t address, const char *function, bool would_free);
 
-/* Says, once, that the colored heap has to fall back on quarantine. */
+/* Says, once, that the colored heap has to fall back on quarantine. NULL stands for memory. */
 void report_shortage(const char *cause);
 
 #endif

@@ -28,15 +28,18 @@ static bool may_hold_pointers(const char *fields)
     return fields[1] == 'w' || !*name || text_after(name, "[anon");
 }
 
-/* The runtime's own variables point at blocks without keeping them in use. */
-static size_t scan_mapping(uintptr_t low, uintptr_t high)
+/*
+ * What is not a root, in or around a mapping. The runtime's variables and tables point at blocks
+ * without keeping them in use. A zone of the heap may also hold mappings of the program's.
+ */
+static struct range own_memory(uintptr_t low, bool is_shared)
 {
-    uintptr_t own_low = (uintptr_t)&__ehdr_start, own_high = align_up((uintptr_t)_end, PAGE_BYTES);
-    if (low - space_start < SPACE_BYTES)
-        return 0;
-    if (high <= own_low || low >= own_high)
-        return scan_touched(low, high);
-    return scan_touched(low, own_low) + scan_touched(own_high, high);
+    size_t zone = (low - space_start) >> ZONE_BITS;
+    if (zone - 1 < POOL_COUNT)
+        return (struct range){pools[zone - 1].low, pools[zone - 1].high};
+    if (zone == POOL_COUNT + 1 || (zone == 0 && is_shared))
+        return (struct range){low, UINTPTR_MAX};
+    return (struct range){(uintptr_t)&__ehdr_start, align_up((uintptr_t)_end, PAGE_BYTES)};
 }
 
 static size_t scan_line(const char *line)
@@ -45,7 +48,12 @@ static size_t scan_line(const char *line)
     uintptr_t low = text_take_hexadecimal(&rest);
     rest++;
     uintptr_t high = text_take_hexadecimal(&rest);
-    return may_hold_pointers(rest + 1) ? scan_mapping(low, high) : 0;
+    const char *fields = rest + 1;
+    if (!may_hold_pointers(fields))
+        return 0;
+    struct range own = own_memory(low, fields[3] == 's');
+    return scan_touched(low, least(high, own.low)) +
+           scan_touched(low > own.high ? low : own.high, high);
 }
 
 long roots_scan(void)

@@ -33,13 +33,19 @@ static union slot_range take_from_pool(struct pool *pool, uint32_t count)
     return (union slot_range){{first, pool->cursor}};
 }
 
+static union slot_range take_slots(struct pool *pool, uint32_t site)
+{
+    uint32_t count = (uint32_t)(RANGE_BYTES / pool->slot_size) + 1;
+    return keys_are_on ? chunks_take(site_region(site), pool, count) : take_from_pool(pool, count);
+}
+
 /* A range is only a hint: after a sweep, two threads' may overlap. */
 static bool take_range(struct pool *pool, union slot_range *range, uint32_t site)
 {
-    uint32_t count = (uint32_t)(RANGE_BYTES / pool->slot_size) + 1;
     heap_lock();
-    union slot_range taken =
-        keys_are_on ? chunks_take(site_region(site), pool, count) : take_from_pool(pool, count);
+    union slot_range taken = take_slots(pool, site);
+    if (taken.next == taken.end && !pool->is_blocked && slabs_freed_bytes && sweep())
+        taken = take_slots(pool, site);
     for (uint32_t slot = taken.next; slot < taken.end; slot++)
         slabs_held_bytes += pool_record(pool, slot)->all ? 0 : pool->slot_size;
     __atomic_store_n(&range->all, taken.all, __ATOMIC_RELAXED);
@@ -47,29 +53,56 @@ static bool take_range(struct pool *pool, union slot_range *range, uint32_t site
     return taken.next < taken.end;
 }
 
+static inline union slot_range *range_for(const struct thread *thread, size_t index, uint32_t site)
+{
+    return keys_are_on ? chunks_range(site_region(site), index) : &thread->heap->ranges[index];
+}
+
+/* NULL once the range is used up. */
+static inline __attribute__((always_inline)) void *allocate_in_range(size_t index, size_t size,
+                                                                     uint32_t site)
+{
+    const struct pool *pool = &pools[index];
+    const struct thread *thread = thread_self();
+    union slot_range *range = range_for(thread, index, site);
+    union slot_range left = {.all = __atomic_load_n(&range->all, __ATOMIC_RELAXED)};
+    while (left.next < left.end) {
+        uint32_t slot = left.next++;
+        union record *record = pool->first_record - slot;
+        if (record->all ||
+            !swap_record(thread, record, (union record){0}, record_of_live(size, site)))
+            continue;
+        __atomic_store_n(&range->all, left.all, __ATOMIC_RELAXED);
+        tally_allocation(pool->slot_size);
+        return canary_set_fresh(pool_address(pool, slot), size, pool->slot_size);
+    }
+    return NULL;
+}
+
+/* A pool that is blocked passes its blocks on to the next whose slots are as well aligned. */
+static __attribute__((noinline)) void *allocate_in_new_range(size_t index, size_t size,
+                                                             uint32_t site)
+{
+    size_t alignment = least(pools[index].slot_size & -pools[index].slot_size, PAGE_BYTES);
+    for (; index < SLAB_POOL_COUNT; index++) {
+        if (pools[index].slot_size & (alignment - 1))
+            continue;
+        void *block = allocate_in_range(index, size, site);
+        while (!block && take_range(&pools[index], range_for(thread_self(), index, site), site))
+            block = allocate_in_range(index, size, site);
+        if (block || !pools[index].is_blocked)
+            return block;
+    }
+    return NULL;
+}
+
 void *slab_allocate(size_t size, size_t alignment, uint32_t site)
 {
     size_t index = slab_pool_index(size);
     while (pools[index].slot_size & (alignment - 1))
         index++;
-    struct pool *pool = &pools[index];
-    const struct thread *thread = thread_self();
-    union slot_range *range =
-        keys_are_on ? chunks_range(site_region(site), index) : &thread->heap->ranges[index];
-    do {
-        union slot_range left = {.all = __atomic_load_n(&range->all, __ATOMIC_RELAXED)};
-        while (left.next < left.end) {
-            uint32_t slot = left.next++;
-            union record *record = pool->first_record - slot;
-            if (record->all ||
-                !swap_record(thread, record, (union record){0}, record_of_live(size, site)))
-                continue;
-            __atomic_store_n(&range->all, left.all, __ATOMIC_RELAXED);
-            tally_allocation(pool->slot_size);
-            return canary_set_fresh(pool_address(pool, slot), size, pool->slot_size);
-        }
-    } while (take_range(pool, range, site));
-    return NULL;
+    void *block = allocate_in_range(index, size, site);
+    return block ? block : allocate_in_new_range(index, size, site);
 }
 
 bool slab_free(const struct block *block, uint32_t site)

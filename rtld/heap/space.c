@@ -1,11 +1,9 @@
 #include "rtld/heap/space.h"
 
-#include "rtld/core/memory.h"
 #include "rtld/keys/regions.h"
 
-#define RESERVED (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
-
 bool space_has_guards;
+size_t space_limit;
 
 static bool kernel_has_guards(void)
 {
@@ -16,33 +14,21 @@ static bool kernel_has_guards(void)
     return has_guards;
 }
 
-void space_reserve(void)
+void space_start_using(void)
 {
-    uintptr_t start = (uintptr_t)sys_map(0, SPACE_BYTES + ZONE_BYTES, PROT_NONE, RESERVED, -1, 0);
-    if (!start)
-        refuse("--heap: cannot reserve %lu GiB of addresses; is there a limit (ulimit -v)?",
-               (SPACE_BYTES + ZONE_BYTES) >> 30);
-    /* A debugger would write all of it to a core file. */
-    sys(madvise, start, SPACE_BYTES + ZONE_BYTES, MADV_DONTDUMP);
-    memory_trust(start, SPACE_BYTES + ZONE_BYTES, PROT_NONE);
-    space_start = align_up(start, ZONE_BYTES);
+    space_start = set_aside_start();
     space_has_guards = kernel_has_guards();
 }
 
-bool space_commit(uintptr_t start, size_t size)
+bool space_open(uintptr_t start, size_t size)
 {
-    sys(madvise, start, size, MADV_DODUMP);
     return sys(mprotect, start, size, PROT_READ | PROT_WRITE) == 0;
 }
 
 bool space_vacate(uintptr_t start, size_t size)
 {
     regions_forget(start, size);
-    if (!sys_map(start, size, PROT_NONE, RESERVED | MAP_FIXED, -1, 0))
-        return false;
-    sys(madvise, start, size, MADV_DONTDUMP);
-    memory_trust(start, size, PROT_NONE);
-    return true;
+    return sys(munmap, start, size) == 0;
 }
 
 bool space_retract(uintptr_t start, size_t size)
@@ -58,5 +44,5 @@ bool space_retract(uintptr_t start, size_t size)
 bool space_restore(uintptr_t start, size_t size)
 {
     return space_has_guards ? sys(madvise, start, size, MADVISE_GUARD_REMOVE) == 0
-                            : space_commit(start, size);
+                            : space_open(start, size);
 }

@@ -11,7 +11,7 @@
 /* A sweep has a fixed cost too, so a smaller heap counts as this large. */
 #define SMALLEST_HEAP_BYTES (4UL << 20)
 
-/* What the last sweep read apart from slabs and paged blocks. */
+/* What the last sweep read apart from slabs and the smaller paged blocks. */
 static size_t other_bytes;
 /* After a failure, quarantine has to double before the next attempt. */
 static size_t retry_bytes;

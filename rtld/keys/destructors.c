@@ -2,12 +2,10 @@
 
 #include "policy/glob.h"
 #include "rtld/core/lock.h"
-#include "rtld/core/memory.h"
 #include "rtld/core/rights.h"
+#include "rtld/core/set_aside.h"
 #include "rtld/core/shortage.h"
 #include "rtld/keys/own_copies.h"
-
-#define MOST_DESTRUCTORS (1UL << 20)
 
 static struct destructor {
     uintptr_t body, argument;
@@ -17,10 +15,10 @@ static size_t count;
 
 static void add(struct destructor destructor)
 {
+    static struct growing_table table;
     uint64_t mask = keys_lock();
+    destructors = table_grow(&table, (count + 1) * sizeof *destructors);
     if (!destructors)
-        destructors = memory_allocate(MOST_DESTRUCTORS * sizeof *destructors);
-    if (!destructors || count == MOST_DESTRUCTORS)
         refuse("cannot keep track of another destructor: %s", shortage_cause());
     destructors[count++] = destructor;
     keys_unlock(mask);

@@ -4,6 +4,7 @@
 #include "base/syscall_names.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/object.h"
+#include "rtld/core/set_aside.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/ranges.h"
 #include "rtld/keys/regions.h"
@@ -73,14 +74,52 @@ static void require_own(const struct request *request, uintptr_t start, size_t s
     for (const struct page_range *range = range_from(start); start < end;) {
         bool is_inside = range && range_low(range) <= start;
         uintptr_t next = !range ? end : is_inside ? range_high(range) : range_low(range);
+        next = least(next, end);
         if (is_inside ? !may_change(range, request->role)
-                      : !is_unmapped(start, next < end ? next : end)) {
+                      : set_aside_overlaps(start, next - start) || !is_unmapped(start, next)) {
             forbid(request, "the memory is not its own");
             return;
         }
         range = is_inside ? range_after(range) : range;
         start = next;
     }
+}
+
+/* After the kernel has chosen a place. A mapping there would stand in for a freed block. */
+static void require_not_set_aside(const struct request *request, uintptr_t start, size_t size)
+{
+    if (request->is_guarded && set_aside_overlaps(start, size))
+        forbid(request, "the addresses are kept for the heap");
+}
+
+/*
+ * Of the mapping that starts at an address. mremap with equal sizes changes nothing, and fails
+ * with EINVAL just in the middle of a huge page.
+ */
+static size_t page_size_at(uintptr_t start)
+{
+    size_t size = PAGE_BYTES;
+    while (size < LARGEST_PAGE_BYTES && start % (size * PAGE_SIZE_FACTOR) == 0 &&
+           sys(mremap, start + size, size, size, 0) == -EINVAL)
+        size *= PAGE_SIZE_FACTOR;
+    return size;
+}
+
+/* What an mmap would round its length to, or a negated errno. A trial elsewhere tells. */
+static long page_size_for(const struct request *request, uintptr_t flags)
+{
+    if (request->start % (PAGE_BYTES * PAGE_SIZE_FACTOR) ||
+        (flags & (MAP_ANONYMOUS | MAP_HUGETLB)) == MAP_ANONYMOUS)
+        return PAGE_BYTES;
+    long trial =
+        sys(mmap, 0, PAGE_BYTES, PROT_NONE,
+            (flags & ~(uintptr_t)(MAP_FIXED | MAP_FIXED_NOREPLACE)) | MAP_NORESERVE,
+            syscall_argument(request->registers, 4), syscall_argument(request->registers, 5));
+    if (trial < 0)
+        return trial;
+    size_t size = page_size_at((uintptr_t)trial);
+    sys(munmap, trial, size);
+    return (long)size;
 }
 
 static void require_no_code(const struct request *request, uintptr_t protection)
@@ -94,18 +133,34 @@ static long map(const struct request *request)
     int protection = (int)syscall_argument(request->registers, 2);
     require_no_code(request, (uintptr_t)protection);
     uintptr_t flags = syscall_argument(request->registers, 3);
-    if (flags & MAP_FIXED)
-        require_own(request, request->start, request->size);
-    long result = syscall_perform_locked(request->registers);
+    struct registers call = *request->registers;
+    bool replaces = flags & MAP_FIXED;
+    long expected =
+        replaces && request->is_guarded ? page_size_for(request, flags) : (long)LARGEST_PAGE_BYTES;
+    if (expected < 0)
+        return expected;
+    if (replaces) {
+        require_own(request, request->start, align_up(request->size, (size_t)expected));
+    } else if (request->is_guarded && set_aside_overlaps(request->start, request->size)) {
+        if (flags & MAP_FIXED_NOREPLACE)
+            return -EEXIST;
+        call.arguments[0] = 0;
+    }
+    long result = syscall_perform_locked(&call);
     if (result < 0)
         return result;
-    const struct page_range *replaced = range_at((uintptr_t)result);
-    bool keeps_owner = replaced && (flags & MAP_FIXED);
+    uintptr_t start = (uintptr_t)result;
+    size_t page_size = page_size_at(start), size = align_up(request->size, page_size);
+    if (page_size > (size_t)expected)
+        forbid(request, "its file was changed for one with larger pages");
+    if (!replaces)
+        require_not_set_aside(request, start, size);
+    const struct page_range *replaced = replaces ? range_at(start) : NULL;
     if (request->is_loaders)
-        ranges_remove((uintptr_t)result, (uintptr_t)result + request->size);
+        ranges_remove(start, start + size);
     else
-        region_take_locked(keeps_owner ? replaced->region : request->region, (uintptr_t)result,
-                           request->size, protection & KEYED_PROTECTIONS);
+        region_take_locked(replaced ? replaced->region : request->region, start, size,
+                           protection & KEYED_PROTECTIONS);
     return result;
 }
 
@@ -128,9 +183,10 @@ static long protect(const struct request *request)
 
 static long remap(const struct request *request)
 {
-    size_t size = syscall_argument(request->registers, 2);
+    size_t page_size = page_size_at(request->start), old_size = align_up(request->size, page_size);
+    size_t size = align_up(syscall_argument(request->registers, 2), page_size);
     uintptr_t flags = syscall_argument(request->registers, 3);
-    require_own(request, request->start, request->size ? request->size : size);
+    require_own(request, request->start, old_size ? old_size : size);
     if (flags & MREMAP_FIXED)
         require_own(request, syscall_argument(request->registers, 4), size);
     const struct page_range *found = range_at(request->start);
@@ -138,8 +194,10 @@ static long remap(const struct request *request)
     long result = syscall_perform_locked(request->registers);
     if (result < 0)
         return result;
+    if ((uintptr_t)result != request->start || size > old_size)
+        require_not_set_aside(request, (uintptr_t)result, size);
     if (!(flags & MREMAP_DONTUNMAP))
-        ranges_remove(request->start, request->start + request->size);
+        ranges_remove(request->start, request->start + old_size);
     ranges_remove((uintptr_t)result, (uintptr_t)result + size);
     if (found)
         region_take_locked(moved.region, (uintptr_t)result, size, moved.protection);
@@ -173,9 +231,12 @@ static long attach(const struct request *request)
     struct shmid_ds segment = {0};
     long result = syscall_perform_locked(request->registers);
     bool is_read_only = syscall_argument(request->registers, 2) & SHM_RDONLY;
-    if (result >= 0 && sys(shmctl, request->start, IPC_STAT, &segment) == 0)
-        region_take_locked(request->region, (uintptr_t)result, segment.shm_segsz,
-                           PROT_READ | (is_read_only ? 0 : PROT_WRITE));
+    if (result < 0 || sys(shmctl, request->start, IPC_STAT, &segment) != 0)
+        return result;
+    size_t size = align_up(segment.shm_segsz, page_size_at((uintptr_t)result));
+    require_not_set_aside(request, (uintptr_t)result, size);
+    region_take_locked(request->region, (uintptr_t)result, size,
+                       PROT_READ | (is_read_only ? 0 : PROT_WRITE));
     return result;
 }
 

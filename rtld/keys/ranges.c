@@ -1,12 +1,9 @@
 #include "rtld/keys/ranges.h"
 
 #include "rtld/core/lock.h"
-#include "rtld/core/memory.h"
+#include "rtld/core/set_aside.h"
 #include "rtld/core/shortage.h"
 #include "rtld/keys/describe.h"
-
-/* Neighbours with one key are one mapping, so there may be more ranges than mappings. */
-#define MOST_RANGES (1UL << 21)
 
 static struct page_range *rows; /* Sorted. */
 static size_t count;
@@ -61,10 +58,11 @@ uint32_t range_region_at(uintptr_t address)
 
 static void insert(size_t index, struct page_range range)
 {
-    if (!rows)
-        rows = memory_allocate(MOST_RANGES * sizeof *rows);
-    if (!rows || count == MOST_RANGES)
+    static struct growing_table table;
+    struct page_range *grown = table_grow(&table, (count + 1) * sizeof *rows);
+    if (!grown)
         refuse("cannot keep track of another protected mapping: %s", shortage_cause());
+    rows = grown;
     for (size_t i = __atomic_fetch_add(&count, 1, __ATOMIC_RELEASE); i > index; i--)
         rows[i] = rows[i - 1];
     rows[index] = range;

@@ -4,6 +4,7 @@
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
+#include "rtld/core/set_aside.h"
 #include "rtld/core/shortage.h"
 #include "rtld/core/site_names.h"
 #include "rtld/keys/ranges.h"
@@ -11,11 +12,18 @@
 struct region *regions;
 static uint32_t count = FIRST_OWNED_REGION;
 
+static void make_room(void)
+{
+    static struct growing_table table;
+    struct region *grown = table_grow(&table, (count + 1) * sizeof *regions);
+    if (!grown)
+        refuse("cannot keep track of another region of memory: %s", shortage_cause());
+    regions = grown;
+}
+
 void regions_start(void)
 {
-    regions = memory_allocate(MOST_REGIONS * sizeof *regions);
-    if (!regions)
-        refuse("cannot set up protection keys: %s", shortage_cause());
+    make_room();
 }
 
 static struct policy_memory describe(const struct region *region, struct site_names *names)
@@ -64,6 +72,7 @@ static uint32_t create(struct region region)
     static struct site_names names;
     if (count == MOST_REGIONS)
         refuse("cannot tell more than %u regions of memory apart", MOST_REGIONS);
+    make_room();
     struct policy_memory memory = describe(&region, &names);
     struct audience *draft = audience_draft(NULL, region.owner->is_private);
     for (size_t id = 0; id < audience_size(); id++)

@@ -68,7 +68,7 @@ static void edges(void)
     free(block);
 }
 
-// Reserved addresses are left out of a core file, and blocks are not.
+// A core file gets the blocks, and no vast reservation.
 static void what_is_dumped(void)
 {
     uintptr_t blocks[] = {(uintptr_t)malloc(1), (uintptr_t)malloc(MIB)}, low = 0, high = 0;

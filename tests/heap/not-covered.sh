@@ -24,4 +24,3 @@ expect_failure 'statically linked' colored ./static
 for count in '' 12 2k -5000 99999999999; do
     CLOISON_HEAP_COLORS=$count expect_refusal 125 'must be a number' colored echo ran
 done
-(ulimit -v 8000000 && expect_refusal 125 'ulimit -v' quarantine echo ran)

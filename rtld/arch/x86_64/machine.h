@@ -16,6 +16,14 @@
 #define RETURN_ADDRESS_BYTES 8
 /* What a function with no room for a jump raises. */
 #define TRAP_SIGNAL SIGILL
+/*
+ * Linux loads a position-independent program above this. Its other mappings start 40 TiB away, on
+ * one side or the other, and sanitizers and language runtimes mostly ask for addresses far below.
+ */
+#define LOWEST_PROGRAM_BASE 0x555555554000UL
+/* Each size of page is this many times the last. */
+#define PAGE_SIZE_FACTOR 512
+#define LARGEST_PAGE_BYTES (1UL << 30)
 
 /* It starts as a frame pointer's record does, so profilers walk through trusted frames. */
 struct saved_registers {

@@ -22,7 +22,8 @@ struct blocks *blocks_open(const struct runtime *runtime);
 
 static inline bool heap_holds(const struct runtime *runtime, uint64_t address)
 {
-    return address - runtime->debug.heap.start < runtime->debug.heap.size;
+    return address - runtime->debug.heap.start < runtime->debug.heap.size &&
+           !(runtime->within_heap.count && range_at(&runtime->within_heap, address));
 }
 
 /* For an address in the heap: the live block that it points into or just past, if there is one. */

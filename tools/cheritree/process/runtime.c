@@ -150,6 +150,31 @@ static bool is_possible(const struct debug *debug)
                             heap->record_state && heap->record_extent && heap->record_site));
 }
 
+/* The colors' zone has only shared memory of the heap's, and a pool's its slots and records. */
+static bool is_heaps_own(const struct runtime *runtime, const struct mapping *mapping)
+{
+    const struct debug_heap *heap = &runtime->debug.heap;
+    uint64_t zone = (mapping->start - heap->start) >> heap->zone_bits;
+    if (!zone)
+        return text_after(mapping->path, "/dev/zero");
+    uint64_t pool = heap->pools + (zone - 1) * heap->pool_bytes;
+    uint64_t used = runtime_field(runtime, pool, heap->pool_used);
+    return mapping->end >= runtime_field(runtime, pool, heap->pool_first_record) &&
+           mapping->start <= runtime_field(runtime, pool, heap->pool_origin) +
+                                 used * runtime_field(runtime, pool, heap->pool_slot_size);
+}
+
+static void find_mappings_within_heap(struct runtime *runtime)
+{
+    const struct debug_heap *heap = &runtime->debug.heap;
+    /* A heap that holds the colors' records is one reservation, with room for nothing else. */
+    if (heap->color_records - heap->start < heap->size)
+        return;
+    list_each (mapping, &runtime->target->mappings)
+        if (mapping->start - heap->start < heap->size && !is_heaps_own(runtime, mapping))
+            list_add(&runtime->within_heap, {mapping->start, mapping->end, 0});
+}
+
 void runtime_read(struct runtime *runtime)
 {
     const struct debug *debug = &runtime->debug;
@@ -158,6 +183,7 @@ void runtime_read(struct runtime *runtime)
     if (!is_possible(debug))
         damaged(runtime, "its debug structure is impossible");
     read_compartments(runtime);
+    find_mappings_within_heap(runtime);
     address_list records = runtime_list(runtime, debug->first_object, debug->object_next);
     list_each (record, &records) {
         uint64_t base = runtime_field(runtime, *record, debug->object_base);
@@ -188,6 +214,7 @@ void runtime_close(struct runtime *runtime)
     list_each (module, &runtime->modules)
         module_close(module);
     free(runtime->modules.items);
+    free(runtime->within_heap.items);
     dwfl_end(runtime->dwfl);
 }
 
@@ -213,13 +240,29 @@ static void add_threads(const struct runtime *runtime, span_list *spans)
     free(floating.items);
 }
 
+static void add_heap(const struct runtime *runtime, span_list *spans)
+{
+    const struct debug_heap *heap = &runtime->debug.heap;
+    uint64_t start = heap->start, end = start + heap->size;
+    list_each (other, &runtime->within_heap) {
+        if (other->start > start)
+            add_span(spans, start, other->start - start);
+        start = other->end;
+    }
+    if (end > start)
+        add_span(spans, start, end - start);
+    const struct mapping *records = target_mapping_at(runtime->target, heap->color_records);
+    if (records && heap->color_records >= end)
+        add_span(spans, records->start, records->end - records->start);
+}
+
 span_list runtime_memory(const struct runtime *runtime)
 {
     const struct debug *debug = &runtime->debug;
     const struct target *target = runtime->target;
     span_list spans = {0};
     add_span(&spans, debug->code_start, debug->image_end - debug->code_start);
-    add_span(&spans, debug->heap.start, debug->heap.size);
+    add_heap(runtime, &spans);
     add_span(&spans, debug->heap.sites, debug->heap.sites_size);
     add_span(&spans, target_word(target, debug->seals.table), debug->seals.table_size);
     add_threads(runtime, &spans);

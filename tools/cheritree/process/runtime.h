@@ -13,6 +13,7 @@ struct runtime {
     LIST(uint16_t) owner_of_id;
     uint16_t shared_owner, no_owner;
     LIST(struct module) modules;
+    span_list within_heap; /* The program's own mappings among the heap's addresses. */
     Dwfl *dwfl;
 };
 
