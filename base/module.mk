@@ -1,10 +1,9 @@
 SYSCALL_NAMES_SOURCE := $(BUILD)/generated/syscall_names.c
 
-$(SYSCALL_NAMES_SOURCE): base/module.mk
+$(SYSCALL_NAMES_SOURCE): base/$(ARCH)/syscalls.txt base/module.mk
 	@mkdir -p $(@D)
-	{ echo '#include "base/syscall_names.h"'; \
-	  echo 'const char *const syscall_names[] = {'; \
-	  $(CC) $(CPPFLAGS) -dM -E -include asm/unistd.h -x c /dev/null | \
-		sed -n 's/^#define __NR_\([a-z0-9_]*\) \([0-9][0-9]*\)$$/[\2] = "\1",/p' | sort; \
+	{ echo '#include "base/syscalls.h"'; \
+	  echo 'const struct known_syscall known_syscalls[] = {'; \
+	  awk '/^[0-9]/ { printf "[%d] = {\"%s\", \"@%s\", \"%s\", %d},\n", $$1, $$2, $$3, $$4, $$3 == "undoes" }' $<; \
 	  echo '};'; \
-	  echo 'const size_t syscall_name_count = sizeof syscall_names / sizeof *syscall_names;'; } >$@
+	  echo 'const size_t known_syscall_count = sizeof known_syscalls / sizeof *known_syscalls;'; } >$@

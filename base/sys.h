@@ -159,8 +159,8 @@ static inline bool sys_word_holds(uintptr_t address, uint64_t value)
 /* The kernel's name for an open file, in `path`; empty if it does not say. */
 static inline char *sys_path_of(int fd, char *path, size_t size)
 {
-    char link[32];
-    text_format(link, sizeof link, "/proc/self/fd/%d", fd);
+    char link[40]; /* /proc/self is empty once the first thread has ended. */
+    text_format(link, sizeof link, "/proc/thread-self/fd/%d", fd);
     long length = sys(readlinkat, AT_FDCWD, link, path, size - 1);
     path[length > 0 ? length : 0] = '\0';
     return path;

@@ -9,6 +9,7 @@
     X(MAKECONTEXT, "libc.so.6", "makecontext")                                                     \
     X(SETCONTEXT, "libc.so.6", "setcontext")                                                       \
     X(SWAPCONTEXT, "libc.so.6", "swapcontext")                                                     \
+    X(EXIT, "libc.so.6", "exit")                                                                   \
     X(VFORK, "libc.so.6", "vfork")                                                                 \
     X(PTHREAD_CREATE, "libc.so.6", "pthread_create")                                               \
     X(PTHREAD_GETATTR, "libc.so.6", "pthread_getattr_np")                                          \

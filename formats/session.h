@@ -50,8 +50,9 @@ struct session {
     bool has_seccomp_filter, has_foreign_filter;
     enum heap_kind heap;
     int first_pid;
-    int counters_pid, counters_id;         /* Who has begun counting for --stats, and where. */
-    char home[PATH_MAX];                   /* The installation. */
+    int counters_pid, counters_id; /* Who has begun counting for --stats, and where. */
+    int matches_id;      /* One more than that of the memory in libc-hooks/unmatched.c, or 0. */
+    char home[PATH_MAX]; /* The installation. */
     char cache[PATH_MAX], stats[PATH_MAX]; /* Absolute, or empty. */
     struct log_file trace;
     struct log_file lessons; /* For `cloison learn` (policy/lessons.h). */

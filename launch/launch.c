@@ -93,7 +93,8 @@ static long prepare_static(struct launch *launch, const struct session *session)
 {
     const char *path = launch->program.path;
     struct policy_set set = {.builtin = policy_builtin(), .user = session_policy(session)};
-    struct policy_object facts = {.path = path, .real_path = resolve(path, launch->spare_path)};
+    struct policy_object facts = {
+        .is_program = true, .path = path, .real_path = resolve(path, launch->spare_path)};
     struct policy_membership member = policy_membership(&set, &facts, (struct policy_name){0});
     if (member.is_restricted) {
         launch->program.refusal = "it is statically linked, so its ACL cannot be enforced";

@@ -1,10 +1,20 @@
 #include "libc-hooks/hooks.h"
 
+#include "libc-hooks/unmatched.h"
+
 /* It returns twice, and a frame can be popped only once. */
 static enum hook_outcome hook_vfork(struct call *call)
 {
     (void)call;
     return HOOK_STAYS;
+}
+
+/* A program's own exit handlers may close standard error. */
+static enum hook_outcome hook_exit(struct call *call)
+{
+    (void)call;
+    unmatched_report();
+    return HOOK_CROSSES;
 }
 
 hook_function *const hook_table[KNOWN_HOOK_COUNT] = {
@@ -13,6 +23,7 @@ hook_function *const hook_table[KNOWN_HOOK_COUNT] = {
     [KNOWN_MAKECONTEXT] = hook_makecontext,
     [KNOWN_SETCONTEXT] = hook_switch_context,
     [KNOWN_SWAPCONTEXT] = hook_switch_context,
+    [KNOWN_EXIT] = hook_exit,
     [KNOWN_VFORK] = hook_vfork,
     [KNOWN_PTHREAD_CREATE] = hook_pthread_create,
     [KNOWN_PTHREAD_GETATTR] = hook_pthread_getattr,

@@ -6,6 +6,7 @@
 #include "libc-hooks/overflow.h"
 #include "libc-hooks/signal_stack.h"
 #include "libc-hooks/signals.h"
+#include "libc-hooks/unmatched.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/stats.h"
 #include "rtld/core/syscall_filter.h"
@@ -53,6 +54,7 @@ static long dispatch(struct registers *registers)
     case SYS_exit:
         hook_thread_exit((long)arguments[0]);
     case SYS_exit_group:
+        unmatched_report();
         stats_flush(true);
         return keys_perform_syscall(registers);
     case SYS_prctl:
@@ -81,12 +83,12 @@ static void serve(struct registers *registers)
 {
     if (syscall_filter_is_on)
         syscall_filter_judge(registers);
-    long error = keys_judge_syscall(registers);
+    keys_judge_syscall(registers);
     /* This one reads the stack pointer, so it must be made with the caller's. */
     if ((int)registers->result == SYS_rt_sigreturn)
         registers->pc = (uintptr_t)arch_signal_return;
     else
-        registers->result = (uintptr_t)(error ? error : perform(registers));
+        registers->result = (uintptr_t)perform(registers);
 }
 
 /* A vfork child writes over what is on the caller's stack, so this does not go back there. */

@@ -89,7 +89,9 @@ struct policy_decision policy_decide(const struct policy_set *set, struct policy
     struct policy_decision builtin = decide_in(set->builtin, subject, target);
     if (builtin.rule && builtin.verdict != POLICY_ALLOWED)
         return builtin;
-    struct policy_decision user = decide_in(set->user, subject, target);
+    struct policy_target classed = *target;
+    classed.class_name = policy_class_of(set->builtin, target);
+    struct policy_decision user = decide_in(set->user, subject, &classed);
     if (user.verdict == POLICY_RUNS_IN_CALLER)
         return user;
     if (builtin.rule)
@@ -97,9 +99,8 @@ struct policy_decision policy_decide(const struct policy_set *set, struct policy
     if (user.verdict == POLICY_DENIED)
         return user;
 
-    struct policy_target as_embedded_sees_it = *target;
     if (!same_object)
-        as_embedded_sees_it.compartment.local = NULL;
-    struct policy_decision embedded = decide_in(set->embedded, subject, &as_embedded_sees_it);
+        classed.compartment.local = NULL;
+    struct policy_decision embedded = decide_in(set->embedded, subject, &classed);
     return embedded.rule ? embedded : user;
 }

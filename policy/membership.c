@@ -1,5 +1,7 @@
 #include "policy/membership.h"
 
+#include "base/numbers.h"
+#include "policy/glob.h"
 #include "policy/shares.h"
 
 /* What is said of a split library as a whole holds for its parts. */
@@ -9,8 +11,19 @@ static bool protects(const struct policy_set *set, const struct policy_object *o
     struct policy_claim whole = policy_claim_object(set->user, POLICY_LIBRARIES, object);
     return policy_declares(set->user, part, property) ||
            policy_declares(set->embedded, part, property) ||
-           (whole.pattern &&
+           (set->user && whole.pattern &&
             policy_has(&policy_compartments(set->user)[whole.pattern->owner], property));
+}
+
+/* Like libc, these libraries would be a way around the policy if they had rights of their own. */
+static bool is_language_runtime(const char *soname)
+{
+    static const char *const globs[] = {"libgcc_s.so.1", "libstdc++.so.*", "libc++.so.*",
+                                        "libc++abi.so.*", "libcloison.so.1"};
+    bool is_one = false;
+    for (size_t i = 0; i < COUNT_OF(globs); i++)
+        is_one |= soname && policy_glob_match(globs[i], soname);
+    return is_one;
 }
 
 struct policy_membership policy_membership(const struct policy_set *set,
@@ -22,6 +35,14 @@ struct policy_membership policy_membership(const struct policy_set *set,
     struct policy_name name = {assigned.name, part.local};
     if (!part.local && !assigned.table)
         name.local = policy_resolved_name(object);
+    bool is_runtime = !assigned.table && is_language_runtime(object->soname);
+    bool is_unlisted = set->user && set->user->unlisted.line && !assigned.table &&
+                       !object->is_program && !is_runtime &&
+                       !policy_declares(set->user, name, POLICY_PROPERTY_COUNT) &&
+                       !policy_claim_object(set->user, POLICY_LIBRARIES, object).pattern;
+    /* The rules of its embedded policy know the part of a split library by its own second name. */
+    if (is_unlisted && !part.local)
+        name.local = POLICY_UNLISTED;
     return (struct policy_membership){
         .assigned = assigned,
         .name = name,
@@ -31,7 +52,9 @@ struct policy_membership policy_membership(const struct policy_set *set,
             policy_syscall_filter(set->user, name) || policy_syscall_filter(set->embedded, name),
         .has_exports =
             policy_has_exports(set->user, name) || policy_has_exports(set->embedded, name),
-        .is_confined = protects(set, object, name, POLICY_CONFINED),
+        .is_confined = protects(set, object, name, POLICY_CONFINED) || is_unlisted,
         .is_private = protects(set, object, name, POLICY_PRIVATE),
+        .is_deputy = object->is_program || protects(set, object, name, POLICY_DEPUTY),
+        .is_language_runtime = is_runtime,
     };
 }

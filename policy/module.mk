@@ -3,7 +3,8 @@
 
 POLICY_LOOKUP_SOURCES := $(addprefix policy/,glob.c search.c query.c shares.c decide.c \
 	membership.c)
-POLICY_FILE_SOURCES := $(filter-out %/compile_builtin.c,$(wildcard policy/files/*.c))
+POLICY_FILE_SOURCES := $(filter-out %/compile_builtin.c,$(wildcard policy/files/*.c)) \
+	$(SYSCALL_NAMES_SOURCE)
 POLICY_BUILTIN_SOURCE := $(BUILD)/generated/policy_builtin.c
 POLICY_COMPILER := $(BUILD)/obj/compile-builtin-policy
 
@@ -13,6 +14,8 @@ POLICY_LIBS := -lcjson
 $(POLICY_COMPILER): $(call hosted,policy/files/compile_builtin.c $(POLICY_LOOKUP_SOURCES) \
 		$(POLICY_FILE_SOURCES))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(POLICY_LIBS)
+
+$(call hosted,policy/files/functions.c): policy/functions.txt
 
 $(POLICY_BUILTIN_SOURCE): policy/builtin.json $(POLICY_COMPILER)
 	@mkdir -p $(@D)

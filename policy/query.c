@@ -171,7 +171,8 @@ static bool take_step(struct rule_search *search)
     struct policy_name name = target->compartment;
     if (search->step < symbol_steps(target)) {
         list = POLICY_TARGET_SYMBOLS;
-        name = (struct policy_name){target->name_count ? target->names[search->step] : NULL, NULL};
+        name = (struct policy_name){target->name_count ? target->names[search->step] : NULL,
+                                    search->step ? NULL : target->class_name};
     }
     search->targets = policy_search_name(search->table, list, search->scope, name);
     search->step++;
@@ -292,6 +293,18 @@ const struct policy_rule *policy_trust(const struct policy_table *table, struct 
     return target->is_function ? find_exemption(table, POLICY_TRUSTED, caller, target) : NULL;
 }
 
+const char *policy_class_of(const struct policy_table *builtin, const struct policy_target *target)
+{
+    const struct policy_rule *first = NULL;
+    struct rule_search search =
+        search_rules(builtin, POLICY_TRUSTED, (struct policy_name){POLICY_CLASSES, NULL}, target);
+    for (const struct policy_rule *rule; (rule = next_rule(&search));)
+        if (*policy_string(builtin, rule->comment) == '@' && (!first || rule < first) &&
+            fits_definer(builtin, rule, target))
+            first = rule;
+    return first ? policy_string(builtin, first->comment) : NULL;
+}
+
 const struct policy_rule *policy_implied(const struct policy_table *table,
                                          const struct policy_target *target)
 {
@@ -322,6 +335,10 @@ const struct policy_rule *policy_syscall_denial(const struct policy_table *table
 
 const char *policy_first_protection(const struct policy_table *table, struct policy_place *place)
 {
+    if (table && table->unlisted.line) {
+        *place = table->unlisted;
+        return "unlisted";
+    }
     for (uint32_t i = 0; table && i < table->compartments.count; i++) {
         const struct policy_compartment *compartment = &policy_compartments(table)[i];
         bool confined = policy_has(compartment, POLICY_CONFINED);

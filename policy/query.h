@@ -39,6 +39,7 @@ struct policy_object {
     const char *const *needed;
     size_t needed_count;
     bool imports_stack_end; /* It imports __libc_stack_end. */
+    bool is_program;
 };
 
 /* The last component of a path; NULL for NULL. */
@@ -54,6 +55,7 @@ struct policy_target {
     size_t name_count;
     struct policy_name compartment;
     const struct policy_object *object; /* The definer; NULL if unknown. */
+    const char *class_name;             /* policy_decide fills it in. */
     bool is_function;
     bool is_ifunc;
 };
@@ -113,6 +115,9 @@ const struct policy_rule *policy_trust(const struct policy_table *table, struct 
 /* As a caller, stands for all of them: only the subject "*" matches it. */
 #define POLICY_EVERY_CALLER ((struct policy_name){NULL, NULL})
 
+/* Such as "@memory", for a function or variable of the C and C++ runtimes; else NULL. */
+const char *policy_class_of(const struct policy_table *builtin, const struct policy_target *target);
+
 /* The rule that grants the target to everyone, else NULL. */
 const struct policy_rule *policy_implied(const struct policy_table *table,
                                          const struct policy_target *target);
@@ -127,8 +132,8 @@ const struct policy_rule *policy_syscall_denial(const struct policy_table *table
                                                 bool is_direct);
 
 /*
- * The key ("confined", "private" or "shares") of the first memory protection that the table asks
- * for, with its place; NULL if it asks for none.
+ * The key ("unlisted", "confined", "private" or "shares") of the first memory protection that the
+ * table asks for, with its place; NULL if it asks for none.
  */
 const char *policy_first_protection(const struct policy_table *table, struct policy_place *place);
 

@@ -18,11 +18,16 @@ bool policy_pattern_matches(const struct policy_table *table, const struct polic
                             const char *name)
 {
     const char *glob = policy_string(table, pattern->glob);
+    /* No wildcard reaches a function by way of its class, or a library by way of its second name.
+     */
+    if ((*name == '@' && pattern->list == POLICY_TARGET_SYMBOLS) ||
+        (*name == '[' && strcmp(name, POLICY_UNLISTED) == 0))
+        return strcmp(glob, name) == 0;
     if (glob[0] == '[' && names_compartments(pattern->list)) {
         if (strcmp(glob, name) == 0)
             return true;
         /* Nobody who writes this means a compartment called l, i, b or c. */
-        if (strcmp(glob, POLICY_LIBC) == 0)
+        if (strcmp(glob, POLICY_LIBC) == 0 || strcmp(glob, POLICY_UNLISTED) == 0)
             return false;
     }
     return policy_glob_match(glob, name);

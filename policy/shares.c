@@ -13,7 +13,8 @@ bool policy_declares(const struct policy_table *table, struct policy_name name,
 {
     for (uint32_t i = 0; table && i < table->compartments.count; i++) {
         const struct policy_compartment *declared = &policy_compartments(table)[i];
-        if (policy_has(declared, property) && is_named(policy_string(table, declared->name), name))
+        if ((property == POLICY_PROPERTY_COUNT || policy_has(declared, property)) &&
+            is_named(policy_string(table, declared->name), name))
             return true;
     }
     return false;
@@ -24,7 +25,7 @@ bool policy_uses(const struct policy_table *table, enum policy_property property
     for (uint32_t i = 0; table && i < table->compartments.count; i++)
         if (policy_has(&policy_compartments(table)[i], property))
             return true;
-    return false;
+    return table && property == POLICY_CONFINED && table->unlisted.line;
 }
 
 static bool owner_matches(const struct policy_table *table, const struct policy_rule *rule,

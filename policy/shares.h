@@ -13,11 +13,14 @@ struct policy_memory {
         *site[POLICY_SITE_SPELLINGS]; /* Where a heap block was allocated. Any may be NULL. */
 };
 
-/* Whether the table declares a compartment of this name with the property. */
+/*
+ * Whether the table declares a compartment of this name with the property; or, for
+ * POLICY_PROPERTY_COUNT, at all.
+ */
 bool policy_declares(const struct policy_table *table, struct policy_name name,
                      enum policy_property property);
 
-/* Whether any compartment that the table declares has the property. */
+/* Whether the table gives any compartment the property. */
 bool policy_uses(const struct policy_table *table, enum policy_property property);
 
 /* The union of the permissions that `shares` give. */

@@ -13,9 +13,13 @@
 #include <stdint.h>
 
 #define POLICY_MAGIC 0x4c4f5043u /* "CPOL" */
-#define POLICY_TABLE_VERSION 1u
+#define POLICY_TABLE_VERSION 2u
 #define POLICY_NONE UINT32_MAX
 #define POLICY_LIBC "[libc]"
+/* The second name of each library that "unlisted" confines. */
+#define POLICY_UNLISTED "[unlisted]"
+/* In the built-in table, the subject of rules that list a class. Their comment is its name. */
+#define POLICY_CLASSES "/classes"
 
 /* An offset among the table's strings; 0 is the empty string. */
 typedef uint32_t policy_text;
@@ -38,6 +42,8 @@ enum policy_property {
     POLICY_PRIVATE,
     POLICY_NATIVE_STACK,
     POLICY_CATCH_ALL, /* "default": true */
+    POLICY_OPTIONAL,
+    POLICY_DEPUTY,
     POLICY_PROPERTY_COUNT,
 };
 
@@ -66,6 +72,7 @@ enum policy_rule_flag {
     POLICY_ONLY_IFUNCS = 16,
     POLICY_HAS_DEFINERS = 32,
     POLICY_HAS_SITES = 64,
+    POLICY_FOR_UNLISTED = 128, /* Not written in the policy: "unlisted" stands for it. */
 };
 
 struct policy_rule {
@@ -105,6 +112,7 @@ struct policy_pattern {
     uint32_t owner;         /* Index of a compartment or of a rule, as `list` says. */
     uint32_t prefix_length; /* Literal bytes before the first wildcard: the index's key. */
     uint32_t next;          /* A later pattern in the same bucket, or POLICY_NONE. */
+    uint32_t is_derived;    /* Not written in the policy: a class or a number stands for it. */
     struct policy_place place;
 };
 
@@ -118,6 +126,7 @@ struct policy_table {
     uint32_t version;
     uint32_t size; /* Of the whole block, in bytes. */
     struct policy_span compartments, rules, patterns, buckets, strings;
+    struct policy_place unlisted; /* Where "unlisted" was set. */
     uint32_t longest_prefix[POLICY_LIST_COUNT];
 };
 

@@ -84,8 +84,8 @@ const char *policy_validate(const void *block, size_t size)
     if (table->size > size || !spans_fit(table))
         return "the policy table is truncated";
     if (table->strings.count == 0 || *policy_string(table, table->strings.count - 1) != '\0' ||
-        !compartments_are_sound(table) || !rules_are_sound(table) || !patterns_are_sound(table) ||
-        !buckets_are_sound(table))
+        !is_text(table, table->unlisted.file) || !compartments_are_sound(table) ||
+        !rules_are_sound(table) || !patterns_are_sound(table) || !buckets_are_sound(table))
         return "the policy table is damaged";
     return NULL;
 }

@@ -1,6 +1,7 @@
 /* What the system's loader calls. It holds its own lock, apart from when it binds lazily. */
 #include <link.h>
 
+#include "libc-hooks/unmatched.h"
 #include "rtld/bindings.h"
 #include "rtld/core/imports.h"
 #include "rtld/core/rights.h"
@@ -52,6 +53,7 @@ static void on_consistent(void)
     thread_self()->opener = NULL;
     runtime_finish_start();
     objects_release_closed();
+    unmatched_check();
     for (struct object *object = objects_first(); object; object = object->next) {
         if (object->size && !object->imports_are_checked) {
             imports_check(object);

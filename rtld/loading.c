@@ -93,6 +93,7 @@ static void gather_facts(struct object *object, const char *path, const char *re
         .real_path = *real_path ? memcpy(text + path_size, real_path, real_size) : NULL,
         .needed = needed,
         .needed_count = needed_count,
+        .is_program = object->is_program,
         .imports_stack_end = object->plan.flags & PLAN_USES_STACK_END,
     };
     object->name = *soname ? soname : text_file_name(object->facts.path);

@@ -28,11 +28,16 @@
 /* A gate's traits. */
 #define GATE_LOADER_CALLS 1
 /* The next three apply to a confined caller (rtld/keys/runtime_data.h). */
-#define GATE_KEEPS_RIGHTS 2      /* The function has no state of its own to write. */
-#define GATE_LOADS_LOCALE 4      /* Nor has this one, but for the locale's locks and tables. */
+#define GATE_KEEPS_RIGHTS                                                                          \
+    2 /* It gains no rights: it is the C runtime's and has no state, or another library exports    \
+         it. */
+#define GATE_LOADS_LOCALE 4      /* Its only state is the locale's locks and tables. */
 #define GATE_FILLS_FIRST 8       /* It has state, and writes where its first argument points. */
 #define GATE_HAS_COPIES 16       /* rtld/keys/own_copies.h */
 #define GATE_TAKES_DESTRUCTOR 32 /* rtld/keys/destructors.h */
+/* These two say whose its blocks are (rtld/heap/owners.c). */
+#define GATE_ALLOCATES_FOR_CALLER 64
+#define GATE_THROWS 128
 
 #ifndef __ASSEMBLER__
 

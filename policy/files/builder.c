@@ -193,7 +193,8 @@ static struct policy_table lay_out(const struct policy_builder *builder)
     size_t bucket_count = 1, size = sizeof(struct policy_table);
     while (bucket_count < 2 * builder->patterns.count)
         bucket_count *= 2;
-    struct policy_table table = {.magic = POLICY_MAGIC, .version = POLICY_TABLE_VERSION};
+    struct policy_table table = {
+        .magic = POLICY_MAGIC, .version = POLICY_TABLE_VERSION, .unlisted = builder->unlisted};
     table.compartments =
         reserve(&size, builder->compartments.count, sizeof(struct policy_compartment));
     table.rules = reserve(&size, builder->rules.count, sizeof(struct policy_rule));

@@ -10,6 +10,7 @@ struct policy_builder {
     LIST(struct policy_rule) rules;
     LIST(struct policy_pattern) patterns;
     byte_list strings;
+    struct policy_place unlisted;
     LIST(uint32_t) declared_by;
     struct name_slot *slots; /* A hash map, so that finding a repeat takes constant time. */
     size_t slot_count, slots_used;

@@ -115,6 +115,15 @@ void policy_each_exposure(const struct policy_table *table,
                           void *argument)
 {
     struct walk walk = {table, found, argument};
+    for (uint32_t i = 0; i < table->compartments.count; i++) {
+        const struct policy_compartment *declared = &policy_compartments(table)[i];
+        if (policy_has(declared, POLICY_DEPUTY))
+            found(&(struct policy_rule){.place = declared->properties[POLICY_DEPUTY]},
+                  policy_format("%s is a deputy: it acts with its own rights on whatever pointers "
+                                "a confined compartment hands it; to narrow that, confine it too",
+                                policy_string(table, declared->name)),
+                  argument);
+    }
     const struct policy_pattern *first = policy_patterns(table);
     const struct policy_pattern *last = first + table->patterns.count;
     for (const struct policy_pattern *end; first < last; first = end) {

@@ -16,6 +16,7 @@ const struct field policy_top_fields[] = {
     {"version", FIELD_VERSION, 0, 0},
     {"$schema", FIELD_STRING, 0, 0},
     {"compartments", FIELD_COMPARTMENTS, 0, 0},
+    {"unlisted", FIELD_UNLISTED, 0, 0},
     {"acls", FIELD_RULES, POLICY_ACL, 0},
     {"trusted", FIELD_RULES, POLICY_TRUSTED, 0},
     {"implied", FIELD_RULES, POLICY_IMPLIED, 0},
@@ -34,6 +35,8 @@ const struct field policy_compartment_fields[] = {
     {"native_stack", FIELD_PROPERTY, POLICY_NATIVE_STACK, 0},
     {"confined", FIELD_PROPERTY, POLICY_CONFINED, 0},
     {"private", FIELD_PROPERTY, POLICY_PRIVATE, 0},
+    {"optional", FIELD_PROPERTY, POLICY_OPTIONAL, 0},
+    {"deputy", FIELD_PROPERTY, POLICY_DEPUTY, 0},
     COMMENT_AND_END,
 };
 

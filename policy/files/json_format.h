@@ -12,6 +12,7 @@ enum field_type {
     FIELD_STRING,
     FIELD_VERSION,
     FIELD_COMPARTMENTS,
+    FIELD_UNLISTED,
     FIELD_RULES,    /* A policy_rule_kind. */
     FIELD_GLOB,     /* A policy_list. One glob, or {"name": glob}. */
     FIELD_GLOBS,    /* A policy_list. */

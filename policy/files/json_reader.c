@@ -1,4 +1,5 @@
 /* Checks a JSON policy against the tables of json_format.c. Causes keep CHERI lld's wording. */
+#include "policy/files/classes.h"
 #include "policy/files/json_format.h"
 #include "policy/files/reading.h"
 #include "policy/glob.h"
@@ -155,8 +156,11 @@ static void add_glob(const struct node *node, enum policy_list list, struct entr
     const char *mistake = policy_glob_mistake(glob) ?: reading_unseen_mistake(glob);
     if (mistake)
         fail(node, "invalid glob", mistake);
+    if (*glob == '@' && (list == POLICY_TARGET_SYMBOLS || list == POLICY_SYSCALL_NAMES) &&
+        !classes_include(glob))
+        fail(node, "invalid name", "there is no such class; `cloison check --classes` lists them");
     if (entry.kind == RULE) {
-        builder_extend_rule(builder_of(node), entry.index, list, glob, place_of(node));
+        classes_extend_rule(builder_of(node), entry.index, list, glob, place_of(node));
         return;
     }
     uint32_t earlier = builder_claim(builder_of(node), entry.index, list, glob, place_of(node));
@@ -327,6 +331,11 @@ static void read_field(const struct node *node, const struct field *field, struc
         break; /* Checked before anything else. */
     case FIELD_COMPARTMENTS:
         read_compartments(node);
+        break;
+    case FIELD_UNLISTED:
+        if (strcmp(string_of(node), "confined") != 0)
+            fail(node, "invalid value", "the only value known is \"confined\"");
+        classes_confine_unlisted(builder_of(node), place_of_key(node));
         break;
     case FIELD_GLOB:
         read_named_glob(node, field->detail, entry);

@@ -38,7 +38,7 @@ static void write_globs(const struct writer *writer, cJSON *object, const struct
         array = cJSON_AddArrayToObject(object, field->key);
     for (uint32_t i = writer->first[entry]; i != POLICY_NONE; i = writer->next[i]) {
         const struct policy_pattern *pattern = &policy_patterns(writer->table)[i];
-        if (pattern->list != field->detail)
+        if (pattern->list != field->detail || pattern->is_derived)
             continue;
         const char *glob = policy_string(writer->table, pattern->glob);
         if (field->type == FIELD_GLOB) {
@@ -99,7 +99,7 @@ static void write_rules(const struct writer *writer, cJSON *root, const struct f
     cJSON *array = NULL;
     for (uint32_t i = 0; i < table->rules.count; i++) {
         const struct policy_rule *rule = &policy_rules(table)[i];
-        if (rule->kind != list->detail)
+        if (rule->kind != list->detail || (rule->flags & POLICY_FOR_UNLISTED))
             continue;
         if (!array)
             array = cJSON_AddArrayToObject(root, list->key);
@@ -123,6 +123,8 @@ char *policy_to_json(const struct policy_table *table)
             cJSON_AddNumberToObject(root, field->key, POLICY_JSON_VERSION);
         else if (field->type == FIELD_COMPARTMENTS)
             write_compartments(&writer, cJSON_AddObjectToObject(root, field->key));
+        else if (field->type == FIELD_UNLISTED && table->unlisted.line)
+            cJSON_AddStringToObject(root, field->key, "confined");
         else if (field->type == FIELD_RULES)
             write_rules(&writer, root, field);
     }

@@ -16,7 +16,7 @@ extern bool keys_guard_everyone;
 /* Role 2N is compartment N. Role 2N + 1 is the C runtime working for N, with the rights of both. */
 struct role {
     uint32_t rights;
-    uint32_t flags; /* ROLE_SERVES, ROLE_WRITES_STACKS; and in the even one, ROLE_IS_CONFINED. */
+    uint32_t flags; /* The ROLE_ flags of layout.h. Only an even role has ROLE_IS_CONFINED. */
 };
 
 extern struct role roles[2 * MOST_COMPARTMENTS];

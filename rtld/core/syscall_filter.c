@@ -3,7 +3,7 @@
 #include <linux/futex.h>
 #include <linux/prctl.h>
 
-#include "base/syscall_names.h"
+#include "base/syscalls.h"
 #include "rtld/core/party.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/violation.h"
@@ -107,11 +107,20 @@ static const struct compartment *nearest_caller(bool *is_in_handler)
     return caller;
 }
 
+/* A library that runs with a confined caller's rights makes only that caller's system calls. */
+static const struct compartment *or_lender(const struct compartment *compartment)
+{
+    const struct compartment *holder = role_holder(context_current()->role);
+    return compartment->borrows_rights && holder->is_confined && !compartment->is_filtered
+               ? holder
+               : compartment;
+}
+
 const struct compartment *syscall_filter_client(struct thread *thread)
 {
     bool is_in_handler;
     const struct compartment *caller = nearest_caller(&is_in_handler);
-    return caller                              ? caller
+    return caller                              ? or_lender(caller)
            : thread->creator && !is_in_handler ? thread->creator
                                                : libc_compartment();
 }
@@ -124,6 +133,15 @@ static bool is_housekeeping(int number)
             number == SYS_futex || number == SYS_madvise || number == SYS_munmap ||
             number == SYS_exit) &&
            !nearest_caller(&is_in_handler);
+}
+
+/* libc sets its own handlers at the first pthread_create and pthread_cancel, whoever calls those.
+ */
+static bool sets_own_handler(const struct registers *registers)
+{
+    int signal = (int)syscall_argument(registers, 0);
+    return registers->result == SYS_rt_sigaction &&
+           (signal == CANCEL_SIGNAL || signal == SET_ID_SIGNAL);
 }
 
 /* Whether libc must wait for a lock of its own depends on other threads, not on its caller. */
@@ -163,13 +181,14 @@ void syscall_filter_judge(const struct registers *registers)
     uintptr_t pc = registers->saved.return_address - 1;
     const struct compartment *owner = compartment_at(pc);
     bool is_direct = owner != libc_compartment() && !process_is_in_vdso(pc);
-    const struct compartment *subject = !is_direct ? syscall_filter_client(thread_self())
-                                        : owner    ? owner
-                                                   : compartment_of(context_current()->current);
+    const struct compartment *subject =
+        !is_direct ? syscall_filter_client(thread_self())
+                   : or_lender(owner ? owner : compartment_of(context_current()->current));
     /* The kernel itself calls for sigreturn and restart_syscall, so no rule need allow them. */
     if (!(subject->is_filtered || needs_rule(subject, number, is_direct)) ||
         number == SYS_rt_sigreturn || number == SYS_restart_syscall ||
-        (!is_direct && (is_housekeeping(number) || waits_for_own_lock(registers))))
+        (!is_direct &&
+         (is_housekeeping(number) || waits_for_own_lock(registers) || sets_own_handler(registers))))
         return;
 
     char unlisted[SYSCALL_NAME_BYTES];

@@ -188,7 +188,10 @@ struct context *thread_go_outside(struct thread *thread, union compartment_word 
 {
     const struct compartment *compartment = compartment_of(running);
     thread->outside->current = word_on_stack(compartment->word, STACK_FOREIGN);
-    thread->outside->role = role_on_entering(context_current()->role, compartment);
+    const struct context *context = context_current();
+    bool keeps_role = compartment->borrows_rights && context->current.id == running.id;
+    thread->outside->role =
+        keeps_role ? context->role : role_on_entering(context->role, compartment);
     thread_enter(thread, thread->outside);
     return thread->outside;
 }

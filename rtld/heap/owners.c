@@ -14,37 +14,11 @@ enum variant {
 /* The C runtime's own calls are told apart by their addresses. */
 #define VARIANT_WITHIN_RUNTIME 0x80000000U
 
-/* What these libc functions allocate is their caller's. None of them fills a lasting cache. */
-static const char *const allocating_for_caller[] = {"strdup",
-                                                    "strndup",
-                                                    "wcsdup",
-                                                    "*asprintf*",
-                                                    "getline",
-                                                    "getdelim",
-                                                    "*[sf]scanf",
-                                                    "*_scanf",
-                                                    "scanf",
-                                                    "fclose",
-                                                    "*realpath*",
-                                                    "*getcwd*",
-                                                    "scandir*",
-                                                    "get_current_dir_name",
-                                                    "canonicalize_file_name",
-                                                    "tempnam",
-                                                    "qsort*",
-                                                    "tsearch",
-                                                    "*obstack*",
-                                                    "argz_*",
-                                                    "envz_*",
-                                                    "reallocarray",
-                                                    "hcreate_r",
-                                                    NULL};
-
-/* These allocate an exception or its message, which each compartment that it passes must use. */
-static const char *const allocating_exceptions[] = {
-    "__cxa_allocate_*exception",  "_ZSt*__throw_*",
-    "_ZNSt*_errorC[12]E*",        "_ZNSt16invalid_argumentC[12]E*",
-    "_ZNSt12out_of_rangeC[12]E*", NULL};
+static bool was_entered_with(const struct trusted_frame *frame, uint8_t trait)
+{
+    return frame && object_with_stub(frame->entered) &&
+           (gate_record_of(frame->entered)->traits & trait);
+}
 
 uintptr_t heap_call_origin(const struct heap_call *request)
 {
@@ -102,11 +76,11 @@ static uint32_t choose_region(const struct heap_call *request, uint32_t variant,
         return region_of_pair(owner, request->peer);
     if (variant == VARIANT_LOADER || variant == VARIANT_THREAD_LOCAL)
         return variant == VARIANT_LOADER ? REGION_LOADER : REGION_COMMON;
-    if (variant == VARIANT_DIRECT && keys_entered_by(client, allocating_exceptions))
+    if (variant == VARIANT_DIRECT && was_entered_with(client, GATE_THROWS))
         return REGION_THROWN;
     bool is_runtimes = (variant & VARIANT_WITHIN_RUNTIME) &&
                        (context->top == context->bottom || is_for_stream(request->from) ||
-                        !keys_entered_by(context->top, allocating_for_caller));
+                        !was_entered_with(context->top, GATE_ALLOCATES_FOR_CALLER));
     return is_runtimes ? REGION_RUNTIME : region_of_site(owner, site, false);
 }
 

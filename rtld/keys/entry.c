@@ -4,6 +4,17 @@
 #include "rtld/keys/faults.h"
 #include "rtld/keys/runtime_data.h"
 
+/*
+ * An unconfined library would touch any memory for a confined one, so it gets only its caller's
+ * rights. A function that it does not export is a callback, which it chose to hand out.
+ */
+static bool borrows_rights(const struct call *call, uint32_t role)
+{
+    return gate_compartment(call->body)->borrows_rights && (roles[role].flags & ROLE_IS_CONFINED) &&
+           role_holder(role)->object != call->object &&
+           (gate_record_of(call->body)->traits & GATE_KEEPS_RIGHTS);
+}
+
 struct keyed_entry keys_enter(const struct call *call, uint32_t registrant)
 {
     const struct context *context = context_current();
@@ -12,11 +23,13 @@ struct keyed_entry keys_enter(const struct call *call, uint32_t registrant)
     if (traits & GATE_TAKES_DESTRUCTOR)
         destructors_note(call->registers);
     struct keyed_entry entry = {.callee = callee->word};
-    entry.role = registrant && callee->serves
+    bool borrows = borrows_rights(call, context->role);
+    entry.role = borrows ? context->role
+                 : registrant && callee->serves
                      ? registrant
                      : runtime_data_role_for(callee, traits, call->registers->arguments[0]);
-    /* What the C runtime leaves on its client's stack is as well guarded as the client's own. */
-    if (callee->serves)
+    /* Code that works with a client's rights can use only that client's stack. */
+    if (callee->serves || borrows)
         entry.callee = word_on_stack(callee->word, word_stack_index(role_holder(entry.role)->word));
     size_t stack = word_stack_index(context->current);
     uintptr_t probe = 0;

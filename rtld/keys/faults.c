@@ -43,20 +43,30 @@ static void deny_and_grant(struct access *access)
     admit(access);
 }
 
-bool keys_prepare_access(uintptr_t address, bool writes)
+static bool try_access(struct access *access)
 {
-    struct access access = {.address = address,
-                            .level = writes ? LEVEL_WRITE : LEVEL_READ,
-                            .role = context_current()->role};
-    bool is_allowed = admit(&access);
-    if (writes && region_is_runtimes(access.region))
-        return runtime_data_on_syscall(&access);
-    if (is_allowed || access.region == NO_REGION)
-        return true;
-    if (!session->audit || !region_is_owned(access.region))
-        return false;
-    deny_and_grant(&access);
-    return true;
+    bool is_allowed = admit(access);
+    if (access->level == LEVEL_WRITE && region_is_runtimes(access->region))
+        return runtime_data_on_syscall(access);
+    return is_allowed || access->region == NO_REGION;
+}
+
+bool keys_try_access(uintptr_t address, bool writes)
+{
+    return try_access(&(struct access){address, 0, writes ? LEVEL_WRITE : LEVEL_READ,
+                                       context_current()->role, 0});
+}
+
+void keys_prepare_access(uintptr_t address, bool writes)
+{
+    struct access access = {address, 0, writes ? LEVEL_WRITE : LEVEL_READ, context_current()->role,
+                            0};
+    if (try_access(&access))
+        return;
+    if (region_is_owned(access.region))
+        deny_and_grant(&access);
+    else
+        deny_outright(address, 0);
 }
 
 bool keys_may_write(uintptr_t address, uint32_t role)
@@ -168,8 +178,8 @@ static bool on_trap(ucontext_t *interrupted)
         uintptr_t area =
             ucontext_register(interrupted, hazard->base) + (uintptr_t)hazard->displacement;
         uintptr_t last = area + SAVED_STATE_BYTES - 1;
-        if (!keys_prepare_access(area, false) || !keys_prepare_access(last, false))
-            deny_outright(area, *ucontext_pc(interrupted));
+        keys_prepare_access(area, false);
+        keys_prepare_access(last, false);
         ucontext_restore_state(interrupted, area);
     } else {
         violation_forbid("%s from %s: it would undo the policy",

@@ -16,7 +16,9 @@ bool keys_on_signal(int number, siginfo_t *info, ucontext_t *interrupted);
  * For memory that the kernel is about to use for the running role: returns false if that is
  * denied, and otherwise sees to it that its key is in place.
  */
-bool keys_prepare_access(uintptr_t address, bool writes);
+bool keys_try_access(uintptr_t address, bool writes);
+/* The same, but a denial is reported as any other access is. */
+void keys_prepare_access(uintptr_t address, bool writes);
 
 /* For a stack. With all rights; where the address is in no region, its word may be lost. */
 bool keys_may_write(uintptr_t address, uint32_t role);

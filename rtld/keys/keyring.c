@@ -114,7 +114,9 @@ void keyring_add_compartment(const struct compartment *compartment)
             compartment->is_confined || audience->is_private ? LEVEL_NONE : LEVEL_WRITE;
     for (uint32_t role = 2 * id; role <= 2 * id + 1; role++) {
         bool is_guarded = role_is_guarded(role);
-        roles[role].flags = compartment->serves ? ROLE_SERVES : 0;
+        roles[role].flags = compartment->serves           ? ROLE_SERVES
+                            : compartment->borrows_rights ? ROLE_BORROWS_RIGHTS
+                                                          : 0;
         if (compartment->is_confined && role == 2 * id)
             roles[role].flags |= ROLE_IS_CONFINED;
         /* This sends the runtime's own calls down the general path, which copies its frames. */

@@ -1,12 +1,11 @@
 /* A mapping is heap of the compartment that asked for it, and is not another's to change. */
 #include <sys/shm.h>
 
-#include "base/syscall_names.h"
+#include "base/syscalls.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/object.h"
 #include "rtld/core/set_aside.h"
 #include "rtld/core/violation.h"
-#include "rtld/keys/ranges.h"
 #include "rtld/keys/regions.h"
 #include "rtld/keys/syscalls.h"
 

@@ -1,7 +1,6 @@
 #include "rtld/keys/objects.h"
 
 #include "patch.h"
-#include "policy/glob.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/overlay.h"
 #include "rtld/core/violation.h"
@@ -9,17 +8,6 @@
 
 /* glibc's is larger than the public part that <link.h> shows. */
 #define LINK_MAP_BYTES 1280
-
-/* Like libc, these libraries would be a way around the policy if they had rights of their own. */
-static bool is_language_runtime(const struct object *object)
-{
-    static const char *const globs[] = {"libgcc_s.so.1", "libstdc++.so.*", "libc++.so.*",
-                                        "libc++abi.so.*", "libcloison.so.1"};
-    bool is_one = false;
-    for (size_t i = 0; i < COUNT_OF(globs); i++)
-        is_one |= policy_glob_match(globs[i], object->name);
-    return is_one;
-}
 
 void keys_take_libc(void)
 {
@@ -43,11 +31,12 @@ void keys_take_compartment(struct compartment *compartment, const struct object 
     if (word_stack_index(compartment->word) == STACK_NATIVE)
         refuse("%s: %s needs the thread's own stack, which protection keys cannot guard",
                object->facts.path, compartment->name);
-    compartment->serves =
-        !is_confined && !is_private && !compartment->is_group && is_language_runtime(object);
+    compartment->serves = !is_confined && !is_private && member->is_language_runtime;
     compartment->is_confined =
         is_confined || (session->learns_confinement && !object->is_program && !compartment->serves);
     compartment->is_private = is_private;
+    compartment->borrows_rights =
+        !compartment->serves && !compartment->is_confined && !is_private && !member->is_deputy;
     regions_add_compartment(compartment);
 }
 

@@ -1,7 +1,7 @@
 /*
  * The C runtime's writable memory is common, but the pointers to code in it are not a confined
  * compartment's to change. So its own code only reads that memory, and each write is looked at.
- * The functions that have no state there (tools/lib/analysis/traits.c) run with the same rights.
+ * The functions that have no state there (policy/functions.txt) run with the same rights.
  */
 #ifndef KEYS_RUNTIME_DATA_H
 #define KEYS_RUNTIME_DATA_H

@@ -1,5 +1,6 @@
 #include "rtld/keys/syscalls.h"
 
+#include <asm/ioctls.h>
 #include <linux/futex.h>
 #include <linux/magic.h>
 #include <linux/prctl.h>
@@ -7,7 +8,7 @@
 #include <sys/shm.h>
 #include <sys/statfs.h>
 
-#include "base/syscall_names.h"
+#include "base/syscalls.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
 #include "rtld/core/violation.h"
@@ -16,42 +17,23 @@
 /* The request to /dev/userfaultfd; older headers lack it. */
 #define NEW_USERFAULTFD 0xaa00U
 
-/* These calls reach memory or rights past the keys, or have the kernel act where no filter sees. */
+/* For a call that the table knows. A few undo the policy only with certain arguments. */
 static bool undoes_policy(const struct registers *registers)
 {
     uintptr_t first = syscall_argument(registers, 0);
     switch ((int)registers->result) {
-    case SYS_pkey_free:
-    case SYS_pkey_mprotect:
-    case SYS_process_vm_readv:
-    case SYS_process_vm_writev:
-    case SYS_process_madvise:
-    case SYS_ptrace:
-    case SYS_userfaultfd:
-    case SYS_io_uring_setup:
-    case SYS_io_uring_enter:
-    case SYS_io_uring_register:
-    case SYS_io_setup:
-    case SYS_remap_file_pages:
-    case SYS_perf_event_open:
-    case SYS_bpf:
-    case SYS_seccomp:
-    case SYS_pidfd_getfd:
-    case SYS_mount:
-    case SYS_move_mount:
-    case SYS_open_tree:
-    case SYS_rt_sigreturn:
-        return true;
     case SYS_personality:
         return (uint32_t)first != UINT32_MAX && (first & READ_IMPLIES_EXEC);
     case SYS_prctl:
         return (int)first == PR_SET_MM || (int)first == PR_SET_SECCOMP;
     case SYS_ioctl:
-        return (uint32_t)syscall_argument(registers, 1) == NEW_USERFAULTFD;
+        return (uint32_t)syscall_argument(registers, 1) == NEW_USERFAULTFD ||
+               (uint32_t)syscall_argument(registers, 1) == TIOCSTI;
     case SYS_shmat:
         return syscall_argument(registers, 2) & (SHM_EXEC | SHM_REMAP);
     default:
-        return syscall_changes_segments(registers) || registers->result >= SYSCALL_NUMBER_LIMIT;
+        return syscall_sets_thread_pointer(registers) ||
+               known_syscalls[registers->result].undoes_policy;
     }
 }
 
@@ -66,16 +48,20 @@ static bool forges_fault(const struct registers *registers)
            memory_is_readable((uintptr_t)info) && info->si_code > 0;
 }
 
-long keys_judge_syscall(const struct registers *registers)
+void keys_judge_syscall(const struct registers *registers)
 {
     uint32_t role = context_current()->role;
     if (!keys_are_on || !role_is_guarded(role))
-        return 0;
+        return;
     char unlisted[SYSCALL_NAME_BYTES];
-    if (undoes_policy(registers) || forges_fault(registers))
+    if (!known_syscall(registers->result))
+        violation_forbid(
+            "the system call %s from %s: Cloison does not know it, so it may undo the policy",
+            syscall_name((int)registers->result, unlisted), role_holder(role)->name);
+    else if (undoes_policy(registers) || forges_fault(registers))
         violation_forbid("the system call %s from %s: it would undo the policy",
                          syscall_name((int)registers->result, unlisted), role_holder(role)->name);
-    return keys_prepare_syscall(registers) ? 0 : -EFAULT;
+    keys_prepare_syscall(registers, false);
 }
 
 static bool opens_file(int number)
@@ -177,7 +163,9 @@ long keys_perform_syscall(const struct registers *registers)
     do {
         turns = keyring_turns;
         result = perform_as_caller(registers);
-    } while (result == -EFAULT && keys_prepare_syscall(registers) && turns != keyring_turns);
+        if (result == -EFAULT)
+            keys_prepare_syscall(registers, true);
+    } while (result == -EFAULT && turns != keyring_turns);
     if (result == -EFAULT && session->audit)
         result = let_pass(registers, role);
     const char *what =

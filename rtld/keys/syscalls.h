@@ -4,13 +4,13 @@
 
 #include "machine.h"
 
-/* syscalls.c: stops a call that would undo the policy. Returns 0, or the error to fail it with. */
-long keys_judge_syscall(const struct registers *registers);
+/* syscalls.c: stops a call that would undo the policy, or that has a forbidden buffer. */
+void keys_judge_syscall(const struct registers *registers);
 /* Makes a call that no hook wants, with the caller's rights. */
 long keys_perform_syscall(const struct registers *registers);
 
-/* pointers.c: keys_prepare_access for each of a call's buffers. */
-bool keys_prepare_syscall(const struct registers *registers);
+/* pointers.c: keys_prepare_access for each of a call's buffers; again if it fails with EFAULT. */
+void keys_prepare_syscall(const struct registers *registers, bool has_failed);
 
 /* mappings.c: the calls that map, unmap and protect memory. */
 bool keys_is_mapping_call(long number);

@@ -11,10 +11,13 @@ check_routes() {
         stopped "writing the heap of $1 from $2" "$1" heap $route
     done
     stopped "writing the heap of $1 from $2" "$1" large swapcontext
-    for route in sys-read sys-readv sys-write sys-mask sys-command sys-nested; do
-        faulted "$1" heap $route
+    for route in sys-read sys-readv sys-write sys-mask sys-command; do
+        stopped "(read|writ)ing the heap of $1 from $2" "$1" heap $route
     done
-    faulted "$1" stack sys-read
+    stopped "writing the stack of $1 from $2" "$1" stack sys-read
+    # Only the kernel knows of a buffer that lies behind a structure.
+    reaches_unguarded "$1" heap sys-nested
+    expect_output EFAULT guarded "$1" heap sys-nested
 }
 
 check_both() {

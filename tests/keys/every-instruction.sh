@@ -7,6 +7,7 @@ need ptrace
 export UNDER_CLOISON=yes
 check_handlers() {
     protect one confined
+    amend '.compartments["libtwo.so"] = {deputy: true}'
     expect_output '' guarded library plain
     expect_output '' guarded jump plain
 }

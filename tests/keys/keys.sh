@@ -13,6 +13,12 @@ protect() {
         --jsonargs "${@:3}" >policy.json
 }
 
+# amend FILTER: changes policy.json with jq.
+amend() {
+    jq "$1" policy.json >amended.json
+    mv amended.json policy.json
+}
+
 # share SUBJECT PERMISSIONS OWNER REGION [SITE]...
 share() {
     jq -cn --arg subject "$1" --arg permissions "$2" --arg owner "$3" --arg region "$4" \
@@ -34,12 +40,6 @@ reaches_unguarded() {
 stopped() {
     reaches_unguarded "${@:2}"
     expect_refusal 134 "policy forbids $1" guarded "${@:2}"
-}
-
-# faulted ARGUMENT...: the kernel answers EFAULT.
-faulted() {
-    reaches_unguarded "$@"
-    expect_output EFAULT guarded "$@"
 }
 
 allowed() {

@@ -11,7 +11,7 @@ check_regions() {
     done
     stopped 'writing the heap of two from' two heap snprintf
     stopped 'writing the heap of two from' two heap free
-    faulted two data sys-write
+    stopped 'reading the data of' two data sys-write
     allowed main heap write
     protect one private
     allowed main stack write

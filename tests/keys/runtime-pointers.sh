@@ -15,8 +15,8 @@ check_routes() {
     for route in snprintf fread; do
         stopped "$changing" file $route
     done
-    faulted handler read
-    faulted file readv
+    stopped 'changing a function pointer of the C runtime' handler read
+    stopped 'changing a function pointer of the C runtime' file readv
     allowed counter store
     allowed counter snprintf
 }

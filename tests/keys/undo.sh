@@ -32,6 +32,7 @@ check_both() {
     stopped 'loading libplugin.so, which is not confined' dlopen
     stopped 'the direct system call getpid' direct_call
     stopped 'a jump that would run the code of one with the rights of main' context_switch
+    amend '.compartments["libtwo.so"] = {deputy: true}'
     stopped 'a handler in one to change the registers of libtwo' interrupted_registers
     stopped 'changing a saved .* on the stack of a signal' runtime_frames
 

@@ -11,6 +11,9 @@ static cJSON *member(const cJSON *object, const char *key)
 
 void confine(cJSON *policy, const struct policy_table *given, const char *compartment)
 {
+    /* The run is to confine every library, and another input may load more. */
+    if (!member(policy, "unlisted"))
+        cJSON_AddStringToObject(policy, "unlisted", "confined");
     if (policy_declares(given, name_of(compartment), POLICY_CONFINED))
         return;
     cJSON *all = member(policy, "compartments");

@@ -73,6 +73,7 @@ static void add_part(struct forming *forming, struct object *object, const char 
 
 static void add_object(struct forming *forming, struct object *object)
 {
+    object->facts.is_program = object == forming->model->objects.items[0];
     const char *own_name = policy_assign(&(struct policy_set){0}, &object->facts).name;
     const struct embed_view *embedded = &object->elf.embedded;
     add_part(forming, object, own_name,

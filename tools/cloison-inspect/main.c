@@ -15,6 +15,7 @@
 
 static const char check_help[] =
     "usage: cloison check [--policy FILE]... [--json] [--strict] [PROGRAM]\n"
+    "       cloison check --classes\n"
     "\n"
     "Checks policies, and what they would do to PROGRAM, without running any of its code.\n"
     "Shows the compartments, the patterns that match nothing and the imports that are denied.\n"
@@ -23,6 +24,7 @@ static const char check_help[] =
     "  --policy FILE  read a policy; several are merged\n"
     "  --json         write the report as JSON\n"
     "  --strict       count warnings as faults\n"
+    "  --classes      list the functions and system calls of each @CLASS\n"
     "\n"
     "Exits with 0 if all is well, 1 for an error in a policy or a denied import, and 125 to 127\n"
     "if PROGRAM cannot be checked.\n";
@@ -73,6 +75,9 @@ static void take_option(struct request *request, int option, const char *word)
         if (!request->json && strcmp(optarg, "dot") != 0)
             refuse_usage(request, policy_format("the format is dot or json, not '%s'", optarg));
         break;
+    case 'c':
+        write_classes();
+        exit(finish(EXIT_SUCCESS));
     case 'h':
         fputs(request->is_graph ? graph_help : check_help, stdout);
         exit(finish(EXIT_SUCCESS));
@@ -86,11 +91,10 @@ static void take_option(struct request *request, int option, const char *word)
 /* `words` starts with the subcommand. */
 static struct request parse_request(int count, char **words)
 {
-    static const struct option check_options[] = {{"policy", required_argument, NULL, 'p'},
-                                                  {"json", no_argument, NULL, 'j'},
-                                                  {"strict", no_argument, NULL, 's'},
-                                                  {"help", no_argument, NULL, 'h'},
-                                                  {0}};
+    static const struct option check_options[] = {
+        {"policy", required_argument, NULL, 'p'}, {"json", no_argument, NULL, 'j'},
+        {"strict", no_argument, NULL, 's'},       {"classes", no_argument, NULL, 'c'},
+        {"help", no_argument, NULL, 'h'},         {0}};
     static const struct option graph_options[] = {{"policy", required_argument, NULL, 'p'},
                                                   {"format", required_argument, NULL, 'f'},
                                                   {"help", no_argument, NULL, 'h'},

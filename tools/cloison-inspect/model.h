@@ -81,6 +81,7 @@ void resolve_imports(struct model *model);
 void review_policies(struct model *model);
 
 /* These write to standard output. */
+void write_classes(void);
 void write_check_text(const struct model *model);
 void write_check_json(const struct model *model);
 void write_graph_dot(const struct model *model);

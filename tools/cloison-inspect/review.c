@@ -7,12 +7,13 @@
 #include <sys/xattr.h>
 
 #include "base/sys.h"
-#include "base/syscall_names.h"
+#include "base/syscalls.h"
 #include "policy/builtin.h"
 #include "policy/files/exposure.h"
 #include "policy/files/memory.h"
 #include "policy/glob.h"
 #include "policy/shares.h"
+#include "policy/slips.h"
 #include "tools/cloison-inspect/index.h"
 #include "tools/cloison-inspect/model.h"
 
@@ -92,10 +93,11 @@ static struct vocabulary learn_program(const struct model *model)
 static bool matches_syscall(const struct policy_table *table, const struct policy_pattern *pattern)
 {
     char unlisted[SYSCALL_NAME_BYTES];
-    for (int number = 0; number < 2 * (int)syscall_name_count; number++)
+    for (int number = 0; number < 2 * (int)known_syscall_count; number++)
         if (policy_pattern_matches(table, pattern, syscall_name(number, unlisted)))
             return true;
-    return false;
+    /* A number may be that of a call which has a name by now. */
+    return text_after(policy_string(table, pattern->glob), "syscall_");
 }
 
 /* Why a pattern has no effect on this program, or NULL. */
@@ -152,8 +154,7 @@ static void find_protected_nothing(struct model *model, const struct vocabulary 
     for (uint32_t i = 0; i < table->compartments.count; i++) {
         const struct policy_compartment *declared = &policy_compartments(table)[i];
         const char *name = policy_string(table, declared->name);
-        if ((policy_has(declared, POLICY_CONFINED) || policy_has(declared, POLICY_PRIVATE)) &&
-            !index_find(&known->compartments, name).count)
+        if (policy_must_match(declared) && !index_find(&known->compartments, name).count)
             list_add(&model->warnings,
                      {"unmatched",
                       policy_format("%s: \"%s\" protects nothing among the objects loaded at start",
@@ -172,13 +173,50 @@ static void find_unmatched(struct model *model)
     for (uint32_t i = 0; i < table->patterns.count; i++) {
         const struct policy_pattern *pattern = &policy_patterns(table)[i];
         const char *glob = policy_string(table, pattern->glob);
-        const char *why = why_in_vain(table, pattern, &known);
+        bool is_optional = policy_list_is_of_compartment(pattern->list) &&
+                           policy_has(&policy_compartments(table)[pattern->owner], POLICY_OPTIONAL);
+        bool must_match = !pattern->is_derived && *glob != '@' &&
+                          strcmp(glob, POLICY_UNLISTED) != 0 && !is_optional;
+        const char *why = must_match ? why_in_vain(table, pattern, &known) : NULL;
         if (why)
             list_add(&model->warnings,
                      {"unmatched",
                       policy_format("%s: \"%s\" %s", describe_place(model, table, pattern->place),
                                     glob, why),
                       glob});
+    }
+}
+
+static void find_slips(struct model *model)
+{
+    LIST(struct policy_candidate) candidates = {0};
+    list_each (object, &model->objects)
+        list_each (part, &(*object)->parts) {
+            const struct compartment *compartment = part->compartment;
+            list_add(&candidates, {&(*object)->facts, part->name,
+                                   compartment->is_confined || compartment->is_private});
+        }
+    char message[POLICY_SLIP_BYTES];
+    if (policy_find_slip(model->policy, candidates.items, candidates.count, message))
+        list_add(&model->errors, {.kind = "near-miss", .message = policy_format("%s", message)});
+}
+
+/* A callback is no import, so only the policy's own exposures show those. */
+static void find_deputies(struct model *model)
+{
+    list_each (import, &model->imports) {
+        const struct compartment *caller = import->from->compartment,
+                                 *callee = import->to->compartment;
+        bool keeps_rights =
+            !callee->is_confined && (callee->is_private || import->to->object->facts.is_program ||
+                                     import->to->object == import->from->object);
+        if (caller->is_confined && keeps_rights && import->is_function &&
+            import->decision.verdict == POLICY_ALLOWED)
+            list_add(&model->exposures,
+                     {.kind = "deputy",
+                      .message = policy_format("%s may call %s, which runs with the rights of %s "
+                                               "on whatever pointers it is handed",
+                                               caller->name, symbol_label(import), callee->name)});
     }
 }
 
@@ -305,5 +343,7 @@ void review_policies(struct model *model)
         return;
     find_unprotected(model);
     find_denied_start(model);
+    find_slips(model);
+    find_deputies(model);
     find_unmatched(model);
 }

@@ -53,6 +53,10 @@ static void read_policy(struct link *link)
     link->policy = policy_read_files(paths->items, paths->count, &error);
     if (!link->policy)
         fatal("%s", error);
+    struct policy_place place = link->policy->unlisted;
+    if (place.line)
+        fatal("%s:%u:%u: \"unlisted\" cannot be embedded; put it in a policy for cloison run",
+              policy_string(link->policy, place.file), place.line, place.column);
 }
 
 /* A static PIE has a dynamic section too, but no loader. */

@@ -2,8 +2,8 @@
 TOOLS_LIBRARY := $(BUILD)/obj/libtools.a
 ANALYSIS_SOURCES := $(wildcard $(addprefix tools/lib/analysis/,*.c $(ARCH)/*.c))
 TOOLS_LIBRARY_SOURCES := $(wildcard $(addprefix tools/lib/,*.c boot/*.c machine/*.c machine/*/*.c)) \
-	$(ANALYSIS_SOURCES) base/text.c $(SYSCALL_NAMES_SOURCE) $(EMBED_READER_SOURCES) \
-	$(PURECAP_READER_SOURCES) $(POLICY_QUERY_SOURCES) policy/validate.c $(POLICY_FILE_SOURCES)
+	$(ANALYSIS_SOURCES) base/text.c $(EMBED_READER_SOURCES) \
+	$(PURECAP_READER_SOURCES) $(POLICY_QUERY_SOURCES) policy/validate.c policy/slips.c $(POLICY_FILE_SOURCES)
 TOOLS_LIBS := -Wl,--as-needed $(POLICY_LIBS) -ldw -lelf $(ARCH_ANALYSIS_LIBS) -lm
 
 $(TOOLS_LIBRARY): $(call hosted,$(TOOLS_LIBRARY_SOURCES))

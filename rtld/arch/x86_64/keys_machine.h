@@ -131,29 +131,14 @@ static inline void ucontext_set_stepping(ucontext_t *context, bool steps)
     *flags = steps ? *flags | trap_flag : *flags & ~trap_flag;
 }
 
-/* System calls. Higher numbers are those of the x32 ABI. */
-#define SYSCALL_NUMBER_LIMIT 0x40000000UL
-
-static inline bool syscall_changes_segments(const struct registers *registers)
+static inline bool syscall_sets_thread_pointer(const struct registers *registers)
 {
-    int number = (int)registers->result;
-    return number == SYS_modify_ldt || number == SYS_set_thread_area ||
-           (number == SYS_arch_prctl && (int)registers->arguments[0] == ARCH_SET_FS);
+    return (int)registers->result == SYS_arch_prctl && (int)registers->arguments[0] == ARCH_SET_FS;
 }
 
 static inline bool syscall_is_old_open(int number)
 {
     return number == SYS_open || number == SYS_creat;
 }
-
-/* Calls that newer architectures lack, for rtld/keys/pointers.c. */
-// clang-format off
-#define OLD_SYSCALL_POINTERS(X)                                                                    \
-    X(open, "r") X(creat, "r") X(stat, "rw") X(lstat, "rw") X(access, "r") X(readlink, "rw")       \
-    X(mkdir, "r") X(rmdir, "r") X(unlink, "r") X(rename, "rr") X(link, "rr") X(symlink, "rr")      \
-    X(chmod, "r") X(chown, "r") X(lchown, "r") X(utime, "rr") X(utimes, "rr") X(pipe, "w")         \
-    X(poll, "w") X(select, "-wwww") X(epoll_wait, "-w") X(time, "w") X(getdents, "-w")      \
-    X(mknod, "r") X(futimesat, "-rr") X(signalfd, "-r")
-// clang-format on
 
 #endif

@@ -55,6 +55,7 @@
 #define ROLE_SERVES 1
 #define ROLE_WRITES_STACKS 2
 #define ROLE_IS_CONFINED 4
+#define ROLE_BORROWS_RIGHTS 8
 
 /* struct registers */
 #define REGISTERS_ARGUMENTS 56

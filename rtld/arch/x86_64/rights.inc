@@ -76,9 +76,13 @@
         jmp     9f
 8:      test    $ROLE_WRITES_STACKS, %r14d
         jnz     .Lundo                          /* frames must be copied */
+        test    $ROLE_BORROWS_RIGHTS, %r14d
         mov     FRAME_CALLER_ROLE(%rbp), %r14d
-        testl   $ROLE_WRITES_STACKS, (%r12, %r14, ROLE_BYTES)
-        jnz     .Lundo                          /* or checked */
+        jz      5f
+        testl   $ROLE_IS_CONFINED, (%r12, %r14, ROLE_BYTES)
+        jnz     .Lundo                          /* the callee may have to keep this role */
+5:      testl   $ROLE_WRITES_STACKS, (%r12, %r14, ROLE_BYTES)
+        jnz     .Lundo                          /* frames must be checked */
         test    $1, %r14b
         jz      9f
         testb   $GATE_HAS_COPIES, RECORD_TRAITS - GATE_BODY(%r11)

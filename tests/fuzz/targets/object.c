@@ -9,6 +9,7 @@
 
 #include "base/sys.h"
 #include "base/text.h"
+#include "policy/files/functions.h"
 #include "tests/fuzz/targets/fuzz.h"
 #include "tools/lib/analysis/tables.h"
 
@@ -49,6 +50,8 @@ static void on_free(const volatile void *block)
 
 __attribute__((constructor)) static void install_hooks(void)
 {
+    /* The table is kept from one input to the next, so it must not be freed with the first. */
+    function_entries();
     __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);
 }
 

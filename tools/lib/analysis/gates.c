@@ -3,9 +3,9 @@
 
 #include "gate.h"
 #include "policy/builtin.h"
+#include "policy/files/functions.h"
 #include "policy/query.h"
 #include "tools/lib/analysis/arch.h"
-#include "tools/lib/analysis/callbacks.h"
 #include "tools/lib/analysis/survey.h"
 #include "tools/lib/analysis/traits.h"
 
@@ -117,6 +117,7 @@ static void consider(struct survey *survey, uint32_t address)
                             survey_has(survey, address, MARK_LOADER_CALLS) ? GATE_LOADER_CALLS : 0};
     gate.part = embed_owner(&object->embedded, object->base + address);
     bool runs_in_caller = gate.part == EMBED_SHARED;
+    unsigned listed = 0;
     const struct symbol *end, *first = symbols_at(object, address, &end);
     for (const struct symbol *symbol = first; symbol != end; symbol++) {
         enum known_function known = known_as(object, symbol);
@@ -124,8 +125,7 @@ static void consider(struct survey *survey, uint32_t address)
             survey->known[known] = address;
         if (known != KNOWN_NONE && known < KNOWN_HOOK_COUNT)
             gate.hook = known;
-        gate.callbacks |= survey->is_libc ? callbacks_of(symbol->name) : 0;
-        gate.traits |= survey->is_libc && symbol->dynamic ? traits_of(symbol->name) : 0;
+        listed |= function_traits(object->soname, symbol->name);
         gate.traits |= symbol_has_copies(symbol) ? GATE_HAS_COPIES : 0;
         gate.traits |= serves_loader(symbol->name) ? GATE_LOADER_CALLS : 0;
         runs_in_caller |= is_trusted(object, symbol);
@@ -134,6 +134,11 @@ static void consider(struct survey *survey, uint32_t address)
     }
     if (runs_in_caller && gate.hook == KNOWN_NONE)
         return;
+    if (function_table_covers(object->soname))
+        gate.traits |= gate_traits_of(listed);
+    else if (gate.names.count)
+        gate.traits |= GATE_KEEPS_RIGHTS;
+    gate.callbacks = gate_callbacks_of(listed);
     gate.is_exported = gate.names.count > 0;
     for (const struct symbol *symbol = first; symbol != end && !gate.is_exported; symbol++)
         add_name(&gate, symbol->name);
@@ -163,6 +168,8 @@ static void name_choice(uint32_t address, void *argument)
     if (!gate->is_exported)
         gate->names.count = 0;
     gate->is_exported = true;
+    if (!function_table_covers(ifunc->survey->object->soname))
+        gate->traits |= GATE_KEEPS_RIGHTS;
     add_name(gate, ifunc->name);
 }
 
@@ -194,8 +201,12 @@ void survey_choose_gates(struct survey *survey)
             if (survey_has(survey, address, MARK_TARGET) && needs_gate(survey, address))
                 consider(survey, address);
 
-    if (gate_at(survey, door))
-        add_name(gate_at(survey, door), "_dlerror_run");
+    struct gate *door_gate = gate_at(survey, door);
+    if (door_gate) {
+        add_name(door_gate, "_dlerror_run");
+        door_gate->traits = gate_traits_of(function_traits(object->soname, "_dlerror_run")) |
+                            (door_gate->traits & GATE_LOADER_CALLS);
+    }
 
     /* A rule on an IFUNC is a rule on whichever function its resolver picks. */
     list_each (symbol, &object->named)

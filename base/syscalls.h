@@ -1,0 +1,33 @@
+/* The system calls that Cloison knows, from the syscalls.txt of the architecture. */
+#ifndef BASE_SYSCALLS_H
+#define BASE_SYSCALLS_H
+
+#include "base/text.h"
+#include <stddef.h>
+
+#define SYSCALL_NAME_BYTES 32
+
+struct known_syscall {
+    const char *name, *class_name, *buffers; /* All NULL in a gap. */
+    bool undoes_policy;
+};
+extern const struct known_syscall known_syscalls[];
+extern const size_t known_syscall_count;
+
+/* NULL if the table lacks it. */
+static inline const struct known_syscall *known_syscall(size_t number)
+{
+    return number < known_syscall_count && known_syscalls[number].name ? &known_syscalls[number]
+                                                                       : NULL;
+}
+
+/* One that the table lacks is "syscall_NUMBER", in `buffer`. */
+static inline const char *syscall_name(int number, char buffer[SYSCALL_NAME_BYTES])
+{
+    if (known_syscall((size_t)number))
+        return known_syscalls[number].name;
+    text_format(buffer, SYSCALL_NAME_BYTES, "syscall_%d", number);
+    return buffer;
+}
+
+#endif

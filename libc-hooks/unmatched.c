@@ -1,0 +1,90 @@
+#include "libc-hooks/unmatched.h"
+
+#include <string.h>
+#include <sys/ipc.h>
+
+#include "policy/slips.h"
+#include "rtld/core/memory.h"
+#include "rtld/core/object.h"
+#include "rtld/core/rights.h"
+
+/* A byte for each declaration. It is shared memory, so that it outlasts fork and exec. */
+static char *matched;
+
+static void attach(const struct policy_table *table)
+{
+    long address = session->matches_id ? sys(shmat, session->matches_id - 1, NULL, 0) : -1;
+    if (address < 0 && sys_pid() == session->first_pid) {
+        long id = sys(shmget, IPC_PRIVATE, table->compartments.count, IPC_CREAT | 0600);
+        address = sys(shmat, id, NULL, 0);
+        sys(shmctl, id, IPC_RMID, NULL);
+        session->matches_id = address < 0 ? 0 : (int)id + 1;
+    }
+    matched = address < 0 ? memory_keep(table->compartments.count) : (char *)address;
+}
+
+static bool is_loaded(const char *name)
+{
+    for (const struct compartment *each = compartments; each < compartments + compartment_count();
+         each++)
+        if (strcmp(each->name, name) == 0 ||
+            (each->local_name && strcmp(each->local_name, name) == 0))
+            return true;
+    return false;
+}
+
+/* Returns whether any declaration has yet to match. */
+static bool note_matches(const struct policy_table *table)
+{
+    bool lacks_any = false;
+    for (uint32_t i = 0; i < table->compartments.count; i++) {
+        const struct policy_compartment *declared = &policy_compartments(table)[i];
+        if (policy_must_match(declared) && !is_loaded(policy_string(table, declared->name)))
+            lacks_any = true;
+        else if (matched)
+            matched[i] = true;
+    }
+    return lacks_any;
+}
+
+void unmatched_check(void)
+{
+    static struct policy_candidate candidates[MOST_COMPARTMENTS];
+    static char message[POLICY_SLIP_BYTES];
+    const struct policy_table *table = session_policy(session);
+    if (!keys_are_on || !table)
+        return;
+    size_t count = 0;
+    for (const struct object *object = objects_first(); object; object = object->next) {
+        for (uint32_t i = 0;
+             object->size && i < object_count(object, PLAN_PARTS) && count < COUNT_OF(candidates);
+             i++) {
+            const struct compartment *compartment = object_compartment(object, i);
+            candidates[count++] =
+                (struct policy_candidate){&object->facts, compartment_name(compartment),
+                                          compartment->is_confined || compartment->is_private};
+        }
+    }
+    if (policy_find_slip(table, candidates, count, message))
+        refuse("%s", message);
+    /* The usual run, in which all have matched at the start, needs no shared memory. */
+    if (!matched &&
+        (session->matches_id || (note_matches(table) && sys_pid() == session->first_pid)))
+        attach(table);
+    note_matches(table);
+}
+
+void unmatched_report(void)
+{
+    const struct policy_table *table = session_policy(session);
+    if (!matched || sys_pid() != session->first_pid)
+        return;
+    for (uint32_t i = 0; i < table->compartments.count; i++) {
+        const struct policy_compartment *declared = &policy_compartments(table)[i];
+        if (!__atomic_exchange_n(&matched[i], true, __ATOMIC_RELAXED))
+            say("%s:%u:%u: \"%s\" matched nothing in this run, so it protected nothing; if that is "
+                "expected, add \"optional\": true",
+                policy_string(table, declared->place.file), declared->place.line,
+                declared->place.column, policy_string(table, declared->name));
+    }
+}

@@ -1,0 +1,113 @@
+#include "policy/files/functions.h"
+
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "policy/glob.h"
+
+__asm__(".pushsection .rodata\n"
+        "functions_text: .incbin \"policy/functions.txt\"\n"
+        ".byte 0\n"
+        ".popsection");
+extern const char functions_text[] __attribute__((visibility("hidden")));
+
+const char *const policy_class_names[] = {"@memory",  "@strings",   "@math",       "@threads",
+                                          "@time",    "@streams",   "@exceptions", "@files",
+                                          "@network", "@processes", "@loader",     NULL};
+
+static unsigned trait_named(const char *word)
+{
+    static const char *const words[] = {"state",   "locale",     "fills-1", "for-caller",
+                                        "throws",  "destructor", "handler", "in-action",
+                                        "calls-1", "calls-2",    "calls-3", "calls-4",
+                                        "calls-5", "calls-6",    NULL};
+    for (size_t i = 0; words[i]; i++)
+        if (strcmp(word, words[i]) == 0)
+            return 1U << i;
+    errx(EXIT_FAILURE, "policy/functions.txt: there is no trait called %s", word);
+}
+
+static void add_words(word_list *words, char *line)
+{
+    for (char *word; (word = strsep(&line, " "));)
+        if (*word)
+            list_add(words, word);
+}
+
+/* A search of one string is much faster than a match against each of thousands of names. */
+static const char *spaced(const word_list *names)
+{
+    byte_list text = {0};
+    list_each (name, names) {
+        list_add(&text, ' ');
+        bytes_add(&text, *name, strlen(*name));
+    }
+    bytes_add(&text, " ", 2);
+    if (!strpbrk(text.items, "*?["))
+        return text.items;
+    free(text.items);
+    return NULL;
+}
+
+const function_entry_list *function_entries(void)
+{
+    static function_entry_list entries;
+    static char *text;
+    if (text)
+        return &entries;
+    word_list libraries = {0};
+    text = policy_format("%s", functions_text);
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+        if (strncmp(line, "in ", strlen("in ")) == 0) {
+            libraries = (word_list){0};
+            add_words(&libraries, line + strlen("in "));
+        } else if (*line == ' ' && entries.count) {
+            add_words(&entries.items[entries.count - 1].names, line);
+        } else if (*line && *line != '#') {
+            struct function_entry entry = {.class_name = policy_format("@%s", strsep(&line, " ")),
+                                           .libraries = libraries};
+            while (line)
+                entry.traits |= trait_named(strsep(&line, " "));
+            list_add(&entries, entry);
+        }
+    }
+    list_each (entry, &entries)
+        entry->spaced_names = spaced(&entry->names);
+    return &entries;
+}
+
+static bool matches_any(const word_list *globs, const char *name)
+{
+    list_each (glob, globs)
+        if (policy_glob_match(*glob, name))
+            return true;
+    return false;
+}
+
+static bool lists(const struct function_entry *entry, const char *name)
+{
+    if (!entry->spaced_names)
+        return matches_any(&entry->names, name);
+    size_t length = strlen(name);
+    for (const char *at = entry->spaced_names; length && (at = strstr(at + 1, name));)
+        if (at[-1] == ' ' && at[length] == ' ')
+            return true;
+    return false;
+}
+
+bool function_table_covers(const char *soname)
+{
+    list_each (entry, function_entries())
+        if (matches_any(&entry->libraries, soname))
+            return true;
+    return false;
+}
+
+unsigned function_traits(const char *soname, const char *name)
+{
+    list_each (entry, function_entries())
+        if (matches_any(&entry->libraries, soname) && lists(entry, name))
+            return entry->traits;
+    return 0;
+}

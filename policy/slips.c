@@ -1,0 +1,116 @@
+#include "policy/slips.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "policy/glob.h"
+
+#define NAME_BYTES 128
+/* Shorter names are too often one letter from another library's. */
+#define SHORTEST_MISTYPED_STEM 4
+
+struct spelling {
+    char text[NAME_BYTES]; /* The file name, in lower case. */
+    char stem[NAME_BYTES]; /* Its letters, between "lib" and ".so": no version is left. */
+};
+
+static void spell(struct spelling *spelling, const char *name)
+{
+    text_format(spelling->text, NAME_BYTES - 1, "%s", policy_file_name(name));
+    for (char *at = spelling->text; *at; at++)
+        *at = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
+    char *end = spelling->stem;
+    const char *at = text_after(spelling->text, "lib") ?: spelling->text;
+    for (; *at && !text_after(at, ".so"); at++)
+        if (*at >= 'a' && *at <= 'z')
+            *end++ = *at;
+    *end = '\0';
+}
+
+/* Tries each glob that is one slip of the finger from this one. */
+static bool is_mistyped(const char *glob, const char *name, bool only_swaps)
+{
+    char mended[NAME_BYTES];
+    for (int at = 0; glob[at]; at++) {
+        for (int kind = 0; kind < (only_swaps ? 1 : 4); kind++) {
+            const char swapped[] = {glob[at + 1], glob[at], '\0'};
+            const char *const added[] = {swapped, "?", "?", ""};
+            const int skipped[] = {glob[at + 1] ? 2 : 1, 0, 1, 1};
+            text_format(mended, sizeof mended, "%.*s%s%s", at, glob, added[kind],
+                        glob + at + skipped[kind]);
+            if (policy_glob_match(mended, name))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool is_near(const char *glob, const char *name)
+{
+    struct spelling wanted, found;
+    spell(&wanted, glob);
+    spell(&found, name);
+    size_t wanted_length = strlen(wanted.stem), found_length = strlen(found.stem);
+    return wanted_length && (strcmp(wanted.stem, found.stem) == 0 ||
+                             is_mistyped(wanted.text, found.text,
+                                         wanted_length < SHORTEST_MISTYPED_STEM ||
+                                             found_length < SHORTEST_MISTYPED_STEM));
+}
+
+/* Its own names, and then those of its object. Some may be NULL. */
+#define NAME_COUNT (2 + POLICY_OBJECT_SPELLINGS)
+
+static const char *name_of(const struct policy_candidate *candidate, size_t which)
+{
+    return which == 0   ? candidate->name.full
+           : which == 1 ? candidate->name.local
+                        : policy_object_spelling(candidate->object, which - 2);
+}
+
+/* The name that was probably meant; NULL if there is none, or if the glob does match. */
+static const char *meant_by(const char *glob, const struct policy_candidate *candidates,
+                            size_t count)
+{
+    for (size_t i = 0; i < count * NAME_COUNT; i++) {
+        const char *name = name_of(&candidates[i / NAME_COUNT], i % NAME_COUNT);
+        if (name && (strcmp(glob, name) == 0 || policy_glob_match(glob, name)))
+            return NULL;
+    }
+    for (size_t i = 0; i < count * NAME_COUNT; i++) {
+        const struct policy_candidate *candidate = &candidates[i / NAME_COUNT];
+        const char *name = name_of(candidate, i % NAME_COUNT);
+        if (name && !candidate->is_protected && strcmp(candidate->name.full, POLICY_LIBC) != 0 &&
+            is_near(glob, name))
+            return name;
+    }
+    return NULL;
+}
+
+bool policy_find_slip(const struct policy_table *table, const struct policy_candidate *candidates,
+                      size_t count, char message[POLICY_SLIP_BYTES])
+{
+    const struct policy_pattern *patterns = table ? policy_patterns(table) : NULL;
+    for (uint32_t i = 0; table && i < table->compartments.count; i++) {
+        const struct policy_compartment *declared = &policy_compartments(table)[i];
+        if (!policy_must_match(declared))
+            continue;
+        const char *glob = NULL, *meant = NULL;
+        struct policy_place place = declared->place;
+        for (uint32_t k = 0; !meant && k < table->patterns.count; k++) {
+            if (patterns[k].list != POLICY_LIBRARIES || patterns[k].owner != i)
+                continue;
+            place = patterns[k].place;
+            meant = meant_by(glob = policy_string(table, patterns[k].glob), candidates, count);
+        }
+        if (!glob)
+            meant = meant_by(glob = policy_string(table, declared->name), candidates, count);
+        if (meant) {
+            text_format(message, POLICY_SLIP_BYTES,
+                        "%s:%u:%u: \"%s\" matches nothing, and %s is not protected: did you mean "
+                        "that? If not, add \"optional\": true",
+                        policy_string(table, place.file), place.line, place.column, glob, meant);
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,29 @@
+/* Finds a protection that was meant for a loaded object, and misses it. Freestanding. */
+#ifndef POLICY_SLIPS_H
+#define POLICY_SLIPS_H
+
+#include "policy/query.h"
+
+#define POLICY_SLIP_BYTES 1024
+
+/* A part of a loaded object. */
+struct policy_candidate {
+    const struct policy_object *object;
+    struct policy_name name;
+    bool is_protected;
+};
+
+static inline bool policy_must_match(const struct policy_compartment *declared)
+{
+    return (policy_has(declared, POLICY_CONFINED) || policy_has(declared, POLICY_PRIVATE)) &&
+           !policy_has(declared, POLICY_OPTIONAL);
+}
+
+/*
+ * Whether a glob of such a declaration matches no candidate, but nearly matches one that is not
+ * protected. If so, `message` has the place and both names.
+ */
+bool policy_find_slip(const struct policy_table *table, const struct policy_candidate *candidates,
+                      size_t count, char message[POLICY_SLIP_BYTES]);
+
+#endif

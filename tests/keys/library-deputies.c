@@ -1,0 +1,84 @@
+/* ./main ROUTE: libone, which is confined, has libtwo write to the program's secret or its own. */
+#include <fcntl.h>
+
+#include "tests/support/harness.h"
+
+void one_ask(const char *route, char *secret);
+void two_fill(char *place);
+void two_pass_on(char *place);
+int two_count(void);
+int two_open(void);
+void (*two_callback(void))(char *);
+void plugin_fill(char *place);
+
+#if IN_TWO
+static int count;
+
+void two_fill(char *place)
+{
+    *(volatile char *)place = 'x';
+}
+
+void two_pass_on(char *place)
+{
+    plugin_fill(place);
+    __asm__ volatile("");
+}
+
+int two_count(void)
+{
+    return ++count;
+}
+
+int two_open(void)
+{
+    return open("/dev/null", O_RDONLY) + 1;
+}
+
+static void count_privately(char *unused)
+{
+    (void)unused;
+    count++;
+}
+
+void (*two_callback(void))(char *)
+{
+    return count_privately;
+}
+#endif
+
+#if IN_ONE
+void one_ask(const char *route, char *secret)
+{
+    char own = 0;
+    // Twice, so that the second call takes the path that remembers the first.
+    for (int i = 0; i < 2; i++) {
+        char *place = i && strcmp(route, "own") != 0 ? secret : &own;
+        if (strcmp(route, "further") == 0)
+            two_pass_on(place);
+        else if (strcmp(route, "state") == 0)
+            two_count();
+        else if (strcmp(route, "open") == 0)
+            two_open();
+        else if (strcmp(route, "callback") == 0)
+            two_callback()(place);
+        else
+            two_fill(place);
+    }
+}
+#endif
+
+#if IN_MAIN
+static char secret;
+
+int main(int count, char **words)
+{
+    CHECK(count == 2);
+    // What the program's own calls leave remembered must not help libone.
+    two_fill(&secret);
+    two_pass_on(&secret);
+    one_ask(words[1], &secret);
+    two_fill(&secret);
+    puts("reached");
+}
+#endif

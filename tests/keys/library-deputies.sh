@@ -1,0 +1,26 @@
+#!/bin/bash
+# An unconfined library that a confined one calls has only its caller's rights, unless it is a deputy.
+source "$(dirname "$0")/../lib.sh"
+source "$HERE/keys.sh"
+
+echo 'void plugin_fill(char *place) { *place = 1; }' | gcc -shared -fPIC -o libthree.so -x c -
+
+check_deputies() {
+    protect one confined
+    allowed own
+    allowed callback
+    stopped 'writing the data of main from one' direct
+    stopped 'writing the data of main from one' further
+    stopped '(read|writ)ing the data of libtwo.so from one' state
+
+    amend '.syscalls = [{subject: "one", allow: []}]'
+    stopped 'the system call openat from one' open
+
+    amend '.compartments["libtwo.so"] = {deputy: true}'
+    for route in direct further state open; do
+        allowed $route
+    done
+    cloison check --json --policy policy.json ./main >report.json
+    check_json report.json '[.exposures[].message] | any(contains("libtwo.so is a deputy"))'
+}
+link_with="-Wl,--no-as-needed,-rpath,$PWD -L$PWD -lthree" each_way check_deputies
