@@ -40,7 +40,8 @@ enum plan_flag {
     PLAN_USES_STACK_END = 2, /* It imports __libc_stack_end. */
     PLAN_HAS_UNWINDER = 4,   /* Its code looks for unwind tables in program headers. */
     PLAN_HAS_TRAPS = 8,
-    PLAN_HAS_UNKEYED_DATA = 16, /* A writable segment is executable too, or ends past 4 GiB. */
+    PLAN_HAS_UNKEYED_DATA = 16,    /* A writable segment is executable too, or ends past 4 GiB. */
+    PLAN_HAS_OTHER_SYSCALLS = 256, /* EVERY_SYSCALL_WORD would redirect more. */
 };
 
 /* Pages of the copy that replace the object's. */

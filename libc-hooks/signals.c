@@ -11,7 +11,7 @@
 #include "rtld/core/stats.h"
 #include "rtld/core/syscall_filter.h"
 #include "rtld/core/violation.h"
-#include "rtld/heap/heap.h"
+#include "rtld/heap/world.h"
 #include "trampolines/floating.h"
 
 /* A signal's frame, the one that it skips, and the handler's crossings. */
@@ -254,6 +254,7 @@ void signal_handler(int number, siginfo_t *info, void *context)
 {
     if (number == SIGSYS && syscall_filter_on_signal(info, context))
         return;
+    bool was_resting = world_wake();
     enum signal_fate fate = heap_on_signal(number, info, context);
     if (fate == SIGNAL_WAITS)
         postpone(number, info, context);
@@ -263,4 +264,6 @@ void signal_handler(int number, siginfo_t *info, void *context)
      */
     if (syscall_filter_is_on && (number != SIGSYS || fate != SIGNAL_GOES_ON))
         sys_mask_signals(SIG_UNBLOCK, signal_bit(SIGSYS));
+    if (was_resting)
+        world_rest(context);
 }

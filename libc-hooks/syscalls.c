@@ -10,7 +10,7 @@
 #include "rtld/core/rights.h"
 #include "rtld/core/stats.h"
 #include "rtld/core/syscall_filter.h"
-#include "rtld/heap/heap.h"
+#include "rtld/heap/world.h"
 #include "rtld/keys/syscalls.h"
 #include "trampolines/stacks.h"
 
@@ -26,10 +26,12 @@ static long set_limit(const struct registers *registers, uintptr_t resource, uin
 
 static long pass_on(const struct registers *registers)
 {
-    const struct registers *outer = thread_self()->passed_call;
-    thread_self()->passed_call = registers;
+    /* A sweep must not have memory moved under it. Such a call is never interrupted. */
+    if (!thread_self()->heap || keys_is_mapping_call((int)registers->result))
+        return keys_perform_syscall(registers);
+    world_rest(NULL);
     long result = keys_perform_syscall(registers);
-    thread_self()->passed_call = outer;
+    world_wake();
     return result;
 }
 

@@ -171,6 +171,22 @@ static bool is_kernels(const struct link_map *map)
     return text_after(map->l_name, "linux-vdso.so.") && text_file_name(map->l_name) == map->l_name;
 }
 
+/*
+ * The heap must know which threads are in system calls (rtld/heap/world.h). With keys the filter
+ * shows it every one, but at the cost of a signal, which libc's are spared.
+ */
+static void open_plan(struct plan_file *file, int fd, const char *path)
+{
+    file->hooks_every_syscall = heap_is_on() && strcmp(text_file_name(path), "libc.so.6") == 0;
+    plan_file_open(file, fd, path);
+    if (heap_is_on() && !keys_are_on && !file->hooks_every_syscall &&
+        (file->plan.flags & PLAN_HAS_OTHER_SYSCALLS)) {
+        plan_file_close(file);
+        file->hooks_every_syscall = true;
+        plan_file_open(file, fd, path);
+    }
+}
+
 struct object *object_open(const struct link_map *map, Lmid_t namespace)
 {
     if (is_kernels(map))
@@ -187,9 +203,7 @@ struct object *object_open(const struct link_map *map, Lmid_t namespace)
         refuse("%s: cannot be compartmentalized: %s", path, text_error(fd));
     static struct plan_file file;
     const struct plan *plan = &file.plan;
-    /* With keys the filter is always engaged, so a call that is not redirected costs a signal. */
-    file.hooks_every_syscall = keys_are_on && strcmp(text_file_name(path), "libc.so.6") == 0;
-    plan_file_open(&file, fd, path);
+    open_plan(&file, fd, path);
     const char *real_path = real_path_of(fd);
     struct file_id id = id_of(fd);
     sys(close, fd);

@@ -63,8 +63,7 @@ struct thread {
 
     /* These belong to libc-hooks/. */
     stack_t program_signal_stack;
-    uint32_t signal_stack_role;          /* Of whoever set that. */
-    const struct registers *passed_call; /* The program's system call that the runtime is making. */
+    uint32_t signal_stack_role; /* Of whoever set that. */
     struct thread_plan next_child;
     struct signal_actions *actions;
     void *signal_stack;       /* The spare one of overflow.h, or that of signal_stack.h. */

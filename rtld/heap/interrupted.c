@@ -95,16 +95,6 @@ static long wait_in_handler(struct heap_thread *self, long number, const ucontex
     return result;
 }
 
-static long number_of_call(const struct heap_thread *self, struct call_place place)
-{
-    if (is_same(place, self->blocked_at))
-        return self->blocked_in;
-    /* One that a handler has jumped out of lies below the stack pointer, or far off. */
-    const struct registers *passed = thread_self()->passed_call;
-    bool is_passed = runtime_holds(place.pc) && (uintptr_t)passed - place.sp < PAGE_BYTES;
-    return is_passed ? (long)passed->result : arch_syscall_number_before(place.pc);
-}
-
 void interrupted_finish_call(struct heap_thread *self, ucontext_t *interrupted)
 {
     struct call_place place = place_of(interrupted);
@@ -112,7 +102,8 @@ void interrupted_finish_call(struct heap_thread *self, ucontext_t *interrupted)
     self->last_interrupted = (struct call_place){0};
     if (!ucontext_call_was_interrupted(interrupted) || may_be_programs)
         return;
-    long number = number_of_call(self, place);
+    long number =
+        is_same(place, self->blocked_at) ? self->blocked_in : arch_syscall_number_before(place.pc);
     enum sequel sequel = sequel_of(number, interrupted);
     if (sequel == REPEATS_LATER)
         ucontext_repeat_call(interrupted, number);

@@ -1,6 +1,7 @@
 /*
- * A handled signal makes some system calls fail with EINTR whatever SA_RESTART says. The program
- * did not ask for the one that stops it, so its call is carried on, with the time that it had left.
+ * For the system calls that no stub redirects, such as those of generated code. A handled signal
+ * makes some fail with EINTR whatever SA_RESTART says. The program did not ask for the one that
+ * stops it, so its call is carried on, with the time that it had left.
  */
 #ifndef HEAP_INTERRUPTED_H
 #define HEAP_INTERRUPTED_H

@@ -37,6 +37,7 @@ struct heap_thread {
     struct cancellation cancellation;
     struct call_place last_interrupted, blocked_at;
     long blocked_in;
+    struct vectors vectors; /* For a sweep to read. */
 };
 
 /*

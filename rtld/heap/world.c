@@ -14,8 +14,8 @@
 enum stop_state {
     RUNNING,
     ASKED,   /* A signal is on its way. */
-    HELD,    /* In the handler, and may not leave. */
-    RESTING, /* In the handler, and may. Holding it again takes no signal. */
+    HELD,    /* In the handler or a system call, and may not leave. */
+    RESTING, /* Likewise, but it may. Holding it takes no signal. */
 };
 
 static uint32_t arrivals;
@@ -83,6 +83,38 @@ void world_resume(void)
     runtime_unlock(mask);
 }
 
+static void wait_to_run(struct heap_thread *self)
+{
+    while (__sync_val_compare_and_swap(&self->stop_state, RESTING, RUNNING) == HELD)
+        sys(futex, &self->stop_state, FUTEX_WAIT_PRIVATE, HELD, NULL);
+}
+
+void world_rest(const ucontext_t *interrupted)
+{
+    struct heap_thread *self = thread_self()->heap;
+    if (!self->tid)
+        return;
+    arch_save_vectors(&self->vectors, interrupted);
+    /* The signal is sent under the lock, so it arrives by the time that the mask is restored. */
+    while (__sync_val_compare_and_swap(&self->stop_state, RUNNING, RESTING) == ASKED) {
+        uint64_t mask = runtime_lock();
+        bool is_deaf = (mask & signal_bit(SET_ID_SIGNAL)) && change(self, ASKED, RESTING);
+        runtime_unlock(mask);
+        if (is_deaf)
+            return;
+    }
+}
+
+bool world_wake(void)
+{
+    struct heap_thread *self = thread_self()->heap;
+    if (!self || self->is_finishing_call ||
+        __atomic_load_n(&self->stop_state, __ATOMIC_RELAXED) < HELD)
+        return false;
+    wait_to_run(self);
+    return true;
+}
+
 static void stop_here(struct heap_thread *self, ucontext_t *interrupted)
 {
     sys_mask_signals(SIG_SETMASK, ~0ULL);
@@ -92,8 +124,7 @@ static void stop_here(struct heap_thread *self, ucontext_t *interrupted)
     __atomic_add_fetch(&arrivals, 1, __ATOMIC_RELEASE);
     sys(futex, &arrivals, FUTEX_WAKE_PRIVATE, 1);
     interrupted_finish_call(self, interrupted);
-    while (!change(self, RESTING, RUNNING))
-        sys(futex, &self->stop_state, FUTEX_WAIT_PRIVATE, HELD, NULL);
+    wait_to_run(self);
 }
 
 enum signal_fate world_on_signal(struct heap_thread *self, int number, siginfo_t *info,

@@ -1,4 +1,8 @@
-/* Stops the other threads with SET_ID_SIGNAL, in a way that the program does not notice. */
+/*
+ * Stops the other threads in a way that the program does not notice. One that is running is sent
+ * SET_ID_SIGNAL. One that is in a system call is left there, and waits on its way out: a signal
+ * would cut the call short.
+ */
 #ifndef HEAP_WORLD_H
 #define HEAP_WORLD_H
 
@@ -11,6 +15,14 @@
  */
 bool world_stop(void);
 void world_resume(void);
+
+/*
+ * Around a system call whose registers have been saved on the stack. In between the thread counts
+ * as stopped, so a signal's handler must wake it too. world_wake returns whether it was resting; if
+ * so, the handler ends with world_rest, and gives it the context that is otherwise NULL.
+ */
+void world_rest(const ucontext_t *interrupted);
+bool world_wake(void);
 
 /* Sees each signal that is not a fault. */
 enum signal_fate world_on_signal(struct heap_thread *self, int number, siginfo_t *info,

@@ -10,7 +10,7 @@ static void *block_every_signal(UNUSED void *argument)
     uint64_t all = ~0UL;
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, NULL, sizeof all);
     for (is_deaf = true; is_deaf;)
-        usleep(1000);
+        ;
     return NULL;
 }
 

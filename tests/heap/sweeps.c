@@ -1,5 +1,7 @@
 #include "tests/heap/churn.h"
 
+#include <sys/syscall.h>
+
 enum place {
     GLOBAL,
     INTERIOR,
@@ -13,6 +15,8 @@ enum place {
     SHARED,
     REGISTER,
     VECTOR_REGISTER,
+    WAITING_REGISTER,
+    WAITING_VECTOR_REGISTER,
     FREED_BLOCK, // This and what follows do not count.
     NOWHERE,
     PLACE_COUNT
@@ -25,7 +29,7 @@ static size_t size;
 static uintptr_t hidden[PLACE_COUNT];
 static volatile uintptr_t globals[3];
 static __thread volatile uintptr_t thread_local;
-static volatile int is_holding, is_done;
+static volatile int is_holding, is_waiting, is_done;
 
 // Each colored block has a page of its own, in which the next may lie anywhere.
 static uintptr_t identity(uintptr_t address)
@@ -41,6 +45,26 @@ static void *hold_in_registers(UNUSED void *argument)
                      : "=m"(is_holding)
                      : "m"(hidden[REGISTER]), "m"(hidden[VECTOR_REGISTER]), "m"(is_done)
                      : "r13", "r14", "xmm9", "cc");
+    return NULL;
+}
+
+// The signal arrives before the system call that sends it has returned.
+static void *hold_in_handler(UNUSED void *argument)
+{
+    signal(SIGUSR1, (void *)hold_in_registers);
+    raise(SIGUSR1);
+    return NULL;
+}
+
+static void *hold_while_waiting(UNUSED void *argument)
+{
+    __asm__ volatile("mov %1, %%r13; not %%r13; mov %2, %%r14; not %%r14; movq %%r14, %%xmm9\n"
+                     "xor %%r14d, %%r14d; movl $1, %0\n"
+                     "1: mov %3, %%eax; syscall; jmp 1b"
+                     : "=m"(is_waiting)
+                     : "m"(hidden[WAITING_REGISTER]), "m"(hidden[WAITING_VECTOR_REGISTER]),
+                       "i"(SYS_pause)
+                     : "rax", "rcx", "r11", "r13", "r14", "xmm9", "cc");
     return NULL;
 }
 
@@ -60,8 +84,9 @@ static void *plant(void *places)
             *place[i] = (uintptr_t)block + (i == INTERIOR ? size : i == TAGGED ? TAG : 0);
     }
     CHECK(mprotect((void *)place[READ_ONLY], PAGE, PROT_READ) == 0);
-    run_thread(hold_in_registers, NULL);
-    while (!is_holding)
+    run_thread(getenv("IN_HANDLER") ? hold_in_handler : hold_in_registers, NULL);
+    run_thread(hold_while_waiting, NULL);
+    while (!is_holding || !is_waiting)
         sched_yield();
     for (int i = 0; i < PLACE_COUNT; i++)
         free((void *)~hidden[i]);

@@ -11,6 +11,6 @@ for size in 600 9000; do
     expect_output ok quarantine ./main $size
 done
 BY_PAGE=1 expect_output ok unguarded ./main 600
-expect_output ok quarantine ./main 200000
+IN_HANDLER=1 expect_output ok quarantine ./main 200000
 # As when swap is in use.
 expect_output ok without sysinfo cloison run --heap quarantine ./main 600

@@ -10,6 +10,6 @@ export CLOISON_HEAP_COLORS=2048
 build stats
 build blocked-calls
 echo '{"syscalls": [{"subject": "stats", "allow": ["exit_group"]},
-    {"subject": "blocked-calls", "allow": ["*"]}]}' >policy.json
+    {"subject": "blocked-calls", "allow": ["*"], "direct": true}]}' >policy.json
 expect_output '' colored --policy policy.json ./stats 100 5000
 expect_output ok quarantine --policy policy.json ./blocked-calls

@@ -57,7 +57,7 @@ struct gate {
 struct survey {
     const struct elf_object *object;
     struct unwind_table unwind;
-    bool is_libc, hooks_every_syscall;
+    bool is_libc, hooks_every_syscall, has_other_syscalls;
     uint16_t *marks;
     uint32_t marks_size;
     LIST(struct function) functions; /* Sorted. */

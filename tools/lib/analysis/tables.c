@@ -258,6 +258,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
     plan->reach = rewrite->reach > survey.marks_size ? rewrite->reach : survey.marks_size;
     plan->flags |=
         (survey.has_unwinder ? PLAN_HAS_UNWINDER : 0) | (rewrite->has_traps ? PLAN_HAS_TRAPS : 0);
+    plan->flags |= survey.has_other_syscalls ? PLAN_HAS_OTHER_SYSCALLS : 0;
     memcpy(plan->known, survey.known, sizeof plan->known);
 
     add_segments(draft, object);

@@ -97,7 +97,9 @@ static void note_syscall(struct search *search, const struct function *function,
     bool is_optional =
         !is_hooked(number) && (search->is_certain || !takes_any_number(search, function, address));
     /* Unwinders know a signal's frame by the bytes of the call that returns from it. */
-    if (is_optional && !(survey->hooks_every_syscall && function && number != SYS_rt_sigreturn))
+    bool may_be_hooked = function && number != SYS_rt_sigreturn;
+    survey->has_other_syscalls |= is_optional && may_be_hooked;
+    if (is_optional && !(survey->hooks_every_syscall && may_be_hooked))
         return;
     survey_mark(survey, address, MARK_SYSCALL);
     list_add(&survey->syscalls, {address, previous, number, is_optional});
