@@ -59,7 +59,9 @@ enum known_function {
     KNOWN_NONE,
     KNOWN_PROGRAM_ENTRY,
     HOOKED_FUNCTIONS(KNOWN_ENUMERATOR) KNOWN_HOOK_COUNT,
-    CALLED_FUNCTIONS(KNOWN_ENUMERATOR) KNOWN_COUNT,
+    /* From glibc 2.41: the end of the one system-call instruction that cancellation interrupts. */
+    CALLED_FUNCTIONS(KNOWN_ENUMERATOR) KNOWN_CANCELLATION_POINT,
+    KNOWN_COUNT,
 };
 
 /* X(name). Wherever code makes one of these system calls, it reaches libc-hooks/ first. */

@@ -64,10 +64,6 @@ static struct kernel_sigaction for_kernel(int number, struct kernel_sigaction ac
     }
     action.handler = signal_entry();
     action.flags |= SA_SIGINFO;
-    /* From 2.41 on, glibc cancels a call that waits elsewhere than in its own code only if it
-     * fails. */
-    if (number == CANCEL_SIGNAL && (syscall_filter_is_on || heap_is_on()))
-        action.flags &= ~(unsigned long)SA_RESTART;
     if (keys_are_on) {
         action.flags |= SA_ONSTACK | KERNEL_SA_RESTORER;
         action.flags &= ~(unsigned long)SA_NODEFER;

@@ -247,6 +247,10 @@ static void handle(int number, siginfo_t *info, void *context)
                 sys_mask_signals(SIG_UNBLOCK, RESERVED_SIGNALS) & RESERVED_SIGNALS;
         deliver(thread, &delivery);
         thread_self()->blocked_in_name = was_blocked;
+        if (number == CANCEL_SIGNAL && info->si_code == SI_TKILL) {
+            thread->is_cancelled = true;
+            ucontext_test_cancellation(context);
+        }
     }
 }
 

@@ -35,6 +35,28 @@ static long pass_on(const struct registers *registers)
     return result;
 }
 
+/*
+ * From 2.41, glibc cancels a thread that its signal finds at this call, or whose call fails with
+ * EINTR. It does not find one whose call the runtime is making.
+ */
+static bool is_cancellation_point(const struct registers *registers)
+{
+    uintptr_t end = registers->saved.return_address;
+    const struct object *object = object_at(end);
+    return object && end == object_known(object, KNOWN_CANCELLATION_POINT);
+}
+
+static long control_processor(const struct registers *registers)
+{
+    if (syscall_starts_shadow_stack(registers))
+        say("%s runs without the shadow stack that it asked for: a crossing replaces return "
+            "addresses",
+            process_program_name());
+    else if (!syscall_sets_context_register(registers))
+        return pass_on(registers);
+    return -EPERM;
+}
+
 static long dispatch(struct registers *registers)
 {
     const uintptr_t *arguments = registers->arguments;
@@ -69,8 +91,12 @@ static long dispatch(struct registers *registers)
         return set_limit(registers, arguments[0], arguments[1]);
     case SYS_prlimit64:
         return set_limit(registers, arguments[1], arguments[2]);
+    case SYS_arch_prctl:
+        return control_processor(registers);
     default:
-        return syscall_sets_context_register(registers) ? -EPERM : pass_on(registers);
+        if (is_cancellation_point(registers))
+            registers->is_cancelled = &thread_self()->is_cancelled;
+        return pass_on(registers);
     }
 }
 

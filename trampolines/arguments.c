@@ -6,6 +6,7 @@
 
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
+#include "trampolines/access.h"
 #include "trampolines/memo.h"
 
 /* How much to copy from compiled code with no unwind table. */
@@ -18,7 +19,8 @@ static union call_site describe(uintptr_t return_address)
     union call_site site = {.address_high = return_address >> CALL_SITE_BITS,
                             .kind = SITE_IN_NO_OBJECT};
     const struct object *object = object_at(return_address);
-    if (!object)
+    /* No call comes before that address, so no frame describes a coroutine's arguments. */
+    if (!object || return_address == coroutine_return_address)
         return site;
     const struct plan_frame *row =
         object_row(object, PLAN_FRAMES, struct plan_frame, return_address - 1);

@@ -64,6 +64,7 @@ struct thread {
     /* These belong to libc-hooks/. */
     stack_t program_signal_stack;
     uint32_t signal_stack_role; /* Of whoever set that. */
+    bool is_cancelled;          /* libc's handler has returned, and left that for later. */
     struct thread_plan next_child;
     struct signal_actions *actions;
     void *signal_stack;       /* The spare one of overflow.h, or that of signal_stack.h. */

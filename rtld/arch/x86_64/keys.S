@@ -95,8 +95,7 @@ function arch_syscall_with_rights
 /* Rights: those in eax. Holds: rbx, the registers; r12, the rights' address; r13, the copied count. */
 2:      cmp     (%r12), %eax
         jne     1b
-        load_scratch %rbx
-        syscall
+        cancellable_syscall keyed_call
         mov     %rax, %r12
         xor     %ecx, %ecx
         rdpkru

@@ -60,6 +60,16 @@ void arch_start(const Elf64_auxv_t *auxiliary)
             arch_can_write_gs = auxiliary->a_un.a_val & HWCAP2_FSGSBASE;
 }
 
+void ucontext_test_cancellation(ucontext_t *context)
+{
+    extern const char plain_call_test[], plain_call_end[], keyed_call_test[], keyed_call_end[];
+    uintptr_t *pc = ucontext_pc(context);
+    if (*pc > (uintptr_t)plain_call_test && *pc < (uintptr_t)plain_call_end)
+        *pc = (uintptr_t)plain_call_test;
+    if (*pc > (uintptr_t)keyed_call_test && *pc < (uintptr_t)keyed_call_end)
+        *pc = (uintptr_t)keyed_call_test;
+}
+
 static uintptr_t pointer_guard(void)
 {
     return ((const uintptr_t *)arch_thread_pointer())[POINTER_GUARD_WORD];

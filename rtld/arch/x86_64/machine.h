@@ -38,7 +38,10 @@ struct registers {
     uintptr_t r10;
     uintptr_t result;
     uintptr_t sp, pc;
-    uintptr_t r11;
+    union {
+        uintptr_t r11;
+        const bool *is_cancelled; /* Of a system call, which then fails with EINTR; or NULL. */
+    };
 };
 
 struct trampolines {
@@ -117,11 +120,10 @@ static inline uintptr_t syscall_argument(const struct registers *registers, int 
     return index == 3 ? registers->r10 : registers->arguments[index];
 }
 
-static inline long syscall_perform(const struct registers *registers)
-{
-    const uintptr_t *a = registers->arguments;
-    return SYS_PADDED((long)registers->result, a[0], a[1], a[2], registers->r10, a[4], a[5], 0);
-}
+long syscall_perform(const struct registers *registers);
+/* If that or arch_syscall_with_rights has yet to make its call, has it look at is_cancelled again.
+ */
+void ucontext_test_cancellation(ucontext_t *context);
 
 /* For a caller that holds a lock, and hands -EUNLOCK back. A file's offset leaves no room to mark.
  */
@@ -136,7 +138,13 @@ static inline long syscall_perform_locked(const struct registers *registers)
 
 static inline bool syscall_sets_context_register(const struct registers *registers)
 {
-    return registers->result == SYS_arch_prctl && (int)registers->arguments[0] == ARCH_SET_GS;
+    return (int)registers->result == SYS_arch_prctl && (int)registers->arguments[0] == ARCH_SET_GS;
+}
+
+static inline bool syscall_starts_shadow_stack(const struct registers *registers)
+{
+    const int enable = 0x5001; /* ARCH_SHSTK_ENABLE, from Linux 6.6. */
+    return (int)registers->result == SYS_arch_prctl && (int)registers->arguments[0] == enable;
 }
 
 #define CLONE_CHILD_ID_ARGUMENT 3

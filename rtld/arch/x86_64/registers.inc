@@ -1,4 +1,6 @@
 /* Macros for the runtime's assembly: moving a struct registers, and describing it to unwinders. */
+#include <asm/errno.h>
+
 #include "layout.h"
 
 #define DWARF_RBX 3
@@ -53,6 +55,24 @@
         mov     REGISTERS_R9(\base), %r9
         mov     REGISTERS_R10(\base), %r10
         mov     REGISTERS_RAX(\base), %rax
+.endm
+
+/* Makes the call that rbx points to, unless it is cancelled. Can start again until it has. */
+.macro  cancellable_syscall name
+        .globl  \name\()_test, \name\()_end
+        .hidden \name\()_test, \name\()_end
+\name\()_test:
+        load_scratch %rbx
+        mov     REGISTERS_R11(%rbx), %r11
+        test    %r11, %r11
+        jz      .Lcall\@
+        cmpb    $0, (%r11)
+        je      .Lcall\@
+        mov     $-EINTR, %rax
+        jmp     \name\()_end
+.Lcall\@:
+        syscall
+\name\()_end:
 .endm
 
 /* The caller's `register` is stored at `base` + `offset`. DW_CFA_expression, DW_OP_breg. */

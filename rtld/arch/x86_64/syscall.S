@@ -24,6 +24,7 @@ function arch_syscall_entry
         mov     %rcx, REGISTERS_SP(%rsp)
         store_saved %rsp
         store_scratch %rsp
+        movq    $0, REGISTERS_R11(%rsp)
         mov     %rsp, %rdi
         mov     %rsp, %rbx
         .cfi_def_cfa_register %rbx
@@ -47,6 +48,21 @@ function arch_move_to_stack
         ud2
         .cfi_endproc
         .size   arch_move_to_stack, . - arch_move_to_stack
+
+/* Stack: the caller's. Holds: rdi, the call's registers. */
+function syscall_perform
+        .cfi_startproc
+        push    %rbx
+        .cfi_adjust_cfa_offset 8
+        .cfi_rel_offset %rbx, 0
+        mov     %rdi, %rbx
+        cancellable_syscall plain_call
+        pop     %rbx
+        .cfi_adjust_cfa_offset -8
+        .cfi_restore %rbx
+        ret
+        .cfi_endproc
+        .size   syscall_perform, . - syscall_perform
 
 /* void arch_resume(const struct registers *). Stack: any. Loses rcx and r11. */
 function arch_resume

@@ -89,6 +89,16 @@ static bool takes_any_number(struct search *search, const struct function *funct
     return function || search->is_reached[address];
 }
 
+/* That of glibc's __syscall_cancel_arch, which has no symbol, and ends with it and a return. */
+static bool is_cancellation_point(const struct survey *survey, const struct function *function,
+                                  int64_t number, uint32_t end)
+{
+    struct instruction next;
+    return survey->is_libc && function && number == NOT_CONSTANT &&
+           decode(survey->object, end, &next) && is(&next, ZYDIS_MNEMONIC_RET) &&
+           next.end == function->extent.end;
+}
+
 static void note_syscall(struct search *search, const struct function *function, uint32_t address,
                          uint32_t previous)
 {
@@ -107,7 +117,7 @@ static void note_syscall(struct search *search, const struct function *function,
 
 static void scan(struct search *search, struct extent extent)
 {
-    const struct survey *survey = search->survey;
+    struct survey *survey = search->survey;
     const struct function *function = survey_function_at(survey, extent.start);
     struct instruction instruction;
     /* libc's clone ends its unwind table just before the call, with the number already loaded. */
@@ -122,8 +132,11 @@ static void scan(struct search *search, struct extent extent)
             continue;
         }
         search->is_certain &= !survey_has(survey, at, MARK_TARGET);
-        if (at >= extent.start && is(&instruction, ZYDIS_MNEMONIC_SYSCALL))
+        if (at >= extent.start && is(&instruction, ZYDIS_MNEMONIC_SYSCALL)) {
+            if (is_cancellation_point(survey, function, search->guesses[0], instruction.end))
+                survey->known[KNOWN_CANCELLATION_POINT] = instruction.end;
             note_syscall(search, function, at, previous);
+        }
         track(search, &instruction);
         previous = at;
         at = instruction.end;
