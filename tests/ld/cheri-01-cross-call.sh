@@ -12,7 +12,7 @@ by_file a b
 link -shared a.o b.o
 owns a inner outer also_inside
 owns b api
-has 'function outer a entry' 'reference b executes a outer'
+embeds 'function outer a entry' 'reference b executes a outer'
 lacks 'function inner .*'
 lacks 'reference a .*'
 objdump -d -j .text.b out >code

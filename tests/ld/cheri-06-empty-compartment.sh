@@ -7,7 +7,7 @@ make_program
 by_file one absent two
 refused 'policy.json:1:[0-9]+: no output sections for compartment absent' main.o one.o two.o
 link main.o one.o two.o -Wl,--allow-empty-compartments
-has 'compartment one' 'compartment two' 'reference one executes two two'
+embeds 'compartment one' 'compartment two' 'reference one executes two two'
 lacks 'compartment absent'
 
 policy '{"compartments": {"one": {"files": ["one.o"]}, "z": {"libraries": ["libz.so*"]}}}'

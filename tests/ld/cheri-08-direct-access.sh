@@ -21,7 +21,7 @@ target:
 EOF
 by_file a b
 link -shared a.o b.o
-has 'function target b entry taken'
+embeds 'function target b entry taken'
 
 compile a.s <<<'.globl sneak; sneak: jmp target + 2'
 refused 'target in compartment b is directly accessed by sneak in compartment a' -shared a.o b.o

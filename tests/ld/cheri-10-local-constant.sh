@@ -11,4 +11,4 @@ policy '{"compartments": {"a": {"symbols": ["a"]}}}'
 link -shared all.o -Wl,--no-compartment-inference
 owns a a own
 owns default rest common
-has 'reference a accesses default common'
+embeds 'reference a accesses default common'

@@ -19,4 +19,4 @@ prints old cat out
 
 by_file a -- '{"subject": "a", "permissions": "x", "compartments": ["*"]}'
 link -shared a.o
-has 'reference a executes import second' 'reference a accesses import third'
+embeds 'reference a executes import second' 'reference a accesses import third'

@@ -9,7 +9,7 @@ compile b.c <<<'extern int readable, writable, secret; void b(void) { readable =
 grants='{"subject": "a", "permissions": "rw", "symbols": ["writable"]}'
 by_file a b -- "$grants"', {"subject": "a", "permissions": "r", "symbols": ["readable"]}'
 link -shared a.o b.o data.o
-has 'reference a accesses default readable' 'reference b accesses default secret'
+embeds 'reference a accesses default readable' 'reference b accesses default secret'
 
 by_file a b -- "$grants"', {"subject": "a", "permissions": "", "symbols": ["readable"]}'
 refused 'policy forbids accessing readable from compartment a' -shared a.o b.o data.o

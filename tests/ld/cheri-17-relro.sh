@@ -18,7 +18,7 @@ by_file a b
 link main.o a.o b.o -Wl,-z,relro
 owns a a_pointer
 owns b b_pointer
-has 'range a relro [0-9]+ 4096'
+embeds 'range a relro [0-9]+ 4096'
 ./out
 for name in a b; do
     status=0

@@ -26,7 +26,7 @@ for flags in -O0 '-O2 -fno-inline'; do
         ./out
         owns shared _ZZ7countervE5count _Z5riskyv
         owns a '_Z4onlyILi7EEiv'
-        has 'function guarded default entry' 'reference b executes default guarded'
+        embeds 'function guarded default entry' 'reference b executes default guarded'
         lacks 'reference c executes.*'
 
         by_file a b c -- '{"subject": "[bc]", "permissions": "x", "symbols": ["nothing"]}'
@@ -37,4 +37,4 @@ done
 
 policy '{"compartments": {"a": {"files": ["a.o"]}, "r": {"symbols": ["_Z5riskyv"]}}}'
 link main.o a.o b.o c.o
-has 'function _Z5riskyv r entry.*'
+embeds 'function _Z5riskyv r entry.*'

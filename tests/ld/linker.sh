@@ -45,8 +45,8 @@ link() {
         read_table out
 }
 
-# has LINE...: each pattern matches a whole line of the table.
-has() {
+# embeds LINE...: each pattern matches a whole line of the table.
+embeds() {
     local line
     for line; do
         grep -Eqx -- "$line" table || fail "no '$line' in: $(grep -v '^address' table)"
@@ -61,7 +61,7 @@ lacks() {
 owns() {
     local symbol
     for symbol in "${@:2}"; do
-        has "symbol $symbol $1 [0-9]+"
+        embeds "symbol $symbol $1 [0-9]+"
     done
 }
 

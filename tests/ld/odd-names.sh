@@ -10,7 +10,7 @@ objcopy --rename-section '.text=.text.x*[y] {z}' one.o "$odd/one.o"
 policy '{"compartments": {"} \"x\" /* é": {"files": ["one.o"]}, "rel.ro": {"files": ["two.o"]}}}'
 link main.o "$odd/one.o" "$odd/lib(x).a"
 prints 42 ./out
-has 'symbol one \} "x" /\* é [0-9]+' 'range rel.ro data .*'
+embeds 'symbol one \} "x" /\* é [0-9]+' 'range rel.ro data .*'
 
 cp one.o 'quo"te.o'
 policy '{"compartments": {"a": {"symbols": ["one"]}}}'

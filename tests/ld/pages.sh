@@ -33,7 +33,7 @@ for way in 'gcc -fPIE -pie' 'gcc -fno-pie -no-pie -fcommon' 'clang -fPIC -pie -f
     ./out
     for name in one two; do
         owns $name $name ${name}_{text,relro,data,zero,aligned}
-        has "range $name "{code,rodata,data,bss}' .*' "function $name $name entry.*"
+        embeds "range $name "{code,rodata,data,bss}' .*' "function $name $name entry.*"
         ! grep -E "^symbol [^ ]+ $name " table | grep -Ev "^symbol ($name|_end|\.L)" ||
             fail "the pages of $name hold something else"
     done

@@ -6,7 +6,7 @@ make_program -g
 by_file one two
 link main.o one.o two.o -Wl,--build-id
 grep -v '^symbol' table >wanted
-has 'function two two entry'
+embeds 'function two two entry'
 mv out first
 TMPDIR=$PWD link main.o one.o two.o -Wl,--build-id
 cmp first out

@@ -30,9 +30,9 @@ link all.o
 prints 42 ./out
 owns vault key_mix key_mix.cold key_low
 owns default main
-has 'function key_mix vault entry same-object'
+embeds 'function key_mix vault entry same-object'
 # The store's immediate operand makes its relocation point at the variable before.
-has 'reference default accesses vault key_high'
+embeds 'reference default accesses vault key_high'
 lacks 'reference default accesses vault key_low'
 
 gcc -O2 -ffunction-sections -fdata-sections -c all.c
@@ -48,4 +48,4 @@ compile words.c -ffunction-sections -fno-data-sections <<<'double left(double x)
 policy '{"compartments": {"l": {"symbols": ["left"]}},
     "acls": [{"subject": "l", "permissions": "x", "symbols": ["nothing"]}]}'
 link -shared words.o
-has 'range shared rodata .*'
+embeds 'range shared rodata .*'

@@ -13,7 +13,7 @@ echo 'V1 { global: api; local: *; }; V2 { global: api; } V1;' >versions
 policy '{"compartments": {"a": {"symbols": ["api"]}, "b": {"files": ["b.o"]}}}'
 link -shared a.o b.o -Wl,--version-script=versions
 owns a old_api new_api
-has 'function helper b entry'
+embeds 'function helper b entry'
 prints 'api@@V2 api@V1' xargs < <(nm -D --defined-only out | awk '$2 == "T" { print $3 }' | sort)
 gcc main.o ./out -o main
 ./main
