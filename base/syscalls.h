@@ -30,4 +30,9 @@ static inline const char *syscall_name(int number, char buffer[SYSCALL_NAME_BYTE
     return buffer;
 }
 
+static inline bool syscall_letter_is_path(char letter)
+{
+    return letter == 'o' || letter == 't' || letter == 'e' || letter == 'k' || letter == 'l';
+}
+
 #endif

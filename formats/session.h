@@ -54,6 +54,8 @@ struct session {
     int matches_id;      /* One more than that of the memory in libc-hooks/unmatched.c, or 0. */
     char home[PATH_MAX]; /* The installation. */
     char cache[PATH_MAX], stats[PATH_MAX]; /* Absolute, or empty. */
+    /* The cache, the policies and the runtime, each ending in NUL. An empty path ends them. */
+    char own_files[4 * PATH_MAX];
     struct log_file trace;
     struct log_file lessons; /* For `cloison learn` (policy/lessons.h). */
     bool learns_libraries;   /* All of them, and not only those that the policy restricts. */

@@ -100,7 +100,7 @@ static long prepare_static(struct launch *launch, const struct session *session)
         launch->program.refusal = "it is statically linked, so its ACL cannot be enforced";
         return -EACCES;
     }
-    if (member.is_filtered) {
+    if (member.is_filtered || member.has_paths) {
         launch->program.refusal = "it is statically linked, so its system calls cannot be limited";
         return -EACCES;
     }

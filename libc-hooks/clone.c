@@ -10,8 +10,8 @@
 #include "rtld/core/memory.h"
 #include "rtld/core/stats.h"
 #include "rtld/core/syscall_filter.h"
+#include "rtld/core/violation.h"
 #include "rtld/heap/heap.h"
-#include "rtld/keys/ranges.h"
 #include "rtld/keys/regions.h"
 #include "trampolines/stacks.h"
 
@@ -236,6 +236,11 @@ long hook_clone(struct registers *registers)
         if (request.flags & writes[i])
             rights_require(request.results[i], sizeof(int), true);
     rights_require(request.stack_top ? request.stack_top - 1 : 0, 1, true);
+    if ((request.flags & (CLONE_FILES | CLONE_THREAD)) == CLONE_FILES && keys_are_on &&
+        syscall_filter_client(thread_self())->is_confined)
+        violation_forbid(
+            "a child that shares descriptors from %s: it would get past the check of paths",
+            syscall_filter_client(thread_self())->name);
     return request.flags & CLONE_VM ? clone_sharer(registers, &request)
                                     : clone_copy(registers, &request);
 }

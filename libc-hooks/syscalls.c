@@ -4,10 +4,10 @@
 
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/overflow.h"
+#include "libc-hooks/paths.h"
 #include "libc-hooks/signal_stack.h"
 #include "libc-hooks/signals.h"
 #include "libc-hooks/unmatched.h"
-#include "rtld/core/rights.h"
 #include "rtld/core/stats.h"
 #include "rtld/core/syscall_filter.h"
 #include "rtld/heap/world.h"
@@ -57,7 +57,8 @@ static long control_processor(const struct registers *registers)
     return -EPERM;
 }
 
-static long dispatch(struct registers *registers)
+/* `subject` is NULL while no compartment is filtered. */
+static long dispatch(struct registers *registers, const struct compartment *subject)
 {
     const uintptr_t *arguments = registers->arguments;
     switch ((int)registers->result) {
@@ -74,7 +75,8 @@ static long dispatch(struct registers *registers)
         return hook_clone(registers);
     case SYS_execve:
     case SYS_execveat:
-        return hook_exec(registers);
+        return subject && subject->is_confined && !paths_shut_out_child() ? -EPERM
+                                                                          : hook_exec(registers);
     case SYS_exit:
         hook_thread_exit((long)arguments[0]);
     case SYS_exit_group:
@@ -96,27 +98,27 @@ static long dispatch(struct registers *registers)
     default:
         if (is_cancellation_point(registers))
             registers->is_cancelled = &thread_self()->is_cancelled;
-        return pass_on(registers);
+        return subject ? paths_perform(subject, registers, pass_on) : pass_on(registers);
     }
 }
 
 /* A filter that traps or kills a thread must find no lock held, and no signal blocked. */
-static long perform(struct registers *registers)
+static long perform(struct registers *registers, const struct compartment *subject)
 {
-    long result = dispatch(registers);
+    long result = dispatch(registers, subject);
     return result == -EUNLOCK ? syscall_perform(registers) : result;
 }
 
 static void serve(struct registers *registers)
 {
-    if (syscall_filter_is_on)
-        syscall_filter_judge(registers);
+    const struct compartment *subject =
+        syscall_filter_is_on ? syscall_filter_judge(registers) : NULL;
     keys_judge_syscall(registers);
     /* This one reads the stack pointer, so it must be made with the caller's. */
     if ((int)registers->result == SYS_rt_sigreturn)
         registers->pc = (uintptr_t)arch_signal_return;
     else
-        registers->result = (uintptr_t)perform(registers);
+        registers->result = (uintptr_t)perform(registers, subject);
 }
 
 /* A vfork child writes over what is on the caller's stack, so this does not go back there. */

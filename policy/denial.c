@@ -75,6 +75,15 @@ void denial_say(const struct denial *denial, const char *ending)
         say_share(denial, ending);
         return;
     }
+    if (denial->kind == DENIED_PATH_READ || denial->kind == DENIED_PATH_WRITE) {
+        bool writes = denial->kind == DENIED_PATH_WRITE;
+        say("policy forbids %s the path %s from %s%s", writes ? "writing" : "reading",
+            denial->symbol, denial->subject, ending);
+        say("  this rule in \"paths\" would let it pass: {\"subject\": \"%s\", \"permissions\": "
+            "\"%s\", \"allow\": [\"%s\"]}",
+            quote(denial->subject).text, writes ? "rw" : "r", quote(denial->symbol).text);
+        return;
+    }
     if (denial->kind == DENIED_OUTRIGHT) {
         say("policy forbids %s%s%s%s", denial->symbol, *denial->subject ? " from " : "",
             denial->subject, ending);

@@ -15,6 +15,8 @@ enum denial_kind {
     DENIED_ALL_MEMORY = 'c', /* The same, and to confine too. */
     DENIED_READ = 'r',       /* For these two the name is a region's. */
     DENIED_WRITE = 'w',
+    DENIED_PATH_READ = 'p', /* For these two it is a path. */
+    DENIED_PATH_WRITE = 'P',
     DENIED_OUTRIGHT = 'o', /* No rule can allow it, so it is never a lesson. */
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "policy/glob.h"
+#include "policy/paths.h"
 #include "policy/shares.h"
 
 /* What is said of a split library as a whole holds for its parts. */
@@ -50,6 +51,7 @@ struct policy_membership policy_membership(const struct policy_set *set,
             policy_restriction(set->user, name) || policy_restriction(set->embedded, name),
         .is_filtered =
             policy_syscall_filter(set->user, name) || policy_syscall_filter(set->embedded, name),
+        .has_paths = policy_path_limit(set->user, name) || policy_path_limit(set->embedded, name),
         .has_exports =
             policy_has_exports(set->user, name) || policy_has_exports(set->embedded, name),
         .is_confined = protects(set, object, name, POLICY_CONFINED) || is_unlisted,

@@ -18,9 +18,10 @@ bool policy_pattern_matches(const struct policy_table *table, const struct polic
                             const char *name)
 {
     const char *glob = policy_string(table, pattern->glob);
-    /* No wildcard reaches a function by way of its class, or a library by way of its second name.
+    /* No wildcard matches a class, the second name of a library, or $ARGUMENTS.
      */
     if ((*name == '@' && pattern->list == POLICY_TARGET_SYMBOLS) ||
+        (*name == '$' && pattern->list == POLICY_PATH_NAMES) ||
         (*name == '[' && strcmp(name, POLICY_UNLISTED) == 0))
         return strcmp(glob, name) == 0;
     if (glob[0] == '[' && names_compartments(pattern->list)) {

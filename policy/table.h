@@ -18,6 +18,8 @@
 #define POLICY_LIBC "[libc]"
 /* The second name of each library that "unlisted" confines. */
 #define POLICY_UNLISTED "[unlisted]"
+/* In `paths`, the files that the command line names. */
+#define POLICY_ARGUMENTS "$ARGUMENTS"
 /* In the built-in table, the subject of rules that list a class. Their comment is its name. */
 #define POLICY_CLASSES "/classes"
 
@@ -61,6 +63,7 @@ enum policy_rule_kind {
     POLICY_EXPORT,  /* Its subject is the callee. */
     POLICY_SHARE,
     POLICY_SYSCALL,
+    POLICY_PATH,
     POLICY_RULE_KIND_COUNT,
 };
 
@@ -97,6 +100,7 @@ enum policy_list {
     POLICY_TARGET_SYMBOLS,
     POLICY_TARGET_COMPARTMENTS,
     POLICY_SYSCALL_NAMES,
+    POLICY_PATH_NAMES,
     /* The scope is the rule's index. */
     POLICY_DEFINERS,
     POLICY_CALLERS,

@@ -6,6 +6,7 @@
 #include "launch/launch.h"
 #include "launch/log_file.h"
 #include "libc-hooks/hooks.h"
+#include "libc-hooks/path_rules.h"
 #include "libc-hooks/signals.h"
 #include "policy/shares.h"
 #include "rtld/core/shortage.h"
@@ -152,6 +153,7 @@ void runtime_finish_start(void)
     start.is_finished = true;
     record_tls_vector();
     keys_take_link_maps();
+    path_rules_start(start.arguments);
     /* A program may read /proc/self/environ, and pass on what it finds. */
     memset(start.added_text, 0, (size_t)(start.added_text_end - start.added_text));
 }

@@ -6,6 +6,7 @@
 #include "policy/files/json_format.h"
 #include "policy/files/memory.h"
 #include "policy/glob.h"
+#include "policy/paths.h"
 #include "policy/shares.h"
 
 /* In the order of policy_region_names: what lies open to reading and to writing, and a remedy. */
@@ -21,6 +22,8 @@ static const struct {
     {{"every block and mapping", "every block and mapping"}, "list \"sites\""},
 };
 
+#define OPENING 1
+
 /* What lets a confined compartment act with more than its own rights. */
 static const struct {
     enum policy_list list;
@@ -28,10 +31,10 @@ static const struct {
 } wide_grants[] = {
     {POLICY_SYSCALL_NAMES,
      {"execve", "execveat"},
-     "a program that it starts can reach this process from outside"},
-    {POLICY_SYSCALL_NAMES,
-     {"open", "openat", "openat2", "creat"},
-     "it can open any file that the user can"},
+     "a program that it starts can do whatever the user can"},
+    [OPENING] = {POLICY_SYSCALL_NAMES,
+                 {"open", "openat", "openat2", "creat"},
+                 "it can open any file that the user can, unless \"paths\" lists them"},
     {POLICY_TARGET_SYMBOLS,
      {"longjmp", "_longjmp", "siglongjmp", "__longjmp_chk", "setcontext", "swapcontext"},
      "if its control flow is hijacked, it can resume a caller at an address of its choice"},
@@ -102,7 +105,9 @@ static void describe_calls(const struct walk *walk, const struct policy_rule *ru
         return;
     for (size_t i = 0; i < COUNT_OF(wide_grants); i++) {
         const char *name = first_granted(walk, i, first, end);
-        if (name)
+        bool is_limited = name && i == OPENING &&
+                          policy_path_limit(walk->table, (struct policy_name){subject, NULL});
+        if (name && !is_limited)
             walk->found(rule,
                         policy_format("%s may call %s: %s; remove the grant if it can do without",
                                       subject, name, wide_grants[i].consequence),

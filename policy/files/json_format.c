@@ -23,6 +23,7 @@ const struct field policy_top_fields[] = {
     {"exports", FIELD_RULES, POLICY_EXPORT, 0},
     {"shares", FIELD_RULES, POLICY_SHARE, 0},
     {"syscalls", FIELD_RULES, POLICY_SYSCALL, 0},
+    {"paths", FIELD_RULES, POLICY_PATH, 0},
     COMMENT_AND_END,
 };
 
@@ -90,10 +91,18 @@ static const struct field syscall_fields[] = {
     COMMENT_AND_END,
 };
 
+static const struct field path_fields[] = {
+    SUBJECT("subject"),
+    {"permissions", FIELD_PERMISSIONS, 0, FIELD_REQUIRED},
+    {"allow", FIELD_GLOBS, POLICY_PATH_NAMES, FIELD_REQUIRED},
+    COMMENT_AND_END,
+};
+
 const struct field *const policy_rule_fields[POLICY_RULE_KIND_COUNT] = {
     [POLICY_ACL] = acl_fields,         [POLICY_TRUSTED] = trusted_fields,
     [POLICY_IMPLIED] = implied_fields, [POLICY_EXPORT] = export_fields,
     [POLICY_SHARE] = share_fields,     [POLICY_SYSCALL] = syscall_fields,
+    [POLICY_PATH] = path_fields,
 };
 
 const char *const policy_region_names[POLICY_REGION_COUNT] = {"stack", "data", "heap"};

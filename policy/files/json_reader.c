@@ -159,6 +159,9 @@ static void add_glob(const struct node *node, enum policy_list list, struct entr
     if (*glob == '@' && (list == POLICY_TARGET_SYMBOLS || list == POLICY_SYSCALL_NAMES) &&
         !classes_include(glob))
         fail(node, "invalid name", "there is no such class; `cloison check --classes` lists them");
+    if (list == POLICY_PATH_NAMES && *glob != '/' && *glob != '*' &&
+        strcmp(glob, POLICY_ARGUMENTS) != 0)
+        fail(node, "invalid glob", "a path is absolute, or " POLICY_ARGUMENTS);
     if (entry.kind == RULE) {
         classes_extend_rule(builder_of(node), entry.index, list, glob, place_of(node));
         return;
@@ -204,8 +207,10 @@ static void read_permissions(const struct node *node, struct policy_rule *rule)
             fail(node, "invalid permissions", "the letters are r, w and x");
         rule->permissions |= 1u << (letter - letters);
     }
-    if (rule->kind == POLICY_SHARE && (rule->permissions & ~POLICY_WRITE) != POLICY_READ)
-        fail(node, "invalid permissions", "a share is \"r\" or \"rw\"");
+    if (rule->kind != POLICY_ACL && (rule->permissions & ~POLICY_WRITE) != POLICY_READ)
+        fail(node, "invalid permissions",
+             rule->kind == POLICY_SHARE ? "a share is \"r\" or \"rw\""
+                                        : "paths are \"r\" or \"rw\"");
 }
 
 static unsigned region_of(const struct node *node)

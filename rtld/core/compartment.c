@@ -100,7 +100,7 @@ void compartment_apply(struct compartment *compartment, const struct object *obj
                                         .owner = ""});
     }
     bool restricts = member->is_restricted || compartment->is_learned;
-    bool filters = member->is_filtered || compartment->is_learned;
+    bool filters = member->is_filtered || member->has_paths || compartment->is_learned;
     bool trusts =
         trusts_functions(session_policy(session)) || trusts_functions(object_policy(object));
     if (filters)
@@ -114,6 +114,8 @@ void compartment_apply(struct compartment *compartment, const struct object *obj
     allows_quick_path &= !(is_late || may_collect || trusts || member->has_exports);
     have_rules |= restricts || member->has_exports;
 
+    compartment->has_syscall_rule |= member->is_filtered;
+    compartment->has_paths |= member->has_paths;
     compartment->is_filtered |= filters;
     compartment->is_restricted |= restricts;
     compartment->is_judged |= restricts || trusts || keys_are_on;

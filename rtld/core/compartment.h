@@ -35,8 +35,9 @@ struct compartment {
     bool is_restricted; /* An ACL's subject matches it. */
     bool is_judged; /* Its calls need a verdict: it is restricted, or a policy has `trusted` rules,
                        or keys are on. */
-    bool is_filtered; /* The subject of a `syscalls` rule matches it. */
-    bool is_learned;  /* `cloison learn` is to restrict and filter it, whatever the policy says. */
+    bool has_syscall_rule, has_paths; /* The subject of such a rule matches it. */
+    bool is_filtered;                 /* Either: the filter must see its system calls. */
+    bool is_learned; /* `cloison learn` is to restrict and filter it, whatever the policy says. */
     bool has_exports;
     bool has_embedded_policy;
     bool executable_stack;

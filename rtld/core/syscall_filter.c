@@ -175,7 +175,7 @@ static bool needs_rule(const struct compartment *subject, int number, bool is_di
     return subject->is_confined && (is_direct || number == SYS_execve || number == SYS_execveat);
 }
 
-void syscall_filter_judge(const struct registers *registers)
+const struct compartment *syscall_filter_judge(const struct registers *registers)
 {
     int number = (int)registers->result;
     uintptr_t pc = registers->saved.return_address - 1;
@@ -185,11 +185,12 @@ void syscall_filter_judge(const struct registers *registers)
         !is_direct ? syscall_filter_client(thread_self())
                    : or_lender(owner ? owner : compartment_of(context_current()->current));
     /* The kernel itself calls for sigreturn and restart_syscall, so no rule need allow them. */
-    if (!(subject->is_filtered || needs_rule(subject, number, is_direct)) ||
+    if (!(subject->has_syscall_rule || subject->is_learned ||
+          needs_rule(subject, number, is_direct)) ||
         number == SYS_rt_sigreturn || number == SYS_restart_syscall ||
         (!is_direct &&
          (is_housekeeping(number) || waits_for_own_lock(registers) || sets_own_handler(registers))))
-        return;
+        return subject;
 
     char unlisted[SYSCALL_NAME_BYTES];
     struct party party = party_of_compartment(subject, pc);
@@ -197,8 +198,9 @@ void syscall_filter_judge(const struct registers *registers)
                             .symbol = syscall_name(number, unlisted),
                             .subject = subject->name,
                             .owner = ""};
-    if (subject->is_learned || !subject->is_filtered)
+    if (subject->is_learned || !subject->has_syscall_rule)
         violation_deny(&denial);
     if (!deny_by(session_policy(session), party, &denial) || session->audit)
         deny_by(object_policy(party.object), party, &denial);
+    return subject;
 }

@@ -25,8 +25,8 @@ void syscall_filter_start_child(struct thread *thread);
 /* For SIGSYS: if either filter raised it, goes on to syscall_hook and returns true. */
 bool syscall_filter_on_signal(const siginfo_t *info, ucontext_t *interrupted);
 
-/* Returns only if the call may be made. */
-void syscall_filter_judge(const struct registers *registers);
+/* Returns the compartment that the call counts for, and only if that may make it. */
+const struct compartment *syscall_filter_judge(const struct registers *registers);
 
 /* The compartment that the C runtime is working for. */
 const struct compartment *syscall_filter_client(struct thread *thread);

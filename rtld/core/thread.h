@@ -31,6 +31,7 @@ struct jump_state {
 /* Below it: a stack for the system calls of code whose own may be nearly full. */
 #define HOOK_STACK_BYTES FOREIGN_STACK_BYTES
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): members are grouped by their owner
 struct thread {
     struct thread *next, **link;
     struct context *home, *outside;
@@ -72,6 +73,7 @@ struct thread {
     const struct registers *hook_stack_user; /* Where that call left its own stack; or NULL. */
     uint64_t start_mask, start_flags;
     struct registers start_registers;
+    int shut_out_id; /* Its own id, once it is in a Landlock domain of ours. */
     void *exec_memory;
     size_t exec_memory_size;
 };

@@ -69,8 +69,8 @@ static void visit_argument(visit_function *visit, const struct registers *regist
 {
     uintptr_t value = syscall_argument(registers, index);
     uintptr_t next = index < 5 ? syscall_argument(registers, index + 1) : 0;
-    if (letter == 'r' || letter == 'w' || ((letter == 'b' || letter == 'B') && next) ||
-        letter == 's')
+    if (letter == 'r' || letter == 'w' || syscall_letter_is_path(letter) ||
+        ((letter == 'b' || letter == 'B') && next) || letter == 's')
         visit(value, letter == 'w' || letter == 'B');
     if (letter == 'R' || letter == 'W')
         visit_vector(visit, (const struct iovec *)value, next, letter == 'W');

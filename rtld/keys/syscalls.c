@@ -74,23 +74,24 @@ static bool opens_file(int number)
  * Uses the kernel's name for the file, which no link or relative path hides. Not inlined: the path
  * would make the caller's frame too large for the frame check.
  */
-static __attribute__((noinline)) const char *forbidden_file(int fd)
+__attribute__((noinline)) void keys_judge_file(int fd, bool writes)
 {
     struct statfs system = {0};
     struct stat status = {0};
     char path[PATH_MAX];
     sys(fstatfs, fd, &system);
     sys(fstat, fd, &status);
-    bool writes = (sys(fcntl, fd, F_GETFL) & O_ACCMODE) != O_RDONLY;
-    if (writes && object_is_mapped_file(&status))
-        return "a file that is mapped as code";
     bool is_nameless = system.f_type == TMPFS_MAGIC && status.st_nlink == 0;
-    if (system.f_type != PROC_SUPER_MAGIC && !is_nameless)
-        return NULL;
-    const char *name = text_file_name(sys_path_of(fd, path, sizeof path));
-    bool is_memory = is_nameless ? text_after(path, "/dev/zero") || text_after(path, "/SYSV")
-                                 : !*name || strcmp(name, "mem") == 0 || strcmp(name, "kcore") == 0;
-    return is_memory ? "a process's memory as a file" : NULL;
+    bool is_memory = is_nameless || system.f_type == PROC_SUPER_MAGIC;
+    const char *name = is_memory ? text_file_name(sys_path_of(fd, path, sizeof path)) : NULL;
+    if (name)
+        is_memory = is_nameless ? text_after(path, "/dev/zero") || text_after(path, "/SYSV")
+                                : !*name || strcmp(name, "mem") == 0 || strcmp(name, "kcore") == 0;
+    if (is_memory || (writes && object_is_mapped_file(&status)))
+        violation_forbid("opening %s from %s: it would undo the policy",
+                         is_memory ? "a process's memory as a file"
+                                   : "a file that is mapped as code",
+                         role_holder(context_current()->role)->name);
 }
 
 static long perform_with_all_rights(const struct registers *registers)
@@ -168,10 +169,7 @@ long keys_perform_syscall(const struct registers *registers)
     } while (result == -EFAULT && turns != keyring_turns);
     if (result == -EFAULT && session->audit)
         result = let_pass(registers, role);
-    const char *what =
-        result >= 0 && opens_file((int)registers->result) ? forbidden_file((int)result) : NULL;
-    if (what)
-        violation_forbid("opening %s from %s: it would undo the policy", what,
-                         role_holder(role)->name);
+    if (result >= 0 && opens_file((int)registers->result))
+        keys_judge_file((int)result, (sys(fcntl, result, F_GETFL) & O_ACCMODE) != O_RDONLY);
     return result;
 }

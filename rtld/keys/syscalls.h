@@ -6,6 +6,8 @@
 
 /* syscalls.c: stops a call that would undo the policy, or that has a forbidden buffer. */
 void keys_judge_syscall(const struct registers *registers);
+/* Stops a guarded role from having this file open. */
+void keys_judge_file(int fd, bool writes);
 /* Makes a call that no hook wants, with the caller's rights. */
 long keys_perform_syscall(const struct registers *registers);
 

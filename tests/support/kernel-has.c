@@ -2,13 +2,16 @@
 #include <fcntl.h>
 #include <linux/capability.h>
 #include <linux/filter.h>
+#include <linux/landlock.h>
 #include <linux/seccomp.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/xattr.h>
+#include <unistd.h>
 
 #define GUARD_INSTALL 102
 
@@ -31,6 +34,11 @@ static bool has_seccomp(void)
            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){1, &allow}) == 0;
 }
 
+static bool has_landlock(void)
+{
+    return syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION) > 0;
+}
+
 static bool has_ptrace(void)
 {
     return ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0;
@@ -51,6 +59,7 @@ int main(int count, char **words)
         {"syscall-dispatch", has_syscall_dispatch},
         {"guard-regions", has_guard_regions},
         {"seccomp", has_seccomp},
+        {"landlock", has_landlock},
         {"ptrace", has_ptrace},
         {"file-capabilities", has_file_capabilities},
     };

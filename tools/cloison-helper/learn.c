@@ -157,12 +157,21 @@ static bool restricts(struct lesson lesson)
     return lesson.kind == DENIED_EVERYTHING || lesson.kind == DENIED_ALL_MEMORY;
 }
 
+static void allow_path(cJSON *policy, struct lesson lesson)
+{
+    cJSON *rule = add_rule(policy, "paths", lesson.subject);
+    cJSON_AddStringToObject(rule, "permissions", lesson.kind == DENIED_PATH_WRITE ? "rw" : "r");
+    cJSON_AddItemToArray(cJSON_AddArrayToObject(rule, "allow"), glob_for(lesson.name));
+}
+
 static void apply(cJSON *policy, const struct policy_table *given, struct lesson lesson)
 {
     if (lesson.kind == DENIED_ALL_MEMORY)
         confine(policy, given, lesson.subject);
     if (lesson.kind == DENIED_READ || lesson.kind == DENIED_WRITE)
         share(policy, lesson);
+    else if (lesson.kind == DENIED_PATH_READ || lesson.kind == DENIED_PATH_WRITE)
+        allow_path(policy, lesson);
     else if (restricts(lesson))
         allow_syscall(policy, given, lesson.subject, NULL, false);
     else if (lesson.kind == DENIED_FUNCTION || lesson.kind == DENIED_VARIABLE)

@@ -126,9 +126,9 @@ static char *lay_out(const char *compact)
 char *tidy_policy(cJSON *policy)
 {
     for (cJSON *section = policy->child; section; section = section->next) {
-        bool is_learned = strcmp(section->string, "acls") == 0 ||
-                          strcmp(section->string, "shares") == 0 ||
-                          strcmp(section->string, "syscalls") == 0;
+        bool is_learned =
+            strcmp(section->string, "acls") == 0 || strcmp(section->string, "shares") == 0 ||
+            strcmp(section->string, "paths") == 0 || strcmp(section->string, "syscalls") == 0;
         if (is_learned)
             sort_and_merge(section, text_without_lists);
         sort_lists_in(section);

@@ -57,7 +57,8 @@ static bool restricts_anyone(const struct policy_table *table, const char *outpu
 {
     for (uint32_t i = 0; table && i < table->rules.count; i++) {
         const struct policy_rule *rule = &policy_rules(table)[i];
-        if ((rule->kind == POLICY_ACL || rule->kind == POLICY_SYSCALL) &&
+        if ((rule->kind == POLICY_ACL || rule->kind == POLICY_SYSCALL ||
+             rule->kind == POLICY_PATH) &&
             strcmp(policy_string(table, rule->place.file), output) != 0)
             return true;
     }

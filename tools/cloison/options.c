@@ -59,6 +59,35 @@ static bool is_under_seccomp(void)
     return is_filtered;
 }
 
+static void add_own_path(struct session *session, const char *path)
+{
+    char *end = session->own_files;
+    while (*end)
+        end += strlen(end) + 1;
+    if (!text_format(end, (size_t)(session->own_files + sizeof session->own_files - 1 - end), "%s",
+                     path))
+        refuse("%s: the paths of the policies take more than %lu bytes together", path,
+               sizeof session->own_files);
+}
+
+/* No confined compartment may change these: where the file is, and each link on the way there. */
+static void add_own_file(struct session *session, const char *name)
+{
+    char path[PATH_MAX], resolved[PATH_MAX], last[PATH_MAX];
+    make_absolute(path, name);
+    add_own_path(session, memcpy(last, path, sizeof last));
+    for (size_t length = 1; length <= strlen(path); length++) {
+        if (path[length] && path[length] != '/')
+            continue;
+        char start[PATH_MAX], whole[PATH_MAX];
+        text_format(start, sizeof start, "%.*s", (int)length, path);
+        if (realpath(start, resolved) &&
+            text_format(whole, sizeof whole, "%s%s", resolved, path + length) &&
+            strcmp(whole, last) != 0)
+            add_own_path(session, memcpy(last, whole, sizeof last));
+    }
+}
+
 struct session *session_new(const char *home)
 {
     struct session *session = checked(calloc(1, sizeof *session));
@@ -71,8 +100,14 @@ struct session *session_new(const char *home)
         refuse("%s: the system's loader cannot load the runtime from a path with ':' or '$'", home);
     char cache[PATH_MAX];
     cache_folder(cache, sizeof cache);
-    if (*cache)
+    if (*cache) {
         make_absolute(session->cache, cache);
+        add_own_file(session, cache);
+    }
+    static const char *const parts[] = {RUNTIME_PATH, TRIPWIRE_PATH, HELPER_PATH, FRONT_PATH};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (text_format(cache, sizeof cache, "%s%s", home, parts[i]))
+            add_own_path(session, cache);
     return session;
 }
 
@@ -86,6 +121,9 @@ struct session *session_with_policies(struct session *session, const char *const
     const char **request = checked(calloc(count + 3, sizeof *request));
     request[0] = "cloison-helper";
     request[1] = "policy";
+    for (size_t i = 0; i < count; i++)
+        if (!text_after(policies[i], "/dev/") && !text_after(policies[i], "/proc/"))
+            add_own_file(session, policies[i]);
     memcpy(request + 2, policies, count * sizeof *policies);
     struct bytes table = helper_run(session, request, -1);
     free(request);

@@ -120,6 +120,26 @@ static inline uintptr_t syscall_argument(const struct registers *registers, int 
     return index == 3 ? registers->r10 : registers->arguments[index];
 }
 
+static inline uintptr_t *syscall_argument_place(struct registers *registers, int index)
+{
+    return index == 3 ? &registers->r10 : &registers->arguments[index];
+}
+
+/* Turns creat into the open that it stands for. */
+static inline void syscall_modernize(struct registers *registers)
+{
+    if ((int)registers->result != SYS_creat)
+        return;
+    registers->result = SYS_open;
+    registers->arguments[2] = registers->arguments[1];
+    registers->arguments[1] = O_CREAT | O_WRONLY | O_TRUNC;
+}
+
+static inline bool syscall_replaces_descriptor(int number)
+{
+    return number == SYS_dup2 || number == SYS_dup3;
+}
+
 long syscall_perform(const struct registers *registers);
 /* If that or arch_syscall_with_rights has yet to make its call, has it look at is_cancelled again.
  */

@@ -1,0 +1,86 @@
+#include "libc-hooks/path_rules.h"
+
+#include <string.h>
+
+#include "libc-hooks/held_path.h"
+#include "policy/paths.h"
+#include "rtld/core/memory.h"
+#include "rtld/core/violation.h"
+
+/* The files that the command line names, in a hash table that is never more than half full. */
+static const char **named;
+static unsigned named_bits;
+
+static const char **slot_of(const char *path)
+{
+    size_t index = hash_slot(hash_bytes(HASH_START, path, strlen(path)), named_bits);
+    while (named[index] && strcmp(named[index], path) != 0)
+        index = (index + 1) % (1UL << named_bits);
+    return &named[index];
+}
+
+static void note_named(const char *word)
+{
+    static struct held_path held;
+    if (text_format(held.given, sizeof held.given, "%s", word) &&
+        held_path_find(&held, AT_FDCWD, FIND_OR_MAKE) == 0 && *held.name)
+        *slot_of(held.name) = memory_keep_text(held.name);
+    held_path_release(&held);
+}
+
+static bool names_arguments(const struct policy_table *table)
+{
+    for (uint32_t i = 0; table && i < table->patterns.count; i++)
+        if (policy_patterns(table)[i].list == POLICY_PATH_NAMES &&
+            *policy_string(table, policy_patterns(table)[i].glob) == '$')
+            return true;
+    return false;
+}
+
+void path_rules_start(char **arguments)
+{
+    bool is_needed = names_arguments(session_policy(session));
+    for (const struct object *object = objects_first(); object; object = object->next)
+        is_needed |= object->size && names_arguments(object_policy(object));
+    if (!is_needed || !*arguments)
+        return;
+    size_t count = 0;
+    while (arguments[count])
+        count++;
+    named_bits = 66 - (unsigned)__builtin_clzl(count);
+    named = memory_keep(sizeof *named << named_bits);
+    while (*++arguments) {
+        const char *value = *arguments;
+        while (*value && *value != '=')
+            value++;
+        note_named(*arguments);
+        if (*value)
+            note_named(value + 1);
+    }
+}
+
+static bool lies_in(const char *path, const char *folder)
+{
+    const char *rest = text_after(path, folder);
+    return rest && (!*rest || *rest == '/');
+}
+
+void path_rules_judge(struct party subject, const char *path, enum path_use use)
+{
+    for (const char *own = session->own_files; *own; own += strlen(own) + 1)
+        if (subject.compartment->is_confined && use != PATH_READ &&
+            (lies_in(path, own) || (use == PATH_REPLACE && lies_in(own, path))))
+            violation_forbid(
+                "changing %s from %s: Cloison's cache, policies and programs are out of its reach",
+                path, subject.compartment->name);
+
+    const struct policy_table *tables[] = {session_policy(session), object_policy(subject.object)};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        const struct policy_rule *rule = policy_path_denial(
+            tables[i], subject.name, path, named && *slot_of(path), use != PATH_READ);
+        if (rule)
+            violation_deny(&(struct denial){use == PATH_READ ? DENIED_PATH_READ : DENIED_PATH_WRITE,
+                                            path, subject.compartment->name, "", tables[i], rule,
+                                            .label = NULL});
+    }
+}

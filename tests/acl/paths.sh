@@ -1,0 +1,67 @@
+#!/bin/bash
+# A compartment that has `paths` opens, creates, renames and removes only those, by any route.
+source "$(dirname "$0")/../lib.sh"
+
+need syscall-dispatch
+build_way lazy
+mkdir in out
+echo text >in/file
+echo text >secret
+ln -s ../secret in/escape
+ln -s ../made out/dangling
+ln -s inside out/inward
+jq -n --arg here "$PWD" '{paths: [{subject: "libone.so", permissions: "r", allow: ["\($here)/in", "\($here)/in/*"]},
+    {subject: "libone.so", permissions: "rw", allow: ["\($here)/out/*"]}]}' >policy.json
+
+limited() {
+    cloison run --policy policy.json -- ./main "$@"
+}
+
+# denied reading|writing FILE ARGUMENT...
+denied() {
+    expect_refusal 134 "policy forbids $1 the path $PWD/$2 from libone.so" limited "${@:3}"
+}
+
+for words in 'read in/file' 'read out/../in//file' 'at in file' 'lowest in/file' 'nofollow in/file' 'write out/a' \
+    'new out/b' 'creat out/c' 'stream out/a' 'truncate out/a' 'mkdir out/d/' 'rename out/a out/d/a' 'link out/b out/e' \
+    'remove out/d/a' 'remove out/d' 'symlink ../secret out/f' 'remove out/f' 'write out/inward'; do
+    # shellcheck disable=SC2086 # A list of arguments.
+    expect_output 'done' limited $words
+done
+[[ -f out/inside && out/b -ef out/e && ! -e out/d ]]
+expect_output 'No such file or directory' limited read missing
+expect_output 'File exists' limited new out/b
+expect_output 'Too many levels of symbolic links' limited nofollow in/escape
+
+denied reading secret read secret
+denied reading secret read in/escape
+denied reading secret read in/../secret
+denied reading secret at in ../secret
+denied reading secret read /proc/self/cwd/secret
+denied reading secret read /dev/stdin <secret
+denied writing made write out/dangling
+for action in write creat stream truncate remove; do
+    denied writing in/file $action in/file
+done
+denied writing in/new mkdir in/new
+denied writing secret rename secret out/stolen
+denied writing secret rename out/b secret
+denied writing secret link secret out/stolen
+denied writing in/new symlink out in/new
+
+# Neither a link nor a descriptor that changes between the check and the use leads elsewhere.
+limited links b ../secret 2>messages || grep -q "writing the path $PWD/secret" messages
+limited descriptors out/b <secret 2>messages || grep -q "writing the path $PWD/secret" messages
+[[ $(<secret) == text && $(<in/file) == text && ! -e made ]]
+
+# shellcheck disable=SC2016 # It is the policy's word.
+echo '{"paths": [{"subject": "libone.so", "permissions": "rw", "allow": ["$ARGUMENTS"]}]}' >policy.json
+expect_output 'done' limited write fresh
+expect_output 'done' limited read in/escape
+denied reading in/file at in file
+expect_output 'done' limited at in file --input=in/file
+cloison learn --policy policy.json -o learned.json ./main at in file >/dev/null
+check_json learned.json ".paths | any(.permissions == \"r\" and .allow == [\"$PWD/in/file\"])"
+
+echo '{"paths": [{"subject": "x", "permissions": "r", "allow": ["in/*"]}]}' >policy.json
+expect_status 1 'policy.json:1:59: .*a path is absolute' cloison check --policy policy.json

@@ -1,0 +1,33 @@
+#!/bin/bash
+# A confined compartment cannot change Cloison's cache or policies, or reach the process through a child.
+source "$(dirname "$0")/../lib.sh"
+source "$HERE/keys.sh"
+
+HERE=$ROOT/tests/acl sources=paths build_way lazy
+touch secret
+mkdir real
+ln -s real link
+protect one confined
+amend '.syscalls = [{subject: "one", allow: ["*"]}]'
+mv policy.json real
+
+confined() {
+    cloison run --policy link/policy.json -- ./main "$@"
+}
+
+expect_output 'done' confined write other
+expect_output 'done' confined read real/policy.json
+expect_output 'File exists' confined mkdir real
+for words in 'write real/policy.json' 'truncate link/policy.json' 'remove real/policy.json' 'rename real moved' \
+    'remove link' 'link real/policy.json second' 'rename other real/policy.json' "write $CLOISON_CACHE/planted"; do
+    # shellcheck disable=SC2086 # A list of arguments.
+    expect_refusal 134 'policy forbids changing /.* from one' confined $words
+done
+[[ -s real/policy.json && -L link && ! -e $CLOISON_CACHE/planted ]]
+
+# shellcheck disable=SC2016 # The child's shell expands it.
+trespass='exec 2>/dev/null 3<>/proc/$PPID/mem'
+if [[ $(cloison run -- ./main run "$trespass") == 'done' ]]; then
+    [[ $(confined run "$trespass") != 'done' ]] || fail "a child has opened the process's memory"
+fi
+! has landlock || expect_output 'done' confined run 'mkdir a b && touch a/c && ln a/c b/c'
