@@ -183,6 +183,7 @@ struct plan {
     uint64_t gates_offset, tables_offset;
     uint32_t links_size, gates_size, tables_size, head_size;
     uint32_t soname;
+    uint32_t allocator_function; /* Unless it is empty, a name that rules out a protected heap. */
     uint32_t known[KNOWN_COUNT]; /* Addresses, or 0. */
     struct {
         uint32_t offset, count;

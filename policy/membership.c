@@ -16,11 +16,20 @@ static bool protects(const struct policy_set *set, const struct policy_object *o
             policy_has(&policy_compartments(set->user)[whole.pattern->owner], property));
 }
 
-/* Like libc, these libraries would be a way around the policy if they had rights of their own. */
+/*
+ * Like libc, these libraries would be a way around the policy if they had rights of their own. The
+ * allocators are Cloison's stand-ins whenever there are rights.
+ */
 static bool is_language_runtime(const char *soname)
 {
-    static const char *const globs[] = {"libgcc_s.so.1", "libstdc++.so.*", "libc++.so.*",
-                                        "libc++abi.so.*", "libcloison.so.1"};
+    static const char *const globs[] = {"libgcc_s.so.1",
+                                        "libstdc++.so.*",
+                                        "libc++.so.*",
+                                        "libc++abi.so.*",
+                                        "libcloison.so.1",
+                                        "libjemalloc.so.2",
+                                        "libtcmalloc_minimal.so.4",
+                                        "libmimalloc.so.2"};
     bool is_one = false;
     for (size_t i = 0; i < COUNT_OF(globs); i++)
         is_one |= soname && policy_glob_match(globs[i], soname);

@@ -5,6 +5,8 @@
 #include "rtld/bindings.h"
 #include "rtld/core/imports.h"
 #include "rtld/core/rights.h"
+#include "rtld/heap/allocators.h"
+#include "rtld/heap/heap.h"
 #include "rtld/keys/own_copies.h"
 #include "rtld/loading.h"
 #include "rtld/start.h"
@@ -24,6 +26,17 @@ EXPORTED unsigned la_version(unsigned version)
     if (version < OLDEST_AUDIT_VERSION)
         refuse("this program's glibc is too old: 2.36 or later is needed");
     return OLDEST_AUDIT_VERSION;
+}
+
+EXPORTED char *la_objsearch(const char *name, uintptr_t *cookie, unsigned step)
+{
+    (void)cookie;
+    if (step != LA_SER_ORIG || !heap_is_on())
+        return (char *)name;
+    rights_open();
+    name = allocators_choose(name);
+    rights_close();
+    return (char *)name;
 }
 
 EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
@@ -83,8 +96,9 @@ EXPORTED uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *im
     const struct object *definer = (const struct object *)*definer_cookie;
     bool is_lookup = *flags & LA_SYMB_DLSYM;
     *flags |= LA_SYMB_NOPLTENTER | LA_SYMB_NOPLTEXIT;
-    if (is_lookup || !importer || !definer ||
-        object_compartment(importer, 0) == object_compartment(definer, 0))
+    if (is_lookup && definer)
+        return runtime_bind_early(definer, name, symbol->st_value);
+    if (!importer || !definer || object_compartment(importer, 0) == object_compartment(definer, 0))
         return symbol->st_value;
     uintptr_t own = own_copy_to_bind(importer, definer, name);
     if (own)

@@ -9,6 +9,7 @@
 #include "libc-hooks/path_rules.h"
 #include "libc-hooks/signals.h"
 #include "policy/shares.h"
+#include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
 #include "rtld/core/stats.h"
 #include "rtld/core/trace.h"
@@ -22,6 +23,7 @@ static struct {
     char *added_text, *added_text_end;
     uintptr_t tls_vector;
     uint64_t static_tls_size;
+    void *(*program_calloc)(size_t count, size_t each);
 } start;
 
 /* Returns the auxiliary vector, which follows the environment. */
@@ -144,6 +146,25 @@ static void record_tls_vector(void)
             if (words[i] == start.tls_vector)
                 words[i] = arch_tls_vector();
     }
+}
+
+/* The call must stay a tail call, so that the allocator sees the loader as its caller. */
+static void *calloc_for_loader(size_t count, size_t each)
+{
+    return start.is_finished ? start.program_calloc(count, each) : memory_keep(count * each);
+}
+
+/*
+ * With an audit module, the loader calls calloc to relocate itself. That is before the C library is
+ * ready, and an allocator of the program's may need it: sbrk, for one, still fails.
+ */
+uintptr_t runtime_bind_early(const struct object *definer, const char *name, uintptr_t function)
+{
+    if (start.is_finished || strcmp(name, "calloc") != 0 || object_known(definer, KNOWN_CALLOC) ||
+        keys_are_on)
+        return function;
+    start.program_calloc = (void *)function;
+    return (uintptr_t)calloc_for_loader;
 }
 
 void runtime_finish_start(void)

@@ -23,6 +23,9 @@ void runtime_start(char **arguments, char **environment);
 /* Once the libraries are relocated, and before their constructors. */
 void runtime_finish_start(void);
 
+/* The address that the loader is to use for a function that it looks up. */
+uintptr_t runtime_bind_early(const struct object *definer, const char *name, uintptr_t function);
+
 /* Starts the program again if the libraries so far may need more static TLS than there is. */
 void runtime_reserve_static_tls(uint64_t size);
 

@@ -40,7 +40,9 @@ static bool fits_its_file(const struct plan *plan, uint64_t file_size)
     return (plan->gates_offset | plan->tables_offset) % PAGE_BYTES == 0 &&
            lies_within(plan->gates_offset, plan->gates_size, file_size) &&
            lies_within(plan->tables_offset, plan->tables_size, file_size) &&
-           plan->soname < plan->tables[PLAN_STRINGS].count && plan->head_size <= PLAN_HEAD_BYTES;
+           plan->soname < plan->tables[PLAN_STRINGS].count &&
+           plan->allocator_function < plan->tables[PLAN_STRINGS].count &&
+           plan->head_size <= PLAN_HEAD_BYTES;
 }
 
 static bool read_plan(struct plan *plan, int fd, uint64_t key, struct stat *file)

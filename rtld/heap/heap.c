@@ -9,6 +9,7 @@
 #include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
 #include "rtld/core/stats.h"
+#include "rtld/heap/allocators.h"
 #include "rtld/heap/colors.h"
 #include "rtld/heap/interface.h"
 #include "rtld/heap/report.h"
@@ -21,7 +22,7 @@
 #define FEWEST_COLORS 1024UL
 
 static struct heap_thread guests;
-static bool has_libc, fork_has_copy;
+static bool fork_has_copy;
 
 bool heap_is_on(void)
 {
@@ -80,19 +81,13 @@ void heap_take_object(struct object *object)
 {
     if (!heap_is_on())
         return;
-    if (text_after(object->name, "libstdc++.so.") || text_after(object->name, "libc++"))
+    if (text_after(object->name, "libstdc++.so.") || text_after(object->name, "libc++") ||
+        allocators_is_stand_in(object))
         sites_look_through(object);
-    if (strcmp(object->name, "libc.so.6") == 0) {
+    if (strcmp(object->name, "libc.so.6") == 0)
         interface_replace(object);
-        has_libc = true;
-    } else if (!has_libc && object != object_loader() && object_exports(object, "malloc")) {
-        /* The loader searches objects in this order, so a later one's malloc is not used. */
-        if (keys_guard_everyone)
-            refuse("%s brings its own allocator, so no compartment's heap can be private",
-                   object->name);
-        if (session->heap != HEAP_OF_LIBC)
-            say("--heap: %s brings its own allocator, whose blocks are not covered", object->name);
-    }
+    else
+        allocators_check(object);
 }
 
 bool heap_wants_signal(int number)

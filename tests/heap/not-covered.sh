@@ -1,5 +1,5 @@
 #!/bin/bash
-# What the heap cannot cover is said, or refused.
+# What the heap cannot cover is refused.
 source "$(dirname "$0")/../lib.sh"
 
 source "$HERE/heap.sh"
@@ -16,9 +16,21 @@ gcc -o plain main.c -fno-pie -no-pie
 gcc -o static main.c -static
 
 for pair in own:own linked:liballocator.so; do
-    colored "./${pair%:*}" 2>messages
-    grep -qx "cloison: --heap: ${pair#*:} brings its own allocator, .* not covered" messages
+    expect_refusal 125 "${pair#*:} brings its own allocator \(malloc\), which --heap cannot" \
+        colored "./${pair%:*}"
 done
+LD_PRELOAD=libc.so.6 expect_output '' colored ./linked
+echo 'void *dlmopen(long, char *, int); int main() { return !dlmopen(-1, "./liballocator.so", 1); }' |
+    gcc -o apart -x c -
+expect_refusal 125 'liballocator.so brings its own allocator' quarantine ./apart
+echo 'void je_mallocx(void) {} int main() {}' | gcc -rdynamic -o inside -x c -
+expect_refusal 125 'inside brings its own allocator \(je_mallocx\)' quarantine ./inside
+for kind in address:asan leak:lsan thread:tsan; do
+    gcc -fsanitize="${kind%:*}" -o sanitized main.c
+    expect_refusal 125 "lib${kind#*:}.so.* brings its own allocator" quarantine ./sanitized
+done
+gcc -fsanitize=undefined -o sanitized main.c
+expect_output '' quarantine ./sanitized
 expect_output '' colored ./plain
 expect_failure 'statically linked' colored ./static
 for count in '' 12 2k -5000 99999999999; do

@@ -10,6 +10,7 @@
 #include "policy/builtin.h"
 #include "policy/decide.h"
 #include "policy/files/reader.h"
+#include "tools/lib/analysis/allocators.h"
 #include "tools/lib/analysis/memory_tables.h"
 
 /*
@@ -213,6 +214,7 @@ static void describe_object(struct draft *draft, const struct elf_object *object
     plan->link_base = object->base;
     plan->size = object->size;
     plan->soname = add_string(draft, object->soname);
+    plan->allocator_function = add_string(draft, allocators_foreign_function(object));
     size_t available;
     const uint8_t *head = object_bytes(object, 0, &available);
     plan->head_size = (uint32_t)(available < PLAN_HEAD_BYTES ? available : PLAN_HEAD_BYTES);
