@@ -27,8 +27,7 @@
 /* This much of the object covers its headers and build id. */
 #define PLAN_HEAD_BYTES 1024
 
-/* Asks the helper for a plan that redirects all the system calls it can, not just the hooked ones.
- */
+/* Asks the helper for a plan that redirects every system call it can, not just hooked ones. */
 #define EVERY_SYSCALL_WORD "every-syscall"
 
 /* Besides a bit for each argument, in a gate's `callbacks`. */

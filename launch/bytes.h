@@ -1,5 +1,4 @@
-/* Reads a pipe into memory. A pipe is the one channel that a program's sandbox is sure to leave us.
- */
+/* Reads a pipe into memory. A pipe is the one channel that a sandbox is sure to leave us. */
 #ifndef LAUNCH_BYTES_H
 #define LAUNCH_BYTES_H
 

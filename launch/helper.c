@@ -22,7 +22,7 @@ static int execute(void *argument)
 {
     struct job *job = argument;
     char output[32], input[32];
-    /* They keep their numbers: a policy may be /dev/fd/3. */
+    /* The descriptors keep their numbers: a policy may be /dev/fd/3. */
     sys(fcntl, job->pipe[1], F_SETFD, 0);
     sys(fcntl, job->input, F_SETFD, 0);
     text_format(output, sizeof output, HELPER_OUTPUT "=%d", job->pipe[1]);
@@ -32,8 +32,7 @@ static int execute(void *argument)
     return EXIT_CLOISON_FAILED;
 }
 
-/* A process that executes a program signals its parent whatever it was told, so this one is
- * between. */
+/* A child that has executed a program always raises SIGCHLD, so this process stands between. */
 static int supervise(void *argument)
 {
     struct job *job = argument;

@@ -53,7 +53,7 @@ static void unwind_trusted_stack(const struct call *call, uintptr_t sp, struct t
         uint32_t role = context->role;
         context_unwind(context, frame);
         context->current.tag = TAG_OF_NOBODY;
-        /* Its caller has yet to jump, and would meanwhile have the rights of the frame. */
+        /* The unwinder has yet to jump, and would meanwhile have the rights of the target frame. */
         if (role != context->role && keys_are_on)
             violation_stop("%s cannot unwind out of a crossing while protection keys are in use",
                            call->caller->name);

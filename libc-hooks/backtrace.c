@@ -1,7 +1,7 @@
 /* backtrace(3) gives what it does natively: the runtime's own frames are left out. */
 #include "trampolines/crossing.h"
 
-/* There is one for each crossing, and a few for each signal. */
+/* The runtime adds a frame for each crossing, and a few for each signal. */
 #define FRAMES_PER_KEPT_FRAME 3
 #define SPARE_FRAMES 8
 #define FRAMES_ON_STACK 256
@@ -17,7 +17,7 @@ static int without_runtime(void **kept, int room, int (*backtrace)(void **, int)
     if (!all)
         return 0;
     int found = backtrace(all, (int)most), count = 0, first = 0;
-    /* It means to skip its own frame, but the crossing to the unwinder took that turn. */
+    /* backtrace skips one frame, meant to be its own. That was the crossing to the unwinder. */
     while (first < found && !runtime_holds((uintptr_t)all[first]))
         first++;
     for (int i = first; i < found && count < room; i++)

@@ -20,7 +20,7 @@ enum hook_outcome hook_makecontext(struct call *call)
     return HOOK_CROSSES;
 }
 
-/* libc's would need the rights of both sides at once. */
+/* Makes the switch here, since libc's own would need the rights of both sides at once. */
 static _Noreturn void switch_with_keys(struct call *call, ucontext_t *from, ucontext_t *target)
 {
     rights_require((uintptr_t)from, sizeof *from, true);

@@ -2,7 +2,7 @@
 
 #include "libc-hooks/unmatched.h"
 
-/* It returns twice, and a frame can be popped only once. */
+/* vfork returns twice, and a frame can be popped only once. */
 static enum hook_outcome hook_vfork(struct call *call)
 {
     (void)call;

@@ -9,8 +9,7 @@
 long paths_perform(const struct compartment *subject, const struct registers *registers,
                    long (*perform)(const struct registers *));
 
-/* Before a confined compartment executes a program. Returns false, with a message, if it may not.
- */
+/* Before a confined compartment's exec. Returns false, with a message, if it may not go on. */
 bool paths_shut_out_child(void);
 
 #endif

@@ -27,7 +27,7 @@ static void make_rows(void)
         sys(munmap, made, ROW_COUNT * sizeof *made);
 }
 
-/* Handles are never given back, so copies a pointer again finds its row. */
+/* Handles are never given back, so sealing a pointer again finds its row. */
 static uintptr_t seal(const struct compartment *sealer, uintptr_t pointer)
 {
     if (!pointer)

@@ -88,8 +88,7 @@ static void do_nothing(int number, siginfo_t *info, void *context)
     (void)context;
 }
 
-/* The frame is the handler's to change, so the rights are worked out again and not taken from it.
- */
+/* The handler can change the frame, so the rights are worked out again, not taken from it. */
 static void handle_moved(int number, siginfo_t *info, void *context)
 {
     ucontext_t *interrupted = context;

@@ -196,7 +196,7 @@ static void take_default_action(const struct delivery *delivery)
         overflow_explain((uintptr_t)delivery->info->si_addr, delivery->interrupted);
     stats_flush(true);
     sys_set_disposition(delivery->number, SIG_DFL);
-    /* It stays pending until we return, so it finds the registers that it first did. */
+    /* The signal stays pending until we return, so it finds the registers that it first did. */
     sys_send_again(delivery->number, delivery->info);
     /* The mask that returning restores may be the one from before a sigsuspend. */
     delivery->interrupted->uc_sigmask.__val[0] &= ~signal_bit(delivery->number);
@@ -264,8 +264,7 @@ void signal_handler(int number, siginfo_t *info, void *context)
         postpone(number, info, context);
     if (fate == SIGNAL_GOES_ON)
         handle(number, info, context);
-    /* libc's way back is a system call, which the filter may have to see whatever the mask.
-     */
+    /* libc's sigreturn may have to pass the filter, so SIGSYS must not be blocked. */
     if (syscall_filter_is_on && (number != SIGSYS || fate != SIGNAL_GOES_ON))
         sys_mask_signals(SIG_UNBLOCK, signal_bit(SIGSYS));
     if (was_resting)

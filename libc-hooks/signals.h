@@ -12,15 +12,14 @@
 /* Faults that a protection causes. The kernel would answer a blocked one by killing, unreported. */
 extern uint64_t signals_for_reports;
 
-/* By number. One counts only while the kernel has our handler for that signal. */
+/* By signal number. An action counts only while the kernel has our handler for that signal. */
 struct signal_actions {
     struct kernel_sigaction of[SIGNAL_COUNT + 1];
-    uint32_t installers[SIGNAL_COUNT + 1]; /* Roles (rtld/keys/keys.h). */
+    uint32_t installers[SIGNAL_COUNT + 1]; /* The role that set each action (rtld/core/rights.h). */
 };
 
 void signals_start(void);
-/* Gives the kernel the handler for the signals that the runtime needs, as after it has reset them.
- */
+/* Installs our handler for the signals that the runtime needs, as after the kernel's reset. */
 void signals_install_own(struct thread *thread);
 void signals_expect_traps(void);
 bool signals_has_traps(void);
@@ -38,7 +37,7 @@ void signals_after_failed_exec(struct thread *thread);
 void signals_reset_if_asked(struct thread *thread, int number);
 
 void signal_handler(int number, siginfo_t *info, void *context);
-/* What the kernel is given: that, or the entry that protection keys need. */
+/* The handler that the kernel is given: signal_handler, or with protection keys their entry. */
 uintptr_t signal_entry(void);
 /* Has the process die of a memory fault once the handler returns. `fault` may be NULL. */
 void signal_end_process(siginfo_t *fault, ucontext_t *interrupted);

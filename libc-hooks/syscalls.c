@@ -114,7 +114,7 @@ static void serve(struct registers *registers)
     const struct compartment *subject =
         syscall_filter_is_on ? syscall_filter_judge(registers) : NULL;
     keys_judge_syscall(registers);
-    /* This one reads the stack pointer, so it must be made with the caller's. */
+    /* sigreturn reads the stack pointer, so it must be made with the caller's. */
     if ((int)registers->result == SYS_rt_sigreturn)
         registers->pc = (uintptr_t)arch_signal_return;
     else

@@ -25,8 +25,7 @@ struct policy_assignment {
 struct policy_assignment policy_assign(const struct policy_set *set,
                                        const struct policy_object *object);
 
-/* The compartment of the part "OBJECT:NAME" of a split object: a group of the user's, or its own.
- */
+/* The compartment of a split object's part "OBJECT:NAME": a group of the user's, or its own. */
 struct policy_assignment policy_assign_part(const struct policy_set *set, const char *full_name);
 
 /*

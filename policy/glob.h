@@ -7,8 +7,7 @@
 
 #include <stdbool.h>
 
-/* Takes time proportional to the product of the lengths at worst. A malformed glob never matches.
- */
+/* At worst its time grows with the product of the lengths. A malformed glob never matches. */
 bool policy_glob_match(const char *glob, const char *name);
 
 /* NULL for a well-formed glob; otherwise what is wrong. */

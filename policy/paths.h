@@ -8,8 +8,7 @@
 const struct policy_rule *policy_path_limit(const struct policy_table *table,
                                             struct policy_name subject);
 
-/* That rule if none allows the use, else NULL. `is_argument` says that the command line names it.
- */
+/* That rule if none allows the use, else NULL. `is_argument`: the command line names the file. */
 const struct policy_rule *policy_path_denial(const struct policy_table *table,
                                              struct policy_name subject, const char *path,
                                              bool is_argument, bool writes);

@@ -18,8 +18,7 @@ bool policy_pattern_matches(const struct policy_table *table, const struct polic
                             const char *name)
 {
     const char *glob = policy_string(table, pattern->glob);
-    /* No wildcard matches a class, the second name of a library, or $ARGUMENTS.
-     */
+    /* No wildcard matches a class, the second name of a library, or $ARGUMENTS. */
     if ((*name == '@' && pattern->list == POLICY_TARGET_SYMBOLS) ||
         (*name == '$' && pattern->list == POLICY_PATH_NAMES) ||
         (*name == '[' && strcmp(name, POLICY_UNLISTED) == 0))

@@ -11,7 +11,7 @@
 #include "rtld/loading.h"
 #include "rtld/start.h"
 
-/* The first in which bind-now objects are reported too. */
+/* The first version in which bind-now objects are reported too. */
 #define OLDEST_AUDIT_VERSION 2
 
 __attribute__((constructor)) static void on_load(int count, char **arguments, char **environment)
@@ -86,8 +86,7 @@ EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
     rights_close();
 }
 
-/* A PLT slot is never compared, so it can skip the function's first jump and the gate's test.
- */
+/* A PLT slot is never compared, so it can skip the function's jump and the gate's test. */
 EXPORTED uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *importer_cookie,
                                 uintptr_t *definer_cookie, unsigned *flags, const char *name)
 {

@@ -5,7 +5,7 @@
 /* Less than the private form of struct link_map, and more than lies before these fields. */
 #define SEARCHED_BYTES 1024
 
-/* They have been neighbours in every glibc, at an offset that changes. */
+/* These fields have been neighbours in every glibc, at an offset that changes. */
 struct private_fields {
     void *reloc_result;
     uintptr_t versyms, origin, map_start, map_end;

@@ -50,8 +50,7 @@ static const Elf64_auxv_t *take_variables(char **environment)
     if (text_number(text_file_name(end + 1)) != text_number(fd))
         sys(close, text_number(text_file_name(end + 1)));
 
-    /* Some programs walk on from the environment's end, and find the vector's first entries there.
-     */
+    /* Some programs walk on from the environment's end, and expect the auxiliary vector there. */
     _Static_assert(LAUNCH_VARIABLE_COUNT % 2 == 0, "the gap must be whole entries of the vector");
     added[0] = NULL;
     Elf64_auxv_t *auxiliary = (Elf64_auxv_t *)(added + 1);
@@ -108,7 +107,7 @@ void runtime_reserve_static_tls(uint64_t size)
     if (start.is_finished || start.static_tls_size <= session->start.static_tls_room)
         return;
     if (session->start.loader_is_program)
-        return; /* Its options are gone by now. It will say so itself if there is no room. */
+        return; /* The loader's options are gone by now. It reports a lack of room itself. */
     session->start.static_tls_room = start.static_tls_size + LAUNCH_STATIC_TLS_ROOM;
     restart("with room for its thread-local storage");
 }

@@ -14,8 +14,7 @@ enum hook_outcome {
 /* Runs in the caller's compartment, once the policy has allowed the call. */
 typedef enum hook_outcome hook_function(struct call *call);
 
-/* Before the first call. The table is indexed by a gate's `hook`, and has NULL where there is none.
- */
+/* Before the first call. A gate's `hook` indexes the table, which has NULL for no hook. */
 void crossing_start(hook_function *const table[KNOWN_HOOK_COUNT]);
 
 /* Pushes and returns a frame; or returns NULL if the call is to go on where it is. */

@@ -105,8 +105,7 @@ static struct context *pop_free(void)
     }
 }
 
-/* Runs each time the number in use has grown by a quarter, so its cost per crossing stays constant.
- */
+/* Runs whenever the number in use has grown by a quarter, so its cost per crossing is constant. */
 static void reclaim(void)
 {
     uint32_t count = last_number, kept = 0;

@@ -1,4 +1,4 @@
-/* The pool of floating contexts (context.h). Everything here is safe in a signal handler. */
+/* The pool of floating contexts (rtld/core/context.h). All of it is safe in a signal handler. */
 #ifndef TRAMPOLINES_FLOATING_H
 #define TRAMPOLINES_FLOATING_H
 

@@ -12,7 +12,8 @@ struct position {
 
 struct position position_of(struct thread *thread, uintptr_t sp);
 
-/* Goes on at a position, popping the frames that were left. `pc` says who runs on a foreign stack.
+/*
+ * Goes on at a position, popping the frames that were left. On a foreign stack, `pc` says who runs.
  */
 struct context *follow_to(struct thread *thread, struct position position, uintptr_t pc);
 

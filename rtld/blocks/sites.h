@@ -20,7 +20,7 @@ bool sites_are_full(void);
 /* The compartment is NULL for number 0. */
 struct site site_numbered(uint32_t number);
 
-/* Under protection keys a site also has a variant (owners.c), and a region for its blocks. */
+/* With protection keys a site also has a variant (rtld/heap/owners.c) and its blocks' region. */
 uint32_t site_find(struct site site, uint32_t variant);
 uint32_t site_add(struct site site, uint32_t variant, uint32_t region);
 uint32_t site_region(uint32_t number);

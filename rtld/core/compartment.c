@@ -109,7 +109,7 @@ void compartment_apply(struct compartment *compartment, const struct object *obj
     /* The quick path heeds a rule only on stacks that are made after it. */
     bool is_late =
         !is_new && (filters > compartment->is_filtered || restricts > compartment->is_restricted);
-    /* Only the general path leaves a caller's registers where its collector looks. */
+    /* Only the general path leaves a caller's registers where a garbage collector looks. */
     bool may_collect = member->assigned.native_stack_reason && compartment != libc_compartment();
     allows_quick_path &= !(is_late || may_collect || trusts || member->has_exports);
     have_rules |= restricts || member->has_exports;

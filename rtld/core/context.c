@@ -16,7 +16,10 @@ size_t context_size(size_t frame_count)
 void context_create(struct context *context, size_t frame_count, size_t stack_size)
 {
     uintptr_t guard = (uintptr_t)context + context_size(frame_count) - PAGE_BYTES;
-    /* Floating contexts can outnumber mappings. Others avoid such guards: they end a GDB dump. */
+    /*
+     * Floating contexts can outnumber mappings, so they take guard regions. Other contexts do not,
+     * since GDB stops dumping a mapping at one.
+     */
     if (context->is_floating ? !memory_install_guard(guard, PAGE_BYTES)
                              : sys(mprotect, guard, PAGE_BYTES, PROT_NONE) != 0)
         refuse("cannot make a Trusted Stack: %s", shortage_cause());

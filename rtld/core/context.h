@@ -69,11 +69,11 @@ struct context {
     struct trusted_frame *bottom, *end; /* The bottom frame has no caller. */
     size_t stack_size;
     size_t stack_reserve; /* What a stack may grow to, with its guard. */
-    uint32_t given_stack; /* The index of one that we did not make. */
+    uint32_t given_stack; /* The index of a stack that we did not make. */
     bool is_floating;
     uint32_t pool_index, pool_next; /* These two lines belong to floating.c. */
     uintptr_t pool_uses, anchor, anchor_mark;
-    uint32_t role; /* Whose rights apply (rtld/keys/keys.h). */
+    uint32_t role; /* Whose rights apply (rights.h). */
     struct copied_word *copied_words;
     struct stack stacks[];
 };

@@ -1,5 +1,4 @@
-/* The locks. No crossing takes one. They nest in this order: the heap's, the runtime's, the keys'.
- */
+/* The locks, which no crossing takes. They nest in the order heap, runtime, keys. */
 #ifndef CORE_LOCK_H
 #define CORE_LOCK_H
 

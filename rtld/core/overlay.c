@@ -43,8 +43,7 @@ static bool try_place(struct object *object, uintptr_t address)
     return links;
 }
 
-/* Without address randomization, the first stack lies just above the libraries and grows to them.
- */
+/* With no address randomization, the first stack lies just above the libraries and grows down. */
 static bool may_block_stack(const struct object *object, uintptr_t address)
 {
     uintptr_t stack = thread_first_stack_low();

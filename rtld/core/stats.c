@@ -39,7 +39,7 @@ static void begin(int pid)
 {
     long id = sys(shmget, IPC_PRIVATE, sizeof *counters, IPC_CREAT | SHM_NORESERVE | 0600);
     long error = id < 0 ? id : attach((int)id);
-    /* It goes when the last process lets go of it. */
+    /* The shared memory goes when the last process lets go of it. */
     sys(shmctl, id, IPC_RMID, NULL);
     if (error)
         refuse("--stats: cannot get shared memory: %s", text_error(error));

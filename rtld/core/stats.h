@@ -1,4 +1,4 @@
-/* Counts crossings for --stats, into memory that a watcher reads (counters.h). */
+/* Counts crossings for --stats, into memory that a watcher reads (formats/counters.h). */
 #ifndef CORE_STATS_H
 #define CORE_STATS_H
 

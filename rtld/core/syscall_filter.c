@@ -135,8 +135,7 @@ static bool is_housekeeping(int number)
            !nearest_caller(&is_in_handler);
 }
 
-/* libc sets its own handlers at the first pthread_create and pthread_cancel, whoever calls those.
- */
+/* libc sets its own handlers at the first pthread_create and pthread_cancel, whoever calls. */
 static bool sets_own_handler(const struct registers *registers)
 {
     int signal = (int)syscall_argument(registers, 0);
@@ -167,8 +166,8 @@ static bool deny_by(const struct policy_table *table, struct party subject, stru
 }
 
 /*
- * Even with no `syscalls` rule. A program that a confined compartment starts could attack its
- * parent.
+ * Whether a call needs a grant even if no `syscalls` rule applies. A program that a confined
+ * compartment starts could attack its parent.
  */
 static bool needs_rule(const struct compartment *subject, int number, bool is_direct)
 {

@@ -13,7 +13,7 @@ _Static_assert(sizeof(struct thread) <= OUTSIDE_OFFSET, "the outside context fol
 
 /* Natively no call takes less of the stack, so the Trusted Stack is never the first to fill. */
 #define SMALLEST_FRAME_BYTES 16
-/* Taken in its place if the user has limited the address space. */
+/* Replaces SMALLEST_FRAME_BYTES if the user has limited the address space. */
 #define FRUGAL_FRAME_BYTES 512
 #define FEWEST_FRAMES 1024
 #define MOST_FRAMES (4UL << 20)
@@ -81,7 +81,7 @@ static struct thread *create(union compartment_word running, struct range stack,
     thread->signal_stack = (char *)thread + mapping_size(frame_count) - SIGNAL_STACK_BYTES;
     struct context *outside = thread->outside = (struct context *)((char *)thread + OUTSIDE_OFFSET);
     outside->self = outside;
-    /* No frame pointer is odd, so every return is looked into. */
+    /* No frame pointer is odd, so every return takes the general path. */
     outside->top = (struct trusted_frame *)1;
     outside->bottom = outside->top + 1;
     outside->stacks[STACK_FOREIGN].quick_limit = NEVER_QUICK;

@@ -1,5 +1,4 @@
-/* The runtime's state for each thread, and for each other child that shares the process's memory.
- */
+/* The runtime's state for each thread, and for each other child that shares our memory. */
 #ifndef CORE_THREAD_H
 #define CORE_THREAD_H
 
@@ -19,7 +18,7 @@ struct step {
     uintptr_t pc, first_word, before[9];
 };
 
-/* A jump that is under way (rtld/keys/jump_checks.c). */
+/* A jump that is under way (trampolines/follow.c). */
 struct jump_state {
     uintptr_t landing_pad;
     struct trusted_frame *unwound;
@@ -36,24 +35,24 @@ struct thread {
     struct thread *next, **link;
     struct context *home, *outside;
     struct context *running;
-    struct context *spare; /* A floating one, to save going to the pool. */
+    struct context *spare; /* A floating context, to save going to the pool. */
     uintptr_t thread_pointer;
     bool is_first;
     bool is_guest;          /* A vfork child: its parent waits for it, and cleans up. */
-    bool has_foreign_stack; /* It began on its parent's, whose size is unknown. */
+    bool has_foreign_stack; /* It began on its parent's stack, whose size is unknown. */
 
     /* Coroutine stacks that lie inside this thread's own, as arrays in its frames. */
     struct range *carved;
     size_t carved_count, carved_capacity;
 
-    struct heap_thread *heap; /* This belongs to heap/. */
+    struct heap_thread *heap; /* This belongs to rtld/heap/. */
 
     /* These belong to rtld/core/syscall_filter.c. */
     char syscall_selector;
     bool is_filter_armed;
     const struct compartment *creator;
 
-    /* These belong to keys/. */
+    /* These belong to rtld/keys/. */
     uint32_t rights_in_kernel;
     struct step step;
     struct jump_state jump;

@@ -22,7 +22,7 @@ static _Noreturn void die(void)
 {
     sys_mask_signals(SIG_SETMASK, ~0ULL);
     stats_flush(true);
-    /* Again, should another thread set a handler in between. */
+    /* Tries again, in case another thread sets a handler in between. */
     for (int attempt = 0; attempt < 3; attempt++) {
         sys_set_disposition(SIGABRT, SIG_DFL);
         sys(tgkill, sys_pid(), sys_tid(), SIGABRT);

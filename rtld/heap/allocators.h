@@ -4,7 +4,8 @@
 
 #include "rtld/core/object.h"
 
-/* The path of the stand-in (rtld/allocators/) for a library that the loader seeks, or else `name`.
+/*
+ * The path of the stand-in (rtld/allocators/) for a library that the loader seeks, or else `name`.
  */
 const char *allocators_choose(const char *name);
 bool allocators_is_stand_in(const struct object *object);

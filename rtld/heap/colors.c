@@ -162,7 +162,7 @@ static bool enter_window(struct supply *supply, unsigned band)
     return false;
 }
 
-/* A page that has room now still has when its turn comes: only this supply takes from its arena. */
+/* Only this supply takes from its arena, so a page that has room now keeps it until its turn. */
 static bool prepare_run(struct supply *supply, unsigned band)
 {
     for (;;) {

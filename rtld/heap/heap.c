@@ -123,8 +123,7 @@ enum signal_fate heap_on_signal(int number, siginfo_t *info, ucontext_t *interru
     return SIGNAL_WAITS;
 }
 
-/* With the other threads stopped, the copy is of the same moment as the rest of the child's memory.
- */
+/* With the other threads stopped, the copy is of the same moment as the child's other memory. */
 void heap_before_fork(void)
 {
     if (!heap_is_on())

@@ -1,5 +1,4 @@
-/* Blocks on private pages of their own. Freeing one gives the memory back, and retracts the pages.
- */
+/* Blocks on private pages of their own. Freeing one returns the memory and retracts the pages. */
 #ifndef HEAP_PAGED_H
 #define HEAP_PAGED_H
 

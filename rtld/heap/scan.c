@@ -7,7 +7,7 @@
 #include "rtld/blocks/color.h"
 
 #define BATCH_PAGES 16384
-/* Asking the kernel about fewer costs more than reading them. */
+/* Asking the kernel about fewer pages costs more than reading them. */
 #define FEWEST_PAGES_TO_ASK 4
 #define PAGEMAP_PRESENT_OR_SWAPPED (3ULL << 62)
 #define PAGEMAP_BATCH 512
@@ -101,7 +101,7 @@ static bool nothing_is_swapped(void)
 void scan_begin(void)
 {
     note_extents();
-    /* systemd's @system-service lacks it. */
+    /* systemd's @system-service lacks mincore. */
     scan.trusts_residence = !session->has_foreign_filter && nothing_is_swapped();
     scan.pagemap = scan.trusts_residence ? -1 : sys_open("/proc/thread-self/pagemap", O_RDONLY);
 }

@@ -4,8 +4,7 @@
 
 #include "rtld/blocks/pool.h"
 
-/* Bytes of slots: all that are not unused, and those freed since the last sweep. Both lag a little.
- */
+/* Bytes of slots: all but the unused, and those freed since the last sweep. Both lag a little. */
 extern size_t slabs_held_bytes, slabs_freed_bytes;
 
 /* `size` is below LARGEST_SLAB_SLOT, and `alignment` at most a page. NULL if there is no memory. */

@@ -141,8 +141,8 @@ enum signal_fate world_on_signal(struct heap_thread *self, int number, siginfo_t
         return SIGNAL_IS_DONE;
     }
     /*
-     * This signal has interrupted our stop handler. Its own might wait for the heap, and never
-     * stop.
+     * This signal has interrupted our stop handler. The program's handler for it might wait for the
+     * heap's lock, and the thread would then never stop.
      */
     if (self->stop_state == ASKED && runtime_holds(*ucontext_pc(interrupted)) &&
         (interrupted->uc_sigmask.__val[0] & signal_bit(SET_ID_SIGNAL)))

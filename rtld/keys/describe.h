@@ -1,5 +1,4 @@
-/* Tells tools who may touch which pages. A change in these records' meaning must be made here too.
- */
+/* Tells tools who may touch which pages. A change in the records' meaning must be made here. */
 #ifndef KEYS_DESCRIBE_H
 #define KEYS_DESCRIBE_H
 

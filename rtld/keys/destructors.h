@@ -8,8 +8,7 @@
 
 #include "machine.h"
 
-/* For a call of __cxa_atexit or its like. It may put the caller's own copy in the function's place.
- */
+/* For a call of __cxa_atexit or its like. It may swap the function for the caller's own copy. */
 void destructors_note(struct registers *registers);
 
 /* For a call by the C library: the role that this destructor is to run in, once; or 0. */

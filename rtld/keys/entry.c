@@ -35,8 +35,7 @@ struct keyed_entry keys_enter(const struct call *call, uint32_t registrant)
     uintptr_t probe = 0;
     entry.shares_signal_stack =
         stack == STACK_SIGNAL && keys_may_write((uintptr_t)&probe, entry.role);
-    /* Anyone can write the thread's own stack, and the runtime's frames under a signal's handler.
-     */
+    /* Anyone can write the native stack, and the runtime's frames under a signal's handler. */
     entry.needs_frame_check = stack == STACK_NATIVE || context->role == ROLE_OF_RUNTIME ||
                               (!callee->serves && (roles[entry.role].flags & ROLE_WRITES_STACKS));
     return entry;

@@ -8,8 +8,7 @@
 
 #include "rtld/core/thread.h"
 
-/* Sees each signal first, with all rights and no signal unblocked. Returns true if it was its own.
- */
+/* Sees each signal first, with all rights and all signals blocked. True if it was the keys'. */
 bool keys_on_signal(int number, siginfo_t *info, ucontext_t *interrupted);
 
 /*
@@ -20,7 +19,7 @@ bool keys_try_access(uintptr_t address, bool writes);
 /* The same, but a denial is reported as any other access is. */
 void keys_prepare_access(uintptr_t address, bool writes);
 
-/* For a stack. With all rights; where the address is in no region, its word may be lost. */
+/* Whether a role may write a stack. Needs all rights. A word in no region may be written over. */
 bool keys_may_write(uintptr_t address, uint32_t role);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "rtld/keys/keys.h"
 
-/* Regions that give each compartment the same rights have the same one. */
+/* Regions that give each compartment the same rights share one audience. */
 struct audience {
     struct audience *next;
     uint32_t region_count;

@@ -20,7 +20,7 @@ void keys_begin_guarding(void);
 bool keys_entered_by(const struct trusted_frame *frame, const char *const *globs);
 /* Whether a compartment, and not libc itself, has called dlopen, dlsym or dlclose and is in it. */
 bool keys_is_in_dlopen(void);
-/* The newest frame whose caller does not serve, or NULL; and where that caller made its call. */
+/* The newest frame whose caller is not the C runtime, or NULL; and where it made its call. */
 struct trusted_frame *keys_client_frame(void);
 uintptr_t keys_call_site(struct trusted_frame *frame);
 

@@ -1,5 +1,4 @@
-/* Which region each keyed page belongs to. All of this needs the keys' lock, or keys_begin_reading.
- */
+/* Which region each keyed page belongs to. All of it needs keys_lock or keys_begin_reading. */
 #ifndef KEYS_RANGES_H
 #define KEYS_RANGES_H
 

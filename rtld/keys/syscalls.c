@@ -135,8 +135,7 @@ static long wait_without_keys(const struct registers *registers)
     return result;
 }
 
-/* For a buffer that pointers.c does not know of, such as one that an ioctl's structure points to.
- */
+/* For a buffer that pointers.c does not know, such as one that an ioctl's structure points to. */
 static long let_pass(const struct registers *registers, uint32_t role)
 {
     char unlisted[SYSCALL_NAME_BYTES];

@@ -16,8 +16,7 @@ void *memory_take(size_t size, size_t alignment, const char *purpose);
 #define memory_array(type, count)                                                                  \
     ((type *)memory_take((count) * sizeof(type), _Alignof(type), "the loader's tables"))
 
-/* Lists a region for sweeps and tools. All memory that can hold a program's capability is in one.
- */
+/* Lists memory for sweeps and tools. All that can hold a program's capability is listed. */
 struct region *memory_describe(const void *start, size_t size, enum region_kind kind,
                                uint32_t compartment);
 

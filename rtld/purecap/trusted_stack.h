@@ -76,8 +76,7 @@ void trusted_stack_note_caller(const struct compartment *caller);
 /* The running compartment; if that is libc, the one that it works for. */
 const struct compartment *trusted_stack_principal(void);
 
-/* Sets the running code aside, and prepares a call of the trampoline `function` with no argument.
- */
+/* Sets the running code aside, and prepares to call the trampoline `function` with no argument. */
 void trusted_stack_interrupt(enum interruption_kind kind, const struct capability *function,
                              const struct compartment *principal);
 bool trusted_stack_is_interrupted(enum interruption_kind kind);

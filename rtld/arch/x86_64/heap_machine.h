@@ -72,8 +72,7 @@ static inline long ucontext_syscall_argument(const ucontext_t *context, int inde
     return context->uc_mcontext.gregs[places[index]];
 }
 
-/* Whether a signal has just made a system call fail. The instruction leaves its successor in rcx.
- */
+/* Whether a signal has just made a system call fail. `syscall` leaves the next address in rcx. */
 static inline bool ucontext_call_was_interrupted(const ucontext_t *context)
 {
     const greg_t *registers = context->uc_mcontext.gregs;

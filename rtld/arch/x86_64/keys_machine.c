@@ -20,7 +20,7 @@
 #define STATE_PRESENT 512
 #define STATE_ALIGNMENT 64
 
-/* Where the rights are in it. */
+/* Where the rights are in that saved state. */
 static unsigned rights_offset;
 
 _Noreturn void arch_enter_handler(int number, siginfo_t *info, void *context,
@@ -63,7 +63,7 @@ static uint64_t *present_in(const ucontext_t *context)
     return (uint64_t *)(state_of(context) + STATE_PRESENT);
 }
 
-/* Some kernels store them, but leave them marked as absent. */
+/* Some kernels store the rights in the frame, but leave them marked as absent. */
 uint32_t ucontext_rights(const ucontext_t *context)
 {
     return *(const uint32_t *)(state_of(context) + rights_offset);

@@ -49,7 +49,7 @@ static inline void arch_open_rights(void)
         arch_write_rights(ALL_RIGHTS);
 }
 
-/* With all rights. Another thread may change these meanwhile, so they are read again. */
+/* Needs all rights. Another thread may change `*rights` meanwhile, so it is read again. */
 static inline void arch_load_rights(const volatile uint32_t *rights)
 {
     for (uint32_t loaded = ALL_RIGHTS; loaded != *rights;)
@@ -100,7 +100,7 @@ void arch_signal_entry(void);
 /* Copies the kernel's frame to below `top`, and goes on there as if it had been delivered so. */
 _Noreturn void arch_move_signal(int number, siginfo_t *info, ucontext_t *interrupted, uintptr_t top,
                                 void (*handler)(int, siginfo_t *, void *));
-/* The room that takes. */
+/* The room that arch_move_signal takes. */
 size_t arch_signal_bytes(const ucontext_t *interrupted);
 
 uint32_t ucontext_rights(const ucontext_t *context);

@@ -141,11 +141,11 @@ static inline bool syscall_replaces_descriptor(int number)
 }
 
 long syscall_perform(const struct registers *registers);
-/* If that or arch_syscall_with_rights has yet to make its call, has it look at is_cancelled again.
- */
+/* Has a system call that the runtime is about to make for the program test is_cancelled again. */
 void ucontext_test_cancellation(ucontext_t *context);
 
-/* For a caller that holds a lock, and hands -EUNLOCK back. A file's offset leaves no room to mark.
+/*
+ * For a caller that holds a lock, and hands -EUNLOCK back. A file's offset leaves no room to mark.
  */
 static inline long syscall_perform_locked(const struct registers *registers)
 {
