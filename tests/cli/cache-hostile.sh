@@ -18,7 +18,7 @@ echo precious >precious
 rmdir "$one" && ln -s ../precious "$one" && check_run
 [[ $(<precious) == precious ]] || fail "a link in the cache was written through"
 
-# Its last words locate the tables. This keeps the seal, as a fault of the disk would.
+# Its last words locate the tables. This keeps the stamp, as a fault of the disk would.
 touch -r "$one" sealed
 change_bytes "$one" $(($(stat -c %s "$one") - 16)) '\377\377\377\177\377\377\377\177\377\377\377\177'
 touch -r sealed "$one"

@@ -1,4 +1,5 @@
-/* ./main PLACE: libone has the bytes of wrpkru there, looks for them, and says if they can be run.
+/*
+ * ./main PLACE: libone has the bytes of wrpkru there, looks for them, and says if they can be run.
  */
 #include "tests/support/harness.h"
 

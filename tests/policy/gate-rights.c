@@ -1,4 +1,5 @@
-/* Prints the names of each gate in the plan on the input that gives a confined caller more rights.
+/*
+ * Prints the names of each gate in the plan on the input that gives a confined caller more rights.
  */
 #include <stdio.h>
 #include <sys/mman.h>

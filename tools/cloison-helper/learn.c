@@ -1,4 +1,5 @@
-/* Turns the lessons of a run (policy/lessons.h) into rules, and writes them with the starting
+/*
+ * Turns the lessons of a run (policy/lessons.h) into rules, and writes them with the starting
  * policy.
  */
 #include <fnmatch.h>

@@ -93,7 +93,8 @@ static void drop_repeated(cJSON *rules)
     }
 }
 
-/* cJSON lays a list out on one line, with tabs. Here each name has a line, and so does each change.
+/*
+ * cJSON lays a list out on one line, with tabs. Here each name has a line, and so does each change.
  */
 static char *lay_out(const char *compact)
 {

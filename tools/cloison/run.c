@@ -35,7 +35,8 @@ static enum heap_kind heap_named(const char *name)
     return strcmp(name, "colored") == 0 ? HEAP_COLORED : HEAP_QUARANTINE;
 }
 
-/* Adds each policy to `policies`, and leaves optind at the program. Returns the emulator, if any.
+/*
+ * Adds each policy to `policies`, and leaves optind at the program. Returns the emulator, if any.
  */
 static const char *read_options(struct session *session, const char **policies, int count,
                                 char **words)

@@ -1,6 +1,6 @@
 /*
  * The runtime's reader of the cache. The input is an entry, whose first byte says whether it gets a
- * true key and seal. One without them is never used, and one that is used lies inside its file.
+ * true key and stamp. One without them is never used, and one that is used lies inside its file.
  */
 #include <unistd.h>
 

@@ -1,5 +1,4 @@
-/* The reader of pure-capability ELF files. All that it accepts lies inside the file or its image.
- */
+/* The reader of pure-capability ELF files. All it accepts lies inside the file or its image. */
 #include "formats/purecap/elf_file.h"
 #include "tests/fuzz/targets/fuzz.h"
 

@@ -4,7 +4,8 @@
 
 #include "tools/cheritree/process/layout.h"
 
-/* Sets the snapshot's source, which needs only files and the runtime's fixed tables from then on.
+/*
+ * Sets the snapshot's source, which needs only files and the runtime's fixed tables from then on.
  */
 void explain_snapshot(struct snapshot *snapshot, struct layout *layout);
 

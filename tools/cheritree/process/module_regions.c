@@ -89,7 +89,8 @@ static void give_to_compartments(struct module *module)
     }
 }
 
-/* A split object has one GOT. On CHERI each compartment would have only the entries that it uses.
+/*
+ * A split object has one GOT. On CHERI each compartment would have only the entries that it uses.
  */
 static void divide_got(struct module *module)
 {

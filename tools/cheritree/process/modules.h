@@ -1,4 +1,5 @@
-/* One loaded ELF object: its file, its symbols and its plan. Each is read when it is first needed.
+/*
+ * One loaded ELF object: its file, its symbols and its plan. Each is read when it is first needed.
  */
 #ifndef CHERITREE_MODULES_H
 #define CHERITREE_MODULES_H

@@ -32,7 +32,8 @@ static uint64_t find_structure(const struct target *target, const struct mapping
     return 0;
 }
 
-/* The structure's size in the first release. Members added since read as 0 in an older core file.
+/*
+ * The structure's size in the first release. Members added since read as 0 in an older core file.
  */
 #define FIRST_DEBUG_BYTES (offsetof(struct debug, keys) + sizeof(struct debug_keys))
 

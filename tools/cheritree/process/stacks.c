@@ -62,7 +62,8 @@ static bool add_frames(const struct reading *reading, const struct stack *stack,
     return true;
 }
 
-/* On a stack that we do not know, such as a coroutine's, the stack pointer is a pointer like any.
+/*
+ * On a stack that we do not know, such as a coroutine's, the stack pointer is a pointer like any.
  */
 static bool add_activation(const struct reading *reading, uint64_t word, const struct cpu *cpu,
                            enum activity activity)

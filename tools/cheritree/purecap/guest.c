@@ -132,7 +132,8 @@ struct heap_block guest_block_at(const struct guest *guest, const struct area *h
                                  uint64_t address)
 {
     struct heap_block block = {0};
-    /* Blocks are aligned to their size, so each lower bit that is cleared gives one place to look.
+    /*
+     * Blocks are aligned to their size, so each lower bit that is cleared gives one place to look.
      */
     for (uint64_t granule = (address - heap->start) / HEAP_GRANULE;; granule &= granule - 1) {
         guest_bytes(guest, guest->debug.heap_blocks + granule * sizeof block, &block, sizeof block);

@@ -35,7 +35,8 @@ struct guest {
 /* The functions and variables of an ELF file that lies at `base`. */
 definition_list read_definitions(const char *path, uint64_t base);
 
-/* Reads all but the first three fields. Stacks appear as the program runs, so it may be repeated.
+/*
+ * Reads all but the first three fields. Stacks appear as the program runs, so it may be repeated.
  */
 void guest_read(struct guest *guest, const elf_objects *objects);
 

@@ -81,7 +81,8 @@ static void add_name(struct gate *gate, const char *name)
         if (strcmp(*existing, name) == 0)
             return;
     list_add(&gate->names, name);
-    /* Messages show the first name, so put the one that people write there: free, not __libc_free.
+    /*
+     * Messages show the first name, so put the one that people write there: free, not __libc_free.
      */
     const char **first = gate->names.items;
     if (strspn(name, "_") < strspn(*first, "_") ||

@@ -1,4 +1,5 @@
-/* An object's call-frame information: where its functions are, and how their frames are laid out.
+/*
+ * An object's call-frame information: where its functions are, and how their frames are laid out.
  */
 #ifndef ANALYSIS_UNWIND_TABLE_H
 #define ANALYSIS_UNWIND_TABLE_H

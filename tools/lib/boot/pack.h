@@ -1,5 +1,4 @@
-/* Makes boot images: the on-target loader, and a bundle (formats/purecap/bundle.h) for it to start.
- */
+/* Makes boot images: the on-target loader, and its bundle (formats/purecap/bundle.h). */
 #ifndef BOOT_PACK_H
 #define BOOT_PACK_H
 

@@ -10,7 +10,8 @@ struct store_census {
     int64_t largest_frame;
 };
 
-/* How many bytes of stack arguments the call can have, if that is far less than its frame; else -1.
+/*
+ * How many bytes of stack arguments the call can have, if that is far less than its frame; else -1.
  */
 int64_t variadic_bound(const struct survey *survey, const struct function *caller,
                        const struct instruction *call, struct store_census *census);
