@@ -6,12 +6,17 @@
 #include "base/text.h"
 #include "launch/log_file.h"
 #include "launch/session.h"
+#include "launch/tunables.h"
 #include "policy/builtin.h"
 #include "policy/membership.h"
 
 #define TEXT_BYTES (PATH_MAX + 512)
 /* What glibc keeps for dlopen when it is not told otherwise. */
 #define DEFAULT_STATIC_TLS_ROOM 512
+#define STATIC_TLS_TUNABLE "glibc.rtld.optional_static_tls="
+/* The loader stops if these and the audit modules outnumber its namespaces. */
+#define NAMESPACES_TUNABLE "glibc.rtld.nns="
+#define NAMESPACE_COUNT 16
 
 static size_t count_entries(char *const *environment)
 {
@@ -29,15 +34,6 @@ static const char *last_value(char *const *environment, const char *prefix)
         if (text_after(*environment, prefix))
             value = text_after(*environment, prefix);
     return value;
-}
-
-/* Our setting replaces the user's, so it must include it. */
-static unsigned long users_static_tls_room(char *const *environment)
-{
-    for (const char *at = last_value(environment, "GLIBC_TUNABLES="); *at; at++)
-        if (text_after(at, "optional_static_tls="))
-            return text_number(text_after(at, "optional_static_tls=")) + DEFAULT_STATIC_TLS_ROOM;
-    return DEFAULT_STATIC_TLS_ROOM;
 }
 
 static size_t text_size(char *const *environment)
@@ -63,8 +59,13 @@ static void extend_environment(struct launch *launch, const struct session *sess
     (text_format(text, (size_t)(end - text), __VA_ARGS__), added[variable] = text,                 \
      text += strlen(text) + 1)
     ADD(LAUNCH_AUDIT, "LD_AUDIT=%s" RUNTIME_PATH, session->home);
-    ADD(LAUNCH_TUNABLES, "GLIBC_TUNABLES=glibc.rtld.optional_static_tls=%lu",
-        launch->start.static_tls_room + users_static_tls_room(environment));
+    /* Our setting replaces the user's, so it must include it. */
+    ADD(LAUNCH_TUNABLES, TUNABLES_PREFIX STATIC_TLS_TUNABLE "%lu%s",
+        launch->start.static_tls_room + DEFAULT_STATIC_TLS_ROOM +
+            tunable_read(environment, STATIC_TLS_TUNABLE).last,
+        tunable_read(environment, NAMESPACES_TUNABLE).last == NAMESPACE_COUNT
+            ? ":" NAMESPACES_TUNABLE "15"
+            : "");
     ADD(LAUNCH_SESSION, LAUNCH_SESSION_PREFIX "%d", launch->saved.session);
     text_format(text, (size_t)(end - text), "LD_PRELOAD=%s:/proc/self/fd/%d",
                 last_value(environment, "LD_PRELOAD="), launch->saved.tripwire);
@@ -126,16 +127,24 @@ static long prepare_static(struct launch *launch, const struct session *session)
     return 0;
 }
 
-long launch_prepare(struct launch *launch, const struct session *session, char *const *environment)
+long launch_prepare(struct launch *launch, const struct session *session, char *const *arguments,
+                    char *const *environment)
 {
     struct program *program = &launch->program;
     launch->saved = (struct saved_session){-1, -1};
     launch->environment = environment;
+    if (program->is_loader)
+        program_look_past_loader(program, arguments, launch->spare_path);
     if (program->is_static)
         return prepare_static(launch, session);
     if (program->gains_privilege) {
         program->refusal = "it would run set-uid, set-gid or with file capabilities, and the "
                            "system's loader would then leave the runtime out";
+        return -EPERM;
+    }
+    if (tunable_read(environment, "glibc.rtld.enable_secure=").largest) {
+        program->refusal = "GLIBC_TUNABLES sets glibc.rtld.enable_secure, with which the system's "
+                           "loader leaves the runtime out";
         return -EPERM;
     }
     text_format(launch->spare_path, PATH_MAX, "%s" RUNTIME_PATH, session->home);

@@ -39,7 +39,8 @@ size_t launch_size(char *const *environment);
  * After program_inspect has filled in launch->program. Returns 0, or a negated errno with
  * program.refusal set. If exec then fails, call launch_cancel.
  */
-long launch_prepare(struct launch *launch, const struct session *session, char *const *environment);
+long launch_prepare(struct launch *launch, const struct session *session, char *const *arguments,
+                    char *const *environment);
 void launch_cancel(struct launch *launch, const struct session *session);
 
 #endif

@@ -1,6 +1,9 @@
 #include "launch/program.h"
 
+#include <linux/prctl.h>
 #include <string.h>
+#include <sys/statfs.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/sys.h"
@@ -41,8 +44,8 @@ static long check_interpreter(struct program *program, int fd, const Elf64_Phdr 
     return names_loader(path) ? 0 : reject(program, -EACCES, "its loader is not that of glibc");
 }
 
-/* Only a loader's first segment is looked in, where addresses are offsets. */
-static bool has_loaders_soname(int fd, const Elf64_Phdr *dynamic)
+/* Only a loader's first segment is looked in for its name, where addresses are offsets. */
+static void read_dynamic(struct program *program, int fd, const Elf64_Phdr *dynamic)
 {
     uint64_t strings = 0, soname = 0;
     Elf64_Dyn entry = {0};
@@ -50,11 +53,12 @@ static bool has_loaders_soname(int fd, const Elf64_Phdr *dynamic)
          at < dynamic->p_filesz && read_at(fd, &entry, sizeof entry, dynamic->p_offset + at);
          at += sizeof entry) {
         strings = entry.d_tag == DT_STRTAB ? entry.d_un.d_ptr : strings;
+        program->needs_libraries |= entry.d_tag == DT_NEEDED;
         soname = entry.d_tag == DT_SONAME ? entry.d_un.d_val : soname;
     }
     char name[sizeof ARCH_LOADER_NAME] = "";
-    return soname && read_at(fd, name, sizeof name, strings + soname) &&
-           memcmp(name, ARCH_LOADER_NAME, sizeof name) == 0;
+    program->is_loader = soname && read_at(fd, name, sizeof name, strings + soname) &&
+                         memcmp(name, ARCH_LOADER_NAME, sizeof name) == 0;
 }
 
 static void check_privilege(struct program *program, int fd, const struct stat *file)
@@ -64,9 +68,15 @@ static void check_privilege(struct program *program, int fd, const struct stat *
     long user = sys(getuid), group = sys(getgid);
     bool adds_capabilities = user != 0 && sys(fgetxattr, fd, "security.capability", NULL, 0) > 0;
     program->is_privileged = sets_user || sets_group || adds_capabilities;
-    program->gains_privilege = adds_capabilities ||
-                               (sets_user ? file->st_uid : sys(geteuid)) != user ||
-                               (sets_group ? file->st_gid : sys(getegid)) != group;
+    struct statfs mount = {0};
+    if (program->is_privileged)
+        sys(fstatfs, fd, &mount);
+    bool counts = program->is_privileged && !(mount.f_flags & ST_NOSUID);
+    /* That flag stops the ids from changing, but capabilities still make the loader wary. */
+    bool sets_ids = counts && sys(prctl, PR_GET_NO_NEW_PRIVS) != 1;
+    program->gains_privilege = (counts && adds_capabilities) ||
+                               (sets_ids && sets_user ? file->st_uid : sys(geteuid)) != user ||
+                               (sets_ids && sets_group ? file->st_gid : sys(getegid)) != group;
 }
 
 static long inspect_elf(struct program *program, int fd, const Elf64_Ehdr *header)
@@ -101,7 +111,9 @@ static long inspect_elf(struct program *program, int fd, const Elf64_Ehdr *heade
         program->is_static &= segment.p_type != PT_INTERP;
         dynamic = segment.p_type == PT_DYNAMIC ? segment : dynamic;
     }
-    program->is_loader = program->is_static && has_loaders_soname(fd, &dynamic);
+    program->is_loader = program->needs_libraries = false;
+    if (program->is_static)
+        read_dynamic(program, fd, &dynamic);
     program->is_static &= !program->is_loader;
     if (program->is_static && header->e_entry == 0)
         return reject(program, -ENOEXEC, "it is a library, not a program");
@@ -167,8 +179,45 @@ long program_inspect(struct program *program, int directory, const char *path, i
                      : script ? take_interpreter(program, script)
                               : -ENOEXEC;
         sys(close, fd);
+        program->is_behind_script = depth > 0;
         if (error || is_elf)
             return error;
     }
     return -ELOOP;
+}
+
+/* The file that the loader is to run, or NULL if it is to do something else. */
+static const char *loaders_operand(char *const *arguments)
+{
+    static const char *const with_values[] = {"--argv0",
+                                              "--audit",
+                                              "--glibc-hwcaps-mask",
+                                              "--glibc-hwcaps-prepend",
+                                              "--inhibit-rpath",
+                                              "--library-path",
+                                              "--preload"};
+    for (char *const *word = arguments && *arguments ? arguments + 1 : NULL; word && *word;
+         word++) {
+        if (!text_after(*word, "--") || strcmp(*word, "--") == 0)
+            return text_after(*word, "--") ? word[1] : *word;
+        if (text_after(*word, "--list") || strcmp(*word, "--verify") == 0)
+            return NULL;
+        bool has_value = false;
+        for (size_t i = 0; i < COUNT_OF(with_values); i++)
+            has_value |= strcmp(*word, with_values[i]) == 0;
+        word += has_value && word[1];
+    }
+    return NULL;
+}
+
+void program_look_past_loader(struct program *program, char *const *arguments, char *spare_path)
+{
+    const char *operand = loaders_operand(arguments);
+    /* A #! line adds arguments of its own, and the loader searches for a bare name. */
+    if (!operand || program->is_behind_script || text_file_name(operand) == operand)
+        return;
+    text_format(spare_path, PATH_MAX, "%s", program->path);
+    if (program_inspect(program, AT_FDCWD, operand, 0) || !program->is_static ||
+        program->needs_libraries)
+        program_inspect(program, AT_FDCWD, spare_path, 0);
 }

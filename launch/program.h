@@ -7,6 +7,8 @@
 
 struct program {
     bool is_static, is_loader;
+    bool needs_libraries; /* Of a file that names no loader. */
+    bool is_behind_script;
     bool is_pure_capability; /* It is refused, but the capability machine could run it. */
     bool is_privileged;      /* Set-uid, set-gid, or with file capabilities. */
     bool gains_privilege;    /* So the system's loader would ignore the runtime. */
@@ -16,5 +18,11 @@ struct program {
 
 /* The arguments are those of execveat(2). Returns 0, or the negated errno to fail it with. */
 long program_inspect(struct program *program, int directory, const char *path, int flags);
+
+/*
+ * The loader executes a static program that it is told to run, before it loads the runtime. If it
+ * will, this describes that program in its place. `spare_path` has PATH_MAX bytes.
+ */
+void program_look_past_loader(struct program *program, char *const *arguments, char *spare_path);
 
 #endif

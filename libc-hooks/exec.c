@@ -5,6 +5,9 @@
 #include "rtld/core/memory.h"
 #include "rtld/core/stats.h"
 
+/* AT_EXECVE_CHECK, from Linux 6.14: an interpreter asks whether it may run a script. */
+#define ONLY_CHECK 0x10000
+
 struct request {
     int directory;
     const char *path;
@@ -42,7 +45,7 @@ static long follow(struct thread *thread, struct launch *launch, const struct re
     struct program *program = &launch->program;
     long error = program_inspect(program, request->directory, request->path, request->flags);
     if (!error)
-        error = launch_prepare(launch, session, request->environment);
+        error = launch_prepare(launch, session, request->arguments, request->environment);
     /* The filter may forbid the call itself too. With no environment to read, it cannot succeed. */
     bool may_be_filtered = error && session->has_seccomp_filter;
     long verdict = may_be_filtered ? execute(thread, request, (char *const *)-PAGE_BYTES) : -EFAULT;
@@ -75,9 +78,12 @@ long hook_exec(const struct registers *registers)
 {
     struct thread *thread = thread_self();
     struct request request = read_request(registers);
+    if (request.flags & ONLY_CHECK)
+        return syscall_perform(registers);
     if (!session->follow)
         return execute(thread, &request, request.environment);
     if (!memory_is_readable((uintptr_t)request.path) ||
+        (request.arguments && !memory_is_readable((uintptr_t)request.arguments)) ||
         (request.environment && !memory_is_readable((uintptr_t)request.environment)))
         return -EFAULT;
 

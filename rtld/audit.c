@@ -24,7 +24,9 @@ __attribute__((constructor)) static void on_load(int count, char **arguments, ch
 EXPORTED unsigned la_version(unsigned version)
 {
     if (version < OLDEST_AUDIT_VERSION)
-        refuse("this program's glibc is too old: 2.36 or later is needed");
+        refuse(
+            "this program's glibc is too old: its loader lacks version 2 of the audit interface, "
+            "which came in 2.35 and is in the 2.34 of RHEL 9");
     return OLDEST_AUDIT_VERSION;
 }
 

@@ -93,7 +93,7 @@ static _Noreturn void restart(const char *purpose)
     launch->start.embeds_private = session->start.embeds_private;
     long error = program_inspect(&launch->program, AT_FDCWD, path, 0);
     if (!error)
-        error = launch_prepare(launch, session, start.environment);
+        error = launch_prepare(launch, session, start.arguments, start.environment);
     signals_before_exec(thread_self());
     if (!error)
         error = sys(execve, path, start.arguments, launch->environment);

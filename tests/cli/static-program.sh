@@ -16,3 +16,9 @@ check_json stats.json '.transitions == 0 and .compartments == [{name: "static"}]
 echo '{"acls": [{"subject": "static", "permissions": "x", "symbols": ["none"]}]}' >policy.json
 expect_refusal 126 ACL cloison run --policy policy.json -- ./static word
 expect_refusal 126 ACL cloison run --policy policy.json -- env ./static word
+
+# The loader would execute it before it had loaded the runtime.
+loader=/lib64/ld-linux-x86-64.so.2
+expect_refusal 126 ACL cloison run --policy policy.json -- $loader ./static word
+expect_refusal 126 ACL cloison run --policy policy.json -- env $loader --inhibit-cache --argv0 a ./static word
+expect_status 5 '^cloison: .*static' cloison run -- $loader ./static word >out

@@ -9,7 +9,7 @@ package=$(umask 077 && make_built deb DEB_FOLDER="$PWD" 2>messages)
 [[ ! -s messages ]] || fail "$(cat messages)"
 [[ $(dpkg-deb --field "$package" Version) == "$(cloison --version | cut -d' ' -f2)" ]]
 dpkg-deb --field "$package" Depends >depends
-grep -q '^libc6 (>= 2.36), .*libcjson.*libzydis' depends
+grep -q '^libc6 (>= 2.35), .*libcjson.*libzydis' depends
 ! dpkg-deb --contents "$package" | grep -v ' root/root ' || fail "a file is not root's"
 
 dpkg-deb --raw-extract "$package" root

@@ -3,7 +3,7 @@
 # emulator does, or if a guarantee is left untried. The tests and the emulator here are stand-ins.
 source "$(dirname "$0")/../lib.sh"
 
-mkdir -p .ci docs scripts tests/{emulator,support,area}
+mkdir -p .ci docs scripts tests/{emulator,new-glibc,support,area}
 cp "$ROOT/.ci/run" .ci
 cp "$ROOT"/tests/{run,guarantees} tests
 cp "$ROOT/tests/emulator/rerun" tests/emulator
@@ -17,6 +17,9 @@ script() {
     chmod +x "$1"
 }
 script scripts/lint <<<true
+script tests/new-glibc/run <<'END'
+[[ -z ${NO_GLIBC:-} ]]
+END
 script tests/area/plain.sh <<<true
 script tests/support/lacks <<'END'
 [[ -n $KEYS ]] || echo 'no keys'
@@ -40,6 +43,7 @@ ends_with() {
 }
 ends_with '6 passed, 0 failed, 0 skipped' KEYS=yes MACHINE=broken
 ends_with '5 passed, 0 failed, 1 skipped'
+ends_with '5 passed, 1 failed, 1 skipped' NO_GLIBC=yes
 ends_with '4 passed, 1 failed, 1 skipped' STUBBED=other
 ends_with '3 passed, 2 failed, 1 skipped' STUBBED=guard
 ends_with '2 passed, 2 failed, 3 skipped' MACHINE=broken

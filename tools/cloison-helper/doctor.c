@@ -17,7 +17,7 @@
 #include "tools/lib/cache_folder.h"
 #include "tools/lib/output.h"
 
-#define OLDEST_GLIBC "2.36"
+#define OLDEST_GLIBC "2.34"
 
 static const char usage[] = "usage: cloison doctor\n\n"
                             "Says what this machine can enforce. The exit status is 1 if programs\n"
@@ -101,7 +101,7 @@ int command_doctor(char **words)
                                   "[\"libcjson.so*\"], \"private\": true}}}",
                                   "--trespass");
     bool counts = runs && trial("--stats=/dev/null", "", "--help") == 0;
-    text_format(detail, sizeof detail, "%s; " OLDEST_GLIBC " or later is needed",
+    text_format(detail, sizeof detail, "%s; 2.35 or later is needed, or the 2.34 of RHEL 9",
                 gnu_get_libc_version());
 
     puts("Enforced, as tried just now:");

@@ -154,7 +154,7 @@ void become(struct session *session, char **command, const char *emulator)
     if (is_for_machine)
         become_machine(session, path, command, emulator);
     if (!error)
-        error = launch_prepare(launch, session, environ);
+        error = launch_prepare(launch, session, command, environ);
     if (!error && *session->stats && launch->program.is_static)
         report_one_compartment(session, text_file_name(launch->program.path));
     if (!error)

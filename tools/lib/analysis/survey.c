@@ -168,6 +168,11 @@ static void require_syscalls(const struct survey *survey)
 {
     static const int64_t required[] = {SYS_clone, SYS_clone3,       SYS_vfork,         SYS_execve,
                                        SYS_exit,  SYS_rt_sigaction, SYS_rt_sigprocmask};
+    bool has_threads = false;
+    list_each (symbol, &survey->object->dynamic_symbols)
+        has_threads |= symbol->defined && strcmp(symbol->name, "pthread_create") == 0;
+    if (!has_threads)
+        object_reject(survey->object, "this glibc is too old: threads are part of libc from 2.34");
     for (size_t i = 0; i < sizeof required / sizeof *required; i++) {
         bool is_found = false;
         list_each (site, &survey->syscalls)
