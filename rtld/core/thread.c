@@ -144,7 +144,8 @@ void thread_destroy(struct thread *thread)
         sys(munmap, thread->carved, thread->carved_capacity * sizeof *thread->carved);
     if (thread->exec_memory)
         sys(munmap, thread->exec_memory, thread->exec_memory_size);
-    sys(munmap, thread->signal_stack, SIGNAL_STACK_BYTES);
+    sys(munmap, (char *)thread->signal_stack - HOOK_STACK_BYTES,
+        HOOK_STACK_BYTES + SIGNAL_STACK_BYTES);
     sys(munmap, thread, (uintptr_t)thread->home->end + PAGE_BYTES - (uintptr_t)thread);
 }
 
