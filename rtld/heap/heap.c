@@ -128,7 +128,10 @@ void heap_before_fork(void)
 {
     if (!heap_is_on())
         return;
+    /* From 2.41 glibc forks with all signals blocked, so a sweep could not stop this thread. */
+    world_rest(NULL);
     heap_lock();
+    world_wake();
     if (colors_in_reach && thread_self()->heap->tid)
         world_stop();
     fork_has_copy = arenas_copy();
