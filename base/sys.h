@@ -75,9 +75,16 @@ static inline int sys_open(const char *path, int flags)
     return (int)sys(openat, AT_FDCWD, path, flags | O_CLOEXEC, 0666);
 }
 
+/* Where a seccomp filter forbids the direct way, this and sys_read_at do as the loader does. */
 static inline long sys_stat(const char *path, struct stat *status)
 {
-    return sys(newfstatat, AT_FDCWD, path, status, 0);
+    long error = sys(newfstatat, AT_FDCWD, path, status, 0);
+    if (error != -EFILTERED)
+        return error;
+    int fd = sys_open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+    error = fd < 0 ? fd : sys(fstat, fd, status);
+    sys(close, fd);
+    return error;
 }
 
 /* NULL on failure. */
@@ -87,6 +94,21 @@ static inline void *sys_map(uintptr_t address, size_t size, int protection, int 
     long result = flags & MAP_ANONYMOUS ? sys(mmap, address, size, protection, flags, -1)
                                         : sys(mmap, address, size, protection, flags, fd, offset);
     return result < 0 ? NULL : (void *)result;
+}
+
+static inline long sys_read_at(int fd, void *bytes, size_t size, uint64_t offset)
+{
+    struct stat file = {0};
+    long result = sys(pread64, fd, bytes, size, offset);
+    if (result != -EFILTERED || sys(fstat, fd, &file) != 0 || offset >= (uint64_t)file.st_size)
+        return result;
+    const char *whole = sys_map(0, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (!whole)
+        return result;
+    size = least(size, (size_t)file.st_size - offset);
+    __builtin_memcpy(bytes, whole + offset, size);
+    sys(munmap, whole, file.st_size);
+    return (long)size;
 }
 
 /* Zeroed memory that costs nothing until it is touched, or NULL. */

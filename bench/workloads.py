@@ -40,7 +40,10 @@ def redis(bench: Bench, **environment: str) -> Workload:
     def serve(run: Run) -> None:
         socket = run.folder / "socket"
         client = ["redis-cli", "-s", str(socket)]
-        server = run.start(["redis-server", "--port", "0", "--unixsocket", str(socket),
+        # This is the server under another name, in a package that starts no service.
+        program = run.folder / "redis-server"
+        program.symlink_to(shutil.which("redis-check-rdb") or "redis-check-rdb")
+        server = run.start([str(program), "--port", "0", "--unixsocket", str(socket),
                             "--save", ""], **environment)
         try:
             deadline = time.monotonic() + START_SECONDS

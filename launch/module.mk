@@ -1,5 +1,6 @@
 # LAUNCH_OBJECTS: freestanding, for both `cloison run` and the runtime's exec hook.
 
+ANALYZER_ID_SOURCE := $(BUILD)/generated/analyzer_id.c
 TRIPWIRE := $(BUILD)/lib/cloison/libcloison-tripwire.so
 LAUNCH_OBJECTS := $(call freestanding,$(addprefix launch/,session.c program.c launch.c helper.c log_file.c \
 	tunables.c tripwire_image.S) base/text.c launch/$(ARCH)/vfork.S $(POLICY_QUERY_SOURCES))

@@ -27,7 +27,7 @@ static long reject(struct program *program, long error, const char *cause)
 
 static bool read_at(int fd, void *bytes, size_t size, uint64_t offset)
 {
-    return sys(pread64, fd, bytes, size, offset) == (long)size;
+    return sys_read_at(fd, bytes, size, offset) == (long)size;
 }
 
 static bool names_loader(const char *path)

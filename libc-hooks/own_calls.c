@@ -1,6 +1,6 @@
 /*
- * Any code in the process can copy the mark, so none of these calls may open, read or write a file,
- * make code, start a program or reach another process. docs/sandboxes.md lists them.
+ * Any code in the process can copy the mark, so none of these calls may open a file, read or write
+ * one of the program's, make code or start a program. docs/sandboxes.md lists them.
  */
 #include "libc-hooks/own_calls.h"
 
@@ -104,8 +104,13 @@ struct sock_filter *own_calls_admit(struct sock_filter *next)
         CALL(keys, brk, IS_NULL(0)),
         CALL(keys, fstatfs),
         CALL(keys, fcntl, IS(1, F_GETFL)),
+        CALL(keys || session_policy(session), readlinkat),
+        CALL(session->follow, pipe2),
+        CALL(stats_are_on, shmat, IS(0, session->counters_id), IS(2, 0)),
         CALL(stats_are_on, shmdt),
         CALL(*session->trace.path, write, IS(0, session->trace.fd)),
+        CALL(*session->trace.path, fcntl, IS(0, session->trace.fd), IS(1, F_SETFD)),
+        CALL(*session->lessons.path, fcntl, IS(0, session->lessons.fd), IS(1, F_SETFD)),
         CALL(*session->lessons.path, write, IS(0, session->lessons.fd)),
     };
     _Static_assert(COUNT_OF(calls) * (3 + 3 * MOST_CONDITIONS) <= OWN_CALLS_STEPS, "they fit");

@@ -1,6 +1,7 @@
 #include "rtld/core/plan_file.h"
 
 #include "launch/helper.h"
+#include "launch/prepared.h"
 #include "rtld/core/code.h"
 #include "rtld/core/process.h"
 
@@ -17,18 +18,6 @@ static uint64_t hash_identity(uint64_t hash, const struct stat *file)
     hash = hash_bytes(hash, &file->st_ino, sizeof file->st_ino);
     hash = hash_bytes(hash, &file->st_size, sizeof file->st_size);
     return hash_bytes(hash, &file->st_ctim, sizeof file->st_ctim);
-}
-
-static uint64_t analyzer_hash(void)
-{
-    static uint64_t hash;
-    if (!hash) {
-        struct stat helper = {0};
-        text_format(entry_path, sizeof entry_path, "%s" HELPER_PATH, session->home);
-        sys_stat(entry_path, &helper);
-        hash = hash_identity(HASH_START, &helper);
-    }
-    return hash;
 }
 
 /* A mapping that goes past the file's end would fault. Only the stamp vouches for the rows. */
@@ -48,23 +37,48 @@ static bool fits_its_file(const struct plan *plan, uint64_t file_size)
 static bool read_plan(struct plan *plan, int fd, uint64_t key, struct stat *file)
 {
     return sys(fstat, fd, file) == 0 && (size_t)file->st_size >= sizeof *plan &&
-           sys(pread64, fd, plan, sizeof *plan, (size_t)file->st_size - sizeof *plan) ==
+           sys_read_at(fd, plan, sizeof *plan, (size_t)file->st_size - sizeof *plan) ==
                sizeof *plan &&
            plan->magic == PLAN_MAGIC && plan->version == PLAN_VERSION && plan->key == key &&
            fits_its_file(plan, (uint64_t)file->st_size);
 }
 
 /* An entry is code that will run as us, so nobody else may have been able to write it. */
-static int open_entry(struct plan *plan, uint64_t key)
+static int open_entry(struct plan *plan, uint64_t key, bool may_be_roots)
 {
     struct stat file = {0};
     int fd = sys_open(entry_path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-    if (fd < 0 || (read_plan(plan, fd, key, &file) && file.st_uid == sys(geteuid) &&
+    if (fd < 0 || (read_plan(plan, fd, key, &file) &&
+                   ((may_be_roots && file.st_uid == 0) || file.st_uid == sys(geteuid)) &&
                    !(file.st_mode & (S_IWGRP | S_IWOTH)) &&
                    file.st_mtime == plan_stamp(key, (uint64_t)file.st_size)))
         return fd;
     sys(close, fd);
     return -1;
+}
+
+static int open_prepared(struct plan_file *file, const char *folder, int object_fd, size_t size)
+{
+    uint64_t key = prepared_key(object_fd, size, file->hooks_every_syscall);
+    bool has_name = *folder && text_format(entry_path, sizeof entry_path, "%s/%lx" PREPARED_SUFFIX,
+                                           folder, key);
+    int fd = has_name ? open_entry(&file->plan, key, true) : -1;
+    struct stat entry = {0};
+    uint64_t offset = prepared_original_offset(&file->plan);
+    if (fd < 0 || (sys(fstat, fd, &entry) == 0 &&
+                   (uint64_t)entry.st_size == offset + size + sizeof file->plan &&
+                   prepared_is_same(object_fd, size, fd, offset)))
+        return fd;
+    sys(close, fd);
+    return -1;
+}
+
+static void name_entry(const char *path)
+{
+    if (!*session->cache ||
+        !text_format(entry_path, sizeof entry_path, "%s/%s.plan.%.*s", session->cache, key_text,
+                     LONGEST_ENTRY_NAME, text_file_name(path)))
+        *entry_path = '\0';
 }
 
 /* Returns false if the helper has written the plan to `entry`, and not handed it over. */
@@ -87,19 +101,19 @@ void plan_file_open(struct plan_file *file, int object_fd, const char *path)
 {
     struct stat object = {0};
     sys(fstat, object_fd, &object);
-    /* The top bit gives every key the same number of digits. */
-    uint64_t key = hash_identity(analyzer_hash() + file->hooks_every_syscall, &object) | 1ULL << 63;
+    uint64_t key = hash_identity(analyzer_id + file->hooks_every_syscall, &object) | KEY_TOP_BIT;
     text_format(key_text, sizeof key_text, "%lx", key);
-    if (!*session->cache ||
-        !text_format(entry_path, sizeof entry_path, "%s/%s.plan.%.*s", session->cache, key_text,
-                     LONGEST_ENTRY_NAME, text_file_name(path)))
-        *entry_path = '\0';
+    name_entry(path);
     file->bytes = (struct bytes){0};
-    file->fd = open_entry(&file->plan, key);
-    if (file->fd >= 0 || analyze(file, object_fd, path, entry_path))
+    if ((file->fd = open_entry(&file->plan, key, false)) >= 0 ||
+        (file->fd = open_prepared(file, session->cache, object_fd, (size_t)object.st_size)) >= 0 ||
+        (file->fd = open_prepared(file, SYSTEM_CACHE, object_fd, (size_t)object.st_size)) >= 0)
+        return;
+    name_entry(path);
+    if (analyze(file, object_fd, path, entry_path))
         return;
     /* Another process may have removed or replaced the new entry already. */
-    file->fd = open_entry(&file->plan, key);
+    file->fd = open_entry(&file->plan, key, false);
     if (file->fd < 0 && !analyze(file, object_fd, path, ""))
         refuse("%s: cannot be compartmentalized: the helper made no plan", path);
 }

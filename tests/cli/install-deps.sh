@@ -52,3 +52,8 @@ DEPENDS='linux-image-amd64 linux-image-6-amd64' HAS_MODULES=linux-image-6-amd64 
 DEPENDS='linux-image-virtual linux-image-6-generic
 linux-image-6-generic kmod
 linux-image-6-generic linux-modules-6-generic' HAS_MODULES=linux-modules-6-generic unpacks
+
+# A server is unpacked too. Installing it would start it.
+MISSING=nginx "$ROOT/scripts/install-deps" 2>messages
+[[ -d cache/cloison-servers/nginx/boot ]] || fail "nginx is not unpacked"
+! grep installing messages || fail "a server is installed"

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #define GUARD_INSTALL 102
+#define SET_MDWE 65
 
 static bool has_syscall_dispatch(void)
 {
@@ -39,6 +40,11 @@ static bool has_landlock(void)
     return syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION) > 0;
 }
 
+static bool has_mdwe(void)
+{
+    return prctl(SET_MDWE, 1L, 0L, 0L, 0L) == 0;
+}
+
 static bool has_ptrace(void)
 {
     return ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0;
@@ -60,6 +66,7 @@ int main(int count, char **words)
         {"guard-regions", has_guard_regions},
         {"seccomp", has_seccomp},
         {"landlock", has_landlock},
+        {"mdwe", has_mdwe},
         {"ptrace", has_ptrace},
         {"file-capabilities", has_file_capabilities},
     };

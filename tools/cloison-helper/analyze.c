@@ -1,11 +1,13 @@
 /* Writes an object's plan (formats/plan.h). */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "base/sys.h"
 #include "base/text.h"
 #include "launch/helper.h"
+#include "launch/prepared.h"
 #include "tools/cloison-helper/cache.h"
 #include "tools/cloison-helper/commands.h"
 #include "tools/lib/analysis/tables.h"
@@ -27,28 +29,32 @@ static bool write_at(int fd, uint64_t *written, uint64_t offset, const void *byt
     return is_written;
 }
 
+static struct elf_object object;
+static struct draft draft;
+static bool is_prepared;
+
 static uint64_t plan_offset(const struct plan *plan)
 {
-    return align_up(plan->tables_offset + plan->tables_size, sizeof(uint64_t));
+    return is_prepared ? prepared_original_offset(plan) + object.file_size
+                       : align_up(plan->tables_offset + plan->tables_size, sizeof(uint64_t));
 }
 
-static bool write_plan(int fd, const struct draft *draft, size_t object_size)
+static bool write_plan(int fd)
 {
-    const struct plan *plan = &draft->plan;
+    const struct plan *plan = &draft.plan;
     uint64_t written = 0;
-    return write_at(fd, &written, 0, draft->rewrite.file, object_size) &&
-           write_at(fd, &written, plan->gates_offset, draft->rewrite.gates.items,
-                    draft->rewrite.gates.count) &&
-           write_at(fd, &written, plan->tables_offset, draft->tables.items, draft->tables.count) &&
+    return write_at(fd, &written, 0, draft.rewrite.file, object.file_size) &&
+           write_at(fd, &written, plan->gates_offset, draft.rewrite.gates.items,
+                    draft.rewrite.gates.count) &&
+           write_at(fd, &written, plan->tables_offset, draft.tables.items, draft.tables.count) &&
+           (!is_prepared || write_at(fd, &written, prepared_original_offset(plan), object.file,
+                                     object.file_size)) &&
            write_at(fd, &written, plan_offset(plan), plan, sizeof *plan);
 }
 
-int command_analyze(char **words)
+static void make_plan(int fd, char **words)
 {
-    const char *path = words[0], *cache_file = words[2];
-    static struct elf_object object;
-    static struct draft draft;
-    object_read(&object, given_descriptor(HELPER_INPUT), path);
+    object_read(&object, fd, words[0]);
     draft_plan(&draft, &object, words[3] && strcmp(words[3], EVERY_SYSCALL_WORD) == 0);
 
     struct plan *plan = &draft.plan;
@@ -57,13 +63,62 @@ int command_analyze(char **words)
     plan->gates_size = (uint32_t)align_up(draft.rewrite.gates.count, PAGE_BYTES);
     plan->tables_offset = plan->gates_offset + plan->gates_size;
     plan->tables_size = (uint32_t)draft.tables.count;
+}
 
-    int entry = cache_begin(cache_file);
-    if (entry >= 0 && write_plan(entry, &draft, object.file_size) &&
-        cache_commit(entry, cache_file, plan_stamp(plan->key, plan_offset(plan) + sizeof *plan)))
+static bool store_plan(int entry, const char *path, uid_t owner)
+{
+    const struct plan *plan = &draft.plan;
+    return write_plan(entry) &&
+           cache_commit(entry, path, plan_stamp(plan->key, plan_offset(plan) + sizeof *plan),
+                        owner);
+}
+
+int command_analyze(char **words)
+{
+    make_plan(given_descriptor(HELPER_INPUT), words);
+    int entry = cache_begin(words[2]);
+    if (entry >= 0 && store_plan(entry, words[2], geteuid()))
         return 0;
     /* With no cache the program only starts more slowly. */
-    if (!write_plan(given_descriptor(HELPER_OUTPUT), &draft, object.file_size))
-        refuse("%s: cannot pass its gates on: %s", path, strerror(errno));
+    if (!write_plan(given_descriptor(HELPER_OUTPUT)))
+        refuse("%s: cannot pass its gates on: %s", words[0], strerror(errno));
+    return 0;
+}
+
+/* An entry holds a copy of its object, so only those who may read the object may read it. */
+static bool open_to_readers(int entry, uid_t *owner)
+{
+    struct stat file;
+    if (fstat(given_descriptor(HELPER_INPUT), &file) != 0)
+        return false;
+    if (file.st_mode & S_IROTH)
+        return fchmod(entry, 0644) == 0;
+    if (*owner != 0)
+        return true;
+    *owner = file.st_uid;
+    return fchown(entry, file.st_uid, file.st_gid) == 0 &&
+           fchmod(entry, 0600 | (file.st_mode & S_IRGRP)) == 0;
+}
+
+/* The file's owner could otherwise have one thing analysed, and another recorded. */
+static int snapshot(int fd, const char *path)
+{
+    int copy = memfd_create("object", 0);
+    ssize_t count = copy;
+    for (off_t at = 0; copy >= 0 && (count = sendfile(copy, fd, &at, INT32_MAX)) > 0;)
+        continue;
+    if (count < 0)
+        refuse("%s: cannot copy it to analyse it: %s", path, strerror(errno));
+    return copy;
+}
+
+int command_prepare(char **words)
+{
+    is_prepared = true;
+    make_plan(snapshot(given_descriptor(HELPER_INPUT), words[0]), words);
+    uid_t owner = geteuid();
+    int entry = cache_begin(words[2]);
+    if (entry < 0 || !open_to_readers(entry, &owner) || !store_plan(entry, words[2], owner))
+        refuse("%s: cannot write %s: %s", words[0], words[2], strerror(errno));
     return 0;
 }

@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/sys.h"
 #include "base/text.h"
+#include "tools/lib/cache_folder.h"
 #include "tools/lib/list.h"
 
 #define MOST_BYTES (2ULL << 30)
@@ -30,20 +31,11 @@ static void remove_unfinished(void)
     unlink(unfinished);
 }
 
-static void make_folders(char *folder)
-{
-    for (char *slash = strchr(folder + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(folder, 0700);
-        *slash = '/';
-    }
-}
-
 int cache_begin(const char *path)
 {
     if (!*path || !text_format(unfinished, sizeof unfinished, "%s.XXXXXX", path))
         return -1;
-    make_folders(unfinished);
+    make_folders(unfinished, 0700);
     int fd = mkstemp(unfinished);
     if (fd < 0)
         return -1;
@@ -93,7 +85,7 @@ static void prune(const char *path, uint64_t dice)
     closedir(folder);
 }
 
-bool cache_commit(int fd, const char *path, int64_t stamp)
+bool cache_commit(int fd, const char *path, int64_t stamp, uid_t owner)
 {
     struct timespec times[] = {{.tv_nsec = UTIME_NOW}, {.tv_sec = stamp}};
     struct stat file;
@@ -101,8 +93,10 @@ bool cache_commit(int fd, const char *path, int64_t stamp)
     if (fdatasync(fd) != 0)
         return false;
     /* A file system that rounds times or maps owners would make the runtime reject the entry. */
-    if (futimens(fd, times) != 0 || fstat(fd, &file) != 0 || file.st_mtime != stamp ||
-        file.st_uid != geteuid() || (file.st_mode & (S_IWGRP | S_IWOTH)) ||
+    if (futimens(fd, times) != 0 || fstat(fd, &file) != 0)
+        return false;
+    errno = EOPNOTSUPP;
+    if (file.st_mtime != stamp || file.st_uid != owner || (file.st_mode & (S_IWGRP | S_IWOTH)) ||
         rename(unfinished, path) != 0)
         return false;
     prune(path, (uint64_t)stamp);

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 /* A descriptor to write the entry to, or -1 if code cannot be kept at that path. */
 int cache_begin(const char *path);
@@ -11,6 +12,6 @@ int cache_begin(const char *path);
 /*
  * Names the entry, with `stamp` as its modification time. Drops old entries if the folder is full.
  */
-bool cache_commit(int fd, const char *path, int64_t stamp);
+bool cache_commit(int fd, const char *path, int64_t stamp, uid_t owner);
 
 #endif

@@ -4,6 +4,8 @@
 
 /* PATH KEY CACHE-FILE: plans the object on the input, into the cache or else onto the output. */
 int command_analyze(char **words);
+/* The same words, for `cloison prepare`: it fails if the entry cannot be written. */
+int command_prepare(char **words);
 /* FILE...: writes the table of these policies to the output. */
 int command_policy(char **words);
 /* FILE PID COUNTERS: stays behind to write the --stats report of a process. */

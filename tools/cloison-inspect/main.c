@@ -1,4 +1,4 @@
-/* `cloison check` and `cloison graph`. */
+/* `cloison check` and `cloison graph`; prepare.c has the third command. */
 #include <errno.h>
 #include <getopt.h>
 #include <stdio.h>
@@ -10,6 +10,7 @@
 #include "policy/files/reader.h"
 #include "policy/files/visible.h"
 #include "tools/cloison-inspect/model.h"
+#include "tools/cloison-inspect/prepare.h"
 
 #define EXIT_FOUND_FAULT 1
 
@@ -102,7 +103,7 @@ static struct request parse_request(int count, char **words)
     struct request request = {.subcommand = count > 0 ? words[0] : ""};
     request.is_graph = strcmp(request.subcommand, "graph") == 0;
     if (!request.is_graph && strcmp(request.subcommand, "check") != 0)
-        refuse("this program serves 'cloison check' and 'cloison graph'");
+        refuse("this program serves 'cloison check', 'graph' and 'prepare'");
 
     const struct option *options = request.is_graph ? graph_options : check_options;
     LIST(const char *) operands = {0};
@@ -180,6 +181,8 @@ static int graph(const struct model *model, const struct request *request)
 
 int main(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], "prepare") == 0)
+        return prepare(argc - 1, argv + 1);
     static struct model model;
     struct request request = parse_request(argc - 1, argv + 1);
     build_model(&model, &request);

@@ -21,6 +21,7 @@ static const char usage[] =
     "  learn    run a program, and write a policy that allows what it used\n"
     "  check    validate policies, against a program if one is named\n"
     "  graph    show who imports what from whom\n"
+    "  prepare  analyse programs ahead of time, for a sandbox, a chroot or a read-only root\n"
     "  gdb      debug a program, a process or a core file across its compartments\n"
     "  doctor   say what this machine can enforce\n"
     "\n"
@@ -78,7 +79,8 @@ int main(int count, char **arguments)
         run(find_home(), count - 1, arguments + 1);
     if (strcmp(command, "learn") == 0)
         learn(find_home(), count - 1, arguments + 1);
-    if (strcmp(command, "check") == 0 || strcmp(command, "graph") == 0)
+    if (strcmp(command, "check") == 0 || strcmp(command, "graph") == 0 ||
+        strcmp(command, "prepare") == 0)
         hand_over(INSPECT_PATH, arguments);
     if (strcmp(command, "gdb") == 0)
         debug_in_gdb(find_home(), count - 1, arguments + 1);

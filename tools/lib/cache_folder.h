@@ -2,7 +2,10 @@
 #ifndef TOOLS_CACHE_FOLDER_H
 #define TOOLS_CACHE_FOLDER_H
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 #include "base/text.h"
 
@@ -17,6 +20,18 @@ static inline void cache_folder(char *path, size_t size)
             return;
     }
     *path = '\0';
+}
+
+/* Makes each folder that leads to `path`. On failure, errno says why. */
+static inline bool make_folders(char *path, mode_t mode)
+{
+    bool is_made = true;
+    for (char *slash = path; is_made && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        is_made = mkdir(path, mode) == 0 || errno == EEXIST;
+        *slash = '/';
+    }
+    return is_made;
 }
 
 #endif

@@ -17,6 +17,8 @@ enum {
 static struct session the_session;
 struct session *session = &the_session;
 
+const uint64_t analyzer_id = 1;
+
 static char entry[PATH_MAX];
 static uint64_t key;
 

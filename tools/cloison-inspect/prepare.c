@@ -1,0 +1,215 @@
+/* Fills a cache ahead of time (launch/prepared.h). */
+#include "tools/cloison-inspect/prepare.h"
+
+#include <ftw.h>
+#include <getopt.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "launch/helper.h"
+#include "launch/prepared.h"
+#include "policy/files/memory.h"
+#include "tools/cloison-inspect/model.h"
+#include "tools/lib/cache_folder.h"
+#include "tools/lib/path.h"
+
+#define OPEN_FOLDERS 16
+
+static const char help[] =
+    "usage: cloison prepare [--cache PATH] PROGRAM|LIBRARY|FOLDER...\n"
+    "\n"
+    "Analyses programs and libraries ahead of time, without running any of their code, for runs\n"
+    "that cannot do it or keep the result: in a sandbox, in a chroot or on a read-only root.\n"
+    "A PROGRAM or LIBRARY is taken with the libraries that it needs. Name those that it opens\n"
+    "later too. A FOLDER stands for every program and library under it.\n"
+    "\n"
+    "The results hold for any copy of those files, and root's hold for every user.\n"
+    "\n"
+    "  --cache PATH  the folder to fill; by default $CLOISON_CACHE, else " SYSTEM_CACHE "\n"
+    "                for root, else the user's own cache\n"
+    "\n"
+    "Exits with 0 if all was prepared, and otherwise with 125 to 127.\n";
+
+static char cache[PATH_MAX];
+static const char *helper;
+static LIST(struct {
+    uint64_t key;
+    const char *path;
+}) seen;
+static size_t prepared_count, failed_count;
+
+static void fail(const char *path, const char *cause)
+{
+    say("%s: %s", path, cause);
+    failed_count++;
+}
+
+/* The helper says why if it fails. */
+static bool analyze(int fd, const char *path, uint64_t key, bool hooks_every_syscall)
+{
+    const char *words[] = {"cloison-helper",
+                           "prepare",
+                           path,
+                           policy_format("%lx", key),
+                           policy_format("%s/%lx" PREPARED_SUFFIX, cache, key),
+                           hooks_every_syscall ? EVERY_SYSCALL_WORD : NULL,
+                           NULL};
+    char *environment[] = {policy_format(HELPER_INPUT "=%d", fd), NULL};
+    int status = 0;
+    pid_t child = fork();
+    if (child == 0) {
+        execve(helper, (char **)words, environment);
+        refuse("cannot run %s: %s", helper, strerror(errno));
+    }
+    if (child < 0 || waitpid(child, &status, 0) != child)
+        refuse("cannot run %s: %s", helper, strerror(errno));
+    if (WIFSIGNALED(status))
+        say("%s: its analysis ended by signal %d", path, WTERMSIG(status));
+    return status == 0;
+}
+
+static void prepare_object(int fd, const char *path)
+{
+    struct stat file = {0};
+    fstat(fd, &file);
+    uint64_t key = prepared_key(fd, (size_t)file.st_size, false);
+    list_each (earlier, &seen) {
+        if (earlier->key != key)
+            continue;
+        int other = open(earlier->path, O_RDONLY);
+        if (!prepared_is_same(fd, (size_t)file.st_size, other, 0))
+            fail(path, policy_format("it differs from %s, but has the same headers and build id",
+                                     earlier->path));
+        close(other);
+        return;
+    }
+    list_add(&seen, {key, policy_format("%s", path)});
+    /* With protection keys the C library has a plan of its own. Its files go by two names. */
+    const char *name = text_file_name(path);
+    bool is_libc = text_after(name, "libc.so.") || text_after(name, "libc-2.");
+    if (analyze(fd, path, key, false) &&
+        (!is_libc || analyze(fd, path, prepared_key(fd, (size_t)file.st_size, true), true)))
+        prepared_count++;
+    else
+        failed_count++;
+}
+
+/* Static programs and files of debugging information need no plan, and have nothing to load by. */
+static bool is_loaded_by_loader(int fd)
+{
+    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+    const Elf64_Ehdr *header = elf64_getehdr(elf);
+    const Elf64_Phdr *segments = elf64_getphdr(elf);
+    size_t count = 0;
+    bool is_dynamic = false;
+    if (segments && header->e_machine == ARCH_ELF_MACHINE)
+        elf_getphdrnum(elf, &count);
+    for (size_t i = 0; i < count; i++)
+        is_dynamic |= segments[i].p_type == PT_DYNAMIC && segments[i].p_filesz;
+    elf_end(elf);
+    return is_dynamic;
+}
+
+static void prepare_file(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_NONBLOCK);
+    if (fd < 0) {
+        fail(path, strerror(errno));
+        return;
+    }
+    if (is_loaded_by_loader(fd))
+        prepare_object(fd, path);
+    close(fd);
+}
+
+/* A plan begins with a copy of its object, and the cache may lie in the folder. */
+static int visit(const char *path, const struct stat *file, int kind, struct FTW *place)
+{
+    const char *name = path + place->base;
+    if (kind == FTW_DNR || kind == FTW_NS)
+        fail(path, strerror(EACCES));
+    else if (kind == FTW_F && S_ISREG(file->st_mode) && !strstr(name, PREPARED_SUFFIX) &&
+             !strstr(name, ".plan."))
+        prepare_file(path);
+    return 0;
+}
+
+static void prepare_operand(const char *operand)
+{
+    struct stat file;
+    /* A bare word that PATH has is a program, whatever the current folder holds. */
+    bool is_seen = false;
+    if ((strchr(operand, '/') || !executable_in_path(operand, &is_seen)) &&
+        stat(operand, &file) == 0 && S_ISDIR(file.st_mode)) {
+        /* A chroot may have /proc and /dev mounted in it. */
+        if (nftw(policy_format("%s/.", operand), visit, OPEN_FOLDERS, FTW_PHYS | FTW_MOUNT) != 0)
+            fail(operand, strerror(errno));
+        return;
+    }
+    struct model model = {0};
+    load_objects(&model, operand);
+    if (model.is_static || model.is_pure_capability)
+        say("%s needs no analysis: it is %s", model.program,
+            model.is_static ? "statically linked" : "a CHERI program");
+    else
+        list_each (object, &model.objects)
+            prepare_file((*object)->facts.path);
+}
+
+static void read_options(int count, char **words)
+{
+    static const struct option options[] = {
+        {"cache", required_argument, NULL, 'c'}, {"help", no_argument, NULL, 'h'}, {0}};
+    const char *chosen = getenv("CLOISON_CACHE");
+    for (int option; (option = getopt_long(count, words, ":h", options, NULL)) != -1;) {
+        if (option == 'h')
+            exit(fputs(help, stdout) == EOF || fflush(stdout) != 0 ? EXIT_CLOISON_FAILED : 0);
+        if (option != 'c')
+            refuse("%s %s; see 'cloison prepare --help'", words[optind - 1],
+                   option == ':' ? "needs a value" : "is not an option");
+        if (!*optarg)
+            refuse("--cache needs the name of a folder");
+        chosen = optarg;
+    }
+    if (optind == count)
+        refuse("give a program, a library or a folder; see 'cloison prepare --help'");
+    if (!(chosen && *chosen) && geteuid() == 0)
+        chosen = SYSTEM_CACHE;
+    if (!(chosen && *chosen))
+        cache_folder(cache, sizeof cache);
+    else if (!text_format(cache, sizeof cache, "%s", chosen))
+        refuse("%s: %s", chosen, strerror(ENAMETOOLONG));
+    if (!*cache)
+        refuse("HOME is not set; name a folder with --cache");
+}
+
+/* Root's entries are for other users too, whatever its umask. */
+static void make_cache(void)
+{
+    umask(geteuid() == 0 ? 022 : 077);
+    char *inside = policy_format("%s/.", cache);
+    if (!make_folders(inside, 0755) || access(inside, W_OK) != 0)
+        refuse("cannot write to the cache %s: %s", cache, strerror(errno));
+}
+
+int prepare(int count, char **words)
+{
+    read_options(count, words);
+    make_cache();
+    char *self = realpath("/proc/self/exe", NULL);
+    if (!self)
+        refuse("cannot find where Cloison is installed: /proc/self/exe: %s", strerror(errno));
+    helper = policy_format("%s/%s", dirname(self), text_file_name(HELPER_PATH));
+    elf_version(EV_CURRENT);
+    /* An inherited SIG_IGN would lose the helper's status. */
+    signal(SIGCHLD, SIG_DFL);
+    for (int i = optind; i < count; i++)
+        prepare_operand(words[i]);
+    say("prepared %lu object%s in %s%s", prepared_count, prepared_count == 1 ? "" : "s", cache,
+        failed_count ? policy_format(", and failed on %lu", failed_count) : "");
+    return failed_count ? EXIT_CLOISON_FAILED : 0;
+}
