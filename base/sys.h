@@ -37,7 +37,7 @@ __attribute__((weak)) long sys_memory_error;
 static inline long sys_noted(long number, long result)
 {
     if (result < 0 && (number == SYS_mmap || number == SYS_mremap || number == SYS_mprotect ||
-                       number == SYS_pkey_mprotect))
+                       number == SYS_pkey_mprotect || number == SYS_madvise))
         sys_memory_error = result;
     return result;
 }
@@ -149,22 +149,24 @@ static inline _Noreturn void sys_exit(int status)
         sys(exit_group, status);
 }
 
-/* Sends a signal to this thread once more, to be delivered when it is next unblocked. */
-static inline void sys_send_again(int number, const siginfo_t *info)
-{
-    sys_mask_signals(SIG_BLOCK, signal_bit(number));
-    long error = sys(rt_tgsigqueueinfo, sys_pid(), sys_tid(), number, info);
-    /* A filter that was installed before a fork admits that only for the parent's id. */
-    if (error == -EFILTERED && sys(pidfd_send_signal, PIDFD_OF_THIS_THREAD, number, info) != 0)
-        refuse("cannot pass signal %d on to the program: %s", number, text_error(error));
-}
-
 /* Whether the processor or the kernel raised it for the instruction that was running. */
 static inline bool signal_is_fault(int number, const siginfo_t *info)
 {
     const uint64_t faults = signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGILL) |
                             signal_bit(SIGFPE) | signal_bit(SIGTRAP) | signal_bit(SIGSYS);
     return (faults & signal_bit(number)) && info->si_code > 0;
+}
+
+/* Sends a signal to this thread once more, to be delivered when it is next unblocked. */
+static inline void sys_send_again(int number, const siginfo_t *info)
+{
+    bool comes_again = signal_is_fault(number, info) && number != SIGTRAP && number != SIGSYS;
+    sys_mask_signals(SIG_BLOCK, signal_bit(number));
+    long error = sys(rt_tgsigqueueinfo, sys_pid(), sys_tid(), number, info);
+    /* A filter that was installed before a fork admits that only for the parent's id. */
+    if (error == -EFILTERED && sys(pidfd_send_signal, PIDFD_OF_THIS_THREAD, number, info) != 0 &&
+        !comes_again)
+        refuse("cannot pass signal %d on to the program: %s", number, text_error(error));
 }
 
 /* Whether a word is still mapped, and holds `value`. The kernel compares, and wakes nobody. */

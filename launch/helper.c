@@ -55,7 +55,7 @@ struct bytes helper_run(const struct session *session, const char *const *argume
 {
     struct job *job = sys_allocate(sizeof *job);
     if (!job)
-        refuse("cannot run the helper: %s", text_error(-ENOMEM));
+        refuse("cannot run the helper: %s", text_error(sys_memory_error));
     text_format(job->path, sizeof job->path, "%s" HELPER_PATH, session->home);
     job->arguments = arguments;
     job->input = input;

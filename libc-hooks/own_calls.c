@@ -6,6 +6,7 @@
 
 #include <linux/prctl.h>
 #include <linux/seccomp.h>
+#include <sys/ipc.h>
 
 #include "rtld/core/rights.h"
 #include "rtld/core/stats.h"
@@ -93,11 +94,18 @@ struct sock_filter *own_calls_admit(struct sock_filter *next)
         CALL(heap, madvise, IS(2, MADVISE_GUARD_REMOVE)),
         CALL(heap, madvise, IS(2, MADV_REMOVE)),
         CALL(heap, mincore),
+        CALL(heap, msync, IS(2, MS_ASYNC)),
         CALL(heap, munlock),
+        CALL(heap, timer_create),
+        CALL(heap, timer_settime),
+        CALL(heap, timer_gettime),
+        CALL(heap, timer_delete),
         CALL(heap, sysinfo),
         CALL(heap, clock_gettime),
         CALL(keys, pkey_alloc),
         CALL(keys, pkey_mprotect, BITS(2, PROT_EXEC, 0)),
+        CALL(keys, madvise, IS(2, MADV_POPULATE_WRITE)),
+        CALL(keys, shmctl, IS(1, IPC_STAT)),
         CALL(keys, membarrier),
         CALL(keys, nanosleep),
         CALL(keys, rt_sigpending),

@@ -83,11 +83,7 @@ static bool place(struct object *object)
 
 void overlay_map_gates(struct object *object, const struct plan_file *file)
 {
-    bool is_placed = place(object);
-    if (!is_placed && sys_memory_error == -EEXIST)
-        refuse("%s: cannot be compartmentalized: there is no room for its gates within 2 GiB of it",
-               object->facts.path);
-    if (!is_placed)
+    if (!place(object))
         cannot_map(object);
     object->gates = (uintptr_t)object->links + object->plan.links_size;
     uintptr_t spare =

@@ -49,8 +49,9 @@ const char *shortage_cause(void)
         return "a seccomp filter, MemoryDenyWriteExecute= or a security module forbids it";
     if (error == -EAGAIN)
         return "the process locks its memory, and may lock no more; raise ulimit -l";
-    /* EEXIST only says that a place that was tried is taken. */
-    if (error && error != -ENOMEM && error != -EEXIST)
+    if (error == -EEXIST)
+        return "the addresses that it needs are in use";
+    if (error && error != -ENOMEM)
         return text_error(error);
     if (mapping_count() + SPARE_MAPPINGS > shortage_mapping_limit())
         return "the process is out of mappings; raise vm.max_map_count";

@@ -241,7 +241,8 @@ bool colored_free(const struct block *block, uint32_t site)
     if (is_live) {
         *block->record = record_of_freed(block->seen, site);
         if (!space_retract(align_down(block->start, PAGE_BYTES), PAGE_BYTES))
-            refuse("--heap colored: the kernel will not retract the block at 0x%lx", block->start);
+            refuse("--heap colored: the kernel will not retract the block at 0x%lx: %s",
+                   block->start, shortage_cause());
         arena_give(window->arena, color % ARENA_PAGES, block->start % PAGE_BYTES, block->capacity);
         window->live--;
         window->freed++;

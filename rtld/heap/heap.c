@@ -13,7 +13,6 @@
 #include "rtld/heap/colors.h"
 #include "rtld/heap/interface.h"
 #include "rtld/heap/report.h"
-#include "rtld/heap/roots.h"
 #include "rtld/heap/scan.h"
 #include "rtld/heap/slabs.h"
 #include "rtld/heap/world.h"
@@ -55,10 +54,6 @@ void heap_start(char **environment)
 {
     if (!heap_is_on())
         return;
-    int maps = sys_open(MAPS_PATH, O_RDONLY);
-    if (maps < 0)
-        refuse("--heap: sweeps need " MAPS_PATH ": %s", text_error(maps));
-    sys(close, maps);
     space_start_using();
     heap_note_limit();
     pools_start();
@@ -151,6 +146,7 @@ uint64_t heap_after_fork(bool is_child)
         return 0;
     }
     thread_self()->heap->tid = sys_tid();
+    thread_self()->heap->has_timer = false;
     name_heap_in_report();
     return heap_unlock_still_blocking();
 }
@@ -175,5 +171,7 @@ void heap_forget_thread(struct thread *thread)
     thread->heap = NULL;
     runtime_unlock(~0ULL);
     __atomic_add_fetch(&slabs_freed_bytes, state->freed_bytes, __ATOMIC_RELAXED);
+    if (state->has_timer)
+        sys(timer_delete, state->timer);
     sys(munmap, state, sizeof *state);
 }

@@ -32,6 +32,8 @@ struct heap_thread {
     struct heap_call request; /* This belongs to guarded.c. */
 
     /* These belong to world.c. */
+    int timer;
+    bool has_timer;
     uint32_t stop_state;
     bool is_finishing_call;
     struct cancellation cancellation;

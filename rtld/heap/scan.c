@@ -1,10 +1,11 @@
 #include "rtld/heap/scan.h"
-#include "rtld/core/process.h"
 
 #include <sys/sysinfo.h>
 
 #include "policy/builtin.h"
 #include "rtld/blocks/color.h"
+#include "rtld/core/memory.h"
+#include "rtld/core/process.h"
 
 #define BATCH_PAGES 16384
 /* Asking the kernel about fewer pages costs more than reading them. */
@@ -126,17 +127,27 @@ static bool ask_pagemap(uintptr_t low, size_t count)
     return true;
 }
 
+/* Where nothing says which pages were used, this at least saves a fault on each reserved one. */
+static void ask_each_page(uintptr_t low, size_t count)
+{
+    for (size_t page = 0; page < count; page++)
+        is_touched[page] =
+            count < FEWEST_PAGES_TO_ASK || memory_is_readable(low + page * PAGE_BYTES);
+}
+
 static size_t scan_batch(uintptr_t low, size_t count)
 {
     bool is_known = count >= FEWEST_PAGES_TO_ASK &&
                     (scan.trusts_residence ? sys(mincore, low, count * PAGE_BYTES, is_touched) == 0
                                            : ask_pagemap(low, count));
+    if (!is_known)
+        ask_each_page(low, count);
     size_t bytes = 0;
     for (size_t page = 0; page < count; page++) {
-        while (is_known && page + 8 < count && !*(const loose_word *)&is_touched[page])
+        while (page + 8 < count && !*(const loose_word *)&is_touched[page])
             page += 8;
         size_t first = page;
-        while (page < count && (!is_known || (is_touched[page] & 1)))
+        while (page < count && (is_touched[page] & 1))
             page++;
         if (page > first)
             scan_range(low + first * PAGE_BYTES, low + page * PAGE_BYTES);

@@ -35,7 +35,8 @@ static __attribute__((noinline)) bool pin_what_is_pointed_to(void)
         slabs_scan();
         paged_scan();
     } else {
-        say_failure(MAPS_PATH ": ", text_error(root_bytes));
+        say_failure("cannot find the mappings, with or without " MAPS_PATH ": ",
+                    text_error(root_bytes));
     }
     return scan_end() && root_bytes >= 0;
 }

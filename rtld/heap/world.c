@@ -32,12 +32,32 @@ static bool change(struct heap_thread *thread, enum stop_state from, enum stop_s
     return __sync_bool_compare_and_swap(&thread->stop_state, from, to);
 }
 
+/*
+ * After a fork, a seccomp filter admits signals only for the parent's id. A timer names no process.
+ * This returns once the signal is sent.
+ */
+static long ask_by_timer(struct heap_thread *thread)
+{
+    struct sigevent event = {.sigev_value.sival_int = STOP_MARK,
+                             .sigev_signo = SET_ID_SIGNAL,
+                             .sigev_notify = SIGEV_THREAD_ID,
+                             ._sigev_un._tid = thread->tid};
+    thread->has_timer =
+        thread->has_timer || sys(timer_create, CLOCK_MONOTONIC, &event, &thread->timer) == 0;
+    struct itimerspec left = {.it_value.tv_nsec = 1};
+    long error = thread->has_timer ? sys(timer_settime, thread->timer, 0, &left, NULL) : -EAGAIN;
+    while (!error && left.it_value.tv_nsec)
+        error = sys(timer_gettime, thread->timer, &left);
+    return error;
+}
+
 static void ask(struct heap_thread *thread)
 {
     siginfo_t info = {.si_signo = SET_ID_SIGNAL, .si_code = SI_QUEUE};
     info.si_value.sival_int = STOP_MARK;
     interrupted_note_call(thread);
-    if (sys(rt_tgsigqueueinfo, sys_pid(), thread->tid, SET_ID_SIGNAL, &info) != 0)
+    long error = sys(rt_tgsigqueueinfo, sys_pid(), thread->tid, SET_ID_SIGNAL, &info);
+    if (error == -EFILTERED ? ask_by_timer(thread) : error)
         change(thread, ASKED, RUNNING);
 }
 
@@ -130,7 +150,8 @@ static void stop_here(struct heap_thread *self, ucontext_t *interrupted)
 enum signal_fate world_on_signal(struct heap_thread *self, int number, siginfo_t *info,
                                  ucontext_t *interrupted)
 {
-    bool is_stop = number == SET_ID_SIGNAL && info->si_code == SI_QUEUE &&
+    bool is_stop = number == SET_ID_SIGNAL &&
+                   (info->si_code == SI_QUEUE || info->si_code == SI_TIMER) &&
                    info->si_value.sival_int == STOP_MARK;
     if (self->is_finishing_call) {
         arch_cancel_call(&self->cancellation, interrupted);

@@ -38,6 +38,7 @@ helper=$PWD/tree/libexec/cloison/cloison-helper
 mv "$helper" "$helper.real"
 printf '#!/bin/bash\n%q "$@" && rm -rf %q\n' "$helper.real" "$PWD/cache" >"$helper"
 chmod +x "$helper"
+rm -r cache
 expect_output compartments tree/bin/cloison run ./main
 
 # No entry fits.

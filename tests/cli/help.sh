@@ -6,7 +6,7 @@ source "$(dirname "$0")/../lib.sh"
 cloison --help >help.txt 2>help.err
 [[ ! -s help.err ]] || fail "--help has messages"
 cloison run --help >>help.txt
-for word in run check graph doctor --policy --stats --trace --audit --no-follow; do
+for word in run check graph prepare doctor --policy --stats --trace --audit --no-follow; do
     grep -qw -- "$word" help.txt || fail "the help does not mention $word"
 done
 

@@ -7,5 +7,5 @@ source "$HERE/heap.sh"
 build
 quarantine ./main thread 2>messages
 grep -q 'wait for a later sweep: a thread does not stop' messages
-quarantine ./main files 2>messages
+without msync cloison run --heap quarantine ./main files 2>messages
 grep -q 'wait for a later sweep: .*maps' messages

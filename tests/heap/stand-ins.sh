@@ -36,8 +36,9 @@ if has keys; then
     expect_refusal $ABORTED 'forbids writing the heap of main from one' cloison run --policy policy.json ./main x
 fi
 
-need package redis-server
-cloison run --heap colored --stats stats.json redis-server --port 0 --unixsocket socket --save '' >log &
+need package redis-tools
+ln -s "$(command -v redis-check-rdb)" redis-server
+cloison run --heap colored --stats stats.json ./redis-server --port 0 --unixsocket socket --save '' >log &
 server=$!
 until [[ -S socket ]]; do
     kill -0 $server || fail "Redis has ended: $(<log)"

@@ -48,6 +48,23 @@ static void fail(const char *path, const char *cause)
     failed_count++;
 }
 
+static const char *entry_path(uint64_t key)
+{
+    return policy_format("%s/%lx" PREPARED_SUFFIX, cache, key);
+}
+
+/* With a heap, the runtime asks for one that redirects the object's other system calls too. */
+static bool has_second_plan(uint64_t key)
+{
+    struct plan plan;
+    int fd = open(entry_path(key), O_RDONLY);
+    if (fd < 0 || lseek(fd, -(off_t)sizeof plan, SEEK_END) < 0 ||
+        read(fd, &plan, sizeof plan) != sizeof plan)
+        refuse("cannot read %s: %s", entry_path(key), strerror(errno));
+    close(fd);
+    return plan.flags & PLAN_HAS_OTHER_SYSCALLS;
+}
+
 /* The helper says why if it fails. */
 static bool analyze(int fd, const char *path, uint64_t key, bool hooks_every_syscall)
 {
@@ -55,7 +72,7 @@ static bool analyze(int fd, const char *path, uint64_t key, bool hooks_every_sys
                            "prepare",
                            path,
                            policy_format("%lx", key),
-                           policy_format("%s/%lx" PREPARED_SUFFIX, cache, key),
+                           entry_path(key),
                            hooks_every_syscall ? EVERY_SYSCALL_WORD : NULL,
                            NULL};
     char *environment[] = {policy_format(HELPER_INPUT "=%d", fd), NULL};
@@ -88,11 +105,9 @@ static void prepare_object(int fd, const char *path)
         return;
     }
     list_add(&seen, {key, policy_format("%s", path)});
-    /* With protection keys the C library has a plan of its own. Its files go by two names. */
-    const char *name = text_file_name(path);
-    bool is_libc = text_after(name, "libc.so.") || text_after(name, "libc-2.");
     if (analyze(fd, path, key, false) &&
-        (!is_libc || analyze(fd, path, prepared_key(fd, (size_t)file.st_size, true), true)))
+        (!has_second_plan(key) ||
+         analyze(fd, path, prepared_key(fd, (size_t)file.st_size, true), true)))
         prepared_count++;
     else
         failed_count++;

@@ -9,6 +9,7 @@
 #include "launch/helper.h"
 #include "launch/launch.h"
 #include "launch/log_file.h"
+#include "policy/shares.h"
 #include "tools/cloison/options.h"
 #include "tools/cloison/run.h"
 
@@ -136,6 +137,11 @@ static _Noreturn void become_machine(const struct session *session, const char *
 void become(struct session *session, char **command, const char *emulator)
 {
     struct launch *launch = checked(calloc(1, launch_size(environ)));
+    const struct policy_table *policy = session_policy(session);
+    if ((policy_uses(policy, POLICY_CONFINED) || policy_uses(policy, POLICY_PRIVATE)) &&
+        filter_kills_for_keys(session))
+        refuse("the policy needs protection keys, but a seccomp filter forbids pkey_alloc; add "
+               "@pkey to SystemCallFilter=");
     session->first_pid = getpid();
     char path[PATH_MAX];
     long error = find_program(&launch->program, command[0], path);

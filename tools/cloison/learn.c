@@ -149,7 +149,8 @@ void learn(const char *home, int count, char **arguments)
     read_options(output, policies, count, arguments);
     struct session *session = add_earlier_output(session_new(home), policies, output);
     session->learns_libraries = !restricts_anyone(session_policy(session), output);
-    session->learns_confinement = session->learns_libraries && sys_has_protection_keys();
+    session->learns_confinement =
+        session->learns_libraries && !filter_kills_for_keys(session) && sys_has_protection_keys();
     if (session->learns_libraries && !session->learns_confinement)
         say("this machine has no protection keys, so no library will be confined");
     session->audit = true;

@@ -4,9 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/sys.h"
 #include "launch/helper.h"
 #include "tools/lib/cache_folder.h"
 
@@ -47,15 +49,16 @@ void refuse_option(int option, char **words)
     refuse("unknown option '%s'; `cloison %s --help` lists them", optopt ? letter : word, words[0]);
 }
 
-/* Asking with prctl could itself be fatal. */
+/* Asking with prctl could itself be fatal, so that comes last. */
 static bool is_under_seccomp(void)
 {
     FILE *status = fopen("/proc/self/status", "re");
+    if (!status)
+        return prctl(PR_GET_SECCOMP) != 0;
     bool is_filtered = false;
-    for (char line[128]; status && fgets(line, sizeof line, status);)
+    for (char line[128]; fgets(line, sizeof line, status);)
         is_filtered |= strcmp(line, "Seccomp:\t2\n") == 0;
-    if (status)
-        fclose(status);
+    fclose(status);
     return is_filtered;
 }
 
@@ -86,6 +89,19 @@ static void add_own_file(struct session *session, const char *name)
             strcmp(whole, last) != 0)
             add_own_path(session, memcpy(last, whole, sizeof last));
     }
+}
+
+bool filter_kills_for_keys(const struct session *session)
+{
+    /* The child sends no signal when it ends, and leaves no core file. */
+    long child = session->has_foreign_filter ? sys(clone, 0) : -1;
+    if (child == 0) {
+        prctl(PR_SET_DUMPABLE, 0);
+        sys_has_protection_keys();
+        sys_exit(0);
+    }
+    int status = 0;
+    return child > 0 && waitpid((pid_t)child, &status, __WALL) > 0 && WIFSIGNALED(status);
 }
 
 struct session *session_new(const char *home)

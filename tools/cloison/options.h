@@ -16,4 +16,8 @@ void take_file(char *absolute, const char *option);
 /* For what getopt_long returns when it does not accept an option. words[0] is the command. */
 _Noreturn void refuse_option(int option, char **words);
 
+/* Whether a seccomp filter would end this process, with no message, if it asked for a protection
+ * key. */
+bool filter_kills_for_keys(const struct session *session);
+
 #endif
