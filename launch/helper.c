@@ -71,13 +71,17 @@ struct bytes helper_run(const struct session *session, const char *const *argume
         job->status = supervisor_status;
     sys_mask_signals(SIG_SETMASK, mask);
 
-    bool is_filtered = job->error == -EFILTERED || (!job->error && WTERMSIG(job->status) == SIGSYS);
-    if (job->error || is_filtered)
-        refuse("%s: cannot run %s: %s%s", arguments[2], job->path,
-               text_error(is_filtered ? -EFILTERED : job->error),
-               strcmp(arguments[1], "analyze") == 0
-                   ? "; `cloison prepare` can analyse it ahead of time"
-                   : "");
+    bool is_analysis = strcmp(arguments[1], "analyze") == 0;
+    if (!job->error && WTERMSIG(job->status) == SIGSYS) {
+        /* The filter may only have forbidden it to write the entry. The caller then asks for none.
+         */
+        job->error = is_analysis && *arguments[4] ? 0 : -EFILTERED;
+        job->status = 0;
+        job->output.size = 0;
+    }
+    if (job->error)
+        refuse("%s: cannot run %s: %s%s", arguments[2], job->path, text_error(job->error),
+               is_analysis ? "; `cloison prepare` can analyse it ahead of time" : "");
     if (WIFSIGNALED(job->status))
         refuse("%s %s %s: ended by signal %d", job->path, arguments[1], arguments[2],
                WTERMSIG(job->status));

@@ -114,6 +114,7 @@ struct sock_filter *own_calls_admit(struct sock_filter *next)
         CALL(keys, fcntl, IS(1, F_GETFL)),
         CALL(keys || session_policy(session), readlinkat),
         CALL(session->follow, pipe2),
+        CALL(session->follow, fcntl, IS(1, F_SETPIPE_SZ)),
         CALL(stats_are_on, shmat, IS(0, session->counters_id), IS(2, 0)),
         CALL(stats_are_on, shmdt),
         CALL(*session->trace.path, write, IS(0, session->trace.fd)),

@@ -11,7 +11,9 @@ unprivileged=()
 (ulimit -l 64 && expect_refusal 125 'cannot make a stack .* raise ulimit -l' "${unprivileged[@]}" cloison run ./main)
 
 CLOISON_CACHE=$PWD/cold expect_refusal 125 'helper: The .* seccomp filter forbids it' \
-    "$UNIT" kill=mkdir -- cloison run true
+    cloison run "$UNIT" kill=wait4 -- echo ran
+# The helper can do without the cache.
+CLOISON_CACHE=$PWD/cold expect_output ran "$UNIT" kill=mkdir -- cloison run echo ran
 
 use_mode confined libone.so
 # shellcheck disable=SC2086 # A list of options.

@@ -10,6 +10,7 @@
 
 #include "base/sys.h"
 #include "launch/helper.h"
+#include "launch/prepared.h"
 #include "tools/lib/cache_folder.h"
 
 void *checked(void *memory)
@@ -120,6 +121,7 @@ struct session *session_new(const char *home)
         make_absolute(session->cache, cache);
         add_own_file(session, cache);
     }
+    add_own_file(session, SYSTEM_CACHE);
     static const char *const parts[] = {RUNTIME_PATH, TRIPWIRE_PATH, HELPER_PATH, FRONT_PATH};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (text_format(cache, sizeof cache, "%s%s", home, parts[i]))
