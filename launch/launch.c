@@ -96,7 +96,8 @@ static long prepare_static(struct launch *launch, const struct session *session)
     struct policy_set set = {.builtin = policy_builtin(), .user = session_policy(session)};
     struct policy_object facts = {
         .is_program = true, .path = path, .real_path = resolve(path, launch->spare_path)};
-    struct policy_membership member = policy_membership(&set, &facts, (struct policy_name){0});
+    struct policy_membership member =
+        policy_membership(&set, &facts, (struct policy_name){NULL, policy_resolved_name(&facts)});
     if (member.is_restricted) {
         launch->program.refusal = "it is statically linked, so its ACL cannot be enforced";
         return -EACCES;

@@ -45,11 +45,23 @@ static const char *last_before(const struct reading *reading, const char *at)
     return at > reading->text ? at - 1 : NULL;
 }
 
+static bool is_scalar(const char *word)
+{
+    const char *end = word;
+    cJSON *value = cJSON_ParseWithOpts(word, &end, false);
+    bool is_whole = value && strchr(SPACE PUNCTUATION "\"", *end) && strchr(SCALAR, *word);
+    cJSON_Delete(value);
+    return is_whole;
+}
+
 /* Names the likely slip for a refusal at `at`, inside `depth` open brackets. */
 static _Noreturn void explain(struct reading *reading, const char *at, int depth)
 {
+    /* cJSON takes as much of a word as makes a value, so the word may have started earlier. */
+    while (!strchr(SPACE PUNCTUATION "\"", *at) && at > reading->text && strchr(SCALAR, at[-1]))
+        at--;
     const char *before = last_before(reading, at);
-    bool is_word = !strchr(PUNCTUATION "\"-0123456789", *at);
+    bool is_word = !strchr(PUNCTUATION "\"", *at) && !is_scalar(at);
     if (!*at)
         fail_at(reading, at, "the file ends before every '{' and '[' is closed");
     if (before && depth == 0)

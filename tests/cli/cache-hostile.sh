@@ -19,9 +19,9 @@ rmdir "$one" && ln -s ../precious "$one" && check_run
 [[ $(<precious) == precious ]] || fail "a link in the cache was written through"
 
 # Its last words locate the tables. This keeps the stamp, as a fault of the disk would.
-touch -r "$one" sealed
+touch -r "$one" stamped
 change_bytes "$one" $(($(stat -c %s "$one") - 16)) '\377\377\377\177\377\377\377\177\377\377\377\177'
-touch -r sealed "$one"
+touch -r stamped "$one"
 ln "$one" damaged
 check_run
 [[ ! $one -ef damaged ]] || fail "an entry that points outside itself is still used"

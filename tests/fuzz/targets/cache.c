@@ -11,7 +11,7 @@
 
 enum {
     HAS_KEY = 1,
-    HAS_SEAL = 2,
+    HAS_STAMP = 2,
 };
 
 static struct session the_session;
@@ -59,7 +59,7 @@ static void write_entry(const uint8_t *data, size_t size, unsigned choices)
         REQUIRE(pwrite(fd, &written, sizeof written, place) == sizeof written);
     }
     struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, {.tv_sec = plan_stamp(key, size)}};
-    if (choices & HAS_SEAL)
+    if (choices & HAS_STAMP)
         REQUIRE(futimens(fd, times) == 0);
     close(fd);
 }
@@ -77,13 +77,13 @@ static void touch(const struct plan_file *file, uint64_t offset, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    unsigned choices = size ? ~data[0] & (HAS_KEY | HAS_SEAL) : 0;
+    unsigned choices = size ? ~data[0] & (HAS_KEY | HAS_STAMP) : 0;
     write_entry(data, size, choices);
     struct plan_file file = {0};
     plan_file_open(&file, -1, "input");
     const struct plan *plan = &file.plan;
     if (file.fd >= 0) {
-        REQUIRE(choices == (HAS_KEY | HAS_SEAL));
+        REQUIRE(choices == (HAS_KEY | HAS_STAMP));
         touch(&file, plan->gates_offset, plan->gates_size);
         touch(&file, plan->tables_offset, plan->tables_size);
         for (size_t i = 0; i < PLAN_TABLE_COUNT; i++)

@@ -56,21 +56,21 @@ static char **command_for(const struct options *options)
 static int start(const struct options *options)
 {
     char **command = command_for(options), go = 0;
-    int gate[2];
-    int child = pipe2(gate, O_CLOEXEC) == 0 ? fork() : -1;
+    int go_ahead[2];
+    int child = pipe2(go_ahead, O_CLOEXEC) == 0 ? fork() : -1;
     if (child < 0)
         refuse("cannot start a process: %s", strerror(errno));
     if (child == 0) {
-        close(gate[1]);
-        if (read(gate[0], &go, 1) != 1)
+        close(go_ahead[1]);
+        if (read(go_ahead[0], &go, 1) != 1)
             _exit(EXIT_CLOISON_FAILED);
         execv(*command, command);
         refuse("cannot run %s: %s", *command, strerror(errno));
     }
-    if (!tracer_adopt(child) || write(gate[1], &go, 1) != 1)
+    if (!tracer_adopt(child) || write(go_ahead[1], &go, 1) != 1)
         refuse("cannot trace %s: %s; is ptrace allowed here?", *options->operands, strerror(errno));
-    close(gate[0]);
-    close(gate[1]);
+    close(go_ahead[0]);
+    close(go_ahead[1]);
     return child;
 }
 
