@@ -236,11 +236,10 @@ long hook_clone(struct registers *registers)
         if (request.flags & writes[i])
             rights_require(request.results[i], sizeof(int), true);
     rights_require(request.stack_top ? request.stack_top - 1 : 0, 1, true);
-    if ((request.flags & (CLONE_FILES | CLONE_THREAD)) == CLONE_FILES && keys_are_on &&
-        syscall_filter_client(thread_self())->is_confined)
+    if ((request.flags & (CLONE_FILES | CLONE_THREAD)) == CLONE_FILES && confined_holder())
         violation_forbid(
             "a child that shares descriptors from %s: it would get past the check of paths",
-            syscall_filter_client(thread_self())->name);
+            confined_holder()->name);
     return request.flags & CLONE_VM ? clone_sharer(registers, &request)
                                     : clone_copy(registers, &request);
 }

@@ -2,66 +2,23 @@
 
 #include <string.h>
 
-#include "rtld/core/lock.h"
+#include "libc-hooks/held_descriptors.h"
 
-#define MOST_HELD 4096
 #define MOST_LINKS 40
-
-/* Under the runtime's lock. A child has descriptors of its own, so each row names its process. */
-static struct {
-    int pid, fd;
-} rows[MOST_HELD];
-static size_t row_count;
 
 static long hold(struct held_path *held, int folder, const char *path, int flags)
 {
-    int lowest = (int)sys(openat, folder, path, flags | O_PATH | O_CLOEXEC);
-    if (lowest < 0)
-        return lowest;
-    /* The program's own call must still get the lowest number. */
-    held->fd = (int)sys(fcntl, lowest, F_DUPFD_CLOEXEC, lowest + 1);
-    if (held->fd >= 0)
-        sys(close, lowest);
-    else
-        held->fd = lowest;
-
-    uint64_t mask = runtime_lock();
-    size_t index = 0;
-    while (index < row_count && rows[index].pid)
-        index++;
-    if (index < MOST_HELD) {
-        rows[index].pid = sys_pid();
-        rows[index].fd = held->fd;
-        held->slot = index + 1;
-        row_count += index == row_count;
-    }
-    runtime_unlock(mask);
-    if (!held->slot)
-        sys(close, held->fd);
-    return held->slot ? 0 : -EMFILE;
+    long fd = sys(openat, folder, path, flags | O_PATH | O_CLOEXEC);
+    held->fd = fd < 0 ? (int)fd : held_descriptor_take((int)fd);
+    held->is_held = held->fd >= 0;
+    return held->is_held ? 0 : held->fd;
 }
 
 void held_path_release(struct held_path *held)
 {
-    if (!held->slot)
-        return;
-    __atomic_store_n(&rows[held->slot - 1].pid, 0, __ATOMIC_RELEASE);
-    sys(close, held->fd);
-    held->slot = 0;
-}
-
-long held_path_close_others(const struct registers *registers, unsigned first, unsigned last)
-{
-    uint64_t mask = runtime_lock();
-    bool is_held = false;
-    for (size_t i = 0; i < row_count; i++)
-        is_held |= rows[i].pid && (unsigned)rows[i].fd >= first && (unsigned)rows[i].fd <= last &&
-                   rows[i].pid == sys_pid();
-    long result = !is_held                         ? syscall_perform_locked(registers)
-                  : registers->result == SYS_close ? -EBADF
-                                                   : -EBUSY;
-    runtime_unlock(mask);
-    return result;
+    if (held->is_held)
+        held_descriptor_release(held->fd);
+    held->is_held = false;
 }
 
 /* Slashes at the end stay with the entry, since they say that it must be a folder. */
@@ -87,21 +44,21 @@ static long hold_entry(struct held_path *held, int folder)
     return fits ? 0 : -ENAMETOOLONG;
 }
 
-long held_path_find(struct held_path *held, int folder, enum path_search search)
+long held_path_find(struct held_path *held, int folder, unsigned search)
 {
     held->is_entry = false;
-    long error = search == FIND_ENTRY
-                     ? -ENOENT
-                     : hold(held, folder, held->given, search == FIND_ITSELF ? O_NOFOLLOW : 0);
+    long error = search & FIND_FILE
+                     ? hold(held, folder, held->given, search & FIND_PAST_LINK ? 0 : O_NOFOLLOW)
+                     : -ENOENT;
     if (!error) {
         sys_path_of(held->fd, held->name, PATH_MAX);
         text_format(held->through, PATH_MAX, "/proc/thread-self/fd/%d", held->fd);
     }
-    if (error != -ENOENT || search == FIND_FILE || search == FIND_ITSELF)
+    if (error != -ENOENT || !(search & FIND_ENTRY))
         return error;
 
     /* A link that leads to nothing says where the file is to be made. */
-    for (int links = 0; !(error = hold_entry(held, folder)) && search == FIND_OR_MAKE; links++) {
+    for (int links = 0; !(error = hold_entry(held, folder)) && (search & FIND_PAST_LINK); links++) {
         long length = sys(readlinkat, AT_FDCWD, held->through, held->given, PATH_MAX - 1);
         if (length <= 0)
             break;

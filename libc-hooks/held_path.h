@@ -10,26 +10,21 @@
 #include <linux/limits.h>
 
 enum path_search {
-    FIND_FILE,    /* Through every link. */
-    FIND_ITSELF,  /* The same, but a link at the end is the file. */
-    FIND_OR_MAKE, /* Through every link; if nothing is there, the entry that would be made. */
-    FIND_ENTRY,   /* The last name, in its folder. */
+    FIND_FILE = 1,      /* Through every link on the way. */
+    FIND_PAST_LINK = 2, /* Through one at the end too. */
+    FIND_ENTRY = 4, /* The last name, in its folder; with FIND_FILE, only if nothing is there. */
 };
 
 struct held_path {
-    size_t slot; /* In the table of held descriptors, from 1; or 0. */
     int fd;
-    bool is_entry;
+    bool is_held, is_entry;
     char given[PATH_MAX];   /* The caller fills it in. It is used up. */
     char name[PATH_MAX];    /* Absolute, with no link in it. Empty if /proc does not tell. */
     char through[PATH_MAX]; /* What to give the kernel. */
 };
 
 /* Returns 0, or a negated errno. held_path_release must follow either way. */
-long held_path_find(struct held_path *held, int folder, enum path_search search);
+long held_path_find(struct held_path *held, int folder, unsigned search);
 void held_path_release(struct held_path *held);
-
-/* Makes a call that closes or replaces descriptors, unless that would take one that is held. */
-long held_path_close_others(const struct registers *registers, unsigned first, unsigned last);
 
 #endif

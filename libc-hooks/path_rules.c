@@ -23,7 +23,7 @@ static void note_named(const char *word)
 {
     static struct held_path held;
     if (text_format(held.given, sizeof held.given, "%s", word) &&
-        held_path_find(&held, AT_FDCWD, FIND_OR_MAKE) == 0 && *held.name)
+        held_path_find(&held, AT_FDCWD, FIND_FILE | FIND_PAST_LINK | FIND_ENTRY) == 0 && *held.name)
         *slot_of(held.name) = memory_keep_text(held.name);
     held_path_release(&held);
 }
@@ -65,8 +65,28 @@ static bool lies_in(const char *path, const char *folder)
     return rest && (!*rest || *rest == '/');
 }
 
-void path_rules_judge(struct party subject, const char *path, enum path_use use)
+/* The name that is the same in every run. */
+static const char *lasting_name(const char *path, enum path_use use, char *spare)
 {
+    int length = 0;
+    while (path[length] && path[length] != ':')
+        length++;
+    text_format(spare, PATH_MAX, "/proc/%d", text_after(path, "/proc/") ? sys_pid() : 0);
+    if (*path != '/')
+        text_format(spare, PATH_MAX, "/proc/self/fd/%.*s", length, path);
+    else if (lies_in(path, spare))
+        text_format(spare, PATH_MAX, "/proc/self%s", path + strlen(spare));
+    else if (use == PATH_MAKE_WITHIN)
+        text_format(spare, PATH_MAX, "%s/#", path);
+    else
+        return path;
+    return spare;
+}
+
+void path_rules_judge(struct party subject, const char *path, enum path_use use, char *spare)
+{
+    bool is_argument = named && *slot_of(path);
+    path = lasting_name(path, use, spare);
     for (const char *own = session->own_files; *own; own += strlen(own) + 1)
         if (subject.compartment->is_confined && use != PATH_READ &&
             (lies_in(path, own) || (use == PATH_REPLACE && lies_in(own, path))))
@@ -76,8 +96,8 @@ void path_rules_judge(struct party subject, const char *path, enum path_use use)
 
     const struct policy_table *tables[] = {session_policy(session), object_policy(subject.object)};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        const struct policy_rule *rule = policy_path_denial(
-            tables[i], subject.name, path, named && *slot_of(path), use != PATH_READ);
+        const struct policy_rule *rule =
+            policy_path_denial(tables[i], subject.name, path, is_argument, use != PATH_READ);
         if (rule)
             violation_deny(&(struct denial){use == PATH_READ ? DENIED_PATH_READ : DENIED_PATH_WRITE,
                                             path, subject.compartment->name, "", tables[i], rule,

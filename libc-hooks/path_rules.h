@@ -10,10 +10,11 @@ void path_rules_start(char **arguments);
 enum path_use {
     PATH_READ,
     PATH_WRITE,
-    PATH_REPLACE
+    PATH_REPLACE,     /* Which changes all that lies beneath it too. */
+    PATH_MAKE_WITHIN, /* A file with no name, in that folder. */
 };
 
-/* Returns only if the use is allowed, or under --audit. */
-void path_rules_judge(struct party subject, const char *path, enum path_use use);
+/* Returns only if the use is allowed, or under --audit. `spare` is PATH_MAX bytes to work in. */
+void path_rules_judge(struct party subject, const char *path, enum path_use use, char *spare);
 
 #endif

@@ -2,19 +2,24 @@
 
 #include <linux/landlock.h>
 #include <linux/prctl.h>
+#include <string.h>
 
 #include "base/syscalls.h"
+#include "libc-hooks/held_descriptors.h"
 #include "libc-hooks/held_path.h"
 #include "libc-hooks/path_rules.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/rights.h"
+#include "rtld/core/syscall_filter.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/syscalls.h"
 
 /* A call has at most two paths. This lies where no guarded compartment can change it. */
 struct checked_call {
     struct registers registers;
+    struct party users[2]; /* Who makes it, and the confined compartment whose rights it has. */
     struct held_path paths[2];
+    bool may_retry; /* It fails with EEXIST only if another has just made the file. */
 };
 
 static long copy_path(char *to, uintptr_t from)
@@ -31,63 +36,118 @@ static long copy_path(char *to, uintptr_t from)
     return -ENAMETOOLONG;
 }
 
-static enum path_search search_for(char letter, int flags)
+static unsigned search_for(char letter, int flags)
 {
-    if (letter == 'o' && (flags & O_CREAT))
-        return flags & (O_EXCL | O_NOFOLLOW) ? FIND_ENTRY : FIND_OR_MAKE;
+    if (letter == 'o' && (flags & O_CREAT) && (flags & O_EXCL))
+        return FIND_ENTRY;
     if (letter == 'o')
-        return flags & O_NOFOLLOW ? FIND_ITSELF : FIND_FILE;
-    return letter == 't' || (letter == 'l' && (flags & AT_SYMLINK_FOLLOW)) ? FIND_FILE : FIND_ENTRY;
+        return FIND_FILE | (flags & O_NOFOLLOW ? 0 : FIND_PAST_LINK) |
+               (flags & O_CREAT ? FIND_ENTRY : 0);
+    return letter == 't' || (letter == 'l' && (flags & AT_SYMLINK_FOLLOW))
+               ? FIND_FILE | FIND_PAST_LINK
+               : FIND_ENTRY;
+}
+
+/* With no /proc, as after chroot, no file has a name. Any other failure is no excuse. */
+static long without_name(const struct checked_call *call)
+{
+    char first;
+    bool has_proc = sys(readlinkat, AT_FDCWD, "/proc/thread-self", &first, 1) > 0;
+    return has_proc || call->users[0].compartment->has_paths ||
+                   call->users[1].compartment->has_paths
+               ? -EACCES
+               : 0;
+}
+
+/* The kernel guards another user's file in a sticky folder from O_CREAT only if it is named there.
+ */
+static long name_in_folder(struct held_path *held)
+{
+    struct stat file = {0};
+    sys(fstat, held->fd, &file);
+    if (file.st_uid == sys(geteuid) || !file.st_nlink || *held->name != '/' ||
+        !(S_ISREG(file.st_mode) || S_ISFIFO(file.st_mode)))
+        return 0;
+    memcpy(held->given, held->name, PATH_MAX);
+    held_path_release(held);
+    long error = held_path_find(held, AT_FDCWD, FIND_ENTRY);
+    return error || strcmp(held->given, held->name) == 0 ? error : -ENOENT;
 }
 
 /* Checks the path in one argument, and has the call use the file that was checked. */
-static long check_path(struct party subject, struct registers *call, const char *letters, int index,
+static long check_path(struct checked_call *call, const char *letters, int index,
                        struct held_path *held)
 {
     char letter = letters[index];
-    uintptr_t *flags = syscall_argument_place(call, letter == 'l' ? 4 : index + 1);
-    bool reads = letter == 'o' && !(*flags & (O_ACCMODE | O_CREAT | O_TRUNC));
-    int folder =
-        index && letters[index - 1] == 'd' ? (int)syscall_argument(call, index - 1) : AT_FDCWD;
-    long error = copy_path(held->given, syscall_argument(call, index));
+    uintptr_t *flags = syscall_argument_place(&call->registers, letter == 'l' ? 4 : index + 1);
+    uintptr_t *path = syscall_argument_place(&call->registers, index);
+    int opening = letter == 'o' ? (int)*flags : O_WRONLY;
+    bool reads = !(opening & (O_ACCMODE | O_CREAT | O_TRUNC));
+    int folder = index && letters[index - 1] == 'd'
+                     ? (int)syscall_argument(&call->registers, index - 1)
+                     : AT_FDCWD;
+    long error = copy_path(held->given, *path);
+    if (!error && letter == 'l' && !*held->given && (*flags & AT_EMPTY_PATH)) {
+        text_format(held->given, PATH_MAX, "/proc/thread-self/fd/%d", folder);
+        *flags |= AT_SYMLINK_FOLLOW;
+    }
     if (!error)
         error = held_path_find(held, folder, search_for(letter, (int)*flags));
-    /* With no /proc, as after chroot, the only files left to guard are out of reach. */
     if (error == -EFILTERED || (!error && !*held->name))
-        return subject.compartment->has_paths ? -EACCES : 0;
+        return without_name(call);
+    /* `mkdir -p` tries each folder on its way. */
+    if (!error && letter == 'k' &&
+        sys(newfstatat, AT_FDCWD, held->through, &(struct stat){0}, AT_SYMLINK_NOFOLLOW) == 0)
+        error = -EEXIST;
     if (error)
         return error;
-    path_rules_judge(subject, held->name,
-                     reads           ? PATH_READ
-                     : letter == 'e' ? PATH_REPLACE
-                                     : PATH_WRITE);
-    if (subject.compartment->is_confined && !held->is_entry && !session->audit)
+
+    enum path_use use = reads                                ? PATH_READ
+                        : letter == 'e'                      ? PATH_REPLACE
+                        : (opening & O_TMPFILE) == O_TMPFILE ? PATH_MAKE_WITHIN
+                                                             : PATH_WRITE;
+    path_rules_judge(call->users[0], held->name, use, held->given);
+    if (call->users[1].compartment != call->users[0].compartment)
+        path_rules_judge(call->users[1], held->name, use, held->given);
+    if (confined_holder() && !held->is_entry && !session->audit)
         keys_judge_file(held->fd, !reads);
-    *syscall_argument_place(call, index) = (uintptr_t)held->through;
-    /* A link that has appeared in the entry's place must not be followed. The one in /proc must. */
-    if (letter == 'o')
+
+    /* The link in /proc must be followed. Nothing that has appeared in an entry's place may be. */
+    if (letter == 'o' && held->is_entry) {
+        call->may_retry = !(opening & O_EXCL);
+        *flags |= O_EXCL;
+    } else if (letter == 'o') {
+        error = opening & O_CREAT ? name_in_folder(held) : 0;
         *flags = held->is_entry ? *flags | O_NOFOLLOW : *flags & ~(uintptr_t)O_NOFOLLOW;
-    return 0;
+    }
+    *path = (uintptr_t)held->through;
+    return error;
 }
 
-static long perform_checked(const struct compartment *subject, const struct registers *registers,
+static long perform_checked(const struct compartment *user, const struct registers *registers,
                             long (*perform)(const struct registers *))
 {
     struct checked_call *call = memory_allocate(sizeof *call);
     if (!call)
         return -ENOMEM;
-    call->registers = *registers;
-    syscall_modernize(&call->registers);
-    struct party party = party_of_compartment(subject, registers->saved.return_address - 1);
-    const char *letters = known_syscalls[(int)call->registers.result].buffers;
-    long result = 0;
-    for (int i = 0, count = 0; letters[i] && !result; i++)
-        if (syscall_letter_is_path(letters[i]))
-            result = check_path(party, &call->registers, letters, i, &call->paths[count++]);
-    if (!result)
-        result = perform(&call->registers);
-    held_path_release(&call->paths[0]);
-    held_path_release(&call->paths[1]);
+    uintptr_t pc = registers->saved.return_address - 1;
+    call->users[0] = party_of_compartment(user, pc);
+    call->users[1] = party_of_compartment(confined_holder() ? confined_holder() : user, pc);
+    long result;
+    do {
+        call->registers = *registers;
+        call->may_retry = false;
+        syscall_modernize(&call->registers);
+        const char *letters = known_syscalls[(int)call->registers.result].buffers;
+        result = 0;
+        for (int i = 0, count = 0; letters[i] && !result; i++)
+            if (syscall_letter_is_path(letters[i]))
+                result = check_path(call, letters, i, &call->paths[count++]);
+        if (!result)
+            result = perform(&call->registers);
+        held_path_release(&call->paths[0]);
+        held_path_release(&call->paths[1]);
+    } while (result == -EEXIST && call->may_retry);
     sys(munmap, call, sizeof *call);
     return result;
 }
@@ -98,17 +158,19 @@ long paths_perform(const struct compartment *subject, const struct registers *re
     int number = (int)registers->result;
     unsigned first = (unsigned)syscall_argument(registers, 0),
              second = (unsigned)syscall_argument(registers, 1);
-    if (!subject->has_paths && !subject->is_confined)
+    subject = syscall_filter_path_user(subject);
+    if (!subject->has_paths && !confined_holder())
         return perform(registers);
     if (number == SYS_close || number == SYS_close_range)
-        return held_path_close_others(registers, first, number == SYS_close ? first : second);
+        return held_descriptors_spare(registers, first, number == SYS_close ? first : second);
     if (syscall_replaces_descriptor(number))
-        return held_path_close_others(registers, second, second);
+        return held_descriptors_spare(registers, second, second);
     /* Its flags lie in memory that another thread could change. Its callers fall back on openat. */
     if (number == SYS_openat2)
         return -ENOSYS;
     char unlisted[SYSCALL_NAME_BYTES];
-    if (number == SYS_open_by_handle_at || number == SYS_chroot || number == SYS_setns)
+    if (number == SYS_open_by_handle_at || number == SYS_chroot || number == SYS_setns ||
+        number == SYS_io_uring_setup)
         violation_forbid("the system call %s from %s: it would get past the check of paths",
                          syscall_name(number, unlisted), subject->name);
     const char *letter = known_syscall((size_t)number) ? known_syscalls[number].buffers : "";

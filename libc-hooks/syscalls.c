@@ -2,6 +2,7 @@
 #include <linux/prctl.h>
 #include <sys/resource.h>
 
+#include "libc-hooks/held_descriptors.h"
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/overflow.h"
 #include "libc-hooks/paths.h"
@@ -75,9 +76,9 @@ static long dispatch(struct registers *registers, const struct compartment *subj
         return hook_clone(registers);
     case SYS_execve:
     case SYS_execveat:
-        return subject && subject->is_confined && !paths_shut_out_child() ? -EPERM
-                                                                          : hook_exec(registers);
+        return confined_holder() && !paths_shut_out_child() ? -EPERM : hook_exec(registers);
     case SYS_exit:
+        held_descriptors_forget_thread();
         hook_thread_exit((long)arguments[0]);
     case SYS_exit_group:
         unmatched_report();

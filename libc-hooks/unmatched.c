@@ -38,8 +38,11 @@ static bool note_matches(const struct policy_table *table)
 {
     bool lacks_any = false;
     for (uint32_t i = 0; i < table->compartments.count; i++) {
-        const struct policy_compartment *declared = &policy_compartments(table)[i];
-        if (policy_must_match(declared) && !is_loaded(policy_string(table, declared->name)))
+        struct policy_compartment *declared =
+            (struct policy_compartment *)policy_compartments(table) + i;
+        declared->has_matched = declared->has_matched || !policy_must_match(declared) ||
+                                is_loaded(policy_string(table, declared->name));
+        if (!declared->has_matched)
             lacks_any = true;
         else if (matched)
             matched[i] = true;
@@ -65,7 +68,7 @@ void unmatched_check(void)
                                           compartment->is_confined || compartment->is_private};
         }
     }
-    if (policy_find_slip(table, candidates, count, message))
+    if (policy_find_slip((struct policy_table *)table, candidates, count, message))
         refuse("%s", message);
     /* The usual run, in which all have matched at the start, needs no shared memory. */
     if (!matched &&

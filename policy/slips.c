@@ -67,31 +67,37 @@ static const char *name_of(const struct policy_candidate *candidate, size_t whic
                         : policy_object_spelling(candidate->object, which - 2);
 }
 
-/* The name that was probably meant; NULL if there is none, or if the glob does match. */
-static const char *meant_by(const char *glob, const struct policy_candidate *candidates,
-                            size_t count)
+/* The name that was probably meant, or NULL. `matches` is set, or becomes so, if it is no slip. */
+static const char *meant_by(const char *glob, uint16_t *matches,
+                            const struct policy_candidate *candidates, size_t count)
 {
-    for (size_t i = 0; i < count * NAME_COUNT; i++) {
+    for (size_t i = 0; !*matches && i < count * NAME_COUNT; i++) {
         const char *name = name_of(&candidates[i / NAME_COUNT], i % NAME_COUNT);
         if (name && (strcmp(glob, name) == 0 || policy_glob_match(glob, name)))
-            return NULL;
+            *matches = true;
     }
-    for (size_t i = 0; i < count * NAME_COUNT; i++) {
+    bool is_for_library =
+        policy_glob_match("*.so*", glob) || text_after(policy_file_name(glob), "lib");
+    for (size_t i = 0; !*matches && i < count * NAME_COUNT; i++) {
         const struct policy_candidate *candidate = &candidates[i / NAME_COUNT];
         const char *name = name_of(candidate, i % NAME_COUNT);
-        if (name && !candidate->is_protected && strcmp(candidate->name.full, POLICY_LIBC) != 0 &&
-            is_near(glob, name))
+        if (name && !candidate->is_protected &&
+            !(is_for_library && candidate->object->is_program &&
+              !text_after(policy_file_name(name), "lib")) &&
+            strcmp(candidate->name.full, POLICY_LIBC) != 0 && is_near(glob, name))
             return name;
     }
     return NULL;
 }
 
-bool policy_find_slip(const struct policy_table *table, const struct policy_candidate *candidates,
+bool policy_find_slip(struct policy_table *table, const struct policy_candidate *candidates,
                       size_t count, char message[POLICY_SLIP_BYTES])
 {
-    const struct policy_pattern *patterns = table ? policy_patterns(table) : NULL;
+    struct policy_pattern *patterns =
+        table ? (struct policy_pattern *)policy_patterns(table) : NULL;
     for (uint32_t i = 0; table && i < table->compartments.count; i++) {
-        const struct policy_compartment *declared = &policy_compartments(table)[i];
+        struct policy_compartment *declared =
+            (struct policy_compartment *)policy_compartments(table) + i;
         if (!policy_must_match(declared))
             continue;
         const char *glob = NULL, *meant = NULL;
@@ -100,10 +106,12 @@ bool policy_find_slip(const struct policy_table *table, const struct policy_cand
             if (patterns[k].list != POLICY_LIBRARIES || patterns[k].owner != i)
                 continue;
             place = patterns[k].place;
-            meant = meant_by(glob = policy_string(table, patterns[k].glob), candidates, count);
+            glob = policy_string(table, patterns[k].glob);
+            meant = meant_by(glob, &patterns[k].has_matched, candidates, count);
         }
         if (!glob)
-            meant = meant_by(glob = policy_string(table, declared->name), candidates, count);
+            meant = meant_by(glob = policy_string(table, declared->name), &declared->has_matched,
+                             candidates, count);
         if (meant) {
             text_format(message, POLICY_SLIP_BYTES,
                         "%s:%u:%u: \"%s\" matches nothing, and %s is not protected: did you mean "

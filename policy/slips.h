@@ -20,10 +20,11 @@ static inline bool policy_must_match(const struct policy_compartment *declared)
 }
 
 /*
- * Whether a glob of such a declaration matches no candidate, but nearly matches one that is not
- * protected. If so, `message` has the place and both names.
+ * Whether a glob of such a declaration has never matched, but nearly matches a candidate that is
+ * not protected. If so, `message` has the place and both names. What does match is marked in the
+ * table, which a program hands on to its children.
  */
-bool policy_find_slip(const struct policy_table *table, const struct policy_candidate *candidates,
+bool policy_find_slip(struct policy_table *table, const struct policy_candidate *candidates,
                       size_t count, char message[POLICY_SLIP_BYTES]);
 
 #endif

@@ -54,6 +54,7 @@ struct policy_compartment {
     policy_text comment;
     struct policy_place place;
     struct policy_place properties[POLICY_PROPERTY_COUNT]; /* Where each was set to true. */
+    uint16_t has_matched, unused;                          /* As for a pattern. */
 };
 
 enum policy_rule_kind {
@@ -116,7 +117,8 @@ struct policy_pattern {
     uint32_t owner;         /* Index of a compartment or of a rule, as `list` says. */
     uint32_t prefix_length; /* Literal bytes before the first wildcard: the index's key. */
     uint32_t next;          /* A later pattern in the same bucket, or POLICY_NONE. */
-    uint32_t is_derived;    /* Not written in the policy: a class or a number stands for it. */
+    uint16_t has_matched;   /* In this run. policy_find_slip sets it. */
+    uint16_t is_derived;    /* Not written in the policy: a class or a number stands for it. */
     struct policy_place place;
 };
 

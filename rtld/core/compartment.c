@@ -114,6 +114,9 @@ void compartment_apply(struct compartment *compartment, const struct object *obj
     allows_quick_path &= !(is_late || may_collect || trusts || member->has_exports);
     have_rules |= restricts || member->has_exports;
 
+    compartment->is_language_runtime = member->is_language_runtime;
+    compartment->is_unlisted =
+        member->name.local && strcmp(member->name.local, POLICY_UNLISTED) == 0;
     compartment->has_syscall_rule |= member->is_filtered;
     compartment->has_paths |= member->has_paths;
     compartment->is_filtered |= filters;

@@ -44,6 +44,7 @@ struct compartment {
     bool is_confined, is_private;
     bool serves; /* Under protection keys, it runs on its caller's stack and with its rights. */
     bool borrows_rights; /* Its exported functions run with the rights of a confined caller. */
+    bool is_language_runtime, is_unlisted;
     bool has_shared_stack;
     uint32_t stack_region;
     uint16_t stats_number;

@@ -32,6 +32,13 @@ static inline uint32_t role_on_entering(uint32_t role, const struct compartment 
     return callee->serves ? role | 1 : 2U * callee->word.id;
 }
 
+/* The confined compartment whose rights apply now, or NULL. */
+static inline const struct compartment *confined_holder(void)
+{
+    const struct compartment *holder = role_holder(context_current()->role);
+    return holder->is_confined ? holder : NULL;
+}
+
 static inline bool role_is_guarded(uint32_t role)
 {
     return role != ROLE_OF_RUNTIME && (keys_guard_everyone || role_holder(role)->is_confined);

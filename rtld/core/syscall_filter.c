@@ -2,8 +2,10 @@
 
 #include <linux/futex.h>
 #include <linux/prctl.h>
+#include <string.h>
 
 #include "base/syscalls.h"
+#include "policy/glob.h"
 #include "rtld/core/party.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/violation.h"
@@ -88,18 +90,26 @@ bool syscall_filter_on_signal(const siginfo_t *info, ucontext_t *interrupted)
     return true;
 }
 
-static bool works_for_caller(const struct compartment *compartment)
+static bool has_own_limit(const struct compartment *compartment)
 {
-    return compartment == libc_compartment() || (compartment->serves && !compartment->is_filtered);
+    return compartment->has_syscall_rule || compartment->is_learned;
+}
+
+static bool works_for_caller(const struct compartment *compartment, bool is_for_paths)
+{
+    return compartment == libc_compartment() ||
+           (is_for_paths ? compartment->is_language_runtime && !compartment->has_paths
+                         : compartment->serves && !has_own_limit(compartment));
 }
 
 /* NULL if libc was called by nobody: it is then running a thread, or a signal's handler. */
-static const struct compartment *nearest_caller(bool *is_in_handler)
+static const struct compartment *nearest_caller(bool is_for_paths, bool *is_in_handler)
 {
     const struct context *context = context_current();
     const struct compartment *caller = compartment_of(context->current);
     *is_in_handler = false;
-    for (const struct trusted_frame *frame = context->top; works_for_caller(caller); frame--) {
+    for (const struct trusted_frame *frame = context->top; works_for_caller(caller, is_for_paths);
+         frame--) {
         if (frame <= context->bottom || (*is_in_handler = frame_flags(frame) & FRAME_SIGNAL))
             return NULL;
         caller = compartment_of(frame->caller);
@@ -111,7 +121,7 @@ static const struct compartment *nearest_caller(bool *is_in_handler)
 static const struct compartment *or_lender(const struct compartment *compartment)
 {
     const struct compartment *holder = role_holder(context_current()->role);
-    return compartment->borrows_rights && holder->is_confined && !compartment->is_filtered
+    return compartment->borrows_rights && holder->is_confined && !has_own_limit(compartment)
                ? holder
                : compartment;
 }
@@ -119,10 +129,36 @@ static const struct compartment *or_lender(const struct compartment *compartment
 const struct compartment *syscall_filter_client(struct thread *thread)
 {
     bool is_in_handler;
-    const struct compartment *caller = nearest_caller(&is_in_handler);
+    const struct compartment *caller = nearest_caller(false, &is_in_handler);
     return caller                              ? or_lender(caller)
            : thread->creator && !is_in_handler ? thread->creator
                                                : libc_compartment();
+}
+
+const struct compartment *syscall_filter_path_user(const struct compartment *subject)
+{
+    bool is_in_handler;
+    const struct compartment *caller =
+        works_for_caller(subject, true) ? nearest_caller(true, &is_in_handler) : NULL;
+    return caller ? caller : subject;
+}
+
+/*
+ * Some harmless functions of libc read a file of their own, such as a time zone's, or name or
+ * signal their thread. An unlisted library has no rule that could allow that.
+ */
+static bool is_for_harmless_function(const struct registers *registers)
+{
+    const struct context *context = context_current();
+    const struct object *object =
+        context->top > context->bottom ? object_with_stub(context->top->entered) : NULL;
+    const char *name = object ? object_function_name(object, context->top->entered) : "";
+    int number = (int)registers->result, first = (int)syscall_argument(registers, 0);
+    if (number == SYS_openat)
+        return !(syscall_argument(registers, 2) & (O_ACCMODE | O_CREAT | O_TRUNC)) && *name &&
+               !policy_glob_match("*open*", name) && strcmp(name, "syscall") != 0;
+    return number == SYS_prctl ? first == PR_SET_NAME || first == PR_GET_NAME
+                               : number == SYS_tgkill && first == sys_pid();
 }
 
 /* What libc does to start and end any thread is not its creator's doing. */
@@ -132,7 +168,7 @@ static bool is_housekeeping(int number)
     return (number == SYS_rseq || number == SYS_set_robust_list || number == SYS_rt_sigprocmask ||
             number == SYS_futex || number == SYS_madvise || number == SYS_munmap ||
             number == SYS_exit) &&
-           !nearest_caller(&is_in_handler);
+           !nearest_caller(false, &is_in_handler);
 }
 
 /* libc sets its own handlers at the first pthread_create and pthread_cancel, whoever calls. */
@@ -184,11 +220,11 @@ const struct compartment *syscall_filter_judge(const struct registers *registers
         !is_direct ? syscall_filter_client(thread_self())
                    : or_lender(owner ? owner : compartment_of(context_current()->current));
     /* The kernel itself calls for sigreturn and restart_syscall, so no rule need allow them. */
-    if (!(subject->has_syscall_rule || subject->is_learned ||
-          needs_rule(subject, number, is_direct)) ||
+    if (!(has_own_limit(subject) || needs_rule(subject, number, is_direct)) ||
         number == SYS_rt_sigreturn || number == SYS_restart_syscall ||
         (!is_direct &&
-         (is_housekeeping(number) || waits_for_own_lock(registers) || sets_own_handler(registers))))
+         (is_housekeeping(number) || waits_for_own_lock(registers) || sets_own_handler(registers) ||
+          (subject->is_unlisted && is_for_harmless_function(registers)))))
         return subject;
 
     char unlisted[SYSCALL_NAME_BYTES];

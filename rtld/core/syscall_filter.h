@@ -31,4 +31,8 @@ const struct compartment *syscall_filter_judge(const struct registers *registers
 /* The compartment that the C runtime is working for. */
 const struct compartment *syscall_filter_client(struct thread *thread);
 
+/* Whose `paths` hold for a call of this subject's: those of the C++ runtime's caller, if it is
+ * that. */
+const struct compartment *syscall_filter_path_user(const struct compartment *subject);
+
 #endif

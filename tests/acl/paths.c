@@ -40,12 +40,39 @@ static int race(void *(*rival)(void *), char **words, const char *path)
     return pthread_join(thread, NULL);
 }
 
+static void *wait_in_open(void *path)
+{
+    open(path, O_RDONLY);
+    return NULL;
+}
+
+// While a call is under way, and after it is cancelled, the descriptor that it holds is no bother.
+static int close_around_wait(char *path)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, wait_in_open, path);
+    usleep(50000);
+    int result = close_range(3, ~0U, 0);
+    pthread_cancel(thread);
+    pthread_join(thread, NULL);
+    for (int fd = 3; fd < 300; fd++)
+        result |= dup2(STDIN_FILENO, fd) != fd ? -1 : 0;
+    return result | close_range(3, ~0U, 0);
+}
+
 int one_act(char **words)
 {
     const char *action = words[0], *path = words[1];
 #define IS(name) (strcmp(action, name) == 0)
     if (IS("at"))
         return openat(open(path, O_RDONLY | O_DIRECTORY), words[2], O_RDONLY);
+    if (IS("wait"))
+        return close_around_wait(words[1]);
+    if (IS("nameless"))
+        return linkat(open(path, O_TMPFILE | O_WRONLY, 0666), "", AT_FDCWD, words[2],
+                      AT_EMPTY_PATH);
+    if (IS("overwrite"))
+        return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, 0666);
     if (IS("lowest"))
         return close(0) == 0 && open(path, O_RDONLY) == 0 ? 0 : -1;
     return IS("read")       ? open(path, O_RDONLY)
@@ -70,6 +97,7 @@ int one_act(char **words)
 int main(int count, char **words)
 {
     (void)count;
+    dlopen("libgcc_s.so.1", RTLD_NOW); // Cancelling needs it.
     errno = 0;
     puts(one_act(words + 1) >= 0 ? "done" : errno ? strerror(errno) : "failed");
     return open("secret", O_RDONLY) < 0;

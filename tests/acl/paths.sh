@@ -5,12 +5,13 @@ source "$(dirname "$0")/../lib.sh"
 need syscall-dispatch
 build_way lazy
 mkdir in out
+mkfifo in/pipe
 echo text >in/file
 echo text >secret
 ln -s ../secret in/escape
 ln -s ../made out/dangling
 ln -s inside out/inward
-jq -n --arg here "$PWD" '{paths: [{subject: "libone.so", permissions: "r", allow: ["\($here)/in", "\($here)/in/*"]},
+jq -n --arg here "$PWD" '{paths: [{subject: "libone.so", permissions: "r", allow: ["\($here)/in", "\($here)/in/*", "/proc/self/maps"]},
     {subject: "libone.so", permissions: "rw", allow: ["\($here)/out/*"]}]}' >policy.json
 
 limited() {
@@ -24,13 +25,16 @@ denied() {
 
 for words in 'read in/file' 'read out/../in//file' 'at in file' 'lowest in/file' 'nofollow in/file' 'write out/a' \
     'new out/b' 'creat out/c' 'stream out/a' 'truncate out/a' 'mkdir out/d/' 'rename out/a out/d/a' 'link out/b out/e' \
-    'remove out/d/a' 'remove out/d' 'symlink ../secret out/f' 'remove out/f' 'write out/inward'; do
+    'remove out/d/a' 'remove out/d' 'symlink ../secret out/f' 'remove out/f' 'write out/inward' \
+    'nameless out out/named' 'overwrite out/named' 'wait in/pipe'; do
     # shellcheck disable=SC2086 # A list of arguments.
     expect_output 'done' limited $words
 done
 [[ -f out/inside && out/b -ef out/e && ! -e out/d ]]
 expect_output 'No such file or directory' limited read missing
 expect_output 'File exists' limited new out/b
+expect_output 'File exists' limited mkdir /tmp
+expect_output 'done' limited read /proc/self/maps
 expect_output 'Too many levels of symbolic links' limited nofollow in/escape
 
 denied reading secret read secret
@@ -53,6 +57,14 @@ denied writing in/new symlink out in/new
 limited links b ../secret 2>messages || grep -q "writing the path $PWD/secret" messages
 limited descriptors out/b <secret 2>messages || grep -q "writing the path $PWD/secret" messages
 [[ $(<secret) == text && $(<in/file) == text && ! -e made ]]
+
+# The C++ runtime opens files for its caller.
+echo '#include <fstream>
+extern "C" int one_act(char **words) { return std::ofstream(words[1]) ? 0 : -1; }' >streams.cc
+mkdir streams
+g++ -shared -fPIC -o streams/libone.so streams.cc
+expect_refusal 134 "writing the path $PWD/made from libone.so" \
+    cloison run --policy policy.json -- env LD_LIBRARY_PATH=streams ./main write made
 
 # shellcheck disable=SC2016 # It is the policy's word.
 echo '{"paths": [{"subject": "libone.so", "permissions": "rw", "allow": ["$ARGUMENTS"]}]}' >policy.json

@@ -16,6 +16,12 @@ check_deputies() {
     amend '.syscalls = [{subject: "one", allow: []}]'
     stopped 'the system call openat from one' open
 
+    amend '.paths = [{subject: "libtwo.so", permissions: "r", allow: ["*"]}]'
+    stopped 'the system call openat from one' open
+    amend '.paths = [{subject: "one", permissions: "r", allow: []}] | .syscalls[0].subject = "libtwo.so" |
+        .syscalls[0].allow = ["openat"]'
+    stopped 'reading the path /dev/null from one' open
+
     amend '.compartments["libtwo.so"] = {deputy: true}'
     for route in direct further state open; do
         allowed $route

@@ -6,7 +6,8 @@ source "$HERE/keys.sh"
 HERE=$ROOT/tests/acl sources=paths build_way lazy
 touch secret
 mkdir real
-ln -s real link
+ln -s real further
+ln -s further link
 protect one confined
 amend '.syscalls = [{subject: "one", allow: ["*"]}]'
 mv policy.json real
@@ -19,11 +20,12 @@ expect_output 'done' confined write other
 expect_output 'done' confined read real/policy.json
 expect_output 'File exists' confined mkdir real
 for words in 'write real/policy.json' 'truncate link/policy.json' 'remove real/policy.json' 'rename real moved' \
-    'remove link' 'link real/policy.json second' 'rename other real/policy.json' "write $CLOISON_CACHE/planted"; do
+    'remove link' 'remove further' 'link real/policy.json second' 'rename other real/policy.json' "write $CLOISON_CACHE/planted"; do
     # shellcheck disable=SC2086 # A list of arguments.
     expect_refusal 134 'policy forbids changing /.* from one' confined $words
 done
-[[ -s real/policy.json && -L link && ! -e $CLOISON_CACHE/planted ]]
+expect_refusal 134 'a file that is mapped as code' confined overwrite libtwo.so
+[[ -s libtwo.so && -s real/policy.json && -L link && ! -e $CLOISON_CACHE/planted ]]
 
 # shellcheck disable=SC2016 # The child's shell expands it.
 trespass='exec 2>/dev/null 3<>/proc/$PPID/mem'

@@ -20,6 +20,10 @@ extern "C" void act(const char *route, int *place)
         *place = 1;
     if (!strcmp(route, "open"))
         open("/dev/null", O_RDONLY);
+    time_t now = time(nullptr);
+    localtime(&now);
+    sysconf(_SC_NPROCESSORS_ONLN);
+    pthread_setname_np(pthread_self(), "plugin");
     std::map<int, std::string> names;
     std::thread([&] { names[1] = "one"; }).join();
     try {

@@ -45,6 +45,14 @@ cloison check --strict --policy policy.json ./main
 declare_as '{"libraries": ["libdecoder-1.1.so.3", "libdecoder-1.2.so.3"], "confined": true}'
 expect_output ran guarded
 
+# A child may load a near name once the right one has matched; and a program is not its library.
+declare_as '{"libraries": ["libtinfo.so*"], "confined": true}'
+cp codec.so libtinfx.so
+expect_output ran cloison run --policy policy.json -- bash -c 'exec ./main ./libtinfx.so'
+declare_as '{"libraries": ["libmain.so"], "confined": true}'
+cp codec.so libmain.so
+expect_output ran guarded ./libmain.so
+
 declare_as '{"libraries": ["codec.so"], "confined": true}'
 expect_output ran guarded ./codec.so
 expect_output ran cloison run --policy policy.json -- sh -c './main ./codec.so; :'

@@ -32,6 +32,8 @@ refuses '{"acls": []\n' 2:1 'the file ends before'
 refuses '{} {}' 1:4 'text follows the end'
 refuses '{}\0{}' 1:3 'byte 0x00'
 refuses '{"comment": "caf\xe9"}' 1:17 'save the policy as UTF-8'
+refuses '{"comment" true}' 1:12 "',' or ':' is missing"
+refuses '{"comment": truex}' 1:13 'expected a string in double quotes'
 # Columns count characters.
 refuses '{"comment": "ééé", "acls": 1}' 1:28 'expected array'
 expect_failure '^absent: cannot read the policy: No such file' ./canonical absent

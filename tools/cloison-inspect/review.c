@@ -197,7 +197,8 @@ static void find_slips(struct model *model)
                                    compartment->is_confined || compartment->is_private});
         }
     char message[POLICY_SLIP_BYTES];
-    if (policy_find_slip(model->policy, candidates.items, candidates.count, message))
+    if (policy_find_slip((struct policy_table *)model->policy, candidates.items, candidates.count,
+                         message))
         list_add(&model->errors, {.kind = "near-miss", .message = policy_format("%s", message)});
 }
 

@@ -63,6 +63,8 @@ static bool is_under_seccomp(void)
     return is_filtered;
 }
 
+#define MOST_LINKS 40
+
 static void add_own_path(struct session *session, const char *path)
 {
     char *end = session->own_files;
@@ -77,19 +79,27 @@ static void add_own_path(struct session *session, const char *path)
 /* No confined compartment may change these: where the file is, and each link on the way there. */
 static void add_own_file(struct session *session, const char *name)
 {
-    char path[PATH_MAX], resolved[PATH_MAX], last[PATH_MAX];
-    make_absolute(path, name);
-    add_own_path(session, memcpy(last, path, sizeof last));
-    for (size_t length = 1; length <= strlen(path); length++) {
-        if (path[length] && path[length] != '/')
+    char rest[PATH_MAX], found[PATH_MAX] = "", target[PATH_MAX];
+    make_absolute(rest, name);
+    for (int links = 0; *rest && links < MOST_LINKS;) {
+        size_t used = strlen(found), length = strcspn(rest + 1, "/") + 1;
+        text_format(found + used, sizeof found - used, "%.*s", (int)length, rest);
+        memmove(rest, rest + length, strlen(rest + length) + 1);
+        ssize_t size = readlink(found, target, sizeof target - 1);
+        if (size <= 0) {
+            /* This takes out each "." and "..". */
+            if (realpath(found, target))
+                text_format(found, sizeof found, "%s", strcmp(target, "/") == 0 ? "" : target);
             continue;
-        char start[PATH_MAX], whole[PATH_MAX];
-        text_format(start, sizeof start, "%.*s", (int)length, path);
-        if (realpath(start, resolved) &&
-            text_format(whole, sizeof whole, "%s%s", resolved, path + length) &&
-            strcmp(whole, last) != 0)
-            add_own_path(session, memcpy(last, whole, sizeof last));
+        }
+        links++;
+        add_own_path(session, found);
+        found[*target == '/' ? 0 : used] = '\0';
+        text_format(target + size, sizeof target - (size_t)size, "%s", rest);
+        text_format(rest, sizeof rest, "/%s", target);
     }
+    if (*found)
+        add_own_path(session, found);
 }
 
 bool filter_kills_for_keys(const struct session *session)
@@ -139,8 +149,9 @@ struct session *session_with_policies(struct session *session, const char *const
     const char **request = checked(calloc(count + 3, sizeof *request));
     request[0] = "cloison-helper";
     request[1] = "policy";
+    struct stat file;
     for (size_t i = 0; i < count; i++)
-        if (!text_after(policies[i], "/dev/") && !text_after(policies[i], "/proc/"))
+        if (stat(policies[i], &file) == 0 && S_ISREG(file.st_mode))
             add_own_file(session, policies[i]);
     memcpy(request + 2, policies, count * sizeof *policies);
     struct bytes table = helper_run(session, request, -1);
