@@ -15,7 +15,7 @@
 #define USUAL_ALIGNMENT 16
 
 /* Another name for a function, which ignores any further arguments that its callers pass. */
-#define ALSO(name, function) extern __typeof__(function) name __attribute__((alias(#function)))
+#define ALSO(name, function) extern __typeof__(function)(name) __attribute__((alias(#function)))
 
 typedef void new_handler(void);
 new_handler *current_new_handler(void) __asm__("_ZSt15get_new_handlerv");

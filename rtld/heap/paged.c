@@ -28,7 +28,7 @@ static size_t memory_of(size_t size)
 /* How much of its slot is mapped for a block and its canary. */
 static size_t mapped_bytes(const struct pool *pool, size_t size)
 {
-    return least(pool->slot_size, align_up(size + sizeof CANARY, VACATED_SLOT_BYTES));
+    return least(pool->slot_size, align_up(size + sizeof(uint64_t), VACATED_SLOT_BYTES));
 }
 
 /* Without MAP_NORESERVE, since programs rely on the kernel's check on overcommitting. */

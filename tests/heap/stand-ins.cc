@@ -7,6 +7,9 @@
 #define LOG_OF_ALIGNMENT 10
 #define ALIGNMENT (1 << LOG_OF_ALIGNMENT)
 
+// Not every compiler declares it unasked.
+void operator delete(void *block, size_t size) noexcept;
+
 extern "C" {
 void *mallocx(size_t size, int flags);
 void *rallocx(void *block, size_t size, int flags);
