@@ -18,7 +18,6 @@
 /* Within the installation. */
 #define RUNTIME_PATH "/lib/cloison/libcloison-rtld.so"
 #define HELPER_PATH "/libexec/cloison/cloison-helper"
-#define STAND_INS_PATH "/lib/cloison/allocators/"
 #define TRIPWIRE_PATH "/lib/cloison/libcloison-tripwire.so"
 #define FRONT_PATH "/bin/cloison"
 

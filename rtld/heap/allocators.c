@@ -1,27 +1,17 @@
 #include "rtld/heap/allocators.h"
 
-#include "formats/session.h"
+#include "launch/stand_ins.h"
 #include "rtld/core/rights.h"
-
-static const struct {
-    const char *prefix, *stand_in;
-} libraries[] = {
-    {"libjemalloc.so", "libjemalloc.so.2"},
-    {"libtcmalloc.so", "libtcmalloc_minimal.so.4"},
-    {"libtcmalloc_minimal.so", "libtcmalloc_minimal.so.4"},
-    {"libmimalloc.so", "libmimalloc.so.2"},
-};
 
 const char *allocators_choose(const char *name)
 {
     /* The loader's lock guards it. */
     static char path[PATH_MAX];
-    for (size_t i = 0; i < COUNT_OF(libraries); i++)
-        if (text_after(text_file_name(name), libraries[i].prefix) &&
-            text_format(path, sizeof path, "%s" STAND_INS_PATH "%s", session->home,
-                        libraries[i].stand_in))
-            return path;
-    return name;
+    const char *stand_in = stand_in_for(name);
+    return stand_in &&
+                   text_format(path, sizeof path, "%s" STAND_INS_PATH "%s", session->home, stand_in)
+               ? path
+               : name;
 }
 
 bool allocators_is_stand_in(const struct object *object)

@@ -25,6 +25,11 @@ done
 echo 'void *mi_heap_new(void); int main() { return !mi_heap_new(); }' | gcc -o heaps -x c - -l:libmimalloc.so.2
 expect_refusal 125 "heaps needs its allocator's mi_heap_new" quarantine ./heaps
 
+# A run that cannot analyse finds the stand-in's plan prepared too.
+cp -a "$BUILD"/{bin,lib} .
+cloison prepare --cache prepared ./main
+CLOISON_CACHE=$PWD/prepared expect_output ok bin/cloison run --heap quarantine ./main
+
 # Each block belongs to the compartment that asked for it.
 if has keys; then
     echo 'void *mallocx(unsigned long, int); char *one(char *given) { return given ? *given = 1, given : mallocx(9, 0); }' |

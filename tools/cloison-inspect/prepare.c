@@ -12,6 +12,7 @@
 
 #include "launch/helper.h"
 #include "launch/prepared.h"
+#include "launch/stand_ins.h"
 #include "policy/files/memory.h"
 #include "tools/cloison-inspect/model.h"
 #include "tools/lib/cache_folder.h"
@@ -35,7 +36,7 @@ static const char help[] =
     "Exits with 0 if all was prepared, and otherwise with 125 to 127.\n";
 
 static char cache[PATH_MAX];
-static const char *helper;
+static const char *home, *helper;
 static LIST(struct {
     uint64_t key;
     const char *path;
@@ -129,8 +130,13 @@ static bool is_loaded_by_loader(int fd)
     return is_dynamic;
 }
 
+static void prepare_operand(const char *operand);
+
 static void prepare_file(const char *path)
 {
+    /* A run with a protected heap loads that instead. */
+    if (stand_in_for(path) && !strstr(path, STAND_INS_PATH))
+        prepare_operand(policy_format("%s" STAND_INS_PATH "%s", home, stand_in_for(path)));
     int fd = open(path, O_RDONLY | O_NONBLOCK);
     if (fd < 0) {
         fail(path, strerror(errno));
@@ -218,7 +224,9 @@ int prepare(int count, char **words)
     char *self = realpath("/proc/self/exe", NULL);
     if (!self)
         refuse("cannot find where Cloison is installed: /proc/self/exe: %s", strerror(errno));
-    helper = policy_format("%s/%s", dirname(self), text_file_name(HELPER_PATH));
+    const char *folder = dirname(self);
+    helper = policy_format("%s/%s", folder, text_file_name(HELPER_PATH));
+    home = policy_format("%s/../..", folder);
     elf_version(EV_CURRENT);
     /* An inherited SIG_IGN would lose the helper's status. */
     signal(SIGCHLD, SIG_DFL);
