@@ -27,15 +27,19 @@ static struct request read_request(const struct registers *registers)
                             is_at};
 }
 
+static long ask_kernel(const struct request *request, char *const *environment)
+{
+    return request->is_at ? sys_for_program(execveat, request->directory, request->path,
+                                            request->arguments, environment, request->flags)
+                          : sys_for_program(execve, request->path, request->arguments, environment);
+}
+
 static long execute(struct thread *thread, const struct request *request, char *const *environment)
 {
     /* The next program may not be one that can ask for the report. */
     stats_flush(false);
     signals_before_exec(thread);
-    long error = request->is_at
-                     ? sys_for_program(execveat, request->directory, request->path,
-                                       request->arguments, environment, request->flags)
-                     : sys_for_program(execve, request->path, request->arguments, environment);
+    long error = ask_kernel(request, environment);
     signals_after_failed_exec(thread);
     return error;
 }
@@ -48,7 +52,7 @@ static long follow(struct thread *thread, struct launch *launch, const struct re
         error = launch_prepare(launch, session, request->arguments, request->environment);
     /* The filter may forbid the call itself too. With no environment to read, it cannot succeed. */
     bool may_be_filtered = error && session->has_seccomp_filter;
-    long verdict = may_be_filtered ? execute(thread, request, (char *const *)-PAGE_BYTES) : -EFAULT;
+    long verdict = may_be_filtered ? ask_kernel(request, (char *const *)-PAGE_BYTES) : -EFAULT;
     if (verdict != -EFAULT)
         return verdict;
     if (error == -EFILTERED) {

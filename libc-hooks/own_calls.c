@@ -1,6 +1,6 @@
 /*
  * Any code in the process can copy the mark, so none of these calls may open a file, read or write
- * one of the program's, make code or start a program. docs/sandboxes.md lists them.
+ * a descriptor of the program's, make code or start a program. docs/sandboxes.md lists them.
  */
 #include "libc-hooks/own_calls.h"
 

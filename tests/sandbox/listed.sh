@@ -10,7 +10,7 @@ listed() {
     local rows
     rows=$(IFS='|' && echo "${*:2}")
     sed -n '/^## System calls/,/^## /p' "$ROOT/docs/sandboxes.md" | grep -E "^\| ($rows) \|" |
-        cut -d '|' -f "$1" | grep -Eo '`[a-z][a-z0-9_]*`' | tr -d '`' | sort -u
+        cut -d '|' -f "$1" | grep -Po '\x60\K[a-z][a-z0-9_]*(?=\x60)' | sort -u
 }
 ADMITTED=3 BOTH=3,4
 
@@ -55,7 +55,7 @@ for mode in "${MODES[@]}"; do
 done
 
 calls=$(listed $BOTH 'Every run' 'Loading a library' 'Executing a program' 'Starting any program' \
-    'Running the helper' '`--stats`' '`--trace`, `learn`')
+    'Running the helper' '.--stats.' '.--trace., .learn.')
 CLOISON_CACHE=$PWD/cold expect_output ok "$UNIT" "only=$calls" -- \
     cloison run --stats stats.json --trace trace ./main - inherited
 check_crossings stats.json main-one main-two two-main

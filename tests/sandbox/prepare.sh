@@ -9,7 +9,7 @@ HERE=$ROOT/tests/cli build_sample
 copy_tree tree
 rm tree/libexec/cloison/cloison-helper
 export CLOISON_CACHE=$PWD/cache
-no_helper='cannot run .*cloison-helper: No such file.*`cloison prepare` can'
+no_helper='cannot run .*cloison-helper: No such file.*cloison prepare. can'
 
 expect_refusal 125 "$no_helper" tree/bin/cloison run ./main
 cloison prepare ./main 2>messages
