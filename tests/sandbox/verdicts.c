@@ -61,7 +61,7 @@ static long make_call(long number)
     case SYS_sigaltstack:
         return sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
     case SYS_clone:
-        return fork();
+        return syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
     case SYS_execve:
         return execl("/bin/true", "true", NULL);
     case SYS_prlimit64:
