@@ -14,6 +14,11 @@
 #include "rtld/core/violation.h"
 #include "rtld/keys/syscalls.h"
 
+/* From Linux 5.19; the headers of RHEL 9 may lack it. */
+#ifndef LANDLOCK_ACCESS_FS_REFER
+#define LANDLOCK_ACCESS_FS_REFER (1ULL << 13)
+#endif
+
 /* A call has at most two paths. This lies where no guarded compartment can change it. */
 struct checked_call {
     struct registers registers;

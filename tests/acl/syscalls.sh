@@ -8,7 +8,7 @@ need syscall-dispatch
 # allow EXTRA SYSCALL...: libone may start threads and processes, and make these calls.
 allow() {
     jq -n --argjson extra "$1" '{syscalls: [("libone.so", "one") | {subject: ., allow: ([
-        "clone*", "rt_sig*", "m*map", "mprotect", "futex", "wait4", "exit_group", "set_robust_list",
+        "clone*", "rt_sig*", "m*map", "mprotect", "madvise", "futex", "wait4", "exit_group", "set_robust_list",
         "brk", "getrandom", "get?id", "tgkill"] + $ARGS.positional)} + $extra]}' --args "${@:2}" >policy.json
 }
 
