@@ -46,8 +46,8 @@ struct compartment {
     bool borrows_rights; /* Its exported functions run with the rights of a confined caller. */
     bool is_language_runtime, is_unlisted;
     bool has_shared_stack;
-    uint32_t stack_region;
     uint16_t stats_number;
+    uint32_t stack_region;
 };
 
 extern struct compartment compartments[MOST_COMPARTMENTS];

@@ -15,11 +15,13 @@ refused() {
 protect one confined
 refused 'would change its rights if it jumped to them' 'long one(void) { return 0xc3ef010f; }'
 refused 'asks for an executable stack' 'int one;' -z execstack
-for property in confined private; do
-    protect one $property
-    refused 'brings its own allocator' \
-        'void *__libc_malloc(unsigned long); void *malloc(unsigned long n) { return __libc_malloc(n); }'
-done
+protect one private
+refused 'brings its own allocator' \
+    'void *__libc_malloc(unsigned long); void *malloc(unsigned long n) { return __libc_malloc(n); }'
+refused 'brings its own allocator' 'void mallocx(void) {}'
+protect one confined
+allowed
+protect one private
 jq '.compartments.one.native_stack = true' policy.json >native.json
 mv native.json policy.json
 refused "needs the thread's own stack" 'int one;'

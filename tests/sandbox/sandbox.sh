@@ -73,5 +73,5 @@ stop_server() {
     kill "$server"
     wait "$server" || fail "the server ends with status $?: $(cat "$1")"
     trap 'chmod -R u+rwX "$SCRATCH"; rm -rf "$SCRATCH"' EXIT
-    ! grep -v 'brings its own allocator' "$1" | grep -E 'cloison:|signal (6|11|31)' || fail "the server has met with trouble"
+    ! grep -E 'cloison:|signal (6|11|31)' "$1" || fail "the server has met with trouble"
 }

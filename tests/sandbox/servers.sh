@@ -30,7 +30,7 @@ http {
 END
 
 for mode in "${MODES[@]}"; do
-    use_mode "$mode" 'liblzf.so*' 'redis-*' 'libjemalloc.so*'
+    use_mode "$mode" 'liblzf.so*' 'redis-*'
     # shellcheck disable=SC2086 # A list of options.
     serve log 'Ready to accept' "${hardened[@]}" cloison run $run_with ./redis-server \
         --bind 127.0.0.1 --port "$port" --dbfilename "$mode.rdb"
