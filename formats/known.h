@@ -77,6 +77,7 @@ enum known_function {
     X(execveat)                                                                                    \
     X(exit)                                                                                        \
     X(exit_group)                                                                                  \
+    X(mprotect)                                                                                    \
     X(setrlimit)                                                                                   \
     X(prlimit64)                                                                                   \
     X(prctl)                                                                                       \

@@ -39,7 +39,8 @@ enum plan_flag {
     PLAN_USES_STACK_END = 2, /* It imports __libc_stack_end. */
     PLAN_HAS_UNWINDER = 4,   /* Its code looks for unwind tables in program headers. */
     PLAN_HAS_TRAPS = 8,
-    PLAN_HAS_UNKEYED_DATA = 16,    /* A writable segment is executable too, or ends past 4 GiB. */
+    PLAN_HAS_UNKEYED_DATA = 16, /* A writable segment is executable too, or ends past 4 GiB. */
+    PLAN_SHARES_GO_CODE = 32,
     PLAN_HAS_OTHER_SYSCALLS = 256, /* EVERY_SYSCALL_WORD would redirect more. */
 };
 
@@ -76,6 +77,17 @@ struct plan_detour {
     uint32_t address, stub;
 };
 
+/*
+ * For each gate, a jump to the function; and after it, if `has_copy`, the instructions that a
+ * program's own patch may cover (trampolines/patches.h). Sorted by function and by stub.
+ */
+struct plan_start {
+    uint32_t function, stub;
+    uint8_t first_byte; /* Of the function, as the plan patches it. */
+    uint8_t has_copy;
+    uint16_t unused;
+};
+
 enum plan_frame_kind {
     PLAN_FRAME_UNKNOWN,
     PLAN_FRAME_FROM_SP, /* Outgoing arguments end at most `offset` above the stack pointer. */
@@ -90,6 +102,11 @@ struct plan_frame {
     uint32_t address;
     int32_t offset : 30;
     uint32_t kind : 2;
+};
+
+/* A call after which its caller reads registers that System V leaves undefined. Sorted. */
+struct plan_reliance {
+    uint32_t return_address, registers;
 };
 
 /* A compartment within the object. Part 0 has the empty name and owns what no range covers. */
@@ -165,6 +182,8 @@ enum plan_table {
     PLAN_HAZARDS,
     PLAN_COPIED_FUNCTIONS, /* struct plan_variable, by name; shared code's part is PLAN_NOWHERE. */
     PLAN_LOADS,
+    PLAN_RELIANCES,
+    PLAN_STARTS,
     PLAN_STRINGS,
     PLAN_TABLE_COUNT,
 };
@@ -183,6 +202,7 @@ struct plan {
     uint32_t links_size, gates_size, tables_size, head_size;
     uint32_t soname;
     uint32_t allocator_function; /* Unless it is empty, a name that rules out a protected heap. */
+    uint32_t ungated;            /* A function that should have a gate and can have none, or 0. */
     uint32_t known[KNOWN_COUNT]; /* Addresses, or 0. */
     struct {
         uint32_t offset, count;

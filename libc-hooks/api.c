@@ -120,5 +120,11 @@ enum hook_outcome hook_trampoline_target(struct call *call)
     uintptr_t address = call->registers->arguments[0];
     const struct object *object = object_with_stub(address);
     const struct plan_gate *gate = object ? object_gate_at(object, address) : NULL;
-    return hook_answer(call, gate ? object->base + gate->function : 0);
+    uintptr_t function = gate ? object->base + gate->function : 0;
+    for (uint32_t i = 0; object && i < object_count(object, PLAN_STARTS); i++) {
+        const struct plan_start *start = object_table(object, PLAN_STARTS, struct plan_start) + i;
+        function =
+            object->gates + start->stub == address ? object->base + start->function : function;
+    }
+    return hook_answer(call, function);
 }

@@ -13,6 +13,7 @@
 #include "rtld/core/syscall_filter.h"
 #include "rtld/heap/world.h"
 #include "rtld/keys/syscalls.h"
+#include "trampolines/patches.h"
 #include "trampolines/stacks.h"
 
 static long set_limit(const struct registers *registers, uintptr_t resource, uintptr_t limit)
@@ -33,6 +34,14 @@ static long pass_on(const struct registers *registers)
     world_rest(NULL);
     long result = keys_perform_syscall(registers);
     world_wake();
+    return result;
+}
+
+static long protect(const struct registers *registers)
+{
+    long result = pass_on(registers);
+    if (result == 0 && (registers->arguments[2] & PROT_WRITE))
+        patches_expect(registers->arguments[0], registers->arguments[1]);
     return result;
 }
 
@@ -90,6 +99,8 @@ static long dispatch(struct registers *registers, const struct compartment *subj
         return (int)arguments[0] == PR_SET_SECCOMP ? hook_seccomp(registers) : pass_on(registers);
     case SYS_seccomp:
         return hook_seccomp(registers);
+    case SYS_mprotect:
+        return protect(registers);
     case SYS_setrlimit:
         return set_limit(registers, arguments[0], arguments[1]);
     case SYS_prlimit64:

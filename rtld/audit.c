@@ -14,6 +14,9 @@
 /* The first version in which bind-now objects are reported too. */
 #define OLDEST_AUDIT_VERSION 2
 
+/* libcloison is loaded, which promises that a PLT slot holds a trampoline. */
+static bool slots_are_examined;
+
 __attribute__((constructor)) static void on_load(int count, char **arguments, char **environment)
 {
     (void)count;
@@ -46,6 +49,7 @@ EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *
     rights_open();
     struct object *object = object_open(map, namespace);
     *cookie = (uintptr_t)object;
+    slots_are_examined |= object && object_known(object, KNOWN_GET_TRAMPOLINE_TARGET);
     rights_close();
     return object ? LA_FLG_BINDTO | LA_FLG_BINDFROM : 0;
 }
@@ -88,7 +92,18 @@ EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
     rights_close();
 }
 
-/* A PLT slot is never compared, so it can skip the function's jump and the gate's test. */
+/* A PLT slot leads to the function itself, since the program may patch its entry. */
+static uintptr_t slot_for(const struct object *definer, uintptr_t function)
+{
+    const struct plan_start *start = object_row(definer, PLAN_STARTS, struct plan_start, function);
+    if (!start || definer->base + start->function != function)
+        return function;
+    /* An entry that traps has no room for a patch, so the signal can be spared. */
+    if (start->first_byte == OP_INVALID)
+        return object_stub_of(definer, function) + GATE_SAVE;
+    return slots_are_examined ? definer->gates + start->stub : function;
+}
+
 EXPORTED uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *importer_cookie,
                                 uintptr_t *definer_cookie, unsigned *flags, const char *name)
 {
@@ -102,9 +117,6 @@ EXPORTED uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *im
     if (!importer || !definer || object_compartment(importer, 0) == object_compartment(definer, 0))
         return symbol->st_value;
     uintptr_t own = own_copy_to_bind(importer, definer, name);
-    if (own)
-        return own;
-    uintptr_t stub = object_stub_of(definer, symbol->st_value);
-    return stub ? stub + GATE_CROSS : symbol->st_value;
+    return own ? own : slot_for(definer, symbol->st_value);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -139,15 +139,37 @@ static const struct compartment *take_part(struct object *object, uint32_t index
     return compartment;
 }
 
+/* A function with no gate runs as its caller, whose rules it then has in place of its own. */
+static void require_gates(const struct object *object)
+{
+    bool is_needed = compartments_have_rules();
+    for (uint32_t i = 0; object->plan.ungated && i < object_count(object, PLAN_PARTS); i++) {
+        const struct compartment *part = object_compartment(object, i);
+        is_needed |= part->is_filtered || part->is_confined || part->is_private;
+    }
+    if (object->plan.ungated && is_needed)
+        refuse(
+            "%s: the policy cannot be enforced: the function at 0x%lx can have no gate, since %s",
+            object->facts.path, object->plan.link_base + object->plan.ungated,
+            object->plan.flags & PLAN_SHARES_GO_CODE
+                ? "Go's plugins must share one stack"
+                : "it starts with an instruction that Cloison cannot read");
+}
+
 static void install(struct object *object, const struct plan_file *file)
 {
     overlay_map_gates(object, file);
-    bool was_quick = compartments_allow_quick_path();
+    bool had_rules = compartments_have_rules(), was_quick = compartments_allow_quick_path();
     for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++) {
         union compartment_word word = take_part(object, i)->word;
         object->part_ids[i] = word.id;
         object->links->parts[i] = (struct gate_part){word.all, object};
     }
+    require_gates(object);
+    if (had_rules != compartments_have_rules())
+        for (const struct object *other = objects_first(); other; other = other->next)
+            if (other->size)
+                require_gates(other);
     overlay_choose_path(object);
     if (was_quick != compartments_allow_quick_path())
         for (struct object *other = objects_first(); other; other = other->next)

@@ -17,7 +17,8 @@ ASSERT_OFFSET(trusted_frame, caller_sp, FRAME_CALLER_SP);
 ASSERT_OFFSET(trusted_frame, caller, FRAME_CALLER);
 ASSERT_OFFSET(trusted_frame, caller_top, FRAME_CALLER_TOP);
 ASSERT_OFFSET(trusted_frame, callee_sp, FRAME_CALLEE_SP);
-ASSERT_OFFSET(trusted_frame, callee, FRAME_CALLEE);
+ASSERT_OFFSET(trusted_frame, callee_role, FRAME_CALLEE_ROLE);
+ASSERT_OFFSET(trusted_frame, cleared, FRAME_CLEARED);
 ASSERT_OFFSET(trusted_frame, resting_top, FRAME_RESTING_TOP);
 ASSERT_OFFSET(trusted_frame, first_argument, FRAME_FIRST_ARGUMENT);
 ASSERT_OFFSET(trusted_frame, argument_bytes, FRAME_ARGUMENT_BYTES);
@@ -25,7 +26,9 @@ ASSERT_OFFSET(trusted_frame, flags, FRAME_FLAGS);
 ASSERT_OFFSET(trusted_frame, caller_role, FRAME_CALLER_ROLE);
 ASSERT_OFFSET(trusted_frame, entered, FRAME_ENTERED);
 _Static_assert(sizeof(struct trusted_frame) == FRAME_BYTES, "FRAME_BYTES");
-_Static_assert(FRAME_TAIL == FRAME_FLAG_TAIL && FRAME_TRANSPARENT == FRAME_FLAG_TRANSPARENT,
+_Static_assert(FRAME_TAIL == FRAME_FLAG_TAIL && FRAME_YIELDS == FRAME_FLAG_YIELDS &&
+                   FRAME_PASSES_RBP == FRAME_FLAG_PASSES_RBP &&
+                   FRAME_COPIES_BACK == FRAME_FLAG_COPIES_BACK,
                "flags");
 
 _Static_assert(SITE_FROM_SP == PLAN_FRAME_FROM_SP && SITE_FROM_FP == PLAN_FRAME_FROM_FP, "kinds");

@@ -82,6 +82,7 @@ static __attribute__((noinline)) bool judge_call(const struct call *call,
     bool crosses = decision.verdict != POLICY_RUNS_IN_CALLER;
     /* The general path must see a destructor that the C library calls (rtld/keys/destructors.h). */
     bool is_repeatable = !gate_record_of(call->body)->callbacks &&
+                         (!call->caller->has_reliances || callee->serves) &&
                          !(callee->serves && call->caller == libc_compartment());
     if (is_repeatable && (!call->caller->is_group || !call->caller->has_embedded_policy))
         __atomic_store_n(verdict_slot(key), key | (crosses ? VERDICT_CROSSES : 0),

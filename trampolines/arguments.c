@@ -56,6 +56,10 @@ size_t arguments_size(struct context *context, const struct registers *registers
     bool is_tail = registers->saved.return_address == trampolines.landing;
     bool is_bounded = is_tail || stack_holds(stack, registers->sp);
     size_t room = is_bounded ? align_down(stack->top - first, sizeof(uintptr_t)) : SIZE_MAX;
+    /* The rest of the room is padding, which would grow with each call. A quick call has no room.
+     */
+    if (is_tail)
+        room = least(room, context->top->argument_bytes);
     size_t size = gate->stack_bytes;
     if (size == GATE_STACK_BYTES_UNKNOWN && !is_tail) {
         union call_site site = call_site(registers->saved.return_address);

@@ -9,8 +9,10 @@
 #include "rtld/keys/own_copies.h"
 #include "trampolines/access.h"
 #include "trampolines/arguments.h"
+#include "trampolines/convention.h"
 #include "trampolines/floating.h"
 #include "trampolines/follow.h"
+#include "trampolines/patches.h"
 #include "trampolines/stacks.h"
 
 static hook_function *const *hooks;
@@ -60,8 +62,9 @@ static uintptr_t place_callee(uintptr_t top, uintptr_t caller_sp, size_t argumen
 
 static struct trusted_frame *push_frame(struct context *context, const struct call *call,
                                         union compartment_word callee, size_t argument_bytes,
-                                        uintptr_t flags)
+                                        struct passage passage)
 {
+    uintptr_t flags = passage.flags;
     struct registers *registers = call->registers;
     struct stack *from = context_stack(context, context->current);
     struct stack *to = context_stack(context, callee);
@@ -75,7 +78,8 @@ static struct trusted_frame *push_frame(struct context *context, const struct ca
     frame->caller_sp = registers->sp;
     frame->caller = context->current;
     frame->caller_top = from->top | (flags & ~FRAME_TAIL ? FRAME_TOP_FLAGGED : 0);
-    frame->callee = callee;
+    registers->callee = callee.all;
+    frame->cleared = passage.cleared;
     frame->callee_sp =
         place_callee(to == from ? below_registers : to->top, registers->sp, argument_bytes);
     frame->argument_bytes = (uint32_t)argument_bytes;
@@ -94,21 +98,8 @@ static struct trusted_frame *push_frame(struct context *context, const struct ca
     return frame;
 }
 
-/*
- * A compiler that sees both ends of a call may keep values in scratch registers across it. That is
- * so between parts of one source file, and when code that runs in its caller calls a neighbour.
- */
-static bool may_keep_scratch(const struct call *call, union compartment_word callee, bool is_tail)
-{
-    uintptr_t from = call->registers->saved.return_address;
-    bool is_neighbour = object_holds(call->object, from);
-    if (gate_record_of(call->body)->keeps_scratch)
-        return is_tail || is_neighbour;
-    return is_neighbour && object_compartment_at(call->object, from) == compartment_of(callee);
-}
-
 static struct trusted_frame *cross(struct context *context, const struct call *call,
-                                   union compartment_word callee, bool may_stay)
+                                   union compartment_word callee, bool may_stay, bool is_isolated)
 {
     struct registers *registers = call->registers;
     const struct gate_record *gate = gate_record_of(call->body);
@@ -121,21 +112,21 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
     /* On a signal's stack everyone stays, or a second signal would be delivered over the first. */
     if (word_stack_index(context->current) == STACK_SIGNAL && may_stay)
         callee = word_on_stack(callee, STACK_SIGNAL);
+    struct passage passage = convention_choose(context, call, is_tail, is_isolated);
     if (is_tail && callee.stack_offset == context->current.stack_offset) {
         context->current.all = callee.all;
         return NULL;
     }
 
     size_t argument_bytes = gate->stack_bytes ? arguments_size(context, registers, gate) : 0;
-    bool is_transparent = may_keep_scratch(call, callee, is_tail);
-    uintptr_t flags = (is_tail ? FRAME_TAIL : 0) | (is_transparent ? FRAME_TRANSPARENT : 0);
+    passage.flags |= is_tail ? FRAME_TAIL : 0;
     if (!context_is_outside(context))
-        return push_frame(context, call, callee, argument_bytes, flags);
+        return push_frame(context, call, callee, argument_bytes, passage);
 
     struct thread *thread = context->thread;
     context = float_from_outside(context);
-    struct trusted_frame *frame =
-        push_frame(context, call, callee, argument_bytes, flags | FRAME_RELEASES);
+    passage.flags |= FRAME_RELEASES;
+    struct trusted_frame *frame = push_frame(context, call, callee, argument_bytes, passage);
     /* Nothing else is stored there before the returning leg has let the context go. */
     floating_anchor(context, &registers->sp);
     thread_enter(thread, context);
@@ -168,7 +159,9 @@ static struct trusted_frame *cross_with_keys(struct context *context, const stru
                                              uint32_t registrant)
 {
     struct keyed_entry entry = keys_enter(call, registrant);
-    struct trusted_frame *frame = cross(context, call, entry.callee, entry.shares_signal_stack);
+    bool is_isolated = (roles[context->role].flags | roles[entry.role].flags) & ROLE_IS_ISOLATED;
+    struct trusted_frame *frame =
+        cross(context, call, entry.callee, entry.shares_signal_stack, is_isolated);
     context = context_current();
     const struct compartment *callee = compartment_of(entry.callee);
     if (!callee->serves && (roles[context->role].flags & ROLE_WRITES_STACKS))
@@ -191,6 +184,8 @@ static struct trusted_frame *enter(struct registers *registers)
     if (gate->hook == KNOWN_PROGRAM_ENTRY && start_program(&call))
         return NULL;
 
+    if (gate->oddities & GATE_IS_DIVERTED)
+        patches_go_around(&call);
     bool crosses = call.caller != callee;
     uint32_t registrant = 0;
     if (crosses && keys_are_on && own_copy_redirect(&call, &registrant))
@@ -207,7 +202,7 @@ static struct trusted_frame *enter(struct registers *registers)
     if (trace_is_on)
         trace_call(context, &call, callee);
     return keys_are_on ? cross_with_keys(context, &call, registrant)
-                       : cross(context, &call, callee->word, true);
+                       : cross(context, &call, callee->word, true, false);
 }
 
 struct trusted_frame *crossing_enter(struct registers *registers)
@@ -218,8 +213,9 @@ struct trusted_frame *crossing_enter(struct registers *registers)
     return frame;
 }
 
-static uintptr_t pop_frame(struct context *context)
+void crossing_finish(void)
 {
+    struct context *context = context_current();
     uintptr_t flags = frame_flags(context->top);
     if (flags & FRAME_COPIED)
         frame_check(context, context->top);
@@ -229,14 +225,7 @@ static uintptr_t pop_frame(struct context *context)
         thread_go_outside(thread, context->current);
         floating_release(thread, context);
     }
-    return flags;
-}
-
-bool crossing_finish(void)
-{
-    bool is_transparent = pop_frame(context_current()) & FRAME_TRANSPARENT;
     rights_close();
-    return is_transparent;
 }
 
 void crossing_find_frame(struct registers *registers)

@@ -20,8 +20,8 @@ void crossing_start(hook_function *const table[KNOWN_HOOK_COUNT]);
 /* Pushes and returns a frame; or returns NULL if the call is to go on where it is. */
 struct trusted_frame *crossing_enter(struct registers *registers);
 
-/* Pops a flagged frame, on the caller's stack. Returns whether to leave scratch registers alone. */
-bool crossing_finish(void);
+/* Pops a flagged frame, on the caller's stack. */
+void crossing_finish(void);
 
 /* For a return that did not name the top frame: makes it the top, and names it. */
 void crossing_find_frame(struct registers *registers);

@@ -2,8 +2,8 @@
  * The stub that the analysis generates for each gated function, and the runtime's side of it.
  *
  *     record    struct gate_record
- *     save:     mov  %r11, -8(%rsp)        in case the call turns out not to cross
- *     cross:    lea  body(%rip), %r11      PLT slots of other compartments point here
+ *     save:     mov  %r11, -8(%rsp)        it may hold an argument
+ *               lea  body(%rip), %r11
  *               jmp  *links.quick(%rip)    or .general
  *     entry:    cmpl $tag, %gs:4           the function's first bytes jump here
  *               jne  save
@@ -15,11 +15,12 @@
 #ifndef FORMATS_X86_64_GATE_H
 #define FORMATS_X86_64_GATE_H
 
-#define GATE_SAVE 12
-#define GATE_CROSS 17
-#define GATE_ENTRY 32
-#define GATE_TAG 40
-#define GATE_BODY 46
+#define GATE_SAVE 18
+#define GATE_LINK 32 /* The distance in the jump to a trampoline. */
+#define GATE_ENTRY 36
+#define GATE_TAG 44
+#define GATE_BRANCH 48
+#define GATE_BODY 50
 #define GATE_ALIGNMENT 32
 
 /* Where gates find the running compartment's tag, from %gs. */
@@ -39,6 +40,26 @@
 #define GATE_ALLOCATES_FOR_CALLER 64
 #define GATE_THROWS 128
 
+/* A gate's oddities. A call of a function that has any takes the general path. */
+#define GATE_KEEPS_SCRATCH 1 /* Callers may rely on the scratch registers that it leaves alone. */
+#define GATE_YIELDS 2 /* It may return results in callee-saved registers, or pop arguments. */
+#define GATE_TAKES_RBP 4
+#define GATE_NEEDS_HIDDEN 8 /* It surely needs a register that an isolated crossing withholds. */
+#define GATE_WRITES_ARGUMENTS 32 /* It may leave results among those on the stack. */
+#define GATE_IS_DIVERTED 16      /* Set while the program runs (trampolines/patches.h). */
+
+/*
+ * Sets of registers to clear. Each is cleared at the return, but for SET_SAVED, which is cleared at
+ * the call. With SET_FLAGS, r11 and the vectors from 8 on are cleared at the call too.
+ */
+#define SET_SAVED 1 /* rbx and r12 to r15. */
+#define SET_R11 2
+#define SET_SCRATCH 0xfe /* r11, rcx, rsi, rdi, r8, r9 and r10, in that order. */
+#define SET_FLAGS 0x100
+#define SET_VECTOR_SHIFT 16
+#define SET_VECTORS 0xfffc0000 /* From 2 on. */
+#define SET_HIGH_VECTORS 0xff000000
+
 #ifndef __ASSEMBLER__
 
 #include <stdint.h>
@@ -49,11 +70,18 @@ struct gate_record {
     int32_t to_part; /* From the body to its struct gate_part. */
     uint32_t stack_bytes;
     uint8_t hook; /* enum known_function */
-    uint8_t keeps_scratch;
+    uint8_t oddities;
     uint8_t traits;
     uint8_t callbacks; /* A bit for each argument that it will call. */
-};
+    uint32_t hides;    /* What to clear if either side is confined or private. */
+    int16_t clears;    /* What no correct caller can miss. The sign stands for all the vectors. */
+} __attribute__((packed, aligned(2)));
 _Static_assert(sizeof(struct gate_record) == GATE_SAVE, "the stub's code follows its record");
+
+static inline int gate_is_quick(const struct gate_record *record)
+{
+    return !record->stack_bytes && !record->hook && !record->oddities;
+}
 
 struct gate_part {
     uint64_t compartment; /* A compartment_word. */
@@ -62,7 +90,7 @@ struct gate_part {
 
 /* What only the running process knows. It lies in private pages just before the gates. */
 struct gate_links {
-    uintptr_t quick;   /* For functions with no stack arguments and no hook. */
+    uintptr_t quick;   /* For functions with no stack arguments, hook or oddity. */
     uintptr_t general; /* For the rest. */
     uintptr_t
         syscall; /* Reached with r11 at the next instruction in the object, rcx in the stub. */

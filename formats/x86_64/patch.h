@@ -4,6 +4,8 @@
 
 #define JUMP_BYTES 5
 #define SHORT_JUMP_BYTES 2
+/* The most that a program is taken to write over a function's entry. */
+#define PROGRAMS_PATCH_BYTES 16
 
 enum patch_opcode {
     OP_JUMP = 0xe9,

@@ -31,11 +31,13 @@ struct stack {
 #define FOREIGN_STACK_BYTES (256 * 1024UL)
 
 enum frame_flag {
-    FRAME_TAIL = 1,        /* Pushed only until the arguments have moved. */
-    FRAME_TRANSPARENT = 2, /* Scratch registers pass both ways. */
-    FRAME_RELEASES = 4,    /* The first of a floating context. */
-    FRAME_SIGNAL = 8,      /* An interruption, not a call. The frame below it is skipped. */
-    FRAME_COPIED = 16, /* What its caller has saved is to be checked (rtld/core/frame_check.h). */
+    FRAME_TAIL = 1,     /* Pushed only until the arguments have moved. */
+    FRAME_YIELDS = 2,   /* The caller gets the callee's saved registers, and what it has popped. */
+    FRAME_RELEASES = 4, /* The first of a floating context. */
+    FRAME_SIGNAL = 8,   /* An interruption, not a call. The frame below it is skipped. */
+    FRAME_COPIED = 16,  /* What its caller has saved is to be checked (rtld/core/frame_check.h). */
+    FRAME_PASSES_RBP = 32,
+    FRAME_COPIES_BACK = 64, /* The caller gets the stack arguments as the callee has left them. */
 };
 
 struct trusted_frame {
@@ -44,8 +46,14 @@ struct trusted_frame {
     union compartment_word caller;
     uintptr_t caller_top; /* Its stack's earlier top; with FRAME_TOP_FLAGGED if `flags` counts. */
     uintptr_t callee_sp;  /* On entry. */
+    union {
+        union compartment_word callee; /* In a signal's frame. */
+        struct {
+            uint32_t callee_role; /* Only for the trampolines' own use. */
+            uint32_t cleared;     /* A set of registers (gate.h). */
+        };
+    };
     /* The quick path writes none of the rest. */
-    union compartment_word callee;
     union {
         uintptr_t
             resting_top; /* Until the callee runs: what the top of the caller's stack is to be. */

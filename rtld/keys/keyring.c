@@ -117,6 +117,8 @@ void keyring_add_compartment(const struct compartment *compartment)
         roles[role].flags = compartment->serves           ? ROLE_SERVES
                             : compartment->borrows_rights ? ROLE_BORROWS_RIGHTS
                                                           : 0;
+        if (compartment->is_confined || compartment->is_private)
+            roles[role].flags |= ROLE_IS_ISOLATED;
         if (compartment->is_confined && role == 2 * id)
             roles[role].flags |= ROLE_IS_CONFINED;
         /* This sends the runtime's own calls down the general path, which copies its frames. */

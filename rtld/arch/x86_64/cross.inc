@@ -3,9 +3,8 @@
  *
  * At each label:  Stack    whose stack %rsp is on
  *                 Current  whom %gs:CONTEXT_CURRENT names
- *                 Holds    the registers that matter. "Arguments" are rdi, rsi, rdx, rcx, r8, r9,
- *                          rax (the count of vector arguments), r10 (a static chain) and xmm0-7;
- *                          "results" are rax, rdx, xmm0-1 and the x87 stack.
+ *                 Holds    the registers that matter. A call may follow any convention, so
+ *                          "arguments" and "results" are all the scratch registers not named.
  *
  * A signal may arrive at any instruction. That is safe because of the order of the steps:
  *
@@ -22,39 +21,10 @@
 #include "gate.h"
 #include "registers.inc"
 #include "rights.inc"
+#include "clear.inc"
 
 /* A power of two. */
 #define MOST_REMEMBERED_BYTES 512
-
-.macro  clear_vectors numbers:vararg
-        .irp    n, \numbers
-        .if     HAS_AVX
-        vxorps  %xmm\n, %xmm\n, %xmm\n
-        .else
-        xorps   %xmm\n, %xmm\n
-        .endif
-        .endr
-.endm
-
-.macro  clear_for_callee
-        xor     %ebx, %ebx
-        xor     %r12d, %r12d
-        xor     %r13d, %r13d
-        xor     %r14d, %r14d
-        xor     %r15d, %r15d
-        clear_vectors 8, 9, 10, 11, 12, 13, 14, 15
-.endm
-
-.macro  clear_for_caller
-        xor     %ecx, %ecx
-        xor     %esi, %esi
-        xor     %edi, %edi
-        xor     %r8d, %r8d
-        xor     %r9d, %r9d
-        xor     %r10d, %r10d
-        xor     %r11d, %r11d
-        clear_vectors 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
-.endm
 
 /* Saves the callee-saved registers above the top frame, points rbp there, and takes r10 back. */
 .macro  begin_frame
@@ -63,6 +33,10 @@
         store_saved %r10
         mov     %r10, %rbp
         cfi_saved_at DWARF_RBP
+        .if     !KEYED
+        movswl  RECORD_CLEARS - GATE_BODY(%r11), %r10d
+        mov     %r10d, FRAME_CLEARED(%rbp)
+        .endif
         mov     -16(%rsp), %r10
 .endm
 
@@ -89,6 +63,27 @@
         .cfi_adjust_cfa_offset -REGISTERS_BYTES
 .endm
 
+/* Holds: rbp, the frame. Leaves the callee's rax in r13, and the caller's word in rbx. */
+.macro  return_to_caller_stack
+        mov     -16(%rsp), %r13
+        mov     FRAME_CALLER_SP(%rbp), %rsp
+        mov     FRAME_CALLER(%rbp), %rbx
+        mov     %rbx, %gs:CONTEXT_CURRENT
+        mov     SAVED_RETURN(%rbp), %r12
+        mov     %r12, (%rsp)
+.endm
+
+.macro  leave_crossing
+        mov     %r13, %rax
+        load_saved %rbp
+        .cfi_remember_state
+        .cfi_def_cfa %rsp, 8
+        .cfi_offset %rip, -8
+        cfi_saved_in_place
+        ret
+        .cfi_restore_state
+.endm
+
         .text
         .balign 64
         .cfi_startproc
@@ -97,7 +92,7 @@
 /*
  * From a gate, for a function with no stack arguments. Anything unusual goes to the general path.
  * Stack: the caller's, at the return address. Current: the caller.
- * Holds: arguments; r11, the function's body; -8(%rsp), the caller's r11 if it did not use a PLT.
+ * Holds: arguments; r11, the function's body; -8(%rsp), the caller's r11.
  */
         .type   cloison_quick, @function
 cloison_quick:
@@ -130,27 +125,30 @@ cloison_quick:
         mov     %r12, SAVED_RETURN(%rbp)
         mov     %rsp, FRAME_CALLER_SP(%rbp)
         mov     %r13, FRAME_CALLER(%rbp)
-        movzwl  %r13w, %r13d
-        mov     %gs:STACK_TOP(, %r13, 8), %r12
-        mov     %r12, FRAME_CALLER_TOP(%rbp)
         mov     %r15, FRAME_CALLEE_SP(%rbp)
+        movzwl  %r13w, %r15d
+        mov     -8(%rsp), %r13
+        mov     %gs:STACK_TOP(, %r15, 8), %r12
+        mov     %r12, FRAME_CALLER_TOP(%rbp)
         mov     %rbp, %gs:CONTEXT_TOP
         mov     %rsp, %r12
         and     $-16, %r12
-        mov     %r12, %gs:STACK_TOP(, %r13, 8)
+        mov     %r12, %gs:STACK_TOP(, %r15, 8)
 .Lcrossing:
         mov     %rbx, %gs:CONTEXT_CURRENT
         mov     %r14, %rsp
         cfi_trusted_frame DWARF_RBP
         .endif
 
-/* Stack: the callee's, at its arguments. Current: the callee. Holds: arguments; r11; rbp, the frame. */
+/*
+ * Stack: the callee's, at its arguments. Current: the callee.
+ * Holds: arguments; r11, the target; r13, the caller's r11; rbp, the frame.
+ */
 .Lenter:
         .if     KEYED
         mov     %rdi, FRAME_FIRST_ARGUMENT(%rbp)
         .endif
-        close_rights %r12
-        clear_for_callee
+        hand_over 0, jmp .Lcall
         .cfi_endproc
 
 /* GDB follows a backtrace onto a stack at a lower address only through a function of this name. */
@@ -160,43 +158,56 @@ cloison_quick:
         .type   __morestack, @function
 __morestack:
 .Lcall:
-        call    *%r11
+        call    *-16(%rsp)
 
 /*
  * From the callee's return, or from any code that jumps here.
  * Stack: the callee's. Current: the callee. Holds: results; rbp, which claims to be the top frame.
  */
 .Llanding:
-        open_rights %rbx, %r12, %r13
+        mov     %rax, -16(%rsp)
+        store_flags
+        open_rights -24(%rsp), -32(%rsp), -40(%rsp)
         cmp     %gs:CONTEXT_TOP, %rbp
         jne     .Llost
-/* As above, and rbp is the top frame. */
+/* As above, but rbp is the top frame, ax holds the flags, and the callee's rax is at -16(%rsp). */
 .Lfound:
-        mov     FRAME_CALLER_SP(%rbp), %rsp
-        mov     FRAME_CALLER(%rbp), %rbx
-        mov     %rbx, %gs:CONTEXT_CURRENT
-        mov     FRAME_CALLER_TOP(%rbp), %r12
-        mov     SAVED_RETURN(%rbp), %r13
-        mov     %r13, (%rsp)
-        test    $FRAME_TOP_FLAGGED, %r12b
+        testb   $FRAME_TOP_FLAGGED, FRAME_CALLER_TOP(%rbp)
         jnz     .Lflagged
+        return_to_caller_stack
+        mov     FRAME_CALLER_TOP(%rbp), %r12
+        and     $~FRAME_TOP_FLAGGED, %r12       /* a signal's handler may have just set it */
         movzwl  %bx, %ebx
         mov     %r12, %gs:STACK_TOP(, %rbx, 8)
-        lea     -FRAME_BYTES(%rbp), %rcx
+        lea     -FRAME_BYTES(%rbp), %r12
         .if     KEYED
         mov     FRAME_CALLER_ROLE(%rbp), %ebx
         mov     %ebx, %gs:CONTEXT_ROLE
         .endif
-        mov     %rcx, %gs:CONTEXT_TOP
+        mov     %r12, %gs:CONTEXT_TOP
         close_rights %r12
-        load_saved %rbp
-        .cfi_def_cfa %rsp, 8
-        .cfi_offset %rip, -8
-        cfi_saved_in_place
-/* Stack: the caller's, at the return address. Current: the caller. Holds: results. */
+        mov     FRAME_CLEARED(%rbp), %ebx
+        .if     KEYED
+        cmp     $SET_SAVED | SET_FLAGS, %ebx
+        je      .Lleave_without_flags
+        .endif
+        test    $~SET_SAVED, %ebx
+        jnz     .Lclear
+/* Stack: the caller's, at the return address. Current: the caller. Holds: results; ax; r13; rbp. */
 .Lleave:
+        load_flags
+.Lleave_without_flags:
+        leave_crossing
+/* The same, with ebx, the set to clear. The first case is the C runtime's. */
+.Lclear:
+        cmp     $SET_SAVED | SET_SCRATCH, %ebx
+        jne     .Lclear_any
+        clear_scratch
+        load_flags
+        leave_crossing
+.Lclear_any:
         clear_for_caller
-        ret
+        jmp     .Lleave
         .size   __morestack, . - __morestack
         .size   cloison_quick, __morestack - cloison_quick
         .cfi_endproc
@@ -246,7 +257,7 @@ cloison_general:
         cfi_trusted_frame 0
         mov     %rax, %rbp
         cfi_trusted_frame DWARF_RBP
-        mov     FRAME_CALLEE(%rbp), %rax
+        mov     REGISTERS_CALLEE(%rbx), %rax
         mov     FRAME_CALLEE_SP(%rbp), %r14
         mov     %rax, %gs:CONTEXT_CURRENT
         lea     8(%r14), %rsp
@@ -271,11 +282,18 @@ cloison_general:
         mov     FRAME_FLAGS(%rbp), %ebx
         test    $FRAME_FLAG_TAIL, %bl
         jnz     .Ltail
-        test    $FRAME_FLAG_TRANSPARENT, %bl
+        test    $FRAME_FLAG_PASSES_RBP, %bl
         jz      .Lenter
-        mov     %r11, %r12
-        lea     .Ltransparent(%rip), %r11
-        jmp     .Lcall
+        lea     .Llanding(%rip), %r12
+        push    %r12
+/* The same, but at the landing's address. The return will find its frame by the stack pointer. */
+.Lenter_with_rbp:
+        hand_over 0, jmp 1f
+1:      mov     SAVED_RBP(%rbp), %rbp
+        .cfi_remember_state
+        .cfi_undefined %rip
+        jmp     *-16(%rsp)
+        .cfi_restore_state
 
 .Lcopy_many:
         add     $8, %rsi
@@ -288,48 +306,27 @@ cloison_general:
         sub     $FRAME_BYTES, %rbp
         mov     %r14, FRAME_CALLEE_SP(%rbp)
         mov     %r11, FRAME_ENTERED(%rbp)
+        mov     FRAME_BYTES + FRAME_CLEARED(%rbp), %r12d
+        or      %r12d, FRAME_CLEARED(%rbp)
+        andb    $~FRAME_FLAG_COPIES_BACK, FRAME_FLAGS(%rbp)
         mov     %rbp, %gs:CONTEXT_TOP
         lea     .Llanding(%rip), %r12
         push    %r12
-        mov     %r11, %r12
-        test    $FRAME_FLAG_TRANSPARENT, %bl
-        jnz     .Ltransparent
-        close_rights %r12
-        clear_for_callee
-        jmp     *%r11
+        test    $FRAME_FLAG_PASSES_RBP, %bl
+        jnz     1f
+        hand_over FRAME_BYTES, jmp *-16(%rsp)
+        jmp     *-16(%rsp)
+1:      sub     $-FRAME_BYTES, %rbp
+        jmp     .Lenter_with_rbp
 
-/* Stack: the callee's, at the landing's address. Holds: the caller's scratch, but r11 is in r13. */
-.Ltransparent:
-        close_rights %r11
-        mov     %r13, %r11
-        xor     %ebx, %ebx
-        xor     %r13d, %r13d
-        xor     %r14d, %r14d
-        xor     %r15d, %r15d
-        jmp     *%r12
-
-/* Stack: the caller's, at the return address. Current: the caller. Holds: all scratch; rbp. */
-.Lflagged:
-        load_saved %rbp
-        .cfi_def_cfa %rsp, 8
-        .cfi_offset %rip, -8
-        cfi_saved_in_place
-        lea     -REGISTERS_BYTES(%rsp), %rsp
-        .cfi_adjust_cfa_offset REGISTERS_BYTES
-        store_saved %rsp
-        store_scratch %rsp
-        mov     %r11, REGISTERS_R11(%rsp)
-        call_with_registers crossing_finish
-        test    %al, %al
-        restore_registers
-        jz      .Lleave
-        ret
+#include "flagged.inc"
 .Lcrossing_end:
         .cfi_endproc
 
 /*
  * The callee changed rbp, or frames were left by a jump, or this is another coroutine's return.
- * Stack: the callee's. Current: unknown. Holds: all scratch.
+ * Stack: the callee's. Current: unknown. Holds: as at .Lfound, but for rbp. The rax at -16(%rsp) lies
+ * where a struct registers has its pc.
  */
         .cfi_startproc
         .cfi_undefined %rip

@@ -20,7 +20,9 @@
 #define RECORD_STACK_BYTES 4
 #define RECORD_HOOK 8
 #define RECORD_TRAITS 10
-#define RECORD_NEEDS_GENERAL 0xffff /* The hook, and keeps_scratch after it. */
+#define RECORD_HIDES 12
+#define RECORD_CLEARS 16
+#define RECORD_NEEDS_GENERAL 0xffff /* The hook, and the oddities after it. */
 
 /* struct saved_registers, which starts both of the next two */
 #define SAVED_RBP 0
@@ -36,7 +38,8 @@
 #define FRAME_CALLER 64
 #define FRAME_CALLER_TOP 72
 #define FRAME_CALLEE_SP 80
-#define FRAME_CALLEE 88
+#define FRAME_CALLEE_ROLE 88
+#define FRAME_CLEARED 92
 #define FRAME_RESTING_TOP 96
 #define FRAME_FIRST_ARGUMENT 96
 #define FRAME_ARGUMENT_BYTES 104
@@ -46,7 +49,9 @@
 #define FRAME_BYTES 128
 
 #define FRAME_FLAG_TAIL 1
-#define FRAME_FLAG_TRANSPARENT 2
+#define FRAME_FLAG_YIELDS 2
+#define FRAME_FLAG_PASSES_RBP 32
+#define FRAME_FLAG_COPIES_BACK 64
 #define FRAME_TOP_FLAGGED 1
 
 /* struct role */
@@ -56,6 +61,7 @@
 #define ROLE_WRITES_STACKS 2
 #define ROLE_IS_CONFINED 4
 #define ROLE_BORROWS_RIGHTS 8
+#define ROLE_IS_ISOLATED 16
 
 /* struct registers */
 #define REGISTERS_ARGUMENTS 56
@@ -67,10 +73,11 @@
 #define REGISTERS_R9 96
 #define REGISTERS_R10 104
 #define REGISTERS_RAX 112
-#define REGISTERS_SP 120
-#define REGISTERS_PC 128
-#define REGISTERS_R11 136
-#define REGISTERS_BYTES 144
+#define REGISTERS_CALLEE 120
+#define REGISTERS_SP 128
+#define REGISTERS_PC 136
+#define REGISTERS_R11 144
+#define REGISTERS_BYTES 152
 
 #define RED_ZONE_BYTES 128
 

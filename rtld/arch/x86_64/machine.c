@@ -6,12 +6,15 @@
 ASSERT_OFFSET(gate_record, stack_bytes, RECORD_STACK_BYTES);
 ASSERT_OFFSET(gate_record, hook, RECORD_HOOK);
 ASSERT_OFFSET(gate_record, traits, RECORD_TRAITS);
-ASSERT_OFFSET(gate_record, keeps_scratch, RECORD_HOOK + 1);
+ASSERT_OFFSET(gate_record, oddities, RECORD_HOOK + 1);
+ASSERT_OFFSET(gate_record, hides, RECORD_HIDES);
+ASSERT_OFFSET(gate_record, clears, RECORD_CLEARS);
 ASSERT_OFFSET(saved_registers, return_address, SAVED_RETURN);
 ASSERT_OFFSET(saved_registers, others[4], SAVED_R15);
 ASSERT_OFFSET(registers, arguments, REGISTERS_ARGUMENTS);
 ASSERT_OFFSET(registers, r10, REGISTERS_R10);
 ASSERT_OFFSET(registers, result, REGISTERS_RAX);
+ASSERT_OFFSET(registers, callee, REGISTERS_CALLEE);
 ASSERT_OFFSET(registers, sp, REGISTERS_SP);
 ASSERT_OFFSET(registers, pc, REGISTERS_PC);
 ASSERT_OFFSET(registers, r11, REGISTERS_R11);

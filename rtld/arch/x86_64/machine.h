@@ -8,6 +8,7 @@
 #include "base/sys.h"
 #include "gate.h"
 #include "layout.h"
+#include "patch.h"
 
 #define ASSERT_OFFSET(type, member, offset)                                                        \
     _Static_assert(offsetof(struct type, member) == (offset), #offset)
@@ -37,6 +38,7 @@ struct registers {
     uintptr_t arguments[6];
     uintptr_t r10;
     uintptr_t result;
+    uint64_t callee; /* For a crossing: the compartment word that it is to run with. */
     uintptr_t sp, pc;
     union {
         uintptr_t r11;
@@ -249,6 +251,23 @@ static inline void gate_replace_body(uintptr_t stub, uintptr_t target)
     const uint8_t jump[] = {0xff, 0x25, 0, 0, 0, 0}; // jmp *0(%rip)
     __builtin_memcpy((void *)(stub + GATE_BODY), jump, sizeof jump);
     __builtin_memcpy((void *)(stub + GATE_BODY + sizeof jump), &target, sizeof target);
+}
+
+static inline bool gate_can_be_diverted(uintptr_t stub)
+{
+    const uint8_t *body = (const uint8_t *)stub + GATE_BODY;
+    bool is_replaced = body[0] == 0xff && body[1] == 0x25 && !*(const uint32_t *)(body + 2);
+    return !is_replaced && !(((const struct gate_record *)stub)->oddities & GATE_IS_DIVERTED);
+}
+
+/* Sends each call to the general path, even one within the compartment. Each store is atomic. */
+static inline void gate_divert(uintptr_t stub)
+{
+    volatile struct gate_record *record = (struct gate_record *)stub;
+    if (gate_is_quick((const struct gate_record *)stub))
+        *(volatile uint32_t *)(stub + GATE_LINK) += offsetof(struct gate_links, general);
+    record->oddities |= GATE_IS_DIVERTED;
+    *(volatile uint8_t *)(stub + GATE_BRANCH) = OP_JUMP_SHORT;
 }
 
 static inline void gate_adjust_distance(uintptr_t place, int64_t change)

@@ -116,34 +116,34 @@
 .Lplaced:
         mov     %r12, FRAME_CALLEE_SP(%rbp)
         mov     %rsp, FRAME_CALLER_SP(%rbp)
+        mov     %r15d, FRAME_ARGUMENT_BYTES(%rbp)
+        mov     -8(%rsp), %r13
         mov     %rbp, %gs:CONTEXT_TOP
-        movzwl  %gs:CONTEXT_CURRENT, %r13d
+        movzwl  %gs:CONTEXT_CURRENT, %r12d
         mov     %rsp, %r14
         and     $-16, %r14
-        mov     %r14, %gs:STACK_TOP(, %r13, 8)
+        mov     %r14, %gs:STACK_TOP(, %r12, 8)
+        mov     FRAME_CALLEE_SP(%rbp), %r12
         mov     %rsp, %r14
         mov     %rbx, %gs:CONTEXT_CURRENT
         .if     KEYED
-        mov     FRAME_CALLEE(%rbp), %ebx
+        mov     FRAME_CALLEE_ROLE(%rbp), %ebx
         mov     %ebx, %gs:CONTEXT_ROLE
         .endif
         lea     8(%r12), %rsp
         cfi_trusted_frame DWARF_RBP
         test    %r15d, %r15d
         jz      .Lenter
-/* Stack and Current: the callee's. Holds: arguments; r11; rbp; r12 and r14, the two stack pointers. */
+/* Stack and Current: the callee's. Holds: as at .Lenter; r12 and r14, the two stack pointers; r15. */
         mov     (%r14, %r15), %rbx              /* the last word, if the count is odd */
         mov     %rbx, (%r12, %r15)
         and     $-16, %r15d
         jz      .Lenter
 .Lcopy_pair:
-        .if     HAS_AVX
-        vmovups -8(%r14, %r15), %xmm8
-        vmovups %xmm8, -8(%r12, %r15)
-        .else
-        movups  -8(%r14, %r15), %xmm8
-        movups  %xmm8, -8(%r12, %r15)
-        .endif
+        mov     (%r14, %r15), %rbx
+        mov     %rbx, (%r12, %r15)
+        mov     -8(%r14, %r15), %rbx
+        mov     %rbx, -8(%r12, %r15)
         sub     $16, %r15d
         jnz     .Lcopy_pair
         jmp     .Lenter

@@ -48,7 +48,8 @@
 
 /*
  * Holds: rbx, the callee's word; r13, the caller's; rbp, the unpushed frame. Leaves the callee's role
- * in FRAME_CALLEE, and the caller's stack in the word of a callee that serves. Loses r12 and r14.
+ * and the set to clear in the frame, and the caller's stack in the word of a callee that serves.
+ * Loses r12 and r14.
  */
 .macro  choose_role
         mov     %gs:CONTEXT_ROLE, %r12d
@@ -58,7 +59,7 @@
         mov     %ebx, %r14d
         shr     $16, %r14d
         add     %r14d, %r14d
-        mov     %r14, FRAME_CALLEE(%rbp)
+        mov     %r14d, FRAME_CALLEE_ROLE(%rbp)
         lea     roles + ROLE_FLAGS(%rip), %r12
         mov     (%r12, %r14, ROLE_BYTES), %r14d
         test    $ROLE_SERVES, %r14d
@@ -72,7 +73,7 @@
         testb   $GATE_KEEPS_RIGHTS, RECORD_TRAITS - GATE_BODY(%r11)
         jnz     7f
 6:      or      $1, %r14d
-7:      mov     %r14, FRAME_CALLEE(%rbp)
+7:      mov     %r14d, FRAME_CALLEE_ROLE(%rbp)
         jmp     9f
 8:      test    $ROLE_WRITES_STACKS, %r14d
         jnz     .Lundo                          /* frames must be copied */
@@ -87,5 +88,12 @@
         jz      9f
         testb   $GATE_HAS_COPIES, RECORD_TRAITS - GATE_BODY(%r11)
         jnz     .Lundo                          /* the C runtime's client may have its own */
-9:
+/* r14 is the caller's role, or that of the C runtime working for it. */
+9:      testl   $ROLE_IS_ISOLATED, (%r12, %r14, ROLE_BYTES)
+        jnz     8f
+        mov     FRAME_CALLEE_ROLE(%rbp), %r14d
+        testl   $ROLE_IS_ISOLATED, (%r12, %r14, ROLE_BYTES)
+8:      movswl  RECORD_CLEARS - GATE_BODY(%r11), %r14d
+        cmovnz  RECORD_HIDES - GATE_BODY(%r11), %r14d
+        mov     %r14d, FRAME_CLEARED(%rbp)
 .endm

@@ -30,6 +30,7 @@
         mov     %gs:STACK_TOP(, %r13, 8), %r12
         mov     %r12, FRAME_CALLER_TOP(%rbp)
         mov     %r14, FRAME_CALLEE_SP(%rbp)
+        mov     -8(%rsp), %r13
         mov     %rbp, %gs:CONTEXT_TOP
         mov     %rbx, %gs:CONTEXT_CURRENT
         lea     8(%r14), %rsp

@@ -76,6 +76,10 @@ class Table:
         # GDB reads zeros where a core file names a cache entry that is gone.
         self.moves = [(owner.gates + move.stub, owner.base + move.address)
                       for move in moves if move.address not in (0, PLAN_MOVE_NOWHERE)]
+        # After the last stub come jumps to the functions, for PLT slots. They start over in order.
+        count = next((i for i in range(1, len(self.moves))
+                      if self.moves[i][1] <= self.moves[i - 1][1]), len(self.moves))
+        self.jumps, self.moves = dict(self.moves[count:]), self.moves[:count]
         heads = [move for move in self.moves if self.starts_stub(*move)]
         self.stubs = [stub for stub, _ in heads]
         self.starts = [start for _, start in heads]
@@ -157,6 +161,8 @@ class Sites:
 
     def with_stub(self, address: int) -> Optional[Site]:
         for table in (self.table(owner) for owner in self.objects if owner.gates_hold(address)):
+            if address in table.jumps:
+                return self.at(table.jumps[address])
             if table.stubs:
                 return table.site(bisect_right(table.stubs, address) - 1)
         return None

@@ -17,7 +17,7 @@ from .process import Process
 from .sites import Site
 
 FRAME_SETUP = re.compile(rb"(\xf3\x0f\x1e\xfa)?\x55\x48\x89\xe5")  # endbr64; push; mov
-CALL_BYTES = 3  # call *%r11, just before the landing
+CALL_BYTES = 4  # call *-16(%rsp), just before the landing
 TRAP_HWBKPT = 4
 
 

@@ -12,6 +12,7 @@ extern const struct arch_dwarf {
 
 enum relocation_kind arch_relocation_kind(uint32_t type);
 
+bool arch_can_read(const struct elf_object *object, uint32_t address);
 bool arch_is_padding(const struct elf_object *object, uint32_t address);
 
 /* Marks what the code in `extent` refers to. `function` is NULL outside the unwind table. */
@@ -22,7 +23,8 @@ void arch_find_syscalls(struct survey *survey);
 
 /* For an address outside the unwind table: whether what starts there behaves like a function. */
 bool arch_looks_like_function(const struct survey *survey, uint32_t address);
-uint32_t arch_undescribed_stack_bytes(const struct survey *survey, uint32_t address);
+/* Only its stack_bytes and writes_arguments. */
+struct function arch_undescribed_function(const struct survey *survey, uint32_t address);
 
 /* Where the first direct call in a function leads, or NO_ADDRESS. */
 uint32_t arch_first_callee(const struct survey *survey, uint32_t function);
@@ -30,6 +32,9 @@ uint32_t arch_first_callee(const struct survey *survey, uint32_t function);
 /* Calls `found` for each address that an IFUNC resolver may return. */
 void arch_each_choice(const struct survey *survey, uint32_t resolver,
                       void (*found)(uint32_t address, void *argument), void *argument);
+
+/* Says which registers each gate's crossings clear, and lists the calls that rely on more. */
+void arch_find_conventions(struct survey *survey);
 
 struct rewrite {
     uint8_t *file;        /* A copy of the object's file, to patch. */
@@ -41,6 +46,7 @@ struct rewrite {
     LIST(struct plan_move) moves;
     bool has_traps;
     LIST(struct plan_detour) detours;
+    LIST(struct plan_start) starts;
     LIST(uint32_t) jumps_in, jumps_out;
     LIST(struct extent) patched;
     LIST(struct plan_hazard) hazards;

@@ -1,6 +1,8 @@
 /* Reads what an object's dynamic section points at. */
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "formats/purecap/target.h"
 #include "tools/lib/analysis/arch.h"
 #include "tools/lib/analysis/object.h"
@@ -81,6 +83,32 @@ static void read_symbols(struct elf_object *object)
     }
 }
 
+static bool is_c_runtimes_version(const char *name)
+{
+    return text_after(name, "GLIBC_2") || text_after(name, "GLIBCXX_") ||
+           text_after(name, "CXXABI_") || text_after(name, "GCC_");
+}
+
+static void read_versions(struct elf_object *object)
+{
+    struct dynamic_reader reader = object_dynamic_reader(object);
+    if (!value_of(object, DT_VERSYM))
+        return;
+    bool *is_c_runtimes = allocate_zeroed(VERSION_HIDDEN);
+    struct symbol_version version;
+    for (struct version_walk walk = {.tag = DT_VERNEED};
+         dynamic_next_version(&reader, &walk, &version);)
+        is_c_runtimes[version.number % VERSION_HIDDEN] =
+            is_c_runtimes_version(object_dynamic_string(object, version.name));
+    size_t count = object->dynamic_symbols.count;
+    const Elf64_Versym *numbers =
+        object_table(object, value_of(object, DT_VERSYM), count * sizeof *numbers);
+    for (size_t i = 0; i < count; i++)
+        object->dynamic_symbols.items[i].is_from_c_runtime =
+            is_c_runtimes[numbers[i] % VERSION_HIDDEN];
+    free(is_c_runtimes);
+}
+
 static void read_relocations(struct elf_object *object, int64_t tag)
 {
     size_t count;
@@ -154,6 +182,7 @@ void object_read_dynamic(struct elf_object *object)
     object->strings = object_table(object, value_of(object, DT_STRTAB), object->strings_size);
 
     read_symbols(object);
+    read_versions(object);
     read_relocations(object, DT_RELA);
     read_relocations(object, DT_JMPREL);
     read_packed_relocations(object);

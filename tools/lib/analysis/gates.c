@@ -1,6 +1,7 @@
 /* Chooses the functions that get a gate: each one that code in another compartment could reach. */
 #include <string.h>
 
+#include "base/text.h"
 #include "gate.h"
 #include "policy/builtin.h"
 #include "policy/files/functions.h"
@@ -128,7 +129,8 @@ static void consider(struct survey *survey, uint32_t address)
             gate.hook = known;
         listed |= function_traits(object->soname, symbol->name);
         gate.traits |= symbol_has_copies(symbol) ? GATE_HAS_COPIES : 0;
-        gate.traits |= serves_loader(symbol->name) ? GATE_LOADER_CALLS : 0;
+        gate.serves_loader |= serves_loader(symbol->name);
+        gate.traits |= gate.serves_loader ? GATE_LOADER_CALLS : 0;
         runs_in_caller |= is_trusted(object, symbol);
         if (symbol->dynamic)
             add_name(&gate, symbol->name);
@@ -140,11 +142,17 @@ static void consider(struct survey *survey, uint32_t address)
     else if (gate.names.count)
         gate.traits |= GATE_KEEPS_RIGHTS;
     gate.callbacks = gate_callbacks_of(listed);
+    bool is_go = survey->shares_go_code && !function;
+    if (gate.hook == KNOWN_NONE && (is_go || !arch_can_read(object, address))) {
+        survey->ungated = address;
+        return;
+    }
     gate.is_exported = gate.names.count > 0;
     for (const struct symbol *symbol = first; symbol != end && !gate.is_exported; symbol++)
         add_name(&gate, symbol->name);
-    gate.stack_bytes =
-        function ? function->stack_bytes : arch_undescribed_stack_bytes(survey, address);
+    struct function described = function ? *function : arch_undescribed_function(survey, address);
+    gate.stack_bytes = described.stack_bytes;
+    gate.writes_arguments = described.writes_arguments;
     list_add(&survey->gates, gate);
 }
 
@@ -187,12 +195,25 @@ static uint32_t find_loader_door(const struct survey *survey)
     return NO_ADDRESS;
 }
 
+/*
+ * Go's plugins and their hosts call one another's Go code, which has no unwind table. It must stay
+ * on its goroutine's stack, where Go's runtime has to recognize every return address.
+ */
+static bool shares_go_code(const struct elf_object *object)
+{
+    list_each (symbol, &object->dynamic_symbols)
+        if (text_after(symbol->name, "runtime.morestack"))
+            return true;
+    return false;
+}
+
 void survey_choose_gates(struct survey *survey)
 {
     const struct elf_object *object = survey->object;
     /* A rule that covers even functions with no name covers the whole object. */
     if (is_trusted(object, &(struct symbol){.name = "", .dynamic = true}))
         return;
+    survey->shares_go_code = shares_go_code(object);
     uint32_t door = find_loader_door(survey);
     survey_mark(survey, door, MARK_TARGET | MARK_FUNCTION | MARK_WANTED);
     uint32_t address = 0;
@@ -221,7 +242,8 @@ void survey_choose_gates(struct survey *survey)
         const char *name = embed_string(&object->embedded, function->name);
         if (gate && *name)
             add_name(gate, name);
-        if (gate)
-            gate->keeps_scratch |= (function->flags & EMBED_SAME_OBJECT) != 0;
+        if (gate && (function->flags & EMBED_SAME_OBJECT))
+            gate->oddities |= GATE_KEEPS_SCRATCH;
     }
+    arch_find_conventions(survey);
 }

@@ -20,7 +20,8 @@ struct symbol {
     uint32_t size;
     uint8_t type;
     bool defined, dynamic, weak;
-    bool copied; /* Defined here only as the target of a copy relocation. */
+    bool copied;            /* Defined here only as the target of a copy relocation. */
+    bool is_from_c_runtime; /* An import, with a version of glibc, libstdc++ or libgcc_s. */
     const char *name;
 };
 

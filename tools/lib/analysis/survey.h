@@ -29,7 +29,8 @@ enum mark {
 struct function {
     struct extent extent;
     uint32_t stack_bytes; /* Of arguments that it, or what it jumps to, reads from the stack. */
-    bool starts_at_call;  /* Its first instruction finds the stack as a call leaves it. */
+    bool writes_arguments;
+    bool starts_at_call; /* Its first instruction finds the stack as a call leaves it. */
 };
 
 struct jump {
@@ -48,9 +49,10 @@ struct gate {
     uint32_t part;
     uint32_t stack_bytes;
     enum known_function hook;
-    bool keeps_scratch; /* Callers may rely on scratch registers that the function leaves alone. */
-    bool is_exported;
-    uint8_t traits, callbacks;
+    uint32_t clears, hides; /* These two and the last three are as in struct gate_record. */
+    bool is_exported, writes_arguments;
+    bool serves_loader; /* The loader calls a function of this name, whoever provides it. */
+    uint8_t oddities, traits, callbacks;
     LIST(const char *) names;
 };
 
@@ -67,7 +69,10 @@ struct survey {
     LIST(uint32_t) displaced; /* Instructions to move only so that their bytes change. */
     LIST(struct plan_frame) frames;
     LIST(struct plan_saves) saves;
-    bool has_unwinder;
+    LIST(uint32_t) calls_out; /* Where the calls return that may lead to another compartment. */
+    LIST(struct plan_reliance) reliances;
+    bool has_unwinder, shares_go_code;
+    uint32_t ungated; /* As in struct plan. */
     uint32_t known[KNOWN_COUNT];
     LIST(struct gate) gates; /* Sorted. */
 };

@@ -261,6 +261,8 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
     plan->flags |=
         (survey.has_unwinder ? PLAN_HAS_UNWINDER : 0) | (rewrite->has_traps ? PLAN_HAS_TRAPS : 0);
     plan->flags |= survey.has_other_syscalls ? PLAN_HAS_OTHER_SYSCALLS : 0;
+    plan->flags |= survey.shares_go_code ? PLAN_SHARES_GO_CODE : 0;
+    plan->ungated = survey.ungated;
     memcpy(plan->known, survey.known, sizeof plan->known);
 
     add_segments(draft, object);
@@ -270,7 +272,9 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
     add_exported_variables(draft, object);
     add_copied_functions(draft, object);
     add_table(draft, PLAN_FRAMES, &survey.frames);
+    add_table(draft, PLAN_RELIANCES, &survey.reliances);
     add_table(draft, PLAN_MOVES, &rewrite->moves);
+    add_table(draft, PLAN_STARTS, &rewrite->starts);
     add_table(draft, PLAN_DETOURS, &rewrite->detours);
     add_table(draft, PLAN_JUMPS_IN, &rewrite->jumps_in);
     add_table(draft, PLAN_JUMPS_OUT, &rewrite->jumps_out);

@@ -42,6 +42,8 @@ static void note_memory(struct argument_scan *scan, const struct frame_row *row,
     position += operand->mem.disp.value;
     if (operand->mem.type == ZYDIS_MEMOP_TYPE_MEM && operand->mem.index == ZYDIS_REGISTER_NONE) {
         need(scan, position + operand->size / 8);
+        scan->function->writes_arguments |=
+            position >= 0 && (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE);
         return;
     }
     /* A compiler folds a[i - 10] into a lower base, so an index may reach anywhere. */
@@ -178,6 +180,8 @@ static void note_indirect_jump(struct argument_scan *scan, struct instruction *j
 
 void arguments_note(struct argument_scan *scan, struct instruction *instruction)
 {
+    if (instruction->is_opaque)
+        need(scan, STACK_BYTES_UNKNOWN);
     if (scan->function->stack_bytes == STACK_BYTES_UNKNOWN)
         return;
     if (may_name_frame_register(&instruction->raw) && !is(instruction, ZYDIS_MNEMONIC_NOP))

@@ -1,5 +1,7 @@
 #include "tools/lib/analysis/x86_64/decode.h"
 
+#include "tools/lib/analysis/x86_64/opaque.h"
+
 const struct arch_dwarf arch_dwarf = {
     .stack_pointer = 7,
     .frame_pointer = 6,
@@ -57,9 +59,11 @@ bool decode(const struct elf_object *object, uint32_t address, struct instructio
     size_t available;
     ZydisDecodedInstruction *raw = &instruction->raw;
     instruction->bytes = object_bytes(object, address, &available);
-    if (!instruction->bytes ||
-        ZYAN_FAILED(ZydisDecoderDecodeInstruction(decoder(), &instruction->context,
-                                                  instruction->bytes, available, raw)))
+    if (!instruction->bytes)
+        return false;
+    instruction->is_opaque = ZYAN_FAILED(ZydisDecoderDecodeInstruction(
+        decoder(), &instruction->context, instruction->bytes, available, raw));
+    if (instruction->is_opaque && !opaque_decode(decoder(), instruction->bytes, available, raw))
         return false;
     instruction->address = address;
     instruction->end = address + raw->length;
@@ -78,10 +82,21 @@ const ZydisDecodedOperand *operands_of(struct instruction *instruction)
 {
     if (!instruction->has_operands) {
         instruction->operands[0].type = instruction->operands[1].type = ZYDIS_OPERAND_TYPE_UNUSED;
-        ZydisDecoderDecodeOperands(decoder(), &instruction->context, &instruction->raw,
-                                   instruction->operands, instruction->raw.operand_count_visible);
+        if (!instruction->is_opaque)
+            ZydisDecoderDecodeOperands(decoder(), &instruction->context, &instruction->raw,
+                                       instruction->operands,
+                                       instruction->raw.operand_count_visible);
     }
     instruction->has_operands = true;
+    return instruction->operands;
+}
+
+const ZydisDecodedOperand *all_operands_of(struct instruction *instruction)
+{
+    instruction->operands[0].type = instruction->operands[1].type = ZYDIS_OPERAND_TYPE_UNUSED;
+    if (!instruction->is_opaque)
+        ZydisDecoderDecodeOperands(decoder(), &instruction->context, &instruction->raw,
+                                   instruction->operands, instruction->raw.operand_count);
     return instruction->operands;
 }
 
@@ -90,4 +105,17 @@ ZydisRegister whole_register(const ZydisDecodedOperand *operand)
     return operand->type == ZYDIS_OPERAND_TYPE_REGISTER
                ? ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value)
                : ZYDIS_REGISTER_NONE;
+}
+
+const struct relocation *slot_of(const struct elf_object *object, const struct instruction *call)
+{
+    struct instruction jump;
+    if (call->is_direct) {
+        if (!decode(object, target_of(call), &jump) ||
+            (is(&jump, ZYDIS_MNEMONIC_ENDBR64) && !decode(object, jump.end, &jump)) ||
+            jump.flow != FLOW_JUMP)
+            return NULL;
+        call = &jump;
+    }
+    return call->is_rip_relative ? object_relocation_at(object, target_of(call)) : NULL;
 }

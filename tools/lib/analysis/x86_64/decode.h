@@ -20,6 +20,7 @@ struct instruction {
     enum flow flow;
     bool is_direct;       /* A call, branch or jump to `target`. */
     bool is_rip_relative; /* It has a memory operand at `target`. */
+    bool is_opaque;       /* Only its length and these facts are known (opaque.h). */
     int64_t target;       /* May lie outside the object. */
     ZydisDecodedInstruction raw;
     ZydisDecoderContext context;
@@ -30,9 +31,14 @@ struct instruction {
 bool decode(const struct elf_object *object, uint32_t address, struct instruction *instruction);
 /* Most instructions never need these, and they cost more than the rest of decoding. */
 const ZydisDecodedOperand *operands_of(struct instruction *instruction);
+/* With the registers that the instruction does not name, too. */
+const ZydisDecodedOperand *all_operands_of(struct instruction *instruction);
 
 /* The 64-bit register that an operand is part of, or ZYDIS_REGISTER_NONE. */
 ZydisRegister whole_register(const ZydisDecodedOperand *operand);
+
+/* The slot that a call or jump goes through, itself or by way of a PLT entry; or NULL. */
+const struct relocation *slot_of(const struct elf_object *object, const struct instruction *call);
 
 static inline bool is(const struct instruction *instruction, ZydisMnemonic mnemonic)
 {

@@ -1,42 +1,26 @@
 /* Writes each site's stub (gate.h shows a gate's) and patches the object to reach it. */
+#include "tools/lib/analysis/x86_64/emit.h"
+
 #include <stddef.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "gate.h"
 #include "tools/lib/analysis/x86_64/hazards.h"
-#include "tools/lib/analysis/x86_64/sites.h"
+#include "tools/lib/analysis/x86_64/starts.h"
 
 /* Ten moved bytes hold at most five short branches, and each grows to nine. */
-#define LONGEST_STUB 160
+#define LONGEST_STUB 192
+#define LONGEST_START 128
 /* For the instructions that hazards.c has moved. */
 #define SPARE_STUBS 16
 
-enum opcode {
-    OP_BRANCH_SHORT = 0x70,
-    OP_BRANCH_NEAR = 0x80, /* After OP_ESCAPE. */
-    OP_ESCAPE = 0x0f,
-    OP_NOP = 0x90,
-};
-
-struct emitter {
-    struct survey *survey;
-    struct rewrite *out;
-    bool has_unwind_table; /* Of the site in hand. */
-};
-
-static uint32_t here(const struct emitter *emitter)
-{
-    return (uint32_t)emitter->out->gates.count;
-}
-
-static void put(struct emitter *emitter, const void *bytes, size_t size)
+void put(struct emitter *emitter, const void *bytes, size_t size)
 {
     list_grow(&emitter->out->gates, size);
     memcpy(emitter->out->gates.items + here(emitter), bytes, size);
     emitter->out->gates.count += size;
 }
-
-#define PUT(emitter, ...) put(emitter, (uint8_t[]){__VA_ARGS__}, sizeof(uint8_t[]){__VA_ARGS__})
 
 static int32_t narrow(const struct emitter *emitter, int64_t distance)
 {
@@ -81,7 +65,7 @@ static void note_move(struct emitter *emitter, uint32_t address)
         list_add(&emitter->out->moves, {here(emitter), address, emitter->has_unwind_table});
 }
 
-static void put_copy(struct emitter *emitter, const struct instruction *instruction)
+void put_copy(struct emitter *emitter, const struct instruction *instruction)
 {
     size_t length = instruction->raw.length;
     size_t field = instruction->is_direct         ? instruction->raw.raw.imm[0].offset
@@ -100,7 +84,7 @@ static void put_copy(struct emitter *emitter, const struct instruction *instruct
 static bool is_far_address(const struct emitter *emitter, const struct instruction *instruction)
 {
     return is(instruction, ZYDIS_MNEMONIC_LEA) && instruction->is_rip_relative &&
-           instruction->raw.operand_width == 64 &&
+           !instruction->is_opaque && instruction->raw.operand_width == 64 &&
            (uint64_t)instruction->target > emitter->survey->object->size;
 }
 
@@ -116,7 +100,7 @@ static void put_far_address(struct emitter *emitter, struct instruction lea)
     put(emitter, &rest, sizeof rest);
 }
 
-static void put_jump(struct emitter *emitter, int64_t address)
+void put_jump(struct emitter *emitter, int64_t address)
 {
     PUT(emitter, OP_JUMP);
     put_to_object(emitter, address);
@@ -165,6 +149,22 @@ static void put_syscall(struct emitter *emitter, const struct instruction *sysca
     put_jump_through_link(emitter, offsetof(struct gate_links, syscall)); // 1:
 }
 
+void put_instruction(struct emitter *emitter, const struct instruction *instruction)
+{
+    if (survey_has(emitter->survey, instruction->address, MARK_SYSCALL))
+        put_syscall(emitter, instruction);
+    else if (instruction->flow == FLOW_CALL)
+        put_call(emitter, instruction);
+    else if (instruction->flow == FLOW_JUMP && instruction->is_direct)
+        put_jump(emitter, instruction->target);
+    else if (instruction->is_direct && instruction->raw.raw.imm[0].size == 8)
+        put_short_branch(emitter, instruction);
+    else if (is_far_address(emitter, instruction))
+        put_far_address(emitter, *instruction);
+    else
+        put_copy(emitter, instruction);
+}
+
 static void put_moved(struct emitter *emitter, const struct site *site)
 {
     struct instruction instruction;
@@ -175,18 +175,7 @@ static void put_moved(struct emitter *emitter, const struct site *site)
         if (at != site->start &&
             hazards_may_start_before(emitter->out->gates.items + here(emitter)))
             PUT(emitter, OP_NOP);
-        if (survey_has(emitter->survey, at, MARK_SYSCALL))
-            put_syscall(emitter, &instruction);
-        else if (instruction.flow == FLOW_CALL)
-            put_call(emitter, &instruction);
-        else if (instruction.flow == FLOW_JUMP && instruction.is_direct)
-            put_jump(emitter, instruction.target);
-        else if (instruction.is_direct && instruction.raw.raw.imm[0].size == 8)
-            put_short_branch(emitter, &instruction);
-        else if (is_far_address(emitter, &instruction))
-            put_far_address(emitter, instruction);
-        else
-            put_copy(emitter, &instruction);
+        put_instruction(emitter, &instruction);
         flowing = falls_through(&instruction) && instruction.flow != FLOW_CALL;
     }
     if (flowing) {
@@ -206,17 +195,18 @@ static uint32_t put_gate(struct emitter *emitter, struct gate *gate)
         .stack_bytes = gate->stack_bytes,
         .hook = (uint8_t)gate->hook,
         .callbacks = gate->callbacks,
-        .keeps_scratch = gate->keeps_scratch,
+        .oddities = gate->oddities,
+        .hides = gate->hides,
+        .clears = (int16_t)gate->clears,
         .traits = gate->traits,
     };
-    bool is_quick = !record.stack_bytes && !record.hook && !record.keeps_scratch;
+    bool is_quick = gate_is_quick(&record);
     put(emitter, &record, sizeof record);
     PUT(emitter, 0x4c, 0x89, 0x5c, 0x24, 0xf8); // save: mov %r11, -8(%rsp)
-    PUT(emitter, 0x4c, 0x8d, 0x1d);             // cross: lea body(%rip), %r11
+    PUT(emitter, 0x4c, 0x8d, 0x1d);             // lea body(%rip), %r11
     put_to_stub(emitter, stub + GATE_BODY);
     put_jump_through_link(emitter, is_quick ? offsetof(struct gate_links, quick)
                                             : offsetof(struct gate_links, general));
-    PUT(emitter, OP_INT3, OP_INT3);
     PUT(emitter, 0x65, 0x81, 0x3c, 0x25, CONTEXT_TAG, 0, 0, 0); // entry: cmpl $tag, %gs:CONTEXT_TAG
     put(emitter, &out->tags[gate->part], sizeof *out->tags);
     PUT(emitter, 0x75, (uint8_t)(GATE_SAVE - GATE_BODY)); // jne save
@@ -257,9 +247,50 @@ static void redirect(struct emitter *emitter, const struct site *site, uint32_t 
     }
 }
 
+static void put_site(struct emitter *emitter, const struct site *site)
+{
+    while (here(emitter) % GATE_ALIGNMENT)
+        PUT(emitter, OP_INT3);
+    emitter->has_unwind_table = survey_function_at(emitter->survey, site->start) != NULL;
+    list_add(&emitter->out->moves, {here(emitter), site->start, emitter->has_unwind_table});
+    uint32_t entry = site->gate ? put_gate(emitter, site->gate) : here(emitter);
+    put_moved(emitter, site);
+    redirect(emitter, site, entry);
+}
+
+static bool has_hazard(const struct emitter *emitter, const struct site *site, uint32_t stub)
+{
+    const struct elf_object *object = emitter->survey->object;
+    const struct rewrite *out = emitter->out;
+    size_t available;
+    const uint8_t *jump =
+        object_bytes(object, site->kind == SITE_ISLAND ? site->island : site->start, &available);
+    jump = out->file + (jump - object->file);
+    return hazards_lie_in(out->gates.items + stub, out->gates.items + here(emitter)) ||
+           hazards_lie_in(jump, jump + least(available, JUMP_BYTES + 2));
+}
+
+/* A distance may happen to spell a hazard. It is different once the stub lies further on. */
+static void put_site_without_hazard(struct emitter *emitter, const struct site *site)
+{
+    struct rewrite *out = emitter->out;
+    const struct rewrite before = *out;
+    uint32_t stub = here(emitter);
+    put_site(emitter, site);
+    if (!has_hazard(emitter, site, stub))
+        return;
+    memset(out->gates.items + stub, OP_INT3, here(emitter) - stub);
+    out->moves.count = before.moves.count;
+    out->detours.count = before.detours.count;
+    out->jumps_in.count = before.jumps_in.count;
+    out->jumps_out.count = before.jumps_out.count;
+    put_site(emitter, site);
+}
+
 size_t arch_gates_size_bound(const struct survey *survey)
 {
-    return (survey->gates.count + survey->syscalls.count + SPARE_STUBS) * LONGEST_STUB;
+    return (survey->gates.count + survey->syscalls.count + SPARE_STUBS) * LONGEST_STUB +
+           survey->gates.count * LONGEST_START;
 }
 
 void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
@@ -274,15 +305,11 @@ void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
         memset(patch(&emitter, site->start, site->end - site->start), OP_INT3,
                site->end - site->start);
 
-    list_each (site, &sites.list) {
-        while (here(&emitter) % GATE_ALIGNMENT)
-            PUT(&emitter, OP_INT3);
-        emitter.has_unwind_table = survey_function_at(survey, site->start) != NULL;
-        list_add(&rewrite->moves, {here(&emitter), site->start, emitter.has_unwind_table});
-        uint32_t entry = site->gate ? put_gate(&emitter, site->gate) : here(&emitter);
-        put_moved(&emitter, site);
-        redirect(&emitter, site, entry);
-    }
+    list_each (site, &sites.list)
+        put_site_without_hazard(&emitter, site);
+    list_each (site, &sites.list)
+        if (site->gate)
+            starts_put(&emitter, site);
     list_sort(&rewrite->detours);
     hazards_list(survey, rewrite);
 }

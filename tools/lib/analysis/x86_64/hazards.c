@@ -55,6 +55,11 @@ bool hazards_may_start_before(const uint8_t *end)
     return end[-1] == ESCAPE || (end[-2] == ESCAPE && (end[-1] == 0x01 || end[-1] == 0xae));
 }
 
+bool hazards_lie_in(const uint8_t *start, const uint8_t *end)
+{
+    return next_opcode(start, start, end);
+}
+
 void hazards_displace(struct survey *survey)
 {
     list_each (code, &survey->object->code) {

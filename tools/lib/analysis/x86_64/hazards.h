@@ -17,4 +17,6 @@ bool hazards_may_start_before(const uint8_t *end);
 /* Lists what is left once the object has been rewritten. */
 void hazards_list(const struct survey *survey, struct rewrite *rewrite);
 
+bool hazards_lie_in(const uint8_t *start, const uint8_t *end);
+
 #endif

@@ -7,6 +7,8 @@
 /* How soon after an address is computed a load through it shows that it is a table's. */
 #define DATA_USE_WINDOW 12
 #define LARGE_FRAME_BYTES 256
+/* Outside the unwind table: how far the scan may be out of step after bytes that it cannot read. */
+#define ASTRAY_BYTES 256
 
 static bool is_read_through(const struct elf_object *object, struct instruction *load)
 {
@@ -95,6 +97,19 @@ static void note_call(struct survey *survey, const struct function *caller,
     survey_note_call(survey, call->address, &row);
 }
 
+static void note_call_out(struct survey *survey, const struct instruction *call)
+{
+    const struct relocation *slot = slot_of(survey->object, call);
+    if (slot ? !(slot->symbol && slot->symbol->is_from_c_runtime) : !call->is_direct)
+        list_add(&survey->calls_out, call->end);
+}
+
+bool arch_can_read(const struct elf_object *object, uint32_t address)
+{
+    struct instruction instruction;
+    return decode(object, address, &instruction);
+}
+
 bool arch_is_padding(const struct elf_object *object, uint32_t address)
 {
     struct instruction instruction;
@@ -115,6 +130,16 @@ static bool scan_padding(struct survey *survey, struct extent extent)
     return true;
 }
 
+/* Any byte here may start an instruction, so no patch may cover where one would branch to. */
+static void mark_possible_targets(struct survey *survey, struct extent astray, struct extent within)
+{
+    struct instruction instruction;
+    for (uint32_t at = astray.start; at < astray.end; at++)
+        if (decode(survey->object, at, &instruction) && instruction.is_direct &&
+            instruction.target >= within.start && instruction.target < within.end)
+            survey_mark(survey, target_of(&instruction), MARK_TARGET);
+}
+
 void arch_scan(struct survey *survey, struct extent extent, struct function *function)
 {
     if (!function && scan_padding(survey, extent))
@@ -127,12 +152,17 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
     struct argument_scan scan = {.survey = survey, .function = function};
     struct instruction instruction;
     bool has_syscall = false, at_boundary = true;
+    struct extent astray = {0};
     for (uint32_t at = extent.start; at < extent.end;) {
         if (at_boundary && !function)
             survey_mark(survey, at, MARK_BOUNDARY);
         if (!decode(survey->object, at, &instruction)) {
             if (function)
                 function->stack_bytes = STACK_BYTES_UNKNOWN;
+            astray.start = astray.end > at ? astray.end : at;
+            astray.end =
+                function || extent.end - at < ASTRAY_BYTES ? extent.end : at + ASTRAY_BYTES;
+            mark_possible_targets(survey, astray, extent);
             at_boundary = false;
             at++;
             continue;
@@ -149,6 +179,8 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
             arguments_note(&scan, &instruction);
         if (function && instruction.flow == FLOW_CALL)
             note_call(survey, function, &instruction, &census);
+        if (instruction.flow == FLOW_CALL)
+            note_call_out(survey, &instruction);
         if (function && is(&instruction, ZYDIS_MNEMONIC_SYSCALL))
             survey_note_saves(survey, at, unwind_table_row(&survey->unwind, at));
         has_syscall |= is(&instruction, ZYDIS_MNEMONIC_SYSCALL);

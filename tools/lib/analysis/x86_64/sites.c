@@ -9,10 +9,12 @@
 
 #define SHORT_JUMP_REACH 127
 
-static bool can_move(struct instruction *instruction)
+bool sites_can_move(struct instruction *instruction)
 {
     if (instruction->flow != FLOW_CALL || instruction->is_direct)
         return true;
+    if (instruction->is_opaque)
+        return false;
     /* The stub pushes the return address before it reads the operand. */
     const ZydisDecodedOperand *operand = operands_of(instruction);
     return operand->type != ZYDIS_OPERAND_TYPE_MEMORY || operand->mem.base != ZYDIS_REGISTER_RSP;
@@ -45,7 +47,7 @@ static bool widen(const struct survey *survey, struct site *site, uint32_t size)
         if (wider.moves_call || !object_code_at(survey->object, wider.end) ||
             !decode(survey->object, wider.end, &instruction) ||
             !object_code_at(survey->object, instruction.end - 1) ||
-            !(flowing ? can_move(&instruction) : is_padding(&instruction)))
+            !(flowing ? sites_can_move(&instruction) : is_padding(&instruction)))
             return false;
         if (!is_available(survey, site, &instruction))
             return false;
@@ -80,12 +82,19 @@ static bool reaches(const struct site *site, uint32_t island)
     return distance >= -SHORT_JUMP_REACH && distance <= SHORT_JUMP_REACH;
 }
 
-static bool find_padding(struct survey *survey, struct site *site)
+/* Whether a program that patches some function's entry could write over this byte. */
+static bool may_be_patched(const struct survey *survey, uint32_t address)
+{
+    const struct gate *gate = list_at_or_before(&survey->gates, address);
+    return gate && address - gate->function < PROGRAMS_PATCH_BYTES;
+}
+
+static bool find_padding(struct survey *survey, struct site *site, bool keeps_clear)
 {
     uint32_t at = site->start > SHORT_JUMP_REACH ? site->start - SHORT_JUMP_REACH : 0;
     for (uint32_t run = 0; at < site->start + SHORT_JUMP_REACH; at++) {
         bool is_free = survey_has(survey, at, MARK_PADDING) && !survey_has(survey, at, MARK_TARGET);
-        run = is_free ? run + 1 : 0;
+        run = is_free && !(keeps_clear && may_be_patched(survey, at)) ? run + 1 : 0;
         if (run >= JUMP_BYTES && reaches(site, at + 1 - JUMP_BYTES)) {
             site->island = at + 1 - JUMP_BYTES;
             claim(survey, site->island, at + 1);
@@ -99,9 +108,12 @@ static bool find_padding(struct survey *survey, struct site *site)
  * Takes room for an island from a neighbouring site. The neighbour's `island` marks how much of its
  * bytes is used.
  */
-static bool borrow_from(struct survey *survey, struct site *site, struct site *neighbour)
+static bool borrow_from(struct survey *survey, struct site *site, struct site *neighbour,
+                        bool keeps_clear)
 {
     uint32_t island = neighbour->island ? neighbour->island : neighbour->start + JUMP_BYTES;
+    if (keeps_clear && may_be_patched(survey, island))
+        island = neighbour->start + PROGRAMS_PATCH_BYTES;
     struct site wider = *neighbour;
     if (neighbour->kind != SITE_JUMP || neighbour->moves_call || !reaches(site, island) ||
         !widen(survey, &wider, island + JUMP_BYTES - wider.start) || wider.moves_call)
@@ -113,13 +125,13 @@ static bool borrow_from(struct survey *survey, struct site *site, struct site *n
     return true;
 }
 
-static bool borrow(struct survey *survey, struct sites *sites, struct site *site)
+static bool borrow(struct survey *survey, struct sites *sites, struct site *site, bool keeps_clear)
 {
     struct site *neighbour = site, *end = sites->list.items + sites->list.count;
     while (neighbour != sites->list.items && neighbour->start + SHORT_JUMP_REACH > site->start)
         neighbour--;
     for (; neighbour != end && neighbour->start < site->start + SHORT_JUMP_REACH; neighbour++)
-        if (borrow_from(survey, site, neighbour))
+        if (borrow_from(survey, site, neighbour, keeps_clear))
             return true;
     return false;
 }
@@ -127,7 +139,8 @@ static bool borrow(struct survey *survey, struct sites *sites, struct site *site
 static void place_without_room(struct survey *survey, struct sites *sites, struct site *site)
 {
     if (take(survey, site, SHORT_JUMP_BYTES, SITE_ISLAND) &&
-        (find_padding(survey, site) || borrow(survey, sites, site)))
+        (find_padding(survey, site, true) || borrow(survey, sites, site, true) ||
+         find_padding(survey, site, false) || borrow(survey, sites, site, false)))
         return;
     if (site->kind == SITE_UNPLACED && !take(survey, site, 1, SITE_TRAP))
         refuse("%s: cannot be compartmentalized: the instruction at 0x%lx cannot be moved",
@@ -144,7 +157,7 @@ static void leave_call_in_place(struct survey *survey, struct site *site)
     for (uint32_t at = shorter.end; at < site->end; at++)
         if (survey_has(survey, at, MARK_SYSCALL))
             return;
-    if (find_padding(survey, &shorter)) {
+    if (find_padding(survey, &shorter, true)) {
         *site = shorter;
         site->kind = SITE_ISLAND;
     }

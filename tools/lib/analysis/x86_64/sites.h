@@ -26,6 +26,7 @@ struct sites {
     LIST(struct site) list; /* Sorted. */
 };
 
+bool sites_can_move(struct instruction *instruction);
 void sites_place(struct survey *survey, struct sites *sites);
 
 #endif

@@ -52,7 +52,7 @@ static void track(struct search *search, struct instruction *instruction)
 {
     const ZydisDecodedOperand *operands = operands_of(instruction);
     int64_t *to = guess_for(search, &operands[0]), *from = guess_for(search, &operands[1]);
-    search->is_certain &= is_plain(instruction);
+    search->is_certain &= is_plain(instruction) && !instruction->is_opaque;
     if (instruction->flow == FLOW_CALL || is(instruction, ZYDIS_MNEMONIC_SYSCALL) ||
         !falls_through(instruction)) {
         search->guesses[0] = NOT_CONSTANT;
@@ -128,6 +128,7 @@ static void scan(struct search *search, struct extent extent)
         if (!decode(survey->object, at, &instruction)) {
             forget(search);
             previous = NO_ADDRESS;
+            function = NULL; /* What follows may be misread, so only a known number counts. */
             at++;
             continue;
         }

@@ -13,6 +13,8 @@
 static bool is_ordinary(const struct survey *survey, const struct instruction *instruction)
 {
     const ZydisDecodedInstruction *raw = &instruction->raw;
+    if (instruction->is_opaque)
+        return false;
     if (instruction->is_direct && !object_code_at(survey->object, target_of(instruction)))
         return false;
     if (instruction->is_rip_relative && target_of(instruction) >= survey->object->size)
@@ -71,22 +73,36 @@ bool arch_looks_like_function(const struct survey *survey, uint32_t address)
     return false;
 }
 
-/* Without a table, only a straight run to a return that never names the stack is known. */
-uint32_t arch_undescribed_stack_bytes(const struct survey *survey, uint32_t address)
+/* Without a table, only a straight run to a return that never moves the stack is known. */
+struct function arch_undescribed_function(const struct survey *survey, uint32_t address)
 {
+    const struct function unknown = {.stack_bytes = STACK_BYTES_UNKNOWN};
+    struct function function = {0};
     struct instruction instruction;
-    for (; decode(survey->object, address, &instruction); address = instruction.end) {
+    for (; decode(survey->object, address, &instruction) && !instruction.is_opaque;
+         address = instruction.end) {
         if (instruction.flow != FLOW_NEXT)
-            return instruction.flow == FLOW_STOP ? 0 : STACK_BYTES_UNKNOWN;
-        const ZydisDecodedOperand *operands = operands_of(&instruction);
-        for (int i = 0; i < instruction.raw.operand_count_visible; i++)
-            if (whole_register(&operands[i]) == ZYDIS_REGISTER_RSP ||
-                instruction.raw.meta.category == ZYDIS_CATEGORY_POP ||
-                (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY &&
-                 operands[i].mem.base == ZYDIS_REGISTER_RSP))
-                return STACK_BYTES_UNKNOWN;
+            return instruction.flow == FLOW_STOP ? function : unknown;
+        if (instruction.raw.meta.category == ZYDIS_CATEGORY_POP)
+            return unknown;
+        bool is_push = instruction.raw.meta.category == ZYDIS_CATEGORY_PUSH;
+        const ZydisDecodedOperand *operand = operands_of(&instruction);
+        for (int i = 0; i < instruction.raw.operand_count_visible; i++, operand++) {
+            if (is_push || whole_register(operand) == ZYDIS_REGISTER_RSP)
+                return unknown;
+            if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY ||
+                operand->mem.base != ZYDIS_REGISTER_RSP)
+                continue;
+            int64_t position = operand->mem.disp.value - arch_dwarf.offset_at_call;
+            if (operand->mem.type != ZYDIS_MEMOP_TYPE_MEM || operand->mem.index)
+                return unknown;
+            if (position + operand->size / 8 > function.stack_bytes)
+                function.stack_bytes = (uint32_t)(position + operand->size / 8);
+            function.writes_arguments |=
+                position >= 0 && (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE);
+        }
     }
-    return STACK_BYTES_UNKNOWN;
+    return unknown;
 }
 
 /* Whether the instructions from here on are ordinary, up to one that goes elsewhere. */

@@ -31,16 +31,7 @@ static bool takes_only_scalars(const char *name)
 
 static const char *import_called(const struct elf_object *object, const struct instruction *call)
 {
-    struct instruction jump;
-    if (call->is_direct) {
-        if (!decode(object, target_of(call), &jump) ||
-            (is(&jump, ZYDIS_MNEMONIC_ENDBR64) && !decode(object, jump.end, &jump)) ||
-            jump.flow != FLOW_JUMP)
-            return NULL;
-        call = &jump;
-    }
-    const struct relocation *slot =
-        call->is_rip_relative ? object_relocation_at(object, target_of(call)) : NULL;
+    const struct relocation *slot = slot_of(object, call);
     return slot && slot->symbol && !slot->symbol->defined ? slot->symbol->name : NULL;
 }
 
@@ -49,8 +40,11 @@ static void take_census(const struct elf_object *object, struct extent extent,
 {
     struct instruction instruction;
     census->is_taken = true;
-    for (uint32_t at = extent.start; at < extent.end && decode(object, at, &instruction);
-         at = instruction.end) {
+    for (uint32_t at = extent.start; at < extent.end; at = instruction.end) {
+        if (!decode(object, at, &instruction) || instruction.is_opaque) {
+            census->largest_frame = 0; /* So no bound is given. */
+            return;
+        }
         const ZydisDecodedOperand *operands = operands_of(&instruction);
         bool lowers_sp = is(&instruction, ZYDIS_MNEMONIC_SUB) &&
                          whole_register(operands) == ZYDIS_REGISTER_RSP &&

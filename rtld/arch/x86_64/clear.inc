@@ -1,0 +1,109 @@
+/* Part of cross.inc: clears the registers that a frame's set names (gate.h), and no others. */
+
+.macro  clear_vector n
+        .if     HAS_AVX
+        vxorps  %xmm\n, %xmm\n, %xmm\n
+        .else
+        xorps   %xmm\n, %xmm\n
+        .endif
+.endm
+
+/* Those from `first` on that are in the set in ebx, which is lost. */
+.macro  clear_vectors first, rest:vararg
+        shr     $SET_VECTOR_SHIFT + \first, %ebx
+        jz      .Lcleared\@
+        cmp     $(1 << (16 - \first)) - 1, %ebx
+        je      .Lclear_all\@
+        .irp    n, \first, \rest
+        shr     %ebx
+        jnc     7f
+        clear_vector \n
+7:
+        .endr
+        jmp     .Lcleared\@
+.Lclear_all\@:
+        .irp    n, \first, \rest
+        clear_vector \n
+        .endr
+.Lcleared\@:
+.endm
+
+/*
+ * Gives the callee its caller's registers, from the frame `offset` above rbp, or zeros; and leaves
+ * by `go`. Holds: r11, the target; r13, the caller's r11. The target goes to -16(%rsp).
+ */
+.macro  hand_over offset, go:vararg
+        close_rights %r12
+        mov     %r11, -16(%rsp)
+        mov     %r13, %r11
+        mov     \offset + FRAME_CLEARED(%rbp), %ebx
+        test    $SET_SAVED, %bl
+        jnz     .Lclear_saved\@
+        mov     \offset + SAVED_RBX(%rbp), %rbx
+        mov     \offset + SAVED_R12(%rbp), %r12
+        mov     \offset + SAVED_R13(%rbp), %r13
+        mov     \offset + SAVED_R14(%rbp), %r14
+        mov     \offset + SAVED_R15(%rbp), %r15
+        \go
+.Lhide\@:
+        .if     KEYED
+        test    $SET_FLAGS, %ebx
+        jz      .Lhidden\@
+        .endif
+        test    $SET_R11, %bl
+        cmovnz  %r12, %r11
+        clear_vectors 8, 9, 10, 11, 12, 13, 14, 15
+        jmp     .Lhidden\@
+.Lclear_saved\@:
+        xor     %r12d, %r12d
+        .if     KEYED
+        test    $SET_R11 | SET_HIGH_VECTORS, %ebx
+        .else
+        test    $SET_FLAGS, %ebx
+        .endif
+        jnz     .Lhide\@
+.Lhidden\@:
+        xor     %ebx, %ebx
+        xor     %r13d, %r13d
+        xor     %r14d, %r14d
+        xor     %r15d, %r15d
+.endm
+
+.macro  clear_scratch
+        .irp    register, r11d, ecx, esi, edi, r8d, r9d, r10d
+        xor     %\register, %\register
+        .endr
+.endm
+
+/* Holds: ebx, the set; ax, the callee's flags. Loses rbx and r12. */
+.macro  clear_for_caller
+        xor     %r12d, %r12d
+        test    $SET_FLAGS, %ebx
+        cmovnz  %r12d, %eax
+        test    $SET_SCRATCH, %bl
+        jz      .Lvectors\@
+        cmp     $SET_SCRATCH | SET_SAVED, %bl
+        je      .Lall_scratch\@
+        .set    bit, SET_R11
+        .irp    register, r11, rcx, rsi, rdi, r8, r9, r10
+        test    $bit, %bl
+        cmovnz  %r12, %\register
+        .set    bit, bit << 1
+        .endr
+        jmp     .Lvectors\@
+.Lall_scratch\@:
+        clear_scratch
+.Lvectors\@:
+        clear_vectors 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+.endm
+
+/* Assembly may return a result in the flags. These two keep them in ax meanwhile. */
+.macro  store_flags
+        lahf
+        seto    %al
+.endm
+
+.macro  load_flags
+        add     $0x7f, %al
+        sahf
+.endm

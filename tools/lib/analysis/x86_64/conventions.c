@@ -1,0 +1,155 @@
+/*
+ * No table says which convention a function follows, so its crossings clear only what its code
+ * shows that no caller can miss. Where a policy isolates, they clear whatever could carry data, and
+ * the calls that would then go wrong are marked to be refused.
+ */
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/lib/analysis/x86_64/undescribed.h"
+#include "tools/lib/analysis/x86_64/usage.h"
+
+#define SET_EVERYTHING (SET_SAVED | SET_VOLATILE | SET_FLAGS)
+/* How many instructions after a call are searched for a use of what it left. */
+#define RELIANCE_WINDOW 24
+
+static bool is_c_runtime(const struct elf_object *object)
+{
+    static const char *const sonames[] = {"libc.so.6", "libm.so.6", "libmvec.so.1",
+                                          "libstdc++.so.6", "libgcc_s.so.1"};
+    for (size_t i = 0; i < sizeof sonames / sizeof *sonames; i++)
+        if (strcmp(sonames[i], object->soname) == 0)
+            return true;
+    return false;
+}
+
+static bool has_all(uint32_t set, uint32_t wanted)
+{
+    return (set & wanted) == wanted;
+}
+
+/* Whether there is no doubt that it needs what an isolated crossing withholds. */
+static bool needs_hidden(const struct usage *usage, bool does_damage)
+{
+    /* A copy of all that System V saves is a snapshot, such as setjmp's or a collector's. */
+    uint32_t kept = has_all(usage->copies, SET_EACH_SAVED)
+                        ? 0
+                        : usage->copies & ~usage->stacks & ~usage->changes & ~SET_RBP;
+    uint32_t saved_vectors = usage->stacks & usage->restores & SET_HIGH_VECTORS;
+    return ((usage->computes | kept) & SET_WITHHELD) || saved_vectors ||
+           (!does_damage && ((usage->loses & SET_EACH_SAVED) || usage->pops));
+}
+
+/*
+ * A register that the function writes may hold a result, and one that it leaves alone may be
+ * relied on. Vectors are never proved dead: before glibc 2.40 a TLS descriptor's caller needs them
+ * to survive whatever the allocator happens to call.
+ */
+static uint32_t proved_dead(const struct usage *usage)
+{
+    if (usage->is_open)
+        return 0;
+    bool needs_saved = (usage->reads | usage->changes) & SET_EACH_SAVED;
+    return (needs_saved ? 0 : SET_SAVED) | (usage->garbage & ~usage->results & SET_SCRATCH);
+}
+
+static void describe(struct gate *gate, const struct usage *usage)
+{
+    /* No convention has results in all of these and no argument. It is a fault, or a switch. */
+    bool does_damage =
+        has_all(usage->changes, SET_EACH_SAVED) && !(usage->computes & (SET_EACH_SAVED | SET_RBP));
+    if (does_damage && (usage->changes & SET_RBP)) {
+        gate->clears = UINT32_MAX;
+        gate->hides = SET_EVERYTHING;
+        return;
+    }
+    uint32_t carriers = usage->is_open ? ~usage->restores : usage->changes;
+    /* Whatever it does read must be withheld, even where that is no sure sign of an argument. */
+    carriers |= usage->reads & ~usage->restores & (SET_R11 | SET_HIGH_VECTORS);
+    gate->hides = SET_SAVED | SET_FLAGS | (carriers & SET_VOLATILE) | (usage->stacks & SET_R11);
+    gate->clears = usage->pops ? 0 : proved_dead(usage);
+    if (!does_damage && ((usage->changes & SET_EACH_SAVED) || usage->pops))
+        gate->oddities |= GATE_YIELDS;
+    /* A copy of more than the arguments would undo what it wrote through a pointer. */
+    if (gate->writes_arguments && gate->stack_bytes != STACK_BYTES_UNKNOWN && !usage->is_open &&
+        !usage->pops)
+        gate->oddities |= GATE_WRITES_ARGUMENTS;
+    if (usage->computes & SET_RBP)
+        gate->oddities |= GATE_TAKES_RBP;
+    if (needs_hidden(usage, does_damage))
+        gate->oddities |= GATE_NEEDS_HIDDEN;
+    if (gate->stack_bytes < usage->pops)
+        gate->stack_bytes = usage->pops;
+}
+
+static uint32_t flags_in(const struct instruction *instruction, bool are_tested)
+{
+    const ZydisAccessedFlags *flags = instruction->raw.cpu_flags;
+    ZydisAccessedFlagsMask named = !flags       ? 0
+                                   : are_tested ? flags->tested
+                                                : flags->modified | flags->set_0 | flags->set_1;
+    return named & (ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_ZF | ZYDIS_CPUFLAG_SF | ZYDIS_CPUFLAG_OF)
+               ? SET_FLAGS
+               : 0;
+}
+
+/* Stops at a join: the path through the call may be one that is never taken. */
+static uint32_t relied_on_from(const struct survey *survey, uint32_t address)
+{
+    uint32_t undefined = SET_VOLATILE | SET_FLAGS, relied = 0;
+    const struct function *function = survey_function_at(survey, address - 1);
+    struct instruction instruction;
+    for (int i = 0; i < RELIANCE_WINDOW; i++, address = instruction.end) {
+        if ((function && address >= function->extent.end) ||
+            survey_has(survey, address, MARK_TARGET) ||
+            !decode(survey->object, address, &instruction) || instruction.is_opaque ||
+            (is_padding(&instruction) && instruction.raw.length > 1))
+            break;
+        struct effects effects = effects_of(&instruction);
+        bool tests_flags = instruction.flow == FLOW_BRANCH ||
+                           instruction.raw.meta.category == ZYDIS_CATEGORY_SETCC ||
+                           instruction.raw.meta.category == ZYDIS_CATEGORY_CMOV ||
+                           is(&instruction, ZYDIS_MNEMONIC_ADC) ||
+                           is(&instruction, ZYDIS_MNEMONIC_SBB);
+        uint32_t used = effects.computes | (effects.is_push ? 0 : effects.copies);
+        relied |= undefined & (used | (tests_flags ? flags_in(&instruction, true) : 0));
+        undefined &= ~effects.writes & ~flags_in(&instruction, false);
+        if (instruction.flow == FLOW_CALL || !falls_through(&instruction))
+            break;
+    }
+    return relied;
+}
+
+/* Outside the unwind table, what looks like a call may be a constant. */
+static void find_reliances(struct survey *survey)
+{
+    bool *is_reached = NULL;
+    list_each (call, &survey->calls_out) {
+        uint32_t registers = relied_on_from(survey, *call);
+        bool is_described = survey_function_at(survey, *call - 1);
+        if (registers && !is_described && !is_reached)
+            is_reached = undescribed_find_reached(survey);
+        if (registers && (is_described || is_reached[*call]))
+            list_add(&survey->reliances, {*call, registers});
+    }
+    free(is_reached);
+}
+
+void arch_find_conventions(struct survey *survey)
+{
+    bool is_system_v = is_c_runtime(survey->object);
+    void *known = NULL;
+    list_each (gate, &survey->gates) {
+        gate->clears = SET_SAVED | SET_SCRATCH;
+        gate->hides = SET_EVERYTHING;
+        if (!is_system_v)
+            describe(gate, usage_of(survey, &known, gate->function));
+        /* A TLS descriptor's resolver calls these, and may not have saved the vectors. */
+        if (gate->serves_loader)
+            gate->hides &= ~SET_VECTORS;
+    }
+    tdestroy(known, free);
+    if (!is_system_v)
+        find_reliances(survey);
+}

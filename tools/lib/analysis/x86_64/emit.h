@@ -1,0 +1,35 @@
+/* Adds code to the end of an object's gates. */
+#ifndef ANALYSIS_X86_64_EMIT_H
+#define ANALYSIS_X86_64_EMIT_H
+
+#include "tools/lib/analysis/x86_64/sites.h"
+
+enum opcode {
+    OP_BRANCH_SHORT = 0x70,
+    OP_BRANCH_NEAR = 0x80, /* After OP_ESCAPE. */
+    OP_ESCAPE = 0x0f,
+    OP_NOP = 0x90,
+};
+
+struct emitter {
+    struct survey *survey;
+    struct rewrite *out;
+    bool has_unwind_table; /* Of the site in hand. */
+};
+
+static inline uint32_t here(const struct emitter *emitter)
+{
+    return (uint32_t)emitter->out->gates.count;
+}
+
+void put(struct emitter *emitter, const void *bytes, size_t size);
+#define PUT(emitter, ...) put(emitter, (uint8_t[]){__VA_ARGS__}, sizeof(uint8_t[]){__VA_ARGS__})
+
+/* To an address in the object. */
+void put_jump(struct emitter *emitter, int64_t address);
+/* The same bytes, with any distance corrected. */
+void put_copy(struct emitter *emitter, const struct instruction *instruction);
+/* Whatever it takes to do what the instruction does in its own place. */
+void put_instruction(struct emitter *emitter, const struct instruction *instruction);
+
+#endif

@@ -1,0 +1,293 @@
+/* Follows each path through a function, until what is known at each join stops changing. */
+#include "tools/lib/analysis/x86_64/usage.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DEEPEST_CALL 8
+#define MOST_STEPS 20000
+/* Enough for any prologue. */
+#define FEWEST_STEPS 48
+
+/* What holds before the instruction at `address`. */
+struct state {
+    uint32_t address;
+    uint32_t may_be_intact, is_intact; /* The register has the caller's value. */
+    uint32_t is_reloaded;              /* It was loaded, and has not been used since. */
+    uint32_t results, garbage;
+    uint32_t has_branched, round;
+};
+
+struct answer {
+    uint32_t address;
+    struct usage usage;
+};
+
+struct walk {
+    const struct survey *survey;
+    void **known;
+    int depth, steps;
+    uint32_t round;
+    struct usage usage;
+    void *joins; /* A tree of states. */
+    LIST(struct state) waiting;
+    uint32_t pushes, loads, writes, any_copies, reloaded_for_returns;
+    bool is_partial; /* Some of its own code was not reached. */
+};
+
+static const struct usage *look_up(const struct survey *survey, void **known, uint32_t function,
+                                   int depth);
+
+static int compare_addresses(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* Returns false if the state adds nothing to what was known at its address. */
+static bool join(struct walk *walk, struct state *state)
+{
+    struct state **found = tfind(state, &walk->joins, compare_addresses);
+    if (!found) {
+        struct state *copy = memcpy(allocate_zeroed(sizeof *copy), state, sizeof *copy);
+        return policy_checked(tsearch(copy, &walk->joins, compare_addresses));
+    }
+    struct state old = **found;
+    *state = **found = (struct state){old.address,
+                                      old.may_be_intact | state->may_be_intact,
+                                      old.is_intact & state->is_intact,
+                                      old.is_reloaded & state->is_reloaded,
+                                      old.results | state->results,
+                                      old.garbage | state->garbage,
+                                      old.has_branched | state->has_branched,
+                                      state->round};
+    return memcmp(state, &old, sizeof old) != 0;
+}
+
+/* A compiler may keep a variable that has no value yet in a register that it has saved. */
+static uint32_t surely_arguments(const struct walk *walk, const struct state *state)
+{
+    return state->is_intact & ~(state->has_branched ? walk->pushes & ~SET_VOLATILE : 0);
+}
+
+static void note_return(struct walk *walk, const struct state *state)
+{
+    walk->usage.returns = true;
+    walk->usage.results |= state->results;
+    walk->usage.garbage |= state->garbage;
+    walk->reloaded_for_returns &= state->is_reloaded;
+}
+
+/* The profiler's hooks keep the arguments, and vector functions have a convention of their own. */
+static bool is_system_v(const struct symbol *symbol)
+{
+    return symbol && symbol->is_from_c_runtime && !strstr(symbol->name, "mcount") &&
+           !strstr(symbol->name, "fentry") && strncmp(symbol->name, "_ZGV", 4) != 0;
+}
+
+// NOLINTBEGIN(misc-no-recursion): up to DEEPEST_CALL
+static void note_local_call(struct walk *walk, struct state *state, uint32_t function)
+{
+    const struct usage *callee = look_up(walk->survey, walk->known, function, walk->depth + 1);
+    struct usage *usage = &walk->usage;
+    usage->is_open |= callee->is_open;
+    usage->reads |= callee->reads & state->may_be_intact;
+    usage->computes |= callee->computes & surely_arguments(walk, state);
+    if (!callee->returns && !callee->is_open)
+        return;
+    walk->writes |= callee->changes;
+    usage->loses |= callee->loses;
+    state->results |= callee->results;
+    state->garbage = (state->garbage & ~callee->changes) | callee->garbage;
+}
+
+/* A call, or a jump through a slot or a pointer. */
+static void note_call(struct walk *walk, struct state *state, const struct instruction *call,
+                      const struct relocation *slot)
+{
+    struct state before = *state;
+    if (slot && is_system_v(slot->symbol)) {
+        walk->usage.reads |= state->may_be_intact & SET_VOLATILE & ~SET_HIGH_VECTORS & ~SET_R11;
+        walk->writes |= SET_VOLATILE;
+        state->results = 0;
+        state->garbage = SET_VOLATILE;
+    } else if (!slot && call->is_direct) {
+        note_local_call(walk, state, target_of(call));
+    } else {
+        /* Another object's function may take its place, but then has its convention. */
+        if (slot && slot->symbol && slot->symbol->defined && slot->symbol->type == STT_FUNC)
+            note_local_call(walk, state, slot->target);
+        walk->usage.is_open = true;
+    }
+    /* What follows a call that does not return is another path's. */
+    struct instruction next = {.end = call->end};
+    uint32_t at = call->end;
+    while (!survey_has(walk->survey, at, MARK_TARGET) && decode(walk->survey->object, at, &next) &&
+           is_padding(&next))
+        at = next.end;
+    if (call->flow == FLOW_CALL && survey_has(walk->survey, at, MARK_TARGET)) {
+        state->results |= before.results;
+        state->garbage &= before.garbage;
+    }
+    state->is_intact &= ~SET_VOLATILE & ~walk->writes;
+    state->is_reloaded = 0;
+}
+
+static void note_effects(struct walk *walk, struct state *state, struct effects effects)
+{
+    struct usage *usage = &walk->usage;
+    uint32_t pushed = effects.is_push ? effects.stacks : 0;
+    usage->reads |= effects.reads & ~pushed & state->may_be_intact;
+    usage->computes |= effects.computes & surely_arguments(walk, state);
+    usage->copies |= effects.copies & state->is_intact;
+    usage->stacks |= effects.stacks & state->is_intact;
+    walk->any_copies |= effects.copies & state->may_be_intact;
+    walk->pushes |= pushed & state->may_be_intact;
+    walk->loads |= effects.loads;
+    walk->writes |= effects.writes;
+    usage->loses |= effects.writes;
+    state->may_be_intact &= ~effects.writes;
+    state->is_intact &= ~effects.writes;
+    state->is_reloaded = (state->is_reloaded & ~effects.reads & ~effects.writes) | effects.loads;
+    state->results |= effects.writes;
+    state->garbage &= ~effects.writes;
+}
+
+/* Most long functions save all that System V asks, and reading on would tell nothing of use. */
+static bool has_seen_enough(const struct walk *walk)
+{
+    return walk->steps > MOST_STEPS ||
+           (walk->steps > FEWEST_STEPS && (walk->pushes & SET_EACH_SAVED) == SET_EACH_SAVED &&
+            !(walk->pushes & SET_SCRATCH));
+}
+
+static void follow_path(struct walk *walk, struct state state)
+{
+    const struct survey *survey = walk->survey;
+    const struct function *own = NULL;
+    struct instruction instruction;
+    for (bool has_set_top = false;; state.address = instruction.end, walk->steps++) {
+        if (survey_has(survey, state.address, MARK_TARGET) && !join(walk, &state))
+            return;
+        if (has_seen_enough(walk) || !object_code_at(survey->object, state.address) ||
+            !decode(survey->object, state.address, &instruction) || instruction.is_opaque) {
+            walk->pushes |= SET_EACH_SAVED | SET_RBP; /* For all that we know. */
+            walk->usage.is_open = walk->is_partial = true;
+            return;
+        }
+        struct effects effects = effects_of(&instruction);
+        note_effects(walk, &state, effects);
+        /* A return that goes elsewhere: to another coroutine, or as a retpoline's does. */
+        walk->usage.is_open |=
+            effects.switches_stack || (has_set_top && is(&instruction, ZYDIS_MNEMONIC_RET));
+        has_set_top = effects.sets_top;
+        if (is(&instruction, ZYDIS_MNEMONIC_RET)) {
+            note_return(walk, &state);
+            walk->usage.pops |= (uint32_t)instruction.raw.raw.imm[0].value.u;
+        }
+        if (instruction.flow == FLOW_NEXT)
+            continue;
+        if (instruction.flow == FLOW_STOP)
+            return;
+        if (!own || instruction.address < own->extent.start ||
+            instruction.address >= own->extent.end)
+            own = survey_function_at(survey, instruction.address);
+        bool stays = own && instruction.is_direct && instruction.target >= own->extent.start &&
+                     instruction.target < own->extent.end;
+        const struct relocation *slot = stays ? NULL : slot_of(survey->object, &instruction);
+        if (instruction.flow == FLOW_CALL) {
+            note_call(walk, &state, &instruction, slot);
+            if (own && instruction.end == own->extent.end)
+                return;
+            continue;
+        }
+        state.has_branched |= instruction.flow == FLOW_BRANCH;
+        struct state taken = state;
+        taken.address = target_of(&instruction);
+        if (instruction.is_direct && !slot) {
+            list_add(&walk->waiting, taken);
+        } else {
+            note_call(walk, &taken, &instruction, slot);
+            walk->is_partial |= !slot;
+            if (slot)
+                note_return(walk, &taken);
+        }
+        if (instruction.flow == FLOW_JUMP)
+            return;
+    }
+}
+
+/* A switch's cases and an exception's handlers are reached by no branch. */
+static uint32_t unreached_writes(struct walk *walk, uint32_t address)
+{
+    const struct function *function = survey_function_at(walk->survey, address);
+    struct instruction instruction;
+    uint32_t writes = 0;
+    for (; function && address < function->extent.end &&
+           decode(walk->survey->object, address, &instruction);
+         address = instruction.end) {
+        struct effects effects = effects_of(&instruction);
+        writes |= effects.writes;
+        walk->pushes |= effects.is_push ? effects.stacks : 0;
+        walk->loads |= effects.loads;
+    }
+    return writes;
+}
+
+static void follow_paths(struct walk *walk, uint32_t function)
+{
+    walk->steps = 0;
+    walk->round++;
+    list_add(&walk->waiting, {function, UINT32_MAX, UINT32_MAX, .round = walk->round});
+    while (walk->waiting.count)
+        follow_path(walk, walk->waiting.items[--walk->waiting.count]);
+}
+
+static struct usage work_out(struct walk *walk, uint32_t function)
+{
+    struct usage *usage = &walk->usage;
+    follow_paths(walk, function);
+    /* A path that came to a join early took for sure what a later one has put in doubt. */
+    if ((usage->computes | (usage->copies & ~walk->pushes)) & SET_WITHHELD) {
+        usage->computes = usage->copies = usage->stacks = 0;
+        follow_paths(walk, function);
+    }
+    free(walk->waiting.items);
+    tdestroy(walk->joins, free);
+
+    usage->loses = usage->returns ? usage->loses & ~walk->any_copies : 0;
+    if (walk->is_partial && (walk->pushes & SET_EACH_SAVED) != SET_EACH_SAVED)
+        walk->writes |= unreached_writes(walk, function);
+    /* Assembly may save with moves. One alone is as likely to be an argument that is spilled. */
+    uint32_t moved = usage->stacks & walk->loads & ~walk->pushes & ~SET_VOLATILE;
+    usage->restores = (walk->pushes & ~SET_VOLATILE) | (moved & (moved - 1) ? moved : 0);
+    if (usage->returns)
+        usage->restores |= usage->stacks & walk->reloaded_for_returns & SET_VOLATILE;
+    usage->reads |= walk->pushes & ~(usage->restores & walk->loads & ~SET_VOLATILE);
+    usage->changes = walk->writes & ~usage->restores;
+    usage->results &= ~usage->restores;
+    usage->garbage &= ~usage->restores;
+    return *usage;
+}
+
+static const struct usage *look_up(const struct survey *survey, void **known, uint32_t function,
+                                   int depth)
+{
+    static const struct usage unknown = {.is_open = true};
+    struct answer **found = tfind(&function, known, compare_addresses);
+    if (found || depth > DEEPEST_CALL)
+        return found ? &(*found)->usage : &unknown;
+    struct answer *answer = allocate_zeroed(sizeof *answer);
+    *answer = (struct answer){function, unknown}; /* For a call of itself. */
+    policy_checked(tsearch(answer, known, compare_addresses));
+    struct walk walk = {survey, known, depth, .reloaded_for_returns = UINT32_MAX};
+    answer->usage = work_out(&walk, function);
+    return &answer->usage;
+}
+// NOLINTEND(misc-no-recursion)
+
+const struct usage *usage_of(const struct survey *survey, void **known, uint32_t function)
+{
+    return look_up(survey, known, function, 0);
+}

@@ -1,0 +1,26 @@
+/* What a function does with the registers that it is called with, it and those that it calls. */
+#ifndef ANALYSIS_X86_64_USAGE_H
+#define ANALYSIS_X86_64_USAGE_H
+
+#include "tools/lib/analysis/x86_64/effects.h"
+
+/* Each set says whether it holds all that may be so, or only what surely is. */
+struct usage {
+    uint32_t reads;    /* May: the caller's value is read, other than to be saved and restored. */
+    uint32_t computes; /* Surely: it is computed with. */
+    uint32_t copies;   /* Surely: it is copied. */
+    uint32_t stacks;   /* Surely: it is put on the stack. */
+    uint32_t changes;  /* May: it is not there at the return. */
+    uint32_t loses;    /* Surely: it is overwritten, and no copy is made. */
+    uint32_t restores; /* Surely: it is saved, and put back for each return. */
+    uint32_t results;  /* May: at a return, the register holds what the function put there. */
+    uint32_t garbage;  /* Surely: at some return, it holds what a System V function left. */
+    uint32_t pops;     /* Bytes of arguments. */
+    bool is_open; /* It may run code that was not read, and that is not known to be System V. */
+    bool returns;
+};
+
+/* `known` starts as NULL, and keeps the answers so far. */
+const struct usage *usage_of(const struct survey *survey, void **known, uint32_t function);
+
+#endif

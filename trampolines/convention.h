@@ -1,0 +1,17 @@
+/* Which registers a crossing lets pass. The analysis has read the convention off the code. */
+#ifndef TRAMPOLINES_CONVENTION_H
+#define TRAMPOLINES_CONVENTION_H
+
+#include "rtld/core/party.h"
+#include "rtld/core/thread.h"
+
+struct passage {
+    uint32_t flags; /* enum frame_flag */
+    uint32_t cleared;
+};
+
+/* An isolated crossing has a confined or private side. One that would lose a value is refused. */
+struct passage convention_choose(struct context *context, const struct call *call, bool is_tail,
+                                 bool is_isolated);
+
+#endif

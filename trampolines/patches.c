@@ -1,0 +1,46 @@
+#include "trampolines/patches.h"
+
+#include "patch.h"
+#include "rtld/core/lock.h"
+#include "rtld/core/rights.h"
+
+static void divert_gates(const struct object *object, uintptr_t low, uintptr_t high)
+{
+    const struct plan_start *start = object_table(object, PLAN_STARTS, struct plan_start);
+    const struct plan_start *end = start + object_count(object, PLAN_STARTS);
+    bool is_writable = false;
+    for (; start != end && object->base + start->function < high; start++) {
+        uintptr_t function = object->base + start->function;
+        uintptr_t stub = function >= low && start->has_copy ? object_stub_of(object, function) : 0;
+        if (!stub || !gate_can_be_diverted(stub))
+            continue;
+        /* Other threads may be running them. Where this is not allowed, nor is patching code. */
+        if (!is_writable && sys(mprotect, object->gates, object->plan.gates_size,
+                                PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
+            return;
+        is_writable = true;
+        gate_divert(stub);
+    }
+    if (is_writable)
+        sys(mprotect, object->gates, object->plan.gates_size, PROT_READ | PROT_EXEC);
+}
+
+void patches_expect(uintptr_t address, size_t size)
+{
+    const struct object *object = object_at(address);
+    /* A guarded role can never run what it writes. */
+    if (!object || (keys_are_on && role_is_guarded(context_current()->role)))
+        return;
+    uint64_t mask = runtime_lock();
+    divert_gates(object, address, align_up(address + size, PAGE_BYTES));
+    runtime_unlock(mask);
+}
+
+void patches_go_around(const struct call *call)
+{
+    const struct object *object = call->object;
+    uintptr_t function = object->base + object_gate_at(object, call->body)->function;
+    const struct plan_start *start = object_row(object, PLAN_STARTS, struct plan_start, function);
+    if (*(const uint8_t *)function != start->first_byte)
+        call->registers->pc = object->gates + start->stub + JUMP_BYTES;
+}
