@@ -41,6 +41,7 @@ enum plan_flag {
     PLAN_HAS_TRAPS = 8,
     PLAN_HAS_UNKEYED_DATA = 16, /* A writable segment is executable too, or ends past 4 GiB. */
     PLAN_SHARES_GO_CODE = 32,
+    PLAN_TAKES_SAVED = 64, /* A function may have arguments or results in callee-saved registers. */
     PLAN_HAS_OTHER_SYSCALLS = 256, /* EVERY_SYSCALL_WORD would redirect more. */
 };
 

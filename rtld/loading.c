@@ -14,6 +14,7 @@
 #include "rtld/heap/heap.h"
 #include "rtld/keys/objects.h"
 #include "rtld/start.h"
+#include "trampolines/convention.h"
 #include "trampolines/memo.h"
 #include "trampolines/stacks.h"
 
@@ -165,6 +166,7 @@ static void install(struct object *object, const struct plan_file *file)
         object->part_ids[i] = word.id;
         object->links->parts[i] = (struct gate_part){word.all, object};
     }
+    convention_take_object(object);
     require_gates(object);
     if (had_rules != compartments_have_rules())
         for (const struct object *other = objects_first(); other; other = other->next)

@@ -2,6 +2,14 @@
 
 #include "rtld/core/violation.h"
 
+uint32_t convention_clearable = UINT32_MAX;
+
+void convention_take_object(const struct object *object)
+{
+    if (object->plan.flags & PLAN_TAKES_SAVED)
+        convention_clearable = ~(uint32_t)SET_SAVED_UNLESS_TAKEN;
+}
+
 /*
  * A compiler that sees both ends of a call may keep values in scratch registers across it. That is
  * so between parts of one source file, and when code that runs in its caller calls a neighbour.
@@ -39,7 +47,7 @@ static void let_results_through(struct context *context)
 {
     for (struct trusted_frame *frame = context->top; frame > context->bottom; frame--) {
         uintptr_t flags = frame_flags(frame);
-        if ((flags & (FRAME_SIGNAL | FRAME_YIELDS)) || (frame->cleared & SET_SAVED))
+        if ((flags & (FRAME_SIGNAL | FRAME_YIELDS)) || (frame->cleared & SET_ANY_SAVED))
             return;
         frame->flags = (uint16_t)(flags | FRAME_YIELDS);
         IN_ORDER();
@@ -51,7 +59,7 @@ struct passage convention_choose(struct context *context, const struct call *cal
                                  bool is_isolated)
 {
     const struct gate_record *gate = gate_record_of(call->body);
-    uint32_t clearable = may_keep_scratch(call, is_tail) ? SET_SAVED : UINT32_MAX;
+    uint32_t clearable = may_keep_scratch(call, is_tail) ? SET_ANY_SAVED : UINT32_MAX;
     if (is_isolated) {
         uint32_t hidden = gate->hides & clearable;
         /* Nothing is lost that the crossing would otherwise have let pass. */
@@ -60,7 +68,7 @@ struct passage convention_choose(struct context *context, const struct call *cal
             return (struct passage){0, hidden};
         forbid(call);
     }
-    struct passage passage = {0, (uint32_t)gate->clears & clearable};
+    struct passage passage = {0, (uint32_t)gate->clears & clearable & convention_clearable};
     if (gate->oddities & GATE_YIELDS) {
         let_results_through(context);
         passage.flags |= FRAME_YIELDS;

@@ -10,6 +10,12 @@ struct passage {
     uint32_t cleared;
 };
 
+/* What the sets of crossings that are not isolated are limited to. */
+extern uint32_t convention_clearable;
+
+/* Before any of the object's code runs. */
+void convention_take_object(const struct object *object);
+
 /* An isolated crossing has a confined or private side. One that would lose a value is refused. */
 struct passage convention_choose(struct context *context, const struct call *call, bool is_tail,
                                  bool is_isolated);

@@ -56,6 +56,10 @@
 #define SET_R11 2
 #define SET_SCRATCH 0xfe /* r11, rcx, rsi, rdi, r8, r9 and r10, in that order. */
 #define SET_FLAGS 0x100
+/* As SET_SAVED, for a function that only hands them on. It counts while no loaded one takes them.
+ */
+#define SET_SAVED_UNLESS_TAKEN 0x200
+#define SET_ANY_SAVED (SET_SAVED | SET_SAVED_UNLESS_TAKEN)
 #define SET_VECTOR_SHIFT 16
 #define SET_VECTORS 0xfffc0000 /* From 2 on. */
 #define SET_HIGH_VECTORS 0xff000000

@@ -9,6 +9,15 @@ FUNCTION(one_saves)
     ret
 END(one_saves)
 
+// The same, but it hands them on to code that the analysis cannot see.
+FUNCTION(one_saves_and_calls)
+    PUSH(%rbx)
+    call    two_add@PLT
+    mov     (%rsp), %rax
+    POP(%rbx)
+    ret
+END(one_saves_and_calls)
+
 // memset runs in its caller, and with no bytes to set it leaves rdi alone.
 FUNCTION(one_uses_libc)
     PUSH(%rax)
@@ -25,7 +34,7 @@ END(one_uses_libc)
 FUNCTION(saved_by_callee)
     PUSH(%rbx)
     mov     $7, %ebx
-    call    one_saves@PLT
+    call    *%rdi
     POP(%rbx)
     ret
 END(saved_by_callee)

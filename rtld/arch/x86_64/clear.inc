@@ -29,44 +29,48 @@
 .endm
 
 /*
- * Gives the callee its caller's registers, from the frame `offset` above rbp, or zeros; and leaves
- * by `go`. Holds: r11, the target; r13, the caller's r11. The target goes to -16(%rsp).
+ * Gives the callee zeros or its caller's registers, from the frame `offset` above rbp. Holds: r11,
+ * the target, which goes to -16(%rsp); r13, the caller's r11. `name` prefixes the labels.
  */
-.macro  hand_over offset, go:vararg
+.macro  hand_over offset, name
         close_rights %r12
         mov     %r11, -16(%rsp)
         mov     %r13, %r11
         mov     \offset + FRAME_CLEARED(%rbp), %ebx
-        test    $SET_SAVED, %bl
-        jnz     .Lclear_saved\@
-        mov     \offset + SAVED_RBX(%rbp), %rbx
-        mov     \offset + SAVED_R12(%rbp), %r12
-        mov     \offset + SAVED_R13(%rbp), %r13
-        mov     \offset + SAVED_R14(%rbp), %r14
-        mov     \offset + SAVED_R15(%rbp), %r15
-        \go
-.Lhide\@:
-        .if     KEYED
-        test    $SET_FLAGS, %ebx
-        jz      .Lhidden\@
-        .endif
-        test    $SET_R11, %bl
-        cmovnz  %r12, %r11
-        clear_vectors 8, 9, 10, 11, 12, 13, 14, 15
-        jmp     .Lhidden\@
-.Lclear_saved\@:
+        test    $SET_ANY_SAVED, %ebx
+        jz      \name\()_keep
         xor     %r12d, %r12d
         .if     KEYED
         test    $SET_R11 | SET_HIGH_VECTORS, %ebx
         .else
         test    $SET_FLAGS, %ebx
         .endif
-        jnz     .Lhide\@
-.Lhidden\@:
+        jnz     \name\()_hide
+\name\()_hidden:
         xor     %ebx, %ebx
         xor     %r13d, %r13d
         xor     %r14d, %r14d
         xor     %r15d, %r15d
+.endm
+
+/* The branches of that, to be put out of its way. `go` leads to what follows it. */
+.macro  hand_over_otherwise offset, name, go:vararg
+\name\()_keep:
+        mov     \offset + SAVED_RBX(%rbp), %rbx
+        mov     \offset + SAVED_R12(%rbp), %r12
+        mov     \offset + SAVED_R13(%rbp), %r13
+        mov     \offset + SAVED_R14(%rbp), %r14
+        mov     \offset + SAVED_R15(%rbp), %r15
+        \go
+\name\()_hide:
+        .if     KEYED
+        test    $SET_FLAGS, %ebx
+        jz      \name\()_hidden
+        .endif
+        test    $SET_R11, %bl
+        cmovnz  %r12, %r11
+        clear_vectors 8, 9, 10, 11, 12, 13, 14, 15
+        jmp     \name\()_hidden
 .endm
 
 .macro  clear_scratch

@@ -23,6 +23,8 @@
 #include "rights.inc"
 #include "clear.inc"
 
+        .hidden convention_clearable
+
 /* A power of two. */
 #define MOST_REMEMBERED_BYTES 512
 
@@ -35,6 +37,7 @@
         cfi_saved_at DWARF_RBP
         .if     !KEYED
         movswl  RECORD_CLEARS - GATE_BODY(%r11), %r10d
+        and     convention_clearable(%rip), %r10d
         mov     %r10d, FRAME_CLEARED(%rbp)
         .endif
         mov     -16(%rsp), %r10
@@ -148,7 +151,7 @@ cloison_quick:
         .if     KEYED
         mov     %rdi, FRAME_FIRST_ARGUMENT(%rbp)
         .endif
-        hand_over 0, jmp .Lcall
+        hand_over 0, .Lcall
         .cfi_endproc
 
 /* GDB follows a backtrace onto a stack at a lower address only through a function of this name. */
@@ -191,7 +194,7 @@ __morestack:
         cmp     $SET_SAVED | SET_FLAGS, %ebx
         je      .Lleave_without_flags
         .endif
-        test    $~SET_SAVED, %ebx
+        test    $~SET_ANY_SAVED, %ebx
         jnz     .Lclear
 /* Stack: the caller's, at the return address. Current: the caller. Holds: results; ax; r13; rbp. */
 .Lleave:
@@ -208,6 +211,7 @@ __morestack:
 .Lclear_any:
         clear_for_caller
         jmp     .Lleave
+        hand_over_otherwise 0, .Lcall, jmp .Lcall
         .size   __morestack, . - __morestack
         .size   cloison_quick, __morestack - cloison_quick
         .cfi_endproc
@@ -288,12 +292,14 @@ cloison_general:
         push    %r12
 /* The same, but at the landing's address. The return will find its frame by the stack pointer. */
 .Lenter_with_rbp:
-        hand_over 0, jmp 1f
-1:      mov     SAVED_RBP(%rbp), %rbp
+        hand_over 0, .Lpass_rbp
+.Lpass_rbp:
+        mov     SAVED_RBP(%rbp), %rbp
         .cfi_remember_state
         .cfi_undefined %rip
         jmp     *-16(%rsp)
         .cfi_restore_state
+        hand_over_otherwise 0, .Lpass_rbp, jmp .Lpass_rbp
 
 .Lcopy_many:
         add     $8, %rsi
@@ -314,8 +320,9 @@ cloison_general:
         push    %r12
         test    $FRAME_FLAG_PASSES_RBP, %bl
         jnz     1f
-        hand_over FRAME_BYTES, jmp *-16(%rsp)
+        hand_over FRAME_BYTES, .Ltail
         jmp     *-16(%rsp)
+        hand_over_otherwise FRAME_BYTES, .Ltail, jmp *-16(%rsp)
 1:      sub     $-FRAME_BYTES, %rbp
         jmp     .Lenter_with_rbp
 

@@ -18,7 +18,7 @@
         mov     -40(%rsp), %rdi
 3:      testb   $FRAME_FLAG_YIELDS, FRAME_FLAGS(%rbp)
         jz      1f
-        testb   $SET_SAVED, FRAME_CLEARED(%rbp)
+        testl   $SET_ANY_SAVED, FRAME_CLEARED(%rbp)
         jnz     1f                              /* a tail call has cleared them since */
         mov     %rbx, SAVED_RBX(%rbp)
         mov     %r12, SAVED_R12(%rbp)

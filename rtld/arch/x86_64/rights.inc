@@ -93,7 +93,9 @@
         jnz     8f
         mov     FRAME_CALLEE_ROLE(%rbp), %r14d
         testl   $ROLE_IS_ISOLATED, (%r12, %r14, ROLE_BYTES)
-8:      movswl  RECORD_CLEARS - GATE_BODY(%r11), %r14d
-        cmovnz  RECORD_HIDES - GATE_BODY(%r11), %r14d
-        mov     %r14d, FRAME_CLEARED(%rbp)
+8:      mov     RECORD_HIDES - GATE_BODY(%r11), %r14d
+        jnz     7f
+        movswl  RECORD_CLEARS - GATE_BODY(%r11), %r14d
+        and     convention_clearable(%rip), %r14d
+7:      mov     %r14d, FRAME_CLEARED(%rbp)
 .endm

@@ -76,9 +76,11 @@ class Table:
         # GDB reads zeros where a core file names a cache entry that is gone.
         self.moves = [(owner.gates + move.stub, owner.base + move.address)
                       for move in moves if move.address not in (0, PLAN_MOVE_NOWHERE)]
-        # After the last stub come jumps to the functions, for PLT slots. They start over in order.
-        count = next((i for i in range(1, len(self.moves))
-                      if self.moves[i][1] <= self.moves[i - 1][1]), len(self.moves))
+        # After the last stub comes a jump to each function that has a gate, for PLT slots.
+        last_gate = max(self.gates, default=0)
+        first = next((address for stub, address in self.moves if stub in self.gates), None)
+        count = next((i for i, (stub, address) in enumerate(self.moves)
+                      if stub > last_gate and address == first), len(self.moves))
         self.jumps, self.moves = dict(self.moves[count:]), self.moves[:count]
         heads = [move for move in self.moves if self.starts_stub(*move)]
         self.stubs = [stub for stub, _ in heads]

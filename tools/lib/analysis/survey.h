@@ -71,7 +71,7 @@ struct survey {
     LIST(struct plan_saves) saves;
     LIST(uint32_t) calls_out; /* Where the calls return that may lead to another compartment. */
     LIST(struct plan_reliance) reliances;
-    bool has_unwinder, shares_go_code;
+    bool has_unwinder, shares_go_code, takes_saved;
     uint32_t ungated; /* As in struct plan. */
     uint32_t known[KNOWN_COUNT];
     LIST(struct gate) gates; /* Sorted. */

@@ -262,6 +262,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
         (survey.has_unwinder ? PLAN_HAS_UNWINDER : 0) | (rewrite->has_traps ? PLAN_HAS_TRAPS : 0);
     plan->flags |= survey.has_other_syscalls ? PLAN_HAS_OTHER_SYSCALLS : 0;
     plan->flags |= survey.shares_go_code ? PLAN_SHARES_GO_CODE : 0;
+    plan->flags |= survey.takes_saved ? PLAN_TAKES_SAVED : 0;
     plan->ungated = survey.ungated;
     memcpy(plan->known, survey.known, sizeof plan->known);
 

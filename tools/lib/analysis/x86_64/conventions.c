@@ -46,15 +46,16 @@ static bool needs_hidden(const struct usage *usage, bool does_damage)
  * relied on. Vectors are never proved dead: before glibc 2.40 a TLS descriptor's caller needs them
  * to survive whatever the allocator happens to call.
  */
-static uint32_t proved_dead(const struct usage *usage)
+static uint32_t proved_dead(const struct usage *usage, bool is_described)
 {
+    bool needs_saved = (usage->reads | usage->escapes | usage->changes) & SET_EACH_SAVED;
+    /* Code with no unwind table may well be the way into generated code. */
     if (usage->is_open)
-        return 0;
-    bool needs_saved = (usage->reads | usage->changes) & SET_EACH_SAVED;
+        return needs_saved || !is_described ? 0 : SET_SAVED_UNLESS_TAKEN;
     return (needs_saved ? 0 : SET_SAVED) | (usage->garbage & ~usage->results & SET_SCRATCH);
 }
 
-static void describe(struct gate *gate, const struct usage *usage)
+static void describe(struct survey *survey, struct gate *gate, const struct usage *usage)
 {
     /* No convention has results in all of these and no argument. It is a fault, or a switch. */
     bool does_damage =
@@ -68,13 +69,14 @@ static void describe(struct gate *gate, const struct usage *usage)
     /* Whatever it does read must be withheld, even where that is no sure sign of an argument. */
     carriers |= usage->reads & ~usage->restores & (SET_R11 | SET_HIGH_VECTORS);
     gate->hides = SET_SAVED | SET_FLAGS | (carriers & SET_VOLATILE) | (usage->stacks & SET_R11);
-    gate->clears = usage->pops ? 0 : proved_dead(usage);
+    gate->clears = usage->pops ? 0 : proved_dead(usage, survey_function_at(survey, gate->function));
     if (!does_damage && ((usage->changes & SET_EACH_SAVED) || usage->pops))
         gate->oddities |= GATE_YIELDS;
     /* A copy of more than the arguments would undo what it wrote through a pointer. */
     if (gate->writes_arguments && gate->stack_bytes != STACK_BYTES_UNKNOWN && !usage->is_open &&
         !usage->pops)
         gate->oddities |= GATE_WRITES_ARGUMENTS;
+    survey->takes_saved |= (usage->reads & SET_EACH_SAVED) || (gate->oddities & GATE_YIELDS);
     if (usage->computes & SET_RBP)
         gate->oddities |= GATE_TAKES_RBP;
     if (needs_hidden(usage, does_damage))
@@ -144,7 +146,7 @@ void arch_find_conventions(struct survey *survey)
         gate->clears = SET_SAVED | SET_SCRATCH;
         gate->hides = SET_EVERYTHING;
         if (!is_system_v)
-            describe(gate, usage_of(survey, &known, gate->function));
+            describe(survey, gate, usage_of(survey, &known, gate->function));
         /* A TLS descriptor's resolver calls these, and may not have saved the vectors. */
         if (gate->serves_loader)
             gate->hides &= ~SET_VECTORS;

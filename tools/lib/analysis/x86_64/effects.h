@@ -5,7 +5,7 @@
 #include "gate.h"
 #include "tools/lib/analysis/x86_64/decode.h"
 
-/* The sets of gate.h, with a bit for each callee-saved register in place of SET_SAVED. */
+/* The sets of gate.h, with a bit for each callee-saved register in place of SET_ANY_SAVED. */
 #define SET_EACH_SAVED 0x3e00U /* rbx and r12 to r15. */
 #define SET_RBP 0x4000U
 #define SET_VOLATILE (SET_SCRATCH | SET_VECTORS)

@@ -5,10 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
+
 #define DEEPEST_CALL 8
 #define MOST_STEPS 20000
 /* Enough for any prologue. */
 #define FEWEST_STEPS 48
+#define STEPS_TO_OVERWRITE 256
 
 /* What holds before the instruction at `address`. */
 struct state {
@@ -86,24 +89,39 @@ static bool is_system_v(const struct symbol *symbol)
            !strstr(symbol->name, "fentry") && strncmp(symbol->name, "_ZGV", 4) != 0;
 }
 
+static bool ends_path(const struct symbol *symbol)
+{
+    static const char *const names[] = {
+        "abort",       "exit",          "_exit",          "__stack_chk_fail", "__assert_fail",
+        "__cxa_throw", "__cxa_rethrow", "_Unwind_Resume", "longjmp",          "__longjmp_chk"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcmp(names[i], symbol->name) == 0)
+            return true;
+    return text_after(symbol->name, "_ZSt") && strstr(symbol->name, "__throw_");
+}
+
 // NOLINTBEGIN(misc-no-recursion): up to DEEPEST_CALL
-static void note_local_call(struct walk *walk, struct state *state, uint32_t function)
+/* This and the next return false if the call surely does not come back. */
+static bool note_local_call(struct walk *walk, struct state *state, uint32_t function)
 {
     const struct usage *callee = look_up(walk->survey, walk->known, function, walk->depth + 1);
     struct usage *usage = &walk->usage;
     usage->is_open |= callee->is_open;
     usage->reads |= callee->reads & state->may_be_intact;
+    usage->escapes |= callee->escapes & state->may_be_intact;
     usage->computes |= callee->computes & surely_arguments(walk, state);
-    if (!callee->returns && !callee->is_open)
-        return;
+    walk->writes |= callee->changes & SET_VOLATILE; /* An exception may bring those back. */
+    if (callee->never_returns)
+        return false;
     walk->writes |= callee->changes;
     usage->loses |= callee->loses;
     state->results |= callee->results;
     state->garbage = (state->garbage & ~callee->changes) | callee->garbage;
+    return true;
 }
 
 /* A call, or a jump through a slot or a pointer. */
-static void note_call(struct walk *walk, struct state *state, const struct instruction *call,
+static bool note_call(struct walk *walk, struct state *state, const struct instruction *call,
                       const struct relocation *slot)
 {
     struct state before = *state;
@@ -112,15 +130,19 @@ static void note_call(struct walk *walk, struct state *state, const struct instr
         walk->writes |= SET_VOLATILE;
         state->results = 0;
         state->garbage = SET_VOLATILE;
+        if (ends_path(slot->symbol))
+            return false;
     } else if (!slot && call->is_direct) {
-        note_local_call(walk, state, target_of(call));
+        if (!note_local_call(walk, state, target_of(call)))
+            return false;
     } else {
         /* Another object's function may take its place, but then has its convention. */
-        if (slot && slot->symbol && slot->symbol->defined && slot->symbol->type == STT_FUNC)
-            note_local_call(walk, state, slot->target);
         walk->usage.is_open = true;
+        if (slot && slot->symbol && slot->symbol->defined && slot->symbol->type == STT_FUNC &&
+            !note_local_call(walk, state, slot->target))
+            return false;
     }
-    /* What follows a call that does not return is another path's. */
+    /* The call may not return, and what follows it is then another path's. */
     struct instruction next = {.end = call->end};
     uint32_t at = call->end;
     while (!survey_has(walk->survey, at, MARK_TARGET) && decode(walk->survey->object, at, &next) &&
@@ -132,6 +154,7 @@ static void note_call(struct walk *walk, struct state *state, const struct instr
     }
     state->is_intact &= ~SET_VOLATILE & ~walk->writes;
     state->is_reloaded = 0;
+    return true;
 }
 
 static void note_effects(struct walk *walk, struct state *state, struct effects effects)
@@ -155,10 +178,11 @@ static void note_effects(struct walk *walk, struct state *state, struct effects 
 }
 
 /* Most long functions save all that System V asks, and reading on would tell nothing of use. */
-static bool has_seen_enough(const struct walk *walk)
+static bool has_seen_enough(const struct walk *walk, const struct state *state)
 {
+    int enough = state->may_be_intact & SET_EACH_SAVED ? STEPS_TO_OVERWRITE : FEWEST_STEPS;
     return walk->steps > MOST_STEPS ||
-           (walk->steps > FEWEST_STEPS && (walk->pushes & SET_EACH_SAVED) == SET_EACH_SAVED &&
+           (walk->steps > enough && (walk->pushes & SET_EACH_SAVED) == SET_EACH_SAVED &&
             !(walk->pushes & SET_SCRATCH));
 }
 
@@ -170,17 +194,20 @@ static void follow_path(struct walk *walk, struct state state)
     for (bool has_set_top = false;; state.address = instruction.end, walk->steps++) {
         if (survey_has(survey, state.address, MARK_TARGET) && !join(walk, &state))
             return;
-        if (has_seen_enough(walk) || !object_code_at(survey->object, state.address) ||
+        if (has_seen_enough(walk, &state) || !object_code_at(survey->object, state.address) ||
             !decode(survey->object, state.address, &instruction) || instruction.is_opaque) {
             walk->pushes |= SET_EACH_SAVED | SET_RBP; /* For all that we know. */
+            walk->usage.escapes |= state.may_be_intact;
             walk->usage.is_open = walk->is_partial = true;
             return;
         }
         struct effects effects = effects_of(&instruction);
         note_effects(walk, &state, effects);
         /* A return that goes elsewhere: to another coroutine, or as a retpoline's does. */
-        walk->usage.is_open |=
-            effects.switches_stack || (has_set_top && is(&instruction, ZYDIS_MNEMONIC_RET));
+        if (effects.switches_stack || (has_set_top && is(&instruction, ZYDIS_MNEMONIC_RET))) {
+            walk->usage.is_open = true;
+            walk->usage.escapes |= state.may_be_intact;
+        }
         has_set_top = effects.sets_top;
         if (is(&instruction, ZYDIS_MNEMONIC_RET)) {
             note_return(walk, &state);
@@ -197,8 +224,8 @@ static void follow_path(struct walk *walk, struct state state)
                      instruction.target < own->extent.end;
         const struct relocation *slot = stays ? NULL : slot_of(survey->object, &instruction);
         if (instruction.flow == FLOW_CALL) {
-            note_call(walk, &state, &instruction, slot);
-            if (own && instruction.end == own->extent.end)
+            if (!note_call(walk, &state, &instruction, slot) ||
+                (own && instruction.end == own->extent.end))
                 return;
             continue;
         }
@@ -208,9 +235,10 @@ static void follow_path(struct walk *walk, struct state state)
         if (instruction.is_direct && !slot) {
             list_add(&walk->waiting, taken);
         } else {
-            note_call(walk, &taken, &instruction, slot);
+            bool comes_back = note_call(walk, &taken, &instruction, slot);
             walk->is_partial |= !slot;
-            if (slot)
+            walk->usage.escapes |= slot ? 0 : taken.may_be_intact;
+            if (slot && comes_back)
                 note_return(walk, &taken);
         }
         if (instruction.flow == FLOW_JUMP)
@@ -264,7 +292,11 @@ static struct usage work_out(struct walk *walk, uint32_t function)
     usage->restores = (walk->pushes & ~SET_VOLATILE) | (moved & (moved - 1) ? moved : 0);
     if (usage->returns)
         usage->restores |= usage->stacks & walk->reloaded_for_returns & SET_VOLATILE;
-    usage->reads |= walk->pushes & ~(usage->restores & walk->loads & ~SET_VOLATILE);
+    /* What is pushed and never popped is an argument of another's. */
+    bool has_seen_pops = usage->returns && !walk->is_partial;
+    usage->reads |= walk->pushes & SET_VOLATILE;
+    usage->escapes |= has_seen_pops ? walk->pushes & ~walk->loads : 0;
+    usage->never_returns = !usage->returns && !walk->is_partial;
     usage->changes = walk->writes & ~usage->restores;
     usage->results &= ~usage->restores;
     usage->garbage &= ~usage->restores;

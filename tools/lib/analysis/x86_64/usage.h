@@ -7,6 +7,7 @@
 /* Each set says whether it holds all that may be so, or only what surely is. */
 struct usage {
     uint32_t reads;    /* May: the caller's value is read, other than to be saved and restored. */
+    uint32_t escapes;  /* May: it is there for code that was not read, and that may have no gate. */
     uint32_t computes; /* Surely: it is computed with. */
     uint32_t copies;   /* Surely: it is copied. */
     uint32_t stacks;   /* Surely: it is put on the stack. */
@@ -17,7 +18,7 @@ struct usage {
     uint32_t garbage;  /* Surely: at some return, it holds what a System V function left. */
     uint32_t pops;     /* Bytes of arguments. */
     bool is_open; /* It may run code that was not read, and that is not known to be System V. */
-    bool returns;
+    bool returns, never_returns; /* Each surely. */
 };
 
 /* `known` starts as NULL, and keeps the answers so far. */
