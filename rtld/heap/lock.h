@@ -35,7 +35,7 @@ struct heap_thread {
     int timer;
     bool has_timer;
     uint32_t stop_state;
-    bool is_finishing_call;
+    bool is_finishing_call, takes_only_stop;
     struct cancellation cancellation;
     struct call_place last_interrupted, blocked_at;
     long blocked_in;

@@ -115,13 +115,17 @@ void world_rest(const ucontext_t *interrupted)
     if (!self->tid)
         return;
     arch_save_vectors(&self->vectors, interrupted);
-    /* The signal is sent under the lock, so it arrives by the time that the mask is restored. */
+    /*
+     * The signal is sent under the lock, so it arrives as the lock is given up. A thread that
+     * blocks it takes it too: left pending, it would cut short a call that unblocks or awaits it.
+     */
     while (__sync_val_compare_and_swap(&self->stop_state, RUNNING, RESTING) == ASKED) {
         uint64_t mask = runtime_lock();
-        bool is_deaf = (mask & signal_bit(SET_ID_SIGNAL)) && change(self, ASKED, RESTING);
-        runtime_unlock(mask);
-        if (is_deaf)
-            return;
+        self->takes_only_stop = mask & signal_bit(SET_ID_SIGNAL);
+        runtime_unlock(~signal_bit(SET_ID_SIGNAL));
+        sys_mask_signals(SIG_SETMASK, ~0ULL);
+        self->takes_only_stop = false;
+        sys_mask_signals(SIG_SETMASK, mask);
     }
 }
 
@@ -161,6 +165,8 @@ enum signal_fate world_on_signal(struct heap_thread *self, int number, siginfo_t
         stop_here(self, interrupted);
         return SIGNAL_IS_DONE;
     }
+    if (self->takes_only_stop)
+        return SIGNAL_WAITS;
     /*
      * This signal has interrupted our stop handler. The program's handler for it might wait for the
      * heap's lock, and the thread would then never stop.

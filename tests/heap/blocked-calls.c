@@ -11,7 +11,7 @@
 #include <time.h>
 
 #define WAIT_MS 200
-#define TIMED_CALLS 15
+#define TIMED_CALLS 17
 #define CALLS (TIMED_CALLS + 6)
 #define TRANSFER_BYTES (4 * MIB)
 #define EARLY_SWEEPS 5
@@ -65,6 +65,23 @@ static bool events_time_out(const struct timespec *relative)
     return syscall(SYS_io_getevents, context, 1, 1, &event, relative) == 0;
 }
 
+// Go and others block every signal by the system call, even those that glibc keeps for itself.
+static bool deaf_waits_time_out(bool awaits_signals)
+{
+    const uint64_t all = ~0ULL, none = 0;
+    const struct timespec moment = {0, 1000000};
+    struct epoll_event event;
+    bool time_out = syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, NULL, sizeof all) == 0;
+    for (int fd = epoll_create1(0), i = 0; time_out && i < WAIT_MS; i++) {
+        for (volatile int work = 0; work < 100000; work++)
+            ;
+        time_out = awaits_signals
+                       ? syscall(SYS_rt_sigtimedwait, &all, NULL, &moment, 8) < 0 && errno == EAGAIN
+                       : syscall(SYS_epoll_pwait, fd, &event, 1, 1, &none, 8) == 0;
+    }
+    return time_out;
+}
+
 static void wait_for_time(long which)
 {
     struct timespec relative = {0, WAIT_MS * 1000000L}, start, end;
@@ -93,6 +110,7 @@ static void wait_for_time(long which)
     // Many short waits, so that some start just as a sweep does.
     for (int fd = epoll_create1(0), i = 0; which == 14 && i < WAIT_MS; i++)
         CHECK(epoll_wait(fd, &event, 1, 1) == 0);
+    CHECK(which < 15 || deaf_waits_time_out(which == 15));
     clock_gettime(CLOCK_MONOTONIC, &end);
     // A socket's timeout counts in the kernel's ticks.
     CHECK((end.tv_sec - start.tv_sec) * 1000 + (end.tv_nsec - start.tv_nsec) / 1000000 >=
