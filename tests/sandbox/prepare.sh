@@ -42,6 +42,19 @@ CLOISON_CACHE=$PWD/shared expect_refusal 125 "$no_helper" as_nobody tree/bin/clo
 mkdir secret && install -m 700 main secret
 cloison prepare --cache closed secret
 [[ $(stat -c %a closed/*) == 600 ]] || fail "a closed program can be read in the cache"
+mkdir -m 700 hidden && mkdir hidden/bin && cp main hidden/bin
+cloison prepare --cache behind hidden
+[[ $(stat -c %a behind/*) == 600 ]] || fail "a closed folder's program can be read in the cache"
+chgrp "$NOBODY" hidden && chmod 750 hidden
+cloison prepare --cache behind hidden
+[[ $(stat -c %g:%a behind/*) == "$NOBODY:640" ]] || fail "the folder's group is shut out"
+cloison prepare --cache hidden/cache hidden
+[[ $(stat -c %a hidden/cache/*) == 644 ]] || fail "the users of a closed image are shut out"
+# One open copy is enough, in whichever order they come.
+mkdir -m 755 open && install -m 755 main open
+cloison prepare --cache both secret open hidden
+cloison prepare --cache both secret
+[[ $(stat -c %a both/*) == 644 ]] || fail "a closed copy took the entry from an open one's users"
 
 # The program shuts itself in with a library, and then loads it. No variable names the cache.
 mkdir jail && cp libtwo.so jail

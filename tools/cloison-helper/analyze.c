@@ -1,4 +1,5 @@
 /* Writes an object's plan (formats/plan.h). */
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sendfile.h>
@@ -85,19 +86,61 @@ int command_analyze(char **words)
     return 0;
 }
 
-/* An entry holds a copy of its object, so only those who may read the object may read it. */
-static bool open_to_readers(int entry, uid_t *owner)
+/*
+ * Describes, as one file, who may read the object: it or a folder on the way may keep others out.
+ * A folder that holds the cache too guards the entry as well as the object.
+ */
+static bool find_readers(struct stat *readers, const char *entry_path)
 {
-    struct stat file;
-    if (fstat(given_descriptor(HELPER_INPUT), &file) != 0)
+    char path[PATH_MAX], cache[PATH_MAX], *slash;
+    if (fstat(given_descriptor(HELPER_INPUT), readers) != 0 || !realpath(object.path, path) ||
+        !realpath(dirname(strdupa(entry_path)), cache))
         return false;
-    if (file.st_mode & S_IROTH)
+    while ((slash = strrchr(path, '/'))) {
+        *slash = '\0';
+        const char *rest = text_after(cache, path);
+        struct stat folder;
+        if (rest && (!*rest || *rest == '/'))
+            break;
+        if (stat(path, &folder) != 0)
+            return false;
+        if (folder.st_mode & S_IXOTH)
+            continue;
+        if (readers->st_mode & S_IROTH)
+            *readers =
+                (struct stat){.st_uid = folder.st_uid, .st_gid = folder.st_gid, .st_mode = S_IRGRP};
+        if (folder.st_gid != readers->st_gid || !(folder.st_mode & S_IXGRP))
+            readers->st_mode = 0;
+    }
+    return true;
+}
+
+/* A closed copy of an object must not take the entry away from the users of an open one. */
+static bool is_open_already(int copy, const char *entry_path)
+{
+    int entry = open(entry_path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    struct stat file;
+    bool is_open =
+        entry >= 0 && fstat(entry, &file) == 0 && (file.st_mode & S_IROTH) &&
+        (uint64_t)file.st_size == plan_offset(&draft.plan) + sizeof draft.plan &&
+        prepared_is_same(copy, object.file_size, entry, prepared_original_offset(&draft.plan));
+    close(entry);
+    return is_open;
+}
+
+/* An entry holds a copy of its object, so only those who may read the object may read it. */
+static bool open_to_readers(int entry, const char *entry_path, int copy, uid_t *owner)
+{
+    struct stat readers;
+    if (!find_readers(&readers, entry_path))
+        return false;
+    if ((readers.st_mode & S_IROTH) || is_open_already(copy, entry_path))
         return fchmod(entry, 0644) == 0;
     if (*owner != 0)
         return true;
-    *owner = file.st_uid;
-    return fchown(entry, file.st_uid, file.st_gid) == 0 &&
-           fchmod(entry, 0600 | (file.st_mode & S_IRGRP)) == 0;
+    *owner = readers.st_uid;
+    return fchown(entry, readers.st_uid, readers.st_gid) == 0 &&
+           fchmod(entry, 0600 | (readers.st_mode & S_IRGRP)) == 0;
 }
 
 /* The file's owner could otherwise have one thing analysed, and another recorded. */
@@ -115,10 +158,14 @@ static int snapshot(int fd, const char *path)
 int command_prepare(char **words)
 {
     is_prepared = true;
-    make_plan(snapshot(given_descriptor(HELPER_INPUT), words[0]), words);
+    int copy = snapshot(given_descriptor(HELPER_INPUT), words[0]);
+    make_plan(copy, words);
     uid_t owner = geteuid();
     int entry = cache_begin(words[2]);
-    if (entry < 0 || !open_to_readers(entry, &owner) || !store_plan(entry, words[2], owner))
-        refuse("%s: cannot write %s: %s", words[0], words[2], strerror(errno));
-    return 0;
+    if (entry >= 0 && open_to_readers(entry, words[2], copy, &owner) &&
+        store_plan(entry, words[2], owner))
+        return 0;
+    /* Not by refuse, which would leave the unfinished entry behind. */
+    say("%s: cannot write %s: %s", words[0], words[2], strerror(errno));
+    return EXIT_CLOISON_FAILED;
 }

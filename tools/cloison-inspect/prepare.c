@@ -4,9 +4,11 @@
 #include <ftw.h>
 #include <getopt.h>
 #include <libgen.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -90,9 +92,18 @@ static bool analyze(int fd, const char *path, uint64_t key, bool hooks_every_sys
     return status == 0;
 }
 
+static bool make_plans(int fd, size_t size, const char *path, uint64_t key)
+{
+    bool are_made =
+        analyze(fd, path, key, false) &&
+        (!has_second_plan(key) || analyze(fd, path, prepared_key(fd, size, true), true));
+    failed_count += !are_made;
+    return are_made;
+}
+
 static void prepare_object(int fd, const char *path)
 {
-    struct stat file = {0};
+    struct stat file = {0}, entry;
     fstat(fd, &file);
     uint64_t key = prepared_key(fd, (size_t)file.st_size, false);
     list_each (earlier, &seen) {
@@ -102,16 +113,15 @@ static void prepare_object(int fd, const char *path)
         if (!prepared_is_same(fd, (size_t)file.st_size, other, 0))
             fail(path, policy_format("it differs from %s, but has the same headers and build id",
                                      earlier->path));
+        /* More users may be able to read this copy. */
+        else if (strcmp(path, earlier->path) != 0 && stat(entry_path(key), &entry) == 0 &&
+                 !(entry.st_mode & S_IROTH))
+            make_plans(fd, (size_t)file.st_size, path, key);
         close(other);
         return;
     }
     list_add(&seen, {key, policy_format("%s", path)});
-    if (analyze(fd, path, key, false) &&
-        (!has_second_plan(key) ||
-         analyze(fd, path, prepared_key(fd, (size_t)file.st_size, true), true)))
-        prepared_count++;
-    else
-        failed_count++;
+    prepared_count += make_plans(fd, (size_t)file.st_size, path, key);
 }
 
 /* Static programs and files of debugging information need no plan, and have nothing to load by. */
@@ -147,16 +157,26 @@ static void prepare_file(const char *path)
     close(fd);
 }
 
+/* A chroot may have /proc and /sys mounted in it. */
+static bool is_kernels(const char *folder)
+{
+    struct statfs mount;
+    return statfs(folder, &mount) == 0 &&
+           (mount.f_type == PROC_SUPER_MAGIC || mount.f_type == SYSFS_MAGIC);
+}
+
 /* A plan begins with a copy of its object, and the cache may lie in the folder. */
 static int visit(const char *path, const struct stat *file, int kind, struct FTW *place)
 {
     const char *name = path + place->base;
+    if (kind == FTW_D && is_kernels(path))
+        return FTW_SKIP_SUBTREE;
     if (kind == FTW_DNR || kind == FTW_NS)
         fail(path, strerror(EACCES));
     else if (kind == FTW_F && S_ISREG(file->st_mode) && !strstr(name, PREPARED_SUFFIX) &&
              !strstr(name, ".plan."))
         prepare_file(path);
-    return 0;
+    return FTW_CONTINUE;
 }
 
 static void prepare_operand(const char *operand)
@@ -166,8 +186,9 @@ static void prepare_operand(const char *operand)
     bool is_seen = false;
     if ((strchr(operand, '/') || !executable_in_path(operand, &is_seen)) &&
         stat(operand, &file) == 0 && S_ISDIR(file.st_mode)) {
-        /* A chroot may have /proc and /dev mounted in it. */
-        if (nftw(policy_format("%s/.", operand), visit, OPEN_FOLDERS, FTW_PHYS | FTW_MOUNT) != 0)
+        /* In a chroot, a link leads elsewhere than it does from here. */
+        if (nftw(policy_format("%s/.", operand), visit, OPEN_FOLDERS,
+                 FTW_PHYS | FTW_ACTIONRETVAL) != 0)
             fail(operand, strerror(errno));
         return;
     }
