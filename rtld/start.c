@@ -155,12 +155,13 @@ static void *calloc_for_loader(size_t count, size_t each)
 
 /*
  * With an audit module, the loader calls calloc to relocate itself. That is before the C library is
- * ready, and an allocator of the program's may need it: sbrk, for one, still fails.
+ * ready, when sbrk still fails. An allocator of the program's may need it, and glibc's would do
+ * without it for good: it would then call mmap where a filter expects brk, and never shrink.
  */
 uintptr_t runtime_bind_early(const struct object *definer, const char *name, uintptr_t function)
 {
-    if (start.is_finished || strcmp(name, "calloc") != 0 || object_known(definer, KNOWN_CALLOC) ||
-        keys_are_on)
+    if (start.is_finished || strcmp(name, "calloc") != 0 || keys_are_on ||
+        (heap_is_on() && object_known(definer, KNOWN_CALLOC)))
         return function;
     start.program_calloc = (void *)function;
     return (uintptr_t)calloc_for_loader;
