@@ -4,6 +4,8 @@
 
 /* X(enumerator, library, symbol). Every call to one of these reaches libc-hooks/ first. */
 #define HOOKED_FUNCTIONS(X)                                                                        \
+    X(SETJMP, "libc.so.6", "__sigsetjmp")                                                          \
+    X(GETCONTEXT, "libc.so.6", "getcontext")                                                       \
     X(LONGJMP, "libc.so.6", "longjmp")                                                             \
     X(LONGJMP_CHECKED, "libc.so.6", "__longjmp_chk")                                               \
     X(MAKECONTEXT, "libc.so.6", "makecontext")                                                     \
@@ -63,6 +65,9 @@ enum known_function {
     CALLED_FUNCTIONS(KNOWN_ENUMERATOR) KNOWN_CANCELLATION_POINT,
     KNOWN_COUNT,
 };
+
+/* Only protection keys need these hooks, so only the plan that hooks every system call has them. */
+#define KNOWN_IS_FOR_KEYS(known) ((known) == KNOWN_SETJMP || (known) == KNOWN_GETCONTEXT)
 
 /* X(name). Wherever code makes one of these system calls, it reaches libc-hooks/ first. */
 #define HOOKED_SYSCALLS(X)                                                                         \

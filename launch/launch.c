@@ -17,6 +17,8 @@
 /* The loader stops if these and the audit modules outnumber its namespaces. */
 #define NAMESPACES_TUNABLE "glibc.rtld.nns="
 #define NAMESPACE_COUNT 16
+/* Anyone could write a thread's rseq area, and so have the kernel make others' code jump. */
+#define NO_RSEQ_TUNABLE "glibc.pthread.rseq=0"
 
 static size_t count_entries(char *const *environment)
 {
@@ -60,12 +62,13 @@ static void extend_environment(struct launch *launch, const struct session *sess
      text += strlen(text) + 1)
     ADD(LAUNCH_AUDIT, "LD_AUDIT=%s" RUNTIME_PATH, session->home);
     /* Our setting replaces the user's, so it must include it. */
-    ADD(LAUNCH_TUNABLES, TUNABLES_PREFIX STATIC_TLS_TUNABLE "%lu%s",
+    ADD(LAUNCH_TUNABLES, TUNABLES_PREFIX STATIC_TLS_TUNABLE "%lu%s%s",
         launch->start.static_tls_room + DEFAULT_STATIC_TLS_ROOM +
             tunable_read(environment, STATIC_TLS_TUNABLE).last,
         tunable_read(environment, NAMESPACES_TUNABLE).last == NAMESPACE_COUNT
             ? ":" NAMESPACES_TUNABLE "15"
-            : "");
+            : "",
+        session_needs_keys(session, &launch->start) ? ":" NO_RSEQ_TUNABLE : "");
     ADD(LAUNCH_SESSION, LAUNCH_SESSION_PREFIX "%d", launch->saved.session);
     text_format(text, (size_t)(end - text), "LD_PRELOAD=%s:/proc/self/fd/%d",
                 last_value(environment, "LD_PRELOAD="), launch->saved.tripwire);

@@ -1,5 +1,6 @@
 #include "launch/session.h"
 
+#include "policy/shares.h"
 #include <sys/resource.h>
 
 #include "base/sys.h"
@@ -103,4 +104,15 @@ struct session *session_load(int fd)
         refuse("the runtime and the program that started it are of different versions");
     sys(close, fd);
     return session;
+}
+
+bool session_has_private(const struct session *session, const struct session_start *start)
+{
+    return start->embeds_private || policy_uses(session_policy(session), POLICY_PRIVATE);
+}
+
+bool session_needs_keys(const struct session *session, const struct session_start *start)
+{
+    return session_has_private(session, start) || start->embeds_confined ||
+           policy_uses(session_policy(session), POLICY_CONFINED) || session->learns_confinement;
 }

@@ -13,6 +13,9 @@ struct saved_session {
 long session_save(struct saved_session *saved, const struct session *session,
                   const struct session_start *start, char *spare_path);
 
+bool session_has_private(const struct session *session, const struct session_start *start);
+bool session_needs_keys(const struct session *session, const struct session_start *start);
+
 /* A private copy. Closes the descriptor, and refuses to go on if it holds no session. */
 struct session *session_load(int fd);
 

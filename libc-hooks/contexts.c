@@ -1,13 +1,35 @@
 /* ucontext coroutines. Their crossings get floating contexts (rtld/core/context.h). */
+#include "libc-hooks/hooks.h"
 #include "libc-hooks/signals.h"
 #include "rtld/core/rights.h"
 #include "trampolines/access.h"
-#include "trampolines/crossing.h"
 #include "trampolines/follow.h"
+
+/* This runs only with protection keys. libc's own function then stores the registers. */
+enum hook_outcome hook_getcontext(struct call *call)
+{
+    ucontext_t *context = (ucontext_t *)call->registers->arguments[0];
+    struct registers after = registers_after_return(call->registers);
+    uint32_t signature = continuation_sign(&after);
+    rights_require((uintptr_t)&ucontext_signature(context), sizeof signature, true);
+    ucontext_signature(context) = signature;
+    return HOOK_STAYS;
+}
+
+/* libc's own would leave the registers in memory that others may write before they are signed. */
+static void make_with_keys(const struct call *call, ucontext_t *coroutine)
+{
+    struct registers start;
+    rights_close();
+    arch_make_context(call->registers, coroutine_return_address, &start);
+    rights_open();
+    ucontext_store(coroutine, &start);
+    ucontext_signature(coroutine) = continuation_sign(&start);
+}
 
 enum hook_outcome hook_makecontext(struct call *call)
 {
-    const ucontext_t *coroutine = (const ucontext_t *)call->registers->arguments[0];
+    ucontext_t *coroutine = (ucontext_t *)call->registers->arguments[0];
     rights_require((uintptr_t)coroutine, sizeof *coroutine, true);
     uintptr_t low = (uintptr_t)coroutine->uc_stack.ss_sp;
     follow_note_stack(thread_self(), (struct range){low, low + coroutine->uc_stack.ss_size});
@@ -17,7 +39,10 @@ enum hook_outcome hook_makecontext(struct call *call)
         ((void (*)(ucontext_t *, void (*)(void), int))call->body)(&trial, arch_return, 0);
         coroutine_return_address = *(const uintptr_t *)ucontext_sp(&trial);
     }
-    return HOOK_CROSSES;
+    if (!keys_are_on)
+        return HOOK_CROSSES;
+    make_with_keys(call, coroutine);
+    return hook_answer(call, 0);
 }
 
 /* Makes the switch here, since libc's own would need the rights of both sides at once. */
@@ -29,10 +54,16 @@ static _Noreturn void switch_with_keys(struct call *call, ucontext_t *from, ucon
     uint64_t mask = target->uc_sigmask.__val[0];
     signals_set_mask(thread, SIG_SETMASK, from == target ? NULL : &mask,
                      from ? &from->uc_sigmask.__val[0] : NULL);
-    struct registers registers = *call->registers;
-    arch_switch_context(from, target, &registers);
-    follow_jump(thread, registers.sp, registers.pc);
-    rights_resume(&registers);
+    if (from) {
+        struct registers after = registers_after_return(call->registers);
+        ucontext_store(from, &after);
+        ucontext_signature(from) = continuation_sign(&after);
+    }
+    struct continuation next = {.signature = (uint32_t)ucontext_signature(target),
+                                .source = (uintptr_t)ucontext_general_registers(target)};
+    ucontext_read(target, &next.registers);
+    arch_switch_float_state(from, target);
+    follow_jump(thread, &next);
 }
 
 /*

@@ -18,6 +18,8 @@ static enum hook_outcome hook_exit(struct call *call)
 }
 
 hook_function *const hook_table[KNOWN_HOOK_COUNT] = {
+    [KNOWN_SETJMP] = hook_setjmp,
+    [KNOWN_GETCONTEXT] = hook_getcontext,
     [KNOWN_LONGJMP] = hook_longjmp,
     [KNOWN_LONGJMP_CHECKED] = hook_longjmp,
     [KNOWN_MAKECONTEXT] = hook_makecontext,

@@ -7,10 +7,10 @@
 
 extern hook_function *const hook_table[KNOWN_HOOK_COUNT];
 
-hook_function hook_longjmp, hook_makecontext, hook_switch_context, hook_pthread_create,
-    hook_pthread_getattr, hook_dlopen, hook_dlsym, hook_dl_iterate_phdr, hook_backtrace,
-    hook_forced_unwind, hook_unwind_set_ip, hook_shared_alloc, hook_current, hook_seal, hook_unseal,
-    hook_trusted_stack, hook_trampoline_target;
+hook_function hook_setjmp, hook_getcontext, hook_longjmp, hook_makecontext, hook_switch_context,
+    hook_pthread_create, hook_pthread_getattr, hook_dlopen, hook_dlsym, hook_dl_iterate_phdr,
+    hook_backtrace, hook_forced_unwind, hook_unwind_set_ip, hook_shared_alloc, hook_current,
+    hook_seal, hook_unseal, hook_trusted_stack, hook_trampoline_target;
 
 /* For a hook that has the function's result. */
 static inline enum hook_outcome hook_answer(struct call *call, uintptr_t result)

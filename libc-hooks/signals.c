@@ -7,11 +7,11 @@
 
 #include "libc-hooks/overflow.h"
 #include "rtld/core/frame_check.h"
-#include "rtld/core/rights.h"
 #include "rtld/core/stats.h"
 #include "rtld/core/syscall_filter.h"
 #include "rtld/core/violation.h"
 #include "rtld/heap/world.h"
+#include "rtld/keys/continuations.h"
 #include "trampolines/floating.h"
 
 /* A signal's frame, the one that it skips, and the handler's crossings. */
@@ -79,6 +79,12 @@ static void call_with_rights(const struct delivery *delivery)
                      (runtime_holds(*ucontext_pc(delivery->interrupted)) ||
                       (owner != role_holder(interrupted) &&
                        (owner->is_confined || role_holder(interrupted)->is_private)));
+    /* A handler may leave by setcontext. */
+    if (!are_fixed) {
+        struct registers resumed;
+        ucontext_read(delivery->interrupted, &resumed);
+        ucontext_signature(delivery->interrupted) = continuation_sign(&resumed);
+    }
     uint64_t before = are_fixed ? hash_bytes(HASH_START, registers, size) : 0;
     context_current()->role = role_for_handler(delivery, interrupted);
     rights_close();

@@ -97,6 +97,8 @@ static long dispatch(struct registers *registers, const struct compartment *subj
         if (syscall_filter_is_on && (int)arguments[0] == PR_SET_SYSCALL_USER_DISPATCH)
             return -EPERM;
         return (int)arguments[0] == PR_SET_SECCOMP ? hook_seccomp(registers) : pass_on(registers);
+    case SYS_rseq: /* As launch/launch.c explains. */
+        return keys_are_on ? -ENOSYS : pass_on(registers);
     case SYS_seccomp:
         return hook_seccomp(registers);
     case SYS_mprotect:

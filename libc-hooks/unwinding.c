@@ -43,17 +43,15 @@ static _Unwind_Reason_Code stop(int version, _Unwind_Action actions, _Unwind_Exc
     uintptr_t (*get_cfa)(struct _Unwind_Context *) =
         (void *)object_known_body(pairs[i].unwinder, KNOWN_UNWIND_GET_CFA);
     uintptr_t sp = get_cfa(frame);
-    struct registers target;
-    jump_buffer_read(buffer, &target);
-    bool has_arrived = (actions & _UA_END_OF_STACK) ||
-                       (sp >= target.sp && is_on_same_stack(thread_self(), sp, target.sp));
-    cleanups_run_until(pairs[i].libc, has_arrived ? target.sp : sp);
+    struct continuation target = continuation_in(buffer, 1);
+    uintptr_t end = target.registers.sp;
+    bool has_arrived =
+        (actions & _UA_END_OF_STACK) || (sp >= end && is_on_same_stack(thread_self(), sp, end));
+    cleanups_run_until(pairs[i].libc, has_arrived ? end : sp);
     /* libc's own jump would go unseen, and the cleanup would run with the wrong rights. */
     if (has_arrived && keys_are_on) {
-        target.result = 1;
         rights_open();
-        follow_jump(thread_self(), target.sp, target.pc);
-        rights_resume(&target);
+        follow_jump(thread_self(), &target);
     }
     return has_arrived ? pairs[i].stop(version, actions, class, exception, frame, buffer)
                        : _URC_NO_REASON;

@@ -257,6 +257,8 @@ struct object *object_open(const struct link_map *map, Lmid_t namespace)
     install(object, &file);
     plan_file_close(&file);
     __atomic_store_n(&object->size, plan->size, __ATOMIC_RELEASE);
+    if (!keys_are_on)
+        overlay_skip_hooks_for_keys(object);
     heap_take_object(object);
     keys_take_object(object);
     debug_announce();

@@ -117,14 +117,26 @@ struct context *follow_return(uintptr_t hint, uintptr_t callee_sp)
     return follow_to(thread, position, 0);
 }
 
-void follow_jump(struct thread *thread, uintptr_t sp, uintptr_t pc)
+/* A coroutine that a confined compartment made enters its function as that one's call would. */
+static bool starts_at_gate(const struct continuation *target, const struct compartment *jumper)
 {
-    struct position position = position_of(thread, sp);
+    return jumper->is_confined && gate_body_of(target->registers.pc) &&
+           continuation_is_by(target, jumper);
+}
+
+void follow_jump(struct thread *thread, const struct continuation *target)
+{
+    const struct compartment *jumper = role_holder(context_current()->role);
+    struct position position = position_of(thread, target->registers.sp);
+    uintptr_t pc = starts_at_gate(target, jumper) ? 0 : target->registers.pc;
     if (keys_are_on && position.context && position.frame != position.context->top)
         frame_check(position.context, context_frame_after(position.context, position.frame));
     follow_to(thread, position, pc);
-    if (keys_are_on)
+    if (keys_are_on) {
         keys_check_destination(pc);
+        continuation_check(target, jumper);
+    }
+    rights_resume(&target->registers);
 }
 
 struct context *follow_unseen_jump(uintptr_t sp, uintptr_t pc)

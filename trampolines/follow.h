@@ -3,6 +3,7 @@
 #define TRAMPOLINES_FOLLOW_H
 
 #include "rtld/core/thread.h"
+#include "rtld/keys/continuations.h"
 
 /* Where a stack pointer belongs. Both are NULL for a foreign stack. */
 struct position {
@@ -17,8 +18,8 @@ struct position position_of(struct thread *thread, uintptr_t sp);
  */
 struct context *follow_to(struct thread *thread, struct position position, uintptr_t pc);
 
-/* follow_to, for a jump that the program asks for. With protection keys it is checked first. */
-void follow_jump(struct thread *thread, uintptr_t sp, uintptr_t pc);
+/* Makes a jump that the program asks for. With protection keys it is checked first. */
+_Noreturn void follow_jump(struct thread *thread, const struct continuation *target);
 /* The same, for one that shows only at the next crossing. */
 struct context *follow_unseen_jump(uintptr_t sp, uintptr_t pc);
 /* From arch_landing_pad: goes on to an exception's handler, with that handler's rights. */

@@ -182,6 +182,20 @@ bool overlay_replace(const struct object *object, enum known_function known, uin
     return true;
 }
 
+void overlay_skip_hooks_for_keys(const struct object *object)
+{
+    for (enum known_function known = KNOWN_NONE; known < KNOWN_HOOK_COUNT; known++) {
+        uintptr_t function = KNOWN_IS_FOR_KEYS(known) ? object_known(object, known) : 0;
+        uintptr_t stub = function ? object_stub_of(object, function) : 0;
+        if (!stub)
+            continue;
+        uintptr_t page = align_down(stub + GATE_SAVE, PAGE_BYTES);
+        overlay_open_code(object, page, PAGE_BYTES);
+        gate_skip_hook(stub);
+        overlay_close_code(object, page, PAGE_BYTES, PROT_READ | PROT_EXEC);
+    }
+}
+
 void overlay_unmap_gates(struct object *object)
 {
     if (object->spare.high > object->spare.low)

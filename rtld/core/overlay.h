@@ -20,6 +20,9 @@ void overlay_choose_path(struct object *object);
  */
 bool overlay_replace(const struct object *object, enum known_function known, uintptr_t replacement);
 
+/* Before the object has run: spares a process without keys the hooks that only they need. */
+void overlay_skip_hooks_for_keys(const struct object *object);
+
 /* Before the object has run: between these two, its pages or its gates' may be written. */
 void overlay_open_code(const struct object *object, uintptr_t start, size_t size);
 void overlay_close_code(const struct object *object, uintptr_t start, size_t size, int protection);

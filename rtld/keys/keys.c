@@ -1,9 +1,11 @@
 #include "rtld/keys/keys.h"
 
+#include "launch/session.h"
 #include "policy/glob.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
 #include "rtld/core/syscall_filter.h"
+#include "rtld/keys/continuations.h"
 #include "rtld/keys/regions.h"
 
 /* What the loader has not made read-only. */
@@ -19,11 +21,8 @@ static void trust_own_data(void)
 
 void keys_start(void)
 {
-    const struct policy_table *policy = session_policy(session);
-    keys_guard_everyone = session->start.embeds_private || policy_uses(policy, POLICY_PRIVATE);
-    bool is_needed = keys_guard_everyone || session->start.embeds_confined ||
-                     policy_uses(policy, POLICY_CONFINED) || session->learns_confinement;
-    if (!is_needed)
+    keys_guard_everyone = session_has_private(session, &session->start);
+    if (!session_needs_keys(session, &session->start))
         return;
     if (!keyring_start())
         refuse("the policy's \"%s\" needs protection keys, which this %s",
@@ -34,6 +33,7 @@ void keys_start(void)
     trust_own_data();
     memory_trust((uintptr_t)session, sizeof *session + session->policy_size,
                  PROT_READ | PROT_WRITE);
+    continuations_start();
     regions_start();
 }
 

@@ -8,7 +8,8 @@ check_routes() {
     stopped 'the system call mmap from one: the memory is not its own' freed
     allowed hint
     need huge-pages
-    allowed whole
+    # A fault here may depend on where the runtime was loaded.
+    for _ in {1..8}; do allowed whole; done
     stopped 'the system call mmap from one: the memory is not its own' anonymous
     stopped 'the system call mmap from one: the memory is not its own' file
     stopped 'the system call mremap from one: the memory is not its own' moved

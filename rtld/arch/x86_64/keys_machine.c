@@ -148,36 +148,64 @@ void ucontext_restore_layout(ucontext_t *context, const struct frame_layout *lay
 static const int saved_order[] = {REG_RBX, REG_R12, REG_R13, REG_R14, REG_R15};
 static const int argument_order[] = {REG_RDI, REG_RSI, REG_RDX, REG_RCX, REG_R8, REG_R9};
 
-static void save_context(ucontext_t *context, const struct registers *registers)
+void ucontext_store(ucontext_t *context, const struct registers *registers)
 {
     greg_t *into = context->uc_mcontext.gregs;
     for (size_t i = 0; i < COUNT_OF(saved_order); i++)
         into[saved_order[i]] = (greg_t)registers->saved.others[i];
+    for (size_t i = 0; i < COUNT_OF(argument_order); i++)
+        into[argument_order[i]] = (greg_t)registers->arguments[i];
     into[REG_RBP] = (greg_t)registers->saved.frame_pointer;
-    into[REG_RIP] = (greg_t)registers->saved.return_address;
-    into[REG_RSP] = (greg_t)registers->sp + RETURN_ADDRESS_BYTES;
-    context->uc_mcontext.fpregs = &context->__fpregs_mem;
-    __asm__ volatile("fnstenv (%0); stmxcsr (%1)"
-                     :
-                     : "r"(&context->__fpregs_mem), "r"(&context->__fpregs_mem.mxcsr)
-                     : "memory");
+    into[REG_RIP] = (greg_t)registers->pc;
+    into[REG_RSP] = (greg_t)registers->sp;
 }
 
-void arch_switch_context(ucontext_t *from, const ucontext_t *to, struct registers *registers)
+void ucontext_read(const ucontext_t *context, struct registers *registers)
 {
-    if (from)
-        save_context(from, registers);
-    const greg_t *wanted = to->uc_mcontext.gregs;
+    const greg_t *wanted = context->uc_mcontext.gregs;
     *registers =
         (struct registers){.saved = {(uintptr_t)wanted[REG_RBP], (uintptr_t)wanted[REG_RIP]},
-                           .sp = (uintptr_t)wanted[REG_RSP],
-                           .pc = (uintptr_t)wanted[REG_RIP]};
+                           .sp = (uintptr_t)wanted[REG_RSP]};
+    registers->pc = registers->saved.return_address;
     for (size_t i = 0; i < COUNT_OF(saved_order); i++)
         registers->saved.others[i] = (uintptr_t)wanted[saved_order[i]];
     for (size_t i = 0; i < COUNT_OF(argument_order); i++)
         registers->arguments[i] = (uintptr_t)wanted[argument_order[i]];
+}
+
+void arch_switch_float_state(ucontext_t *from, const ucontext_t *to)
+{
+    if (from) {
+        from->uc_mcontext.fpregs = &from->__fpregs_mem;
+        __asm__ volatile("fnstenv (%0); stmxcsr (%1)"
+                         :
+                         : "r"(&from->__fpregs_mem), "r"(&from->__fpregs_mem.mxcsr)
+                         : "memory");
+    }
     __asm__ volatile("fldenv (%0); ldmxcsr (%1)"
                      :
                      : "r"(&to->__fpregs_mem), "r"(&to->__fpregs_mem.mxcsr)
                      : "memory");
+}
+
+/* The code at `on_return` is libc's, and expects rbx to point at the link, above the arguments. */
+void arch_make_context(const struct registers *call, uintptr_t on_return, struct registers *start)
+{
+    const ucontext_t *coroutine = (const ucontext_t *)call->arguments[0];
+    const uintptr_t *given_on_stack = (const uintptr_t *)call->sp + 1;
+    const int in_registers = COUNT_OF(argument_order), fixed = 3, count = (int)call->arguments[2];
+    size_t on_stack = count > in_registers ? (size_t)(count - in_registers) : 0;
+    uintptr_t top = (uintptr_t)coroutine->uc_stack.ss_sp + coroutine->uc_stack.ss_size;
+    uintptr_t *words =
+        (uintptr_t *)align_down(top - (on_stack + 1) * sizeof *words, STACK_ALIGNMENT);
+    *start = (struct registers){
+        .saved = {.return_address = call->arguments[1], .others = {(uintptr_t)&words[on_stack]}},
+        .sp = (uintptr_t)&words[-1],
+        .pc = call->arguments[1]};
+    words[-1] = on_return;
+    words[on_stack] = (uintptr_t)coroutine->uc_link;
+    for (int i = 0; i < count; i++)
+        *(i < in_registers ? &start->arguments[i] : &words[i - in_registers]) =
+            fixed + i < in_registers ? call->arguments[fixed + i]
+                                     : given_on_stack[fixed + i - in_registers];
 }

@@ -77,8 +77,25 @@ _Noreturn void arch_resume_with_rights(const struct registers *registers, const 
 /* Where the unwinder is sent in place of a handler. It calls follow_exception. */
 void arch_landing_pad(void);
 
-/* What swapcontext and setcontext do to registers. `from` may be NULL. */
-void arch_switch_context(ucontext_t *from, const ucontext_t *to, struct registers *registers);
+/* The registers that a call's caller goes on with, if the callee changes none. */
+static inline struct registers registers_after_return(const struct registers *call)
+{
+    struct registers after = {.saved = call->saved,
+                              .sp = call->sp + RETURN_ADDRESS_BYTES,
+                              .pc = call->saved.return_address};
+    __builtin_memcpy(after.arguments, call->arguments, sizeof after.arguments);
+    return after;
+}
+
+/* The registers that getcontext stores and setcontext loads. */
+void ucontext_store(ucontext_t *context, const struct registers *registers);
+void ucontext_read(const ucontext_t *context, struct registers *registers);
+/* `from` may be NULL. */
+void arch_switch_float_state(ucontext_t *from, const ucontext_t *to);
+/* For a call to makecontext: fills in the coroutine's stack, and gives its first registers. */
+void arch_make_context(const struct registers *call, uintptr_t on_return, struct registers *start);
+/* Neither the kernel nor glibc uses this word. */
+#define ucontext_signature(context) ((context)->uc_mcontext.__reserved1[0])
 /* glibc's struct pthread, which starts at the thread pointer, is no larger. */
 #define THREAD_CONTROL_BYTES 2560
 

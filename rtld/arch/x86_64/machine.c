@@ -92,8 +92,8 @@ void jump_buffer_read(const struct jump_buffer *buffer, struct registers *regist
                   {from[JUMP_RBX], from[JUMP_R12], from[JUMP_R12 + 1], from[JUMP_R12 + 2],
                    from[JUMP_R12 + 3]}},
         .sp = arch_demangle(from[JUMP_RSP]),
-        .pc = arch_demangle(from[JUMP_PC]),
     };
+    registers->pc = registers->saved.return_address;
 }
 
 void jump_buffer_set_sp(struct jump_buffer *buffer, uintptr_t sp)

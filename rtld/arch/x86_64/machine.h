@@ -152,7 +152,9 @@ void ucontext_test_cancellation(ucontext_t *context);
 static inline long syscall_perform_locked(const struct registers *registers)
 {
     const long *a = (const long *)registers->arguments;
-    if ((int)registers->result == SYS_mmap && (a[5] || !(registers->r10 & MAP_ANONYMOUS)))
+    /* The mark would be taken for an offset, into a file or into anonymous huge pages. */
+    if ((int)registers->result == SYS_mmap &&
+        (a[5] || (registers->r10 & (MAP_ANONYMOUS | MAP_HUGETLB)) != MAP_ANONYMOUS))
         return syscall_perform(registers);
     return arch_marked_syscall(MARK_OF_LOCKED_CALL, (long)registers->result, a[0], a[1], a[2],
                                (long)registers->r10, a[4], 0);
@@ -218,6 +220,8 @@ static inline void ucontext_send_to_syscall_hook(ucontext_t *context)
 struct jump_buffer {
     uintptr_t registers[8];
     int mask_was_saved;
+    uint32_t
+        signature; /* To glibc this is padding, in the short buffer of a thread's cleanup too. */
     uint64_t mask;
 };
 
@@ -243,6 +247,13 @@ static inline const struct gate_part *gate_part_of(uintptr_t body)
 static inline void gate_set_tag(uintptr_t stub, uint32_t tag)
 {
     __builtin_memcpy((void *)(stub + GATE_TAG), &tag, sizeof tag);
+}
+
+/* Has a hooked function's gate lead straight to its body. */
+static inline void gate_skip_hook(uintptr_t stub)
+{
+    const uint8_t jump[] = {0xeb, GATE_BODY - GATE_SAVE - 2};
+    __builtin_memcpy((void *)(stub + GATE_SAVE), jump, sizeof jump);
 }
 
 /* The padding before the next stub always leaves room for this. */

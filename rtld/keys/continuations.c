@@ -1,0 +1,78 @@
+#include "rtld/keys/continuations.h"
+
+#include "base/hash.h"
+#include "rtld/core/lock.h"
+#include "rtld/core/memory.h"
+#include "rtld/core/violation.h"
+#include "rtld/keys/regions.h"
+
+/* Whoever is neither confined nor private signs as this. */
+#define ANY_OTHER_SIGNER UINT64_MAX
+
+static _Alignas(PAGE_BYTES) uint64_t secret[PAGE_BYTES / sizeof(uint64_t)];
+
+void continuations_start(void)
+{
+    long filled = sys(getrandom, secret, 2 * sizeof *secret, 0);
+    if (filled < 0)
+        refuse("cannot choose a secret to sign jumps with: getrandom: %s", text_error(filled));
+    memory_hide((uintptr_t)secret, sizeof secret);
+}
+
+static uint64_t signer_of(const struct compartment *maker)
+{
+    return maker->is_confined || maker->is_private ? maker->word.id : ANY_OTHER_SIGNER;
+}
+
+static uint32_t signature_of(const struct registers *registers, uint64_t signer)
+{
+    struct {
+        uint64_t signer, sp;
+        struct saved_registers saved;
+        uintptr_t arguments[COUNT_OF(registers->arguments)];
+    } text = {signer, registers->sp, registers->saved, {0}};
+    __builtin_memcpy(text.arguments, registers->arguments, sizeof text.arguments);
+    return (uint32_t)hash_with_secret(secret, &text, sizeof text / sizeof(uint64_t));
+}
+
+uint32_t continuation_sign(const struct registers *registers)
+{
+    return signature_of(registers, signer_of(role_holder(context_current()->role)));
+}
+
+bool continuation_is_by(const struct continuation *target, const struct compartment *maker)
+{
+    return target->signature == signature_of(&target->registers, signer_of(maker));
+}
+
+/* A confined compartment other than `owner` that could have written there, or NULL. */
+static const struct compartment *possible_forger(uintptr_t address, const struct compartment *owner)
+{
+    const struct compartment *found = NULL;
+    uint64_t mask = keys_lock();
+    uint32_t region = range_region_locked(address);
+    for (uint32_t id = 0; !found && id < compartment_count(); id++)
+        if (compartments[id].is_confined && &compartments[id] != owner &&
+            (region == NO_REGION || region_level(region, 2 * id) == LEVEL_WRITE))
+            found = &compartments[id];
+    keys_unlock(mask);
+    return found;
+}
+
+/* A program may still make one by hand, in memory that no confined compartment can write. */
+void continuation_check(const struct continuation *target, const struct compartment *jumper)
+{
+    const struct compartment *resumed = role_holder(context_current()->role);
+    if (continuation_is_by(target, resumed) ||
+        (!resumed->is_private &&
+         target->signature == signature_of(&target->registers, ANY_OTHER_SIGNER)))
+        return;
+    const struct compartment *suspect =
+        jumper != resumed && (jumper->is_confined || resumed->is_private)
+            ? jumper
+            : possible_forger(target->source, resumed);
+    if (suspect)
+        violation_forbid("a jump into %s by a jmp_buf or ucontext_t that %s could have forged: it "
+                         "is not as setjmp, getcontext or makecontext left it",
+                         resumed->name, suspect->name);
+}
