@@ -14,6 +14,8 @@ refused() {
 
 protect one confined
 refused 'would change its rights if it jumped to them' 'long one(void) { return 0xc3ef010f; }'
+# Intel APX has a second encoding.
+refused 'would change its rights if it jumped to them' 'long one(void) { return 0xc3ef01a4d5; }'
 refused 'asks for an executable stack' 'int one;' -z execstack
 protect one private
 refused 'brings its own allocator' \

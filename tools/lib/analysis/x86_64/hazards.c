@@ -6,7 +6,9 @@
 #include "kernel.h"
 
 #define ESCAPE 0x0f
-#define OPCODE_BYTES 3
+/* Intel APX's prefix. If the byte after it has this bit, the two stand for ESCAPE. */
+#define REX2 0xd5
+#define REX2_ESCAPES 0x80
 #define REPEAT_PREFIX 0xf3
 
 static bool is_prefix(uint8_t byte)
@@ -21,17 +23,32 @@ static bool follows_repeat_prefix(const uint8_t *start, const uint8_t *at)
     return at > start && at[-1] == REPEAT_PREFIX;
 }
 
+/* How many bytes there stand for ESCAPE, or 0. Two more follow in each hazard's opcode. */
+static size_t escape_bytes(const uint8_t *at, const uint8_t *end)
+{
+    return *at == ESCAPE ? 1 : *at == REX2 && at + 1 < end && (at[1] & REX2_ESCAPES) ? 2 : 0;
+}
+
+static bool is_hazard(const uint8_t *start, const uint8_t *at, const uint8_t *end)
+{
+    size_t escape = escape_bytes(at, end);
+    if (!escape || (size_t)(end - at) < escape + 2)
+        return false;
+    uint8_t opcode = at[escape], modrm = at[escape + 1];
+    unsigned mode = modrm >> 6, operation = modrm >> 3 & 7;
+    bool is_wrpkru = opcode == 0x01 && modrm == 0xef;
+    /* With REX2, xrstor is an invalid instruction. */
+    bool is_xrstor = opcode == 0xae && mode != 3 && operation == 5 && *at == ESCAPE;
+    bool is_wrgsbase = opcode == 0xae && mode == 3 && operation == 3;
+    return is_wrpkru || is_xrstor || (is_wrgsbase && follows_repeat_prefix(start, at));
+}
+
 /* The next place from `at` on that has the opcode of a hazard, or NULL. */
 static const uint8_t *next_opcode(const uint8_t *start, const uint8_t *at, const uint8_t *end)
 {
-    for (; at < end && (at = memchr(at, ESCAPE, end - at)) && end - at >= OPCODE_BYTES; at++) {
-        unsigned mode = at[2] >> 6, operation = at[2] >> 3 & 7;
-        bool is_wrpkru = at[1] == 0x01 && at[2] == 0xef;
-        bool is_xrstor = at[1] == 0xae && mode != 3 && operation == 5;
-        bool is_wrgsbase = at[1] == 0xae && mode == 3 && operation == 3;
-        if (is_wrpkru || is_xrstor || (is_wrgsbase && follows_repeat_prefix(start, at)))
+    for (; at < end; at++)
+        if ((*at == ESCAPE || *at == REX2) && is_hazard(start, at, end))
             return at;
-    }
     return NULL;
 }
 
@@ -52,7 +69,9 @@ static bool decode_around(const struct survey *survey, uint32_t address, struct 
 
 bool hazards_may_start_before(const uint8_t *end)
 {
-    return end[-1] == ESCAPE || (end[-2] == ESCAPE && (end[-1] == 0x01 || end[-1] == 0xae));
+    bool ends_in_opcode = end[-1] == 0x01 || end[-1] == 0xae;
+    return end[-1] == ESCAPE || end[-1] == REX2 || escape_bytes(end - 2, end) == 2 ||
+           (ends_in_opcode && (end[-2] == ESCAPE || escape_bytes(end - 3, end) == 2));
 }
 
 bool hazards_lie_in(const uint8_t *start, const uint8_t *end)
@@ -74,7 +93,7 @@ void hazards_displace(struct survey *survey)
                 continue;
             bool has_distance =
                 holder.raw.length > sizeof(int32_t) && (holder.is_direct || holder.is_rip_relative);
-            if (has_distance || address + OPCODE_BYTES > holder.end)
+            if (has_distance || address + escape_bytes(at, end) + 2 > holder.end)
                 list_add(&survey->displaced, holder.address);
         }
     }
@@ -86,7 +105,7 @@ static struct plan_hazard describe(struct instruction *holder, uint32_t place, u
     bool is_xrstor = is(holder, ZYDIS_MNEMONIC_XRSTOR) || is(holder, ZYDIS_MNEMONIC_XRSTOR64);
     bool is_meant =
         is_xrstor || is(holder, ZYDIS_MNEMONIC_WRPKRU) || is(holder, ZYDIS_MNEMONIC_WRGSBASE);
-    if (!is_meant || offset + OPCODE_BYTES - 1 != holder->raw.raw.modrm.offset)
+    if (!is_meant || offset + 2 != holder->raw.raw.modrm.offset)
         return (struct plan_hazard){.place = place + offset, .kind = HAZARD_HIDDEN};
     struct plan_hazard hazard = {.place = place,
                                  .opcode_offset = (uint8_t)offset,
