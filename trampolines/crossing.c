@@ -103,9 +103,10 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
 {
     struct registers *registers = call->registers;
     const struct gate_record *gate = gate_record_of(call->body);
-    /* libc's system calls are judged as its caller's, so that caller must keep its frame. */
+    /* A runtime's system calls are judged as its caller's, so that caller must keep its frame. */
     bool is_tail = registers->saved.return_address == trampolines.landing &&
-                   !(syscall_filter_is_on && compartment_of(callee) == libc_compartment()) &&
+                   !(syscall_filter_is_on && (compartment_of(callee) == libc_compartment() ||
+                                              compartment_of(callee)->is_language_runtime)) &&
                    !compartment_of(callee)->serves;
     if (compartment_of(callee)->is_filtered)
         syscall_filter_engage(thread_self());

@@ -65,6 +65,14 @@ mkdir streams
 g++ -shared -fPIC -o streams/libone.so streams.cc
 expect_refusal 134 "writing the path $PWD/made from libone.so" \
     cloison run --policy policy.json -- env LD_LIBRARY_PATH=streams ./main write made
+# So it does after a tail call.
+g++ -O2 -std=c++17 -shared -fPIC -o streams/libone.so -x c++ - <<'END'
+#include <filesystem>
+static std::filesystem::path made = "made";
+extern "C" bool one_act() { return create_directory(made); }
+END
+expect_refusal 134 "writing the path $PWD/made from libone.so" \
+    cloison run --policy policy.json -- env LD_LIBRARY_PATH=streams ./main write made
 
 # shellcheck disable=SC2016 # It is the policy's word.
 echo '{"paths": [{"subject": "libone.so", "permissions": "rw", "allow": ["$ARGUMENTS"]}]}' >policy.json
