@@ -1,11 +1,11 @@
 #include "launch/session.h"
 
-#include "policy/shares.h"
 #include <sys/resource.h>
 
 #include "base/sys.h"
 #include "base/text.h"
 #include "launch/bytes.h"
+#include "policy/shares.h"
 
 /* Fixed, so that another version's session is still found and recognized as such. */
 #define SESSION_OFFSET (64 * 1024UL)
