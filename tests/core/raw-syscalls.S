@@ -4,6 +4,7 @@
 #if IN_MAIN
 #define HIDDEN(name) .globl name; .hidden name; name:
 #define RT_SIGACTION 13
+#define RT_SIGRETURN 15
 #define GETPID 39
 
         .text
@@ -39,6 +40,30 @@ HIDDEN(raw)
 1:      syscall
         ret
 2:      jmp     1b
+
+// Free Pascal aligns with zeros. Read as an instruction, this one would swallow the call.
+        .p2align 4
+HIDDEN(after_zero)
+        mov     $8, %r10d
+        mov     number(%rip), %eax
+        jmp     1f
+        ret
+        .byte   0
+1:      syscall
+        ret
+        LONG_NOP
+
+// Its handlers return to one of these, and not to libc's.
+        .p2align 4
+HIDDEN(restorer)
+        mov     $RT_SIGRETURN, %rax
+        syscall
+        ret
+FUNCTION(described_restorer)
+        endbr64
+        mov     $RT_SIGRETURN, %eax
+        syscall
+END(described_restorer)
 
 // In the order of the bytes, these two seem to make another call.
 FUNCTION(by_join)

@@ -14,12 +14,14 @@ typedef long sigaction_fn(int, const struct raw_action *, struct raw_action *);
 
 long on_stack(long (*function)(void), void *top);
 __attribute__((returns_twice)) long raw(long number, long a, long b, long c, long d);
-sigaction_fn by_join, by_exchange;
+sigaction_fn by_join, by_exchange, after_zero;
+void restorer(void), described_restorer(void);
 extern sigaction_fn *by_pointer;
 extern const unsigned char constants[];
 
 // What Go leaves at the least.
 #define ROOM 600
+#define HAS_RESTORER 0x04000000
 #define UNTOUCHED 0x5a
 
 static volatile long handled;
@@ -76,7 +78,7 @@ int main(int count, UNUSED char **arguments)
     handle(SIGUSR1, on_signal, SA_ONSTACK);
 
     // A call that went unseen would be told of the runtime's handler.
-    sigaction_fn *ways[] = {by_pointer, by_join, by_exchange};
+    sigaction_fn *ways[] = {by_pointer, by_join, by_exchange, after_zero};
     for (int i = 0; i < COUNT(ways); i++) {
         struct raw_action action = {0};
         CHECK(ways[i](SIGUSR1, NULL, &action) == 0 && action.handler == on_signal);
@@ -96,6 +98,13 @@ int main(int count, UNUSED char **arguments)
     static char roomy[256 * KIB] __attribute__((aligned(16)));
     handle(SIGUSR2, on_signal, 0);
     CHECK(on_stack(signal_self, roomy + sizeof roomy) == 0 && handled == COUNT(kinds) + 1);
+
+    void (*restorers[])(void) = {restorer, described_restorer};
+    for (int i = 0; i < COUNT(restorers); i++) {
+        struct raw_action action = {on_signal, HAS_RESTORER, restorers[i], 0};
+        handled = 0;
+        CHECK(by_join(SIGUSR2, &action, NULL) == 0 && raise(SIGUSR2) == 0 && handled == 1);
+    }
 
     for (int i = 0; i < 24; i++)
         printf("%02x", constants[i]);

@@ -21,6 +21,9 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
 /* After the scan: lists the system-call instructions that may make one of HOOKED_SYSCALLS. */
 void arch_find_syscalls(struct survey *survey);
 
+/* Whether all that the code there does is to return from a signal. */
+bool arch_returns_from_signal(const struct elf_object *object, uint32_t address);
+
 /* For an address outside the unwind table: whether what starts there behaves like a function. */
 bool arch_looks_like_function(const struct survey *survey, uint32_t address);
 /* Only its stack_bytes and writes_arguments. */

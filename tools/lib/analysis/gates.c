@@ -113,6 +113,9 @@ static void consider(struct survey *survey, uint32_t address)
 {
     const struct elf_object *object = survey->object;
     const struct function *function = survey_function_at(survey, address);
+    /* A handler returns to it, and the kernel expects its frame at the stack pointer. */
+    if (arch_returns_from_signal(object, address))
+        return;
     struct gate gate = {.function = address,
                         .hook = address == object_entry(object) ? KNOWN_PROGRAM_ENTRY : KNOWN_NONE,
                         .traits =

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "tools/lib/analysis/x86_64/arguments.h"
+#include "tools/lib/analysis/x86_64/undescribed.h"
 #include "tools/lib/analysis/x86_64/variadic.h"
 
 /* How soon after an address is computed a load through it shows that it is a table's. */
@@ -187,7 +188,7 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
         /* A function may end with a call that does not return. */
         at_boundary = !falls_through(&instruction) || instruction.flow == FLOW_CALL ||
                       (at_boundary && is_padding(&instruction));
-        at = instruction.end;
+        at = function ? instruction.end : undescribed_next(survey->object, &instruction);
     }
     if (at_boundary)
         survey_mark(survey, extent.end, MARK_BOUNDARY);

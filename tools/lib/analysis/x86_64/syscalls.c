@@ -11,6 +11,8 @@
 
 #define NOT_CONSTANT (-1)
 #define REGISTER_COUNT 16
+/* In instructions. */
+#define LONGEST_RESTORER 5
 
 struct search {
     struct survey *survey;
@@ -139,8 +141,9 @@ static void scan(struct search *search, struct extent extent)
             note_syscall(search, function, at, previous);
         }
         track(search, &instruction);
-        previous = at;
-        at = instruction.end;
+        uint32_t next = function ? instruction.end : undescribed_next(survey->object, &instruction);
+        previous = next == instruction.end ? at : NO_ADDRESS;
+        at = next;
     }
 }
 
@@ -150,4 +153,19 @@ void arch_find_syscalls(struct survey *survey)
     list_each (extent, &survey->with_syscalls)
         scan(&search, *extent);
     free(search.is_reached);
+}
+
+bool arch_returns_from_signal(const struct elf_object *object, uint32_t address)
+{
+    struct search search = {0};
+    forget(&search);
+    struct instruction instruction = {.end = address};
+    for (int i = 0; i < LONGEST_RESTORER && decode(object, instruction.end, &instruction); i++) {
+        if (is(&instruction, ZYDIS_MNEMONIC_SYSCALL))
+            return search.guesses[0] == SYS_rt_sigreturn;
+        if (!is_plain(&instruction) && !is(&instruction, ZYDIS_MNEMONIC_ENDBR64))
+            break;
+        track(&search, &instruction);
+    }
+    return false;
 }

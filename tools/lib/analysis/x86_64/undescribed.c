@@ -6,8 +6,21 @@
 #include "tools/lib/analysis/x86_64/undescribed.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define LONGEST_WALK 4096
+#define FUNCTION_ALIGNMENT 16U
+
+/* Free Pascal aligns with zeros, of which an odd one would swallow the next function's start. */
+uint32_t undescribed_next(const struct elf_object *object, const struct instruction *instruction)
+{
+    static const uint8_t zeros[FUNCTION_ALIGNMENT];
+    uint32_t end = instruction->end, gap = -end % FUNCTION_ALIGNMENT;
+    size_t available;
+    const uint8_t *bytes =
+        falls_through(instruction) ? NULL : object_bytes(object, end, &available);
+    return bytes && gap < available && memcmp(bytes, zeros, gap) == 0 ? end + gap : end;
+}
 
 /* Whether a compiler or a person would put this in a user-space function. */
 static bool is_ordinary(const struct survey *survey, const struct instruction *instruction)

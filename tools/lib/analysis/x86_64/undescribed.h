@@ -4,6 +4,9 @@
 
 #include "tools/lib/analysis/x86_64/decode.h"
 
+/* Where a pass over the bytes goes on after this instruction. */
+uint32_t undescribed_next(const struct elf_object *object, const struct instruction *instruction);
+
 /*
  * For each byte of the code, whether an instruction that control can reach starts there. It needs
  * the marks of the whole object. The caller frees the result.
