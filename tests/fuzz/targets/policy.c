@@ -29,7 +29,7 @@ static uint64_t digest_of_verdicts(const struct policy_table *table,
         const char *one = policy_string(names, policy_patterns(names)[i / count].glob);
         const char *other = policy_string(names, policy_patterns(names)[i % count].glob);
         struct policy_object object = {.path = other, .needed = &one, .needed_count = 1};
-        struct policy_target target = {&other, 1, {other, NULL}, &object, i % 2, false};
+        struct policy_target target = {&other, 1, {other, NULL}, &object, NULL, i % 2, false};
         struct policy_name subject = {one, NULL};
         use_text(policy_assign(&set, &object).name);
         digest = digest * 31 + policy_decide(&set, subject, &target, false).verdict;
