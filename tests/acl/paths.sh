@@ -42,6 +42,7 @@ denied reading secret read in/escape
 denied reading secret read in/../secret
 denied reading secret at in ../secret
 denied reading secret read /proc/self/cwd/secret
+# shellcheck disable=SC2094 # The first is what the report names.
 denied reading secret read /dev/stdin <secret
 denied writing made write out/dangling
 for action in write creat stream truncate remove; do
