@@ -54,7 +54,8 @@ static bool join(struct walk *walk, struct state *state)
     struct state **found = tfind(state, &walk->joins, compare_addresses);
     if (!found) {
         struct state *copy = memcpy(allocate_zeroed(sizeof *copy), state, sizeof *copy);
-        return policy_checked(tsearch(copy, &walk->joins, compare_addresses));
+        policy_checked(tsearch(copy, &walk->joins, compare_addresses));
+        return true;
     }
     struct state old = **found;
     *state = **found = (struct state){old.address,
