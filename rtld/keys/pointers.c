@@ -10,10 +10,11 @@
 
 #include "base/syscalls.h"
 #include "rtld/core/memory.h"
-#include "rtld/core/rights.h"
 #include "rtld/keys/faults.h"
-#include "rtld/keys/ranges.h"
+#include "rtld/keys/regions.h"
 #include "rtld/keys/syscalls.h"
+
+#define STRUCTURE_BYTES 128
 
 /* Calls whose buffers depend on a command, the argument marked c. syscalls.txt has the letters. */
 static const struct {
@@ -110,6 +111,20 @@ static void explain(uintptr_t address, bool writes)
         rights_require(address, 1, writes);
 }
 
+/*
+ * Only the kernel knows which words of a driver's or a socket's structure are pointers. Once the
+ * call has failed, one that leads to forbidden memory is taken for the cause.
+ */
+static void explain_structure(uintptr_t start)
+{
+    for (int writes = 0; writes <= 1; writes++)
+        for (uintptr_t at = align_up(start, sizeof at);
+             at - start < STRUCTURE_BYTES && memory_is_readable(at) && keys_try_access(at, false);
+             at += sizeof at)
+            if (region_is_owned(range_region_at(*(const uintptr_t *)at)))
+                prepare(*(const uintptr_t *)at, writes);
+}
+
 void keys_prepare_syscall(const struct registers *registers, bool has_failed)
 {
     visit_function *visit = has_failed ? explain : prepare;
@@ -128,4 +143,8 @@ void keys_prepare_syscall(const struct registers *registers, bool has_failed)
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (commands[i].number == number)
             visit_arguments(visit, registers, commands[i].arguments, commands[i].command);
+    /* An audit tries the call again instead, so that no guess becomes a share. */
+    if (has_failed && !session->audit &&
+        (number == SYS_ioctl || number == SYS_setsockopt || number == SYS_getsockopt))
+        explain_structure(syscall_argument(registers, number == SYS_ioctl ? 2 : 3));
 }

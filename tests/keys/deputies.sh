@@ -16,8 +16,7 @@ check_routes() {
     done
     stopped "writing the stack of $1 from $2" "$1" stack sys-read
     # Only the kernel knows of a buffer that lies behind a structure.
-    reaches_unguarded "$1" heap sys-nested
-    expect_output EFAULT guarded "$1" heap sys-nested
+    stopped "reading the heap of $1 from $2" "$1" heap sys-nested
 }
 
 check_both() {
