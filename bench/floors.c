@@ -9,13 +9,18 @@
 #include "bench/driver.h"
 #include "keys_machine.h"
 
+static void write_rights(uint32_t rights)
+{
+    __asm__ volatile("wrpkru" : : "a"(rights), "c"(0), "d"(0) : "memory");
+}
+
 static void change_rights(long count)
 {
     uint32_t narrow = arch_with_level(ALL_RIGHTS, pkey_alloc(0, 0), LEVEL_NONE);
     uint64_t start = processor_nanoseconds();
     for (long i = 0; i < count; i++) {
-        arch_write_rights(narrow);
-        arch_write_rights(ALL_RIGHTS);
+        write_rights(narrow);
+        write_rights(ALL_RIGHTS);
     }
     print_time_of_each(processor_nanoseconds() - start, count);
 }

@@ -13,10 +13,14 @@ static int without_runtime(void **kept, int room, int (*backtrace)(void **, int)
     void *small[FRAMES_ON_STACK];
     size_t most = (size_t)room * FRAMES_PER_KEPT_FRAME + SPARE_FRAMES;
     most = most < INT32_MAX ? most : INT32_MAX;
-    void **all = most > FRAMES_ON_STACK ? sys_allocate(most * sizeof *all) : small;
-    if (!all)
-        return 0;
-    int found = backtrace(all, (int)most), count = 0, first = 0;
+    void **all = small;
+    int found = backtrace(small, (int)least(most, FRAMES_ON_STACK)), count = 0, first = 0;
+    if (found == FRAMES_ON_STACK && most > FRAMES_ON_STACK) {
+        all = sys_allocate(most * sizeof *all);
+        if (!all)
+            return 0;
+        found = backtrace(all, (int)most);
+    }
     /* backtrace skips one frame, meant to be its own. That was the crossing to the unwinder. */
     while (first < found && !runtime_holds((uintptr_t)all[first]))
         first++;

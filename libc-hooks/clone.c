@@ -5,7 +5,6 @@
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/overflow.h"
 #include "libc-hooks/signal_stack.h"
-#include "libc-hooks/signals.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/stats.h"
@@ -109,7 +108,7 @@ static long clone_copy(struct registers *registers, const struct request *reques
     heap_before_fork();
     copy.mask = runtime_lock();
     keys_lock();
-    long result = arch_clone(registers, start_copy, &copy, NULL);
+    long result = arch_clone(registers, start_copy, &copy, NULL, 0);
     keys_unlock(~0ULL);
     runtime_unlock(copy.mask);
     heap_after_fork(false);
@@ -120,6 +119,10 @@ static void start_sharer(void *argument, uintptr_t sp)
 {
     struct thread *thread = argument;
     thread_enter(thread, thread->home);
+    if (keys_are_on) {
+        thread->own_stack->caller_sp = thread->start_registers.sp ? thread->start_registers.sp : sp;
+        thread->own_stack->caller_role = thread->home->role;
+    }
     signal_stack_start(thread);
     if (thread->start_flags & CLONE_CLEAR_SIGHAND)
         signals_install_own(thread);
@@ -153,6 +156,8 @@ static struct stack destroy_child(struct thread *child, uintptr_t spare)
     if (child->lent.high)
         region_take(child->lent_region, child->lent.low, child->lent.high - child->lent.low,
                     PROT_READ | PROT_WRITE);
+    if (keys_are_on)
+        context_unwind(child->home, child->home->bottom);
     struct stack spared = stacks_release(child, spare);
     thread_destroy(child);
     return spared;
@@ -208,8 +213,9 @@ static long clone_sharer(struct registers *registers, const struct request *requ
     if (child) {
         child->start_mask = mask;
         child->start_flags = request->flags;
-        result =
-            arch_clone(registers, start_sharer, child, request->stack_top ? NULL : guest->shelter);
+        void *shelter = request->stack_top || keys_are_on ? NULL : guest->shelter;
+        result = arch_clone(registers, start_sharer, child, shelter,
+                            keys_are_on ? (uintptr_t)child->own_stack : request->stack_top);
     }
     /* Any other child may be gone by now, and has cleaned up after itself. */
     if (result < 0 || (request->flags & CLONE_VFORK)) {
@@ -252,8 +258,13 @@ void hook_thread_exit(long status)
     heap_forget_thread(thread);
     thread->rights_in_kernel = NO_RIGHTS;
     if (!thread->is_first && !thread->is_guest) {
+        struct own_stack *in_use = thread->own_stack;
         runtime_lock();
+        syscall_filter_end_thread();
+        thread->own_stack = NULL;
         own = destroy_child(thread, (uintptr_t)&own);
+        if (in_use)
+            own = (struct stack){.low = own_stack_low(in_use), .high = (uintptr_t)(in_use + 1)};
         runtime_unlock(~0ULL);
     }
     arch_unmap_and_exit(own.low, own.high - own.low, status);

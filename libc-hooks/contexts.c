@@ -20,9 +20,12 @@ enum hook_outcome hook_getcontext(struct call *call)
 static void make_with_keys(const struct call *call, ucontext_t *coroutine)
 {
     struct registers start;
-    rights_close();
-    arch_make_context(call->registers, coroutine_return_address, &start);
-    rights_open();
+    uintptr_t top = (uintptr_t)coroutine->uc_stack.ss_sp + coroutine->uc_stack.ss_size;
+    size_t bytes = arch_context_stack_bytes(call->registers),
+           written = bytes + 2UL * STACK_ALIGNMENT;
+    rights_require(call->registers->sp, bytes, false);
+    rights_require(top - written, written, true);
+    arch_make_context(call->registers, top, coroutine_return_address, &start);
     ucontext_store(coroutine, &start);
     ucontext_signature(coroutine) = continuation_sign(&start);
 }
@@ -62,6 +65,13 @@ static _Noreturn void switch_with_keys(struct call *call, ucontext_t *from, ucon
     struct continuation next = {.signature = (uint32_t)ucontext_signature(target),
                                 .source = (uintptr_t)ucontext_general_registers(target)};
     ucontext_read(target, &next.registers);
+    /* A handler is shown the instruction after a system call, which may have moved to a stub. */
+    uintptr_t in_stub = registers_stub_pc(&next.registers);
+    const struct object *object = object_with_stub(in_stub);
+    const struct plan_move *move = object ? object_move_at(object, in_stub) : NULL;
+    if (move && object->gates + move->stub == in_stub &&
+        object->base + move->address == next.registers.pc)
+        next.registers.pc = in_stub;
     arch_switch_float_state(from, target);
     follow_jump(thread, &next);
 }

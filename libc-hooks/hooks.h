@@ -21,6 +21,11 @@ static inline enum hook_outcome hook_answer(struct call *call, uintptr_t result)
 
 /* Called from a system call's stub. Leaves the result in the registers. */
 void syscall_hook(struct registers *registers);
+_Noreturn void syscall_hook_with_keys(const struct registers *given);
+/* The part of longjmp that needs all rights. */
+_Noreturn void longjmp_finish(const struct jump_buffer *buffer, int value);
+/* And that of pthread_getattr_np. */
+uintptr_t threads_describe_stack(uintptr_t thread_pointer, uint16_t asker_id);
 long hook_clone(struct registers *registers);
 /* For seccomp, and prctl with PR_SET_SECCOMP. */
 long hook_seccomp(const struct registers *registers);

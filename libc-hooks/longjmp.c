@@ -1,8 +1,8 @@
 /* Every form of setjmp and longjmp. The stack pointer that setjmp saves names the frame. */
 #include "libc-hooks/cleanups.h"
+#include "libc-hooks/hooks.h"
 #include "libc-hooks/signals.h"
 #include "rtld/core/rights.h"
-#include "trampolines/crossing.h"
 #include "trampolines/follow.h"
 
 /* This runs only with protection keys. libc's own function then stores the registers. */
@@ -32,32 +32,57 @@ static bool is_stale(struct thread *thread, struct position target, uintptr_t sp
 }
 
 /* Has libc's own check fail, so that the message and the signal are the native ones. */
-static _Noreturn void fail_check(const struct call *call)
+static _Noreturn void fail_check(void (*checked_jump)(void *, int))
 {
     struct jump_buffer lowest = {0};
     jump_buffer_set_sp(&lowest, sizeof(uintptr_t));
-    rights_close();
-    ((void (*)(void *, int))call->body)(&lowest, 1);
+    checked_jump(&lowest, 1);
     __builtin_trap();
+}
+
+void longjmp_finish(const struct jump_buffer *buffer, int value)
+{
+    struct thread *thread = thread_self();
+    /* The C runtime jumps to the cleanups of a cancelled thread, wherever they are. */
+    if (keys_are_on && !compartment_of(context_current()->current)->serves) {
+        if (!thread->jump.is_allowed)
+            arch_trap();
+        rights_require((uintptr_t)buffer, sizeof *buffer, false);
+    }
+    thread->jump.is_allowed = false;
+    struct continuation target = continuation_in(buffer, value);
+    if (buffer->mask_was_saved)
+        signals_set_mask(thread, SIG_SETMASK, &buffer->mask, NULL);
+    follow_jump(thread, &target);
+}
+
+/* Cleanups are the program's code, so this runs in place of longjmp, with its caller's rights. */
+static void jump_after_cleanups(const struct jump_buffer *buffer, int value,
+                                const struct object *libc, uintptr_t sp)
+{
+    cleanups_run_until(libc, sp);
+    if (keys_are_on)
+        arch_enter((uintptr_t)buffer, (uintptr_t)value, 0, ENTRY_JUMP);
+    longjmp_finish(buffer, value);
 }
 
 enum hook_outcome hook_longjmp(struct call *call)
 {
-    bool is_checked = gate_record_of(call->body)->hook == KNOWN_LONGJMP_CHECKED;
-    const struct jump_buffer *buffer = (const struct jump_buffer *)call->registers->arguments[0];
+    uintptr_t *arguments = call->registers->arguments;
     struct thread *thread = thread_self();
-    /* The C runtime jumps to the cleanups of a cancelled thread, wherever they are. */
+    struct registers target;
     if (!call->caller->serves)
-        rights_require((uintptr_t)buffer, sizeof *buffer, false);
-    struct continuation target = continuation_in(buffer, (int)call->registers->arguments[1]);
-    uintptr_t sp = target.registers.sp;
-    if (is_checked && is_stale(thread, position_of(thread, sp), sp, call->registers->sp))
-        fail_check(call);
-
-    rights_close();
-    cleanups_run_until(call->object, sp);
-    rights_open();
-    if (buffer->mask_was_saved)
-        signals_set_mask(thread, SIG_SETMASK, &buffer->mask, NULL);
-    follow_jump(thread, &target);
+        rights_require(arguments[0], sizeof(struct jump_buffer), false);
+    jump_buffer_read((const struct jump_buffer *)arguments[0], &target);
+    if (gate_record_of(call->body)->hook == KNOWN_LONGJMP_CHECKED &&
+        is_stale(thread, position_of(thread, target.sp), target.sp, call->registers->sp)) {
+        arguments[0] = call->body;
+        call->registers->pc = (uintptr_t)fail_check;
+        return HOOK_STAYS;
+    }
+    thread->jump.is_allowed = true;
+    arguments[2] = (uintptr_t)call->object;
+    arguments[3] = target.sp;
+    call->registers->pc = (uintptr_t)jump_after_cleanups;
+    return HOOK_STAYS;
 }

@@ -1,17 +1,19 @@
 #include "libc-hooks/signal_stack.h"
 
-#include "libc-hooks/signals.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/syscall_filter.h"
+#include "rtld/core/violation.h"
 #include "rtld/keys/faults.h"
 
 #define SMALLEST_PROGRAM_STACK 2048
 #define STACK_AUTODISARM (1U << 31)
 
-static stack_t own_stack(const struct thread *thread)
+static stack_t arrival_stack(const struct thread *thread)
 {
-    return (stack_t){.ss_sp = thread->signal_stack, .ss_size = SIGNAL_STACK_BYTES};
+    return (stack_t){.ss_sp = thread->signal_stack,
+                     .ss_flags = (int)STACK_AUTODISARM,
+                     .ss_size = SIGNAL_STACK_BYTES};
 }
 
 void signal_stack_start(struct thread *thread)
@@ -19,8 +21,11 @@ void signal_stack_start(struct thread *thread)
     if (!keys_are_on)
         return;
     uintptr_t low = (uintptr_t)thread->signal_stack;
-    memory_set_key(low, low + SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE, 0);
-    stack_t stack = own_stack(thread);
+    /* Only from Linux 6.12 can the kernel write a frame under any key. Guard regions are of 6.13.
+     */
+    if (sys(madvise, low, 0, MADVISE_GUARD_INSTALL) != 0)
+        memory_set_key(low, low + SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE, 0);
+    stack_t stack = arrival_stack(thread);
     long error = sys(sigaltstack, &stack, NULL);
     if (error)
         refuse("cannot make a stack for signals: %s", text_error(error));
@@ -74,67 +79,35 @@ long signal_stack_change(const struct registers *registers)
     return error;
 }
 
-static struct kernel_sigaction action_for(const struct thread *thread, int number)
+stack_t signal_stack_begin_handler(void)
 {
-    struct kernel_sigaction action = thread->actions->of[number];
-    bool has_handler = action.handler != (uintptr_t)SIG_DFL && action.handler != (uintptr_t)SIG_IGN;
-    return has_handler ? action : (struct kernel_sigaction){.flags = SA_ONSTACK};
+    stack_t *own = &thread_self()->program_signal_stack, before = *own;
+    if ((unsigned)before.ss_flags & STACK_AUTODISARM)
+        *own = (stack_t){0};
+    return before;
 }
 
-static void do_nothing(int number, siginfo_t *info, void *context)
+void signal_stack_end_handler(stack_t before)
 {
-    (void)number;
-    (void)info;
-    (void)context;
+    if ((unsigned)before.ss_flags & STACK_AUTODISARM)
+        thread_self()->program_signal_stack = before;
 }
 
-/* The handler can change the frame, so the rights are worked out again, not taken from it. */
-static void handle_moved(int number, siginfo_t *info, void *context)
-{
-    ucontext_t *interrupted = context;
-    struct thread *thread = thread_self();
-    struct kernel_sigaction action = action_for(thread, number);
-    struct jump_state jump = thread->jump;
-    uint32_t rights = ucontext_rights(interrupted), rights_in_kernel = thread->rights_in_kernel;
-    uintptr_t pc = *ucontext_pc(interrupted);
-    struct frame_layout layout;
-    ucontext_note_layout(interrupted, &layout);
-    stack_t program_stack = thread->program_signal_stack;
-    bool disarms = (unsigned)program_stack.ss_flags & STACK_AUTODISARM;
-    interrupted->uc_stack = as_reported(program_stack, ucontext_sp(interrupted));
-    if (disarms)
-        thread->program_signal_stack = (stack_t){0};
-    thread->rights_in_kernel = ALL_RIGHTS;
-    sys_mask_signals(SIG_SETMASK, interrupted->uc_sigmask.__val[0] | action.mask |
-                                      (action.flags & SA_NODEFER ? 0 : signal_bit(number)));
-    signal_handler(number, info, context);
-
-    sys_mask_signals(SIG_SETMASK, ~0ULL);
-    thread = thread_self();
-    thread->jump = jump;
-    if (disarms)
-        thread->program_signal_stack = program_stack;
-    interrupted->uc_stack = own_stack(thread);
-    ucontext_restore_layout(interrupted, &layout);
-    uint32_t now = roles[context_current()->role].rights;
-    /* A call that is made again must not use a key that has passed to others meanwhile. */
-    thread->rights_in_kernel = rights_in_kernel == ALL_RIGHTS ? ALL_RIGHTS : now;
-    bool was_in_runtime = rights == ALL_RIGHTS && (*ucontext_pc(interrupted) == pc ||
-                                                   runtime_holds(*ucontext_pc(interrupted)));
-    ucontext_set_rights(interrupted, was_in_runtime ? ALL_RIGHTS : now);
-    /* Older kernels read the frame's end only after they have loaded those rights. */
-    arch_move_signal(number, info, interrupted,
-                     (uintptr_t)thread->signal_stack + SIGNAL_STACK_BYTES, do_nothing);
-}
-
-/* An unwinder moves to the handler's stack just before it lands. */
-static bool may_hold_frame(uintptr_t address, uint32_t role)
+/* In the middle of a crossing or a landing, the stack is not yet or no longer the role's. */
+static uint32_t role_with_stack(uintptr_t address, uint32_t entered_with)
 {
     struct context *context = context_current();
-    return memory_is_readable(address) &&
-           (keys_may_write(address, role) ||
-            (compartment_of(context->current)->serves && !context_is_outside(context) &&
-             context_frame_of(context, address)));
+    const struct trusted_frame *top = context->top;
+    if (keys_may_write(address, entered_with))
+        return entered_with;
+    if (context_is_outside(context) || keys_may_write(address, context->role))
+        return context->role;
+    if (frame_is_call(context, top) && top->caller_sp - address < STACK_GUARD_BYTES)
+        return top->caller_role;
+    const struct trusted_frame *catcher =
+        thread_self()->jump.landing_pad ? context_frame_of(context, address) : NULL;
+    return catcher && catcher != top ? context_frame_after(context, catcher)->caller_role
+                                     : context->role;
 }
 
 /* The alternate stack is also in use while its handler has crossed to a stack of another's. */
@@ -146,36 +119,99 @@ static bool is_in_use(const stack_t *alternate, uintptr_t sp)
                                     is_on(alternate, context->bottom[2].callee_sp));
 }
 
-/* The frame is written with all rights, so whoever chose its place must be able to write there. */
-static void move_to_program(int number, siginfo_t *info, ucontext_t *interrupted)
+/* The copy is written with all rights, so whoever chose its place must be able to write there. */
+bool signal_stack_place(struct delivery *delivery, bool wants_alternate)
 {
     const struct thread *thread = thread_self();
     const stack_t *alternate = &thread->program_signal_stack;
-    uintptr_t top = ucontext_sp(interrupted) - RED_ZONE_BYTES, low = (uintptr_t)alternate->ss_sp;
-    uint32_t role =
-        ucontext_rights(interrupted) == ALL_RIGHTS ? ROLE_OF_RUNTIME : context_current()->role;
-    size_t size = arch_signal_bytes(interrupted);
-    /* A handler may be unable to write the runtime's stack. */
-    if (thread->hook_stack_user && thread_hook_stack_holds(thread, top)) {
-        top = (uintptr_t)thread->hook_stack_user;
-        role = context_current()->role;
+    uint32_t role = context_current()->role;
+    if (delivery->was_inside && own_stack_holds(thread->own_stack, delivery->sp)) {
+        delivery->sp = thread->own_stack->caller_sp;
+        role = thread->own_stack->caller_role;
     }
-    if ((action_for(thread, number).flags & SA_ONSTACK) && alternate->ss_size &&
-        !is_in_use(alternate, top)) {
+    uintptr_t top = delivery->sp - RED_ZONE_BYTES, low = (uintptr_t)alternate->ss_sp;
+    delivery->interrupted->uc_stack = as_reported(*alternate, delivery->sp);
+    if (wants_alternate && alternate->ss_size && !is_in_use(alternate, top)) {
         top = low + alternate->ss_size;
         role = thread->signal_stack_role;
+    } else if (memory_is_readable(top - 1)) {
+        role = role_with_stack(top - 1, role);
     }
-    bool overflows = top - low <= alternate->ss_size && top - low < size;
-    if (!overflows && may_hold_frame(top - 1, role) && may_hold_frame(top - size, role))
-        arch_move_signal(number, info, interrupted, top, handle_moved);
-    /* The kernel too would have to end the process. */
-    signal_end_process(info->si_code > 0 && number == SIGSEGV ? info : NULL, interrupted);
+    delivery->writer = role;
+    delivery->anchor = (uintptr_t *)align_down(top, sizeof top) - 1;
+    delivery->shown = arch_signal_place(delivery->interrupted, (uintptr_t)delivery->anchor);
+    uintptr_t first = (uintptr_t)delivery->shown - RETURN_ADDRESS_BYTES;
+    bool fits = top - low > alternate->ss_size || top - low >= top - first;
+    for (uintptr_t at = first; fits && at < top; at = align_up(at + 1, PAGE_BYTES))
+        fits = memory_is_readable(at) && keys_may_write(at, role);
+    return fits && first < top;
 }
 
-void signal_arrive(int number, siginfo_t *info, ucontext_t *interrupted)
+/* sigreturn is a system call, so it is made inside. The way out of the runtime follows it. */
+static void prepare_return(ucontext_t *interrupted, bool was_inside)
 {
+    struct thread *thread = thread_self();
+    struct context *context = context_current();
+    interrupted->uc_stack = arrival_stack(thread);
+    if (was_inside)
+        return;
+    context->opened = roles[context->role].rights & ~ucontext_rights(interrupted);
+    ucontext_put_off(interrupted, &thread->resumption);
+}
+
+/* On the runtime's own stack. The rights are worked out again, since keys may have passed on. */
+static void handle_moved(int number, siginfo_t *info, ucontext_t *interrupted, bool was_inside)
+{
+    struct thread *thread = thread_self();
+    struct jump_state jump = thread->jump;
+    uint32_t rights = ucontext_rights(interrupted), rights_in_kernel = thread->rights_in_kernel;
+    stack_t armed = arrival_stack(thread);
+    sys(sigaltstack, &armed, NULL);
+    thread->rights_in_kernel = ALL_RIGHTS;
+    bool goes_on = signal_dispatch(number, info, interrupted, was_inside);
+
+    thread = thread_self();
+    thread->jump = jump;
+    uint32_t now = roles[context_current()->role].rights;
+    /* A call that is made again must not use a key that has passed to others meanwhile. */
+    thread->rights_in_kernel = rights_in_kernel == ALL_RIGHTS ? ALL_RIGHTS : now;
+    ucontext_set_rights(interrupted, goes_on && rights == ALL_RIGHTS ? ALL_RIGHTS : now);
+    prepare_return(interrupted, was_inside && goes_on);
+}
+
+void signal_return_by_hand(ucontext_t *interrupted)
+{
+    sys_mask_signals(SIG_SETMASK, ~0ULL);
+    ucontext_set_rights(interrupted, roles[context_current()->role].rights);
+    prepare_return(interrupted, false);
+    ((uintptr_t *)interrupted)[-1] = (uintptr_t)arch_signal_return;
+    arch_enter_handler(0, NULL, interrupted, false, (void *)arch_return);
+}
+
+void signal_arrive(int number, siginfo_t *info, ucontext_t *interrupted, int selector)
+{
+    struct thread *thread = thread_self();
+    uintptr_t pc = *ucontext_pc(interrupted);
+    /* The kernel blocks all signals for that entry, so only code that has jumped there takes one.
+     */
+    if (pc == (uintptr_t)arch_trap ||
+        (pc >= (uintptr_t)arch_signal_entry && pc < (uintptr_t)arch_signal_entry_end))
+        violation_stop("policy forbids a jump into the runtime from %s",
+                       role_holder(context_current()->role)->name);
     ucontext_set_rights(interrupted, ucontext_rights(interrupted));
-    if (!keys_on_signal(number, info, interrupted) &&
-        !(number == SIGSYS && syscall_filter_on_signal(info, interrupted)))
-        move_to_program(number, info, interrupted);
+    bool was_inside =
+        !ucontext_catch_up(interrupted, &thread->resumption) && selector == SELECTOR_ALLOWS;
+    if (keys_on_signal(number, info, interrupted) ||
+        (number == SIGSYS && syscall_filter_on_signal(info, interrupted))) {
+        prepare_return(interrupted, was_inside);
+        return;
+    }
+    uintptr_t sp = ucontext_sp(interrupted);
+    bool is_nested = was_inside && own_stack_holds(thread->own_stack, sp);
+    ucontext_t *moved = arch_signal_place(interrupted, is_nested ? sp - RED_ZONE_BYTES
+                                                                 : (uintptr_t)thread->own_stack);
+    arch_copy_signal(moved, interrupted);
+    arch_enter_handler(number,
+                       (siginfo_t *)((uintptr_t)info + (uintptr_t)moved - (uintptr_t)interrupted),
+                       moved, was_inside, handle_moved);
 }

@@ -5,24 +5,17 @@
  */
 #include "libc-hooks/signals.h"
 
+#include "libc-hooks/handler_call.h"
 #include "libc-hooks/overflow.h"
+#include "libc-hooks/signal_stack.h"
 #include "rtld/core/frame_check.h"
 #include "rtld/core/stats.h"
 #include "rtld/core/syscall_filter.h"
-#include "rtld/core/violation.h"
 #include "rtld/heap/world.h"
-#include "rtld/keys/continuations.h"
 #include "trampolines/floating.h"
 
 /* A signal's frame, the one that it skips, and the handler's crossings. */
 #define FRAMES_FOR_A_HANDLER 64
-
-struct delivery {
-    void (*handler)(int, siginfo_t *, void *);
-    int number;
-    siginfo_t *info;
-    ucontext_t *interrupted;
-};
 
 /* The stub that a detour in the object leads to, or 0. */
 static uintptr_t detour_at(uintptr_t pc)
@@ -46,56 +39,6 @@ static uintptr_t resume_address(const struct object *object, const struct plan_m
 }
 
 /*
- * A gate gives a handler its compartment's rights. One with no gate has those of whoever installed
- * it; but the C library's own act for the thread that they interrupt, or for all of them.
- */
-static uint32_t role_for_handler(const struct delivery *delivery, uint32_t interrupted)
-{
-    uintptr_t handler = (uintptr_t)delivery->handler;
-    const struct object *object = object_at(handler);
-    const struct compartment *owner = compartment_at(handler);
-    /* In the middle of a crossing, the role may not be the one that can use the stack. */
-    size_t stack = word_stack_index(context_current()->current);
-    if (owner && !owner->serves && object_stub_of(object, handler))
-        return ROLE_OF_RUNTIME;
-    if (owner == libc_compartment() && !object_stub_of(object, handler) &&
-        delivery->number == CANCEL_SIGNAL)
-        return stack > STACK_NATIVE ? 2U * compartment_of_stack(stack)->word.id + 1
-                                    : interrupted | 1;
-    if (owner == libc_compartment() && !object_stub_of(object, handler) &&
-        delivery->number == SET_ID_SIGNAL)
-        return ROLE_OF_RUNTIME;
-    return thread_self()->actions->installers[delivery->number] | 1;
-}
-
-static void call_with_rights(const struct delivery *delivery)
-{
-    uint32_t interrupted = context_current()->role;
-    const struct compartment *owner = compartment_at((uintptr_t)delivery->handler);
-    const void *registers = ucontext_general_registers(delivery->interrupted);
-    size_t size = sizeof ucontext_general_registers(delivery->interrupted);
-    /* A handler that changed these registers would take control, with the interrupted rights. */
-    bool are_fixed = owner && role_is_guarded(role_on_entering(interrupted, owner)) &&
-                     (runtime_holds(*ucontext_pc(delivery->interrupted)) ||
-                      (owner != role_holder(interrupted) &&
-                       (owner->is_confined || role_holder(interrupted)->is_private)));
-    /* A handler may leave by setcontext. */
-    if (!are_fixed) {
-        struct registers resumed;
-        ucontext_read(delivery->interrupted, &resumed);
-        ucontext_signature(delivery->interrupted) = continuation_sign(&resumed);
-    }
-    uint64_t before = are_fixed ? hash_bytes(HASH_START, registers, size) : 0;
-    context_current()->role = role_for_handler(delivery, interrupted);
-    rights_close();
-    delivery->handler(delivery->number, delivery->info, delivery->interrupted);
-    rights_open();
-    if (are_fixed && before != hash_bytes(HASH_START, registers, size))
-        violation_stop("policy forbids a handler in %s to change the registers of %s", owner->name,
-                       role_holder(interrupted)->name);
-}
-
-/*
  * Unwinders and language runtimes know the object's addresses and not the stubs'. Without an unwind
  * table, a runtime that preempts might resume at the address that it is shown, so only faults move.
  */
@@ -114,7 +57,7 @@ static void call_handler(const struct delivery *delivery)
             delivery->info->si_addr = (void *)*pc;
     }
     if (keys_are_on)
-        call_with_rights(delivery);
+        handler_call(delivery);
     else
         delivery->handler(delivery->number, delivery->info, delivery->interrupted);
     if (move)
@@ -127,7 +70,7 @@ static void run_in(struct context *context, union compartment_word running, uint
 {
     struct stack *stack = context_stack(context, running);
     struct trusted_frame *below = context->top, *frame = below + 2;
-    struct trusted_frame pushed = {.caller_sp = ucontext_sp(delivery->interrupted),
+    struct trusted_frame pushed = {.caller_sp = delivery->sp,
                                    .caller = context->current,
                                    .caller_top = stack->top | FRAME_TOP_FLAGGED,
                                    .callee_sp = here - RETURN_ADDRESS_BYTES,
@@ -167,7 +110,7 @@ static size_t interrupted_stack(struct context *context, ucontext_t *interrupted
 
 static void deliver(struct thread *thread, const struct delivery *delivery)
 {
-    uintptr_t anchor, here = align_down((uintptr_t)delivery->interrupted, STACK_ALIGNMENT);
+    uintptr_t anchor, here = align_down((uintptr_t)delivery->shown, STACK_ALIGNMENT);
     const stack_t *alternate = &delivery->interrupted->uc_stack;
     bool is_on_alternate = here - (uintptr_t)alternate->ss_sp < alternate->ss_size;
     struct context *interrupted = context_current();
@@ -178,7 +121,7 @@ static void deliver(struct thread *thread, const struct delivery *delivery)
     }
 
     struct context *context = floating_acquire(thread);
-    floating_anchor(context, &anchor);
+    floating_anchor(context, keys_are_on ? delivery->anchor : &anchor);
     union compartment_word was_outside = thread->outside->current;
     uint32_t outside_role = thread->outside->role;
     uintptr_t low = is_on_alternate ? (uintptr_t)alternate->ss_sp : here - FOREIGN_STACK_BYTES;
@@ -211,7 +154,8 @@ static void take_default_action(const struct delivery *delivery)
 void signal_end_process(siginfo_t *fault, ucontext_t *interrupted)
 {
     siginfo_t info = fault ? *fault : (siginfo_t){.si_signo = SIGSEGV, .si_code = SI_KERNEL};
-    take_default_action(&(struct delivery){NULL, SIGSEGV, &info, interrupted});
+    take_default_action(
+        &(struct delivery){.number = SIGSEGV, .info = &info, .interrupted = interrupted});
 }
 
 /* Sends the signal again, and has it blocked once the handler returns. */
@@ -228,51 +172,69 @@ static void postpone(int number, siginfo_t *info, ucontext_t *interrupted)
     sys_send_again(number, info);
 }
 
-static void handle(int number, siginfo_t *info, void *context)
+static bool handle(int number, siginfo_t *info, void *context, bool was_inside)
 {
     struct thread *thread = thread_self();
     struct kernel_sigaction action = thread->actions->of[number];
-    struct delivery delivery = {(void *)action.handler, number, info, context};
+    struct delivery delivery = {
+        (void *)action.handler,  number, info, context, context, ucontext_sp(context),
+        .was_inside = was_inside};
     uintptr_t *pc = ucontext_pc(context);
     uint64_t was_blocked = thread->blocked_in_name;
     bool is_fault = signal_is_fault(number, info);
-    bool is_blocked = was_blocked & signal_bit(number);
+    bool goes_on = true, is_blocked = was_blocked & signal_bit(number);
     if (number == TRAP_SIGNAL && is_fault && detour_at(*pc)) {
         *pc = detour_at(*pc);
     } else if (is_blocked && !is_fault) {
         postpone(number, info, context);
     } else if (action.handler == (uintptr_t)SIG_IGN && !is_fault) {
-        return;
+        return true;
     } else if (is_blocked || action.handler == (uintptr_t)SIG_IGN ||
                action.handler == (uintptr_t)SIG_DFL) {
         take_default_action(&delivery);
+    } else if (keys_are_on && !signal_stack_place(&delivery, action.flags & SA_ONSTACK)) {
+        /* The kernel too would have to end the process. */
+        signal_end_process(info->si_code > 0 && number == SIGSEGV ? info : NULL, context);
     } else {
         signals_reset_if_asked(thread, number);
-        if (signals_has_traps() || syscall_filter_is_on || signals_for_reports)
+        if (keys_are_on) {
+            uint64_t mask = delivery.interrupted->uc_sigmask.__val[0] | action.mask |
+                            (action.flags & SA_NODEFER ? 0 : signal_bit(number));
+            thread->blocked_in_name |= mask & RESERVED_SIGNALS;
+            delivery.mask = mask & ~RESERVED_SIGNALS;
+        } else if (signals_has_traps() || syscall_filter_is_on || signals_for_reports) {
             thread->blocked_in_name |=
                 sys_mask_signals(SIG_UNBLOCK, RESERVED_SIGNALS) & RESERVED_SIGNALS;
+        }
+        uintptr_t before = *pc;
         deliver(thread, &delivery);
+        goes_on = *pc == before;
         thread_self()->blocked_in_name = was_blocked;
         if (number == CANCEL_SIGNAL && info->si_code == SI_TKILL) {
             thread->is_cancelled = true;
             ucontext_test_cancellation(context);
         }
     }
+    return goes_on;
 }
 
-void signal_handler(int number, siginfo_t *info, void *context)
+bool signal_dispatch(int number, siginfo_t *info, ucontext_t *context, bool was_inside)
 {
-    if (number == SIGSYS && syscall_filter_on_signal(info, context))
-        return;
     bool was_resting = world_wake();
     enum signal_fate fate = heap_on_signal(number, info, context);
     if (fate == SIGNAL_WAITS)
         postpone(number, info, context);
-    if (fate == SIGNAL_GOES_ON)
-        handle(number, info, context);
+    bool goes_on = fate != SIGNAL_GOES_ON || handle(number, info, context, was_inside);
     /* libc's sigreturn may have to pass the filter, so SIGSYS must not be blocked. */
-    if (syscall_filter_is_on && (number != SIGSYS || fate != SIGNAL_GOES_ON))
+    if (syscall_filter_is_on && !keys_are_on && (number != SIGSYS || fate != SIGNAL_GOES_ON))
         sys_mask_signals(SIG_UNBLOCK, signal_bit(SIGSYS));
-    if (was_resting)
+    if (was_resting && goes_on)
         world_rest(context);
+    return goes_on;
+}
+
+void signal_handler(int number, siginfo_t *info, void *context)
+{
+    if (number != SIGSYS || !syscall_filter_on_signal(info, context))
+        signal_dispatch(number, info, context, false);
 }

@@ -18,6 +18,20 @@ struct signal_actions {
     uint32_t installers[SIGNAL_COUNT + 1]; /* The role that set each action (rtld/core/rights.h). */
 };
 
+struct delivery {
+    void (*handler)(int, siginfo_t *, void *);
+    int number;
+    siginfo_t *info;
+    ucontext_t *interrupted;
+    ucontext_t *shown; /* What the handler is given: with protection keys, a copy. */
+    uintptr_t sp;      /* Where the program had its stack pointer. */
+    /* With protection keys: */
+    uintptr_t *anchor; /* A word above the copy, for a floating context. */
+    uint64_t mask;     /* The handler's. */
+    uint32_t writer;   /* A role that may write there. */
+    bool was_inside;   /* The signal has interrupted the runtime's C code. */
+};
+
 void signals_start(void);
 /* Installs our handler for the signals that the runtime needs, as after the kernel's reset. */
 void signals_install_own(struct thread *thread);
@@ -37,6 +51,11 @@ void signals_after_failed_exec(struct thread *thread);
 void signals_reset_if_asked(struct thread *thread, int number);
 
 void signal_handler(int number, siginfo_t *info, void *context);
+/*
+ * Its work, for a signal that neither the keys nor the system-call filter have raised. Returns
+ * false if the program's handler has sent the interrupted code elsewhere.
+ */
+bool signal_dispatch(int number, siginfo_t *info, ucontext_t *context, bool was_inside);
 /* The handler that the kernel is given: signal_handler, or with protection keys their entry. */
 uintptr_t signal_entry(void);
 /* Has the process die of a memory fault once the handler returns. `fault` may be NULL. */

@@ -7,7 +7,6 @@
 #include "libc-hooks/overflow.h"
 #include "libc-hooks/paths.h"
 #include "libc-hooks/signal_stack.h"
-#include "libc-hooks/signals.h"
 #include "libc-hooks/unmatched.h"
 #include "rtld/core/stats.h"
 #include "rtld/core/syscall_filter.h"
@@ -129,6 +128,8 @@ static void serve(struct registers *registers)
         syscall_filter_is_on ? syscall_filter_judge(registers) : NULL;
     keys_judge_syscall(registers);
     /* sigreturn reads the stack pointer, so it must be made with the caller's. */
+    if ((int)registers->result == SYS_rt_sigreturn && keys_are_on)
+        signal_return_by_hand((ucontext_t *)registers->sp);
     if ((int)registers->result == SYS_rt_sigreturn)
         registers->pc = (uintptr_t)arch_signal_return;
     else
@@ -162,11 +163,20 @@ static bool needs_hook_stack(const struct registers *registers)
 
 void syscall_hook(struct registers *registers)
 {
-    rights_open();
     if (needs_hook_stack(registers) && !thread_self()->hook_stack_user) {
         thread_self()->hook_stack_user = registers;
         arch_move_to_stack(registers, serve_on_hook_stack, thread_self()->signal_stack);
     }
     serve(registers);
-    rights_close();
+}
+
+void syscall_hook_with_keys(const struct registers *given)
+{
+    struct registers registers = rights_take_registers(given);
+    registers.sp += RED_ZONE_BYTES;
+    registers.is_cancelled = NULL;
+    IN_ORDER();
+    thread_self()->own_stack->syscall = &registers;
+    serve(&registers);
+    rights_resume(&registers);
 }

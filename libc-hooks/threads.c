@@ -1,9 +1,9 @@
 /* What the POSIX thread functions must know of compartments' stacks. clone.c starts the threads. */
 #include <pthread.h>
 
+#include "libc-hooks/hooks.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/rights.h"
-#include "trampolines/crossing.h"
 #include "trampolines/stacks.h"
 
 /* What thrd_create passes for attributes. */
@@ -23,18 +23,31 @@ enum hook_outcome hook_pthread_create(struct call *call)
     static const pthread_attr_t defaults;
     struct thread_plan plan = {0};
     attributes = attributes && (intptr_t)attributes != C11_THREAD ? attributes : &defaults;
-    rights_close();
+    rights_require((uintptr_t)attributes, sizeof *attributes, false);
     ((get_size_function *)object_known_body(call->object, KNOWN_ATTR_GETSTACKSIZE))(
         attributes, &plan.stack_size);
     void *low;
     size_t size;
     ((get_stack_function *)object_known_body(call->object, KNOWN_ATTR_GETSTACK))(attributes, &low,
                                                                                  &size);
-    rights_open();
     if ((uintptr_t)low + size != 0 && starter && !keys_are_on)
         plan.stack_owner = starter->word;
     thread_self()->next_child = plan;
     return HOOK_CROSSES;
+}
+
+/* A stack's end and size in one word, both in pages. */
+#define SIZE_BITS 24
+
+uintptr_t threads_describe_stack(uintptr_t thread_pointer, uint16_t asker_id)
+{
+    struct stack stack = {0};
+    uint64_t mask = runtime_lock();
+    struct thread *thread = asker_id < compartment_count() ? thread_find(thread_pointer) : NULL;
+    if (thread && word_stack_index(compartments[asker_id].word) != thread->home->given_stack)
+        stack = *stacks_make(thread->home, compartments[asker_id].word);
+    runtime_unlock(mask);
+    return stack.high / PAGE_BYTES << SIZE_BITS | (stack.high - stack.low) / PAGE_BYTES;
 }
 
 static int attributes_for(pthread_t id, pthread_attr_t *attributes, const struct compartment *asker,
@@ -44,18 +57,13 @@ static int attributes_for(pthread_t id, pthread_attr_t *attributes, const struct
         ((get_attributes_function *)object_known_body(libc, KNOWN_PTHREAD_GETATTR))(id, attributes);
     if (error)
         return error;
-    struct stack stack = {0};
-    rights_open();
-    uint64_t mask = runtime_lock();
-    struct thread *thread = thread_find(id);
-    if (thread && word_stack_index(asker->word) != thread->home->given_stack)
-        stack = *stacks_make(thread->home, asker->word);
-    runtime_unlock(mask);
-    rights_close();
-    if (!stack.high)
+    uintptr_t stack = keys_are_on ? arch_enter(id, asker->word.id, 0, ENTRY_DESCRIBE_STACK)
+                                  : threads_describe_stack(id, asker->word.id);
+    size_t size = stack % (1UL << SIZE_BITS) * PAGE_BYTES;
+    if (!stack)
         return 0;
     return ((set_stack_function *)object_known_body(libc, KNOWN_ATTR_SETSTACK))(
-        attributes, (void *)stack.low, stack.high - stack.low);
+        attributes, (void *)((stack >> SIZE_BITS) * PAGE_BYTES - size), size);
 }
 
 /* The answer describes the stack that the asking compartment has on that thread. */

@@ -43,16 +43,15 @@ static _Unwind_Reason_Code stop(int version, _Unwind_Action actions, _Unwind_Exc
     uintptr_t (*get_cfa)(struct _Unwind_Context *) =
         (void *)object_known_body(pairs[i].unwinder, KNOWN_UNWIND_GET_CFA);
     uintptr_t sp = get_cfa(frame);
-    struct continuation target = continuation_in(buffer, 1);
-    uintptr_t end = target.registers.sp;
+    struct registers target;
+    jump_buffer_read(buffer, &target);
+    uintptr_t end = target.sp;
     bool has_arrived =
         (actions & _UA_END_OF_STACK) || (sp >= end && is_on_same_stack(thread_self(), sp, end));
     cleanups_run_until(pairs[i].libc, has_arrived ? end : sp);
     /* libc's own jump would go unseen, and the cleanup would run with the wrong rights. */
-    if (has_arrived && keys_are_on) {
-        rights_open();
-        follow_jump(thread_self(), &target);
-    }
+    if (has_arrived && keys_are_on)
+        arch_enter((uintptr_t)buffer, 1, 0, ENTRY_JUMP);
     return has_arrived ? pairs[i].stop(version, actions, class, exception, frame, buffer)
                        : _URC_NO_REASON;
 }

@@ -1,4 +1,6 @@
 /* What the system's loader calls. It holds its own lock, apart from when it binds lazily. */
+#include "rtld/audit.h"
+
 #include <link.h>
 
 #include "libc-hooks/unmatched.h"
@@ -33,40 +35,6 @@ EXPORTED unsigned la_version(unsigned version)
     return OLDEST_AUDIT_VERSION;
 }
 
-EXPORTED char *la_objsearch(const char *name, uintptr_t *cookie, unsigned step)
-{
-    (void)cookie;
-    if (step != LA_SER_ORIG || !heap_is_on())
-        return (char *)name;
-    rights_open();
-    name = allocators_choose(name);
-    rights_close();
-    return (char *)name;
-}
-
-EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
-{
-    rights_open();
-    struct object *object = object_open(map, namespace);
-    *cookie = (uintptr_t)object;
-    slots_are_examined |= object && object_known(object, KNOWN_GET_TRAMPOLINE_TARGET);
-    rights_close();
-    return object ? LA_FLG_BINDTO | LA_FLG_BINDFROM : 0;
-}
-
-/* Until la_objopen has set it, a cookie is the object's link map. */
-EXPORTED unsigned la_objclose(uintptr_t *cookie)
-{
-    rights_open();
-    for (struct object *object = objects_first(); object; object = object->next)
-        if (*cookie == (uintptr_t)object) {
-            object->is_closing = true;
-            bindings_take(object);
-        }
-    rights_close();
-    return 0;
-}
-
 static void on_consistent(void)
 {
     thread_self()->opener = NULL;
@@ -82,14 +50,80 @@ static void on_consistent(void)
     }
 }
 
+enum event {
+    EVENT_SEARCH,
+    EVENT_OPEN,
+    EVENT_CLOSE,
+    EVENT_ACTIVITY,
+};
+
+struct opening {
+    const struct link_map *map;
+    Lmid_t namespace;
+    uintptr_t *cookie;
+};
+
+static void on_close(uintptr_t cookie)
+{
+    for (struct object *object = objects_first(); object; object = object->next)
+        if (cookie == (uintptr_t)object) {
+            object->is_closing = true;
+            bindings_take(object);
+        }
+}
+
+uintptr_t audit_serve(uintptr_t event, uintptr_t argument)
+{
+    const struct context *context = context_current();
+    if (keys_are_on && role_is_guarded(context->role) && !compartment_of(context->current)->serves)
+        arch_trap();
+    if (event == EVENT_SEARCH)
+        return (uintptr_t)allocators_choose((const char *)argument);
+    if (event == EVENT_OPEN) {
+        const struct opening *opening = (const struct opening *)argument;
+        struct object *object = object_open(opening->map, opening->namespace);
+        *opening->cookie = (uintptr_t)object;
+        slots_are_examined |= object && object_known(object, KNOWN_GET_TRAMPOLINE_TARGET);
+        return (uintptr_t)object;
+    }
+    if (event == EVENT_CLOSE) {
+        on_close(argument);
+        return 0;
+    }
+    thread_self()->is_loading = argument == LA_ACT_ADD;
+    if (argument == LA_ACT_CONSISTENT)
+        on_consistent();
+    return 0;
+}
+
+static uintptr_t report(enum event event, uintptr_t argument)
+{
+    return keys_are_on ? arch_enter(event, argument, 0, ENTRY_AUDIT) : audit_serve(event, argument);
+}
+
+EXPORTED char *la_objsearch(const char *name, uintptr_t *cookie, unsigned step)
+{
+    (void)cookie;
+    bool may_replace = step == LA_SER_ORIG && heap_is_on();
+    return (char *)(may_replace ? report(EVENT_SEARCH, (uintptr_t)name) : (uintptr_t)name);
+}
+
+EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t namespace, uintptr_t *cookie)
+{
+    struct opening opening = {map, namespace, cookie};
+    return report(EVENT_OPEN, (uintptr_t)&opening) ? LA_FLG_BINDTO | LA_FLG_BINDFROM : 0;
+}
+
+/* Until la_objopen has set it, a cookie is the object's link map. */
+EXPORTED unsigned la_objclose(uintptr_t *cookie)
+{
+    return (unsigned)report(EVENT_CLOSE, *cookie);
+}
+
 EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
 {
     (void)cookie;
-    rights_open();
-    thread_self()->is_loading = activity == LA_ACT_ADD;
-    if (activity == LA_ACT_CONSISTENT)
-        on_consistent();
-    rights_close();
+    report(EVENT_ACTIVITY, activity);
 }
 
 /* A PLT slot leads to the function itself, since the program may patch its entry. */

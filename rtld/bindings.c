@@ -1,7 +1,5 @@
 #include "rtld/bindings.h"
 
-#include "rtld/core/rights.h"
-
 /* Less than the private form of struct link_map, and more than lies before these fields. */
 #define SEARCHED_BYTES 1024
 
@@ -41,6 +39,5 @@ void bindings_free(struct object *object)
     uintptr_t libc_free = owner ? object_known_body(owner, KNOWN_FREE) : 0;
     if (libc_free)
         ((void (*)(void *))libc_free)(object->bindings);
-    rights_open();
     object->bindings = NULL;
 }

@@ -5,7 +5,8 @@
 #include "trampolines/arguments.h"
 
 #include "rtld/core/memory.h"
-#include "rtld/core/object.h"
+#include "rtld/core/rights.h"
+#include "rtld/keys/faults.h"
 #include "trampolines/access.h"
 #include "trampolines/memo.h"
 
@@ -43,7 +44,9 @@ static union call_site call_site(uintptr_t return_address)
 static size_t readable_part(uintptr_t start, size_t size)
 {
     uintptr_t end = align_up(start, PAGE_BYTES);
-    while (end - start < size && memory_is_readable(end))
+    while (
+        end - start < size && memory_is_readable(end) &&
+        (!keys_are_on || !role_is_guarded(context_current()->role) || keys_try_access(end, false)))
         end += PAGE_BYTES;
     return least(size, end - start);
 }

@@ -1,5 +1,7 @@
 #include "trampolines/crossing.h"
 
+#include <string.h>
+
 #include "rtld/core/frame_check.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/stats.h"
@@ -60,6 +62,12 @@ static uintptr_t place_callee(uintptr_t top, uintptr_t caller_sp, size_t argumen
     return highest - ((highest - caller_sp) & (alignment - 1));
 }
 
+/* Where the trampoline has stored them on the caller's stack. With keys, C works on a copy. */
+static struct registers *as_stored(const struct registers *registers)
+{
+    return (struct registers *)registers->sp - 1;
+}
+
 static struct trusted_frame *push_frame(struct context *context, const struct call *call,
                                         union compartment_word callee, size_t argument_bytes,
                                         struct passage passage)
@@ -69,7 +77,7 @@ static struct trusted_frame *push_frame(struct context *context, const struct ca
     struct stack *from = context_stack(context, context->current);
     struct stack *to = context_stack(context, callee);
     uintptr_t below_registers =
-        align_down((uintptr_t)registers - sizeof(uintptr_t), STACK_ALIGNMENT);
+        align_down((uintptr_t)as_stored(registers) - sizeof(uintptr_t), STACK_ALIGNMENT);
     if (to != from && !to->top)
         stacks_make(context, callee);
 
@@ -111,8 +119,11 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
     if (compartment_of(callee)->is_filtered)
         syscall_filter_engage(thread_self());
     /* On a signal's stack everyone stays, or a second signal would be delivered over the first. */
-    if (word_stack_index(context->current) == STACK_SIGNAL && may_stay)
+    if (word_stack_index(context->current) == STACK_SIGNAL && may_stay) {
         callee = word_on_stack(callee, STACK_SIGNAL);
+        /* Without a frame, the callee's rights would start at an address on its caller's stack. */
+        is_tail &= !is_isolated;
+    }
     struct passage passage = convention_choose(context, call, is_tail, is_isolated);
     if (is_tail && callee.stack_offset == context->current.stack_offset) {
         context->current.all = callee.all;
@@ -129,7 +140,7 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
     passage.flags |= FRAME_RELEASES;
     struct trusted_frame *frame = push_frame(context, call, callee, argument_bytes, passage);
     /* Nothing else is stored there before the returning leg has let the context go. */
-    floating_anchor(context, &registers->sp);
+    floating_anchor(context, &as_stored(registers)->sp);
     thread_enter(thread, context);
     return frame;
 }
@@ -174,7 +185,7 @@ static struct trusted_frame *cross_with_keys(struct context *context, const stru
 }
 
 /* The steps of a call, in order. Any of them may find that it does not cross after all. */
-static struct trusted_frame *enter(struct registers *registers)
+struct trusted_frame *crossing_enter(struct registers *registers)
 {
     const struct gate_record *gate = gate_record_of(registers->pc);
     const struct compartment *callee = gate_compartment(registers->pc);
@@ -206,12 +217,25 @@ static struct trusted_frame *enter(struct registers *registers)
                        : cross(context, &call, callee->word, true, false);
 }
 
-struct trusted_frame *crossing_enter(struct registers *registers)
+static bool is_body(uintptr_t address)
 {
-    struct trusted_frame *frame = enter(registers);
-    if (!frame)
-        rights_close();
-    return frame;
+    const struct object *object = object_with_stub(address);
+    const struct plan_gate *gate = object ? object_gate_at(object, address) : NULL;
+    return gate && object->gates + gate->stub + GATE_BODY == address;
+}
+
+void crossing_enter_with_keys(struct registers *given)
+{
+    struct registers registers = rights_take_registers(given);
+    if (role_is_guarded(context_current()->role) && !is_body(registers.pc))
+        arch_trap();
+    struct trusted_frame *frame = crossing_enter(&registers);
+    if (frame) {
+        struct jump_state *jump = &thread_self()->jump;
+        jump->registers = registers;
+        arch_depart(frame, &jump->registers);
+    }
+    *given = registers;
 }
 
 void crossing_finish(void)
@@ -226,7 +250,36 @@ void crossing_finish(void)
         thread_go_outside(thread, context->current);
         floating_release(thread, context);
     }
-    rights_close();
+}
+
+void crossing_return_with_keys(const struct registers *given)
+{
+    struct registers registers = rights_take_registers(given);
+    uintptr_t callee_sp = registers.sp - RETURN_ADDRESS_BYTES, hint = registers.saved.frame_pointer;
+    struct context *context = context_current();
+    if (hint != (uintptr_t)context->top || !frame_is_call(context, context->top))
+        context = follow_return(hint, callee_sp);
+    struct trusted_frame *frame = context->top;
+    if (frame_flags(frame) & FRAME_COPIES_BACK)
+        memcpy((char *)frame->caller_sp + RETURN_ADDRESS_BYTES,
+               (char *)frame->callee_sp + RETURN_ADDRESS_BYTES, frame->argument_bytes);
+    /* A tail call may have cleared them since the flag was set. */
+    if ((frame_flags(frame) & FRAME_YIELDS) && !(frame->cleared & SET_ANY_SAVED)) {
+        memcpy(frame->saved.others, registers.saved.others, sizeof frame->saved.others);
+        frame->caller_sp += callee_sp - frame->callee_sp;
+    }
+    struct thread *thread = thread_self();
+    thread->jump.saved = frame->saved;
+    registers.sp = frame->caller_sp;
+    registers_for_return(&registers, &thread->jump.saved, frame->cleared);
+    *(uintptr_t *)registers.sp = frame->saved.return_address;
+    /* From here on, a signal's handler must keep off the callee's stack, which may be given back.
+     */
+    thread->own_stack->saved = frame->saved;
+    thread->own_stack->caller_sp = registers.sp;
+    thread->own_stack->caller_role = frame->caller_role;
+    crossing_finish();
+    rights_resume(&registers);
 }
 
 void crossing_find_frame(struct registers *registers)

@@ -23,6 +23,10 @@ struct trusted_frame *crossing_enter(struct registers *registers);
 /* Pops a flagged frame, on the caller's stack. */
 void crossing_finish(void);
 
+/* With protection keys, these stand for the others. The first returns only if the call stays. */
+void crossing_enter_with_keys(struct registers *given);
+_Noreturn void crossing_return_with_keys(const struct registers *given);
+
 /* For a return that did not name the top frame: makes it the top, and names it. */
 void crossing_find_frame(struct registers *registers);
 

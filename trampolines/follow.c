@@ -87,12 +87,7 @@ struct context *follow_to(struct thread *thread, struct position position, uintp
     return position.context;
 }
 
-static bool is_call(const struct context *context, const struct trusted_frame *frame)
-{
-    return frame != context->bottom && !(frame_flags(frame) & FRAME_SIGNAL);
-}
-
-static struct position hinted(struct thread *thread, uintptr_t hint)
+struct position position_of_frame(struct thread *thread, uintptr_t hint)
 {
     struct context *context =
         context_has_frame(thread->home, hint) ? thread->home : floating_at(hint);
@@ -104,23 +99,26 @@ static struct position hinted(struct thread *thread, uintptr_t hint)
 struct context *follow_return(uintptr_t hint, uintptr_t callee_sp)
 {
     struct thread *thread = thread_self();
-    struct position position = hinted(thread, hint);
+    struct position position = position_of_frame(thread, hint);
     /* A frame is believed only if the stack pointer agrees, so a callee cannot pick its caller. */
     if (!position.frame || position.frame->callee_sp != callee_sp)
         position = position_of(thread, callee_sp);
     if (!position.frame || position.frame->callee_sp != callee_sp)
         position = (struct position){context_current(), context_current()->top};
-    if (!position.context || context_is_outside(position.context) ||
-        !is_call(position.context, position.frame))
+    if (!position.context || !frame_is_call(position.context, position.frame))
         violation_stop("%s returned to a crossing that is not open",
                        compartment_of(context_current()->current)->name);
-    return follow_to(thread, position, 0);
+    const struct compartment *before = role_holder(context_current()->role);
+    struct context *context = follow_to(thread, position, 0);
+    if (keys_are_on)
+        keys_check_unseen_jump(before, role_holder(context->role));
+    return context;
 }
 
 /* A coroutine that a confined compartment made enters its function as that one's call would. */
 static bool starts_at_gate(const struct continuation *target, const struct compartment *jumper)
 {
-    return jumper->is_confined && gate_body_of(target->registers.pc) &&
+    return jumper->is_confined && gate_body_of(target->registers.saved.return_address) &&
            continuation_is_by(target, jumper);
 }
 
@@ -128,7 +126,7 @@ void follow_jump(struct thread *thread, const struct continuation *target)
 {
     const struct compartment *jumper = role_holder(context_current()->role);
     struct position position = position_of(thread, target->registers.sp);
-    uintptr_t pc = starts_at_gate(target, jumper) ? 0 : target->registers.pc;
+    uintptr_t pc = starts_at_gate(target, jumper) ? 0 : target->registers.saved.return_address;
     if (keys_are_on && position.context && position.frame != position.context->top)
         frame_check(position.context, context_frame_after(position.context, position.frame));
     follow_to(thread, position, pc);
@@ -150,17 +148,26 @@ struct context *follow_unseen_jump(uintptr_t sp, uintptr_t pc)
     return context;
 }
 
-void follow_exception(struct registers *registers)
+void follow_exception(uintptr_t exception, uintptr_t selector)
 {
     struct thread *thread = thread_self();
-    registers->pc = registers->saved.return_address = thread->jump.landing_pad;
-    thread->jump.landing_pad = 0;
-    if (!registers->pc)
+    struct registers registers = registers_for_landing(exception, selector);
+    registers.saved = thread->own_stack->saved;
+    registers.sp = thread->own_stack->caller_sp;
+    registers.pc = registers.saved.return_address = thread->jump.landing_pad;
+    if (!registers.pc)
         violation_stop("policy forbids landing with no exception under way");
-    struct context *context = follow_to(thread, position_of(thread, registers->sp), registers->pc);
+    struct context *context = follow_to(thread, position_of(thread, registers.sp), registers.pc);
+    thread->jump.landing_pad = 0;
     context->current.tag = compartment_of(context->current)->word.tag;
-    keys_check_destination(registers->pc);
-    rights_resume(registers);
+    keys_check_destination(registers.pc);
+    rights_resume(&registers);
+}
+
+void follow_pass_crossing(void)
+{
+    keys_pass_crossing();
+    context_current()->current.tag = TAG_OF_NOBODY;
 }
 
 /*
@@ -170,11 +177,9 @@ void follow_exception(struct registers *registers)
 _Unwind_Reason_Code crossing_personality(int version, _Unwind_Action actions)
 {
     (void)version;
-    if (actions & _UA_CLEANUP_PHASE) {
-        rights_open();
-        keys_pass_crossing();
-        context_current()->current.tag = TAG_OF_NOBODY;
-        rights_close();
-    }
+    if ((actions & _UA_CLEANUP_PHASE) && keys_are_on)
+        arch_enter(0, 0, 0, ENTRY_PASS_CROSSING);
+    else if (actions & _UA_CLEANUP_PHASE)
+        follow_pass_crossing();
     return _URC_CONTINUE_UNWIND;
 }

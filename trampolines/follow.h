@@ -12,6 +12,8 @@ struct position {
 };
 
 struct position position_of(struct thread *thread, uintptr_t sp);
+/* Both are NULL unless `hint` is an open frame. */
+struct position position_of_frame(struct thread *thread, uintptr_t hint);
 
 /*
  * Goes on at a position, popping the frames that were left. On a foreign stack, `pc` says who runs.
@@ -23,7 +25,9 @@ _Noreturn void follow_jump(struct thread *thread, const struct continuation *tar
 /* The same, for one that shows only at the next crossing. */
 struct context *follow_unseen_jump(uintptr_t sp, uintptr_t pc);
 /* From arch_landing_pad: goes on to an exception's handler, with that handler's rights. */
-_Noreturn void follow_exception(struct registers *registers);
+_Noreturn void follow_exception(uintptr_t exception, uintptr_t selector);
+/* For each crossing that an exception passes. */
+void follow_pass_crossing(void);
 
 /*
  * For a callee that is returning, or making a tail call: makes its frame the top one. `hint` is its

@@ -37,6 +37,9 @@ void context_unwind(struct context *context, const struct trusted_frame *frame)
         struct trusted_frame *top = context->top;
         union compartment_word lowered =
             frame_flags(top) & FRAME_SIGNAL ? top->callee : top->caller;
+        if (keys_are_on && (frame_flags(top) & FRAME_SIGNAL))
+            own_stack_give_back(thread_self(),
+                                __atomic_exchange_n(&top->waiting, NULL, __ATOMIC_RELAXED));
         context->current.all = top->caller.all;
         if (keys_are_on)
             context->role = top->caller_role;

@@ -59,6 +59,7 @@ struct trusted_frame {
             resting_top; /* Until the callee runs: what the top of the caller's stack is to be. */
         uintptr_t
             first_argument; /* From then on, with protection keys: the callee's first argument. */
+        struct own_stack *waiting; /* In a signal's frame (own_stack.h). */
     };
     uint32_t argument_bytes;
     uint32_t copied_end; /* This and `to_next` belong to rtld/core/frame_check.c. */
@@ -81,7 +82,8 @@ struct context {
     bool is_floating;
     uint32_t pool_index, pool_next; /* These two lines belong to floating.c. */
     uintptr_t pool_uses, anchor, anchor_mark;
-    uint32_t role; /* Whose rights apply (rights.h). */
+    uint32_t role;   /* Whose rights apply (rights.h). */
+    uint32_t opened; /* The bits to clear in them on the way back from a signal. */
     struct copied_word *copied_words;
     struct stack stacks[];
 };
@@ -111,6 +113,12 @@ static inline bool is_where_expected(struct context *context, uintptr_t sp)
 static inline uintptr_t frame_flags(const struct trusted_frame *frame)
 {
     return frame->caller_top & FRAME_TOP_FLAGGED ? frame->flags : 0;
+}
+
+static inline bool frame_is_call(const struct context *context, const struct trusted_frame *frame)
+{
+    return !context_is_outside(context) && frame != context->bottom &&
+           !(frame_flags(frame) & FRAME_SIGNAL);
 }
 
 static inline struct trusted_frame *frame_before(struct trusted_frame *frame)

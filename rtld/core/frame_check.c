@@ -2,9 +2,9 @@
 
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
-#include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
 #include "rtld/core/site_names.h"
+#include "rtld/core/thread.h"
 #include "rtld/core/violation.h"
 
 /* How far down a callback looks for what its caller may have changed. A return finds the rest. */
@@ -48,12 +48,6 @@ static void add_word(struct copies *copies, struct copied_word word)
 static void copy_word(struct copies *copies, const uintptr_t *place)
 {
     add_word(copies, (struct copied_word){(uintptr_t)place, *place});
-}
-
-static void copy_all(struct copies *copies, uintptr_t start, uintptr_t end)
-{
-    for (; start < end; start += sizeof start)
-        copy_word(copies, (const uintptr_t *)start);
 }
 
 static uint32_t first_word_of(struct trusted_frame *frame)
@@ -129,12 +123,6 @@ static void copy_caller(struct copies *copies, struct context *context, struct t
     size_t index = word_stack_index(frame->caller);
     const struct stack *stack = &context->stacks[index];
     uintptr_t last = frame_before(frame)->callee_sp;
-    /* The runtime's frames under a handler go on with all rights, so every word is copied. */
-    if (frame->caller_role == ROLE_OF_RUNTIME && !(frame_flags(frame) & FRAME_SIGNAL) &&
-        (frame_flags(frame_before(frame)) & FRAME_SIGNAL)) {
-        copy_all(copies, frame->caller_sp + RETURN_ADDRESS_BYTES, last);
-        return;
-    }
     if (!is_shared(index) || !stack_holds(stack, frame->caller_sp) || !stack_holds(stack, last))
         return;
     if (frame_flags(frame) & FRAME_SIGNAL)
@@ -233,7 +221,7 @@ void frame_check_owner(const struct context *context, const struct compartment *
             frame_check(context, frame);
 }
 
-size_t frame_check_copy_for_wait(const struct registers *registers, uintptr_t sp)
+size_t frame_check_copy_for_wait(const struct registers *registers)
 {
     struct context *context = context_current();
     if (!stacks_are_shared || !threads_first()->next ||
@@ -244,7 +232,6 @@ size_t frame_check_copy_for_wait(const struct registers *registers, uintptr_t sp
     if (!is_shared(word_stack_index(context->current)) || first + WAIT_WORDS > capacity_of(context))
         return 0;
     struct copies copies = {context->copied_words + first, 0, WAIT_WORDS, true, false};
-    copy_all(&copies, sp, registers->sp - RED_ZONE_BYTES);
     if (!(frame_flags(context->top) & FRAME_SIGNAL))
         copy_calls(&copies, &registers->saved, registers->sp, context->top->callee_sp);
     return copies.count;

@@ -23,9 +23,9 @@ void frame_check_owner(const struct context *context, const struct compartment *
 
 /*
  * A share reaches the stacks of other threads too, so one that may wait in the kernel has all its
- * frames copied, down to the runtime's own at `sp`. The first returns what the second needs.
+ * frames copied. The first returns what the second needs.
  */
-size_t frame_check_copy_for_wait(const struct registers *registers, uintptr_t sp);
+size_t frame_check_copy_for_wait(const struct registers *registers);
 void frame_check_after_wait(size_t count);
 
 void frame_check_release(struct context *context);

@@ -5,22 +5,38 @@
 bool keys_are_on, keys_guard_everyone;
 struct role roles[2 * MOST_COMPARTMENTS];
 
+static bool is_guarded(void)
+{
+    return keys_are_on && role_is_guarded(context_current()->role);
+}
+
 static void try_access(uintptr_t address, bool writes)
 {
-    if (!memory_is_readable(address))
-        return;
-    rights_close();
-    arch_touch(address, writes);
-    rights_open();
+    arch_attempt(address, &roles[context_current()->role].rights,
+                 writes ? ATTEMPT_WRITE : ATTEMPT_READ);
 }
 
 void rights_require(uintptr_t address, size_t size, bool writes)
 {
-    if (!keys_are_on || !address || !role_is_guarded(context_current()->role))
-        return;
-    try_access(address, writes);
-    if (address % PAGE_BYTES + size > PAGE_BYTES)
-        try_access(address + size - 1, writes);
+    for (uintptr_t at = address; is_guarded() && at - address < size && memory_is_readable(at);
+         at = align_up(at + 1, PAGE_BYTES))
+        try_access(at, writes);
+}
+
+struct registers rights_take_registers(const struct registers *given)
+{
+    struct context *context = context_current();
+    /* The word after them is a call's return address. A compartment's stack has a guard below. */
+    uintptr_t low = (uintptr_t)given, last = (uintptr_t)(given + 1);
+    if (is_guarded() &&
+        !(word_stack_index(context->current) > STACK_NATIVE && is_where_expected(context, low))) {
+        try_access(low, true);
+        if (low / PAGE_BYTES != (last + RETURN_ADDRESS_BYTES - 1) / PAGE_BYTES)
+            try_access(last + RETURN_ADDRESS_BYTES - 1, true);
+    }
+    struct registers registers = *given;
+    registers.sp = last;
+    return registers;
 }
 
 /* The new role may be unable to read the stack that the registers are on. */
@@ -30,5 +46,5 @@ void rights_resume(const struct registers *registers)
         arch_resume(registers);
     struct jump_state *jump = &thread_self()->jump;
     jump->registers = *registers;
-    arch_resume_with_rights(&jump->registers, &roles[context_current()->role].rights);
+    arch_resume_with_rights(&jump->registers, NULL);
 }

@@ -44,22 +44,11 @@ static inline bool role_is_guarded(uint32_t role)
     return role != ROLE_OF_RUNTIME && (keys_guard_everyone || role_holder(role)->is_confined);
 }
 
-/* Takes all rights, on entering the runtime. */
-static inline void rights_open(void)
-{
-    if (keys_are_on)
-        arch_open_rights();
-}
-
-/* Gives up all but the running role's. */
-static inline void rights_close(void)
-{
-    if (keys_are_on)
-        arch_load_rights(&roles[context_current()->role].rights);
-}
-
 /* Tries an access with the running role's rights, before the runtime makes it with its own. */
 void rights_require(uintptr_t address, size_t size, bool writes);
+
+/* A copy of what a trampoline says that it has stored, up to its caller's stack pointer. */
+struct registers rights_take_registers(const struct registers *given);
 
 /* arch_resume, with the rights of the role that the jump has led to. */
 _Noreturn void rights_resume(const struct registers *registers);

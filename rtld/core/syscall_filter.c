@@ -22,8 +22,10 @@ static void arm(struct thread *thread)
 {
     /* The kernel looks at the address after a system call, which may be the last instruction. */
     size_t size = (size_t)(etext + 1 - (const char *)&__ehdr_start);
-    long error = sys(prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, &__ehdr_start, size,
-                     &thread->syscall_selector);
+    /* With keys no instruction is exempt, or guarded code could jump to it. */
+    size = keys_are_on ? 0 : size;
+    long error = sys(prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON,
+                     size ? &__ehdr_start : NULL, size, &thread->syscall_selector);
     if (error)
         refuse("\"syscalls\" needs Syscall User Dispatch (Linux 5.11): %s", text_error(error));
     thread->is_filter_armed = true;
@@ -38,9 +40,16 @@ void syscall_filter_turn_on(void)
 
 void syscall_filter_engage(struct thread *thread)
 {
-    thread->syscall_selector = SYSCALL_DISPATCH_FILTER_BLOCK;
+    if (!keys_are_on)
+        thread->syscall_selector = SYSCALL_DISPATCH_FILTER_BLOCK;
     if (!thread->is_filter_armed)
         arm(thread);
+}
+
+void syscall_filter_end_thread(void)
+{
+    if (keys_are_on)
+        sys(prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_OFF, 0, 0, 0);
 }
 
 void syscall_filter_start_child(struct thread *thread)
@@ -171,6 +180,12 @@ static bool is_housekeeping(int number)
            !nearest_caller(false, &is_in_handler);
 }
 
+/* libc-hooks/backtrace.c runs with its caller's rights, and may need room for a long list. */
+static bool is_for_backtrace(int number, uintptr_t pc)
+{
+    return runtime_holds(pc) && (number == SYS_mmap || number == SYS_munmap);
+}
+
 /* libc sets its own handlers at the first pthread_create and pthread_cancel, whoever calls. */
 static bool sets_own_handler(const struct registers *registers)
 {
@@ -215,16 +230,16 @@ const struct compartment *syscall_filter_judge(const struct registers *registers
     int number = (int)registers->result;
     uintptr_t pc = registers->saved.return_address - 1;
     const struct compartment *owner = compartment_at(pc);
-    bool is_direct = owner != libc_compartment() && !process_is_in_vdso(pc);
+    bool is_direct = owner != libc_compartment() && !process_is_in_vdso(pc) && !runtime_holds(pc);
     const struct compartment *subject =
         !is_direct ? syscall_filter_client(thread_self())
                    : or_lender(owner ? owner : compartment_of(context_current()->current));
     /* The kernel itself calls for sigreturn and restart_syscall, so no rule need allow them. */
     if (!(has_own_limit(subject) || needs_rule(subject, number, is_direct)) ||
         number == SYS_rt_sigreturn || number == SYS_restart_syscall ||
-        (!is_direct &&
-         (is_housekeeping(number) || waits_for_own_lock(registers) || sets_own_handler(registers) ||
-          (subject->is_unlisted && is_for_harmless_function(registers)))))
+        (!is_direct && (is_housekeeping(number) || is_for_backtrace(number, pc) ||
+                        waits_for_own_lock(registers) || sets_own_handler(registers) ||
+                        (subject->is_unlisted && is_for_harmless_function(registers)))))
         return subject;
 
     char unlisted[SYSCALL_NAME_BYTES];

@@ -21,6 +21,8 @@ void syscall_filter_turn_on(void);
 void syscall_filter_engage(struct thread *thread);
 /* A new thread or process does not inherit the kernel's part of it. */
 void syscall_filter_start_child(struct thread *thread);
+/* Before the thread's state is unmapped, which the kernel would read at each call. */
+void syscall_filter_end_thread(void);
 
 /* For SIGSYS: if either filter raised it, goes on to syscall_hook and returns true. */
 bool syscall_filter_on_signal(const siginfo_t *info, ucontext_t *interrupted);

@@ -26,7 +26,7 @@ _Static_assert(sizeof(struct thread) <= OUTSIDE_OFFSET, "the outside context fol
 /* The kernel places no mapping this close to the first stack, whatever its limit. */
 #define FIRST_STACK_GAP (120UL << 20)
 
-static struct thread *threads;
+struct thread *thread_list;
 static uintptr_t first_stack_low;
 
 uintptr_t thread_first_stack_low(void)
@@ -64,11 +64,11 @@ static size_t mapping_size(size_t frame_count)
 static void link_first(struct thread *thread)
 {
     uint64_t mask = keys_lock();
-    thread->next = threads;
-    thread->link = &threads;
-    if (threads)
-        threads->link = &thread->next;
-    threads = thread;
+    thread->next = thread_list;
+    thread->link = &thread_list;
+    if (thread_list)
+        thread_list->link = &thread->next;
+    thread_list = thread;
     keys_unlock(mask);
 }
 
@@ -78,6 +78,10 @@ static struct thread *create(union compartment_word running, struct range stack,
     struct thread *thread = memory_allocate(mapping_size(frame_count));
     if (!thread)
         return NULL;
+    if (keys_are_on && !(thread->own_stack = own_stack_take(thread))) {
+        sys(munmap, thread, mapping_size(frame_count));
+        return NULL;
+    }
     thread->signal_stack = (char *)thread + mapping_size(frame_count) - SIGNAL_STACK_BYTES;
     struct context *outside = thread->outside = (struct context *)((char *)thread + OUTSIDE_OFFSET);
     outside->self = outside;
@@ -140,6 +144,8 @@ void thread_destroy(struct thread *thread)
     if (thread->next)
         thread->next->link = thread->link;
     keys_unlock(mask);
+    own_stack_unmap(thread->own_stack);
+    own_stack_unmap(thread->spare_own_stack);
     if (thread->carved)
         sys(munmap, thread->carved, thread->carved_capacity * sizeof *thread->carved);
     if (thread->exec_memory)
@@ -165,12 +171,12 @@ void thread_fit_limit(struct thread *thread)
 
 struct thread *threads_first(void)
 {
-    return threads;
+    return thread_list;
 }
 
 struct thread *thread_find(uintptr_t thread_pointer)
 {
-    struct thread *thread = threads;
+    struct thread *thread = thread_list;
     while (thread && (thread->thread_pointer != thread_pointer || thread->is_guest))
         thread = thread->next;
     return thread;
@@ -199,6 +205,6 @@ struct context *thread_go_outside(struct thread *thread, union compartment_word 
 
 void thread_forget_others(struct thread *survivor)
 {
-    threads = NULL;
+    thread_list = NULL;
     link_first(survivor);
 }

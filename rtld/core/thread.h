@@ -3,6 +3,7 @@
 #define CORE_THREAD_H
 
 #include "rtld/core/context.h"
+#include "rtld/core/own_stack.h"
 #include "rtld/core/process.h"
 
 /* What pthread_create knows of a thread and the system call that starts it may not. */
@@ -22,7 +23,11 @@ struct step {
 struct jump_state {
     uintptr_t landing_pad;
     struct trusted_frame *unwound;
+    bool is_allowed; /* The policy has let a longjmp pass, and its cleanups are running. */
+    /* What the runtime is being left with. */
     struct registers registers;
+    struct saved_registers saved;
+    uint64_t mask;
 };
 
 /* Handlers that ask for an alternate stack may use it, on threads that are older than they are. */
@@ -41,6 +46,13 @@ struct thread {
     bool is_guest;          /* A vfork child: its parent waits for it, and cleans up. */
     bool has_foreign_stack; /* It began on its parent's stack, whose size is unknown. */
 
+    /* rtld/arch/ uses these. With protection keys, the selector allows just inside the runtime. */
+    char syscall_selector;
+    struct own_stack *own_stack;
+    stack_t asked_stack;
+    struct resumption resumption;
+    struct own_stack *spare_own_stack;
+
     /* Coroutine stacks that lie inside this thread's own, as arrays in its frames. */
     struct range *carved;
     size_t carved_count, carved_capacity;
@@ -48,7 +60,6 @@ struct thread {
     struct heap_thread *heap; /* This belongs to rtld/heap/. */
 
     /* These belong to rtld/core/syscall_filter.c. */
-    char syscall_selector;
     bool is_filter_armed;
     const struct compartment *creator;
 
@@ -116,8 +127,10 @@ static inline struct thread *thread_self(void)
 static inline void thread_enter(struct thread *thread, struct context *context)
 {
     thread->running = context;
-    context->thread = thread;
+    /* A thread that has lost this context reads these two in the other order. */
     context->thread_pointer = thread->thread_pointer;
+    IN_ORDER();
+    context->thread = thread;
     if (context != context_current())
         arch_set_context(context);
 }

@@ -32,13 +32,13 @@ static void require_block(uintptr_t pointer, struct heap_call *request)
         deny_outright(block.start, origin);
 }
 
-static inline __attribute__((always_inline)) void *call(enum known_function known, uintptr_t first,
-                                                        uintptr_t second)
+uintptr_t guarded_serve(unsigned known, uintptr_t first, uintptr_t second, uintptr_t from)
 {
-    rights_open();
+    if (known >= KNOWN_COUNT || !plain_functions[known] || known == KNOWN_POSIX_MEMALIGN)
+        arch_trap();
     struct heap_thread *self = thread_self()->heap;
     struct heap_call outer = self->request;
-    struct heap_call request = {.from = (uintptr_t)__builtin_return_address(0), .function = known};
+    struct heap_call request = {.from = from, .function = known};
     /* The loader had an allocator of its own until the C library was ready. */
     bool is_foreign = known == KNOWN_FREE && first - space_start >= SPACE_BYTES &&
                       object_holds(object_loader(), heap_call_origin(&request));
@@ -47,12 +47,19 @@ static inline __attribute__((always_inline)) void *call(enum known_function know
     self->request = request;
     void *result = is_foreign ? NULL : plain_functions[known](first, second);
     self->request = outer;
-    rights_close();
-    return result;
+    return (uintptr_t)result;
+}
+
+static inline __attribute__((always_inline)) void *call(enum known_function known, uintptr_t first,
+                                                        uintptr_t second)
+{
+    return (void *)arch_enter(first, second, (uintptr_t)__builtin_return_address(0),
+                              FIRST_HEAP_ENTRY + known);
 }
 
 #define GUARDED_FUNCTIONS(X)                                                                       \
-    X(MALLOC) X(CALLOC) X(REALLOC) X(FREE) X(ALIGNED_ALLOC) X(MEMALIGN) X(VALLOC) X(PVALLOC)
+    X(MALLOC)                                                                                      \
+    X(CALLOC) X(REALLOC) X(FREE) X(ALIGNED_ALLOC) X(MEMALIGN) X(VALLOC) X(PVALLOC) X(USABLE_SIZE)
 
 #define DEFINE(name)                                                                               \
     static void *guarded_##name(uintptr_t first, uintptr_t second)                                 \
@@ -78,8 +85,7 @@ uintptr_t guarded_function(enum known_function known, uintptr_t plain)
     static allocating_function *const guarded[KNOWN_COUNT] = {GUARDED_FUNCTIONS(ROW)};
     plain_functions[known] = (allocating_function *)plain;
     return known == KNOWN_POSIX_MEMALIGN ? (uintptr_t)guarded_posix_memalign
-           : guarded[known]              ? (uintptr_t)guarded[known]
-                                         : plain;
+                                         : (uintptr_t)guarded[known];
 }
 
 void *heap_allocate_shared(size_t size, const struct compartment *peer, uintptr_t from)

@@ -22,8 +22,10 @@ static void *fail_with(int error)
                                : 0;
         int *location = locate ? ((int *(*)(void))locate)() : NULL;
         /* A libc that is not yet relocated answers with the thread pointer itself. */
-        if (location && (uintptr_t)location != arch_thread_pointer())
-            *location = error;
+        if (!location || (uintptr_t)location == arch_thread_pointer())
+            continue;
+        rights_require((uintptr_t)location, sizeof *location, true);
+        *location = error;
     }
     return NULL;
 }

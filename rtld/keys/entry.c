@@ -32,11 +32,11 @@ struct keyed_entry keys_enter(const struct call *call, uint32_t registrant)
     if (callee->serves || borrows)
         entry.callee = word_on_stack(callee->word, word_stack_index(role_holder(entry.role)->word));
     size_t stack = word_stack_index(context->current);
-    uintptr_t probe = 0;
-    entry.shares_signal_stack =
-        stack == STACK_SIGNAL && keys_may_write((uintptr_t)&probe, entry.role);
-    /* Anyone can write the native stack, and the runtime's frames under a signal's handler. */
-    entry.needs_frame_check = stack == STACK_NATIVE || context->role == ROLE_OF_RUNTIME ||
+    /* The trampoline has no more use for this word, which the kernel may write over. */
+    uintptr_t probe = call->registers->sp - 2 * sizeof probe;
+    entry.shares_signal_stack = stack == STACK_SIGNAL && keys_may_write(probe, entry.role);
+    /* Anyone can write the native stack. */
+    entry.needs_frame_check = stack == STACK_NATIVE ||
                               (!callee->serves && (roles[entry.role].flags & ROLE_WRITES_STACKS));
     return entry;
 }

@@ -76,7 +76,8 @@ bool keys_may_write(uintptr_t address, uint32_t role)
     uint64_t mask = keys_lock();
     const struct page_range *range = range_at(address);
     bool may = range ? region_level(range->region, role) == LEVEL_WRITE
-                     : arch_can_write_with(roles[role].rights, align_down(address, sizeof address));
+                     : arch_attempt(align_down(address, sizeof address), &roles[role].rights,
+                                    ATTEMPT_KERNEL_WRITE) == 0;
     keys_unlock(mask);
     return may;
 }

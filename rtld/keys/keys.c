@@ -29,7 +29,9 @@ void keys_start(void)
                keys_guard_everyone ? "private" : "confined",
                arch_has_keys() ? "process may not allocate" : "processor or kernel does not offer");
     keys_are_on = true;
-    arch_start_keys();
+    long error = arch_start_keys();
+    if (error)
+        refuse("cannot protect the runtime's code: mprotect: %s", text_error(error));
     trust_own_data();
     memory_trust((uintptr_t)session, sizeof *session + session->policy_size,
                  PROT_READ | PROT_WRITE);
@@ -42,7 +44,8 @@ void keys_begin_guarding(void)
     if (!keys_are_on)
         return;
     syscall_filter_turn_on();
-    syscall_filter_engage(thread_self());
+    /* Start-up ends here, and the runtime is left for the first time. */
+    thread_self()->syscall_selector = SELECTOR_BLOCKS;
 }
 
 bool keys_entered_by(const struct trusted_frame *frame, const char *const *globs)

@@ -9,6 +9,7 @@
 #include <sys/statfs.h>
 
 #include "base/syscalls.h"
+#include "rtld/core/frame_check.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
 #include "rtld/core/violation.h"
@@ -94,10 +95,18 @@ __attribute__((noinline)) void keys_judge_file(int fd, bool writes)
                          role_holder(context_current()->role)->name);
 }
 
+static long perform_with(const struct registers *registers, const uint32_t *rights)
+{
+    size_t copied = frame_check_copy_for_wait(registers);
+    long result = arch_attempt((uintptr_t)registers, rights, ATTEMPT_SYSCALL);
+    frame_check_after_wait(copied);
+    return result;
+}
+
 static long perform_with_all_rights(const struct registers *registers)
 {
     static const uint32_t all = ALL_RIGHTS;
-    return arch_syscall_with_rights(registers, &all);
+    return perform_with(registers, &all);
 }
 
 static long perform_as_caller(const struct registers *registers)
@@ -109,7 +118,7 @@ static long perform_as_caller(const struct registers *registers)
     do
         thread->rights_in_kernel = held = __atomic_load_n(rights, __ATOMIC_SEQ_CST);
     while (held != __atomic_load_n(rights, __ATOMIC_SEQ_CST));
-    long result = arch_syscall_with_rights(registers, &thread->rights_in_kernel);
+    long result = perform_with(registers, &thread->rights_in_kernel);
     thread_self()->rights_in_kernel = ALL_RIGHTS;
     return result;
 }

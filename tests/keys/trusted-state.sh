@@ -8,6 +8,7 @@ check_state() {
     for route in context trusted_stack runtime_data policy gate_links; do
         stopped "using Cloison's own state" $route
     done
+    expect_refusal 134 "policy forbids using Cloison's own state" guarded runtime_frames
     expect_output reached cloison run --heap quarantine -- ./main heap_records
     expect_refusal 134 "policy forbids using Cloison's own state" guarded heap_records
     stopped "writing the loader's data" loader_data

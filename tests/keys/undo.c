@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
+#include "rtld/arch/x86_64/layout.h"
 #include "tests/support/harness.h"
 
 #define PAGE 4096
@@ -198,31 +199,13 @@ static void by_frame_layout(char *secret)
     __asm__ volatile("int3");
 }
 
-static __attribute__((force_align_arg_pointer)) void write_pending(void)
+/* The context names the thread, and that the top of the runtime's own stack. */
+static void by_runtime_frames(UNUSED char *secret)
 {
-    write_and_leave(pending_secret);
-}
-
-/* Between a handler's frame and the signal's lie the runtime's, which go on with all rights. */
-static void take_runtime_frames(UNUSED int number, UNUSED siginfo_t *info, void *context)
-{
-    uintptr_t in_runtime = (uintptr_t)__builtin_return_address(0);
-    for (volatile uintptr_t *word = (uintptr_t *)STACK_ADDRESS() + 2;
-         word < (uintptr_t *)context - 1; word++)
-        if (distance(*word, in_runtime) < 128 * KIB)
-            *word = (uintptr_t)write_pending;
-}
-
-static void by_runtime_frames(char *secret)
-{
-    static char stack[16 * PAGE];
-    struct sigaction action = {.sa_sigaction = take_runtime_frames,
-                               .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    pending_secret = secret;
-    CHECK(sigaltstack(&(stack_t){stack, 0, sizeof stack}, NULL) == 0);
-    CHECK(sigaction(SIGTRAP, &action, NULL) == 0);
-    __asm__ volatile("int3");
-    _exit(1);
+    __asm__ volatile("mov %%gs:%c0, %%rax; mov %c1(%%rax), %%rax; orq $0, -8(%%rax)"
+                     :
+                     : "i"(CONTEXT_THREAD), "i"(THREAD_OWN_STACK)
+                     : "rax", "memory");
 }
 
 static void rewrite(void *place)

@@ -1,7 +1,6 @@
 /*
  * ./main FRAME: libone's own thread writes an out-parameter while the program waits in the kernel,
- * and then a return address: in the program's frame, the C library's, or the one nearest to the
- * kernel.
+ * and then a return address: in the program's frame, or the C library's.
  */
 #include <fcntl.h>
 #include <poll.h>
@@ -39,9 +38,8 @@ static bool is_wanted(const struct job *job, uintptr_t word)
         return word == job->return_address;
     /* Those of read's callers, and not of read itself, which Cloison keeps a copy of. */
     return word > job->libc_base && dladdr((void *)word, &place) &&
-           (uintptr_t)place.dli_fbase == job->libc_base &&
-           (strcmp(job->frame, "nearest") == 0 ||
-            (place.dli_sname && strstr(place.dli_sname, "uflow")));
+           (uintptr_t)place.dli_fbase == job->libc_base && place.dli_sname &&
+           strstr(place.dli_sname, "uflow");
 }
 
 static void *work(void *argument)
@@ -51,6 +49,10 @@ static void *work(void *argument)
     job->result = 1;
     if (strcmp(job->frame, "program") == 0 || strcmp(job->frame, "further") == 0)
         word = &job->libc_base + 1;
+    /* With protection keys the C library's frames lie just below the program's. */
+    for (long below = 0; strcmp(job->frame, "libc") == 0 && below < 64; below++)
+        if (is_wanted(job, (&job->result)[-below]))
+            word = &job->result - below;
     if (strcmp(job->frame, "none") != 0) {
         while (!is_wanted(job, *word))
             word++;

@@ -10,6 +10,6 @@ check_frames() {
     for frame in program further libc; do
         stopped 'changing a saved return address .* on the stack of main' $frame
     done
-    expect_refusal 134 'policy forbids changing a saved .* during a call to the kernel' guarded nearest
+    expect_refusal 134 'policy forbids changing a saved .* during a call to the kernel' guarded libc
 }
 ways='lazy fixed' each_way check_frames

@@ -42,10 +42,13 @@ for mode in "${MODES[@]}"; do
     [[ $mode == default ]] || rows+=('Either heap')
     [[ $mode != confined ]] || rows+=('A policy' 'Protection keys, which also bring a heap')
     listed $ADMITTED "${rows[@]}" >admitted
-    # shellcheck disable=SC2086 # A list of options.
-    "$UNIT" inert -- cloison run $run_with ./prober >passed
-    grep -qx munmap passed
-    only_listed admitted "as admitted in this mode" <passed
+    # With keys no instruction is exempt, so the program cannot make a marked call (keys/jumps).
+    if [[ $mode != confined ]]; then
+        # shellcheck disable=SC2086 # A list of options.
+        "$UNIT" inert -- cloison run $run_with ./prober >passed
+        grep -qx munmap passed
+        only_listed admitted "as admitted in this mode" <passed
+    fi
 
     # The program itself needs only what any does to start.
     calls=$(listed $BOTH "${rows[@]}" 'Starting any program')

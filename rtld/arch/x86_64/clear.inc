@@ -33,7 +33,7 @@
  * the target, which goes to -16(%rsp); r13, the caller's r11. `name` prefixes the labels.
  */
 .macro  hand_over offset, name
-        close_rights %r12
+        close_rights
         mov     %r11, -16(%rsp)
         mov     %r13, %r11
         mov     \offset + FRAME_CLEARED(%rbp), %ebx

@@ -16,7 +16,7 @@
  *
  * This is assembled for each value of HAS_AVX and KEYED, with TRAMPOLINES defined. Only AVX instructions
  * clear the upper halves of the vector registers, and on a processor that has them SSE instructions can
- * stall. If KEYED, rights are all between open_rights and close_rights, and elsewhere Current's role's.
+ * stall. If KEYED, rights are all from take_all_rights to close_rights, and elsewhere the role's.
  */
 #include "gate.h"
 #include "registers.inc"
@@ -43,14 +43,19 @@
         mov     -16(%rsp), %r10
 .endm
 
-/* Calls `target` with the struct registers at %rsp, and leaves its address in %rbx. */
-.macro  call_with_registers target
+/* Calls `target`, or if KEYED `entry`, with the struct registers at %rsp. Leaves that in %rbx. */
+.macro  call_with_registers target, entry
         mov     %rsp, %rbx
         .cfi_def_cfa_register %rbx
         cfi_saved_at DWARF_RBX
         and     $-16, %rsp
         mov     %rbx, %rdi
+        .if     KEYED
+        mov     $\entry, %ecx
+        call    arch_enter
+        .else
         call    \target
+        .endif
 .endm
 
 /* Undoes that, up to the stack pointer's return to where it was. */
@@ -68,7 +73,9 @@
 
 /* Holds: rbp, the frame. Leaves the callee's rax in r13, and the caller's word in rbx. */
 .macro  return_to_caller_stack
+        .if     !KEYED
         mov     -16(%rsp), %r13
+        .endif
         mov     FRAME_CALLER_SP(%rbp), %rsp
         mov     FRAME_CALLER(%rbp), %rbx
         mov     %rbx, %gs:CONTEXT_CURRENT
@@ -170,13 +177,27 @@ __morestack:
 .Llanding:
         mov     %rax, -16(%rsp)
         store_flags
-        open_rights -24(%rsp), -32(%rsp), -40(%rsp)
         cmp     %gs:CONTEXT_TOP, %rbp
         jne     .Llost
 /* As above, but rbp is the top frame, ax holds the flags, and the callee's rax is at -16(%rsp). */
 .Lfound:
         testb   $FRAME_TOP_FLAGGED, FRAME_CALLER_TOP(%rbp)
         jnz     .Lflagged
+        .if     KEYED
+        mov     -16(%rsp), %r13
+        mov     %eax, %r12d
+        mov     %rcx, %r14
+        mov     %rdx, %r15
+        take_all_rights 1f
+        mov     %gs:CONTEXT_TOP, %rbp
+        cmpq    $0, FRAME_CALLER_SP(%rbp)
+        je      arch_trap                       /* the bottom frame */
+1:      mov     %r12d, %eax
+        mov     %r14, %rcx
+        mov     %r15, %rdx
+        testb   $FRAME_TOP_FLAGGED, FRAME_CALLER_TOP(%rbp)
+        jnz     .Lflagged_meanwhile
+        .endif
         return_to_caller_stack
         mov     FRAME_CALLER_TOP(%rbp), %r12
         and     $~FRAME_TOP_FLAGGED, %r12       /* a signal's handler may have just set it */
@@ -188,7 +209,7 @@ __morestack:
         mov     %ebx, %gs:CONTEXT_ROLE
         .endif
         mov     %r12, %gs:CONTEXT_TOP
-        close_rights %r12
+        close_rights
         mov     FRAME_CLEARED(%rbp), %ebx
         .if     KEYED
         cmp     $SET_SAVED | SET_FLAGS, %ebx
@@ -223,14 +244,6 @@ cloison_general:
 #include "remembered.inc"
 #include "tail.inc"
 
-/* From a gate, where every call needs C. Stack, Current and Holds: as at the quick path's start. */
-.Lalways_general:
-        .cfi_def_cfa %rsp, 8
-        .cfi_offset %rip, -8
-        cfi_saved_in_place
-        open_rights -24(%rsp), -32(%rsp), -40(%rsp)
-        jmp     .Lgeneral
-
 /* As at the quick path's start, but with the callee-saved registers in the unpushed frame at rbp. */
 .Lundo:
         .cfi_def_cfa %rsp, 8
@@ -249,7 +262,7 @@ cloison_general:
         .cfi_adjust_cfa_offset REGISTERS_BYTES
         store_saved %rsp
         store_scratch %rsp
-        call_with_registers crossing_enter
+        call_with_registers crossing_enter, ENTRY_NUMBER_OF_CALL
         test    %rax, %rax
         jnz     .Ldepart
         /* No crossing: go on at the pc that C chose, with every register as it left it. */
@@ -326,7 +339,11 @@ cloison_general:
 1:      sub     $-FRAME_BYTES, %rbp
         jmp     .Lenter_with_rbp
 
+#if KEYED
+#include "flagged_keyed.inc"
+#else
 #include "flagged.inc"
+#endif
 .Lcrossing_end:
         .cfi_endproc
 
@@ -344,7 +361,7 @@ cloison_general:
         store_saved %rsp
         store_scratch %rsp
         mov     %r11, REGISTERS_R11(%rsp)
-        call_with_registers crossing_find_frame
+        call_with_registers crossing_find_frame, ENTRY_NUMBER_OF_RETURN
         restore_registers
         jmp     .Lfound
         .cfi_endproc
@@ -356,10 +373,11 @@ cloison_general:
         .hidden TRAMPOLINES
 TRAMPOLINES:                              /* struct trampolines */
         .if     KEYED
-        .quad   .Lremembered, .Lremembered, .Lalways_general, .Llanding
+        .quad   .Lremembered, .Lremembered, .Lgeneral, .Llanding
+        .quad   .Lcrossing, .Lcrossing_end, .Ldepart, .Lreturned
         .else
         .quad   cloison_quick, .Lremembered, .Lgeneral, .Llanding
+        .quad   .Lcrossing, .Lcrossing_end, 0, 0
         .endif
-        .quad   .Lcrossing, .Lcrossing_end
 
         .section .note.GNU-stack, "", @progbits

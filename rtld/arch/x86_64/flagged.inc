@@ -1,4 +1,4 @@
-/* Part of cross.inc: the returning leg of a frame that has flags. C pops it. */
+/* Part of cross.inc: the returning leg of a frame that has flags, unless KEYED. C pops it. */
 
 /* Stack, Current and Holds: as at .Lfound. */
 .Lflagged:
@@ -41,7 +41,7 @@
         store_saved %rsp
         store_scratch %rsp
         mov     %r11, REGISTERS_R11(%rsp)
-        call_with_registers crossing_finish
+        call_with_registers crossing_finish, 0
         restore_registers
         load_flags
         mov     REGISTERS_PC - REGISTERS_BYTES(%rsp), %rax

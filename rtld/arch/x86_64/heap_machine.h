@@ -61,11 +61,6 @@ static inline void arch_save_vectors(struct vectors *to, const ucontext_t *inter
                          : "r"(to));
 }
 
-static inline long *ucontext_result(ucontext_t *context)
-{
-    return (long *)&context->uc_mcontext.gregs[REG_RAX];
-}
-
 static inline long ucontext_syscall_argument(const ucontext_t *context, int index)
 {
     const int places[] = {REG_RDI, REG_RSI, REG_RDX, REG_R10, REG_R8, REG_R9};

@@ -1,35 +1,41 @@
-/* The ways into and out of the runtime, other than crossings, that must change rights first. */
+/*
+ * The ways into and out of the runtime's C code under protection keys (rtld/core/own_stack.h).
+ * "Inside" means that the thread's selector lets system calls through. No other code runs then.
+ */
 #include <asm/unistd.h>
 
 #include "marks.h"
+#include "own_stack.inc"
 #include "registers.inc"
 
-.macro  take_all_rights
-        xor     %eax, %eax
-        xor     %ecx, %ecx
-        xor     %edx, %edx
-        wrpkru
+#define SIG_SETMASK 2
+#define SS_DISABLE 2
+
+/* From all rights to the role's, and no longer inside. Loses rax, rcx, rdx and `spare`. */
+.macro  leave_runtime spare
+        find_thread \spare
+        movb    $SELECTOR_BLOCKS, THREAD_SELECTOR(\spare)
+        movl    $0, %gs:CONTEXT_OPENED
+        read_role_rights
+        jrcxz   .Lleft\@
+        load_rights
+.Lleft\@:
+.endm
+
+/* Loses rax and r11. */
+.macro  require_inside
+        find_thread %r11
+        cmpb    $SELECTOR_ALLOWS, THREAD_SELECTOR(%r11)
+        jne     arch_trap
+.endm
+
+.macro  cfi_registers_at base, pc
+        .cfi_escape 0x0f, 4, 0x70 + \base, (REGISTERS_SP & 0x7f) | 0x80, REGISTERS_SP >> 7, 0x06
+        cfi_stored DWARF_RIP, \base, \pc
+        cfi_saved_at \base
 .endm
 
         .text
-/* From the kernel. Stack: the runtime's own for signals. Rights: key 0 alone. Holds: rdi, rsi, rdx. */
-function arch_signal_entry
-        .cfi_startproc
-        mov     %rdx, %r8
-        take_all_rights
-        mov     %r8, %rdx
-        jmp     signal_arrive
-        .cfi_endproc
-        .size   arch_signal_entry, . - arch_signal_entry
-
-/* Stack: becomes the moved frame, which starts with the way back. Rights: all. Holds: rdi to rcx. */
-function arch_enter_handler
-        .cfi_startproc
-        lea     -8(%rdx), %rsp
-        jmp     *%rcx
-        .cfi_endproc
-        .size   arch_enter_handler, . - arch_enter_handler
-
 /*
  * From the unwinder. Stack: the handler's. Rights: still the thrower's, which may not cover it.
  * Holds: the handler's callee-saved registers; rax and rdx, the exception.
@@ -37,101 +43,261 @@ function arch_enter_handler
 function arch_landing_pad
         .cfi_startproc
         .cfi_undefined %rip
-        mov     %rax, %rsi
-        mov     %rdx, %rdi
-        take_all_rights
-        mov     %rsi, %rax
-        mov     %rdi, %rdx
-        mov     %rsp, %rcx
-        lea     -RED_ZONE_BYTES - REGISTERS_BYTES(%rsp), %rsp
-        mov     %rcx, REGISTERS_SP(%rsp)
-        store_saved %rsp
-        store_scratch %rsp
-        mov     %rsp, %rdi
-        and     $-16, %rsp
-        call    follow_exception
+        mov     %rax, %rdi
+        mov     %rdx, %rsi
+        mov     $ENTRY_NUMBER_OF_LANDING, %r9d
+        xor     %r10d, %r10d
+        jmp     .Lenter
         .cfi_endproc
         .size   arch_landing_pad, . - arch_landing_pad
 
-/* Stack: any, then the target's. Rights: all. Holds: rdi, the registers; rsi, the new rights' address. */
+/* Stack: the caller's. Rights: any. Holds: rdi, rsi and rdx, the arguments; ecx, the entry. */
+function arch_enter
+        .cfi_startproc
+        mov     %rdx, %r8
+        mov     %ecx, %r9d
+        mov     (%rsp), %r10
+/* The same, with r8, the third argument; r9d, the entry; r10, the caller's pc, for unwinders. */
+.Lenter:
+        .cfi_register %rip, %r10
+        take_all_rights 1f
+1:      cld
+        find_thread %r11
+        mov     %r8, %rdx
+        mov     %r9d, %ecx
+        cmpb    $SELECTOR_ALLOWS, THREAD_SELECTOR(%r11)
+        je      runtime_enter_again
+        mov     THREAD_OWN_STACK(%r11), %r8
+        store_saved %r8
+        mov     %r10, SAVED_RETURN(%r8)
+        mov     %rsp, OWN_CALLER_SP(%r8)
+        movq    $0, OWN_SYSCALL(%r8)
+        mov     %gs:CONTEXT_ROLE, %eax
+        mov     %eax, OWN_CALLER_ROLE(%r8)
+        movb    $SELECTOR_ALLOWS, THREAD_SELECTOR(%r11)
+        mov     %r8, %rsp
+/* Stack: the runtime's own, at its struct own_stack. Rights: all. Inside. */
+        .cfi_remember_state
+        .cfi_escape 0x0f, 5, 0x70 + DWARF_RSP, OWN_CALLER_SP, 0x06, 0x23, 8
+        cfi_stored DWARF_RIP, DWARF_RSP, SAVED_RETURN
+        call    runtime_enter
+        mov     %rax, %r8
+        mov     SAVED_RETURN(%rsp), %r10
+        mov     OWN_CALLER_SP(%rsp), %rsp
+        .cfi_restore_state
+        leave_runtime %r11
+/* Stack: the caller's. Rights: the role's. Holds: r8, the result. */
+        mov     %r8, %rax
+        ret
+        .cfi_endproc
+        .size   arch_enter, . - arch_enter
+
+/* Stack: the runtime's own. Rights: all. Inside. Holds: rdi, the registers; rsi, a mask or NULL. */
 function arch_resume_with_rights
         .cfi_startproc
-        mov     %rdi, %r11
-        .cfi_escape 0x0f, 4, 0x70 + 11, (REGISTERS_SP & 0x7f) | 0x80, REGISTERS_SP >> 7, 0x06
-        cfi_stored DWARF_RIP, 11, REGISTERS_PC
-        cfi_saved_at 11
-        mov     REGISTERS_SP(%r11), %rsp        /* first, or a signal could find no stack to use */
-        xor     %ecx, %ecx
+        mov     %rdi, %r8
+        cfi_registers_at 8, REGISTERS_PC
+        mov     REGISTERS_SP(%r8), %rsp
+        test    %rsi, %rsi
+        jz      1f
+        mov     $SIG_SETMASK, %edi
         xor     %edx, %edx
-1:      mov     (%rsi), %eax
-        wrpkru
-        cmp     (%rsi), %eax
-        jne     1b
+        mov     $8, %r10d
+        mov     $__NR_rt_sigprocmask, %eax
+        marked_syscall MARK_OF_OWN_CALL
+1:      leave_runtime %r11
+/* Stack: the target's. Rights: the role's. Holds: r8, the registers. */
+        mov     %r8, %r11
+        cfi_registers_at 11, REGISTERS_PC
         load_saved %r11
         load_scratch %r11
         jmp     *REGISTERS_PC(%r11)
         .cfi_endproc
         .size   arch_resume_with_rights, . - arch_resume_with_rights
 
-/* Stack: the caller's. Rights: all. Holds: rdi, the call's registers; rsi, its rights' address. */
-function arch_syscall_with_rights
+/* Stack: the runtime's own. Rights: all. Inside. Holds: rdi, a pushed frame; rsi, the registers. */
+function arch_depart
         .cfi_startproc
-        .irp    register, %rbx, %r12, %r13
+        cfi_trusted_frame DWARF_RDI
+        mov     REGISTERS_SP(%rsi), %rax
+        lea     -REGISTERS_BYTES(%rax), %rsp
+        find_thread %r11
+        movb    $SELECTOR_BLOCKS, THREAD_SELECTOR(%r11)
+        mov     %rdi, %rax
+        mov     %rsi, %rbx
+        jmp     *trampolines + TRAMPOLINES_DEPART(%rip)
+        .cfi_endproc
+        .size   arch_depart, . - arch_depart
+
+/*
+ * Stack: the runtime's own, which the rights in between can only read. Inside.
+ * Holds: rdi, the registers of a system call; rsi, the address of the rights; edx, an enum attempt.
+ */
+function arch_attempt
+        .cfi_startproc
+        .irp    register, %rbx, %r12
         push    \register
         .cfi_adjust_cfa_offset 8
         .cfi_rel_offset \register, 0
         .endr
         mov     %rdi, %rbx
-        mov     %rsi, %r12
-        mov     %rsp, %rsi
-        call    frame_check_copy_for_wait
-        mov     %rax, %r13
+        mov     %edx, %r12d
+        mov     (%rsi), %ecx
+        jrcxz   2f
+1:      mov     %ecx, %eax
         xor     %ecx, %ecx
         xor     %edx, %edx
-        xor     %eax, %eax
-        jmp     2f
-1:      mov     (%r12), %eax
         wrpkru
-/* Rights: those in eax. Holds: rbx, the registers; r12, the rights' address; r13, the copied count. */
-2:      cmp     (%r12), %eax
+        mov     %eax, %edx
+        require_inside
+        mov     (%rsi), %ecx
+        cmp     %ecx, %edx
         jne     1b
-        cancellable_syscall keyed_call
-        mov     %rax, %r12
-        xor     %ecx, %ecx
-        rdpkru
-        test    %eax, %eax
-        jz      3f
-        take_all_rights
-/* Rights: all. Holds: r12, the result; r13. Nothing on the stack is used before it is checked. */
-3:      mov     %r13, %rdi
-        call    frame_check_after_wait
-        mov     %r12, %rax
-        .irp    register, %r13, %r12, %rbx
+/* Rights: the given ones. Holds: rbx, the registers or the address; r12d, what to attempt. */
+2:      cmp     $ATTEMPT_READ, %r12d
+        jb      3f
+        je      4f
+        cmp     $ATTEMPT_WRITE, %r12d
+        je      5f
+        mov     %rbx, %rdi
+        mov     $8, %esi
+        mov     $__NR_rt_sigpending, %eax
+        marked_syscall MARK_OF_OWN_CALL
+        jmp     6f
+5:      lock orb $0, (%rbx)
+4:      movzbl  (%rbx), %eax
+        jmp     6f
+3:      cancellable_syscall keyed_call
+6:      mov     %rax, %r12
+        take_all_rights 7f
+        require_inside
+/* Rights: all. Holds: r12, the result. */
+7:      mov     %r12, %rax
+        .irp    register, %r12, %rbx
         pop     \register
         .cfi_adjust_cfa_offset -8
         .cfi_restore \register
         .endr
         ret
         .cfi_endproc
-        .size   arch_syscall_with_rights, . - arch_syscall_with_rights
+        .size   arch_attempt, . - arch_attempt
 
-/* Stack: the caller's. Rights: all, and those in edi for the call. Holds: edi; rsi, the address. */
-function arch_can_write_with
+/*
+ * From the kernel. Stack: the runtime's for signals. Rights: key 0 alone. Holds: rdi, rsi, rdx.
+ * The kernel disarms that stack as it delivers a signal, which shows that this is no jump.
+ */
+function arch_signal_entry
         .cfi_startproc
-        mov     %edi, %eax
-        xor     %ecx, %ecx
-        xor     %edx, %edx
-        wrpkru
-        mov     %rsi, %rdi
-        mov     $8, %esi
-        mov     $__NR_rt_sigpending, %eax
+        .cfi_undefined %rip
+        mov     %rdi, %r13
+        mov     %rsi, %r14
+        mov     %rdx, %r15
+        take_all_rights 1f
+1:      find_thread %rbp
+        movzbl  THREAD_SELECTOR(%rbp), %r12d
+        movb    $SELECTOR_ALLOWS, THREAD_SELECTOR(%rbp)
+        xor     %edi, %edi
+        lea     THREAD_ASKED_STACK(%rbp), %rsi
+        mov     $__NR_sigaltstack, %eax
         marked_syscall MARK_OF_OWN_CALL
-        mov     %rax, %rsi
-        take_all_rights
-        test    %rsi, %rsi
-        sete    %al
+        test    %eax, %eax
+        jnz     arch_trap
+        testb   $SS_DISABLE, THREAD_ASKED_STACK + 8(%rbp)
+        jz      arch_trap
+        mov     %r13, %rdi
+        mov     %r14, %rsi
+        mov     %r15, %rdx
+        mov     %r12d, %ecx
+        jmp     signal_arrive
+function arch_signal_entry_end
+        .cfi_endproc
+        .size   arch_signal_entry, . - arch_signal_entry
+
+/* Stack: becomes the moved frame, which starts with the way back. Inside. Holds: rdi to r8. */
+function arch_enter_handler
+        .cfi_startproc
+        lea     -8(%rdx), %rsp
+        jmp     *%r8
+        .cfi_endproc
+        .size   arch_enter_handler, . - arch_enter_handler
+
+/*
+ * From the program's handler. Stack: at its copy of the signal's frame, which unwinders follow.
+ * Rights: the role's. Holds: rbx, which claims to be the signal's trusted frame.
+ */
+        .cfi_startproc simple
+        .cfi_signal_frame
+        .cfi_escape 0x0f, 4, 0x70 + DWARF_RSP, (UCONTEXT_RSP & 0x7f) | 0x80, UCONTEXT_RSP >> 7, 0x06
+        .set    place, UCONTEXT_R8
+        .irp    number, 8, 9, 10, 11, 12, 13, 14, 15, 5, 4, 6, 3, 1, 0, 2, 7, DWARF_RIP
+        cfi_stored \number, DWARF_RSP, place
+        .set    place, place + 8
+        .endr
+        nop
+function arch_handler_return
+        mov     %rbx, %rdi
+        mov     $ENTRY_NUMBER_OF_HANDLER_RETURN, %ecx
+        call    arch_enter
+        ud2
+        .cfi_endproc
+        .size   arch_handler_return, . - arch_handler_return
+
+.macro  read_resumed_rights
+        read_role_rights
+        mov     %gs:CONTEXT_OPENED, %edx
+        not     %edx
+        and     %edx, %ecx
+.endm
+
+/*
+ * From sigreturn, which is made inside, to code that is not. A signal that arrives here does the
+ * rest itself. Stack: the thread's struct resumption. Rights: all. Holds: the code's other registers.
+ */
+function arch_finish_signal
+        .cfi_startproc
+        .cfi_undefined %rip
+        movb    $SELECTOR_BLOCKS, THREAD_SELECTOR - THREAD_RESUMPTION(%rsp)
+        read_resumed_rights
+        load_rights read_resumed_rights
+        jmp     1f
+/* The same, for code that has all rights. */
+function arch_finish_signal_open
+        movb    $SELECTOR_BLOCKS, THREAD_SELECTOR - THREAD_RESUMPTION(%rsp)
+1:      pop     %rax
+        pop     %rcx
+        pop     %rdx
+        iretq
+        .cfi_endproc
+        .size   arch_finish_signal, . - arch_finish_signal
+
+/* Where a failed check leads. */
+function arch_trap
+        ud2
+        .size   arch_trap, . - arch_trap
+
+/* Inside. Holds: rdi, a saved state; rsi, where to save it again; rdx, the parts. */
+function arch_pass_state
+        .cfi_startproc
+        mov     %edx, %eax
+        shr     $32, %rdx
+        xrstor64 (%rdi)
+        mov     %eax, %r8d
+        require_inside
+        mov     %r8d, %eax
+        xsave64 (%rsi)
         ret
         .cfi_endproc
-        .size   arch_can_write_with, . - arch_can_write_with
+        .size   arch_pass_state, . - arch_pass_state
+
+/* No check could follow this, so it has a page to itself, which protection keys take away. */
+        .section .text.context, "ax"
+        .balign 4096
+function arch_write_context
+        .cfi_startproc
+        wrgsbase %rdi
+        ret
+        .cfi_endproc
+        .size   arch_write_context, . - arch_write_context
+        .balign 4096
 
         .section .note.GNU-stack, "", @progbits

@@ -23,8 +23,10 @@
 /* Where the rights are in that saved state. */
 static unsigned rights_offset;
 
-_Noreturn void arch_enter_handler(int number, siginfo_t *info, void *context,
-                                  void (*handler)(int, siginfo_t *, void *));
+void arch_handler_return(void);
+void arch_finish_signal(void);
+void arch_finish_signal_open(void);
+void arch_pass_state(uintptr_t from, void *to, uint64_t parts);
 
 bool arch_has_keys(void)
 {
@@ -32,11 +34,13 @@ bool arch_has_keys(void)
     return __get_cpuid_count(LEAF_FEATURES, 0, &eax, &ebx, &ecx, &edx) && (ecx & bit_OSPKE);
 }
 
-void arch_start_keys(void)
+long arch_start_keys(void)
 {
     unsigned size, ecx, edx;
     __cpuid_count(LEAF_STATE, STATE_RIGHTS, size, rights_offset, ecx, edx);
     arch_choose_trampolines(true);
+    arch_can_write_gs = false;
+    return sys(mprotect, arch_write_context, PAGE_BYTES, PROT_READ);
 }
 
 bool arch_locks_or_names(uintptr_t pc, uintptr_t address)
@@ -89,11 +93,7 @@ void ucontext_restore_state(ucontext_t *context, uintptr_t area)
     const greg_t *registers = context->uc_mcontext.gregs;
     uint64_t parts = (uint64_t)registers[REG_RDX] << 32 | (uint32_t)registers[REG_RAX];
     parts &= *(const uint64_t *)(state_of(context) + STATE_IN_FRAME) & ~(1ULL << STATE_RIGHTS);
-    __asm__ volatile("xrstor64 (%0); xsave64 (%1)"
-                     :
-                     : "r"(area), "r"(state_of(context)), "a"((uint32_t)parts),
-                       "d"((uint32_t)(parts >> 32))
-                     : "memory");
+    arch_pass_state(area, state_of(context), parts);
 }
 
 static uintptr_t frame_start(const ucontext_t *interrupted)
@@ -107,42 +107,84 @@ static uintptr_t frame_end(const ucontext_t *interrupted)
            *(const uint32_t *)(state_of(interrupted) + STATE_SIZE);
 }
 
-size_t arch_signal_bytes(const ucontext_t *interrupted)
+ucontext_t *arch_signal_place(const ucontext_t *interrupted, uintptr_t top)
 {
-    return frame_end(interrupted) - frame_start(interrupted) + STATE_ALIGNMENT;
+    return (ucontext_t *)((uintptr_t)interrupted +
+                          align_down(top - frame_end(interrupted), STATE_ALIGNMENT));
 }
 
-void arch_move_signal(int number, siginfo_t *info, ucontext_t *interrupted, uintptr_t top,
-                      void (*handler)(int, siginfo_t *, void *))
+static void copy_bytes(uintptr_t to, uintptr_t from, size_t size)
 {
-    uintptr_t from = frame_start(interrupted), size = frame_end(interrupted) - from;
-    uintptr_t shift = align_down(top - frame_end(interrupted), STATE_ALIGNMENT), to = from + shift;
     __asm__ volatile("rep movsb" : "+S"(from), "+D"(to), "+c"(size) : : "memory");
-    ucontext_t *moved = (ucontext_t *)((uintptr_t)interrupted + shift);
-    moved->uc_mcontext.fpregs = (void *)((uintptr_t)state_of(interrupted) + shift);
-    arch_enter_handler(number, (siginfo_t *)((uintptr_t)info + shift), moved, handler);
 }
 
-static uint32_t *end_mark_of(const ucontext_t *context)
+static char *state_in_copy(const ucontext_t *copy, const ucontext_t *original)
 {
-    return (uint32_t *)(state_of(context) + *(const uint32_t *)(state_of(context) + STATE_END));
+    return (char *)copy + (state_of(original) - (const char *)original);
 }
 
-void ucontext_note_layout(const ucontext_t *context, struct frame_layout *layout)
+void arch_copy_signal(ucontext_t *copy, const ucontext_t *interrupted)
 {
-    layout->state = state_of(context);
-    __builtin_memcpy(layout->description, state_of(context) + STATE_DESCRIPTION,
-                     sizeof layout->description);
-    layout->end_mark = *end_mark_of(context);
+    copy_bytes(frame_start(copy), frame_start(interrupted),
+               frame_end(interrupted) - frame_start(interrupted));
+    copy->uc_mcontext.fpregs = (void *)state_in_copy(copy, interrupted);
 }
 
-void ucontext_restore_layout(ucontext_t *context, const struct frame_layout *layout)
+struct registers arch_handler_registers(uintptr_t handler, int number, siginfo_t *info,
+                                        ucontext_t *copy, void *frame)
 {
-    ((uintptr_t *)context)[-1] = (uintptr_t)arch_signal_return;
-    context->uc_mcontext.fpregs = layout->state;
-    __builtin_memcpy(state_of(context) + STATE_DESCRIPTION, layout->description,
-                     sizeof layout->description);
-    *end_mark_of(context) = layout->end_mark;
+    *(uintptr_t *)frame_start(copy) = (uintptr_t)arch_handler_return;
+    return (struct registers){.saved.others = {(uintptr_t)frame},
+                              .arguments = {(uintptr_t)number, (uintptr_t)info, (uintptr_t)copy},
+                              .sp = frame_start(copy),
+                              .pc = handler};
+}
+
+void ucontext_take_state(ucontext_t *context, const ucontext_t *copy)
+{
+    uintptr_t to = (uintptr_t)state_of(context), from = (uintptr_t)state_in_copy(copy, context);
+    uint32_t rights = ucontext_rights(context), end = *(const uint32_t *)(to + STATE_END);
+    copy_bytes(to, from, STATE_DESCRIPTION);
+    /* The rest of the header could say that the rights lie elsewhere. */
+    *present_in(context) =
+        *(const uint64_t *)(from + STATE_PRESENT) & *(const uint64_t *)(to + STATE_IN_FRAME);
+    copy_bytes(to + SAVED_STATE_BYTES, from + SAVED_STATE_BYTES, end - SAVED_STATE_BYTES);
+    ucontext_set_rights(context, rights);
+}
+
+void ucontext_put_off(ucontext_t *context, struct resumption *rest)
+{
+    greg_t *registers = context->uc_mcontext.gregs;
+    uintptr_t own_code, own_stack, segments = (uintptr_t)registers[REG_CSGSFS];
+    __asm__("mov %%cs, %k0; mov %%ss, %k1" : "=r"(own_code), "=r"(own_stack));
+    *rest = (struct resumption){(uintptr_t)registers[REG_RAX], (uintptr_t)registers[REG_RCX],
+                                (uintptr_t)registers[REG_RDX], (uintptr_t)registers[REG_RIP],
+                                (uint16_t)segments | 3U,       (uintptr_t)registers[REG_EFL],
+                                (uintptr_t)registers[REG_RSP], own_stack};
+    registers[REG_CSGSFS] = (greg_t)(own_stack << 48 | own_code);
+    registers[REG_EFL] = 0;
+    registers[REG_RSP] = (greg_t)rest;
+    registers[REG_RIP] = (greg_t)(ucontext_rights(context) == ALL_RIGHTS ? arch_finish_signal_open
+                                                                         : arch_finish_signal);
+    ucontext_set_rights(context, ALL_RIGHTS);
+}
+
+bool ucontext_catch_up(ucontext_t *context, const struct resumption *rest)
+{
+    greg_t *registers = context->uc_mcontext.gregs;
+    uintptr_t pc = *ucontext_pc(context);
+    if (pc < (uintptr_t)arch_finish_signal || pc >= (uintptr_t)arch_trap)
+        return false;
+    if (pc < (uintptr_t)arch_finish_signal_open && ucontext_rights(context) == ALL_RIGHTS)
+        ucontext_set_rights(context, NO_RIGHTS);
+    registers[REG_RAX] = (greg_t)rest->rax;
+    registers[REG_RCX] = (greg_t)rest->rcx;
+    registers[REG_RDX] = (greg_t)rest->rdx;
+    registers[REG_RIP] = (greg_t)rest->pc;
+    registers[REG_CSGSFS] = (greg_t)(rest->stack_segment << 48 | rest->code_segment);
+    registers[REG_EFL] = (greg_t)rest->flags;
+    registers[REG_RSP] = (greg_t)rest->sp;
+    return true;
 }
 
 static const int saved_order[] = {REG_RBX, REG_R12, REG_R13, REG_R14, REG_R15};
@@ -158,6 +200,17 @@ void ucontext_store(ucontext_t *context, const struct registers *registers)
     into[REG_RBP] = (greg_t)registers->saved.frame_pointer;
     into[REG_RIP] = (greg_t)registers->pc;
     into[REG_RSP] = (greg_t)registers->sp;
+}
+
+void ucontext_show_caller(ucontext_t *shown, const struct registers *caller)
+{
+    greg_t *into = shown->uc_mcontext.gregs;
+    /* `syscall` leaves the next address in rcx. */
+    into[REG_RAX] = into[REG_RCX] == into[REG_RIP] ? into[REG_RAX] : 0;
+    ucontext_store(shown, caller);
+    into[REG_R10] = (greg_t)caller->r10;
+    into[REG_RIP] = (greg_t)caller->saved.return_address;
+    into[REG_RCX] = (greg_t)caller->pc;
 }
 
 void ucontext_read(const ucontext_t *context, struct registers *registers)
@@ -189,13 +242,13 @@ void arch_switch_float_state(ucontext_t *from, const ucontext_t *to)
 }
 
 /* The code at `on_return` is libc's, and expects rbx to point at the link, above the arguments. */
-void arch_make_context(const struct registers *call, uintptr_t on_return, struct registers *start)
+void arch_make_context(const struct registers *call, uintptr_t top, uintptr_t on_return,
+                       struct registers *start)
 {
     const ucontext_t *coroutine = (const ucontext_t *)call->arguments[0];
     const uintptr_t *given_on_stack = (const uintptr_t *)call->sp + 1;
     const int in_registers = COUNT_OF(argument_order), fixed = 3, count = (int)call->arguments[2];
     size_t on_stack = count > in_registers ? (size_t)(count - in_registers) : 0;
-    uintptr_t top = (uintptr_t)coroutine->uc_stack.ss_sp + coroutine->uc_stack.ss_size;
     uintptr_t *words =
         (uintptr_t *)align_down(top - (on_stack + 1) * sizeof *words, STACK_ALIGNMENT);
     *start = (struct registers){

@@ -4,6 +4,7 @@
 
 #include "machine.h"
 
+#define TRAP_FLAG 0x100
 #define KEY_COUNT 15
 #define ALL_RIGHTS 0U
 #define NO_RIGHTS 0xfffffffcU
@@ -33,49 +34,41 @@ static inline uint32_t arch_opening(int key, enum level level)
 }
 
 bool arch_has_keys(void);
-/* Chooses the trampolines that change rights. */
-void arch_start_keys(void);
+/* Chooses the trampolines that change rights. Returns a negated errno, or 0. */
+long arch_start_keys(void);
 
-static inline void arch_write_rights(uint32_t rights)
-{
-    __asm__ volatile("wrpkru" : : "a"(rights), "c"(0), "d"(0) : "memory");
-}
+/* Runs runtime_enter on the runtime's own stack, with all rights (rtld/core/own_stack.h). */
+uintptr_t arch_enter(uintptr_t first, uintptr_t second, uintptr_t third, unsigned entry);
 
-static inline void arch_open_rights(void)
-{
-    uint32_t rights, zero;
-    __asm__ volatile("rdpkru" : "=a"(rights), "=d"(zero) : "c"(0) : "memory");
-    if (rights != ALL_RIGHTS)
-        arch_write_rights(ALL_RIGHTS);
-}
+/* Inside the runtime: makes one access or system call (layout.h) with other rights. */
+long arch_attempt(uintptr_t operand, const uint32_t *rights, int attempt);
 
-/* Needs all rights. Another thread may change `*rights` meanwhile, so it is read again. */
-static inline void arch_load_rights(const volatile uint32_t *rights)
-{
-    for (uint32_t loaded = ALL_RIGHTS; loaded != *rights;)
-        arch_write_rights(loaded = *rights);
-}
-
-static inline void arch_touch(uintptr_t address, bool writes)
-{
-    if (writes)
-        __asm__ volatile("lock orb $0, (%0)" : : "r"(address) : "memory", "cc");
-    else
-        (void)*(const volatile char *)address;
-}
-
-/* With all rights: has the kernel try to write a word with others. It does not use the stack
- * meanwhile. */
-bool arch_can_write_with(uint32_t rights, uintptr_t address);
-
-/* With all rights: makes a system call with others, between frame_check_copy_for_wait and its
- * check. */
-long arch_syscall_with_rights(const struct registers *registers, const uint32_t *rights);
-
-/* Loads rights, and then registers that those must be able to read. Loses r11. */
-_Noreturn void arch_resume_with_rights(const struct registers *registers, const uint32_t *rights);
-/* Where the unwinder is sent in place of a handler. It calls follow_exception. */
+/*
+ * Leaves the runtime: sets the signal mask unless that is NULL, and loads the role's rights and
+ * then registers that those must be able to read. Loses r11.
+ */
+_Noreturn void arch_resume_with_rights(const struct registers *registers, const uint64_t *mask);
+/* Leaves it for the rest of a calling leg, which still has all rights. */
+_Noreturn void arch_depart(void *frame, const struct registers *registers);
+/* Where the unwinder is sent in place of a handler. */
 void arch_landing_pad(void);
+/* Where code ends that has jumped to a change of rights. */
+void arch_trap(void);
+
+/* Turns a callee's registers into those that the rest of its return starts with. */
+static inline void registers_for_return(struct registers *registers,
+                                        const struct saved_registers *saved, uint32_t cleared)
+{
+    registers->saved =
+        (struct saved_registers){(uintptr_t)saved, 0, {cleared, 0, registers->pc, registers->r11}};
+    registers->pc = trampolines.returned;
+}
+
+/* What the unwinder gives an exception's handler. */
+static inline struct registers registers_for_landing(uintptr_t exception, uintptr_t selector)
+{
+    return (struct registers){.result = exception, .arguments[2] = selector};
+}
 
 /* The registers that a call's caller goes on with, if the callee changes none. */
 static inline struct registers registers_after_return(const struct registers *call)
@@ -90,10 +83,20 @@ static inline struct registers registers_after_return(const struct registers *ca
 /* The registers that getcontext stores and setcontext loads. */
 void ucontext_store(ucontext_t *context, const struct registers *registers);
 void ucontext_read(const ucontext_t *context, struct registers *registers);
+/* Replaces the runtime's registers with its caller's, but for the result of a call just made. */
+void ucontext_show_caller(ucontext_t *shown, const struct registers *caller);
+/* After a system call, a register that it loses says where its stub goes on. */
+#define registers_stub_pc(registers) ((registers)->arguments[3])
 /* `from` may be NULL. */
 void arch_switch_float_state(ucontext_t *from, const ucontext_t *to);
-/* For a call to makecontext: fills in the coroutine's stack, and gives its first registers. */
-void arch_make_context(const struct registers *call, uintptr_t on_return, struct registers *start);
+/* For a call to makecontext: how much it reads of the caller's stack, or writes of the new one. */
+static inline size_t arch_context_stack_bytes(const struct registers *call)
+{
+    return ((int)call->arguments[2] > 0 ? (size_t)(int)call->arguments[2] : 0) * sizeof(uintptr_t);
+}
+/* Fills in the coroutine's stack below `top`, and gives its first registers. */
+void arch_make_context(const struct registers *call, uintptr_t top, uintptr_t on_return,
+                       struct registers *start);
 /* Neither the kernel nor glibc uses this word. */
 #define ucontext_signature(context) ((context)->uc_mcontext.__reserved1[0])
 /* glibc's struct pthread, which starts at the thread pointer, is no larger. */
@@ -109,16 +112,32 @@ bool arch_locks_or_names(uintptr_t pc, uintptr_t address);
 #define SETS_RIGHTS_NAME "the instruction wrpkru or xrstor"
 #define SETS_CONTEXT_NAME "the instruction wrgsbase"
 
-/* Signals. The kernel's entry takes all rights, and calls signal_arrive. */
+/* Signals. The kernel's entry goes inside the runtime, and calls signal_arrive. */
 void arch_signal_entry(void);
+void arch_signal_entry_end(void);
 /* The return address, the kernel's ucontext and the siginfo. */
 #define SIGNAL_HEAD_BYTES 440
 
-/* Copies the kernel's frame to below `top`, and goes on there as if it had been delivered so. */
-_Noreturn void arch_move_signal(int number, siginfo_t *info, ucontext_t *interrupted, uintptr_t top,
-                                void (*handler)(int, siginfo_t *, void *));
-/* The room that arch_move_signal takes. */
-size_t arch_signal_bytes(const ucontext_t *interrupted);
+/* Where a copy of the kernel's frame that ends below `top` has its ucontext. */
+ucontext_t *arch_signal_place(const ucontext_t *interrupted, uintptr_t top);
+/* Makes that copy. The siginfo lies as far from the ucontext in both. */
+void arch_copy_signal(ucontext_t *copy, const ucontext_t *interrupted);
+/* Goes on at a copy, as if the signal had been delivered there. */
+_Noreturn void arch_enter_handler(int number, siginfo_t *info, ucontext_t *copy, bool was_inside,
+                                  void (*handler)(int, siginfo_t *, ucontext_t *, bool));
+/* The registers with which the program's handler starts on its copy. It returns with `frame`. */
+struct registers arch_handler_registers(uintptr_t handler, int number, siginfo_t *info,
+                                        ucontext_t *copy, void *frame);
+/* Takes the vector state from a handler's copy, but not the rights or the frame's layout. */
+void ucontext_take_state(ucontext_t *context, const ucontext_t *copy);
+
+/* What sigreturn leaves for later if it leads out of the runtime. The last five are for iretq. */
+struct resumption {
+    uintptr_t rax, rcx, rdx, pc, code_segment, flags, sp, stack_segment;
+};
+void ucontext_put_off(ucontext_t *context, struct resumption *rest);
+/* For a signal that has arrived before that was done. Returns false for any other. */
+bool ucontext_catch_up(ucontext_t *context, const struct resumption *rest);
 
 uint32_t ucontext_rights(const ucontext_t *context);
 void ucontext_set_rights(ucontext_t *context, uint32_t rights);
@@ -129,23 +148,18 @@ void ucontext_restore_state(ucontext_t *context, uintptr_t area);
 /* The least that such an area holds. */
 #define SAVED_STATE_BYTES 576
 
-/* What tells the kernel where a frame holds the rights. If it finds none, it gives them all. */
-struct frame_layout {
-    void *state;
-    uint64_t description[3];
-    uint32_t end_mark;
-};
-void ucontext_note_layout(const ucontext_t *context, struct frame_layout *layout);
-void ucontext_restore_layout(ucontext_t *context, const struct frame_layout *layout);
-
 /* The part that says where and how the interrupted code goes on. */
 #define ucontext_general_registers(context) ((context)->uc_mcontext.gregs)
 
+static inline bool ucontext_is_stepping(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_EFL] & TRAP_FLAG;
+}
+
 static inline void ucontext_set_stepping(ucontext_t *context, bool steps)
 {
-    const greg_t trap_flag = 0x100;
     greg_t *flags = &context->uc_mcontext.gregs[REG_EFL];
-    *flags = steps ? *flags | trap_flag : *flags & ~trap_flag;
+    *flags = steps ? *flags | TRAP_FLAG : *flags & ~TRAP_FLAG;
 }
 
 static inline bool syscall_sets_thread_pointer(const struct registers *registers)

@@ -6,7 +6,11 @@
 #define CONTEXT_CURRENT 0
 #define CONTEXT_TOP 8
 #define CONTEXT_SELF 16
+#define CONTEXT_THREAD 24
+#define CONTEXT_THREAD_POINTER 32
+#define CONTEXT_IS_FLOATING 76
 #define CONTEXT_ROLE 112
+#define CONTEXT_OPENED 116
 #define CONTEXT_STACKS 128
 
 /* struct stack, at %gs:CONTEXT_STACKS + 8 * a compartment word's stack_offset */
@@ -15,6 +19,41 @@
 #define STACK_LOW (CONTEXT_STACKS + 16)
 /* Offsets below this are those of stacks that several compartments may run on. */
 #define SHARED_STACK_OFFSETS 12
+
+/* struct thread */
+#define THREAD_NEXT 0
+#define THREAD_POINTER 48
+#define THREAD_IS_GUEST 57
+#define THREAD_SELECTOR 59
+#define THREAD_OWN_STACK 64
+#define THREAD_ASKED_STACK 72
+#define THREAD_RESUMPTION 96
+#define SELECTOR_ALLOWS 0
+#define SELECTOR_BLOCKS 1
+
+/* struct own_stack, after its struct saved_registers */
+#define OWN_CALLER_SP 56
+#define OWN_CALLER_ROLE 64
+#define OWN_SYSCALL 72
+
+#define ENTRY_NUMBER_OF_CALL 0
+#define ENTRY_NUMBER_OF_RETURN 1
+#define ENTRY_NUMBER_OF_SYSCALL 2
+#define ENTRY_NUMBER_OF_LANDING 3
+#define ENTRY_NUMBER_OF_HANDLER_RETURN 4
+
+/* What arch_attempt does. The last has the kernel write a word. */
+#define ATTEMPT_SYSCALL 0
+#define ATTEMPT_READ 1
+#define ATTEMPT_WRITE 2
+#define ATTEMPT_KERNEL_WRITE 3
+
+/* struct trampolines */
+#define TRAMPOLINES_DEPART 48
+
+/* ucontext_t */
+#define UCONTEXT_R8 40
+#define UCONTEXT_RSP 160
 
 /* struct gate_record */
 #define RECORD_STACK_BYTES 4

@@ -50,6 +50,7 @@ struct trampolines {
     uintptr_t quick, remembered, general;
     uintptr_t landing; /* The return address that every callee sees. */
     uintptr_t crossing, crossing_end;
+    uintptr_t depart, returned; /* With protection keys, C goes on at these. */
 };
 extern struct trampolines trampolines;
 
@@ -59,6 +60,7 @@ void arch_choose_trampolines(bool are_keyed);
 /* The context register. */
 struct context;
 extern bool arch_can_write_gs;
+void arch_write_context(struct context *context);
 
 static inline struct context *context_current(void)
 {
@@ -70,7 +72,7 @@ static inline struct context *context_current(void)
 static inline void arch_set_context(struct context *context)
 {
     if (arch_can_write_gs)
-        __asm__ volatile("wrgsbase %0" : : "r"(context) : "memory");
+        arch_write_context(context);
     else
         sys(arch_prctl, ARCH_SET_GS, context);
 }
@@ -177,11 +179,12 @@ static inline bool syscall_starts_shadow_stack(const struct registers *registers
 #define CLONE_SHELTER_BYTES 4096
 
 /*
- * Makes the system call. The child runs `start` on its own stack. If that is the caller's stack,
- * `shelter` keeps the runtime's frames from it; otherwise pass NULL.
+ * Makes the system call. The child runs `start` below `top`, or if that is 0 below this call. If it
+ * is to go on with the caller's stack, `shelter` keeps the runtime's frames from it; else pass
+ * NULL.
  */
 long arch_clone(const struct registers *registers, void (*start)(void *argument, uintptr_t sp),
-                void *argument, void *shelter);
+                void *argument, void *shelter, uintptr_t top);
 _Noreturn void arch_unmap_and_exit(uintptr_t address, size_t size, long status);
 
 /* Signals and ucontext_t. */
@@ -195,6 +198,11 @@ static inline uintptr_t *ucontext_pc(ucontext_t *context)
 static inline uintptr_t ucontext_sp(const ucontext_t *context)
 {
     return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
+}
+
+static inline long *ucontext_result(ucontext_t *context)
+{
+    return (long *)&context->uc_mcontext.gregs[REG_RAX];
 }
 
 static inline bool ucontext_fault_is_write(const ucontext_t *context)

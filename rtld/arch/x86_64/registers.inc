@@ -4,6 +4,7 @@
 #include "layout.h"
 
 #define DWARF_RBX 3
+#define DWARF_RDI 5
 #define DWARF_RBP 6
 #define DWARF_RSP 7
 #define DWARF_RIP 16

@@ -5,26 +5,31 @@
 
 /* From a gate. Stack, Current and Holds: as at the quick path's start. */
 .Lremembered:
-        open_rights -24(%rsp), -32(%rsp), -40(%rsp)
         mov     %r10, -16(%rsp)
+        .if     KEYED
+        open_rights_for_call
+        .else
         movzwl  %gs:CONTEXT_CURRENT, %r10d
+        .endif
 /* The same, but r10 is saved at -16(%rsp) and holds the caller's stack offset. */
 .Lunusual:
         testl   $RECORD_NEEDS_GENERAL, RECORD_HOOK - GATE_BODY(%r11)
         jnz     .Lto_general
+        .if     !KEYED
         cmp     %gs:STACK_LOW(, %r10, 8), %rsp
         jb      .Lto_general
         cmp     %gs:STACK_TOP(, %r10, 8), %rsp
         jae     .Lto_general
+        .endif
         begin_frame
         mov     %gs:CONTEXT_CURRENT, %r13
         movzwl  %r13w, %r14d
         .if     !KEYED
         cmpq    $-1, %gs:STACK_QUICK_LIMIT(, %r14, 8)
         jne     .Lallowed
-        .endif
         cmp     $SHARED_STACK_OFFSETS, %r14d
         jb      .Lundo
+        .endif
         mov     %r13d, %ebx
         shr     $16, %ebx
         shl     $VERDICT_CALLER_SHIFT, %rbx

@@ -4,45 +4,45 @@
  * needs neither, so only a crossing that involves a guarded compartment executes wrpkru.
  */
 
-/* Keeps rax, rcx and rdx in the three places meanwhile. */
-.macro  open_rights a, c, d
-        .if     KEYED
-        mov     %rax, \a
-        mov     %rcx, \c
-        mov     %rdx, \d
-        xor     %ecx, %ecx
-        rdpkru
-        test    %eax, %eax
-        jz      8f
-        xor     %eax, %eax
-        wrpkru
-8:      mov     \a, %rax
-        mov     \c, %rcx
-        mov     \d, %rdx
-        .endif
+#include "own_stack.inc"
+
+/* Goes to `otherwise` unless %rsp is on Current's own stack. Leaves that stack's offset in r10. */
+.macro  require_own_stack otherwise
+        movzwl  %gs:CONTEXT_CURRENT, %r10d
+        cmp     $SHARED_STACK_OFFSETS, %r10d
+        jb      \otherwise
+        cmp     %gs:STACK_LOW(, %r10, 8), %rsp
+        jb      \otherwise
+        cmp     %gs:STACK_TOP(, %r10, 8), %rsp
+        jae     \otherwise
 .endm
 
-/* Loses rbx, r14, r15 and `pointer`. Another thread may change the rights, so they are read again. */
-.macro  close_rights pointer
+/* For a calling leg, which then uses the stack near %rsp. Leaves r10 as that macro does. */
+.macro  open_rights_for_call
+        require_own_stack .Lto_general
+        mov     %rax, -24(%rsp)
+        mov     %rcx, -32(%rsp)
+        mov     %rdx, -40(%rsp)
+        take_all_rights 8f
+        require_own_stack arch_trap
+8:      mov     -24(%rsp), %rax
+        mov     -32(%rsp), %rcx
+        mov     -40(%rsp), %rdx
+.endm
+
+/* Loses rbx, r14 and r15. */
+.macro  close_rights
         .if     KEYED
-        mov     %gs:CONTEXT_ROLE, %ebx
-        lea     roles(%rip), \pointer
-        lea     (\pointer, %rbx, ROLE_BYTES), \pointer
-        cmpl    $0, (\pointer)
-        je      9f
-        mov     %rax, %rbx
         mov     %rcx, %r14
         mov     %rdx, %r15
-        xor     %ecx, %ecx
-        xor     %edx, %edx
-8:      mov     (\pointer), %eax
-        wrpkru
-        cmp     (\pointer), %eax
-        jne     8b
+        read_role_rights
+        jrcxz   9f
+        mov     %rax, %rbx
+        movl    $0, %gs:CONTEXT_OPENED
+        load_rights
         mov     %rbx, %rax
-        mov     %r14, %rcx
+9:      mov     %r14, %rcx
         mov     %r15, %rdx
-9:
         .endif
 .endm
 

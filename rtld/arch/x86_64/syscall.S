@@ -6,6 +6,7 @@
 
 #define BELOW_RED_ZONE (RED_ZONE_BYTES + REGISTERS_BYTES)
 
+        .hidden keys_are_on
         .text
 /*
  * From a system call's stub. Stack: the caller's, whose red zone is in use. Current: the caller.
@@ -30,8 +31,13 @@ function arch_syscall_entry
         .cfi_def_cfa_register %rbx
         cfi_saved_at DWARF_RBX
         and     $-16, %rsp
+        cmpb    $0, keys_are_on(%rip)
+        jne     1f
         call    syscall_hook
-        mov     %rbx, %rdi
+        jmp     2f
+1:      mov     $ENTRY_NUMBER_OF_SYSCALL, %ecx
+        call    arch_enter
+2:      mov     %rbx, %rdi
         jmp     arch_resume
         .cfi_endproc
         .size   arch_syscall_entry, . - arch_syscall_entry
@@ -90,7 +96,7 @@ function arch_return
         .cfi_endproc
         .size   arch_return, . - arch_return
 
-/* long arch_clone(const struct registers *, start, argument, void *shelter) */
+/* long arch_clone(const struct registers *, start, argument, void *shelter, top) */
 function arch_clone
         .cfi_startproc
         .irp    register, %rbx, %r12, %r13, %r14, %r15
@@ -102,6 +108,9 @@ function arch_clone
         mov     %rsi, %rbx
         mov     %rdx, %r12
         mov     %rcx, %r13
+        mov     %r8, %r15
+        test    %r8, %r8
+        cmovz   %rsp, %r15
         xor     %r14d, %r14d
         test    %r13, %r13
         jz      .Lclone
@@ -112,7 +121,8 @@ function arch_clone
         mov     %r13, %rdi
         mov     %r14, %rcx
         rep movsb
-/* Holds: r11, the call's registers; rbx, start; r12, argument; r13 and r14, the shelter and its size. */
+/* Holds: r11, the call's registers; rbx, start; r12, argument; r13 and r14, the shelter and its size;
+   r15, the top of the stack that `start` is to run on. */
 .Lclone:
         load_scratch %r11
         marked_syscall MARK_OF_LOCKED_CALL
@@ -128,12 +138,12 @@ function arch_clone
         .cfi_restore \register
         .endr
         ret
-/* Stack: the child's. %gs is still the parent's, and signals are blocked. Holds: rbx; r12. */
+/* Stack: the child's. %gs is still the parent's, and signals are blocked. Holds: rbx; r12; r15. */
 .Lchild:
         .cfi_undefined %rip
         mov     %r12, %rdi
         mov     %rsp, %rsi
-        sub     $RED_ZONE_BYTES, %rsp
+        lea     -RED_ZONE_BYTES(%r15), %rsp
         and     $-16, %rsp
         call    *%rbx
         ud2

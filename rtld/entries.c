@@ -1,0 +1,49 @@
+/* Where arch_enter leads (rtld/core/own_stack.h). */
+#include "libc-hooks/handler_call.h"
+#include "libc-hooks/hooks.h"
+#include "rtld/audit.h"
+#include "rtld/core/violation.h"
+#include "rtld/heap/guarded.h"
+#include "trampolines/follow.h"
+
+uintptr_t runtime_enter(uintptr_t first, uintptr_t second, uintptr_t third, enum entry entry);
+uintptr_t runtime_enter_again(uintptr_t first, uintptr_t second, uintptr_t third, enum entry entry);
+
+uintptr_t runtime_enter(uintptr_t first, uintptr_t second, uintptr_t third, enum entry entry)
+{
+    if (entry >= FIRST_HEAP_ENTRY)
+        return guarded_serve(entry - FIRST_HEAP_ENTRY, first, second, third);
+    switch (entry) {
+    case ENTRY_CALL:
+        crossing_enter_with_keys((struct registers *)first);
+        return 0;
+    case ENTRY_RETURN:
+        crossing_return_with_keys((struct registers *)first);
+    case ENTRY_SYSCALL:
+        syscall_hook_with_keys((struct registers *)first);
+    case ENTRY_LANDING:
+        follow_exception(first, second);
+    case ENTRY_HANDLER_RETURN:
+        handler_return(first);
+    case ENTRY_JUMP:
+        longjmp_finish((const struct jump_buffer *)first, (int)second);
+    case ENTRY_PASS_CROSSING:
+        follow_pass_crossing();
+        return 0;
+    case ENTRY_DESCRIBE_STACK:
+        return threads_describe_stack(first, (uint16_t)second);
+    default:
+        return audit_serve(first, second);
+    }
+}
+
+/* The runtime has called the C library, which calls back. The stack and the rights stay. */
+uintptr_t runtime_enter_again(uintptr_t first, uintptr_t second, uintptr_t third, enum entry entry)
+{
+    struct registers *call = (struct registers *)first;
+    if (entry == ENTRY_SYSCALL)
+        return call->result = (uintptr_t)syscall_perform(call);
+    if (entry < FIRST_HEAP_ENTRY)
+        violation_stop("the C library has left for another compartment while serving the runtime");
+    return runtime_enter(first, second, third, entry);
+}
