@@ -172,7 +172,8 @@ void syscall_hook(struct registers *registers)
 
 void syscall_hook_with_keys(const struct registers *given)
 {
-    struct registers registers = rights_take_registers(given);
+    struct registers registers;
+    rights_take_registers(&registers, given);
     registers.sp += RED_ZONE_BYTES;
     registers.is_cancelled = NULL;
     IN_ORDER();

@@ -226,16 +226,17 @@ static bool is_body(uintptr_t address)
 
 void crossing_enter_with_keys(struct registers *given)
 {
-    struct registers registers = rights_take_registers(given);
+    struct registers registers;
+    rights_take_registers(&registers, given);
     if (role_is_guarded(context_current()->role) && !is_body(registers.pc))
         arch_trap();
     struct trusted_frame *frame = crossing_enter(&registers);
     if (frame) {
         struct jump_state *jump = &thread_self()->jump;
-        jump->registers = registers;
+        registers_copy(&jump->registers, &registers);
         arch_depart(frame, &jump->registers);
     }
-    *given = registers;
+    registers_copy(given, &registers);
 }
 
 void crossing_finish(void)
@@ -254,7 +255,8 @@ void crossing_finish(void)
 
 void crossing_return_with_keys(const struct registers *given)
 {
-    struct registers registers = rights_take_registers(given);
+    struct registers registers;
+    rights_take_registers(&registers, given);
     uintptr_t callee_sp = registers.sp - RETURN_ADDRESS_BYTES, hint = registers.saved.frame_pointer;
     struct context *context = context_current();
     if (hint != (uintptr_t)context->top || !frame_is_call(context, context->top))

@@ -15,6 +15,7 @@
 #define WAIT_WORDS 512
 
 #define GUESSED 1UL
+#define HINT_COUNT 1024
 
 bool stacks_are_shared;
 
@@ -81,6 +82,21 @@ static bool is_harmless(const struct copied_word *word)
     return (word->place & GUESSED) && !object_is_code(now) && !object_with_stub(now);
 }
 
+/* The same few calls are looked up again and again. A hint is checked, so it never goes stale. */
+static const struct plan_saves *saves_at(const struct object *object, uintptr_t pc)
+{
+    static uint32_t hints[HINT_COUNT];
+    const struct plan_saves *rows = object_table(object, PLAN_SAVES, struct plan_saves);
+    uint32_t hint = __atomic_load_n(&hints[pc % HINT_COUNT], __ATOMIC_RELAXED);
+    if (hint + 1 < object_count(object, PLAN_SAVES) && rows[hint].address <= pc - object->base &&
+        pc - object->base < rows[hint + 1].address)
+        return &rows[hint];
+    const struct plan_saves *row = object_row(object, PLAN_SAVES, struct plan_saves, pc);
+    if (row)
+        __atomic_store_n(&hints[pc % HINT_COUNT], (uint32_t)(row - rows), __ATOMIC_RELAXED);
+    return row;
+}
+
 /* `last` is where the oldest function has its return address. */
 static void copy_calls(struct copies *copies, const struct saved_registers *saved, uintptr_t sp,
                        uintptr_t last)
@@ -88,8 +104,7 @@ static void copy_calls(struct copies *copies, const struct saved_registers *save
     uintptr_t pc = saved->return_address, fp = saved->frame_pointer;
     for (const struct object *object = NULL; sp <= last;) {
         object = object && object_holds(object, pc) ? object : object_at(pc);
-        const struct plan_saves *saves =
-            object ? object_row(object, PLAN_SAVES, struct plan_saves, pc - 1) : NULL;
+        const struct plan_saves *saves = object ? saves_at(object, pc - 1) : NULL;
         if (!saves || saves->kind == PLAN_FRAME_UNKNOWN)
             break;
         bool is_realigned = saves->kind == PLAN_FRAME_REALIGNED;

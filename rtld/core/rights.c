@@ -23,7 +23,7 @@ void rights_require(uintptr_t address, size_t size, bool writes)
         try_access(at, writes);
 }
 
-struct registers rights_take_registers(const struct registers *given)
+void rights_take_registers(struct registers *copy, const struct registers *given)
 {
     struct context *context = context_current();
     /* The word after them is a call's return address. A compartment's stack has a guard below. */
@@ -34,9 +34,8 @@ struct registers rights_take_registers(const struct registers *given)
         if (low / PAGE_BYTES != (last + RETURN_ADDRESS_BYTES - 1) / PAGE_BYTES)
             try_access(last + RETURN_ADDRESS_BYTES - 1, true);
     }
-    struct registers registers = *given;
-    registers.sp = last;
-    return registers;
+    registers_copy(copy, given);
+    copy->sp = last;
 }
 
 /* The new role may be unable to read the stack that the registers are on. */
@@ -45,6 +44,6 @@ void rights_resume(const struct registers *registers)
     if (!keys_are_on)
         arch_resume(registers);
     struct jump_state *jump = &thread_self()->jump;
-    jump->registers = *registers;
+    registers_copy(&jump->registers, registers);
     arch_resume_with_rights(&jump->registers, NULL);
 }

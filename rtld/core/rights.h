@@ -47,8 +47,8 @@ static inline bool role_is_guarded(uint32_t role)
 /* Tries an access with the running role's rights, before the runtime makes it with its own. */
 void rights_require(uintptr_t address, size_t size, bool writes);
 
-/* A copy of what a trampoline says that it has stored, up to its caller's stack pointer. */
-struct registers rights_take_registers(const struct registers *given);
+/* Copies what a trampoline says that it has stored, up to its caller's stack pointer. */
+void rights_take_registers(struct registers *copy, const struct registers *given);
 
 /* arch_resume, with the rights of the role that the jump has led to. */
 _Noreturn void rights_resume(const struct registers *registers);

@@ -46,6 +46,15 @@ struct registers {
     };
 };
 
+/* The compiler would use a string instruction, which takes longer to start than this does to run.
+ */
+static inline void registers_copy(struct registers *to, const struct registers *from)
+{
+#pragma GCC unroll 32
+    for (size_t i = 0; i < sizeof *to / sizeof(uintptr_t); i++)
+        ((volatile uintptr_t *)to)[i] = ((const uintptr_t *)from)[i];
+}
+
 struct trampolines {
     uintptr_t quick, remembered, general;
     uintptr_t landing; /* The return address that every callee sees. */
