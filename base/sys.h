@@ -149,12 +149,14 @@ static inline _Noreturn void sys_exit(int status)
         sys(exit_group, status);
 }
 
+#define FAULT_SIGNALS                                                                              \
+    (signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGILL) | signal_bit(SIGFPE) |          \
+     signal_bit(SIGTRAP) | signal_bit(SIGSYS))
+
 /* Whether the processor or the kernel raised it for the instruction that was running. */
 static inline bool signal_is_fault(int number, const siginfo_t *info)
 {
-    const uint64_t faults = signal_bit(SIGSEGV) | signal_bit(SIGBUS) | signal_bit(SIGILL) |
-                            signal_bit(SIGFPE) | signal_bit(SIGTRAP) | signal_bit(SIGSYS);
-    return (faults & signal_bit(number)) && info->si_code > 0;
+    return (FAULT_SIGNALS & signal_bit(number)) && info->si_code > 0;
 }
 
 /* Sends a signal to this thread once more, to be delivered when it is next unblocked. */

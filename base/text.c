@@ -153,12 +153,22 @@ size_t text_vformat_line(char line[LINE_BYTES], const char *prefix, const char *
     return length + 1;
 }
 
-void text_write_line(int fd, const char *prefix, const char *format, va_list arguments)
+void (*text_copy_message)(const char *line, size_t length, bool is_refusal);
+
+static void write_line(int fd, const char *prefix, const char *format, va_list arguments,
+                       bool is_refusal)
 {
     char line[LINE_BYTES];
     size_t length = text_vformat_line(line, prefix, format, arguments);
+    if (text_copy_message)
+        text_copy_message(line, length, is_refusal);
     while (sys(write, fd, line, length) == -EINTR)
         continue;
+}
+
+void text_write_line(int fd, const char *prefix, const char *format, va_list arguments)
+{
+    write_line(fd, prefix, format, arguments, false);
 }
 
 __attribute__((weak)) const char message_prefix[] = "cloison: ";
@@ -175,7 +185,7 @@ void refuse(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    text_write_line(2, message_prefix, format, arguments);
+    write_line(2, message_prefix, format, arguments, true);
     va_end(arguments);
     sys_exit(EXIT_CLOISON_FAILED);
 }

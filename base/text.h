@@ -40,6 +40,9 @@ size_t text_vformat_line(char line[LINE_BYTES], const char *prefix, const char *
 /* Such a line, in one write. */
 void text_write_line(int fd, const char *prefix, const char *format, va_list arguments);
 
+/* If it is set, it gets each line that text_write_line writes. */
+extern void (*text_copy_message)(const char *line, size_t length, bool is_refusal);
+
 /* "cloison: ", unless a tool defines its own. */
 extern const char message_prefix[];
 /* A line on standard error that starts with that. */

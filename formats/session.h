@@ -21,6 +21,9 @@
 #define TRIPWIRE_PATH "/lib/cloison/libcloison-tripwire.so"
 #define FRONT_PATH "/bin/cloison"
 
+/* The value of --log that is no file's name. */
+#define LOG_JOURNAL "journal"
+
 enum heap_kind {
     HEAP_OF_LIBC,
     HEAP_COLORED,
@@ -37,7 +40,8 @@ struct log_file {
 /* What one start of one program adds to the session. */
 struct session_start {
     uint64_t static_tls_room;
-    bool loader_is_program;               /* And its arguments name the real one. */
+    int mailbox_ticket;     /* For --log and `cloison learn` (launch/mailbox.h), or 0. */
+    bool loader_is_program; /* And its arguments name the real one. */
     bool embeds_confined, embeds_private; /* An earlier start has found that an object does. */
     char program[PATH_MAX]; /* The ELF file: a script's interpreter, not the script. */
 };

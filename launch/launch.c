@@ -5,6 +5,7 @@
 #include "base/sys.h"
 #include "base/text.h"
 #include "launch/log_file.h"
+#include "launch/mailbox.h"
 #include "launch/session.h"
 #include "launch/tunables.h"
 #include "policy/builtin.h"
@@ -137,6 +138,7 @@ long launch_prepare(struct launch *launch, const struct session *session, char *
     struct program *program = &launch->program;
     launch->saved = (struct saved_session){-1, -1};
     launch->environment = environment;
+    launch->start.mailbox_ticket = 0;
     if (program->is_loader)
         program_look_past_loader(program, arguments, launch->spare_path);
     if (program->is_static)
@@ -164,6 +166,7 @@ long launch_prepare(struct launch *launch, const struct session *session, char *
     launch->start.loader_is_program = program->is_loader;
     if (launch->start.static_tls_room < LAUNCH_STATIC_TLS_ROOM)
         launch->start.static_tls_room = LAUNCH_STATIC_TLS_ROOM;
+    launch->start.mailbox_ticket = mailbox_depart();
     long error = session_save(&launch->saved, session, &launch->start, launch->spare_path);
     if (error) {
         launch_cancel(launch, session);
@@ -172,7 +175,6 @@ long launch_prepare(struct launch *launch, const struct session *session, char *
         return -ELIBACC;
     }
     log_file_set_inherited(&session->trace, true);
-    log_file_set_inherited(&session->lessons, true);
     extend_environment(launch, session, environment);
     return 0;
 }
@@ -180,7 +182,7 @@ long launch_prepare(struct launch *launch, const struct session *session, char *
 void launch_cancel(struct launch *launch, const struct session *session)
 {
     log_file_set_inherited(&session->trace, false);
-    log_file_set_inherited(&session->lessons, false);
+    mailbox_cancel(launch->start.mailbox_ticket);
     if (launch->saved.session >= 0)
         sys(close, launch->saved.session);
     if (launch->saved.tripwire >= 0 && launch->saved.tripwire != launch->saved.session)

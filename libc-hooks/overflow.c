@@ -1,5 +1,6 @@
 #include "libc-hooks/overflow.h"
 
+#include "launch/mailbox.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/violation.h"
 
@@ -57,15 +58,18 @@ void overflow_explain(uintptr_t address, ucontext_t *interrupted)
     const struct stack *stack = context_stack(context, context->current);
     const char *name = compartment_of(context->current)->name;
     size_t crossings = (size_t)(context->top - context->bottom);
-    if (address - (uintptr_t)context->end < PAGE_BYTES)
+    bool is_trusted_stack = address - (uintptr_t)context->end < PAGE_BYTES;
+    if (!is_trusted_stack && !has_overflowed(context, stack, address, ucontext_sp(interrupted)))
+        return;
+    mailbox_begin(LETTER_STOPPED);
+    if (is_trusted_stack)
         say("stack overflow in %s: the Trusted Stack is full at a crossing depth of %lu; it is "
             "larger with a higher ulimit -s, and without ulimit -v and -d",
             name, crossings);
-    else if (has_overflowed(context, stack, address, ucontext_sp(interrupted)))
+    else
         say("stack overflow in %s: %lu KiB are used up at a crossing depth of %lu; raise %s", name,
             (stack->high - address) / 1024, crossings,
             context->thread->is_first ? "ulimit -s" : "the thread's stack size");
-    else
-        return;
     violation_say_chain();
+    mailbox_send();
 }

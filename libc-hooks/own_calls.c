@@ -8,6 +8,7 @@
 #include <linux/seccomp.h>
 #include <sys/ipc.h>
 
+#include "launch/mailbox.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/stats.h"
 #include "rtld/heap/heap.h"
@@ -116,11 +117,10 @@ struct sock_filter *own_calls_admit(struct sock_filter *next)
         CALL(session->follow, pipe2),
         CALL(session->follow, fcntl, IS(1, F_SETPIPE_SZ)),
         CALL(stats_are_on, shmat, IS(0, session->counters_id), IS(2, 0)),
-        CALL(stats_are_on, shmdt),
+        CALL(stats_are_on || mailbox, shmdt),
         CALL(*session->trace.path, write, IS(0, session->trace.fd)),
         CALL(*session->trace.path, fcntl, IS(0, session->trace.fd), IS(1, F_SETFD)),
-        CALL(*session->lessons.path, fcntl, IS(0, session->lessons.fd), IS(1, F_SETFD)),
-        CALL(*session->lessons.path, write, IS(0, session->lessons.fd)),
+        CALL(mailbox, shmat, IS(0, mailbox ? mailbox->id : 0), IS(2, 0)),
     };
     _Static_assert(COUNT_OF(calls) * (3 + 3 * MOST_CONDITIONS) <= OWN_CALLS_STEPS, "they fit");
     for (size_t i = 0; i < COUNT_OF(calls); i++)

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "launch/launch.h"
-#include "launch/log_file.h"
+#include "launch/mailbox.h"
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/path_rules.h"
 #include "libc-hooks/signals.h"
@@ -67,8 +67,10 @@ void runtime_start(char **arguments, char **environment)
     const Elf64_auxv_t *auxiliary = take_variables(environment);
     arch_start(auxiliary);
     process_start(auxiliary);
-    log_file_set_inherited(&session->lessons, false);
+    mailbox_arrive(session->start.mailbox_ticket, process_program_name());
     keys_start();
+    if (mailbox)
+        memory_trust((uintptr_t)mailbox, sizeof *mailbox, PROT_READ | PROT_WRITE);
     stats_start();
     trace_start();
     compartments_start();

@@ -1,8 +1,6 @@
 #include "rtld/core/violation.h"
 
-#include <string.h>
-
-#include "launch/log_file.h"
+#include "launch/mailbox.h"
 #include "rtld/core/context.h"
 #include "rtld/core/process.h"
 #include "rtld/core/stats.h"
@@ -21,6 +19,7 @@ void violation_say_chain(void)
 static _Noreturn void die(void)
 {
     sys_mask_signals(SIG_SETMASK, ~0ULL);
+    mailbox_send();
     stats_flush(true);
     /* Tries again, in case another thread sets a handler in between. */
     for (int attempt = 0; attempt < 3; attempt++) {
@@ -35,40 +34,38 @@ static _Noreturn void die(void)
 /* More grants in the user's policy cure neither an export list nor an embedded policy. */
 static bool can_be_learned(const struct denial *denial)
 {
-    return *session->lessons.path && denial->kind != DENIED_OUTRIGHT &&
+    return denial->kind != DENIED_OUTRIGHT &&
            (!denial->rule ||
             (denial->table == session_policy(session) && denial->rule->kind != POLICY_EXPORT));
 }
 
-static void note_lesson(const struct denial *denial)
+static bool add_lesson(const struct denial *denial)
 {
     const char *fields[] = {denial->subject, denial->owner, denial->symbol,
                             denial->site ? denial->site : ""};
-    size_t size = 1;
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        size += strlen(fields[i]) + 1;
-    char *record = sys_allocate(size);
-    long result = -ENOMEM;
-    if (record) {
-        record[0] = (char)denial->kind;
-        for (size_t i = 0, at = 1; i < COUNT_OF(fields); at += strlen(fields[i++]) + 1)
-            memcpy(record + at, fields[i], strlen(fields[i]));
-        result = log_file_write(&session->lessons, record, size);
-        sys(munmap, record, size);
-    }
-    if (result < 0)
-        say("the learned policy will lack %s for %s: %s", denial_name(denial), denial->subject,
-            text_error(result));
+    return mailbox_add_lesson((char)denial->kind, fields, COUNT_OF(fields));
+}
+
+static void note_lesson(const struct denial *denial)
+{
+    mailbox_begin(LETTER_LESSON);
+    bool fits = add_lesson(denial);
+    if (mailbox_send() < 0 || !fits)
+        say("the learned policy will lack %s for %s", denial_name(denial), denial->subject);
 }
 
 void violation_deny(const struct denial *denial)
 {
     if (session->audit && !denial_is_new(denial))
         return;
-    if (can_be_learned(denial)) {
+    if (*session->lessons.path && can_be_learned(denial)) {
         note_lesson(denial);
         return;
     }
+    mailbox_begin(!session->audit          ? LETTER_STOPPED
+                  : can_be_learned(denial) ? LETTER_PASSED
+                                           : LETTER_PASSED_UNLEARNABLE);
+    add_lesson(denial);
     denial_say(denial, *session->lessons.path
                            ? " (let pass for now, but the learned policy cannot allow it)"
                        : session->audit ? PASSED_BY_AUDIT
@@ -76,6 +73,7 @@ void violation_deny(const struct denial *denial)
     violation_say_chain();
     if (!session->audit)
         die();
+    mailbox_send();
 }
 
 void violation_forbid(const char *format, ...)
@@ -92,6 +90,7 @@ void violation_forbid(const char *format, ...)
 void violation_stop(const char *format, ...)
 {
     va_list arguments;
+    mailbox_begin(LETTER_STOPPED);
     va_start(arguments, format);
     text_write_line(2, "cloison: ", format, arguments);
     va_end(arguments);

@@ -1,5 +1,6 @@
 #include "rtld/heap/report.h"
 
+#include "launch/mailbox.h"
 #include "rtld/blocks/find.h"
 #include "rtld/core/context.h"
 #include "rtld/core/process.h"
@@ -41,6 +42,7 @@ static void begin(void)
     sys_mask_signals(SIG_SETMASK, ~0ULL);
     while (__atomic_exchange_n(&reporter, pid, __ATOMIC_RELAXED) == pid)
         sys(ppoll, NULL, 0, NULL, NULL);
+    mailbox_begin(LETTER_STOPPED);
 }
 
 static void say_history(const struct block *block)

@@ -9,6 +9,7 @@
 #include <sys/statfs.h>
 
 #include "base/syscalls.h"
+#include "launch/mailbox.h"
 #include "rtld/core/frame_check.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
@@ -49,6 +50,21 @@ static bool forges_fault(const struct registers *registers)
            memory_is_readable((uintptr_t)info) && info->si_code > 0;
 }
 
+/* The mailbox of any run is known by its size. */
+static bool attacks_log(const struct registers *registers)
+{
+    int number = (int)registers->result, first = (int)syscall_argument(registers, 0);
+    struct shmid_ds segment = {0};
+    if (number == SYS_shmat || number == SYS_shmctl)
+        return sys(shmctl, first, IPC_STAT, &segment) == 0 && segment.shm_segsz == sizeof *mailbox;
+    if (mailbox && number == SYS_kill && (first == -1 || first == -mailbox->collector))
+        return true;
+    return mailbox && first == mailbox->collector &&
+           (number == SYS_kill || number == SYS_tkill || number == SYS_tgkill ||
+            number == SYS_rt_sigqueueinfo || number == SYS_rt_tgsigqueueinfo ||
+            number == SYS_pidfd_open || number == SYS_prlimit64);
+}
+
 void keys_judge_syscall(const struct registers *registers)
 {
     uint32_t role = context_current()->role;
@@ -59,7 +75,7 @@ void keys_judge_syscall(const struct registers *registers)
         violation_forbid(
             "the system call %s from %s: Cloison does not know it, so it may undo the policy",
             syscall_name((int)registers->result, unlisted), role_holder(role)->name);
-    else if (undoes_policy(registers) || forges_fault(registers))
+    else if (undoes_policy(registers) || forges_fault(registers) || attacks_log(registers))
         violation_forbid("the system call %s from %s: it would undo the policy",
                          syscall_name((int)registers->result, unlisted), role_holder(role)->name);
     keys_prepare_syscall(registers, false);

@@ -58,7 +58,7 @@ for mode in "${MODES[@]}"; do
 done
 
 calls=$(listed $BOTH 'Every run' 'Loading a library' 'Executing a program' 'Starting any program' \
-    'Running the helper' '.--stats.' '.--trace., .learn.')
+    'Running the helper' '.--stats.' '.--trace.' '.--log., .learn.')
 CLOISON_CACHE=$PWD/cold expect_output ok "$UNIT" "only=$calls" -- \
-    cloison run --stats stats.json --trace trace ./main - inherited
+    cloison run --stats stats.json --trace trace --log log ./main - inherited
 check_crossings stats.json main-one main-two two-main

@@ -10,6 +10,9 @@ int command_prepare(char **words);
 int command_policy(char **words);
 /* FILE PID COUNTERS: stays behind to write the --stats report of a process. */
 int command_watch(char **words);
+/* LOG: stays behind to write that log, which is open as the input. Its mailbox's id is the output.
+ */
+int command_collect(char **words);
 /* FILE PID NAME: writes the --stats report of a static program. */
 int command_report_static(char **words);
 /* FILE: writes the policy that the lessons on the input call for. */

@@ -12,13 +12,10 @@ static const struct {
     int fewest_words;
     int (*run)(char **words);
 } commands[] = {
-    {"analyze", 3, command_analyze},
-    {"prepare", 3, command_prepare},
-    {"policy", 1, command_policy},
-    {"watch", 3, command_watch},
-    {"report-static", 3, command_report_static},
-    {"learn", 1, command_learn},
-    {"doctor", 0, command_doctor},
+    {"analyze", 3, command_analyze}, {"prepare", 3, command_prepare},
+    {"policy", 1, command_policy},   {"watch", 3, command_watch},
+    {"collect", 1, command_collect}, {"report-static", 3, command_report_static},
+    {"learn", 1, command_learn},     {"doctor", 0, command_doctor},
 };
 
 int given_descriptor(const char *name)

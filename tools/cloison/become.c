@@ -9,24 +9,14 @@
 #include "launch/helper.h"
 #include "launch/launch.h"
 #include "launch/log_file.h"
+#include "launch/mailbox.h"
 #include "policy/shares.h"
+#include "tools/cloison/collector.h"
 #include "tools/cloison/options.h"
 #include "tools/cloison/run.h"
 
 #define DEFAULT_SEARCH_PATH "/bin:/usr/bin"
 #define MACHINE_PATH "/libexec/cloison/cloison-machine"
-
-/* The descriptor that a name such as /dev/stderr stands for, or -1. */
-static int descriptor_named(const char *path)
-{
-    const char *number = text_after(path, "/dev/fd/") ? text_after(path, "/dev/fd/")
-                                                      : text_after(path, "/proc/self/fd/");
-    if (number)
-        return (int)text_number(number);
-    return strcmp(path, "/dev/stdout") == 0   ? STDOUT_FILENO
-           : strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO
-                                              : -1;
-}
 
 static void open_trace(struct log_file *trace)
 {
@@ -56,8 +46,12 @@ static void refuse_to_overwrite(const char *output, const char *other)
         refuse("%s: it is named twice, and writing the report would destroy it", output);
 }
 
+char log_destination[PATH_MAX];
+
 void protect_input(const struct session *session, const char *input)
 {
+    if (*log_destination == '/')
+        refuse_to_overwrite(log_destination, input);
     refuse_to_overwrite(session->stats, input);
     refuse_to_overwrite(session->trace.path, input);
 }
@@ -151,10 +145,18 @@ void become(struct session *session, char **command, const char *emulator)
     }
     protect_input(session, path);
     refuse_to_overwrite(session->stats, session->trace.path);
+    refuse_to_overwrite(session->stats, log_destination);
+    refuse_to_overwrite(session->trace.path, log_destination);
     bool is_for_machine = launch->program.is_pure_capability && !*session->lessons.path &&
                           strcmp(launch->program.path, path) == 0;
     if (!error && emulator)
         refuse("--emulator: %s is not a Morello or CHERI-RISC-V pure-capability program", path);
+    if (is_for_machine && *log_destination)
+        refuse("--log: %s is for the capability machine, which reports on standard error only",
+               path);
+    if (!error && *log_destination)
+        collector_start_log(session, log_destination);
+    mailbox_arrive(session->start.mailbox_ticket, path);
     if ((!error || is_for_machine) && *session->trace.path)
         open_trace(&session->trace);
     if (is_for_machine)
@@ -163,7 +165,9 @@ void become(struct session *session, char **command, const char *emulator)
         error = launch_prepare(launch, session, command, environ);
     if (!error && *session->stats && launch->program.is_static)
         report_one_compartment(session, text_file_name(launch->program.path));
-    if (!error)
+    if (!error) {
         error = sys(execve, path, command, launch->environment);
+        launch_cancel(launch, session);
+    }
     cannot_run(&launch->program, path, error);
 }

@@ -4,6 +4,9 @@
 
 #include "formats/session.h"
 
+/* The value of --log: LOG_JOURNAL, an absolute path, or empty. */
+extern char log_destination[PATH_MAX];
+
 /* `emulator` is for a pure-capability program, and may be NULL. */
 _Noreturn void become(struct session *session, char **command, const char *emulator);
 

@@ -11,6 +11,7 @@
 #include "launch/helper.h"
 #include "launch/log_file.h"
 #include "tools/cloison/become.h"
+#include "tools/cloison/collector.h"
 #include "tools/cloison/options.h"
 #include "tools/cloison/run.h"
 
@@ -156,6 +157,7 @@ void learn(const char *home, int count, char **arguments)
     session->audit = true;
     open_lessons(&session->lessons);
     begin_lessons(session);
+    collector_start_lessons(session, session->lessons.fd);
 
     off_t before = lseek(session->lessons.fd, 0, SEEK_END);
     int status = run_program(session, arguments + optind);

@@ -39,6 +39,17 @@ void take_file(char *absolute, const char *option)
     make_absolute(absolute, optarg);
 }
 
+int descriptor_named(const char *path)
+{
+    const char *number = text_after(path, "/dev/fd/") ? text_after(path, "/dev/fd/")
+                                                      : text_after(path, "/proc/self/fd/");
+    if (number)
+        return (int)text_number(number);
+    return strcmp(path, "/dev/stdout") == 0   ? STDOUT_FILENO
+           : strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO
+                                              : -1;
+}
+
 void refuse_option(int option, char **words)
 {
     const char *word = words[optind - 1];
@@ -76,8 +87,7 @@ static void add_own_path(struct session *session, const char *path)
                sizeof session->own_files);
 }
 
-/* No confined compartment may change these: where the file is, and each link on the way there. */
-static void add_own_file(struct session *session, const char *name)
+void add_own_file(struct session *session, const char *name)
 {
     char rest[PATH_MAX], found[PATH_MAX] = "", target[PATH_MAX];
     make_absolute(rest, name);

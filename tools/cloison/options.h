@@ -11,6 +11,11 @@ struct session *session_new(const char *home);
 /* Reads the files, a list that ends with NULL, and returns the session in a new place. */
 struct session *session_with_policies(struct session *session, const char *const *policies);
 
+/* No confined compartment may change the file, or a link or folder on the way there. */
+void add_own_file(struct session *session, const char *name);
+
+/* The descriptor that a name such as /dev/stderr stands for, or -1. */
+int descriptor_named(const char *path);
 /* Stores optarg as an absolute path. */
 void take_file(char *absolute, const char *option);
 /* For what getopt_long returns when it does not accept an option. words[0] is the command. */

@@ -17,6 +17,8 @@ static const char usage[] =
     "  --policy FILE   group libraries and limit what they may use; may be repeated\n"
     "  --heap KIND     stop use after free; KIND is colored or quarantine\n"
     "  --audit         report each distinct violation once, and let it pass\n"
+    "  --log FILE      also append each report to FILE, as a line of JSON; 'journal' sends\n"
+    "                  it to systemd's journal\n"
     "  --stats FILE    write the count of crossings as JSON; %p in FILE gives one per process\n"
     "  --trace FILE    write a line for each crossing\n"
     "  --no-follow     run the programs that PROGRAM executes without compartments\n"
@@ -41,12 +43,17 @@ static enum heap_kind heap_named(const char *name)
 static const char *read_options(struct session *session, const char **policies, int count,
                                 char **words)
 {
-    static const struct option options[] = {
-        {"policy", required_argument, NULL, 'p'},   {"audit", no_argument, NULL, 'a'},
-        {"stats", required_argument, NULL, 's'},    {"trace", required_argument, NULL, 't'},
-        {"no-follow", no_argument, NULL, 'n'},      {"heap", required_argument, NULL, 'H'},
-        {"emulator", required_argument, NULL, 'e'}, {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},        {0}};
+    static const struct option options[] = {{"policy", required_argument, NULL, 'p'},
+                                            {"audit", no_argument, NULL, 'a'},
+                                            {"stats", required_argument, NULL, 's'},
+                                            {"trace", required_argument, NULL, 't'},
+                                            {"no-follow", no_argument, NULL, 'n'},
+                                            {"heap", required_argument, NULL, 'H'},
+                                            {"emulator", required_argument, NULL, 'e'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {"version", no_argument, NULL, 'v'},
+                                            {"log", required_argument, NULL, 'l'},
+                                            {0}};
     const char *emulator = NULL;
     for (int option; (option = getopt_long(count, words, "+:h", options, NULL)) != -1;) {
         switch (option) {
@@ -58,6 +65,11 @@ static const char *read_options(struct session *session, const char **policies, 
             break;
         case 's':
             take_file(session->stats, "--stats");
+            break;
+        case 'l':
+            take_file(log_destination, "--log");
+            if (strcmp(optarg, LOG_JOURNAL) == 0)
+                strcpy(log_destination, LOG_JOURNAL);
             break;
         case 't':
             take_file(session->trace.path, "--trace");
