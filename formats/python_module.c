@@ -6,8 +6,10 @@
 #include <elf.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 
 #include "formats/debug.h"
+#include "formats/debugger.h"
 #include "formats/plan.h"
 #include "formats/x86_64/gate.h"
 #include "formats/x86_64/patch.h"
@@ -48,7 +50,7 @@ static void print_bits(const void *record, size_t size)
     (printf("        self." #member " = Field("), BITS(record.member.offset), printf(", "),        \
      BITS(record.member.size), printf(")\n"))
 
-#define CONSTANT(name) printf(#name " = %#lx\n", (unsigned long)(name))
+#define CONSTANT(name) printf(#name " = %ld\n", (long)(name))
 
 static void print_debug(void)
 {
@@ -74,6 +76,7 @@ static void print_debug(void)
     NUMBER(frame_bytes), FIELD(frame_return_address), FIELD(frame_caller_sp),
         FIELD(frame_callee_sp), FIELD(frame_caller), FIELD(frame_caller_top), FIELD(frame_flags),
         NUMBER(frame_has_flags), NUMBER(frame_is_signal);
+    printf("        self.heap_size = "), BITS(record.heap.size), printf("\n");
     end_class(sizeof record);
 }
 
@@ -93,8 +96,12 @@ int main(void)
     CONSTANT(DEBUG_MAGIC), CONSTANT(DEBUG_VERSION), CONSTANT(PLAN_MOVE_NOWHERE), CONSTANT(PT_LOAD);
     CONSTANT(GATE_ALIGNMENT), CONSTANT(JUMP_BYTES), CONSTANT(SHORT_JUMP_BYTES);
     CONSTANT(OP_JUMP), CONSTANT(OP_JUMP_SHORT), CONSTANT(OP_INT3), CONSTANT(OP_INVALID);
+    CONSTANT(DEBUGGER_VERSION), CONSTANT(DEBUGGER_STEP_CODE), CONSTANT(SYS_rt_tgsigqueueinfo);
+    CONSTANT(DEBUGGER_STEP), CONSTANT(DEBUGGER_SKIP);
     printf("\n\nclass Field(NamedTuple):\n    offset: int\n    size: int\n");
     print_debug();
+    CLASS("DebuggerNotice", struct debugger_notice, NUMBER(version), NUMBER(event), NUMBER(pc),
+          NUMBER(value));
     CLASS("PlanTable", __typeof__(*((struct plan *)0)->tables), NUMBER(offset), NUMBER(count));
     CLASS("PlanGate", struct plan_gate, NUMBER(stub));
     CLASS("PlanMove", struct plan_move, NUMBER(stub), NUMBER(address));

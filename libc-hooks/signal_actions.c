@@ -44,11 +44,15 @@ static bool is_reserved(int number)
     return RESERVED_SIGNALS & signal_bit(number);
 }
 
-/* With --stats, the report must be written before a signal ends the process. */
+/*
+ * With --stats, the report must be written before a signal ends the process. With protection keys,
+ * a thread must have all rights by then, or its core file would lack the others' memory.
+ */
 static bool is_wanted_by_default(int number)
 {
     return is_reserved(number) || number == SIGSEGV || heap_wants_signal(number) ||
-           (stats_are_on && kills_by_default(number));
+           (stats_are_on && kills_by_default(number)) ||
+           (keys_are_on && (number == SIGABRT || number == SIGFPE || number == SIGQUIT));
 }
 
 static struct kernel_sigaction for_kernel(int number, struct kernel_sigaction action)

@@ -8,6 +8,7 @@
 #include "libc-hooks/handler_call.h"
 #include "libc-hooks/overflow.h"
 #include "libc-hooks/signal_stack.h"
+#include "rtld/core/debugger.h"
 #include "rtld/core/frame_check.h"
 #include "rtld/core/stats.h"
 #include "rtld/core/syscall_filter.h"
@@ -136,11 +137,12 @@ static void deliver(struct thread *thread, const struct delivery *delivery)
     floating_release(thread, context);
 }
 
-static void take_default_action(const struct delivery *delivery)
+/* Returns false if the process is spared. */
+static bool take_default_action(const struct delivery *delivery)
 {
     /* The first process of a PID namespace is spared all but faults. */
     if (sys_pid() == 1 && !signal_is_fault(delivery->number, delivery->info))
-        return;
+        return false;
     if (delivery->number == SIGSEGV && signal_is_fault(delivery->number, delivery->info))
         overflow_explain((uintptr_t)delivery->info->si_addr, delivery->interrupted);
     stats_flush(true);
@@ -149,6 +151,7 @@ static void take_default_action(const struct delivery *delivery)
     sys_send_again(delivery->number, delivery->info);
     /* The mask that returning restores may be the one from before a sigsuspend. */
     delivery->interrupted->uc_sigmask.__val[0] &= ~signal_bit(delivery->number);
+    return true;
 }
 
 void signal_end_process(siginfo_t *fault, ucontext_t *interrupted)
@@ -172,7 +175,7 @@ static void postpone(int number, siginfo_t *info, ucontext_t *interrupted)
     sys_send_again(number, info);
 }
 
-static bool handle(int number, siginfo_t *info, void *context, bool was_inside)
+static bool take_signal(int number, siginfo_t *info, void *context, bool was_inside)
 {
     struct thread *thread = thread_self();
     struct kernel_sigaction action = thread->actions->of[number];
@@ -187,11 +190,16 @@ static bool handle(int number, siginfo_t *info, void *context, bool was_inside)
         *pc = detour_at(*pc);
     } else if (is_blocked && !is_fault) {
         postpone(number, info, context);
+    } else if ((RESERVED_SIGNALS & signal_bit(number)) &&
+               debugger_tell(DEBUGGER_SIGNAL, *pc, (uintptr_t)number)) {
+        if (!is_fault || number == SIGSYS)
+            sys_send_again(number, info);
     } else if (action.handler == (uintptr_t)SIG_IGN && !is_fault) {
         return true;
     } else if (is_blocked || action.handler == (uintptr_t)SIG_IGN ||
                action.handler == (uintptr_t)SIG_DFL) {
-        take_default_action(&delivery);
+        /* A core file has only what the thread may read, and its way out starts with all rights. */
+        goes_on = !take_default_action(&delivery) || !keys_are_on;
     } else if (keys_are_on && !signal_stack_place(&delivery, action.flags & SA_ONSTACK)) {
         /* The kernel too would have to end the process. */
         signal_end_process(info->si_code > 0 && number == SIGSEGV ? info : NULL, context);
@@ -224,7 +232,7 @@ bool signal_dispatch(int number, siginfo_t *info, ucontext_t *context, bool was_
     enum signal_fate fate = heap_on_signal(number, info, context);
     if (fate == SIGNAL_WAITS)
         postpone(number, info, context);
-    bool goes_on = fate != SIGNAL_GOES_ON || handle(number, info, context, was_inside);
+    bool goes_on = fate != SIGNAL_GOES_ON || take_signal(number, info, context, was_inside);
     /* libc's sigreturn may have to pass the filter, so SIGSYS must not be blocked. */
     if (syscall_filter_is_on && !keys_are_on && (number != SIGSYS || fate != SIGNAL_GOES_ON))
         sys_mask_signals(SIG_UNBLOCK, signal_bit(SIGSYS));

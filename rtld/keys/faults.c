@@ -1,5 +1,6 @@
 #include "rtld/keys/faults.h"
 
+#include "rtld/core/debugger.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
@@ -151,6 +152,8 @@ static bool on_fault(struct step *step, const siginfo_t *info, ucontext_t *inter
             step->pc = access.pc;
             begin_step(step, &access, key, how == NOT_EXEMPT ? EXEMPT_OUTRIGHT : how);
             ucontext_set_stepping(interrupted, true);
+            debugger_tell(DEBUGGER_STEP, access.pc,
+                          access.level == LEVEL_READ ? access.address : 0);
         }
     }
     set_rights(step, interrupted);
@@ -187,7 +190,9 @@ static bool on_trap(ucontext_t *interrupted)
                          hazard->kind == HAZARD_SETS_CONTEXT ? SETS_CONTEXT_NAME : SETS_RIGHTS_NAME,
                          role_holder(context_current()->role)->name);
     }
-    *ucontext_pc(interrupted) += hazard->length;
+    uintptr_t *pc = ucontext_pc(interrupted);
+    debugger_tell(DEBUGGER_SKIP, *pc, *pc + hazard->length);
+    *pc += hazard->length;
     return true;
 }
 
@@ -204,5 +209,7 @@ bool keys_on_signal(int number, siginfo_t *info, ucontext_t *interrupted)
         if (is_done)
             return true;
     }
+    if (number == SIGSYS && info->si_code == DEBUGGER_STEP_CODE)
+        return true;
     return number == TRAP_SIGNAL && info->si_code > 0 && on_trap(interrupted);
 }

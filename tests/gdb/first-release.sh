@@ -23,7 +23,7 @@ sys.path.insert(0, "$BUILD/share/cloison/gdb")
 from cloison_formats import Field, PlanDetour, PlanGate, PlanMove, PlanTable
 from cloison_gdb.layout import read_layout
 
-words = {name: int(word, 16) for name, word in map(str.split, open("words"))}
+words = {name.replace(".", "_"): int(word, 16) for name, word in map(str.split, open("words"))}
 members = vars(read_layout(int(gdb.parse_and_eval("(long) &recorded"))))
 assert len(members) > 50
 for name, value in members.items():

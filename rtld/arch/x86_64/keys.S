@@ -80,7 +80,7 @@ function arch_enter
         .cfi_remember_state
         .cfi_escape 0x0f, 5, 0x70 + DWARF_RSP, OWN_CALLER_SP, 0x06, 0x23, 8
         cfi_stored DWARF_RIP, DWARF_RSP, SAVED_RETURN
-        call    runtime_enter
+        call_on_other_stack runtime_enter
         mov     %rax, %r8
         mov     SAVED_RETURN(%rsp), %r10
         mov     OWN_CALLER_SP(%rsp), %rsp
@@ -188,7 +188,6 @@ function arch_attempt
  */
 function arch_signal_entry
         .cfi_startproc
-        .cfi_undefined %rip
         mov     %rdi, %r13
         mov     %rsi, %r14
         mov     %rdx, %r15
@@ -225,15 +224,7 @@ function arch_enter_handler
  * From the program's handler. Stack: at its copy of the signal's frame, which unwinders follow.
  * Rights: the role's. Holds: rbx, which claims to be the signal's trusted frame.
  */
-        .cfi_startproc simple
-        .cfi_signal_frame
-        .cfi_escape 0x0f, 4, 0x70 + DWARF_RSP, (UCONTEXT_RSP & 0x7f) | 0x80, UCONTEXT_RSP >> 7, 0x06
-        .set    place, UCONTEXT_R8
-        .irp    number, 8, 9, 10, 11, 12, 13, 14, 15, 5, 4, 6, 3, 1, 0, 2, 7, DWARF_RIP
-        cfi_stored \number, DWARF_RSP, place
-        .set    place, place + 8
-        .endr
-        nop
+        cfi_start_signal_return
 function arch_handler_return
         mov     %rbx, %rdi
         mov     $ENTRY_NUMBER_OF_HANDLER_RETURN, %ecx
@@ -241,6 +232,12 @@ function arch_handler_return
         ud2
         .cfi_endproc
         .size   arch_handler_return, . - arch_handler_return
+
+/* What iretq will pop starts this far above %rsp. */
+.macro  cfi_resumption offset
+        .cfi_escape 0x0f, 3, 0x70 + DWARF_RSP, \offset + 24, 0x06
+        cfi_stored DWARF_RIP, DWARF_RSP, \offset
+.endm
 
 .macro  read_resumed_rights
         read_role_rights
@@ -255,7 +252,11 @@ function arch_handler_return
  */
 function arch_finish_signal
         .cfi_startproc
-        .cfi_undefined %rip
+        .cfi_signal_frame
+        cfi_resumption 24
+        cfi_stored 0, DWARF_RSP, 0
+        cfi_stored 2, DWARF_RSP, 8
+        cfi_stored 1, DWARF_RSP, 16
         movb    $SELECTOR_BLOCKS, THREAD_SELECTOR - THREAD_RESUMPTION(%rsp)
         read_resumed_rights
         load_rights read_resumed_rights
@@ -264,8 +265,14 @@ function arch_finish_signal
 function arch_finish_signal_open
         movb    $SELECTOR_BLOCKS, THREAD_SELECTOR - THREAD_RESUMPTION(%rsp)
 1:      pop     %rax
+        cfi_resumption 16
+        .cfi_restore %rax
+        .cfi_restore %rcx
+        .cfi_restore %rdx
         pop     %rcx
+        cfi_resumption 8
         pop     %rdx
+        cfi_resumption 0
         iretq
         .cfi_endproc
         .size   arch_finish_signal, . - arch_finish_signal

@@ -16,6 +16,14 @@
 \name:
 .endm
 
+/* GDB follows a backtrace onto a stack at a lower address only through a function of this name. */
+.macro  call_on_other_stack target
+        .type   __morestack, @function
+__morestack:
+        call    \target
+        .size   __morestack, . - __morestack
+.endm
+
 .macro  store_saved base
         mov     %rbp, SAVED_RBP(\base)
         mov     %rbx, SAVED_RBX(\base)
@@ -96,6 +104,19 @@
         .cfi_escape 0x0f, 5, 0x70 + \base, FRAME_CALLER_SP, 0x06, 0x23, 8
         cfi_stored DWARF_RIP, \base, SAVED_RETURN
         cfi_saved_at \base
+.endm
+
+/* Starts the unwind table of code that a signal's handler returns to, with %rsp at the ucontext_t. */
+.macro  cfi_start_signal_return
+        .cfi_startproc simple
+        .cfi_signal_frame
+        .cfi_escape 0x0f, 4, 0x70 + DWARF_RSP, (UCONTEXT_RSP & 0x7f) | 0x80, UCONTEXT_RSP >> 7, 0x06
+        .set    place, UCONTEXT_R8
+        .irp    number, 8, 9, 10, 11, 12, 13, 14, 15, 5, 4, 6, 3, 1, 0, 2, 7, DWARF_RIP
+        cfi_stored \number, DWARF_RSP, place
+        .set    place, place + 8
+        .endr
+        nop                                     /* unwinders look one byte before a return address */
 .endm
 
 .macro  cfi_saved_in_place

@@ -50,7 +50,7 @@ function arch_move_to_stack
         cfi_stored DWARF_RIP, DWARF_RBX, SAVED_RETURN
         cfi_saved_at DWARF_RBX
         mov     %rdx, %rsp
-        call    *%rsi
+        call_on_other_stack *%rsi
         ud2
         .cfi_endproc
         .size   arch_move_to_stack, . - arch_move_to_stack
@@ -162,14 +162,12 @@ function arch_unmap_and_exit
         .cfi_endproc
         .size   arch_unmap_and_exit, . - arch_unmap_and_exit
 
-/*
- * Returns from a signal past the system-call filter. Stack: at the kernel's signal frame. Unwinders know
- * these two instructions, provided that the byte before them has no unwind table.
- */
-        nop
+/* Returns from a signal past the system-call filter. Stack: at the kernel's signal frame. */
+        cfi_start_signal_return
 function arch_signal_return
         mov     $__NR_rt_sigreturn, %rax
         syscall
+        .cfi_endproc
         .size   arch_signal_return, . - arch_signal_return
 
         .section .note.GNU-stack, "", @progbits

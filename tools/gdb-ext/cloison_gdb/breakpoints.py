@@ -6,7 +6,7 @@ import gdb
 
 from . import target
 from .lifting import Lifts
-from .process import Object
+from .process import Object, Process
 from .sites import INT3, Site
 
 # A call through a pointer reaches a lifted function twice. Only the second time is a hit.
@@ -41,6 +41,7 @@ class Breakpoints:
         self.lifts, self.sites = lifts, lifts.sites
         self.conditions: dict[Any, Optional[str]] = {}
         self.places: dict[int, set[int]] = {}
+        self.namesakes: set[tuple[int, int]] = set()
 
     def has_moved(self, point: gdb.Breakpoint) -> bool:
         places = {location.address for owner, location in user_locations() if owner is point}
@@ -61,6 +62,15 @@ class Breakpoints:
                     target.write(site.start, site.patch)
                 elif byte != INT3:
                     target.write(address, byte)
+
+    def disable_namesakes(self, process: Process) -> None:
+        """A function of the runtime's may have the name of one of the program's, or of libc's."""
+        for point, location in list(user_locations()):
+            is_by_name = re.fullmatch(r"\w+", re.sub(EXPLICIT_OPTION, "", point.location or ""))
+            key = point.number, location.address
+            if is_by_name and process.runtime_holds(location.address) and key not in self.namesakes:
+                self.namesakes.add(key)  # The user may enable it again.
+                location.enabled = False
 
     def wanted_sites(self) -> set[Site]:
         wanted = set()

@@ -11,11 +11,15 @@ from .commands import InfoCompartments, InfoTrustedStack
 from .frames import Labeller
 from .process import Process
 from .session import HOOKED_COMMANDS, Session
+from .signals import OWN_SIGNALS, handling
 from .target import gdb13
 
 RUNTIME_NAME = "libcloison-rtld.so"
+FRONT_NAME = "cloison"
 
 sessions: dict[gdb.Progspace, Session] = {}
+# Where `cloison run` has begun, and GDB has not yet met the runtime.
+starting: set[gdb.Progspace] = set()
 
 
 def current() -> Optional[Session]:
@@ -51,6 +55,28 @@ def notice_runtime() -> None:
 def end_session(progspace: gdb.Progspace) -> None:
     if progspace in sessions:
         sessions.pop(progspace).close()
+
+
+def on_exit(event: Any) -> None:
+    end_session(event.inferior.progspace)
+    if not sessions:
+        handling.restore()
+
+
+def expects_runtime() -> bool:
+    """The runtime takes signals from the loader's first steps on, before GDB hears of it."""
+    progspace = gdb13.current_progspace()
+    if os.path.basename(progspace.filename or "") == FRONT_NAME:
+        starting.add(progspace)
+    return progspace in starting or f"/{FRONT_NAME} run" in str(gdb.parameter("exec-wrapper"))
+
+
+def silence_own_signals(_: object) -> None:
+    session = current()
+    if session and session.signals:
+        session.signals.silence()
+    elif expects_runtime():
+        handling.silence(OWN_SIGNALS)
 
 
 def fresh_process() -> Process:
@@ -93,7 +119,9 @@ class Hook(gdb.Command):
 
     def invoke(self, argument: str, from_tty: bool) -> None:
         session = current()
-        if session and target.is_live():
+        if argument == "handle":
+            handling.before_command()
+        elif session and target.is_live():
             if argument == "stop":
                 session.stepper.on_stop()
             else:
@@ -154,15 +182,17 @@ def register() -> None:
     HasPassed("_cloison_has_passed")
     gdb13.unwinder.register_unwinder(None, Unwinder())
     gdb13.frame_filters[Filter.name] = Filter()
-    for command in HOOKED_COMMANDS:
+    for command in HOOKED_COMMANDS | {"handle"}:
         add_hook(command)
 
     events = gdb13.events
     events.new_objfile.connect(on_new_objfile)
     events.free_objfile.connect(on_free_objfile)
-    events.exited.connect(lambda event: end_session(event.inferior.progspace))
+    events.exited.connect(on_exit)
     events.gdb_exiting.connect(on_gdb_exiting)
     events.cont.connect(in_session(lambda session, _: session.on_resume()))
+    events.cont.connect(silence_own_signals)
+    events.inferior_call.connect(silence_own_signals)
     events.inferior_call.connect(lambda _: target.code_from_files.turn(False))
     events.before_prompt.connect(lambda: target.code_from_files.turn(False))
     events.stop.connect(in_session(Session.on_stop))

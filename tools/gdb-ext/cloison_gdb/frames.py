@@ -48,6 +48,17 @@ def unwind_stub(pending: Any, site: Site, pc: int, sp: int, is_running: bool) ->
     return unwind_to(pending, (sp, site.stub), site.address_of(pc) + 1, sp)
 
 
+def select_programs_frame(process: Process) -> None:
+    """After a violation, or in a system call, the newest frames are the runtime's."""
+    if not gdb.selected_thread() or not process.runtime_holds(target.register("pc")):
+        return
+    frame: Optional[gdb.Frame] = gdb.newest_frame()
+    while frame and (process.runtime_holds(int(frame.pc())) or frame.type() == gdb.SIGTRAMP_FRAME):
+        frame = frame.older()
+    if frame:
+        gdb.execute(f"frame {target.gdb13.Frame.level(frame)}")
+
+
 class Labelled(FrameDecorator):  # type: ignore[misc]
     def __init__(self, base: Any, label: str) -> None:
         super().__init__(base)

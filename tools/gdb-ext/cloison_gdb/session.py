@@ -8,6 +8,7 @@ from . import frames, target
 from .breakpoints import Breakpoints, listed_addresses
 from .lifting import Hidden, Lifts
 from .process import Process
+from .signals import Signals
 from .sites import Sites
 from .stepping import Stepper
 
@@ -28,6 +29,8 @@ class Session:
         self.is_busy = False
         self.is_running = not target.all_are_stopped()
         self.watcher: Optional[Hidden] = None
+        self.signals = (Signals(bool(self.process.layout.heap_size), self.stepper.on_skip)
+                        if target.is_live() else None)
         self.on_change()
 
     def close(self) -> None:
@@ -41,6 +44,8 @@ class Session:
             self.breakpoints.restore_conditions()
             if self.watcher:
                 self.watcher.discard()
+            if self.signals:
+                self.signals.close()
 
     @contextmanager
     def own_changes(self) -> Iterator[None]:
@@ -77,6 +82,7 @@ class Session:
         if self.is_busy or not target.is_live():
             return
         with self.own_changes():
+            self.breakpoints.disable_namesakes(self.process)
             self.lifts.add(self.breakpoints.wanted_sites())
             if self.is_running:
                 self.breakpoints.guard_conditions()
@@ -111,6 +117,8 @@ class Session:
         if not self.is_running:
             with self.own_changes():
                 self.breakpoints.restore_conditions()
+        if isinstance(event, target.gdb13.SignalEvent) and not self.stepper.is_driving:
+            frames.select_programs_frame(self.process)
 
     def unwind(self, pending: Any) -> Any:
         pc, sp = (int(pending.read_register(name)) & target.WORD_MASK for name in ("rip", "rsp"))

@@ -11,12 +11,13 @@ from typing import NamedTuple, Optional
 import gdb
 
 from . import target
-from .breakpoints import user_locations
+from .breakpoints import listed_addresses, user_locations
 from .lifting import Hidden, Lifts
 from .process import Process
 from .sites import Site
 
 FRAME_SETUP = re.compile(rb"(\xf3\x0f\x1e\xfa)?\x55\x48\x89\xe5")  # endbr64; push; mov
+JUMP_TO_LINK = re.compile(r"jmp .*rip")  # In a system call's stub. It comes back at rcx.
 CALL_BYTES = 4  # call *-16(%rsp), just before the landing
 TRAP_HWBKPT = 4
 
@@ -25,6 +26,7 @@ class Command(NamedTuple):
     name: str
     thread: gdb.InferiorThread
     history_count: int
+    line: tuple[Optional[str], int]
 
 
 class Interrupted(Exception):
@@ -38,6 +40,11 @@ def has_source(address: int) -> bool:
 def after_prologue(function: int, code: bytes) -> int:
     last = gdb.find_pc_line(function).last
     return last + 1 if last and FRAME_SETUP.match(code) else function
+
+
+def current_line() -> tuple[Optional[str], int]:
+    frame = gdb.newest_frame()
+    return frame.name(), frame.find_sal().line
 
 
 def starts_function(pc: int) -> bool:
@@ -57,14 +64,15 @@ class Stepper:
         self.process, self.lifts, self.sites = process, lifts, lifts.sites
         self.command: Optional[Command] = None
         self.catchers: list[Hidden] = []
-        self.caught = 0
+        self.caught = self.after_skip = 0
         self.is_driving = self.is_stepping_in = False
         self.interruption = ""
 
     def begin(self, name: str) -> None:
         if self.is_driving or gdb.selected_thread() is None:
             return
-        self.command = Command(name, gdb.selected_thread(), target.gdb13.history_count())
+        self.command = Command(name, gdb.selected_thread(), target.gdb13.history_count(),
+                               current_line())
         self.is_stepping_in = name == "step"
         self.return_to_object()
 
@@ -82,7 +90,7 @@ class Stepper:
             self.end()
 
     def drop_catchers(self) -> None:
-        self.caught = 0
+        self.caught = self.after_skip = 0
         while self.catchers:
             self.catchers.pop().discard()
 
@@ -110,6 +118,13 @@ class Stepper:
                 self.catchers.append(self.stop_at(pc))
             return is_at_jump
         return False
+
+    def on_skip(self, pc: int, following: int) -> None:
+        """A step that meets a signal waits for the thread to come back to the same instruction."""
+        if (self.command and gdb.selected_thread() == self.command.thread
+                and pc in listed_addresses()):
+            self.after_skip = following
+            self.catchers.append(self.stop_at(following))
 
     def stop_at(self, address: int, sp: Optional[int] = None) -> Hidden:
         thread = gdb.selected_thread()
@@ -141,7 +156,7 @@ class Stepper:
         self.drop_catchers()
         self.is_driving, self.is_stepping_in = True, False
         try:
-            self.drive(command.name)
+            self.drive(command)
             gdb.write(describe_frame())
             if command.name == "finish" and returned > command.history_count:
                 gdb.write(f"Value returned is ${returned} = ")
@@ -155,7 +170,8 @@ class Stepper:
 
     def is_astray(self) -> bool:
         pc = target.register("pc")
-        return self.process.runtime_holds(pc) or bool(self.sites.with_stub(pc))
+        return (self.process.runtime_holds(pc) or bool(self.sites.with_stub(pc))
+                or (pc == self.after_skip and is_in_loader(pc)))
 
     def is_at_gate(self) -> Optional[Site]:
         """The site whose gate the thread is about to pass, if it can be lifted."""
@@ -166,7 +182,8 @@ class Stepper:
         is_before = pc == site.start and site not in self.lifts.lifted
         return site if is_before or site.stub <= pc <= site.body else None
 
-    def drive(self, name: str) -> None:
+    def drive(self, command: Command) -> None:
+        name = command.name
         if name == "finish":
             if target.register("pc") == self.process.layout.landing:
                 self.run_to_caller()
@@ -182,7 +199,8 @@ class Stepper:
                     self.enter(site, function)
                     return
                 self.run_to_caller()
-            elif name not in ("step", "next") or gdb.find_pc_line(pc).pc == pc:
+            elif name not in ("step", "next") or (gdb.find_pc_line(pc).pc == pc
+                                                  and current_line() != command.line):
                 return
             else:
                 # The rest of the caller's line, as after any return.
@@ -209,15 +227,24 @@ class Stepper:
         while not self.is_at_gate() and (self.is_astray() or is_in_loader(target.register("pc"))):
             pc, caller = target.register("pc"), gdb.newest_frame().older()
             back = int(caller.pc()) if caller and not self.sites.with_stub(pc) else 0
-            if pc == landing or self.process.runtime_holds(back) or is_in_loader(back):
+            code = str(gdb.selected_inferior().architecture().disassemble(pc)[0]["asm"])
+            site = self.sites.with_stub(pc)
+            # With protection keys the runtime's C code may not return, so `nexti` would not end.
+            if caller and caller.type() == gdb.SIGTRAMP_FRAME:
+                self.run_to_caller(caller)
+            elif site and site.stub <= pc < site.body:
+                self.catchers.append(self.stop_at(target.number(target.register("sp"))))
+                self.run_to(self.stop_at(site.body))
+            elif site and site.has_syscall and JUMP_TO_LINK.match(code):
+                self.run_to(self.stop_at(target.register("rcx")))
+            elif pc == landing or self.process.runtime_holds(back) or is_in_loader(back):
                 self.run_to_caller()
             else:
-                code = gdb.selected_inferior().architecture().disassemble(pc)[0]
-                is_call = str(code["asm"]).startswith("call") and pc != landing - CALL_BYTES
-                self.resume("nexti" if is_call and not self.sites.with_stub(pc) else "stepi")
+                is_call = code.startswith("call") and pc != landing - CALL_BYTES
+                self.resume("nexti" if is_call and not site else "stepi")
 
-    def run_to_caller(self) -> None:
-        frame: Optional[gdb.Frame] = gdb.newest_frame()
+    def run_to_caller(self, frame: Optional[gdb.Frame] = None) -> None:
+        frame = frame or gdb.newest_frame()
         while frame and frame.type() == gdb.INLINE_FRAME:
             frame = frame.older()
         caller = frame.older() if frame else None
