@@ -147,6 +147,8 @@ struct debug {
     struct debug_heap heap;
     struct debug_seals seals;
     struct debug_keys keys;
+
+    uint64_t is_auditing; /* What the policy forbids is reported, and then allowed. */
 };
 
 /* After an object has been taken in, before its code runs; and before its gates are unmapped. */

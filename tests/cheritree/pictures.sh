@@ -39,13 +39,7 @@ grep -Eq '^[0-9]+ others ' reach.out || fail "$(cat reach.out)"
 python3 -B "$HERE/picture.py" reach.svg reach.json "$NAME" $COUNT
 ! grep -Eq '(src|href)=|url\(|@import' reach.html || fail "the page needs other files"
 
-need package chromium
-browser=$(command -v chromium chromium-browser google-chrome | head -n 1)
 cat reach.html <(echo "<script>const NAME = $(jq -n --arg name "$NAME" '$name' | sed 's/</\\x3c/g');") \
     "$HERE/clicks.js" <(echo '</script>') >test.html
-# The page is a local file of our own, and Chromium's sandbox does not start as root.
-HOME=$PWD timeout 120 "$browser" --headless --no-sandbox --disable-gpu --window-size=1500,900 \
-    --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' \
-    --user-data-dir="$PWD/profile" --dump-dom "file://$PWD/test.html" >dom 2>browser.err ||
-    fail "$(cat browser.err)"
+render test.html >dom
 grep -q '<title>every click works</title>' dom || fail "$(grep -m 1 '<title>' dom)"

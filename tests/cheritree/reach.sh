@@ -36,6 +36,17 @@ expect_text() {
     done
 }
 
+# render PAGE: prints the document as Chromium has it, once its scripts have run.
+render() {
+    need package chromium
+    # The page is a local file of our own, and Chromium's sandbox does not start as root.
+    HOME=$PWD timeout 120 "$(command -v chromium chromium-browser google-chrome | head -n 1)" \
+        --headless --no-sandbox --disable-gpu --window-size=1500,900 \
+        --disable-background-networking --host-resolver-rules='MAP * ~NOTFOUND' \
+        --user-data-dir="$PWD/profile" --dump-dom "file://$PWD/$1" 2>browser.err ||
+        fail "$(cat browser.err)"
+}
+
 # await FILE: a program in the background makes it when it is ready.
 await() {
     for _ in {1..600}; do

@@ -23,6 +23,11 @@ for target in morello riscv; do
     jq -e '[.intervals[] | select(.owner != "libvisit.so" and .kind != "heap") | .permissions] == ["x"]' report.json
     grep -F 'register c' summary
     grep -q 'a freed block of main' report.html
+    # No capability leads to the loader's copy of the program's file.
+    expect_status 1 'over budget: by the hardware' cheritree --at visit --kill --hardware-budget 1 ./main >summary
+    cheritree --at visit --kill --find "$(printf '\x7fELF')" --json found.json ./main >summary || true
+    jq -e 'any(.find[0].copies[]; .state == "runtime" and .hardware_permissions == "") and
+        all(.find[0].copies[]; .permissions == .hardware_permissions)' found.json
     cp report.json before.json
     blocks 64rw --at visit --hit 2
     expect_status 1 'writable bytes grew by 72|reachable bytes grew by 72' \

@@ -9,7 +9,8 @@
 #include "tools/cheritree/report/output.h"
 #include "tools/cheritree/report/report.h"
 
-#define EXIT_OVER_BUDGET 1
+/* Over a budget, or able to read a secret. */
+#define EXIT_REACHES_TOO_MUCH 1
 
 const char message_prefix[] = "cheritree: ";
 
@@ -19,8 +20,10 @@ int main(int count, char **words)
     options_read(&options, count, words);
     policy_check_json_allocations();
     if (options.is_diff)
-        return report_diff(&options) ? 0 : EXIT_OVER_BUDGET;
+        return report_diff(&options) ? 0 : EXIT_REACHES_TOO_MUCH;
 
+    list_each (secret, &options.secrets)
+        output_withhold(secret->bytes, secret->size);
     report_check_files(&options);
     struct snapshot snapshot = {0};
     bool is_on_machine = purecap_take_snapshot(&snapshot, &options);
@@ -28,12 +31,12 @@ int main(int count, char **words)
         process_take_snapshot(&snapshot, &options);
     snapshot_finish(&snapshot);
     char *summary;
-    bool is_within_budget = report_snapshot(&snapshot, &options, &summary);
+    bool passes = report_snapshot(&snapshot, &options, &summary);
     /* Except on a terminal, a program that is paused may have written half a line. */
     bool is_shown_first = isatty(STDOUT_FILENO);
     put_standard_output(is_shown_first ? summary : "");
     int status = is_on_machine ? purecap_finish(&snapshot, &options) : process_finish(&options);
     put_standard_output(is_shown_first ? "" : summary);
     free(summary);
-    return is_within_budget ? status : EXIT_OVER_BUDGET;
+    return passes ? status : EXIT_REACHES_TOO_MUCH;
 }

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "policy/files/memory.h"
 #include "tools/cheritree/report/output.h"
+#include "tools/cheritree/secrets.h"
 
 #define SEE_HELP "; `cheritree --help` shows how"
 
@@ -22,7 +23,7 @@ static const char usage[] =
     "       cheritree --core FILE [REPORT]...\n"
     "       cheritree --diff BEFORE.json AFTER.json [--budget SIZE]\n"
     "\n"
-    "Follows every pointer that one compartment holds, and shows what it can reach.\n"
+    "Shows what one compartment holds pointers to, and what the hardware lets it touch.\n"
     "\n"
     "  --at FUNCTION       run PROGRAM under Cloison up to FUNCTION, or OBJECT:FUNCTION\n"
     "  --hit N             stop at its Nth call, not the first\n"
@@ -37,16 +38,20 @@ static const char usage[] =
     "REPORT:\n"
     "  --from COMPARTMENT  start from this one, not from the one that is running\n"
     "  --why TARGET        print a shortest path to a compartment, a symbol or an 0xADDRESS\n"
+    "  --find TEXT         list each copy of those bytes, and fail if it can read one\n"
+    "  --find-file FILE    the same for a file's bytes, less the final line break of a text\n"
     "  --json FILE         write the intervals; - is standard output, in place of the summary\n"
     "  --svg FILE          draw them\n"
     "  --html FILE         write a page that shows the path to each\n"
-    "  --budget SIZE       fail if more is reachable, such as 600kB; with --diff, if reach has\n"
-    "                      grown by more, such as 0 or 5%\n"
+    "  --budget SIZE       fail if its pointers reach more, such as 600kB; with --diff, if reach\n"
+    "                      has grown by more, such as 0 or 5%\n"
     "  --writable-budget SIZE\n"
     "                      the same for what is writable\n"
+    "  --hardware-budget SIZE, --hardware-writable-budget SIZE\n"
+    "                      the same for what the hardware lets it touch\n"
     "\n"
-    "The exit status is 1 over a budget, 125 if cheritree fails, 126 if PROGRAM cannot be run\n"
-    "and 127 if it is not found. Otherwise it is PROGRAM's, or 0.\n";
+    "The exit status is 1 over a budget or if it can read a secret, 125 if cheritree fails, 126\n"
+    "if PROGRAM cannot be run and 127 if it is not found. Otherwise it is PROGRAM's, or 0.\n";
 
 enum letter {
     JSON = FORMAT_JSON + 1,
@@ -54,6 +59,8 @@ enum letter {
     HTML,
     FROM,
     WHY,
+    FIND,
+    FIND_FILE,
     THREAD,
     DEBUGGER,
     POLICY,
@@ -68,34 +75,41 @@ enum letter {
     DIFF,
     BUDGET,
     WRITABLE_BUDGET,
+    HARDWARE_BUDGET,
+    HARDWARE_WRITABLE_BUDGET,
     HELP,
     VERSION,
     LETTER_COUNT
 };
 
 /* In the order of their letters. */
-static const struct option known[] = {{"json", required_argument, NULL, JSON},
-                                      {"svg", required_argument, NULL, SVG},
-                                      {"html", required_argument, NULL, HTML},
-                                      {"from", required_argument, NULL, FROM},
-                                      {"why", required_argument, NULL, WHY},
-                                      {"thread", required_argument, NULL, THREAD},
-                                      {"debugger-memory", required_argument, NULL, DEBUGGER},
-                                      {"policy", required_argument, NULL, POLICY},
-                                      {"audit", no_argument, NULL, AUDIT},
-                                      {"heap", required_argument, NULL, HEAP},
-                                      {"hit", required_argument, NULL, HIT},
-                                      {"kill", no_argument, NULL, KILL},
-                                      {"emulator", required_argument, NULL, EMULATOR},
-                                      {"at", required_argument, NULL, AT},
-                                      {"pid", required_argument, NULL, PID},
-                                      {"core", required_argument, NULL, CORE},
-                                      {"diff", no_argument, NULL, DIFF},
-                                      {"budget", required_argument, NULL, BUDGET},
-                                      {"writable-budget", required_argument, NULL, WRITABLE_BUDGET},
-                                      {"help", no_argument, NULL, HELP},
-                                      {"version", no_argument, NULL, VERSION},
-                                      {0}};
+static const struct option known[] = {
+    {"json", required_argument, NULL, JSON},
+    {"svg", required_argument, NULL, SVG},
+    {"html", required_argument, NULL, HTML},
+    {"from", required_argument, NULL, FROM},
+    {"why", required_argument, NULL, WHY},
+    {"find", required_argument, NULL, FIND},
+    {"find-file", required_argument, NULL, FIND_FILE},
+    {"thread", required_argument, NULL, THREAD},
+    {"debugger-memory", required_argument, NULL, DEBUGGER},
+    {"policy", required_argument, NULL, POLICY},
+    {"audit", no_argument, NULL, AUDIT},
+    {"heap", required_argument, NULL, HEAP},
+    {"hit", required_argument, NULL, HIT},
+    {"kill", no_argument, NULL, KILL},
+    {"emulator", required_argument, NULL, EMULATOR},
+    {"at", required_argument, NULL, AT},
+    {"pid", required_argument, NULL, PID},
+    {"core", required_argument, NULL, CORE},
+    {"diff", no_argument, NULL, DIFF},
+    {"budget", required_argument, NULL, BUDGET},
+    {"writable-budget", required_argument, NULL, WRITABLE_BUDGET},
+    {"hardware-budget", required_argument, NULL, HARDWARE_BUDGET},
+    {"hardware-writable-budget", required_argument, NULL, HARDWARE_WRITABLE_BUDGET},
+    {"help", no_argument, NULL, HELP},
+    {"version", no_argument, NULL, VERSION},
+    {0}};
 
 static const char *name_of(int letter)
 {
@@ -149,6 +163,13 @@ static void take(struct options *options, int letter)
     case WHY:
         list_add(&options->why, optarg);
         break;
+    case FIND:
+        list_add(&options->secrets, secret_of_text(optarg));
+        break;
+    case FIND_FILE:
+        list_add(&options->inputs, optarg);
+        list_add(&options->secrets, secret_of_file(optarg));
+        break;
     case THREAD:
         options->thread = (int)count_in(letter, INT_MAX);
         break;
@@ -188,16 +209,27 @@ static void take(struct options *options, int letter)
         options->is_diff = true;
         break;
     case BUDGET:
-        options->reachable_budget = budget_in(letter);
+        options->pointer_budgets.reachable = budget_in(letter);
         break;
     case WRITABLE_BUDGET:
-        options->writable_budget = budget_in(letter);
+        options->pointer_budgets.writable = budget_in(letter);
+        break;
+    case HARDWARE_BUDGET:
+        options->hardware_budgets.reachable = budget_in(letter);
+        break;
+    case HARDWARE_WRITABLE_BUDGET:
+        options->hardware_budgets.writable = budget_in(letter);
         break;
     case VERSION:
         print_and_exit("cheritree " CLOISON_VERSION "\n");
     default:
         print_and_exit(usage);
     }
+}
+
+static bool is_in_percent(const struct budgets *budgets)
+{
+    return budgets->reachable.is_percent || budgets->writable.is_percent;
 }
 
 static void check_combination(const struct options *options, const bool *given, size_t operands)
@@ -219,7 +251,7 @@ static void check_combination(const struct options *options, const bool *given, 
     if (!given[AT] && !given[DIFF] && operands)
         refuse("%s: a program goes only with --at", *options->operands);
     if (!given[DIFF] &&
-        (options->reachable_budget.is_percent || options->writable_budget.is_percent))
+        (is_in_percent(&options->pointer_budgets) || is_in_percent(&options->hardware_budgets)))
         refuse("a budget in percent goes only with --diff");
 }
 
@@ -245,10 +277,11 @@ void options_read(struct options *options, int count, char **words)
         }
         letter = letter == 'h' ? HELP : letter;
         if (letter == '?')
-            refuse("unknown option '%s'; `cheritree --help` lists them", words[before]);
+            refuse("unknown option '%.*s'; `cheritree --help` lists them",
+                   (int)strcspn(words[before], "="), words[before]);
         if (letter == ':' || (optarg && !*optarg))
             refuse("%s needs a value", words[before]);
-        if (given[letter] && letter != POLICY && letter != WHY)
+        if (given[letter] && letter != POLICY && (letter < WHY || letter > FIND_FILE))
             refuse("--%s may be given only once", name_of(letter));
         given[letter] = true;
         take(options, letter);

@@ -16,6 +16,11 @@ enum format {
     FORMAT_COUNT
 };
 
+/* A pair of budgets, for one of the two verdicts. */
+struct budgets {
+    struct budget reachable, writable;
+};
+
 struct options {
     /* One of these says what to look at. */
     const char *function, *core;
@@ -33,8 +38,9 @@ struct options {
 
     const char *from;
     name_list why;
+    secret_list secrets;
     const char *files[FORMAT_COUNT];
-    struct budget reachable_budget, writable_budget;
+    struct budgets pointer_budgets, hardware_budgets;
 };
 
 void options_read(struct options *options, int count, char **words);

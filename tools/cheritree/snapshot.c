@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "tools/cheritree/large.h"
+#include "tools/cheritree/ranges.h"
 
 #define DIGIT_BITS 11
 #define DIGIT_COUNT (1U << DIGIT_BITS)
@@ -26,7 +27,8 @@ const char *permissions_name(unsigned permissions)
 void spans_append(span_list *spans, struct span span)
 {
     struct span *last = spans->count ? &spans->items[spans->count - 1] : NULL;
-    if (last && last->end == span.start && last->permissions == span.permissions)
+    if (last && last->end == span.start && last->permissions == span.permissions &&
+        last->owner == span.owner && last->kind == span.kind)
         last->end = span.end;
     else
         list_add(spans, span);
@@ -174,16 +176,46 @@ static void make_intervals(struct snapshot *snapshot)
     large_free(keys, count * sizeof *keys);
 }
 
+void snapshot_add_memory(struct snapshot *snapshot, struct span memory)
+{
+    for (const struct span *page = first_ending_after(&snapshot->pages, memory.start);
+         page != list_end(&snapshot->pages) && page->start < memory.end; page++)
+        spans_append(&snapshot->hardware,
+                     (struct span){page->start > memory.start ? page->start : memory.start,
+                                   page->end < memory.end ? page->end : memory.end,
+                                   page->permissions, memory.kind, memory.owner});
+}
+
+unsigned snapshot_hardware_allows(const struct snapshot *snapshot, uint64_t start, uint64_t end)
+{
+    unsigned permissions = 0;
+    for (const struct span *page = first_ending_after(&snapshot->pages, start);
+         page != list_end(&snapshot->pages) && page->start < end; page++)
+        permissions |= page->permissions;
+    return permissions;
+}
+
+static void take_hardware_from_pointers(struct snapshot *snapshot)
+{
+    list_each (interval, &snapshot->intervals) {
+        const struct place *place = place_of(snapshot, interval);
+        struct span span = {interval->start, interval->end, interval->permissions, 0, 0};
+        spans_append(&snapshot->pages, span);
+        span.kind = place->kind;
+        span.owner = place->owner;
+        spans_append(&snapshot->hardware, span);
+    }
+}
+
 static void compare_with_hardware(struct snapshot *snapshot)
 {
-    if (snapshot->is_exact && !snapshot->hardware.count)
-        list_each (interval, &snapshot->intervals)
-            spans_append(&snapshot->hardware,
-                         (struct span){interval->start, interval->end, interval->permissions});
-    list_each (span, &snapshot->hardware)
-        totals_add(&snapshot->hardware_totals, span->end - span->start, span->permissions);
-    const struct span *spans = snapshot->hardware.items;
-    size_t first = 0, count = snapshot->hardware.count;
+    list_each (span, &snapshot->hardware) {
+        uint64_t bytes = span->end - span->start;
+        totals_add(&snapshot->hardware_totals, bytes, span->permissions);
+        totals_add(&snapshot->tallies[span->owner].hardware, bytes, span->permissions);
+    }
+    const struct span *spans = snapshot->pages.items;
+    size_t first = 0, count = snapshot->pages.count;
     list_each (interval, &snapshot->intervals) {
         while (first < count && spans[first].end <= interval->start)
             first++;
@@ -197,9 +229,31 @@ static void compare_with_hardware(struct snapshot *snapshot)
     }
 }
 
+static void judge_copies(const struct snapshot *snapshot, struct secret *secret)
+{
+    list_sort_by(&secret->copies, compare_ranges);
+    list_each (copy, &secret->copies) {
+        copy->place = NO_PLACE;
+        copy->hardware_permissions =
+            (uint8_t)snapshot_hardware_allows(snapshot, copy->start, copy->end);
+    }
+    for (uint32_t i = 0; secret->copies.count && i < snapshot->places.count; i++) {
+        const struct place *place = &snapshot->places.items[i];
+        for (struct copy *copy = first_ending_after(&secret->copies, place->start);
+             copy != list_end(&secret->copies) && copy->start < place->end; copy++) {
+            copy->place = copy->place == NO_PLACE ? i : copy->place;
+            copy->permissions |= place->permissions;
+        }
+    }
+}
+
 void snapshot_finish(struct snapshot *snapshot)
 {
     snapshot->tallies = allocate_zeroed(snapshot->owners.count * sizeof *snapshot->tallies);
     make_intervals(snapshot);
+    if (snapshot->is_exact)
+        take_hardware_from_pointers(snapshot);
     compare_with_hardware(snapshot);
+    list_each (secret, &snapshot->secrets)
+        judge_copies(snapshot, secret);
 }

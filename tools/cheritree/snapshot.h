@@ -44,6 +44,8 @@ struct place {
 struct span {
     uint64_t start, end;
     uint8_t permissions;
+    uint8_t kind; /* With the owner, only in a snapshot's `hardware`. */
+    uint16_t owner;
 };
 typedef LIST(struct span) span_list;
 
@@ -58,9 +60,36 @@ struct totals {
 };
 
 struct tally {
-    struct totals totals;
+    struct totals totals, hardware;
     uint64_t by_kind[KIND_COUNT];
 };
+
+#define NO_PLACE UINT32_MAX
+
+enum copy_state {
+    COPY_LIVE,
+    COPY_FREED,
+    COPY_UNUSED,  /* On a stack, below its frames; or in the heap, outside any block. */
+    COPY_RUNTIME, /* In the runtime's or the loader's own memory. */
+};
+
+/* A source gives all but the place and the permissions, which count for any one of its bytes. */
+struct copy {
+    uint64_t start, end;
+    uint32_t place; /* The nearest that holds it, or NO_PLACE. */
+    uint16_t owner;
+    uint8_t kind, state, permissions, hardware_permissions;
+};
+
+#define MOST_COPIES 100000
+
+struct secret {
+    const char *file; /* NULL for --find. */
+    const char *bytes;
+    size_t size;
+    LIST(struct copy) copies;
+};
+typedef LIST(struct secret) secret_list;
 
 /* One place of a path, for people. Both are malloc'd. */
 struct step {
@@ -76,6 +105,10 @@ struct source {
     struct step (*explain)(const struct snapshot *snapshot, uint32_t place);
     /* Adds the bounds of each symbol of that name. */
     void (*locate)(const struct snapshot *snapshot, const char *symbol, span_list *found);
+    /* What a copy lies in, for people. Malloc'd. */
+    char *(*describe)(const struct snapshot *snapshot, const struct copy *copy);
+    /* Whether any access there faults, whatever `pages` says. May be NULL. */
+    bool (*is_retracted)(const struct snapshot *snapshot, uint64_t address);
 };
 
 typedef LIST(const char *) name_list;
@@ -89,9 +122,12 @@ struct snapshot {
     size_t compartment_count; /* Any later owners stand for memory that is no compartment's. */
     uint16_t from;
     LIST(struct place) places; /* By the length of their paths. */
-    /* Sorted and disjoint. An exact source leaves it empty if it is just what pointers give. */
-    span_list hardware;        /* What the hardware lets it touch, */
+    /* Both are sorted and disjoint. An exact source leaves them empty: its pointers tell all. */
+    span_list pages;           /* All that the hardware lets it touch; */
+    span_list hardware;        /* the part of that which the program is using; */
     const char *hardware_rule; /* and why, in a few words. */
+    bool is_isolated;          /* Whether anything keeps it out of other compartments' memory. */
+    secret_list secrets;
     name_list caveats;
 
     LIST(struct interval) intervals; /* Sorted and disjoint. */
@@ -100,7 +136,11 @@ struct snapshot {
     struct tally *tallies; /* For each owner. */
 };
 
+/* Once `pages` is whole, and in the order of addresses: some memory that the program is using. */
+void snapshot_add_memory(struct snapshot *snapshot, struct span memory);
 void snapshot_finish(struct snapshot *snapshot);
+/* What the hardware allows for any of those bytes. */
+unsigned snapshot_hardware_allows(const struct snapshot *snapshot, uint64_t start, uint64_t end);
 
 static inline bool place_has_parent(const struct place *place)
 {

@@ -28,6 +28,7 @@ struct blocks {
     struct area *areas;
     unsigned window_bits;
     const char **window_bytes;
+    uint64_t *window_arenas;
     LIST(struct arena) arenas;
     struct site *sites;
 };
@@ -73,9 +74,12 @@ static void read_pool(struct blocks *blocks, struct area *area)
     const struct runtime *runtime = blocks->runtime;
     const struct debug_heap *heap = &blocks->heap;
     uint64_t pool = heap->pools + (uint64_t)(area - blocks->areas - 1) * heap->pool_bytes;
+    area->slot_size = PAGE_BYTES;
+    area->count = runtime_field(runtime, pool, heap->pool_used);
+    if (!area->count)
+        return;
     area->origin = runtime_field(runtime, pool, heap->pool_origin);
     area->slot_size = runtime_field(runtime, pool, heap->pool_slot_size);
-    area->count = runtime_field(runtime, pool, heap->pool_used);
     area->is_paged = runtime_field(runtime, pool, heap->pool_is_paged);
     area->record_shift = (unsigned)runtime_field(runtime, pool, heap->pool_record_shift);
     if (!area->slot_size || area->record_shift != area->is_paged)
@@ -103,22 +107,58 @@ static uint64_t slot_at(const struct blocks *blocks, const struct area *area, ui
     return area == blocks->areas ? offset / PAGE_BYTES : offset / area->slot_size;
 }
 
-static bool read_block(const struct blocks *blocks, const struct area *area, uint64_t address,
-                       struct block *block)
+/* Returns false if the slot is unused. */
+static bool read_slot(const struct blocks *blocks, const struct area *area, uint64_t slot,
+                      struct block *block)
 {
-    uint64_t slot = slot_at(blocks, area, address);
     const struct debug_heap *heap = &blocks->heap;
     bool is_colored = area == blocks->areas;
     const uint64_t *record =
         is_colored ? area->records + slot : area->records - (slot << area->record_shift);
     uint64_t extent = area->is_paged ? record[-1] : bits_of(*record, heap->record_extent);
     uint64_t offset = is_colored ? extent / PAGE_BYTES * heap->color_alignment : 0;
-    *block = (struct block){area->origin + slot * area->slot_size + offset,
-                            is_colored ? extent % PAGE_BYTES : extent,
-                            (uint32_t)bits_of(*record, heap->record_site)};
-    return bits_of(*record, heap->record_state) == heap->state_live &&
-           block->size <= area->slot_size && offset <= area->slot_size - block->size &&
+    uint64_t state = bits_of(*record, heap->record_state);
+    *block = (struct block){
+        area->origin + slot * area->slot_size + offset, is_colored ? extent % PAGE_BYTES : extent,
+        (uint32_t)bits_of(*record, heap->record_site), state != heap->state_live};
+    return state && block->size <= area->slot_size && offset <= area->slot_size - block->size;
+}
+
+static bool read_block(const struct blocks *blocks, const struct area *area, uint64_t address,
+                       struct block *block)
+{
+    return read_slot(blocks, area, slot_at(blocks, area, address), block) && !block->is_freed &&
            address - block->start <= block->size;
+}
+
+bool blocks_find_any(struct blocks *blocks, uint64_t address, struct block *block)
+{
+    const struct area *area = area_at(blocks, address);
+    uint64_t slot = slot_at(blocks, area, address);
+    return slot < area->count && read_slot(blocks, area, slot, block);
+}
+
+bool blocks_next(struct blocks *blocks, struct block *block)
+{
+    const struct debug_heap *heap = &blocks->heap;
+    uint64_t after = block->start;
+    for (uint64_t zone = after ? (after - heap->start) >> heap->zone_bits : 0;
+         zone < heap->size >> heap->zone_bits; zone++, after = 0) {
+        const struct area *area = area_at(blocks, heap->start + (zone << heap->zone_bits));
+        for (uint64_t slot = after ? slot_at(blocks, area, after) + 1 : 0; slot < area->count;
+             slot++)
+            if (read_slot(blocks, area, slot, block) && !block->is_freed)
+                return true;
+    }
+    return false;
+}
+
+bool blocks_is_retracted(struct blocks *blocks, uint64_t address)
+{
+    struct block block;
+    return heap_holds(blocks->runtime, address) && blocks_find_any(blocks, address, &block) &&
+           block.is_freed &&
+           (area_at(blocks, address) == blocks->areas || blocks_is_paged(blocks, address));
 }
 
 bool blocks_find(struct blocks *blocks, uint64_t address, struct block *block)
@@ -149,6 +189,54 @@ static const char *arena_behind(struct blocks *blocks, uint64_t window)
 static const char **window_bytes(const struct blocks *blocks, uint64_t address)
 {
     return &blocks->window_bytes[(address - blocks->heap.start) >> blocks->window_bits];
+}
+
+bool blocks_is_alias(struct blocks *blocks, const struct mapping *mapping)
+{
+    const struct debug_heap *heap = &blocks->heap;
+    return heap_holds(blocks->runtime, mapping->start) &&
+           (mapping->start - heap->start) / PAGE_BYTES <
+               align_up(area_at(blocks, heap->start)->count, heap->window_colors);
+}
+
+/* The address of the arena that each window shows, or 0. */
+static const uint64_t *window_arenas(struct blocks *blocks, size_t count)
+{
+    const struct debug_heap *heap = &blocks->heap;
+    if (blocks->window_arenas)
+        return blocks->window_arenas;
+    blocks->window_arenas = allocate_zeroed(count * sizeof *blocks->window_arenas);
+    for (size_t window = 0; window < count; window++) {
+        uint64_t record = runtime_field(
+            blocks->runtime, heap->windows + window * heap->window_bytes, heap->window_arena);
+        if (record)
+            blocks->window_arenas[window] =
+                runtime_field(blocks->runtime, record, heap->arena_memory);
+    }
+    return blocks->window_arenas;
+}
+
+/* Each live color of a page shows all of the page, so one that is another block's will do. */
+uint64_t blocks_address_in_color(struct blocks *blocks, uint64_t address)
+{
+    const struct area *area = area_at(blocks, address);
+    if (area != blocks->areas)
+        return address;
+    size_t count = align_up(area->count, blocks->heap.window_colors) / blocks->heap.window_colors;
+    const uint64_t *arenas = window_arenas(blocks, count);
+    uint64_t best = address;
+    for (size_t window = 0; window < count; window++) {
+        uint64_t offset = address - arenas[window];
+        uint64_t alias = area->origin + (window << blocks->window_bits) + offset;
+        struct block block;
+        if (offset >> blocks->window_bits || !blocks_find_any(blocks, alias, &block) ||
+            block.is_freed)
+            continue;
+        if (alias - block.start < block.size)
+            return alias;
+        best = alias;
+    }
+    return best;
 }
 
 const uint64_t *blocks_words(struct blocks *blocks, uint64_t start)

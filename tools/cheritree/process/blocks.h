@@ -7,6 +7,7 @@
 struct block {
     uint64_t start, size;
     uint32_t site;
+    bool is_freed;
 };
 
 struct site {
@@ -30,6 +31,16 @@ static inline bool heap_holds(const struct runtime *runtime, uint64_t address)
 bool blocks_find(struct blocks *blocks, uint64_t address, struct block *block);
 /* The same, but only the first time for each block. */
 bool blocks_reach(struct blocks *blocks, uint64_t address, struct block *block);
+/* The block, live or freed, whose slot holds the address. */
+bool blocks_find_any(struct blocks *blocks, uint64_t address, struct block *block);
+/* The first live block after the one given, which is all zeros to start with. */
+bool blocks_next(struct blocks *blocks, struct block *block);
+/* Whether the address lies in a freed block whose pages the heap has taken back. */
+bool blocks_is_retracted(struct blocks *blocks, uint64_t address);
+/* Whether the mapping holds colors, which only show again what an arena holds. */
+bool blocks_is_alias(struct blocks *blocks, const struct mapping *mapping);
+/* For a byte of an arena, the address at which the program sees it. Any other stays as it is. */
+uint64_t blocks_address_in_color(struct blocks *blocks, uint64_t address);
 /* Whether the block has pages of its own, and so is read like any other memory. */
 bool blocks_is_paged(struct blocks *blocks, uint64_t start);
 /* The copied words of a block that is not paged. */

@@ -58,6 +58,30 @@ static size_t read_memory(const struct target *target, uint64_t address, void *b
     return size;
 }
 
+/* Pages that were never touched are holes in the file. */
+span_list target_stored(const struct target *target, const struct mapping *mapping)
+{
+    span_list spans = {0};
+    const struct mapping *stored = range_at(&target->core->stored, mapping->start);
+    if (!stored)
+        return spans;
+    uint64_t shift = stored->start - stored->offset;
+    for (uint64_t at = mapping->start; at < stored->end;) {
+        off_t data = lseek(target->memory, (off_t)(at - shift), SEEK_DATA);
+        if (data < 0 || (uint64_t)data + shift >= stored->end)
+            break;
+        at = (uint64_t)lseek(target->memory, data, SEEK_HOLE) + shift;
+        list_add(&spans,
+                 {.start = (uint64_t)data + shift, .end = at < stored->end ? at : stored->end});
+    }
+    return spans;
+}
+
+bool target_lacks(const struct target *target, const struct mapping *mapping)
+{
+    return target->core && !*mapping->path && !range_at(&target->core->stored, mapping->start);
+}
+
 /*
  * An NT_FILE note holds a count and a page size; a start, an end and a page offset for each file;
  * and then the files' names.

@@ -238,12 +238,22 @@ static const struct holder *holder_of(const struct snapshot *snapshot, uint32_t 
     return &holders[index];
 }
 
-static char *describe_block(const struct layout *layout, const struct place *place)
+/* In a function with no name, a site is given as a policy's `sites` would give it. */
+static char *site_description(const struct layout *layout, uint64_t return_address)
 {
-    uint64_t pc = site_of(layout, place)->return_address;
-    char *maker =
-        pc ? prefixed(" from ", code_description(layout, pc - 1)) : policy_format("%s", "");
-    char *text = policy_format("a block of %lu bytes%s", place->end - place->start, maker);
+    struct module *module = runtime_module_at(&layout->runtime, return_address - 1);
+    const struct region *region =
+        module ? range_at(module_regions(module), return_address - 1) : NULL;
+    return region && region->role != ROLE_SYMBOL ? offset_label(module, return_address)
+                                                 : code_description(layout, return_address - 1);
+}
+
+static char *describe_block(const struct layout *layout, const struct site *site, uint64_t size,
+                            bool is_freed)
+{
+    uint64_t pc = site->return_address;
+    char *maker = pc ? prefixed(" from ", site_description(layout, pc)) : policy_format("%s", "");
+    char *text = policy_format("a %sblock of %lu bytes%s", is_freed ? "freed " : "", size, maker);
     free(maker);
     return text;
 }
@@ -276,12 +286,48 @@ static struct step explain_place(const struct snapshot *snapshot, uint32_t index
     struct layout *layout = explainer_of(snapshot)->layout;
     const struct place *place = &snapshot->places.items[index];
     struct step step = {.target = place->note & IS_BLOCK
-                                      ? describe_block(layout, place)
+                                      ? describe_block(layout, site_of(layout, place),
+                                                       place->end - place->start, false)
                                       : describe_region(layout, region_of(layout, place), place)};
     if (place->parent != FROM_NOTHING)
         step.holder = policy_format("%s%s", holder_of(snapshot, index)->text,
                                     place->note & WAS_MANGLED ? ", demangled" : "");
     return step;
+}
+
+static char *describe_copy(const struct snapshot *snapshot, const struct copy *copy)
+{
+    struct layout *layout = explainer_of(snapshot)->layout;
+    const struct region *region = layout_region_at(layout, copy->start);
+    struct variable variable;
+    if (region && region->role == ROLE_FRAME &&
+        variable_in(layout, region, copy->start, &variable)) {
+        char *label = region_label(layout, region);
+        char *text = policy_format("%s, in %s", variable.name, label);
+        free(label);
+        return with_thread(layout, text, region->thread);
+    }
+    if (region && region->kind == KIND_HEAP)
+        return policy_format("%s, in a live or a freed block", region->name);
+    if (region)
+        return describe_region(layout, region, &(struct place){.parent = FROM_NOTHING});
+    const struct region *unused = range_at(&layout->regions, copy->start);
+    if (unused && copy->kind == KIND_STACK)
+        return with_thread(layout, policy_format("dead stack, below the live frames"),
+                           unused->thread);
+    if (copy->kind != KIND_HEAP)
+        return policy_format("the runtime's or the loader's own memory");
+    struct block block;
+    if (!blocks_find_any(layout->blocks, copy->start, &block))
+        return policy_format("unused memory of the heap");
+    return prefixed(copy->state == COPY_UNUSED ? "unused memory beside " : "",
+                    describe_block(layout, blocks_site(layout->blocks, block.site), block.size,
+                                   block.is_freed));
+}
+
+static bool is_retracted(const struct snapshot *snapshot, uint64_t address)
+{
+    return blocks_is_retracted(explainer_of(snapshot)->layout->blocks, address);
 }
 
 static void locate_symbol(const struct snapshot *snapshot, const char *wanted, span_list *found)
@@ -296,18 +342,20 @@ static void locate_symbol(const struct snapshot *snapshot, const char *wanted, s
              * A thread-local variable gets an empty span, so that its name is known even if no
              * thread has a copy yet.
              */
-            list_add(found, {symbol->start, symbol->type == STT_TLS ? 0 : symbol->start + size, 0});
+            list_add(found, {.start = symbol->start,
+                             .end = symbol->type == STT_TLS ? 0 : symbol->start + size});
             list_each (region, &layout->regions)
                 if (symbol->type == STT_TLS && region->role == ROLE_TLS && region->module == module)
-                    list_add(found, {region->tls_block + symbol->start,
-                                     region->tls_block + symbol->start + size, 0});
+                    list_add(found, {.start = region->tls_block + symbol->start,
+                                     .end = region->tls_block + symbol->start + size});
         }
     }
 }
 
 void explain_snapshot(struct snapshot *snapshot, struct layout *layout)
 {
-    static const struct source source = {name_place, explain_place, locate_symbol};
+    static const struct source source = {name_place, explain_place, locate_symbol, describe_copy,
+                                         is_retracted};
     struct explainer *explainer = allocate_zeroed(sizeof *explainer);
     explainer->layout = layout;
     explainer->holders = allocate_zeroed(snapshot->places.count * sizeof *explainer->holders);

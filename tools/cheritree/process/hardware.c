@@ -15,14 +15,16 @@ keyed_list hardware_keyed_ranges(const struct runtime *runtime)
         uint64_t region =
             keys->regions + runtime_field(runtime, row, keys->range_region) * keys->region_bytes;
         uint64_t audience = runtime_field(runtime, region, keys->region_audience);
-        if (!audience)
-            continue;
-        uint64_t word = runtime_field(runtime, runtime_field(runtime, region, keys->region_owner),
-                                      debug->compartment_word);
-        list_add(&ranges, {runtime_field(runtime, row, keys->range_first) * PAGE_BYTES,
-                           runtime_field(runtime, row, keys->range_end) * PAGE_BYTES,
-                           audience + keys->audience_levels,
-                           runtime_owner(runtime, word_part(word, debug->word_id))});
+        struct keyed_range range = {runtime_field(runtime, row, keys->range_first) * PAGE_BYTES,
+                                    runtime_field(runtime, row, keys->range_end) * PAGE_BYTES, 0,
+                                    runtime->no_owner};
+        if (audience) {
+            uint64_t owner = runtime_field(runtime, region, keys->region_owner);
+            uint64_t word = runtime_field(runtime, owner, debug->compartment_word);
+            range.levels = audience + keys->audience_levels;
+            range.owner = runtime_owner(runtime, word_part(word, debug->word_id));
+        }
+        list_add(&ranges, range);
     }
     /* The process may have been paused while it was moving rows. */
     list_sort_by(&ranges, compare_ranges);
@@ -32,7 +34,13 @@ keyed_list hardware_keyed_ranges(const struct runtime *runtime)
 static void add_span(struct snapshot *snapshot, uint64_t start, uint64_t end, unsigned permissions)
 {
     if (start < end && permissions)
-        spans_append(&snapshot->hardware, (struct span){start, end, (uint8_t)permissions});
+        spans_append(&snapshot->pages, (struct span){start, end, (uint8_t)permissions, 0, 0});
+}
+
+/* No page can be written that cannot be read. */
+static unsigned page_allows(const struct mapping *mapping)
+{
+    return mapping->permissions | (mapping->permissions & MAY_WRITE ? MAY_READ : 0);
 }
 
 static unsigned audience_allows(const struct runtime *runtime, const struct keyed_range *range,
@@ -42,17 +50,15 @@ static unsigned audience_allows(const struct runtime *runtime, const struct keye
     return MAY_EXECUTE | (level > 0 ? MAY_READ : 0) | (level > 1 ? MAY_WRITE : 0);
 }
 
-static void add_guarded(struct snapshot *snapshot, const struct runtime *runtime, size_t id)
+static void add_guarded(struct snapshot *snapshot, const struct runtime *runtime, size_t id,
+                        uint32_t rights)
 {
     const struct target *target = runtime->target;
-    const struct debug_keys *keys = &runtime->debug.keys;
-    uint32_t rights = (uint32_t)runtime_field(runtime, keys->rights + id * keys->rights_stride,
-                                              (struct debug_field){0, sizeof rights});
     keyed_list ranges = hardware_keyed_ranges(runtime);
-    uint8_t *key_of = target_keys(target);
+    struct mapping_details *details = target_details(target);
     list_each (mapping, &target->mappings) {
-        unsigned by_key =
-            mapping->permissions & cpu_key_allows(rights, key_of[mapping - target->mappings.items]);
+        unsigned by_key = page_allows(mapping) &
+                          cpu_key_allows(rights, details[mapping - target->mappings.items].key);
         uint64_t at = mapping->start;
         for (const struct keyed_range *range = first_ending_after(&ranges, at);
              range != list_end(&ranges) && range->start < mapping->end; range++) {
@@ -60,33 +66,100 @@ static void add_guarded(struct snapshot *snapshot, const struct runtime *runtime
             uint64_t end = range->end < mapping->end ? range->end : mapping->end;
             add_span(snapshot, at, start, by_key);
             add_span(snapshot, start, end,
-                     mapping->permissions & audience_allows(runtime, range, id));
+                     range->levels ? page_allows(mapping) & audience_allows(runtime, range, id)
+                                   : by_key);
             at = end > start ? end : start;
         }
         add_span(snapshot, at, mapping->end, by_key);
     }
-    free(key_of);
+    free(details);
     free(ranges.items);
 }
 
-void hardware_reach(struct snapshot *snapshot, const struct runtime *runtime)
+static void find_pages(struct snapshot *snapshot, const struct runtime *runtime)
 {
     const struct debug *debug = &runtime->debug;
+    const struct debug_keys *keys = &debug->keys;
     size_t id = 0;
     while (runtime->owner_of_id.items[id] != snapshot->from)
         id++;
-    if (debug->keys.rights &&
-        !runtime_field(runtime, debug->compartments + id * debug->compartment_bytes,
-                       debug->keys.compartment_serves)) {
-        snapshot->hardware_rule = runtime->target->core
-                                      ? "what its protection keys allow, and the runtime's memory"
-                                      : "what its protection keys allow";
-        add_guarded(snapshot, runtime, id);
+    bool serves =
+        keys->rights && runtime_field(runtime, debug->compartments + id * debug->compartment_bytes,
+                                      keys->compartment_serves);
+    uint32_t rights = 0;
+    if (keys->rights && !serves)
+        rights = (uint32_t)runtime_field(runtime, keys->rights + id * keys->rights_stride,
+                                         (struct debug_field){0, sizeof rights});
+    /* Each bit of the register takes a right away. */
+    snapshot->is_isolated = rights != 0;
+    if (snapshot->is_isolated) {
+        snapshot->hardware_rule = "what its protection keys allow";
+        add_guarded(snapshot, runtime, id, rights);
+        if (debug->is_auditing)
+            list_add(&snapshot->caveats,
+                     "the process runs with --audit, so an access that the hardware denies is "
+                     "reported and then allowed, and counts as allowed from then on");
         return;
     }
-    snapshot->hardware_rule = debug->keys.rights
-                                  ? "it has its callers' rights, so at most every mapping"
-                                  : "memory is not isolated, so every accessible mapping";
+    snapshot->hardware_rule = serves ? "it has its callers' rights, so it may read everything"
+                                     : "it is not confined, so it can read everything";
     list_each (mapping, &runtime->target->mappings)
-        add_span(snapshot, mapping->start, mapping->end, mapping->permissions);
+        add_span(snapshot, mapping->start, mapping->end, page_allows(mapping));
+}
+
+static void add_region(struct snapshot *snapshot, const struct region *region)
+{
+    snapshot_add_memory(snapshot,
+                        (struct span){region->start, region->end, 0, region->kind, region->owner});
+}
+
+/* Dividing an object by its symbols takes long, and only a split one has several owners. */
+static void add_module(struct snapshot *snapshot, const struct region *whole)
+{
+    struct module *module = module_open(whole->module);
+    const struct target *target = module->runtime->target;
+    if (module_is_split(module)) {
+        list_each (region, module_regions(module))
+            if (region->start >= whole->start && region->end <= whole->end)
+                add_region(snapshot, region);
+        return;
+    }
+    for (const struct mapping *mapping = target_mapping_from(target, whole->start);
+         mapping != list_end(&target->mappings) && mapping->start < whole->end; mapping++)
+        snapshot_add_memory(
+            snapshot, (struct span){mapping->start > whole->start ? mapping->start : whole->start,
+                                    mapping->end < whole->end ? mapping->end : whole->end, 0,
+                                    mapping->permissions & MAY_EXECUTE ? KIND_CODE : KIND_DATA,
+                                    module->part_owners.items[0]});
+}
+
+/*
+ * Only what a pointer could reach is counted. The runtime's records, and the room that it reserves
+ * in stacks and heaps, grow with a policy, though the program has no more memory than before.
+ */
+static void add_memory_in_use(struct snapshot *snapshot, struct layout *layout)
+{
+    struct block block = {0};
+    bool has_block = blocks_next(layout->blocks, &block);
+    for (const struct region *region = layout->regions.items;; region++) {
+        bool is_last = region == list_end(&layout->regions);
+        for (; has_block && (is_last || block.start < region->start);
+             has_block = blocks_next(layout->blocks, &block))
+            if (block.size)
+                snapshot_add_memory(
+                    snapshot, (struct span){block.start, block.start + block.size, 0, KIND_HEAP,
+                                            blocks_site(layout->blocks, block.site)->owner});
+        if (is_last)
+            return;
+        if (region->role == ROLE_MODULE)
+            add_module(snapshot, region);
+        else if (region->role != ROLE_NOWHERE && !heap_holds(&layout->runtime, region->start))
+            add_region(snapshot, region);
+    }
+}
+
+void hardware_reach(struct snapshot *snapshot, struct layout *layout)
+{
+    find_pages(snapshot, &layout->runtime);
+    add_memory_in_use(snapshot, layout);
 }

@@ -54,6 +54,24 @@ static bool is_vdso(const struct target *target, const struct mapping *mapping)
            memcmp(magic, ELFMAG, SELFMAG) == 0;
 }
 
+/* Under protection keys the runtime records each mapping of the program's. The rest is its own. */
+static void hide_unrecorded(struct layout *layout, const keyed_list *keyed)
+{
+    region_list layer = {0};
+    list_each (mapping, &layout->runtime.target->mappings) {
+        if (!(mapping->permissions & MAY_WRITE) || !may_hold_pointers(mapping))
+            continue;
+        uint64_t at = mapping->start;
+        for (const struct keyed_range *range = first_ending_after(keyed, at);
+             range != list_end(keyed) && range->start < mapping->end; at = range++->end)
+            if (range->start > at)
+                list_add(&layer, {.start = at, .end = range->start, .role = ROLE_NOWHERE});
+        if (mapping->end > at)
+            list_add(&layer, {.start = at, .end = mapping->end, .role = ROLE_NOWHERE});
+    }
+    regions_paint(&layout->regions, &layer);
+}
+
 static void paint_mappings(struct layout *layout)
 {
     struct runtime *runtime = &layout->runtime;
@@ -76,6 +94,8 @@ static void paint_mappings(struct layout *layout)
             region.name = "the vDSO";
         list_add(&layout->regions, region);
     }
+    if (keyed.count)
+        hide_unrecorded(layout, &keyed);
     free(keyed.items);
 }
 
@@ -106,7 +126,11 @@ static void paint_arguments(struct layout *layout)
     if (!stack || start % WORD_BYTES)
         return;
     region_list layer = {0};
-    list_add(&layer, {.start = start, .end = stack->end, .role = ROLE_NOWHERE});
+    list_add(&layer, {.start = start,
+                      .end = stack->end,
+                      .owner = LIBC_OWNER,
+                      .role = ROLE_NOWHERE,
+                      .kind = KIND_STACK});
     regions_paint(&layout->regions, &layer);
 
     uint64_t *words = allocate_zeroed(stack->end - start), end = stack->end - RANDOM_BYTES;

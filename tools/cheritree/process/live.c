@@ -115,24 +115,71 @@ bool target_is_blank(const struct target *target, uint64_t address, size_t size)
     return is_known && !(flags & PAGE_HAS_CONTENTS);
 }
 
-uint8_t *target_keys(const struct target *target)
+struct mapping_details *target_details(const struct target *target)
 {
-    uint8_t *keys = allocate_zeroed(target->mappings.count);
-    FILE *listing = target->core ? NULL : target_listing(target->id, "smaps");
-    const struct mapping *mapping = NULL;
+    struct mapping_details *all = allocate_zeroed(target->mappings.count * sizeof *all);
+    if (target->core)
+        return all;
+    FILE *listing = target_listing(target->id, "smaps");
+    if (!listing)
+        refuse("%s: cannot read its smaps file: %s", target->name, strerror(errno));
+    struct mapping_details *details = NULL;
     char *line = NULL, *end;
-    for (size_t capacity = 0; listing && getline(&line, &capacity, listing) > 0;) {
+    for (size_t capacity = 0; getline(&line, &capacity, listing) > 0;) {
         uint64_t start = strtoull(line, &end, 16);
         const char *key = text_after(line, "ProtectionKey:");
-        if (*end == '-')
-            mapping = target_mapping_at(target, start);
-        else if (key && mapping)
-            keys[mapping - target->mappings.items] = (uint8_t)strtol(key, NULL, 10);
+        const char *size = text_after(line, "Rss:")               ?:
+                           text_after(line, "Swap:")              ?:
+                           text_after(line, "Private_Hugetlb:");
+        if (*end == '-') {
+            const struct mapping *mapping = target_mapping_at(target, start);
+            details = mapping ? &all[mapping - target->mappings.items] : NULL;
+        } else if (details && key) {
+            details->key = (uint8_t)strtol(key, NULL, 10);
+        } else if (details && size) {
+            details->has_contents |= strtol(size, NULL, 10) > 0;
+        }
     }
     free(line);
-    if (listing)
-        fclose(listing);
-    return keys;
+    fclose(listing);
+    return all;
+}
+
+static span_list touched_pages(const struct target *target, const struct mapping *mapping)
+{
+    static uint64_t pages[1 << 16];
+    span_list touched = {0};
+    int fd = open_in_proc(target->id, "pagemap");
+    for (uint64_t at = mapping->start; at < mapping->end;) {
+        size_t count = (mapping->end - at) / PAGE_BYTES;
+        ssize_t bytes =
+            pread(fd, pages, (count < COUNT_OF(pages) ? count : COUNT_OF(pages)) * sizeof *pages,
+                  (off_t)(at / PAGE_BYTES * sizeof *pages));
+        if (bytes <= 0)
+            refuse("%s: cannot read its pagemap file: %s", target->name, strerror(errno));
+        for (size_t i = 0; i < (size_t)bytes / sizeof *pages; i++, at += PAGE_BYTES)
+            if (pages[i] & PAGE_HAS_CONTENTS)
+                spans_append(&touched, (struct span){.start = at, .end = at + PAGE_BYTES});
+    }
+    close(fd);
+    return touched;
+}
+
+/*
+ * A file's pages have contents whether or not the process has touched them. But the inaccessible
+ * gaps that the loader leaves in an object would only show its constants again.
+ */
+span_list target_filled(const struct target *target, const struct mapping *mapping,
+                        const struct mapping_details *details)
+{
+    span_list filled = {0};
+    if (*mapping->path && (mapping->permissions || mapping->is_shared))
+        list_add(&filled, {.start = mapping->start, .end = mapping->end});
+    else if (target->core)
+        filled = target_stored(target, mapping);
+    else if (details->has_contents)
+        filled = touched_pages(target, mapping);
+    return filled;
 }
 
 int target_open_file(const struct target *target, const struct mapping *mapping)

@@ -173,7 +173,7 @@ static void find_mappings_within_heap(struct runtime *runtime)
         return;
     list_each (mapping, &runtime->target->mappings)
         if (mapping->start - heap->start < heap->size && !is_heaps_own(runtime, mapping))
-            list_add(&runtime->within_heap, {mapping->start, mapping->end, 0});
+            list_add(&runtime->within_heap, {.start = mapping->start, .end = mapping->end});
 }
 
 void runtime_read(struct runtime *runtime)
@@ -222,7 +222,7 @@ void runtime_close(struct runtime *runtime)
 static void add_span(span_list *spans, uint64_t start, uint64_t size)
 {
     if (start)
-        list_add(spans, {start, align_up(start + size, PAGE_BYTES), 0});
+        list_add(spans, {.start = start, .end = align_up(start + size, PAGE_BYTES)});
 }
 
 static void add_threads(const struct runtime *runtime, span_list *spans)

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "policy/files/memory.h"
+#include "tools/cheritree/process/copies.h"
 #include "tools/cheritree/process/explain.h"
 #include "tools/cheritree/process/hardware.h"
 #include "tools/cheritree/process/launch.h"
@@ -128,7 +129,8 @@ void process_take_snapshot(struct snapshot *snapshot, const struct options *opti
 
     *snapshot = (struct snapshot){.moment = moment_of(options, &target),
                                   .owners = layout.runtime.owners,
-                                  .compartment_count = layout.runtime.shared_owner};
+                                  .compartment_count = layout.runtime.shared_owner,
+                                  .secrets = options->secrets};
     if (options->from)
         snapshot_choose(snapshot, options->from);
     else
@@ -139,7 +141,8 @@ void process_take_snapshot(struct snapshot *snapshot, const struct options *opti
                  "the process has the C library's heap, which counts as a few large blocks, freed "
                  "parts included; for exact bounds, start it with --heap colored");
     walk(snapshot, &layout);
-    hardware_reach(snapshot, &layout.runtime);
+    hardware_reach(snapshot, &layout);
+    copies_find(snapshot, &layout);
     explain_snapshot(snapshot, &layout);
     if (!entering)
         tracer_release(0);

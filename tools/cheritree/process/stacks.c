@@ -170,7 +170,13 @@ static void read_table(struct reading *reading)
         reading->table[i] =
             (struct stack){runtime_field(runtime, entry, debug->stack_top), low, high};
         if (i >= debug->native_stack)
-            list_add(&reading->stacks->unused, {.start = low, .end = high, .role = ROLE_NOWHERE});
+            list_add(&reading->stacks->unused,
+                     {.start = low,
+                      .end = high,
+                      .thread = reading->thread,
+                      .owner = runtime_owner(runtime, i - debug->native_stack),
+                      .role = ROLE_NOWHERE,
+                      .kind = KIND_STACK});
     }
 }
 

@@ -47,8 +47,20 @@ const struct mapping *target_mapping_from(const struct target *target, uint64_t 
 const struct mapping *target_mapping_at(const struct target *target, uint64_t address);
 /* Whether the program has never touched these pages, so that reading them would only make them. */
 bool target_is_blank(const struct target *target, uint64_t address, size_t size);
-/* The protection key of each mapping, malloc'd. A core file has none, and gives all 0. */
-uint8_t *target_keys(const struct target *target);
+struct mapping_details {
+    uint8_t key;       /* Its protection key. */
+    bool has_contents; /* Some of its pages are in memory, or swapped out. */
+};
+/* For each mapping, malloc'd. A core file has none of this, and gives all 0. */
+struct mapping_details *target_details(const struct target *target);
+/* The parts of a mapping that may hold anything but zeros. */
+span_list target_filled(const struct target *target, const struct mapping *mapping,
+                        const struct mapping_details *details);
+/* The parts of a mapping that a core file has stored. */
+span_list target_stored(const struct target *target, const struct mapping *mapping);
+/* Whether a core file has left out this anonymous mapping, as it does one that is not to be dumped.
+ */
+bool target_lacks(const struct target *target, const struct mapping *mapping);
 /* The file that a mapping shows, even from another mount namespace; -1 with errno. */
 int target_open_file(const struct target *target, const struct mapping *mapping);
 

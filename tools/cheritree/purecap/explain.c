@@ -92,7 +92,19 @@ static void locate_symbol(const struct snapshot *snapshot, const char *wanted, s
     list_each (file, &guest->files)
         list_each (symbol, &file->symbols)
             if (symbol_matches(symbol->name, file->name, wanted))
-                list_add(found, {symbol->start, symbol->end + (symbol->end == symbol->start), 0});
+                list_add(found, {.start = symbol->start,
+                                 .end = symbol->end + (symbol->end == symbol->start)});
 }
 
-const struct source purecap_source = {name_place, explain_place, locate_symbol};
+static char *describe_copy(const struct snapshot *snapshot, const struct copy *copy)
+{
+    struct place place = {.start = copy->start,
+                          .end = copy->start + 1,
+                          .parent = FROM_REGISTER,
+                          .owner = copy->owner,
+                          .kind = copy->kind};
+    return label_of(snapshot, &place);
+}
+
+const struct source purecap_source = {name_place, explain_place, locate_symbol, describe_copy,
+                                      NULL};

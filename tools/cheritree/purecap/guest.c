@@ -34,6 +34,15 @@ static const char *text_at(const struct guest *guest, uint64_t address)
     return text.items;
 }
 
+enum kind area_kind(const struct area *area)
+{
+    static const enum kind kinds[] = {
+        [REGION_CODE] = KIND_CODE,        [REGION_DATA] = KIND_DATA,
+        [REGION_STACK] = KIND_STACK,      [REGION_HEAP] = KIND_HEAP,
+        [REGION_TRAMPOLINES] = KIND_CODE, [REGION_LOADER] = KIND_MAPPING};
+    return kinds[area->kind];
+}
+
 uint16_t guest_loader(const struct guest *guest)
 {
     return guest->debug.compartment_count - 1;

@@ -16,6 +16,8 @@ struct area {
     const struct guest_file *file; /* May be NULL. */
 };
 
+enum kind area_kind(const struct area *area);
+
 struct guest_file {
     const char *name;
     uint64_t base;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "formats/purecap/bundle.h"
 #include "policy/files/memory.h"
+#include "tools/cheritree/purecap/copies.h"
 #include "tools/cheritree/purecap/explain.h"
 #include "tools/cheritree/purecap/walk.h"
 #include "tools/lib/boot/console.h"
@@ -112,7 +113,9 @@ bool purecap_take_snapshot(struct snapshot *snapshot, const struct options *opti
                                   .is_exact = true,
                                   .owners = guest.owners,
                                   .compartment_count = guest_loader(&guest),
-                                  .hardware_rule = "the same: it has no other way to memory"};
+                                  .hardware_rule = "the same: it has no other way to memory",
+                                  .is_isolated = true,
+                                  .secrets = options->secrets};
     if (options->from)
         snapshot_choose(snapshot, options->from);
     run_to_function(&guest, options);
@@ -120,6 +123,7 @@ bool purecap_take_snapshot(struct snapshot *snapshot, const struct options *opti
     if (!options->from)
         snapshot->from = running_owner(&guest);
     walk_capabilities(snapshot, &guest);
+    guest_find_copies(snapshot, &guest);
     return true;
 }
 

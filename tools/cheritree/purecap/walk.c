@@ -52,10 +52,6 @@ static void add_places(struct walk *walk, struct place whole)
         return;
     }
     const struct guest *guest = walk->guest;
-    static const enum kind kinds[] = {
-        [REGION_CODE] = KIND_CODE,        [REGION_DATA] = KIND_DATA,
-        [REGION_STACK] = KIND_STACK,      [REGION_HEAP] = KIND_HEAP,
-        [REGION_TRAMPOLINES] = KIND_CODE, [REGION_LOADER] = KIND_MAPPING};
     struct place part = whole;
     part.owner = guest_loader(guest);
     part.kind = KIND_MAPPING;
@@ -66,7 +62,7 @@ static void add_places(struct walk *walk, struct place whole)
         uint64_t edge = is_last ? whole.end : is_inside ? area->end : area->start;
         part.end = edge < whole.end ? edge : whole.end;
         if (is_inside) {
-            part.kind = kinds[area->kind];
+            part.kind = area_kind(area);
             part.owner = area->kind == REGION_HEAP
                              ? guest_owner(guest, guest_block_at(guest, area, part.start).owner)
                              : area->owner;

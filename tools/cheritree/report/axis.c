@@ -11,12 +11,12 @@
 struct layout {
     const struct snapshot *snapshot;
     piece_list pieces;
-    const struct span *span; /* The first span of snapshot->hardware that may lie ahead. */
+    const struct span *span; /* The first span of snapshot->pages that may lie ahead. */
 };
 
 static void add_unreached(struct layout *layout, uint64_t start, uint64_t end, double scale)
 {
-    const span_list *spans = &layout->snapshot->hardware;
+    const span_list *spans = &layout->snapshot->pages;
     for (; layout->span != spans->items + spans->count && layout->span->start < end;
          layout->span++) {
         const struct span *span = layout->span;
@@ -48,7 +48,7 @@ static size_t run_length(const struct snapshot *snapshot, size_t first)
 
 piece_list axis_lay_out(const struct snapshot *snapshot)
 {
-    struct layout layout = {.snapshot = snapshot, .span = snapshot->hardware.items};
+    struct layout layout = {.snapshot = snapshot, .span = snapshot->pages.items};
     uint64_t at = 0;
     for (size_t first = 0, length; first < snapshot->intervals.count; first += length) {
         length = run_length(snapshot, first);

@@ -24,6 +24,14 @@ struct row {
 };
 typedef LIST(struct row) row_list;
 
+/* The parts of a report that are compared. All that comes from `hardware` may be NULL. */
+struct saved {
+    const char *path, *from;
+    const cJSON *intervals, *hardware, *pages;
+    const char *rule;
+    bool has_keys; /* Protection keys limit the compartment. */
+};
+
 static cJSON *parse(const char *path)
 {
     char *text;
@@ -46,9 +54,14 @@ static cJSON *parse(const char *path)
     return json;
 }
 
+static const cJSON *member(const cJSON *object, const char *key)
+{
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
 static const char *text_in(const cJSON *object, const char *key)
 {
-    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+    return cJSON_GetStringValue(member(object, key));
 }
 
 static bool read_address(const cJSON *interval, const char *key, uint64_t *address)
@@ -60,36 +73,53 @@ static bool read_address(const cJSON *interval, const char *key, uint64_t *addre
     return end && !*end;
 }
 
-/* Returns the compartment that the report is from. */
-static const char *read_report(const char *path, enum side side, row_list *rows)
+static void read_rows(const char *path, const char *key, const cJSON *intervals, enum side side,
+                      row_list *rows)
 {
-    const cJSON *report = parse(path), *interval;
-    const cJSON *version = cJSON_GetObjectItemCaseSensitive(report, "version");
-    const cJSON *intervals = cJSON_GetObjectItemCaseSensitive(report, "intervals");
-    if (cJSON_IsNumber(version) && version->valuedouble != REPORT_VERSION)
-        refuse("%s: it has version %d, and this cheritree reads version %d", path,
-               version->valueint, REPORT_VERSION);
-    if (!cJSON_IsNumber(version) || !cJSON_IsArray(intervals) || !text_in(report, "from"))
-        refuse("%s: it is not a report of cheritree --json, which has version, from and intervals",
-               path);
+    const cJSON *interval;
     unsigned long number = 0;
+    bool is_hardware = strcmp(key, "intervals") != 0;
     cJSON_ArrayForEach(interval, intervals)
     {
-        const char *permissions = text_in(interval, "permissions"),
-                   *name = text_in(interval, "name");
-        struct row row = {
-            text_in(interval, "owner"), text_in(interval, "kind"), name ? name : "", {{0}}};
+        const char *permissions = text_in(interval, "permissions");
+        struct row row = {text_in(interval, "owner")
+                              ?: is_hardware ? ""
+                                             : NULL,
+                          text_in(interval, "kind")
+                              ?: is_hardware ? ""
+                                             : NULL,
+                          text_in(interval, "name") ?: "",
+                          {{0}}};
         uint64_t start, end;
         if (!row.owner || !row.kind || !permissions || !read_address(interval, "start", &start) ||
             !read_address(interval, "end", &end) || end < start)
-            refuse(
-                "%s: intervals[%lu] needs a start, a later end, permissions, an owner and a kind",
-                path, number);
+            refuse("%s: %s[%lu] needs a start, a later end%s", path, key, number,
+                   is_hardware ? " and permissions" : ", permissions, an owner and a kind");
         totals_add(&row.totals[side], end - start, strchr(permissions, 'w') ? MAY_WRITE : 0);
         list_add(rows, row);
         number++;
     }
-    return text_in(report, "from");
+}
+
+static struct saved read_report(const char *path)
+{
+    const cJSON *report = parse(path), *version = member(report, "version");
+    const cJSON *hardware = member(report, "hardware");
+    if (cJSON_IsNumber(version) && version->valuedouble != REPORT_VERSION)
+        refuse("%s: it has version %d, and this cheritree reads version %d", path,
+               version->valueint, REPORT_VERSION);
+    struct saved saved = {path,
+                          text_in(report, "from"),
+                          member(report, "intervals"),
+                          member(hardware, "intervals"),
+                          member(hardware, "pages"),
+                          text_in(hardware, "rule"),
+                          cJSON_IsTrue(member(hardware, "isolated")) &&
+                              !cJSON_IsTrue(member(report, "exact"))};
+    if (!cJSON_IsNumber(version) || !cJSON_IsArray(saved.intervals) || !saved.from)
+        refuse("%s: it is not a report of cheritree --json, which has version, from and intervals",
+               path);
+    return saved;
 }
 
 static int compare_groups(const struct row *a, const struct row *b)
@@ -164,8 +194,8 @@ static bool print_group(const struct row *first, const struct row *end)
         add_to(&sum, row);
         changed += change_of(row) != 0;
     }
-    if (!changed)
-        return false;
+    if (!changed || !*first->owner)
+        return changed;
     char *label = policy_format("%s, %s", first->owner, first->kind);
     print_row(&sum, "", label);
     free(label);
@@ -177,31 +207,92 @@ static bool print_group(const struct row *first, const struct row *end)
     return true;
 }
 
-bool report_diff(const struct options *options)
+/* Frees the rows, and returns their sum. */
+static struct row print_table(row_list *rows)
 {
-    row_list rows = {0};
-    const char *from[SIDE_COUNT];
-    for (size_t side = 0; side < SIDE_COUNT; side++)
-        from[side] = read_report(options->operands[side], side, &rows);
-    fold(&rows);
-
-    fputs("What ", stdout);
-    put_name(stdout, from[BEFORE], 0);
-    if (strcmp(from[BEFORE], from[AFTER]) != 0) {
-        fputs(" and then ", stdout);
-        put_name(stdout, from[AFTER], 0);
-    }
-    printf(" can reach, in bytes\n\n%11s %11s %11s %11s\n", "Before", "After", "Change",
-           "Writable");
+    fold(rows);
+    printf("%11s %11s %11s %11s\n", "Before", "After", "Change", "Writable");
     struct row all = {0};
     bool has_changed = false;
-    for (size_t first = 0, end = 0; first < rows.count; first = end) {
-        for (; end < rows.count && compare_groups(&rows.items[first], &rows.items[end]) == 0; end++)
-            add_to(&all, &rows.items[end]);
-        has_changed |= print_group(&rows.items[first], &rows.items[end]);
+    for (size_t first = 0, end = 0; first < rows->count; first = end) {
+        for (; end < rows->count && compare_groups(&rows->items[first], &rows->items[end]) == 0;
+             end++)
+            add_to(&all, &rows->items[end]);
+        has_changed |= print_group(&rows->items[first], &rows->items[end]);
     }
     print_row(&all, "", has_changed ? "in all" : "in all: no change");
+    free(rows->items);
+    return all;
+}
+
+static bool has_budget(const struct budgets *budgets)
+{
+    return budgets->reachable.text || budgets->writable.text;
+}
+
+/*
+ * A report without `pages` has them in its hardware's `intervals`, and nothing finer. The other
+ * report's pages are then its like.
+ */
+static row_list read_hardware(const struct saved *saved, const struct options *options)
+{
+    row_list rows = {0};
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        const struct saved *report = &saved[side];
+        if (!cJSON_IsArray(report->hardware) && has_budget(&options->hardware_budgets))
+            refuse("%s: it has no hardware.intervals to hold to a budget", report->path);
+        bool is_coarse = report->pages && !saved[!side].pages;
+        read_rows(report->path, is_coarse ? "hardware.pages" : "hardware.intervals",
+                  is_coarse ? report->pages : report->hardware, side, &rows);
+    }
+    return rows;
+}
+
+static void print_hardware_heading(const struct saved *saved)
+{
+    printf("\nHardware lets it touch%s: ",
+           saved[BEFORE].pages && saved[AFTER].pages ? "" : ", in whole pages");
+    const char *before = saved[BEFORE].rule ?: "", *after = saved[AFTER].rule ?: "";
+    put_name(stdout, before, 0);
+    if (strcmp(before, after) != 0) {
+        fputs("; and then ", stdout);
+        put_name(stdout, after, 0);
+    }
+    putchar('\n');
+}
+
+bool report_diff(const struct options *options)
+{
+    struct saved saved[SIDE_COUNT];
+    row_list pointer_rows = {0};
+    for (size_t side = 0; side < SIDE_COUNT; side++) {
+        saved[side] = read_report(options->operands[side]);
+        read_rows(saved[side].path, "intervals", saved[side].intervals, side, &pointer_rows);
+    }
+    row_list hardware_rows = read_hardware(saved, options);
+
+    fputs("What ", stdout);
+    put_name(stdout, saved[BEFORE].from, 0);
+    if (strcmp(saved[BEFORE].from, saved[AFTER].from) != 0) {
+        fputs(" and then ", stdout);
+        put_name(stdout, saved[AFTER].from, 0);
+    }
+    puts(" can reach, in bytes\n\nHolds pointers to");
+    struct row pointers = print_table(&pointer_rows), hardware = {0};
+    if (saved[BEFORE].hardware && saved[AFTER].hardware) {
+        print_hardware_heading(saved);
+        hardware = print_table(&hardware_rows);
+    } else {
+        free(hardware_rows.items);
+    }
     put_standard_output("");
-    free(rows.items);
-    return budgets_hold(options, &all.totals[BEFORE], all.totals[AFTER]);
+
+    /* Where keys set the limit, a wider policy is growth. With none, it was everything already. */
+    bool follows_pointers =
+        !has_budget(&options->hardware_budgets) && saved[BEFORE].has_keys && saved[AFTER].pages;
+    bool pointers_hold = budgets_hold(&options->pointer_budgets, BY_POINTERS,
+                                      &pointers.totals[BEFORE], pointers.totals[AFTER]);
+    return budgets_hold(follows_pointers ? &options->pointer_budgets : &options->hardware_budgets,
+                        BY_HARDWARE, &hardware.totals[BEFORE], hardware.totals[AFTER]) &&
+           pointers_hold;
 }

@@ -6,8 +6,7 @@
 
 /* Beyond those that marks stand for, a browser is given the largest intervals only. */
 #define MOST_INTERVALS 20000
-/* Of a longer path, the page has at least this many steps at each end. */
-#define STEPS_AT_AN_END 12
+#define MOST_COPIES_SHOWN 1000
 
 #define INCLUDE_TEXT(name, file)                                                                   \
     __asm__(".pushsection .rodata\n" #name ": .incbin \"tools/cheritree/report/" file "\"\n"       \
@@ -17,12 +16,6 @@ extern const char page_style[], page_body[], page_script[];
 INCLUDE_TEXT(page_style, "page.css");
 INCLUDE_TEXT(page_body, "page.html");
 INCLUDE_TEXT(page_script, "page.js");
-
-struct position {
-    uint32_t depth;  /* Pointers from a root. */
-    uint32_t anchor; /* Where the first steps of its path end. */
-    bool is_wanted;
-};
 
 static int compare_sizes(const void *left, const void *right, void *argument)
 {
@@ -50,29 +43,16 @@ static bool *choose_intervals(const struct snapshot *snapshot, const place_list 
     return is_chosen;
 }
 
-static struct position *find_positions(const struct snapshot *snapshot)
+static void want_path(const struct snapshot *snapshot, bool *is_wanted, uint32_t place)
 {
-    struct position *positions = allocate_zeroed(snapshot->places.count * sizeof *positions);
-    for (uint32_t i = 0; i < snapshot->places.count; i++) {
-        const struct place *place = &snapshot->places.items[i];
-        uint32_t depth = place_has_parent(place) ? positions[place->parent].depth + 1
-                                                 : place->parent == FROM_REGISTER;
-        positions[i].depth = depth;
-        positions[i].anchor = depth < STEPS_AT_AN_END ? i : positions[place->parent].anchor;
-    }
-    return positions;
-}
-
-static void want_steps(const struct snapshot *snapshot, struct position *positions, uint32_t place)
-{
-    for (size_t count = 0; count < STEPS_AT_AN_END && place < FROM_REGISTER; count++) {
-        positions[place].is_wanted = true;
-        place = snapshot->places.items[place].parent;
-    }
+    place_list path = path_ends(snapshot, place);
+    list_each (index, &path)
+        is_wanted[*index] = true;
+    free(path.items);
 }
 
 static void put_intervals(FILE *file, const struct snapshot *snapshot, const bool *is_chosen,
-                          struct position *positions)
+                          bool *is_wanted)
 {
     const char *separator = "";
     for (size_t i = 0; i < snapshot->intervals.count; i++) {
@@ -80,8 +60,7 @@ static void put_intervals(FILE *file, const struct snapshot *snapshot, const boo
         const struct place *place = place_of(snapshot, interval);
         if (!is_chosen[i])
             continue;
-        want_steps(snapshot, positions, interval->place);
-        want_steps(snapshot, positions, positions[interval->place].anchor);
+        want_path(snapshot, is_wanted, interval->place);
         fprintf(file, "%s\n[%zu,\"%#lx\",%lu,\"%s\",\"%s\",%u,\"%s\",%u,", separator, i,
                 interval->start, interval->end - interval->start,
                 permissions_name(interval->permissions),
@@ -93,12 +72,13 @@ static void put_intervals(FILE *file, const struct snapshot *snapshot, const boo
     }
 }
 
-static void put_steps(FILE *file, const struct snapshot *snapshot, const struct position *positions)
+static void put_steps(FILE *file, const struct snapshot *snapshot, const bool *is_wanted)
 {
+    const struct position *positions = positions_of(snapshot);
     const char *separator = "";
     for (uint32_t i = 0; i < snapshot->places.count; i++) {
         const struct place *place = &snapshot->places.items[i];
-        if (!positions[i].is_wanted)
+        if (!is_wanted[i])
             continue;
         struct step step = snapshot->source->explain(snapshot, i);
         fprintf(file, "%s\n[%u,%ld,%u,%u,\"%#lx\",%u,\"%s\",", separator, i,
@@ -112,6 +92,80 @@ static void put_steps(FILE *file, const struct snapshot *snapshot, const struct 
         free(step.holder);
         free(step.target);
         separator = ",";
+    }
+}
+
+static void put_tallies(FILE *file, const struct snapshot *snapshot)
+{
+    owner_list owners = owners_reached(snapshot, BY_HARDWARE);
+    list_each (owner, &owners) {
+        const struct tally *tally = &snapshot->tallies[*owner];
+        fprintf(file, "%s\n[%u,%lu,%lu,%lu,%lu]", owner == owners.items ? "" : ",", *owner,
+                tally->totals.reachable, tally->totals.writable, tally->hardware.reachable,
+                tally->hardware.writable);
+    }
+    free(owners.items);
+}
+
+/* An answer is a sentence, and a row for each thing that it speaks of. Frees the sentence. */
+static void open_answer(FILE *file, bool is_first, char *sentence)
+{
+    fprintf(file, "%s\n[", is_first ? "" : ",");
+    put_json(file, sentence);
+    fputs(",[", file);
+    free(sentence);
+}
+
+static void put_answer_row(FILE *file, unsigned permissions, unsigned hardware, uint32_t place,
+                           const char *owner, const char *name)
+{
+    fprintf(file, "[\"%s\",\"%s\",%ld,", permissions_name(permissions), permissions_name(hardware),
+            place == NO_PLACE ? -1 : (long)place);
+    put_json(file, owner);
+    fputc(',', file);
+    put_json(file, name);
+    fputc(']', file);
+}
+
+static void put_questions(FILE *file, const struct report *report, bool *is_wanted)
+{
+    const struct snapshot *snapshot = report->snapshot;
+    list_each (question, &report->questions) {
+        char *hardware = why_hardware(snapshot, question);
+        open_answer(file, question == report->questions.items,
+                    policy_format("It holds %s pointer to %s. %s",
+                                  question->nearest == NO_PLACE ? "no" : "a", question->target,
+                                  hardware));
+        free(hardware);
+        put_answer_row(
+            file, question->permissions, question->hardware_permissions, question->nearest,
+            question->nearest == NO_PLACE
+                ? ""
+                : snapshot->owners.items[snapshot->places.items[question->nearest].owner],
+            question->target);
+        fputs("]]", file);
+        want_path(snapshot, is_wanted, question->nearest);
+    }
+}
+
+static void put_secrets(FILE *file, const struct report *report, bool *is_wanted)
+{
+    const struct snapshot *snapshot = report->snapshot;
+    list_each (secret, &snapshot->secrets) {
+        open_answer(file, !report->questions.count && secret == snapshot->secrets.items,
+                    find_conclusion(snapshot, secret));
+        for (size_t i = 0; i < secret->copies.count && i < MOST_COPIES_SHOWN; i++) {
+            const struct copy *copy = &secret->copies.items[i];
+            char *where = snapshot->source->describe(snapshot, copy);
+            char *name = policy_format("the copy at %#lx: %s", copy->start, where);
+            fputs(i ? ",\n" : "", file);
+            put_answer_row(file, copy->permissions, copy->hardware_permissions, copy->place,
+                           snapshot->owners.items[copy->owner], name);
+            want_path(snapshot, is_wanted, copy->place);
+            free(name);
+            free(where);
+        }
+        fputs("]]", file);
     }
 }
 
@@ -132,21 +186,29 @@ void write_html(FILE *file, const struct report *report)
           "<meta name=\"viewport\" content=\"width=device-width\">\n<title>What ",
           file);
     put_xml(file, snapshot->owners.items[snapshot->from]);
-    fprintf(file, " can reach</title>\n<style>\n%s</style>\n<div id=\"spectrum\">\n", page_style);
+    fprintf(file,
+            " can reach</title>\n<style>\n%s</style>\n<main>\n<section "
+            "id=\"answers\"></section>\n<div id=\"spectrum\">\n",
+            page_style);
     place_list marked = spectrum_draw(file, snapshot);
     fprintf(file, "</div>\n%s<script id=\"snapshot\" type=\"application/json\">\n", page_body);
 
     bool *is_chosen = choose_intervals(snapshot, &marked);
-    struct position *positions = find_positions(snapshot);
+    bool *is_wanted = allocate_zeroed(snapshot->places.count);
     fprintf(file, "{\"version\":%d,\"count\":%zu,", REPORT_VERSION, snapshot->intervals.count);
     put_names(file, "owners", &snapshot->owners);
     put_names(file, "caveats", &snapshot->caveats);
     fputs("\"intervals\":[", file);
-    put_intervals(file, snapshot, is_chosen, positions);
+    put_intervals(file, snapshot, is_chosen, is_wanted);
+    fputs("],\n\"tallies\":[", file);
+    put_tallies(file, snapshot);
+    fputs("],\n\"answers\":[", file);
+    put_questions(file, report, is_wanted);
+    put_secrets(file, report, is_wanted);
     fputs("],\n\"steps\":[", file);
-    put_steps(file, snapshot, positions);
+    put_steps(file, snapshot, is_wanted);
     fprintf(file, "]}\n</script>\n<script>\n%s</script>\n</html>\n", page_script);
-    free(positions);
+    free(is_wanted);
     free(is_chosen);
     free(marked.items);
 }

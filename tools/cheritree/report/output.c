@@ -11,6 +11,12 @@
 #include "policy/files/visible.h"
 #include "policy/utf8.h"
 
+#define IN_ITS_PLACE "***"
+/* Shorter bytes occur in most names by chance. */
+#define SHORTEST_WITHHELD sizeof IN_ITS_PLACE
+
+static LIST(char *) withheld;
+
 static _Noreturn void cannot_write(const struct output *output)
 {
     int error = errno;
@@ -96,9 +102,35 @@ void output_finish(struct output *output)
     free(output->destination);
 }
 
+void output_withhold(const char *bytes, size_t size)
+{
+    if (size >= SHORTEST_WITHHELD && !memchr(bytes, '\0', size))
+        list_add(&withheld, policy_format("%.*s", (int)size, bytes));
+}
+
+char *output_without_secrets(const char *name)
+{
+    char *text = policy_format("%s", name);
+    list_each (secret, &withheld) {
+        size_t size = strlen(*secret);
+        for (char *at = text; (at = strstr(at, *secret)); at += strlen(IN_ITS_PLACE)) {
+            memmove(at + strlen(IN_ITS_PLACE), at + size, strlen(at + size) + 1);
+            memcpy(at, IN_ITS_PLACE, sizeof IN_ITS_PLACE - 1);
+        }
+    }
+    return text;
+}
+
+static char *shown(const char *name)
+{
+    char *harmless = output_without_secrets(name), *text = visible(harmless);
+    free(harmless);
+    return text;
+}
+
 void put_name(FILE *file, const char *name, int width)
 {
-    char *text = visible(name);
+    char *text = shown(name);
     for (const char *at = text; *at; at++)
         width -= !policy_utf8_continues(*at);
     fprintf(file, "%s%*s", text, width > 0 ? width : 0, "");
@@ -107,7 +139,7 @@ void put_name(FILE *file, const char *name, int width)
 
 void put_xml(FILE *file, const char *name)
 {
-    char *text = visible(name);
+    char *text = shown(name);
     for (const char *at = text; *at; at++)
         if (strchr("<>&\"'", *at))
             fprintf(file, "&#%d;", *at);
@@ -118,7 +150,9 @@ void put_xml(FILE *file, const char *name)
 
 void put_json(FILE *file, const char *name)
 {
-    cJSON *json = json_name(name);
+    char *harmless = name ? output_without_secrets(name) : NULL;
+    cJSON *json = json_name(harmless);
+    free(harmless);
     char *text = cJSON_PrintUnformatted(json);
     for (const char *at = text; *at; at++)
         if (*at == '<')

@@ -21,6 +21,11 @@ void output_finish(struct output *output);
 /* Writes the text to standard output, and flushes it. */
 void put_standard_output(const char *text);
 
+/* From now on no name shows these bytes, as that of a mapped file might. */
+void output_withhold(const char *bytes, size_t size);
+/* Malloc'd. The functions below do this themselves. */
+char *output_without_secrets(const char *name);
+
 /* For a terminal, and padded to `width`. */
 void put_name(FILE *file, const char *name, int width);
 void put_xml(FILE *file, const char *name);

@@ -79,18 +79,47 @@ function holdsAddress(interval, word) {
 }
 
 function cells(interval) {
-    return [sizeText(interval.bytes), interval.permissions, interval.kind,
+    return [sizeText(interval.bytes), interval.permissions, interval.hardware || "none", interval.kind,
             snapshot.owners[interval.owner], interval.name];
 }
 
-function row(interval) {
-    const made = element("tr", ...cells(interval).map(text => element("td", text)));
-    made.classList.toggle("chosen", interval === chosen);
+function textRow(texts, tag = "td") {
+    return element("tr", ...texts.map(text => element(tag, text)));
+}
+
+function clickableRow(texts, action) {
+    const made = textRow(texts);
     made.tabIndex = 0;
-    made.onclick = () => choose(interval, [...document.querySelectorAll("[data-owner]")].find(
-        mark => marks(mark, interval)));
+    made.onclick = () => action(made);
     made.onkeydown = event => event.key === "Enter" && made.click();
     return made;
+}
+
+function row(interval) {
+    const made = clickableRow(cells(interval), () => choose(
+        interval, [...document.querySelectorAll("[data-owner]")].find(mark => marks(mark, interval))));
+    made.classList.toggle("chosen", interval === chosen);
+    made.cells[2].classList.toggle("denied", interval.hardware !== interval.permissions);
+    return made;
+}
+
+function answerRow([permissions, hardware, step, owner, name]) {
+    return clickableRow([permissions || "none", hardware || "none", owner, name], made => {
+        const facts = `${step < 0 ? "It holds no pointer there" : `Its pointers give ${permissions}`}. ` +
+            `The hardware allows ${hardware || "nothing"}.`;
+        chosen = null;
+        byId("path").replaceChildren(element("h2", `Path to ${name}`), element("p", facts),
+                                     pathList(steps.get(step)));
+        highlight(made);
+        byId("path").scrollIntoView({block: "nearest"});
+    });
+}
+
+function showAnswer([sentence, rows]) {
+    byId("answers").append(element("p", sentence));
+    if (rows.length)
+        byId("answers").append(element("table", textRow(["Pointers", "Hardware", "Owner", "What"], "th"),
+                                       ...rows.map(answerRow)));
 }
 
 function showRows() {
@@ -138,5 +167,8 @@ byId("more").onclick = () => {
     rowLimit += ROWS_AT_ONCE;
     showRows();
 };
+snapshot.answers.forEach(showAnswer);
+byId("tallies").append(...snapshot.tallies.map(
+    ([owner, ...sizes]) => textRow([snapshot.owners[owner], ...sizes.map(sizeText)])));
 byId("caveats").textContent = snapshot.caveats.join("\n");
 showRows();

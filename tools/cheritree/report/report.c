@@ -29,8 +29,16 @@ bool report_snapshot(const struct snapshot *snapshot, const struct options *opti
     struct report report = {.snapshot = snapshot};
     list_each (target, &options->why)
         list_add(&report.questions, why_ask(snapshot, *target));
-    list_each (caveat, &snapshot->caveats)
-        say("%s", *caveat);
+    bool can_read_secret = false;
+    list_each (secret, &snapshot->secrets) {
+        find_sort(secret);
+        can_read_secret |= find_can_read(secret);
+    }
+    list_each (caveat, &snapshot->caveats) {
+        char *text = output_without_secrets(*caveat);
+        say("%s", text);
+        free(text);
+    }
 
     bool has_summary = true;
     for (size_t format = 0; format < FORMAT_COUNT; format++) {
@@ -46,38 +54,21 @@ bool report_snapshot(const struct snapshot *snapshot, const struct options *opti
     /* It stands apart from the program's own output. */
     if (has_summary && options->function)
         fputc('\n', file);
-    if (has_summary)
+    if (has_summary) {
         write_summary(file, &report);
+        budgets_print(file, options, snapshot);
+    }
     fclose(file);
     free(report.questions.items);
-    return budgets_hold(options, NULL, snapshot->totals);
+    bool pointers_hold =
+        budgets_hold(&options->pointer_budgets, BY_POINTERS, NULL, snapshot->totals);
+    return budgets_hold(&options->hardware_budgets, BY_HARDWARE, NULL, snapshot->hardware_totals) &&
+           pointers_hold && !can_read_secret;
 }
 
-static bool holds(const struct budget *budget, const char *what, const uint64_t *before,
-                  uint64_t now)
+const char *verdict_name(unsigned permissions)
 {
-    double base = before ? (double)*before : 0;
-    double allowed = budget->is_percent ? base * budget->amount / 100 : budget->amount;
-    if (!budget->text || (double)now - base <= allowed)
-        return true;
-    if (before)
-        say("over budget: %s bytes grew by %lu, from %lu to %lu; the budget is %s", what,
-            now - *before, *before, now, budget->text);
-    else
-        say("over budget: %lu bytes are %s; the budget is %s", now, what, budget->text);
-    return false;
-}
-
-bool budgets_hold(const struct options *options, const struct totals *before, struct totals now)
-{
-    /* Memory that has become writable has grown too, though no more of it is reachable. */
-    const struct budget *writable = options->writable_budget.text || !before
-                                        ? &options->writable_budget
-                                        : &options->reachable_budget;
-    bool reach_holds = holds(&options->reachable_budget, "reachable",
-                             before ? &before->reachable : NULL, now.reachable);
-    return holds(writable, "writable", before ? &before->writable : NULL, now.writable) &&
-           reach_holds;
+    return permissions ? permissions_name(permissions) : "none";
 }
 
 const char *exactness(const struct snapshot *snapshot)
@@ -91,16 +82,22 @@ static int compare_owners(const void *left, const void *right, void *argument)
     uint16_t a = *(const uint16_t *)left, b = *(const uint16_t *)right;
     uint64_t a_bytes = a == snapshot->from ? UINT64_MAX : snapshot->tallies[a].totals.reachable;
     uint64_t b_bytes = b == snapshot->from ? UINT64_MAX : snapshot->tallies[b].totals.reachable;
+    if (a_bytes == b_bytes) {
+        a_bytes = snapshot->tallies[a].hardware.reachable;
+        b_bytes = snapshot->tallies[b].hardware.reachable;
+    }
     return a_bytes != b_bytes ? (a_bytes < b_bytes) - (a_bytes > b_bytes)
                               : strcmp(snapshot->owners.items[a], snapshot->owners.items[b]);
 }
 
-owner_list owners_reached(const struct snapshot *snapshot)
+owner_list owners_reached(const struct snapshot *snapshot, enum verdict verdict)
 {
     owner_list owners = {0};
     list_add(&owners, snapshot->from);
     for (size_t i = 0; i < snapshot->owners.count; i++)
-        if (snapshot->tallies[i].totals.reachable && i != snapshot->from)
+        if (i != snapshot->from &&
+            (snapshot->tallies[i].totals.reachable ||
+             (verdict == BY_HARDWARE && snapshot->tallies[i].hardware.reachable)))
             list_add(&owners, (uint16_t)i);
     qsort_r(owners.items, owners.count, sizeof *owners.items, compare_owners, (void *)snapshot);
     return owners;

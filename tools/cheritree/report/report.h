@@ -5,24 +5,38 @@
 #include <stdio.h>
 
 #include "tools/cheritree/options.h"
+#include "tools/cheritree/report/paths.h"
 
 #define REPORT_VERSION 1
 
 /* Refuses files that cannot be written, before any work is done. */
 void report_check_files(const struct options *options);
-/* Both return false over a budget. The summary is malloc'd, and for the caller to print. */
+/*
+ * Both return false over a budget, and the first also if a secret can be read. The summary is
+ * malloc'd, and for the caller to print.
+ */
 bool report_snapshot(const struct snapshot *snapshot, const struct options *options,
                      char **summary);
 bool report_diff(const struct options *options);
 
+enum verdict {
+    BY_POINTERS,
+    BY_HARDWARE,
+    VERDICT_COUNT
+};
+
 /* A budget limits the totals themselves, or their growth if there is a `before`. */
-bool budgets_hold(const struct options *options, const struct totals *before, struct totals now);
+bool budgets_hold(const struct budgets *budgets, enum verdict verdict, const struct totals *before,
+                  struct totals now);
+/* For each budget that only its pointers are held to: how the hardware would fare. */
+void budgets_print(FILE *file, const struct options *options, const struct snapshot *snapshot);
 
 /* A --why and its answer. */
-#define NO_PLACE UINT32_MAX
 struct question {
     const char *target;
+    int owner; /* If it is a compartment; else NO_OWNER. */
     uint32_t nearest, nearest_writable;
+    unsigned permissions, hardware_permissions; /* For any one of its bytes. */
 };
 
 struct report {
@@ -33,10 +47,16 @@ struct report {
 /* Refuses a target that names no compartment, symbol or address. */
 struct question why_ask(const struct snapshot *snapshot, const char *target);
 void why_print(FILE *file, const struct snapshot *snapshot, const struct question *question);
+/* The hardware's verdict, as a sentence. Malloc'd. */
+char *why_hardware(const struct snapshot *snapshot, const struct question *question);
 
-typedef LIST(uint32_t) place_list;
-/* From the root to the place. */
-place_list path_to(const struct snapshot *snapshot, uint32_t place);
+/* Puts first the copies that can be read, and then those that it holds a pointer to. */
+void find_sort(struct secret *secret);
+bool find_can_read(const struct secret *secret);
+/* "the secret", and the answer as a sentence. Both are malloc'd. */
+char *find_title(const struct snapshot *snapshot, const struct secret *secret);
+char *find_conclusion(const struct snapshot *snapshot, const struct secret *secret);
+void find_print(FILE *file, const struct snapshot *snapshot, const struct secret *secret);
 
 void write_summary(FILE *file, const struct report *report);
 void write_json(FILE *file, const struct report *report);
@@ -45,8 +65,13 @@ void write_html(FILE *file, const struct report *report);
 
 /* "exact" or "conservative" */
 const char *exactness(const struct snapshot *snapshot);
-/* The owners that the compartment reaches: itself, and then the others from the largest. */
+/* Permissions for people: "none" if there are none. */
+const char *verdict_name(unsigned permissions);
+/*
+ * The compartment itself, and then the owners that it holds pointers into, from the largest. With
+ * BY_HARDWARE, those whose memory it can touch without one come after them.
+ */
 typedef LIST(uint16_t) owner_list;
-owner_list owners_reached(const struct snapshot *snapshot);
+owner_list owners_reached(const struct snapshot *snapshot, enum verdict verdict);
 
 #endif

@@ -51,8 +51,9 @@ struct mark {
     uint64_t bytes;
 };
 
+/* The second index says whether the hardware denies some of what the pointers give. */
 struct row {
-    LIST(struct mark) marks[PERMISSION_SETS];
+    LIST(struct mark) marks[PERMISSION_SETS][2];
 };
 
 struct drawing {
@@ -72,7 +73,10 @@ static uint64_t bytes_of(const struct drawing *drawing, uint32_t index)
 static void add_mark(const struct drawing *drawing, size_t row, unsigned permissions, double left,
                      double right, uint32_t interval)
 {
-    __typeof__(&*drawing->rows->marks) marks = &drawing->rows[row].marks[permissions];
+    bool is_denied =
+        interval != NO_INTERVAL &&
+        drawing->snapshot->intervals.items[interval].hardware_permissions != permissions;
+    __typeof__(&**drawing->rows->marks) marks = &drawing->rows[row].marks[permissions][is_denied];
     struct mark *last = marks->count ? &marks->items[marks->count - 1] : NULL;
     /* Wide intervals keep marks of their own, to be pointed at. */
     bool is_thin = right - left < THINNEST_MARK || interval == NO_INTERVAL;
@@ -126,15 +130,19 @@ static void describe_mark(struct drawing *drawing, const struct mark *mark, size
     fprintf(file, ": %s %s of ", permissions_name(interval->permissions), kind_name(place->kind));
     put_xml(file, snapshot->owners.items[place->owner]);
     fprintf(file, ", %s at %#lx", size_text(interval->end - interval->start).text, interval->start);
+    fprintf(file, "; the hardware allows %s", verdict_name(interval->hardware_permissions));
     if (mark->count > 1)
         fprintf(file, "; with %u more, %s", mark->count - 1, size_text(mark->bytes).text);
     fputs("</title></rect>\n", file);
 }
 
-static void draw_marks(struct drawing *drawing, size_t row, int top, int height)
+/* A mark that the hardware denies is drawn at a third of the height, so that it keeps its color. */
+static void draw_marks(struct drawing *drawing, size_t row, int top, int height, bool is_denied)
 {
+    top += is_denied ? height - height / 3 : 0;
+    height /= is_denied ? 3 : 1;
     for (const struct shade *shade = shades; shade < shades + COUNT_OF(shades); shade++) {
-        list_each (mark, &drawing->rows[row].marks[shade->permissions]) {
+        list_each (mark, &drawing->rows[row].marks[shade->permissions][is_denied]) {
             double width = mark->right - mark->left;
             double least = row == ROW_HARDWARE ? 0 : THINNEST_MARK;
             fprintf(drawing->file,
@@ -145,13 +153,14 @@ static void draw_marks(struct drawing *drawing, size_t row, int top, int height)
             else
                 describe_mark(drawing, mark, row);
         }
-        free(drawing->rows[row].marks[shade->permissions].items);
+        free(drawing->rows[row].marks[shade->permissions][is_denied].items);
     }
 }
 
 /* Shortens a name in the middle, since the end matters too, as in OBJECT:NAME. */
-static void put_shortened(FILE *file, const char *name, size_t most)
+static void put_shortened(FILE *file, const char *whole, size_t most)
 {
+    char *name = output_without_secrets(whole);
     size_t head = most / 3, tail = strlen(name) > most ? strlen(name) - (most - head - 1) : head;
     while (tail > head && policy_utf8_continues(name[tail]))
         tail++;
@@ -161,6 +170,7 @@ static void put_shortened(FILE *file, const char *name, size_t most)
                              : policy_format("%s", name);
     put_xml(file, text);
     free(text);
+    free(name);
 }
 
 static void draw_totals(FILE *file, int baseline, const char *reachable, const char *writable)
@@ -188,7 +198,8 @@ static void draw_row(struct drawing *drawing, size_t row, const char *label, str
     draw_totals(file, baseline, size_text(totals.reachable).text, size_text(totals.writable).text);
     fprintf(file, "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"#f0f1f3\"/>\n",
             PLOT_LEFT, top, PLOT_WIDTH + (int)THINNEST_MARK, height);
-    draw_marks(drawing, row, top, height);
+    draw_marks(drawing, row, top, height, false);
+    draw_marks(drawing, row, top, height, true);
     fputs("</g>\n", file);
 }
 
@@ -238,14 +249,19 @@ static void draw_footer(const struct drawing *drawing, int top)
         others += *owner < count && *owner != drawing->snapshot->from;
     fprintf(drawing->file,
             "<text x=\"%d\" y=\"%d\" fill=\"#555\">It holds pointers into %zu of the %zu other "
-            "compartments.</text>\n<text x=\"%d\" y=\"%d\" fill=\"#555\">Addresses rise to the "
+            "compartments.%s</text>\n<text x=\"%d\" y=\"%d\" fill=\"#555\">Addresses rise to the "
             "right. Widths are not to scale, and what is unmapped is left out.</text>\n",
-            PLOT_LEFT, top + 16, others, count - 1, PLOT_LEFT, top + 32);
+            PLOT_LEFT, top + 16, others, count - 1,
+            memcmp(&drawing->snapshot->usable, &drawing->snapshot->totals, sizeof(struct totals)) !=
+                    0
+                ? " A low mark: the hardware denies some of that access."
+                : "",
+            PLOT_LEFT, top + 32);
 }
 
 place_list spectrum_draw(FILE *file, const struct snapshot *snapshot)
 {
-    struct drawing drawing = {file, snapshot, owners_reached(snapshot), NULL, {0}};
+    struct drawing drawing = {file, snapshot, owners_reached(snapshot, BY_POINTERS), NULL, {0}};
     drawing.rows = allocate_zeroed((ROW_FIRST_OWNER + drawing.owners.count) * sizeof *drawing.rows);
     piece_list pieces = axis_lay_out(snapshot);
     place_marks(&drawing, &pieces);

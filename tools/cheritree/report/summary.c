@@ -26,22 +26,25 @@ static void print_owner(FILE *file, const char *name, int width, const struct ta
             size_text(tally->totals.writable).text);
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
         fprintf(file, " %8s", tally->by_kind[kind] ? size_text(tally->by_kind[kind]).text : "-");
-    fputc('\n', file);
+    fprintf(file, " | %9s %9s\n", size_text(tally->hardware.reachable).text,
+            size_text(tally->hardware.writable).text);
 }
 
 static void print_owners(FILE *file, const struct snapshot *snapshot)
 {
-    owner_list owners = owners_reached(snapshot);
+    owner_list owners = owners_reached(snapshot, BY_HARDWARE);
     size_t shown = owners.count > MOST_OWNERS + 1 ? MOST_OWNERS : owners.count;
     int width = (int)strlen("Hardware lets it touch");
     for (size_t i = 0; i < shown; i++) {
         int length = (int)strlen(snapshot->owners.items[owners.items[i]]);
         width = length > width && length <= MOST_NAME_WIDTH ? length : width;
     }
-    fprintf(file, "\n%-*s %9s %9s", width, "Owner", "Reachable", "Writable");
+    fprintf(file, "\n%*s %-*s | The hardware\n", width, "", 2 * 9 + 1 + 9 * KIND_COUNT,
+            "Its pointers");
+    fprintf(file, "%-*s %9s %9s", width, "Owner", "Reachable", "Writable");
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
         fprintf(file, " %8s", kind_name(kind));
-    fputc('\n', file);
+    fprintf(file, " | %9s %9s\n", "Reachable", "Writable");
 
     struct tally rest = {0};
     for (size_t i = 0; i < owners.count; i++) {
@@ -52,6 +55,8 @@ static void print_owners(FILE *file, const struct snapshot *snapshot)
         }
         rest.totals.reachable += tally->totals.reachable;
         rest.totals.writable += tally->totals.writable;
+        rest.hardware.reachable += tally->hardware.reachable;
+        rest.hardware.writable += tally->hardware.writable;
         for (size_t kind = 0; kind < KIND_COUNT; kind++)
             rest.by_kind[kind] += tally->by_kind[kind];
     }
@@ -148,13 +153,18 @@ void write_summary(FILE *file, const struct report *report)
                  snapshot->hardware_rule);
     if (memcmp(&snapshot->usable, &snapshot->totals, sizeof snapshot->totals) != 0)
         print_totals(file, "Both", snapshot->usable, "any other use of its pointers would fault");
-    print_owners(file, snapshot);
+    /* The copies of a secret are a direct answer, which a table of owners would bury. */
+    if (!snapshot->secrets.count)
+        print_owners(file, snapshot);
 
-    branch_list branches = report->questions.count ? (branch_list){0} : largest_branches(snapshot);
+    bool has_question = report->questions.count || snapshot->secrets.count;
+    branch_list branches = has_question ? (branch_list){0} : largest_branches(snapshot);
     if (branches.count)
         fputs("\nThe pointers through which most is first reached:\n", file);
     print_branches(file, snapshot, &branches, NO_PLACE, 0);
     free(branches.items);
     list_each (question, &report->questions)
         why_print(file, snapshot, question);
+    list_each (secret, &snapshot->secrets)
+        find_print(file, snapshot, secret);
 }

@@ -8,9 +8,6 @@
 #include "tools/cheritree/report/output.h"
 #include "tools/cheritree/report/report.h"
 
-/* Of a longer path, only this many steps are printed at each end. */
-#define STEPS_AT_AN_END 12UL
-
 static struct span span_at(const char *target)
 {
     char *end;
@@ -18,7 +15,7 @@ static struct span span_at(const char *target)
     uint64_t address = strtoull(target, &end, 0);
     if (*end || errno)
         refuse("--why %s: there is no such compartment, and it is no address", target);
-    return (struct span){address, address + 1, 0};
+    return (struct span){.start = address, .end = address + 1};
 }
 
 static bool touches(const struct place *place, const span_list *spans)
@@ -27,6 +24,20 @@ static bool touches(const struct place *place, const span_list *spans)
         if (place->start < span->end && span->start < place->end)
             return true;
     return false;
+}
+
+static unsigned hardware_allows(const struct snapshot *snapshot, int owner, const span_list *spans)
+{
+    const struct source *source = snapshot->source;
+    unsigned permissions = 0;
+    list_each (span, spans)
+        if (span->start < span->end &&
+            !(source->is_retracted && source->is_retracted(snapshot, span->start)))
+            permissions |= snapshot_hardware_allows(snapshot, span->start, span->end);
+    if (owner != NO_OWNER)
+        list_each (span, &snapshot->hardware)
+            permissions |= span->owner == owner ? span->permissions : 0;
+    return permissions;
 }
 
 struct question why_ask(const struct snapshot *snapshot, const char *target)
@@ -40,11 +51,13 @@ struct question why_ask(const struct snapshot *snapshot, const char *target)
     if (owner == NO_OWNER && !spans.count)
         refuse("--why %s: there is no compartment or symbol of that name", target);
 
-    struct question question = {target, NO_PLACE, NO_PLACE};
+    struct question question = {target,   owner, NO_PLACE,
+                                NO_PLACE, 0,     hardware_allows(snapshot, owner, &spans)};
     for (uint32_t i = 0; i < snapshot->places.count && question.nearest_writable == NO_PLACE; i++) {
         const struct place *place = &snapshot->places.items[i];
         if (place->owner != owner && !touches(place, &spans))
             continue;
+        question.permissions |= place->permissions;
         question.nearest = question.nearest == NO_PLACE ? i : question.nearest;
         question.nearest_writable = place->permissions & MAY_WRITE ? i : NO_PLACE;
     }
@@ -52,56 +65,33 @@ struct question why_ask(const struct snapshot *snapshot, const char *target)
     return question;
 }
 
-place_list path_to(const struct snapshot *snapshot, uint32_t place)
+/* Code and constants are open to all, so a compartment's other memory is told apart. */
+static char *hardware_for_owner(const struct snapshot *snapshot, int owner)
 {
-    place_list path = {0};
-    for (; place < FROM_REGISTER; place = snapshot->places.items[place].parent)
-        list_add(&path, place);
-    for (size_t i = 0; i < path.count / 2; i++) {
-        uint32_t last = path.items[path.count - 1 - i];
-        path.items[path.count - 1 - i] = path.items[i];
-        path.items[i] = last;
+    uint64_t readable = 0, heap = 0, stack = 0;
+    list_each (span, &snapshot->hardware) {
+        uint64_t bytes =
+            span->owner == owner && (span->permissions & MAY_READ) ? span->end - span->start : 0;
+        readable += bytes;
+        heap += span->kind == KIND_HEAP ? bytes : 0;
+        stack += span->kind == KIND_STACK ? bytes : 0;
     }
-    return path;
+    return policy_format(
+        "The hardware lets it read %s of that compartment's memory (%s of heap, %s "
+        "of stack), and write %s.",
+        size_text(readable).text, size_text(heap).text, size_text(stack).text,
+        size_text(snapshot->tallies[owner].hardware.writable).text);
 }
 
-static void print_step(FILE *file, const struct snapshot *snapshot, uint32_t index, size_t number)
+char *why_hardware(const struct snapshot *snapshot, const struct question *question)
 {
-    const struct place *place = &snapshot->places.items[index];
-    struct step step = snapshot->source->explain(snapshot, index);
-    if (step.holder) {
-        fprintf(file, "%3zu. ", number);
-        put_name(file, step.holder, 0);
-        fprintf(file, " = %#lx\n       -> ", place->pointer);
-    } else {
-        fputs("     It starts with ", file);
-    }
-    put_name(file, step.target, 0);
-    fputs(" (", file);
-    put_name(file, snapshot->owners.items[place->owner], 0);
-    fprintf(file, ", %s, %s)\n", permissions_name(place->permissions),
-            size_text(place->end - place->start).text);
-    free(step.holder);
-    free(step.target);
-}
-
-static void print_path(FILE *file, const struct snapshot *snapshot, uint32_t place)
-{
-    place_list path = path_to(snapshot, place);
-    size_t first = !path.count || snapshot->places.items[*path.items].parent == FROM_REGISTER;
-    size_t length = path.count + first - 1;
-    if (length)
-        fprintf(file, " has %zu pointer%s:\n", length, length == 1 ? "" : "s");
-    else
-        fputs(" needs no pointer:\n", file);
-    for (size_t i = 0; i < path.count; i++) {
-        if (i == STEPS_AT_AN_END && path.count > 2 * STEPS_AT_AN_END + 1) {
-            fprintf(file, "     ... %zu more ...\n", path.count - 2 * STEPS_AT_AN_END);
-            i = path.count - STEPS_AT_AN_END;
-        }
-        print_step(file, snapshot, path.items[i], i + first);
-    }
-    free(path.items);
+    unsigned allowed = question->hardware_permissions;
+    if (question->owner != NO_OWNER)
+        return hardware_for_owner(snapshot, question->owner);
+    return policy_format("The hardware %s.", allowed & MAY_WRITE ? "lets it read and write there"
+                                             : allowed & MAY_READ
+                                                 ? "lets it read there, but not write"
+                                                 : "does not let it read or write there");
 }
 
 void why_print(FILE *file, const struct snapshot *snapshot, const struct question *question)
@@ -109,13 +99,15 @@ void why_print(FILE *file, const struct snapshot *snapshot, const struct questio
     bool is_reached = question->nearest != NO_PLACE;
     fputs(is_reached ? "\nThe shortest path to " : "\nNo path leads to ", file);
     put_name(file, question->target, 0);
-    if (!is_reached) {
-        fputs(": it is not reachable.\n", file);
-        return;
-    }
-    print_path(file, snapshot, question->nearest);
+    if (is_reached)
+        path_print(file, snapshot, question->nearest);
+    else
+        fputs(": it holds no pointer there.\n", file);
     if (question->nearest_writable != question->nearest && question->nearest_writable != NO_PLACE) {
         fputs("The shortest one that lets it write", file);
-        print_path(file, snapshot, question->nearest_writable);
+        path_print(file, snapshot, question->nearest_writable);
     }
+    char *verdict = why_hardware(snapshot, question);
+    fprintf(file, "%s\n", verdict);
+    free(verdict);
 }
