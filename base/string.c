@@ -1,17 +1,32 @@
 /* The routines that a compiler may call even in freestanding code, for programs with no libc. */
 #include <stddef.h>
+#include <stdint.h>
+
+/* Only aligned words are used, as a CHERI target's memory takes no others. */
+typedef uint64_t __attribute__((may_alias)) word;
 
 void *memcpy(void *restrict to, const void *restrict from, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
-        ((char *)to)[i] = ((const char *)from)[i];
+    char *next = to, *end = next + size;
+    const char *source = from;
+    if (((uintptr_t)to | (uintptr_t)from) % sizeof(word) == 0)
+        for (char *last = end - size % sizeof(word); next < last; next += sizeof(word)) {
+            *(word *)next = *(const word *)source;
+            source += sizeof(word);
+        }
+    while (next < end)
+        *next++ = *source++;
     return to;
 }
 
 void *memset(void *to, int byte, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
-        ((char *)to)[i] = (char)byte;
+    char *next = to, *end = next + size;
+    if ((uintptr_t)to % sizeof(word) == 0)
+        for (char *last = end - size % sizeof(word); next < last; next += sizeof(word))
+            *(word *)next = (unsigned char)byte * (UINT64_MAX / UINT8_MAX);
+    while (next < end)
+        *next++ = (char)byte;
     return to;
 }
 

@@ -83,14 +83,30 @@ static struct policy_decision decide_in(const struct policy_table *table,
     return (struct policy_decision){rule ? POLICY_DENIED : POLICY_ALLOWED, table, rule};
 }
 
-struct policy_decision policy_decide(const struct policy_set *set, struct policy_name subject,
-                                     const struct policy_target *target, bool same_object)
+static bool is_final(struct policy_decision builtin)
 {
-    struct policy_decision builtin = decide_in(set->builtin, subject, target);
-    if (builtin.rule && builtin.verdict != POLICY_ALLOWED)
+    return builtin.rule && builtin.verdict != POLICY_ALLOWED;
+}
+
+struct policy_standing policy_standing(const struct policy_set *set,
+                                       const struct policy_target *target)
+{
+    struct policy_standing standing = {decide_in(set->builtin, POLICY_EVERY_CALLER, target), NULL};
+    if (!is_final(standing.decision) && (set->user || set->embedded))
+        standing.class_name = policy_class_of(set->builtin, target);
+    return standing;
+}
+
+struct policy_decision policy_decide_given(const struct policy_set *set,
+                                           const struct policy_standing *standing,
+                                           struct policy_name subject,
+                                           const struct policy_target *target, bool same_object)
+{
+    struct policy_decision builtin = standing->decision;
+    if (is_final(builtin) || (!set->user && !set->embedded))
         return builtin;
     struct policy_target classed = *target;
-    classed.class_name = policy_class_of(set->builtin, target);
+    classed.class_name = standing->class_name;
     struct policy_decision user = decide_in(set->user, subject, &classed);
     if (user.verdict == POLICY_RUNS_IN_CALLER)
         return user;
@@ -103,4 +119,11 @@ struct policy_decision policy_decide(const struct policy_set *set, struct policy
         classed.compartment.local = NULL;
     struct policy_decision embedded = decide_in(set->embedded, subject, &classed);
     return embedded.rule ? embedded : user;
+}
+
+struct policy_decision policy_decide(const struct policy_set *set, struct policy_name subject,
+                                     const struct policy_target *target, bool same_object)
+{
+    struct policy_standing standing = policy_standing(set, target);
+    return policy_decide_given(set, &standing, subject, target, same_object);
 }

@@ -55,4 +55,18 @@ struct policy_decision {
 struct policy_decision policy_decide(const struct policy_set *set, struct policy_name subject,
                                      const struct policy_target *target, bool same_object);
 
+/* What the built-in table says of a target. It says the same to every subject. */
+struct policy_standing {
+    struct policy_decision decision;
+    const char *class_name;
+};
+
+/* The two halves of policy_decide, for a caller that keeps the first, which costs the most. */
+struct policy_standing policy_standing(const struct policy_set *set,
+                                       const struct policy_target *target);
+struct policy_decision policy_decide_given(const struct policy_set *set,
+                                           const struct policy_standing *standing,
+                                           struct policy_name subject,
+                                           const struct policy_target *target, bool same_object);
+
 #endif

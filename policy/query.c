@@ -275,6 +275,15 @@ static bool fits_definer(const struct policy_table *table, const struct policy_r
     return false;
 }
 
+bool policy_concerns(const struct policy_table *table, const struct policy_object *object)
+{
+    struct policy_target any = {.object = object, .is_ifunc = true};
+    for (uint32_t i = 0; table && i < table->rules.count; i++)
+        if (fits_definer(table, &policy_rules(table)[i], &any))
+            return true;
+    return false;
+}
+
 static const struct policy_rule *find_exemption(const struct policy_table *table,
                                                 enum policy_rule_kind kind,
                                                 struct policy_name caller,

@@ -118,6 +118,9 @@ const struct policy_rule *policy_trust(const struct policy_table *table, struct 
 /* Such as "@memory", for a function or variable of the C and C++ runtimes; else NULL. */
 const char *policy_class_of(const struct policy_table *builtin, const struct policy_target *target);
 
+/* False if each rule of the table is limited to the symbols of other objects. */
+bool policy_concerns(const struct policy_table *table, const struct policy_object *object);
+
 /* The rule that grants the target to everyone, else NULL. */
 const struct policy_rule *policy_implied(const struct policy_table *table,
                                          const struct policy_target *target);

@@ -9,44 +9,18 @@ const void *elf_at_offset(const struct elf_file *file, uint64_t offset, uint64_t
     return fits && offset % alignment == 0 ? file->bytes + offset : NULL;
 }
 
-const void *elf_at(const struct elf_file *file, uint64_t address, uint64_t size, size_t alignment)
+const void *elf_in_load(const struct elf_file *file, const Elf64_Phdr *load, uint64_t address,
+                        uint64_t size, size_t alignment)
 {
-    for (size_t i = 0; i < file->segment_count; i++) {
-        const Elf64_Phdr *load = &file->segments[i];
-        if (load->p_type == PT_LOAD &&
-            range_holds(range_at(load->p_vaddr, load->p_filesz), range_at(address, size)))
-            return elf_at_offset(file, load->p_offset + (address - load->p_vaddr), size, alignment);
-    }
-    return NULL;
+    if (!range_holds(range_at(load->p_vaddr, load->p_filesz), range_at(address, size)))
+        return NULL;
+    return elf_at_offset(file, load->p_offset + (address - load->p_vaddr), size, alignment);
 }
 
 const char *elf_tag_text(const struct elf_file *file, int64_t tag, size_t skip)
 {
     const Elf64_Dyn *entry = elf_tag(file, tag, skip);
     return entry ? file->symbols.strings.bytes + entry->d_un.d_val : NULL;
-}
-
-bool elf_has_segment(const struct elf_file *file, struct range range, uint32_t flags)
-{
-    for (size_t i = 0; i < file->segment_count; i++) {
-        const Elf64_Phdr *load = &file->segments[i];
-        if (load->p_type == PT_LOAD && (load->p_flags & flags) == flags &&
-            range_holds(segment_range(load), range))
-            return true;
-    }
-    return false;
-}
-
-bool elf_is_protected(const struct elf_file *file, struct range range)
-{
-    for (size_t i = 0; i < file->segment_count; i++) {
-        const Elf64_Phdr *segment = &file->segments[i];
-        bool protects = segment->p_type == PT_GNU_RELRO ||
-                        (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W));
-        if (protects && ranges_overlap(segment_range(segment), range))
-            return true;
-    }
-    return false;
 }
 
 bool elf_make_strings(struct elf_strings *strings, const char *bytes, size_t size)
@@ -80,6 +54,8 @@ static const char *read_loads(struct elf_file *file)
         const Elf64_Phdr *load = &file->segments[i];
         if (load->p_type == PT_TLS)
             return "it has thread-local storage, which the CHERI targets lack";
+        if (load->p_type == PT_CHERI_TGOT)
+            return "its thread-local storage uses the TGOT ABI, which is not supported";
         if (load->p_type != PT_LOAD)
             continue;
         if (load->p_filesz > load->p_memsz ||
@@ -90,6 +66,19 @@ static const char *read_loads(struct elf_file *file)
         file->image_size = segment_range(load).end;
     }
     return file->image_size ? NULL : "it has nothing to load";
+}
+
+static const char *index_segments(struct elf_file *file, struct elf_span *room)
+{
+    if (!room)
+        return "there is no memory left to read it";
+    elf_list_spans(file, PT_LOAD, &file->loads, room);
+    room += file->loads.count;
+    if (!elf_list_spans(file, PT_GNU_RELRO, &file->relros, room))
+        return "its RELRO segments overlap, or lie outside it";
+    if (!elf_list_spans(file, PT_C18N_NAME, &file->compartments, room + file->relros.count))
+        return "its compartments overlap, or lie outside it";
+    return NULL;
 }
 
 static const char *read_dynamic(struct elf_file *file)
@@ -118,6 +107,8 @@ static const char *read_strings(struct elf_file *file)
             return "a library's name lies outside its string table";
         if (entry->d_tag == DT_REL || entry->d_tag == DT_RELR)
             return "it has REL or RELR relocations, and only RELA ones are supported";
+        if (entry->d_tag == DT_CHERI_RELFLAGS)
+            return "it marks imports as read-only in DT_CHERI_RELFLAGS, which is not supported";
     }
     return NULL;
 }
@@ -141,9 +132,6 @@ static const char *read_compartments(struct elf_file *file)
             continue;
         if (!has_names || part->p_paddr >= size || !names[part->p_paddr])
             return "a compartment has no name";
-        for (const Elf64_Phdr *other = file->segments; other < part; other++)
-            if (other->p_type == PT_C18N_NAME && ranges_overlap(segment_range(other), range))
-                return "its compartments overlap";
         is_split = true;
     }
     if (!is_split && elf_tag(file, DT_C18N_RANGETAB, 0))
@@ -152,14 +140,15 @@ static const char *read_compartments(struct elf_file *file)
 }
 
 const char *elf_open(struct elf_file *file, const void *bytes, size_t size,
-                     const struct elf_abi *abi)
+                     const struct elf_abi *abi, void *(*allocate)(size_t size))
 {
-    static const char *(*const steps[])(struct elf_file *) = {
-        read_header, read_loads, read_dynamic, read_strings, read_compartments, elf_read_symbols,
-    };
     *file = (struct elf_file){.abi = abi, .bytes = bytes, .size = size};
-    const char *error = NULL;
-    for (size_t i = 0; !error && i < sizeof steps / sizeof *steps; i++)
-        error = steps[i](file);
-    return error;
+    const char *error = read_header(file);
+    error = error ?: elf_judge_variant(file);
+    error = error ?: read_loads(file);
+    error = error ?: index_segments(file, allocate(file->segment_count * sizeof(struct elf_span)));
+    error = error ?: read_dynamic(file);
+    error = error ?: read_strings(file);
+    error = error ?: read_compartments(file);
+    return error ?: elf_read_symbols(file);
 }

@@ -53,6 +53,19 @@ struct elf_symbols {
     struct elf_strings strings;
 };
 
+/* A segment that is not empty. */
+struct elf_span {
+    struct range range;
+    const Elf64_Phdr *segment;
+    size_t number; /* Among the file's segments of its type. */
+};
+
+/* Those of one type, by address. None overlaps another. */
+struct elf_spans {
+    const struct elf_span *items;
+    size_t count;
+};
+
 struct elf_file {
     const struct elf_abi *abi;
     const unsigned char *bytes;
@@ -60,6 +73,7 @@ struct elf_file {
     const Elf64_Ehdr *header;
     const Elf64_Phdr *segments;
     size_t segment_count;
+    struct elf_spans loads, relros, compartments;
     struct dynamic_section dynamic;
     uint64_t image_size; /* Every loaded segment, and every compartment, lies below this. */
     struct elf_strings compartment_names;
@@ -68,9 +82,29 @@ struct elf_file {
     const Elf64_Versym *versions;   /* One for each of `symbols`, or NULL. */
 };
 
-/* `bytes` is aligned to 8. Returns NULL, or what is wrong with the file. */
+/*
+ * `bytes` is aligned to 8. `allocate` is called at most once, and its result becomes `loads.items`.
+ * Returns NULL, or what is wrong with the file.
+ */
 const char *elf_open(struct elf_file *file, const void *bytes, size_t size,
-                     const struct elf_abi *abi);
+                     const struct elf_abi *abi, void *(*allocate)(size_t size));
+
+/* The first span that ends after `address`, or the end of the list. */
+const struct elf_span *elf_span_from(const struct elf_spans *spans, uint64_t address);
+/* The one that holds all of `range`, or NULL. */
+const struct elf_span *elf_span_holding(const struct elf_spans *spans, struct range range);
+
+/* `span` may be the end of the list. */
+static inline bool elf_span_overlaps(const struct elf_spans *spans, const struct elf_span *span,
+                                     struct range range)
+{
+    return span < spans->items + spans->count && ranges_overlap(span->range, range);
+}
+
+/* Each span that overlaps `range`. */
+#define elf_each_span(span, spans, range)                                                          \
+    for (const struct elf_span *(span) = elf_span_from(spans, (range).start);                      \
+         elf_span_overlaps(spans, span, range); (span)++)
 
 /* The file's bytes that are loaded at `address`; NULL unless they all are, and are so aligned. */
 const void *elf_at(const struct elf_file *file, uint64_t address, uint64_t size, size_t alignment);
@@ -105,7 +139,13 @@ static inline bool elf_is_function(const Elf64_Sym *symbol)
            ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC;
 }
 
-/* These three are steps and helpers of elf_open, shared between the reader's files. */
+/* These six are steps and helpers of elf_open, shared between the reader's files. */
+const char *elf_judge_variant(struct elf_file *file);
+/* Fills `room`. False if the segments of that type overlap, or lie past the largest image. */
+bool elf_list_spans(const struct elf_file *file, uint32_t type, struct elf_spans *spans,
+                    struct elf_span *room);
+const void *elf_in_load(const struct elf_file *file, const Elf64_Phdr *load, uint64_t address,
+                        uint64_t size, size_t alignment);
 const char *elf_read_symbols(struct elf_file *file);
 const void *elf_at_offset(const struct elf_file *file, uint64_t offset, uint64_t size,
                           size_t alignment);
@@ -125,9 +165,13 @@ struct relocation {
     uint64_t addend; /* From bounds.start, or from the symbol. */
 };
 
+/* Start it zeroed but for `file`. */
 struct elf_walk {
     const struct elf_file *file;
-    size_t table, index;
+    size_t tables;               /* How many have been started. */
+    const char *next, *end;      /* The rest of the current one. */
+    size_t start_tag, size_tag;  /* Where in the dynamic section to look for the next PLT's. */
+    const struct elf_span *load; /* The last slot's, which most often holds the next too. */
     const char *error;
 };
 

@@ -17,6 +17,10 @@ static const char *read_cap_reloc(const struct cap_reloc *entry, struct relocati
         relocation->kind = RELOCATION_SYMBOL;
     else if (entry->flags == CAP_RELOC_FUNCTION)
         relocation->kind = RELOCATION_FUNCTION;
+    else if (entry->flags == (CAP_RELOC_FUNCTION | CAP_RELOC_CODE))
+        relocation->kind = RELOCATION_LABEL;
+    else if (entry->flags == (CAP_RELOC_FUNCTION | CAP_RELOC_INDIRECT))
+        relocation->kind = RELOCATION_RESOLVER;
     else if (entry->flags == CAP_RELOC_CONSTANT)
         relocation->kind = RELOCATION_CONSTANT;
     else if (entry->flags == 0)
@@ -26,9 +30,10 @@ static const char *read_cap_reloc(const struct cap_reloc *entry, struct relocati
     return NULL;
 }
 
-static const char *read_fragment(const struct elf_file *file, struct relocation *relocation)
+static const char *read_fragment(const struct elf_walk *walk, struct relocation *relocation)
 {
-    const struct fragment *fragment = elf_at(file, relocation->slot, sizeof *fragment, 8);
+    const struct fragment *fragment =
+        elf_in_load(walk->file, walk->load->segment, relocation->slot, sizeof *fragment, 8);
     if (!fragment)
         return "has no fragment in the file";
     relocation->bounds = range_at(fragment->address, fragment->length);
@@ -58,62 +63,87 @@ static const char *read_rela(const struct elf_file *file, const Elf64_Rela *entr
         if (file->abi->types[i].type != relocation->type)
             continue;
         relocation->kind = file->abi->types[i].kind;
-        return relocation->kind >= RELOCATION_CONSTANT ? read_fragment(file, relocation) : NULL;
+        return file->abi->types[i].refusal;
     }
     return "is of a type that is not supported";
 }
 
-static const char *check_slot(const struct elf_file *file, const struct relocation *relocation)
+static const char *check_slot(struct elf_walk *walk, const struct relocation *relocation)
 {
     size_t size = relocation->kind < RELOCATION_SYMBOL ? sizeof(uint64_t) : CAPABILITY_BYTES;
+    struct range slot = range_at(relocation->slot, size);
     if (relocation->kind == RELOCATION_NOTHING)
         return NULL;
     if (relocation->slot % size != 0)
         return "is not aligned";
-    if (!elf_has_segment(file, range_at(relocation->slot, size), PF_W))
+    if (!walk->load || !range_holds(walk->load->range, slot))
+        walk->load = elf_span_holding(&walk->file->loads, slot);
+    if (!walk->load || !(walk->load->segment->p_flags & PF_W))
         return "is outside the writable segments";
     return NULL;
 }
 
+/* The first entry with that tag from `*index` on, which then moves past it; or NULL. */
+static const Elf64_Dyn *next_tag(const struct elf_file *file, int64_t tag, size_t *index)
+{
+    while (*index < file->dynamic.count)
+        if (file->dynamic.entries[(*index)++].d_tag == tag)
+            return &file->dynamic.entries[*index - 1];
+    return NULL;
+}
+
 /* False after the last table. */
-static bool find_table(const struct elf_walk *walk, uint64_t *address, uint64_t *size)
+static bool find_table(struct elf_walk *walk, uint64_t *address, uint64_t *size)
 {
     const struct elf_file *file = walk->file;
-    if (walk->table < TABLE_FIRST_PLT) {
-        bool is_rela = walk->table == TABLE_DYNAMIC;
+    size_t table = walk->tables++;
+    if (table < TABLE_FIRST_PLT) {
+        bool is_rela = table == TABLE_DYNAMIC;
         *address = elf_value(file, is_rela ? DT_RELA : file->abi->cap_relocs);
         *size = elf_value(file, is_rela ? DT_RELASZ : file->abi->cap_relocs_size);
         return true;
     }
-    const Elf64_Dyn *start = elf_tag(file, DT_JMPREL, walk->table - TABLE_FIRST_PLT);
-    const Elf64_Dyn *length = elf_tag(file, DT_PLTRELSZ, walk->table - TABLE_FIRST_PLT);
+    const Elf64_Dyn *start = next_tag(file, DT_JMPREL, &walk->start_tag);
+    const Elf64_Dyn *length = next_tag(file, DT_PLTRELSZ, &walk->size_tag);
     *address = start ? start->d_un.d_ptr : 0;
     *size = length ? length->d_un.d_val : UINT64_MAX;
     return start;
 }
 
+static bool is_in_rela(const struct elf_walk *walk)
+{
+    return walk->tables - 1 != TABLE_CAP_RELOCS;
+}
+
+static size_t entry_size(const struct elf_walk *walk)
+{
+    return is_in_rela(walk) ? sizeof(Elf64_Rela) : sizeof(struct cap_reloc);
+}
+
 bool elf_next_relocation(struct elf_walk *walk, struct relocation *relocation)
 {
-    const struct elf_file *file = walk->file;
     *relocation = (struct relocation){0};
-    for (uint64_t address, size; find_table(walk, &address, &size);
-         walk->table++, walk->index = 0) {
-        bool is_rela = walk->table != TABLE_CAP_RELOCS;
-        size_t entry_size = is_rela ? sizeof(Elf64_Rela) : sizeof(struct cap_reloc);
-        if (walk->index * entry_size == size)
+    for (uint64_t address, size; walk->next == walk->end;) {
+        if (!find_table(walk, &address, &size))
+            return false;
+        if (size == 0)
             continue;
-        const char *table = elf_at(file, address, size, 8);
-        if (!table || size % entry_size != 0) {
+        const char *table = elf_at(walk->file, address, size, 8);
+        if (!table || size % entry_size(walk) != 0) {
             relocation->slot = address;
             walk->error = "is in a damaged table";
             return false;
         }
-        const void *entry = table + walk->index++ * entry_size;
-        walk->error =
-            is_rela ? read_rela(file, entry, relocation) : read_cap_reloc(entry, relocation);
-        if (!walk->error)
-            walk->error = check_slot(file, relocation);
-        return !walk->error;
+        walk->next = table;
+        walk->end = table + size;
     }
-    return false;
+    const void *entry = walk->next;
+    walk->next += entry_size(walk);
+    walk->error = is_in_rela(walk) ? read_rela(walk->file, entry, relocation)
+                                   : read_cap_reloc(entry, relocation);
+    if (!walk->error)
+        walk->error = check_slot(walk, relocation);
+    if (!walk->error && is_in_rela(walk) && relocation->kind >= RELOCATION_CONSTANT)
+        walk->error = read_fragment(walk, relocation);
+    return !walk->error;
 }

@@ -4,6 +4,7 @@
  */
 #include <err.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -13,8 +14,17 @@
 
 #define C64_BIT 1
 
+/* As slots.h describes it. */
+struct slot {
+    uint64_t address;
+    uint32_t kind;
+    int32_t offset;
+};
+
 static const char *path;
 static struct elf_file file;
+static const Elf64_Sym **symbols; /* The file's functions and variables, by address. */
+static size_t symbol_count;
 
 static const Elf64_Shdr *section_named(const char *name)
 {
@@ -34,14 +44,44 @@ static void set_tag(int64_t tag, uint64_t value)
         (Elf64_Dyn){tag, {value}};
 }
 
-static const Elf64_Sym *symbol_at(uint64_t address)
+static int compare_addresses(const void *left, const void *right)
 {
+    const Elf64_Sym *a = *(const Elf64_Sym *const *)left, *b = *(const Elf64_Sym *const *)right;
+    if (a->st_value != b->st_value)
+        return a->st_value < b->st_value ? -1 : 1;
+    return (a->st_size > b->st_size) - (a->st_size < b->st_size);
+}
+
+static void sort_symbols(void)
+{
+    symbols = calloc(file.all_symbols.count + 1, sizeof(const Elf64_Sym *));
+    if (!symbols)
+        err(1, "%s", path);
     for (size_t i = 0; i < file.all_symbols.count; i++) {
         const Elf64_Sym *symbol = &file.all_symbols.items[i];
-        if (symbol->st_shndx != SHN_UNDEF && address - symbol->st_value < symbol->st_size)
-            return symbol;
+        unsigned type = ELF64_ST_TYPE(symbol->st_info);
+        if (symbol->st_shndx != SHN_UNDEF && symbol->st_shndx != SHN_ABS && type != STT_TLS &&
+            (symbol->st_size || type == STT_OBJECT))
+            symbols[symbol_count++] = symbol;
     }
-    errx(1, "%s: a pointer to 0x%lx is not to a symbol with a size", path, address);
+    qsort(symbols, symbol_count, sizeof(const Elf64_Sym *), compare_addresses);
+}
+
+/* The symbol that a slot names: the largest of the last to start at or below its address. */
+static const Elf64_Sym *symbol_at(uint64_t address)
+{
+    size_t below = 0;
+    for (size_t count = symbol_count; count; count /= 2)
+        if (symbols[below + count / 2]->st_value <= address)
+            below += count-- / 2 + 1;
+    if (below == 0 || address - symbols[below - 1]->st_value > symbols[below - 1]->st_size)
+        errx(1, "%s: a pointer to 0x%lx is not to a symbol with a size", path, address);
+    return symbols[below - 1];
+}
+
+static bool is_label(const Elf64_Rela *entry, const Elf64_Sym *function)
+{
+    return (uint64_t)entry->r_addend != function->st_value;
 }
 
 static bool is_constant(const Elf64_Sym *symbol)
@@ -54,17 +94,18 @@ static void set_type(Elf64_Rela *entry, uint32_t type)
     entry->r_info = ELF64_R_INFO(ELF64_R_SYM(entry->r_info), type);
 }
 
-static void convert_for_morello(Elf64_Rela *entry, uint64_t kind, struct fragment *fragment)
+/* In these two, `symbol` is NULL if the entry names one, which the loader will look up. */
+static void convert_for_morello(Elf64_Rela *entry, uint64_t kind, const Elf64_Sym *symbol,
+                                struct fragment *fragment)
 {
-    if (ELF64_R_SYM(entry->r_info)) {
+    if (!symbol) {
         set_type(entry, kind == SLOT_CALL      ? R_MORELLO_JUMP_SLOT
                         : kind == SLOT_ADDRESS ? R_MORELLO_GLOB_DAT
                                                : R_MORELLO_CAPINIT);
         return;
     }
-    const Elf64_Sym *symbol = symbol_at(entry->r_addend);
     if (elf_is_function(symbol)) {
-        set_type(entry, R_MORELLO_FUNC_RELATIVE);
+        set_type(entry, is_label(entry, symbol) ? R_MORELLO_RELATIVE : R_MORELLO_FUNC_RELATIVE);
         *fragment = (struct fragment){0, file.image_size, FRAGMENT_CODE};
         entry->r_addend |= C64_BIT;
     } else {
@@ -76,24 +117,42 @@ static void convert_for_morello(Elf64_Rela *entry, uint64_t kind, struct fragmen
 }
 
 /* False if the entry has moved to __cap_relocs, where each slot has reserved room. */
-static bool convert_for_riscv(Elf64_Rela *entry, uint64_t kind)
+static bool convert_for_riscv(Elf64_Rela *entry, uint64_t kind, const Elf64_Sym *symbol)
 {
-    if (ELF64_R_SYM(entry->r_info)) {
+    static const Elf64_Shdr *table;
+    if (!symbol) {
         set_type(entry, kind == SLOT_CALL ? R_RISCV_JUMP_SLOT : R_RISCV_CHERI_CAPABILITY);
         return true;
     }
-    const Elf64_Shdr *table = section_named("__cap_relocs");
-    const Elf64_Sym *symbol = symbol_at(entry->r_addend);
+    table = table ?: section_named("__cap_relocs");
+    if (!table)
+        errx(1, "%s: its slots have reserved no room in __cap_relocs", path);
     uint64_t used = elf_value(&file, DT_RISCV_CHERI_CAPRELOCSSZ);
-    uint64_t flags = elf_is_function(symbol) ? CAP_RELOC_FUNCTION
-                     : is_constant(symbol)   ? CAP_RELOC_CONSTANT
-                                             : 0;
+    uint64_t flags = is_constant(symbol) ? CAP_RELOC_CONSTANT : 0;
+    if (elf_is_function(symbol))
+        flags = CAP_RELOC_FUNCTION | (is_label(entry, symbol) ? CAP_RELOC_CODE : 0);
     *(struct cap_reloc *)(file.bytes + table->sh_offset + used) =
         (struct cap_reloc){entry->r_offset, symbol->st_value, entry->r_addend - symbol->st_value,
                            symbol->st_size, flags};
     set_tag(DT_RISCV_CHERI_CAPRELOCS, table->sh_addr);
     set_tag(DT_RISCV_CHERI_CAPRELOCSSZ, used + sizeof(struct cap_reloc));
     return false;
+}
+
+/* False if the entry is no longer needed. */
+static bool convert(Elf64_Rela *entry)
+{
+    struct slot *slot = (struct slot *)elf_at(&file, entry->r_offset, sizeof *slot, sizeof *slot);
+    if (!slot || slot->kind < SLOT_POINTER || slot->kind > SLOT_CALL)
+        return true;
+    uint32_t kind = slot->kind;
+    const Elf64_Sym *symbol = ELF64_R_SYM(entry->r_info) ? NULL : symbol_at(entry->r_addend);
+    entry->r_addend += slot->offset;
+    *slot = (struct slot){0};
+    if (file.abi == &riscv_abi)
+        return convert_for_riscv(entry, kind, symbol);
+    convert_for_morello(entry, kind, symbol, (struct fragment *)slot);
+    return true;
 }
 
 static void convert_relocations(void)
@@ -103,31 +162,20 @@ static void convert_relocations(void)
         return;
     Elf64_Rela *entries = (Elf64_Rela *)(file.bytes + section->sh_offset);
     size_t kept = 0;
-    for (size_t i = 0; i < section->sh_size / sizeof *entries; i++) {
-        uint64_t *slot = (uint64_t *)elf_at(&file, entries[i].r_offset, 2 * sizeof *slot, 16);
-        uint64_t kind = slot ? slot[1] : 0;
-        bool stays = true;
-        if (kind >= SLOT_POINTER && kind <= SLOT_CALL) {
-            slot[0] = slot[1] = 0;
-            if (file.abi == &morello_abi)
-                convert_for_morello(&entries[i], kind, (struct fragment *)slot);
-            else
-                stays = convert_for_riscv(&entries[i], kind);
-        }
-        if (stays)
+    for (size_t i = 0; i < section->sh_size / sizeof *entries; i++)
+        if (convert(&entries[i]))
             entries[kept++] = entries[i];
-    }
     section->sh_size = kept * sizeof *entries;
     set_tag(DT_RELASZ, section->sh_size);
     if (elf_tag(&file, DT_RELACOUNT, 0))
         set_tag(DT_RELACOUNT, 0);
 }
 
-static void mark_as_c64(const struct elf_symbols *symbols)
+static void mark_as_c64(const struct elf_symbols *table)
 {
-    for (size_t i = 0; i < symbols->count; i++)
-        if (elf_is_function(&symbols->items[i]) && symbols->items[i].st_shndx != SHN_UNDEF)
-            ((Elf64_Sym *)symbols->items)[i].st_value |= C64_BIT;
+    for (size_t i = 0; i < table->count; i++)
+        if (elf_is_function(&table->items[i]) && table->items[i].st_shndx != SHN_UNDEF)
+            ((Elf64_Sym *)table->items)[i].st_value |= C64_BIT;
 }
 
 /* The reader wants the names of a split file's compartments, so their tags come before it. */
@@ -157,9 +205,11 @@ int main(int count, char **arguments)
     header->e_flags |= EF_PURECAP | (is_morello ? 0 : EF_RISCV_CAP_MODE);
     file = (struct elf_file){.bytes = (const void *)header, .header = header};
     add_name_tags();
-    const char *error = elf_open(&file, header, size, is_morello ? &morello_abi : &riscv_abi);
+    const char *error =
+        elf_open(&file, header, size, is_morello ? &morello_abi : &riscv_abi, malloc);
     if (error)
         errx(1, "%s: %s", path, error);
+    sort_symbols();
     convert_relocations();
     if (is_morello) {
         mark_as_c64(&file.symbols);

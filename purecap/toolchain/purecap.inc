@@ -5,28 +5,32 @@
 #include "portable.inc"
 #include "purecap/toolchain/slots.h"
 
-.macro slot symbol, kind
+.macro slot symbol, kind, offset=0
     .balign 16
-    .quad \symbol, \kind
+    .quad \symbol
+    .4byte \kind, \offset
     reserve_relocation
 .endm
 
-/* A capability to a function or variable, in a writable section. */
-.macro pointer symbol
-    slot \symbol, SLOT_POINTER
+/*
+ * A capability to a function or variable, in a writable section. It has the symbol's bounds, wherever
+ * the offset leads. With an offset into a function it is a label, which gets no trampoline.
+ */
+.macro pointer symbol, offset=0
+    slot \symbol, SLOT_POINTER, \offset
 .endm
 
-.macro load_own_slot rd, symbol, kind
+.macro load_own_slot rd, symbol, kind, offset=0
     .pushsection .data.rel.ro, "aw"
     .balign 16
 .Lslot\@:
-    slot \symbol, \kind
+    slot \symbol, \kind, \offset
     .popsection
     load_slot \rd, .Lslot\@
 .endm
 
-.macro address_of rd, symbol
-    load_own_slot \rd, \symbol, SLOT_ADDRESS
+.macro address_of rd, symbol, offset=0
+    load_own_slot \rd, \symbol, SLOT_ADDRESS, \offset
 .endm
 
 .macro invoke symbol
@@ -43,11 +47,18 @@
 .macro begin_symbol name, binding, type
     .\binding \name
     .type \name, \type
+    .ifc \type, @object
+    .set .Lis_variable.\name, 1
+    .endif
 \name:
 .endm
 
+/* A byte follows each variable, so that no address is both its end and the start of the next. */
 .macro end name
     .size \name, . - \name
+    .ifdef .Lis_variable.\name
+    .zero 1
+    .endif
 .endm
 
 .macro function name, binding=global

@@ -1,4 +1,8 @@
-/* The second word of a slot in an assembled file, which tells the converter what to make of it. */
+/*
+ * A slot in an assembled file holds a symbol's address in 64 bits, then one of these kinds and a
+ * signed offset in 32 bits each. The offset stands apart because lld adds an addend to the address,
+ * after which a pointer past the end of one symbol looks like a pointer to the next.
+ */
 #ifndef PURECAP_TOOLCHAIN_SLOTS_H
 #define PURECAP_TOOLCHAIN_SLOTS_H
 

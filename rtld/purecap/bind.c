@@ -10,6 +10,8 @@
 #include "rtld/purecap/trampoline.h"
 #include "rtld/purecap/undefined.h"
 
+#define KEPT_STANDING_BITS 12
+
 /* A slot, and what it is to point at. */
 struct reference {
     const struct part *user, *owner;
@@ -55,11 +57,35 @@ static bool is_loader_call(const struct reference *reference, const char *prefix
            text_after(name_of(reference), prefix);
 }
 
+/* It takes thousands of instructions to find, and many parts import the same functions. */
+static struct policy_standing standing_of(const struct reference *reference,
+                                          const struct policy_target *wanted)
+{
+    static struct kept {
+        uint64_t address;
+        struct policy_standing standing;
+    } all_kept[1 << KEPT_STANDING_BITS];
+    const struct object *object = reference->owner->object;
+    if (!object->has_builtin_rules)
+        return (struct policy_standing){.decision.verdict = POLICY_ALLOWED};
+    bool is_known_by_address =
+        reference->is_function && !reference->is_indirect && reference->name_count < MOST_ALIASES;
+    if (!is_known_by_address)
+        return policy_standing(&options.policies, wanted);
+    uint64_t address = object->base + reference->bounds.start;
+    struct kept *kept = &all_kept[hash_slot(address, KEPT_STANDING_BITS)];
+    if (kept->address != address)
+        *kept = (struct kept){address, policy_standing(&options.policies, wanted)};
+    return kept->standing;
+}
+
 static struct policy_decision decide(const struct reference *reference)
 {
     struct policy_name subject = reference->user->compartment->name;
     struct policy_target wanted = target_of(reference);
-    struct policy_decision decision = policy_decide(&options.policies, subject, &wanted, false);
+    struct policy_standing standing = standing_of(reference, &wanted);
+    struct policy_decision decision =
+        policy_decide_given(&options.policies, &standing, subject, &wanted, false);
     if (decision.verdict == POLICY_DENIED && !crosses(reference))
         return (struct policy_decision){.verdict = POLICY_ALLOWED};
     if (is_loader_call(reference, "dl_c18n_") && crosses(reference) &&
@@ -79,10 +105,20 @@ static struct denial denial_of(const struct reference *reference, struct policy_
                            .rule = decision.rule};
 }
 
-static const struct part *part_with_code(const struct object *object, uint64_t address)
+/* `likely` is any part, or NULL. A named one that holds `range` saves the search. */
+static const struct part *part_holding(const struct object *object, struct range range,
+                                       const struct part *likely)
+{
+    bool is_right = likely && likely->object == object && likely != object->parts &&
+                    range.start < range.end && range_holds(likely->range, range);
+    return is_right ? likely : object_part(object, range);
+}
+
+static const struct part *part_with_code(const struct object *object, uint64_t address,
+                                         const struct part *likely)
 {
     struct range first = range_at(address, 1);
-    const struct part *part = object_part(object, first);
+    const struct part *part = part_holding(object, first, likely);
     if (!part || !elf_has_segment(&object->file, first, PF_X) || !range_holds(part->code, first))
         refuse("%s: the function at 0x%lx is outside its code", object->facts.path, address);
     return part;
@@ -104,16 +140,21 @@ static uint64_t resolve(const struct reference *reference, uint64_t resolver)
 static void bind_function(const struct reference *reference)
 {
     uint64_t address = reference->owner->object->base + reference->bounds.start;
-    if (reference->is_indirect)
+    const struct part *part = reference->owner;
+    if (reference->is_indirect) {
         address = resolve(reference, address);
-    struct policy_decision decision = decide(reference);
+        part = part_at(address);
+    }
+    bool stays = reference->is_call && !crosses(reference);
+    struct policy_decision decision =
+        stays ? (struct policy_decision){.verdict = POLICY_RUNS_IN_CALLER} : decide(reference);
     /* A pointer may be handed to anyone, so even one to the user's own function is a trampoline. */
-    if (decision.verdict == POLICY_RUNS_IN_CALLER || (reference->is_call && !crosses(reference)) ||
-        is_loader_call(reference, "dl_c18n_") || is_loader_call(reference, "cloison_")) {
-        part_derive_code(reference->slot, part_at(address), address);
+    if (decision.verdict == POLICY_RUNS_IN_CALLER || is_loader_call(reference, "dl_c18n_") ||
+        is_loader_call(reference, "cloison_")) {
+        part_derive_code(reference->slot, part, address);
         capability_seal_entry(reference->slot);
     } else {
-        trampoline_for(reference->slot, part_at(address), address);
+        trampoline_for(reference->slot, part, address);
     }
     if (decision.verdict != POLICY_DENIED)
         return;
@@ -153,7 +194,7 @@ static void bind_data(const struct reference *reference)
         struct capability_facts widened = capability_facts(reference->slot);
         bounds = range_at(widened.base - object->base, widened.length);
     }
-    if (object_part(object, bounds) != reference->owner || (crosses(reference) && !is_exact))
+    if (!is_exact && (crosses(reference) || object_part(object, bounds) != reference->owner))
         refuse("%s: %s is not aligned and padded enough for a capability to reach it alone",
                path_of(reference->owner), name_of(reference));
     bool is_writable = (!crosses(reference) || may_write(reference)) && !reference->is_constant &&
@@ -164,8 +205,9 @@ static void bind_data(const struct reference *reference)
 
 static void bind(struct reference *reference, const struct object *definer)
 {
-    reference->owner = reference->is_function ? part_with_code(definer, reference->bounds.start)
-                                              : object_part(definer, reference->bounds);
+    reference->owner = reference->is_function
+                           ? part_with_code(definer, reference->bounds.start, reference->user)
+                           : part_holding(definer, reference->bounds, reference->user);
     if (!reference->owner)
         refuse("%s: %s at 0x%lx does not lie in one compartment of the file", definer->facts.path,
                name_of(reference), reference->bounds.start);
@@ -211,11 +253,12 @@ static void bind_own(struct reference *reference, const struct relocation *reloc
     const struct object *object = reference->user->object;
     reference->bounds = relocation->bounds;
     reference->is_constant = relocation->kind == RELOCATION_CONSTANT;
-    reference->is_function = relocation->kind >= RELOCATION_CODE;
+    reference->is_function = relocation->kind >= RELOCATION_LABEL;
     if (reference->is_function)
         reference->bounds.start += relocation->addend;
     /* A label is only jumped to, by its own function. */
-    reference->is_call = relocation->kind == RELOCATION_CODE && marks_functions;
+    reference->is_call = relocation->kind == RELOCATION_LABEL ||
+                         (relocation->kind == RELOCATION_CODE && marks_functions);
     bind(reference, object);
 }
 
@@ -228,28 +271,38 @@ static bool marks_its_functions(const struct object *object)
     return false;
 }
 
-static void bind_object(const struct object *object, bool indirect_ones)
+static bool is_indirect(const struct relocation *relocation, struct definition found)
 {
-    bool marks_functions = marks_its_functions(object);
+    bool names_function =
+        relocation->kind == RELOCATION_SYMBOL || relocation->kind == RELOCATION_CALL;
+    return relocation->kind == RELOCATION_RESOLVER ||
+           (names_function && found.object &&
+            ELF64_ST_TYPE(found.symbol->st_info) == STT_GNU_IFUNC);
+}
+
+/* Binds either the indirect functions or all else. Returns whether it left any relocation. */
+static bool bind_object(const struct object *object, bool indirect_ones)
+{
+    bool marks_functions = marks_its_functions(object), has_left = false;
     struct elf_walk walk = {.file = &object->file};
     struct relocation relocation;
     const char *names[MOST_ALIASES];
+    const struct part *user = NULL;
     while (elf_next_relocation(&walk, &relocation)) {
-        struct definition found = symbols_find(object, relocation.symbol);
-        bool names_function =
-            relocation.kind == RELOCATION_SYMBOL || relocation.kind == RELOCATION_CALL;
+        struct definition found = object->definitions[relocation.symbol];
+        bool is_due = is_indirect(&relocation, found) == indirect_ones;
+        has_left |= !is_due;
+        if (!is_due || relocation.kind == RELOCATION_NOTHING)
+            continue;
+        user = part_holding(object, range_at(relocation.slot, sizeof(uint64_t)), user);
         struct reference reference = {
-            .user = object_part(object, range_at(relocation.slot, sizeof(uint64_t))),
+            .user = user,
             .slot = (struct capability *)(object->base + relocation.slot),
             .addend = relocation.addend,
-            .is_indirect = relocation.kind == RELOCATION_RESOLVER ||
-                           (names_function && found.object &&
-                            ELF64_ST_TYPE(found.symbol->st_info) == STT_GNU_IFUNC),
+            .is_indirect = indirect_ones,
             .is_call = relocation.kind == RELOCATION_CALL,
             .names = names,
         };
-        if (reference.is_indirect != indirect_ones || relocation.kind == RELOCATION_NOTHING)
-            continue;
         if (relocation.kind == RELOCATION_OWN_ADDRESS)
             *(uint64_t *)reference.slot = object->base + relocation.addend;
         else if (relocation.kind < RELOCATION_CONSTANT)
@@ -260,12 +313,16 @@ static void bind_object(const struct object *object, bool indirect_ones)
     if (walk.error)
         refuse("%s: the relocation at 0x%lx (type %u) %s", object->facts.path, relocation.slot,
                relocation.type, walk.error);
+    return has_left;
 }
 
 void bind_all(void)
 {
+    symbols_resolve();
+    bool *has_indirect = memory_array(bool, object_count);
     for (size_t i = 0; i < object_count; i++)
-        bind_object(&objects[i], false);
+        has_indirect[i] = bind_object(&objects[i], false);
     for (size_t i = object_count; i-- > 0;)
-        bind_object(&objects[i], true);
+        if (has_indirect[i])
+            bind_object(&objects[i], true);
 }

@@ -79,16 +79,27 @@ static bool is_named(const struct object *object, const char *needed)
            strcmp(policy_file_name(object->facts.path), policy_file_name(needed)) == 0;
 }
 
+/* Library N is listed as 2N under its name, and as 2N + 1 under its file's. */
+static struct lookup index_libraries(void)
+{
+    struct lookup libraries = lookup_new(2 * object_count);
+    for (size_t i = object_count - 1; i > 0; i--) {
+        lookup_add(&libraries, lookup_key(policy_file_name(objects[i].name)), 2 * i);
+        lookup_add(&libraries, lookup_key(policy_file_name(objects[i].facts.path)), 2 * i + 1);
+    }
+    return libraries;
+}
+
 /* After the libraries that it needs. */
-static void construct(struct object *object)
+static void construct(struct object *object, const struct lookup *libraries)
 {
     if (object->is_initialized)
         return;
     object->is_initialized = true;
     for (size_t i = 0; i < object->facts.needed_count; i++)
-        for (size_t j = 1; j < object_count; j++)
-            if (is_named(&objects[j], object->facts.needed[i]))
-                construct(&objects[j]);
+        lookup_each (number, libraries, lookup_key(policy_file_name(object->facts.needed[i])))
+            if (is_named(&objects[number / 2], object->facts.needed[i]))
+                construct(&objects[number / 2], libraries);
     constructed[constructed_count++] = object;
     call_tagged(object, DT_INIT);
     call_list(object, &constructors);
@@ -130,9 +141,10 @@ void lifetime_start(const char *arguments, size_t count)
     trampoline_for(&start, part_at(entry), entry);
     make_auxiliary_vector(values, arguments, count);
     constructed = memory_array(const struct object *, object_count);
+    struct lookup libraries = index_libraries();
     purecap_linked();
     call_list(objects, &first_constructors);
-    construct(objects);
+    construct(objects, &libraries);
     execute_call(&start, part_at(entry)->compartment, values, COUNT_OF(values));
     lifetime_exit((int)values->address, true);
 }

@@ -7,7 +7,6 @@
 #include "rtld/purecap/memory.h"
 #include "rtld/purecap/options.h"
 #include "rtld/purecap/services.h"
-#include "rtld/purecap/symbols.h"
 #include "rtld/purecap/target.h"
 
 /* Morello code finds its data by page, and lld aligns segments to this much. */
@@ -20,23 +19,21 @@ const struct part *object_part(const struct object *object, struct range range)
 {
     if (!range_holds(range_at(0, object->parts[0].range.end), range))
         return NULL;
-    const struct part *edge = object->parts;
-    for (size_t i = 1; i < object->part_count; i++) {
-        const struct part *part = &object->parts[i];
-        if (ranges_overlap(part->range, range))
-            return range_holds(part->range, range) ? part : NULL;
-        if (range_holds(part->range, range)) /* An empty range, on its boundary. */
-            edge = part;
-    }
-    return edge;
+    const struct elf_spans *named = &object->file.compartments;
+    const struct elf_span *span = elf_span_holding(named, range);
+    if (span)
+        return &object->parts[1 + span->number];
+    return elf_span_overlaps(named, elf_span_from(named, range.start), range) ? NULL
+                                                                              : object->parts;
 }
 
 const struct part *part_at(uint64_t address)
 {
-    const struct part *part = NULL;
-    for (size_t i = 0; !part && i < object_count; i++)
-        part = object_part(&objects[i], range_at(address - objects[i].base, 1));
-    return part;
+    const struct object *object = objects;
+    for (size_t count = object_count; count > 1; count -= count / 2)
+        if (object[count / 2].base <= address)
+            object += count / 2;
+    return object_count ? object_part(object, range_at(address - object->base, 1)) : NULL;
 }
 
 void part_derive_code(struct capability *to, const struct part *part, uint64_t address)
@@ -47,18 +44,19 @@ void part_derive_code(struct capability *to, const struct part *part, uint64_t a
 
 static void read_facts(struct object *object, const char *path, const char *real_path)
 {
+    const struct dynamic_section *dynamic = &object->file.dynamic;
+    const char **needed = memory_array(const char *, dynamic->count);
     size_t count = 0;
-    while (elf_tag(&object->file, DT_NEEDED, count))
-        count++;
-    const char **needed = memory_array(const char *, count);
-    for (size_t i = 0; i < count; i++)
-        needed[i] = elf_tag_text(&object->file, DT_NEEDED, i);
+    for (size_t i = 0; i < dynamic->count; i++)
+        if (dynamic->entries[i].d_tag == DT_NEEDED)
+            needed[count++] = object->file.symbols.strings.bytes + dynamic->entries[i].d_un.d_val;
     object->facts = (struct policy_object){.soname = elf_tag_text(&object->file, DT_SONAME, 0),
                                            .path = path,
                                            .real_path = real_path,
                                            .needed = needed,
                                            .needed_count = count};
     object->name = policy_assign(&(struct policy_set){0}, &object->facts).name;
+    object->has_builtin_rules = policy_concerns(options.policies.builtin, &object->facts);
 }
 
 static void add_part(struct object *object, struct range range, struct compartment *compartment)
@@ -125,12 +123,9 @@ static void map_segment(struct object *object, const Elf64_Phdr *load)
 /* Widened bounds may take in padding, but no byte that another compartment has loaded. */
 static bool reaches_others(struct object *object, const struct part *part)
 {
-    for (size_t i = 0; i < object->file.segment_count; i++) {
-        const Elf64_Phdr *load = &object->file.segments[i];
-        if (load->p_type == PT_LOAD && load->p_memsz &&
-            ranges_overlap(segment_range(load), part->code) && owner_of(object, load) != part)
+    elf_each_span (load, &object->file.loads, part->code)
+        if (owner_of(object, load->segment) != part)
             return true;
-    }
     return false;
 }
 
@@ -152,20 +147,23 @@ static void bound_code(struct object *object)
     }
 }
 
+static void *allocate(size_t size)
+{
+    return memory_take(size, _Alignof(struct elf_span), "the loader's tables");
+}
+
 void object_load(const void *bytes, size_t size, const char *path, const char *real_path)
 {
     struct object *object = &objects[object_count];
-    const char *error = elf_open(&object->file, bytes, size, target.abi);
+    const char *error = elf_open(&object->file, bytes, size, target.abi, allocate);
     if (error)
         refuse("%s: %s", path, error);
     read_facts(object, path, real_path);
     uint64_t image_size = align_up(object->file.image_size, IMAGE_ALIGNMENT);
     object->base = (uintptr_t)memory_take(image_size, IMAGE_ALIGNMENT, path);
     divide(object, image_size);
-    for (size_t i = 0; i < object->file.segment_count; i++)
-        if (object->file.segments[i].p_type == PT_LOAD && object->file.segments[i].p_memsz)
-            map_segment(object, &object->file.segments[i]);
+    for (size_t i = 0; i < object->file.loads.count; i++)
+        map_segment(object, object->file.loads.items[i].segment);
     bound_code(object);
-    symbols_index(object);
     object_count++;
 }

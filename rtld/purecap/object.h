@@ -3,6 +3,7 @@
 #define PURECAP_OBJECT_H
 
 #include "rtld/purecap/compartment.h"
+#include "rtld/purecap/lookup.h"
 
 #define MOST_ALIASES 32
 #define LABEL_BYTES 256
@@ -23,10 +24,14 @@ struct object {
     uint64_t base;
     struct part *parts;
     size_t part_count;
-    uint32_t *buckets, *chains; /* Of its definitions, by name. */
+    /* Of its dynamic symbols, and then all its symbols, that are functions or variables. */
+    struct lookup by_address;
+    struct definition *definitions; /* What each dynamic symbol binds to. */
+    bool has_builtin_rules;         /* Whether the built-in policy says anything of its symbols. */
     bool is_initialized;
 };
 
+/* In the order of loading, which is that of their addresses. */
 extern struct object *objects;
 extern size_t object_count;
 

@@ -8,10 +8,11 @@ struct definition {
     const Elf64_Sym *symbol;
 };
 
-void symbols_index(struct object *object);
-
-/* What dynamic symbol `index` of `user` binds to: the first definition in the order of loading. */
-struct definition symbols_find(const struct object *user, size_t index);
+/*
+ * Once all objects are loaded, fills in their `definitions`. A dynamic symbol binds to the first
+ * definition in the order of loading.
+ */
+void symbols_resolve(void);
 
 /* Adds to `count` names those of the functions, or else variables, at the file's `address`. */
 size_t symbols_add_names(const struct object *object, uint64_t address, bool is_function,

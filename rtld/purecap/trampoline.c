@@ -31,6 +31,8 @@ _Static_assert(MOST_TRAMPOLINES < 1 << INDEX_BITS, "the index never fills");
 extern struct trampoline trampolines[MOST_TRAMPOLINES];
 
 static uint16_t by_function[1 << INDEX_BITS];
+/* For each compartment, a chain of the trampolines that lead into it. */
+static uint16_t first_into[MOST_COMPARTMENTS], next_into[MOST_TRAMPOLINES];
 static uint64_t entry_offset;
 static const struct snare *snares;
 
@@ -75,6 +77,8 @@ void trampoline_for(struct capability *to, const struct part *part, uint64_t add
     if (!*slot) {
         struct trampoline *trampoline = add();
         *slot = trampoline - trampolines;
+        next_into[*slot] = first_into[compartment_index(part->compartment)];
+        first_into[compartment_index(part->compartment)] = *slot;
         entry_offset = target_write_trampoline(trampoline) - (uintptr_t)trampoline;
         set_entry(trampoline, part->compartment);
         part_derive_code(&trampoline->target, part, address);
@@ -99,9 +103,8 @@ void trampoline_resume(void)
     struct compartment *callee = compartment_of_entry(entry);
     if (!callee->stack) {
         compartment_reset_stack(callee);
-        for (size_t i = 1; i < purecap_debug.trampoline_count; i++)
-            if (trampolines[i].entry.address == entry->address)
-                set_entry(&trampolines[i], callee);
+        for (size_t i = first_into[compartment_index(callee)]; i; i = next_into[i])
+            set_entry(&trampolines[i], callee);
     }
     compartment_refer(entry, callee);
     const struct compartment *caller =

@@ -91,6 +91,59 @@ variable table, local
     .quad two_array, own /* Only addresses. */
 end table
 
+/* Neighbours, with pointers to where one ends and the next would start. */
+variable first, local
+    .quad 1, 2
+end first
+
+variable empty, local
+end empty
+
+variable second, local
+    .quad 3, 4, 5, 6
+end second
+
+variable edges, local
+    pointer first + 16
+    pointer first, 32
+    pointer second, -32
+    pointer empty
+    pointer two_array, 24
+end edges
+
+.macro check_edge index, length, offset
+    load T0, S0, 16 * \index
+    check_fact get_length, T0, \length
+    get_base T1, T0
+    difference T1, T0, T1
+    check_value T1, \offset
+.endm
+
+case ends
+    address_of S0, edges
+    check_edge 0, 16, 16
+    load_word T0, T0, -8
+    check_value T0, 2
+    check_edge 1, 16, 32
+    check_edge 2, 32, -32
+    check_edge 3, 0, 0
+    check_edge 4, 24, 24
+end_case ends
+
+/* A trampoline would clear T0, T1 or T2. */
+case label
+    set T0, 1
+    set T1, 2
+    set T2, 3
+    address_of A0, label, .Lplace - label
+    jump_pointer A0
+    fail
+.Lplace:
+    check_value T0, 1
+    check_value T1, 2
+    check_value T2, 3
+end_case label
+
 case values
     address_of S0, two_array
     check_fact get_length, S0, 24
@@ -171,6 +224,8 @@ case call_missing
 end_case call_missing
 
 access_case read_missing, load_byte, missing_variable, 40
+
+access_case past_end, load_byte, (first + 16), 0
 
 #ifdef ALSO_IMPORTS
 access_case import, load_byte, (ALSO_IMPORTS), 0

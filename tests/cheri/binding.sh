@@ -22,7 +22,9 @@ check() {
 
     passes ./main values
     passes ./main functions
-    for name in past_import before_import past_own; do
+    passes ./main ends
+    passes ./main label
+    for name in past_import before_import past_own past_end; do
         faults bounds main ./main "$name"
     done
     for name in write_{imported,own,relocated}_constant write_code run_data; do
@@ -31,6 +33,11 @@ check() {
     faults '(tag|bounds)' main ./main read_library_by_code
     stops 127 '^cloison: ./main: undefined symbol: missing_function$' ./main call_missing
     stops 127 '^cloison: ./main: undefined symbol: missing_variable$' ./main read_missing
+
+    if [[ $target == riscv ]]; then
+        python3 "$HERE/edit.py" function-addresses main
+        passes ./main values
+    fi
 
     link_purecap libtwo.so -DIN_TWO "$SOURCE" --hash-style=sysv --strip-debug
     passes ./main functions

@@ -32,6 +32,10 @@ check() {
     edit variable-in-code libown.so
     faults permission libown.so ./main
 
+    edit resolvers libown.so
+    run ./main
+    ((status == 9)) || fail "status $status from an indirect function: $(cat err)"
+
     # What older linkers write.
     edit no-code-bounds libtext.so
     passes ./demo
@@ -40,9 +44,6 @@ check() {
     passes --stats stats.json ./demo
     jq -e 'any(.edges[]; .caller == "libtext.so" and .callee == "demo")' stats.json >/dev/null ||
         fail "a callback ran with no crossing"
-    edit resolvers libown.so
-    run ./main
-    ((status == 9)) || fail "status $status from an indirect function: $(cat err)"
 }
 
 on_each_target check

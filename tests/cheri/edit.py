@@ -1,17 +1,20 @@
 """Makes one change to a pure-capability file of the demo.
 
-usage: edit.py CHANGE FILE
+usage: edit.py CHANGE FILE [ARGUMENT]...
 """
 import struct
 import sys
 
-PT_DYNAMIC, PT_TLS, PT_RELRO = 2, 7, 0x6474E552
+PT_DYNAMIC, PT_NOTE, PT_TLS, PT_RELRO, PT_ATTRIBUTES = 2, 4, 7, 0x6474E552, 0x70000003
 PT_C18N_NAME, PT_CHERI_PCC = 0x64331380, 0x64348450
-DT_RELA, DT_RELASZ, DT_CAPRELOCS = 7, 8, 0x7000C000
+DT_RELA, DT_RELASZ, DT_CAPRELOCS, DT_CAPRELOCSSZ = 7, 8, 0x7000C000, 0x7000C001
+RISCV_RELATIVE, RISCV_FUNC_RELATIVE = 3, 194
+FLAG_FUNCTION, FLAG_INDIRECT = 1 << 63, 1 << 61
 MORELLO_RELATIVE, MORELLO_IRELATIVE, MORELLO_FUNC_RELATIVE = 0xE803, 0xE804, 0xE808
-P_OFFSET, P_PADDR, P_MEMSZ = 8, 24, 40
+P_OFFSET, P_PADDR, P_FILESZ, P_MEMSZ = 8, 24, 32, 40
+E_FLAGS = 48
 
-change, path = sys.argv[1:]
+change, path, *arguments = sys.argv[1:]
 with open(path, "rb") as stream:
     data = bytearray(stream.read())
 
@@ -56,6 +59,31 @@ def retype(old, new):
         put(at + 8, new, "I")
 
 
+def make_resolvers():
+    """Of all pointers to the file's own functions."""
+    if not tag(DT_CAPRELOCS):
+        retype(MORELLO_FUNC_RELATIVE, MORELLO_IRELATIVE)
+    for at in range(tag(DT_CAPRELOCS) + 32, tag(DT_CAPRELOCS) + tag(DT_CAPRELOCSSZ), 40):
+        if get(at) == FLAG_FUNCTION:
+            put(at, FLAG_FUNCTION | FLAG_INDIRECT)
+
+
+def append_segment(kind, contents):
+    """In the place of the first RELRO segment."""
+    data.extend(bytes(-len(data) % 8))
+    header = segments(PT_RELRO)[0]
+    put(header, kind, "I")
+    put(header + P_OFFSET, len(data))
+    put(header + P_FILESZ, len(contents))
+    data.extend(contents)
+
+
+def note(owner, kind, value):
+    name = owner.encode() + bytes(4 - len(owner) % 4)
+    header = struct.pack("<3I", len(owner) + 1, 4, int(kind, 0))
+    return header + name + struct.pack("<I", int(value, 0))
+
+
 def scatter_default_compartment():
     """Leaves it a segment on each side of the other compartment."""
     drop_code_bounds()
@@ -79,8 +107,15 @@ CHANGES = {
     "variable-in-code": lambda: describe_own_variable(0x100, 16),
     "no-code-bounds": drop_code_bounds,
     "unmarked-functions": lambda: retype(MORELLO_FUNC_RELATIVE, MORELLO_RELATIVE),
-    "resolvers": lambda: retype(MORELLO_FUNC_RELATIVE, MORELLO_IRELATIVE),
+    "resolvers": make_resolvers,
+    "function-addresses": lambda: retype(RISCV_RELATIVE, RISCV_FUNC_RELATIVE),
+    "note": lambda *fields: append_segment(PT_NOTE, note("Other", "1", "1") + note(*fields)),
+    "short-note": lambda: append_segment(PT_NOTE, note("CHERI", "0", "0")[:-2]),
+    "attributes": lambda text: append_segment(PT_ATTRIBUTES, text.encode()),
+    "segment-type": lambda kind: put(segments(PT_RELRO)[0], int(kind, 0), "I"),
+    "first-type": lambda kind: put(tag(DT_RELA) + 8, int(kind, 0), "I"),
+    "flags": lambda flags: put(E_FLAGS, int(flags, 0), "I"),
 }
-CHANGES[change]()
+CHANGES[change](*arguments)
 with open(path, "wb") as stream:
     stream.write(data)

@@ -38,7 +38,7 @@ slot_list read_slots(const char *path, const void *bytes, size_t size, struct em
 {
     struct elf_file file;
     bool is_riscv = ((const Elf64_Ehdr *)bytes)->e_machine == EM_RISCV;
-    const char *error = elf_open(&file, bytes, size, is_riscv ? &riscv_abi : &morello_abi);
+    const char *error = elf_open(&file, bytes, size, is_riscv ? &riscv_abi : &morello_abi, malloc);
     if (error)
         refuse("%s: %s", path, error);
     *parts = read_parts(&file);
@@ -47,7 +47,7 @@ slot_list read_slots(const char *path, const void *bytes, size_t size, struct em
     struct elf_walk walk = {.file = &file};
     struct relocation found;
     while (elf_next_relocation(&walk, &found)) {
-        bool is_function = found.kind >= RELOCATION_CODE;
+        bool is_function = found.kind >= RELOCATION_LABEL;
         if (found.kind >= RELOCATION_CONSTANT)
             list_add(&slots, {.address = found.slot,
                               .target = found.bounds.start + (is_function ? found.addend : 0),
@@ -58,5 +58,6 @@ slot_list read_slots(const char *path, const void *bytes, size_t size, struct em
     if (walk.error)
         refuse("%s: the relocation at 0x%lx (type %u) %s", path, found.slot, found.type,
                walk.error);
+    free((void *)file.loads.items);
     return slots;
 }

@@ -23,6 +23,8 @@ static void follow_segments(const struct elf_file *file)
         if (segment->p_type == PT_LOAD)
             REQUIRE(range_holds(range_at(0, file->size),
                                 range_at(segment->p_offset, segment->p_filesz)));
+        if (segment->p_type == PT_LOAD && segment->p_memsz)
+            REQUIRE(elf_has_segment(file, segment_range(segment), segment->p_flags));
         if (segment->p_type == PT_C18N_NAME)
             use_text(file->compartment_names.bytes + segment->p_paddr);
     }
@@ -40,17 +42,22 @@ static void follow_relocations(const struct elf_file *file)
     use_text(walk.error ?: "");
 }
 
+static void follow(const struct elf_file *file)
+{
+    for (size_t i = 0; elf_tag_text(file, DT_NEEDED, i); i++)
+        use_text(elf_tag_text(file, DT_NEEDED, i));
+    use_text(elf_tag_text(file, DT_SONAME, 0) ?: "");
+    follow_segments(file);
+    follow_symbols(file);
+    follow_relocations(file);
+}
+
 static void read_as(const struct elf_abi *abi, const void *bytes, size_t size)
 {
     struct elf_file file;
-    if (elf_open(&file, bytes, size, abi))
-        return;
-    for (size_t i = 0; elf_tag_text(&file, DT_NEEDED, i); i++)
-        use_text(elf_tag_text(&file, DT_NEEDED, i));
-    use_text(elf_tag_text(&file, DT_SONAME, 0) ?: "");
-    follow_segments(&file);
-    follow_symbols(&file);
-    follow_relocations(&file);
+    if (!elf_open(&file, bytes, size, abi, malloc))
+        follow(&file);
+    free((void *)file.loads.items);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

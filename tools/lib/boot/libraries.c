@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "formats/purecap/target.h"
 #include "policy/files/memory.h"
+#include "tools/lib/boot/loadable.h"
 
 char *target_folder(const Elf64_Ehdr *header)
 {
@@ -60,6 +61,8 @@ static bool try_file(elf_objects *objects, const char *path)
     if (!is_known) {
         struct elf_object object;
         object_read(&object, fd, path);
+        /* Now, or the libraries of another ABI would be reported as missing first. */
+        require_loadable(path, object.file, object.file_size);
         list_add(objects, object);
     }
     close(fd);
