@@ -21,6 +21,11 @@ static inline uintptr_t least(uintptr_t a, uintptr_t b)
     return a < b ? a : b;
 }
 
+static inline uintptr_t greatest(uintptr_t a, uintptr_t b)
+{
+    return a > b ? a : b;
+}
+
 static inline bool lies_within(uint64_t offset, uint64_t size, uint64_t whole)
 {
     return offset <= whole && size <= whole - offset;

@@ -11,6 +11,7 @@
 #include "rtld/core/stats.h"
 #include "rtld/core/syscall_filter.h"
 #include "rtld/heap/world.h"
+#include "rtld/heap/written.h"
 #include "rtld/keys/syscalls.h"
 #include "trampolines/patches.h"
 #include "trampolines/stacks.h"
@@ -27,8 +28,11 @@ static long set_limit(const struct registers *registers, uintptr_t resource, uin
 
 static long pass_on(const struct registers *registers)
 {
+    if (!thread_self()->heap)
+        return keys_perform_syscall(registers);
+    written_make_way(registers);
     /* A sweep must not have memory moved under it. Such a call is never interrupted. */
-    if (!thread_self()->heap || keys_is_mapping_call((int)registers->result))
+    if (keys_is_mapping_call((int)registers->result))
         return keys_perform_syscall(registers);
     world_rest(NULL);
     long result = keys_perform_syscall(registers);

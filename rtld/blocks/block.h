@@ -20,7 +20,7 @@ enum block_state {
     BLOCK_UNUSED,
     BLOCK_LIVE,
     BLOCK_FREED,
-    BLOCK_PINNED, /* Freed, and the sweep that is running has found a pointer to it. */
+    BLOCK_CONDEMNED, /* Freed before a sweep began, which has found no pointer to it so far. */
 };
 
 /* All that is known of a block. It lies out of line, and is zero while the block is unused. */

@@ -195,20 +195,16 @@ static bool is_in_use(const struct arena *arena, size_t page)
     return taken;
 }
 
-size_t arenas_scan(void)
+void arenas_scan(void)
 {
-    size_t bytes = 0;
     for (size_t number = 0; number < arena_count; number++) {
         const struct arena *arena = numbered(number);
         for (size_t page = 0; page < ARENA_PAGES; page++) {
             uintptr_t start = arena->memory + page * PAGE_BYTES;
-            if (is_in_use(arena, page)) {
+            if (is_in_use(arena, page))
                 scan_range(start, start + PAGE_BYTES);
-                bytes += PAGE_BYTES;
-            }
         }
     }
-    return bytes;
 }
 
 bool arenas_copy(void)

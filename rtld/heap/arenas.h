@@ -36,8 +36,8 @@ void arena_give(struct arena *arena, size_t page, size_t offset, size_t capacity
 long arena_alias(const struct arena *arena, uintptr_t address, bool is_closed);
 bool arena_replace_alias(const struct arena *arena, uintptr_t address);
 
-/* Returns the bytes that it read. */
-size_t arenas_scan(void);
+/* In a pause. The kernel would note a write only for the color that it went through. */
+void arenas_scan(void);
 
 /* fork does not copy shared memory, so the parent does, and then one of the two keeps the copy. */
 bool arenas_copy(void);

@@ -63,7 +63,7 @@ union slot_range chunks_take(uint32_t region, struct pool *pool, uint32_t count)
     for (;;) {
         struct chunk *chunk = &chunks[holding->current];
         uint32_t end = holding->current ? chunk->first_slot + slots_per_chunk(pool) : 0;
-        while (holding->cursor < end && pool_record(pool, holding->cursor)->all)
+        while (holding->cursor < end && pool_record(pool, holding->cursor)->state)
             holding->cursor++;
         if (holding->cursor < end) {
             uint32_t first = holding->cursor;

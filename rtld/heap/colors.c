@@ -34,7 +34,9 @@ static struct supply (*supplies)[BAND_COUNT]; /* By region. Without keys, all is
 static struct growing_table supply_table, record_table;
 static uint32_t last_region;
 static size_t color_count, most_live;
-static size_t live_count, freed_count, freed_since_sweep, mapped_windows;
+static size_t live_count, freed_count, mapped_windows;
+static size_t spared_count; /* The freed colors that the last sweep found pointers to. */
+size_t colors_newly_freed;
 
 void colors_start(size_t count)
 {
@@ -184,23 +186,27 @@ static bool prepare_run(struct supply *supply, unsigned band)
     }
 }
 
-/* A sweep that could win back less than 1% of the colors would be followed at once by another. */
-static bool sweep_if_worthwhile(void)
+/* A sweep must stand to win back 1% of the colors, and a color for each page that it reads. */
+static bool is_worth_a_sweep(void)
 {
-    if (freed_since_sweep < color_count / 100)
-        return false;
-    freed_since_sweep = 0;
-    return sweep();
+    return colors_newly_freed >= greatest(color_count / 100, sweep_cost() / PAGE_BYTES);
 }
 
+static bool have_run_out(void)
+{
+    return live_count + spared_count >= color_count;
+}
+
+/* Colors that are waiting for a sweep do not count, since there are more pages than colors. */
 static bool has_color(struct supply *supply, unsigned band)
 {
-    if (color_count - live_count - freed_count < color_count / 100)
-        sweep_if_worthwhile();
-    if (live_count + freed_count == color_count)
+    sweep_keep_pace(PAGE_BYTES);
+    if (live_count + freed_count + color_count / 100 > color_count && is_worth_a_sweep())
+        sweep_start();
+    if (have_run_out())
         return false;
     return supply->next < supply->ready_end || prepare_run(supply, band) ||
-           (sweep_if_worthwhile() && prepare_run(supply, band));
+           (is_worth_a_sweep() && sweep_now() && prepare_run(supply, band));
 }
 
 void *colored_allocate(size_t size, uint32_t site)
@@ -213,8 +219,7 @@ void *colored_allocate(size_t size, uint32_t site)
     if (region > last_region && table_grow(&supply_table, (region + 1) * sizeof *supplies))
         last_region = region;
     if (region > last_region || !has_color(supply, band)) {
-        bool lacks_colors =
-            live_count + freed_count == color_count || colors_in_reach == MOST_COLORS;
+        bool lacks_colors = have_run_out() || colors_in_reach == MOST_COLORS;
         heap_unlock();
         report_shortage(lacks_colors ? "the colors have run out" : NULL);
         return NULL;
@@ -248,7 +253,7 @@ bool colored_free(const struct block *block, uint32_t site)
         window->freed++;
         live_count--;
         freed_count++;
-        freed_since_sweep++;
+        colors_newly_freed++;
         vacate_if_dead(window);
         tally_free(block->capacity);
     }
@@ -256,22 +261,21 @@ bool colored_free(const struct block *block, uint32_t site)
     return is_live;
 }
 
-void colors_release(void)
+void colors_release(size_t first, size_t end)
 {
-    for (struct window *window = windows; first_color(window) < colors_in_reach; window++) {
-        union record *records = color_record(first_color(window));
-        for (size_t page = 0; page < ARENA_PAGES && window->freed; page++) {
-            if (records[page].state == BLOCK_PINNED) {
-                records[page].state = BLOCK_FREED;
-            } else if (records[page].state == BLOCK_FREED) {
-                records[page].all = 0;
-                window->is_open = false;
-                window->freed--;
-                freed_count--;
-            }
-        }
+    for (size_t color = first; color < end; color++) {
+        if (color_record(color)->state != BLOCK_CONDEMNED)
+            continue;
+        color_record(color)->all = 0;
+        windows[color / ARENA_PAGES].is_open = false;
+        windows[color / ARENA_PAGES].freed--;
+        freed_count--;
     }
-    freed_since_sweep = 0;
+}
+
+void colors_end_sweep(void)
+{
+    spared_count = freed_count - least(freed_count, colors_newly_freed);
     for (size_t region = 0; supplies && region <= last_region; region++)
         for (size_t band = 0; band < BAND_COUNT; band++)
             supplies[region][band].next_window = 0;

@@ -14,6 +14,9 @@
 #define MOST_WINDOWS 16384UL
 #define MOST_COLORS (MOST_WINDOWS * ARENA_PAGES)
 
+/* How many have been freed since a sweep last began. */
+extern size_t colors_newly_freed;
+
 void colors_start(size_t count);
 /* Without guards, each block that can be retracted may cost mappings, and so there is a limit. */
 bool colors_have_mappings_left(void);
@@ -23,8 +26,9 @@ void *colored_allocate(size_t size, uint32_t site);
 /* Returns false if another thread has freed it meanwhile. */
 bool colored_free(const struct block *block, uint32_t site);
 
-/* The second half of a sweep. */
-void colors_release(void);
+/* Lets the condemned colors among these be used again. */
+void colors_release(size_t first, size_t end);
+void colors_end_sweep(void);
 
 /* In a child, once the arenas are its own. */
 bool colors_map_again(void);

@@ -16,6 +16,7 @@
 #include "rtld/heap/scan.h"
 #include "rtld/heap/slabs.h"
 #include "rtld/heap/world.h"
+#include "rtld/heap/written.h"
 
 #define COLORS_VARIABLE "CLOISON_HEAP_COLORS"
 #define FEWEST_COLORS 1024UL
@@ -147,6 +148,9 @@ uint64_t heap_after_fork(bool is_child)
     }
     thread_self()->heap->tid = sys_tid();
     thread_self()->heap->has_timer = false;
+    heap_lock_forget_waiters();
+    /* Its descriptors lead to the parent's memory. */
+    written_stop();
     name_heap_in_report();
     return heap_unlock_still_blocking();
 }

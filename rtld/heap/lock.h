@@ -50,5 +50,9 @@ void heap_lock(void);
 void heap_unlock(void);
 /* Returns the signals that were waiting, and leaves them blocked. */
 uint64_t heap_unlock_still_blocking(void);
+/* In the child of a fork. */
+void heap_lock_forget_waiters(void);
+/* Set between a sweep's steps, or the thread that takes them could keep the others waiting. */
+extern bool heap_lock_is_fair;
 
 #endif

@@ -3,16 +3,18 @@
 #include "rtld/core/memory.h"
 #include "rtld/heap/lock.h"
 #include "rtld/heap/report.h"
-#include "rtld/heap/scan.h"
 #include "rtld/heap/sweep.h"
 #include "rtld/heap/tally.h"
 
-/* Freed addresses cost page tables or mappings, so this many call for a sweep. */
+/*
+ * Freed addresses cost page tables or mappings, so this many call for a sweep, or so many times
+ * what that reads.
+ */
 #define MOST_RETIRED_BYTES (2UL << 30)
+#define RETIRED_PER_BYTE_READ 8
 #define RETIRED_SHARES_OF_A_LIMIT 16
 
-size_t paged_live_count, paged_live_bytes;
-static size_t retired_bytes;
+size_t paged_live_count, paged_live_bytes, paged_retired_bytes;
 
 static struct pool *pool_for(size_t size, size_t alignment)
 {
@@ -66,8 +68,9 @@ void *paged_allocate(size_t size, size_t alignment, uint32_t site)
 {
     uintptr_t start = 0;
     heap_lock();
+    sweep_keep_pace(size);
     struct pool *pool = find_pool(size, alignment);
-    if (pool || (sweep() && (pool = find_pool(size, alignment)))) {
+    if (pool || (sweep_now() && (pool = find_pool(size, alignment)))) {
         union record *record = pool_record(pool, pool->cursor);
         record[-1].all = size;
         *record = record_of_live(0, site);
@@ -102,12 +105,12 @@ bool paged_free(const struct block *block, uint32_t site)
         paged_live_count--;
         paged_live_bytes -= memory_of(block->size);
         tally_free(memory_of(block->size));
-        retired_bytes +=
-            block->capacity < VACATED_SLOT_BYTES ? block->capacity : VACATED_SLOT_BYTES;
-        if (retired_bytes >= least(MOST_RETIRED_BYTES, space_limit / RETIRED_SHARES_OF_A_LIMIT)) {
-            retired_bytes = 0;
-            sweep();
-        }
+        paged_retired_bytes += least(block->capacity, VACATED_SLOT_BYTES);
+        sweep_keep_pace(block->capacity);
+        if (paged_retired_bytes >=
+            least(greatest(MOST_RETIRED_BYTES, sweep_cost() * RETIRED_PER_BYTE_READ),
+                  space_limit / RETIRED_SHARES_OF_A_LIMIT))
+            sweep_start();
     }
     heap_unlock();
     return is_live;
@@ -142,18 +145,6 @@ bool paged_resize(struct block *block, size_t size, uint32_t site)
     return is_done;
 }
 
-/* The blocks of vacated pools are mappings like any other, so they are read with the roots. */
-void paged_scan(void)
-{
-    for (struct pool *pool = pools + SLAB_POOL_COUNT; !pool_is_vacated(pool); pool++) {
-        for (size_t slot = 0; slot < pool->used; slot++) {
-            struct block block = pool_block(pool, slot);
-            if (block.seen.state == BLOCK_LIVE)
-                scan_touched(block.start, block.start + memory_of(block.size));
-        }
-    }
-}
-
 static bool reopen(uintptr_t start, size_t size)
 {
     /* No earlier owner may write what the next is to find zeroed. */
@@ -172,19 +163,14 @@ static void release_run(struct pool *pool, size_t first, size_t end)
         pool_record(pool, slot)->all = 0;
 }
 
-void paged_release(void)
+void paged_release(struct pool *pool, size_t first, size_t end)
 {
-    retired_bytes = 0;
-    for (struct pool *pool = pools + SLAB_POOL_COUNT; pool < pools + POOL_COUNT; pool++) {
-        for (size_t slot = 0; slot < pool->used; slot++) {
-            size_t first = slot;
-            while (slot < pool->used && pool_record(pool, slot)->state == BLOCK_FREED)
-                slot++;
-            if (slot > first)
-                release_run(pool, first, slot);
-            if (slot < pool->used && pool_record(pool, slot)->state == BLOCK_PINNED)
-                pool_record(pool, slot)->state = BLOCK_FREED;
-        }
-        pool->cursor = 0;
+    for (size_t slot = first; slot < end; slot++) {
+        size_t from = slot;
+        while (slot < end && pool_record(pool, slot)->state == BLOCK_CONDEMNED)
+            slot++;
+        if (slot > from)
+            release_run(pool, from, slot);
     }
+    pool->cursor = (uint32_t)least(pool->cursor, first);
 }

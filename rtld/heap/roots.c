@@ -5,6 +5,7 @@
 #include "rtld/blocks/pool.h"
 #include "rtld/core/process.h"
 #include "rtld/heap/scan.h"
+#include "rtld/heap/written.h"
 
 /* Above any usual vm.mmap_min_addr. */
 #define LOWEST_PAGES_BYTES (1UL << 20)
@@ -31,35 +32,54 @@ static bool may_hold_pointers(const char *fields)
     return fields[1] == 'w' || !*name || text_after(name, "[anon");
 }
 
+static const struct pool *pool_around(uintptr_t address)
+{
+    size_t zone = (address - space_start) >> ZONE_BITS;
+    return zone - 1 < POOL_COUNT ? &pools[zone - 1] : NULL;
+}
+
 /*
- * What is not a root, in or around a mapping. The runtime's variables and tables point at blocks
- * without keeping them in use. A zone of the heap may also hold mappings of the program's.
+ * What is not read page by page, in or around a mapping. The runtime's variables and tables point
+ * at blocks without keeping them in use. A zone of the heap may also hold the program's mappings.
  */
 static struct range own_memory(uintptr_t low, bool is_shared)
 {
     size_t zone = (low - space_start) >> ZONE_BITS;
-    if (zone - 1 < POOL_COUNT)
-        return (struct range){pools[zone - 1].low, pools[zone - 1].high};
+    const struct pool *pool = pool_around(low);
+    if (pool)
+        return (struct range){pool->low, pool->high};
     if (zone == POOL_COUNT + 1 || (zone == 0 && is_shared))
         return (struct range){low, UINTPTR_MAX};
     return (struct range){(uintptr_t)&__ehdr_start, align_up((uintptr_t)_end, PAGE_BYTES)};
 }
 
-static size_t scan_around(struct range own, uintptr_t low, uintptr_t high)
+static void scan_around(struct range own, uintptr_t low, uintptr_t high)
 {
-    return scan_touched(low, least(high, own.low)) +
-           scan_touched(low > own.high ? low : own.high, high);
+    const struct pool *pool = pool_around(low);
+    if (pool)
+        scan_slots(pool, greatest(low, pool->origin), least(high, pool->high));
+    scan_touched(low, least(high, own.low));
+    scan_touched(greatest(low, own.high), high);
 }
 
-static size_t scan_line(const char *line)
+/* Memory with an inode can be changed through another mapping, where no write would be noted. */
+static bool watch(struct range own, uintptr_t low, uintptr_t high, const char *fields)
+{
+    own.high = pool_around(low) ? pool_around(low)->origin : own.high;
+    return fields[3] == 'p' && *skip_field(skip_field(skip_field(fields))) == '0' &&
+           (high <= own.low || own.high <= low) && written_watch(low, high);
+}
+
+static void scan_line(const char *line)
 {
     const char *rest = line;
     uintptr_t low = text_take_hexadecimal(&rest);
     rest++;
     uintptr_t high = text_take_hexadecimal(&rest);
     const char *fields = rest + 1;
-    return may_hold_pointers(fields) ? scan_around(own_memory(low, fields[3] == 's'), low, high)
-                                     : 0;
+    struct range own = own_memory(low, fields[3] == 's');
+    if (may_hold_pointers(fields) && !(watch(own, low, high, fields) && written_scan(low, high)))
+        scan_around(own, low, high);
 }
 
 /* A mapping that is neither private nor shared is invalid, but the kernel looks for overlap first.
@@ -79,11 +99,12 @@ static long scan_unlisted(uintptr_t low, size_t size) // NOLINT(misc-no-recursio
 {
     uintptr_t high = least(low + size, (1UL << ADDRESS_BITS) - PAGE_BYTES);
     struct range own = own_memory(low, true);
-    if (low == high || (size <= ZONE_BYTES && own.low <= low && high <= own.high))
-        return 0;
-    long answer = size <= ZONE_BYTES ? sys(msync, low, high - low, MS_ASYNC) : -ENOMEM;
+    long answer = size > ZONE_BYTES ? -ENOMEM
+                  : low == high || (own.low <= low && high <= own.high)
+                      ? 0
+                      : sys(msync, low, high - low, MS_ASYNC);
     if (answer == 0)
-        return (long)scan_around(own, low, high);
+        scan_around(own, low, high);
     if (answer != -ENOMEM)
         return answer;
     /* EAGAIN comes after the look for overlap too. The lowest pages may not even be asked for. */
@@ -92,9 +113,7 @@ static long scan_unlisted(uintptr_t low, size_t size) // NOLINT(misc-no-recursio
         return 0;
     if (answer != -EEXIST && !((answer == -EPERM || answer == -EACCES) && low < LOWEST_PAGES_BYTES))
         return answer;
-    long first = scan_unlisted(low, size / 2);
-    long second = first < 0 ? 0 : scan_unlisted(low + size / 2, size / 2);
-    return second < 0 ? second : first + second;
+    return scan_unlisted(low, size / 2) ?: scan_unlisted(low + size / 2, size / 2);
 }
 
 long roots_scan(void)
@@ -105,13 +124,13 @@ long roots_scan(void)
     uintptr_t own = (uintptr_t)&__ehdr_start;
     if (fd < 0)
         return probe(own, own + PAGE_BYTES) == -EEXIST ? scan_unlisted(0, 1UL << ADDRESS_BITS) : fd;
-    size_t bytes = 0, used = 0;
+    size_t used = 0;
     long length;
     while ((length = sys(read, fd, text, sizeof text)) > 0) {
         for (long i = 0; i < length; i++) {
             if (text[i] == '\n') {
                 line[used] = '\0';
-                bytes += scan_line(line);
+                scan_line(line);
                 used = 0;
             } else if (used < sizeof line - 1) {
                 line[used++] = text[i];
@@ -119,5 +138,5 @@ long roots_scan(void)
         }
     }
     sys(close, fd);
-    return length < 0 ? length : (long)bytes;
+    return length;
 }

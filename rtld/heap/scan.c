@@ -19,7 +19,8 @@
 static struct {
     void *escape[5];
     uintptr_t low, high;
-    bool trusts_residence;
+    size_t bytes, limit;
+    bool has_faulted, trusts_residence;
     int pagemap;
 } scan;
 
@@ -44,14 +45,14 @@ static void note_extents(void)
         note_extent(pool->origin, pool->used * pool->slot_size);
 }
 
-static inline void pin(uintptr_t address)
+static inline void spare(uintptr_t address)
 {
     size_t offset = address - space_start, zone = offset >> ZONE_BITS;
     const struct pool *pool = zone ? &pools[zone - 1] : NULL;
     union record *record =
         pool ? pool_record(pool, pool_slot(pool, address)) : color_record(offset / PAGE_BYTES);
-    if (record->state == BLOCK_FREED)
-        record->state = BLOCK_PINNED;
+    if (record->state == BLOCK_CONDEMNED)
+        record->state = BLOCK_FREED;
 }
 
 static inline void scan_word(uintptr_t word)
@@ -59,7 +60,7 @@ static inline void scan_word(uintptr_t word)
     uintptr_t address = word & POINTER_MASK;
     size_t zone = address >> ZONE_BITS;
     if (__builtin_expect(address - extents.low[zone] < extents.size[zone], 0))
-        pin(address);
+        spare(address);
 }
 
 static __attribute__((noinline)) void scan_words(const uintptr_t *word, const uintptr_t *end)
@@ -74,13 +75,29 @@ static __attribute__((noinline)) void scan_words(const uintptr_t *word, const ui
         scan_word(*word);
 }
 
-void scan_range(uintptr_t low, uintptr_t high)
+size_t scan_allow(size_t bytes)
 {
+    size_t before = scan.bytes;
+    scan.bytes = 0;
+    scan.limit = bytes;
+    return before;
+}
+
+bool scan_is_spent(void)
+{
+    return scan.bytes >= scan.limit;
+}
+
+bool scan_range(uintptr_t low, uintptr_t high)
+{
+    scan.bytes += high - low;
     scan.low = low;
-    scan.high = high;
+    scan.high = scan_is_spent() ? low : high;
+    scan.has_faulted = false;
     __builtin_setjmp(scan.escape);
     scan_words((const uintptr_t *)scan.low, (const uintptr_t *)scan.high);
     scan.high = 0;
+    return !scan.has_faulted;
 }
 
 void scan_recover(uintptr_t address, const ucontext_t *interrupted)
@@ -88,6 +105,7 @@ void scan_recover(uintptr_t address, const ucontext_t *interrupted)
     if (address < scan.low || address >= scan.high)
         return;
     scan.low = align_up(address + 1, PAGE_BYTES);
+    scan.has_faulted = true;
     sys_mask_signals(SIG_SETMASK, interrupted->uc_sigmask.__val[0]);
     __builtin_longjmp(scan.escape, 1);
 }
@@ -104,7 +122,7 @@ void scan_begin(void)
     note_extents();
     /* systemd's @system-service lacks mincore. */
     scan.trusts_residence = !session->has_foreign_filter && nothing_is_swapped();
-    scan.pagemap = scan.trusts_residence ? -1 : sys_open("/proc/thread-self/pagemap", O_RDONLY);
+    scan.pagemap = scan.trusts_residence ? -1 : sys_open(PAGEMAP_PATH, O_RDONLY);
 }
 
 bool scan_end(void)
@@ -135,14 +153,13 @@ static void ask_each_page(uintptr_t low, size_t count)
             count < FEWEST_PAGES_TO_ASK || memory_is_readable(low + page * PAGE_BYTES);
 }
 
-static size_t scan_batch(uintptr_t low, size_t count)
+static void scan_batch(uintptr_t low, size_t count)
 {
     bool is_known = count >= FEWEST_PAGES_TO_ASK &&
                     (scan.trusts_residence ? sys(mincore, low, count * PAGE_BYTES, is_touched) == 0
                                            : ask_pagemap(low, count));
     if (!is_known)
         ask_each_page(low, count);
-    size_t bytes = 0;
     for (size_t page = 0; page < count; page++) {
         while (page + 8 < count && !*(const loose_word *)&is_touched[page])
             page += 8;
@@ -151,17 +168,26 @@ static size_t scan_batch(uintptr_t low, size_t count)
             page++;
         if (page > first)
             scan_range(low + first * PAGE_BYTES, low + page * PAGE_BYTES);
-        bytes += (page - first) * PAGE_BYTES;
     }
-    return bytes;
 }
 
-size_t scan_touched(uintptr_t low, uintptr_t high)
+void scan_touched(uintptr_t low, uintptr_t high)
 {
-    size_t bytes = 0;
-    for (; low < high; low += BATCH_PAGES * PAGE_BYTES) {
-        size_t count = (high - low) / PAGE_BYTES;
-        bytes += scan_batch(low, count < BATCH_PAGES ? count : BATCH_PAGES);
+    for (; low < high && !scan_is_spent(); low += BATCH_PAGES * PAGE_BYTES)
+        scan_batch(low, least((high - low) / PAGE_BYTES, BATCH_PAGES));
+}
+
+void scan_slots(const struct pool *pool, uintptr_t low, uintptr_t high)
+{
+    size_t end = low < high ? least(pool_slot(pool, high - 1) + 1, pool->used) : 0;
+    for (size_t slot = pool_slot(pool, low); slot < end && !scan_is_spent(); slot++) {
+        uintptr_t from = greatest(low, pool_address(pool, slot));
+        while (slot < end && pool_record(pool, slot)->state == BLOCK_LIVE)
+            slot++;
+        uintptr_t to = least(high, pool_address(pool, slot));
+        if (from < to && pool->is_paged)
+            scan_touched(from, to);
+        else if (from < to)
+            scan_range(from, to);
     }
-    return bytes;
 }

@@ -2,7 +2,6 @@
 
 #include "rtld/heap/chunks.h"
 #include "rtld/heap/report.h"
-#include "rtld/heap/scan.h"
 #include "rtld/heap/sweep.h"
 #include "rtld/heap/tally.h"
 
@@ -10,6 +9,9 @@
 #define RANGE_BYTES (16 * 1024UL)
 #define FREED_BATCH_BYTES (32 * 1024UL)
 #define SMALLEST_RETURN_BYTES (32 * 1024UL)
+
+/* An unused slot whose memory the kernel may be taking back. Only take_range makes it usable. */
+static const union record returned = {.extent = 1};
 
 size_t slabs_held_bytes, slabs_freed_bytes;
 
@@ -24,7 +26,7 @@ static inline bool swap_record(const struct thread *thread, union record *record
 
 static union slot_range take_from_pool(struct pool *pool, uint32_t count)
 {
-    while (pool->cursor < pool->used && pool_record(pool, pool->cursor)->all)
+    while (pool->cursor < pool->used && pool_record(pool, pool->cursor)->state)
         pool->cursor++;
     if (pool->cursor == pool->used)
         pool_grow(pool, count);
@@ -43,11 +45,17 @@ static union slot_range take_slots(struct pool *pool, uint32_t site)
 static bool take_range(struct pool *pool, union slot_range *range, uint32_t site)
 {
     heap_lock();
+    sweep_keep_pace(RANGE_BYTES);
     union slot_range taken = take_slots(pool, site);
-    if (taken.next == taken.end && !pool->is_blocked && slabs_freed_bytes && sweep())
+    if (taken.next == taken.end && !pool->is_blocked &&
+        (slabs_freed_bytes || sweep_is_under_way()) && sweep_now())
         taken = take_slots(pool, site);
-    for (uint32_t slot = taken.next; slot < taken.end; slot++)
-        slabs_held_bytes += pool_record(pool, slot)->all ? 0 : pool->slot_size;
+    for (uint32_t slot = taken.next; slot < taken.end; slot++) {
+        union record *record = pool_record(pool, slot);
+        if (record->all == returned.all)
+            record->all = 0;
+        slabs_held_bytes += record->all ? 0 : pool->slot_size;
+    }
     __atomic_store_n(&range->all, taken.all, __ATOMIC_RELAXED);
     heap_unlock();
     return taken.next < taken.end;
@@ -119,23 +127,15 @@ bool slab_free(const struct block *block, uint32_t site)
         heap_lock();
         __atomic_add_fetch(&slabs_freed_bytes, self->freed_bytes, __ATOMIC_RELAXED);
         self->freed_bytes = 0;
-        sweep_if_quarantine_is_full();
+        sweep_keep_pace(FREED_BATCH_BYTES);
         heap_unlock();
     }
     return true;
 }
 
-void slabs_scan(void)
+bool slab_needs_no_sweep(const struct pool *pool, union record record)
 {
-    for (const struct pool *pool = pools; pool < pools + SLAB_POOL_COUNT; pool++) {
-        for (size_t slot = 0; slot < pool->used; slot++) {
-            size_t first = slot;
-            while (slot < pool->used && pool_record(pool, slot)->state == BLOCK_LIVE)
-                slot++;
-            if (slot > first)
-                scan_range(pool_address(pool, first), pool_address(pool, slot));
-        }
-    }
+    return !pool->is_paged && region_is_owned(site_region(record.allocated));
 }
 
 static void check_untouched(struct pool *pool, size_t slot)
@@ -151,46 +151,47 @@ static void check_untouched(struct pool *pool, size_t slot)
     }
 }
 
+/* Another thread may have been told of these slots, so each is taken first. */
 static void give_back(const struct pool *pool, size_t first, size_t end)
 {
+    if ((end - first) * pool->slot_size < SMALLEST_RETURN_BYTES)
+        return;
+    bool has_memory = false;
+    size_t slot = first;
+    for (; slot < end; slot++) {
+        union record *record = pool_record(pool, slot);
+        if (record->all == returned.all)
+            continue;
+        if (!swap_record(thread_self(), record, (union record){0}, returned))
+            break;
+        has_memory = true;
+    }
     uintptr_t low = align_up(pool_address(pool, first), PAGE_BYTES);
-    uintptr_t high = align_down(pool_address(pool, end), PAGE_BYTES);
-    if (low + SMALLEST_RETURN_BYTES <= high)
+    uintptr_t high = align_down(pool_address(pool, slot), PAGE_BYTES);
+    if (has_memory && low < high)
         sys(madvise, low, high - low, MADV_DONTNEED);
 }
 
 /* Memory goes back to the kernel once it has lain unused from one sweep to the next. */
-static void release_pool(struct pool *pool)
+void slabs_release(struct pool *pool, size_t first, size_t end)
 {
-    size_t idle_from = 0, held = 0, released = 0;
-    for (size_t slot = 0; slot < pool->used; slot++) {
+    size_t idle_from = first, held = 0, released = 0;
+    for (size_t slot = first; slot < end; slot++) {
         union record *record = pool->first_record - slot;
-        if (!record->all)
+        union record seen = {.all = __atomic_load_n(&record->all, __ATOMIC_ACQUIRE)};
+        if (seen.state == BLOCK_UNUSED)
             continue;
         if (slot > idle_from)
             give_back(pool, idle_from, slot);
         idle_from = slot + 1;
-        if (record->state != BLOCK_LIVE)
+        if (seen.state != BLOCK_LIVE)
             check_untouched(pool, slot);
-        if (record->state == BLOCK_FREED) {
-            record->all = 0;
-            released++;
-            continue;
-        }
-        if (record->state == BLOCK_PINNED)
-            record->state = BLOCK_FREED;
-        held++;
+        if (seen.state == BLOCK_CONDEMNED)
+            __atomic_store_n(&record->all, 0, __ATOMIC_RELEASE);
+        *(seen.state == BLOCK_CONDEMNED ? &released : &held) += pool->slot_size;
     }
-    give_back(pool, idle_from, pool->used);
-    pool->cursor = 0;
-    slabs_held_bytes += held * pool->slot_size;
-    tally_release(released * pool->slot_size);
-}
-
-void slabs_release(void)
-{
-    slabs_held_bytes = 0;
-    chunks_rewind();
-    for (struct pool *pool = pools; pool < pools + SLAB_POOL_COUNT; pool++)
-        release_pool(pool);
+    give_back(pool, idle_from, end);
+    pool->cursor = (uint32_t)least(pool->cursor, first);
+    slabs_held_bytes += held;
+    tally_release(released);
 }

@@ -1,5 +1,6 @@
 #include "rtld/heap/sweep.h"
 
+#include "rtld/heap/chunks.h"
 #include "rtld/heap/colors.h"
 #include "rtld/heap/paged.h"
 #include "rtld/heap/roots.h"
@@ -7,70 +8,274 @@
 #include "rtld/heap/slabs.h"
 #include "rtld/heap/tally.h"
 #include "rtld/heap/world.h"
+#include "rtld/heap/written.h"
 
 /* A sweep has a fixed cost too, so a smaller heap counts as this large. */
 #define SMALLEST_HEAP_BYTES (4UL << 20)
+/* A sweep that reads no more than this is done in one step. */
+#define SMALL_SWEEP_BYTES (48UL << 20)
+/* What the last pause of a larger one may read. Those pages are scattered, and so slower. */
+#define PAUSE_BYTES (16UL << 20)
+/* A step reads this much, for each PACE_BYTES of the program's. The next few rounds double that. */
+#define STEP_BYTES (2UL << 20)
+#define PACE_BYTES (32 * 1024UL)
+#define FASTEST_ROUND 3
+/* A step counts this for each record, and a quarter of the slot for checking a freed block. */
+#define RECORD_COST_BYTES 16
 
-/* What the last sweep read apart from slabs and the smaller paged blocks. */
-static size_t other_bytes;
+enum phase {
+    IDLE,
+    CONDEMNING,
+    PAUSING, /* Tries to read, with all threads stopped, what no round has read as it is now. */
+    READING, /* A round: reads what has been written since the round before. */
+    RELEASING,
+};
+
+static struct {
+    enum phase phase;
+    bool is_stepwise, has_failed;
+    bool is_blind; /* It reads no memory, and so condemns only what needs no sweep. */
+    size_t zone, slot;
+    uintptr_t address;
+    unsigned round;
+    size_t round_bytes, last_round_bytes;
+    size_t freed_bytes; /* What slabs_freed_bytes was. */
+} sweep;
+
+static size_t last_cost, unpaced_bytes;
+/* What blind sweeps have had to leave. */
+static size_t skipped_bytes;
 /* After a failure, quarantine has to double before the next attempt. */
 static size_t retry_bytes;
 
-static void say_failure(const char *what, const char *cause)
+size_t sweep_cost(void)
+{
+    return greatest(greatest(slabs_held_bytes + paged_live_bytes, last_cost), SMALLEST_HEAP_BYTES);
+}
+
+static void enter(enum phase phase)
+{
+    sweep.phase = phase;
+    sweep.zone = sweep.slot = sweep.address = 0;
+    if (phase == RELEASING)
+        slabs_held_bytes = 0;
+}
+
+static void begin(bool is_blind)
+{
+    enter(CONDEMNING);
+    sweep.is_stepwise = sweep_cost() > SMALL_SWEEP_BYTES;
+    sweep.is_blind = is_blind;
+    sweep.has_failed = false;
+    sweep.round = 0;
+    sweep.freed_bytes = __atomic_exchange_n(&slabs_freed_bytes, 0, __ATOMIC_RELAXED);
+    retry_bytes = skipped_bytes = 0;
+    if (!is_blind)
+        paged_retired_bytes = colors_newly_freed = 0;
+}
+
+static void give_up(const char *what, const char *cause)
 {
     static bool is_said;
     if (!is_said)
         say("--heap: freed blocks have to wait for a later sweep: %s%s", what, cause);
-    is_said = true;
+    is_said = sweep.has_failed = true;
+    retry_bytes = 2 * __atomic_add_fetch(&slabs_freed_bytes, sweep.freed_bytes, __ATOMIC_RELAXED);
+    enter(IDLE);
+}
+
+/* A sweep that has failed leaves its blocks condemned. */
+static void condemn(struct pool *pool, size_t first, size_t end)
+{
+    for (size_t slot = first; slot < end; slot++) {
+        union record *record = pool ? pool_record(pool, slot) : color_record(slot);
+        union record seen = {.all = __atomic_load_n(&record->all, __ATOMIC_RELAXED)};
+        if (seen.state < BLOCK_FREED)
+            continue;
+        bool is_skipped = sweep.is_blind && !(pool && slab_needs_no_sweep(pool, seen));
+        skipped_bytes += is_skipped && pool && !pool->is_paged ? pool->slot_size : 0;
+        seen.state = is_skipped ? BLOCK_FREED : BLOCK_CONDEMNED;
+        *record = seen;
+    }
+}
+
+static void release(struct pool *pool, size_t first, size_t end)
+{
+    if (!pool)
+        colors_release(first, end);
+    else if (pool->is_paged)
+        paged_release(pool, first, end);
+    else
+        slabs_release(pool, first, end);
+}
+
+/* Goes on through the colors, which have no pool, and the pools. Returns whether it is through. */
+static bool visit_records(void (*visit)(struct pool *, size_t first, size_t end))
+{
+    size_t allowance = sweep.is_stepwise ? 2 * STEP_BYTES : SIZE_MAX / 2;
+    for (; sweep.zone <= POOL_COUNT; sweep.zone++, sweep.slot = 0) {
+        struct pool *pool = sweep.zone ? &pools[sweep.zone - 1] : NULL;
+        size_t first = sweep.slot, count = pool ? pool->used : colors_in_reach;
+        size_t each = RECORD_COST_BYTES;
+        if (pool && sweep.phase == RELEASING)
+            each += least(pool->slot_size, LARGEST_SLAB_SLOT) / 4;
+        sweep.slot = least(count, first + allowance / each);
+        visit(pool, first, sweep.slot);
+        if (sweep.slot < count)
+            return false;
+        allowance -= (count - first) * each;
+    }
+    return true;
 }
 
 /* Our caller's registers are in this frame, and those of other threads in their signal frames. */
-static __attribute__((noinline)) bool pin_what_is_pointed_to(void)
+static __attribute__((noinline)) void read_the_rest(size_t limit)
 {
     __builtin_unwind_init();
     scan_begin();
-    long root_bytes = roots_scan();
-    if (root_bytes >= 0) {
-        other_bytes = (size_t)root_bytes + arenas_scan();
-        slabs_scan();
-        paged_scan();
-    } else {
-        say_failure("cannot find the mappings, with or without " MAPS_PATH ": ",
-                    text_error(root_bytes));
+    scan_allow(limit);
+    long error = roots_scan();
+    bool is_whole = !error && !scan_is_spent();
+    size_t bytes = scan_allow(SIZE_MAX);
+    if (is_whole)
+        arenas_scan();
+    if (!scan_end() || error) {
+        give_up(error ? "cannot find the mappings, with or without " MAPS_PATH ": "
+                      : "the system has begun to swap",
+                error ? text_error(error) : "");
+    } else if (is_whole) {
+        last_cost = greatest(sweep.round ? last_cost : 0, bytes) + scan_allow(SIZE_MAX);
+        enter(RELEASING);
+    } else if (sweep.is_stepwise) {
+        sweep.last_round_bytes = sweep.round_bytes;
+        sweep.round_bytes = 0;
+        enter(READING);
     }
-    return scan_end() && root_bytes >= 0;
+    sweep.is_stepwise |= !is_whole;
 }
 
-bool sweep(void)
+/*
+ * A pause that finds too much to read gives way to another round. That ends once rounds at full
+ * speed no longer gain on the program.
+ */
+static size_t pause_limit(bool is_forced)
 {
-    /* A vfork child cannot stop its parent's threads. */
-    if (!thread_self()->heap->tid)
-        return false;
-    uint64_t start = world_clock();
-    uint64_t mask = sys_mask_signals(SIG_SETMASK, ~(signal_bit(SIGSEGV) | signal_bit(SIGBUS)));
-    bool is_stopped = world_stop();
-    bool is_complete = is_stopped && pin_what_is_pointed_to();
-    if (is_complete) {
-        colors_release();
-        paged_release();
-        slabs_release();
-        slabs_freed_bytes = 0;
-    }
+    if (!sweep.is_stepwise)
+        return is_forced ? SIZE_MAX : SMALL_SWEEP_BYTES;
+    if (!written_is_on() ||
+        (sweep.round > FASTEST_ROUND && sweep.round_bytes >= sweep.last_round_bytes / 4 * 3))
+        return SIZE_MAX;
+    return sweep.round ? PAUSE_BYTES : 0;
+}
+
+static void pause_program(bool is_forced)
+{
+    if (sweep.is_stepwise && !sweep.round)
+        written_start();
+    if (world_stop())
+        read_the_rest(pause_limit(is_forced));
+    else
+        give_up("a thread does not stop", "");
     world_resume();
-    if (is_complete)
-        tally_sweep(world_clock() - start);
-    if (!is_stopped)
-        say_failure("a thread does not stop", "");
-    retry_bytes = 2 * slabs_freed_bytes;
-    sys_mask_signals(SIG_SETMASK, mask);
-    return is_complete;
+    if (sweep.phase == IDLE)
+        written_stop();
 }
 
-void sweep_if_quarantine_is_full(void)
+static void read_written(void)
 {
-    size_t heap_bytes = slabs_held_bytes + paged_live_bytes;
-    heap_bytes = heap_bytes > other_bytes ? heap_bytes : other_bytes;
-    heap_bytes = heap_bytes > SMALLEST_HEAP_BYTES ? heap_bytes : SMALLEST_HEAP_BYTES;
-    if (slabs_freed_bytes >= heap_bytes / 4 && slabs_freed_bytes >= retry_bytes)
-        sweep();
+    scan_allow(SIZE_MAX);
+    size_t bytes = 0;
+    bool has_more = written_is_on();
+    while (has_more && bytes < STEP_BYTES << least(sweep.round, FASTEST_ROUND)) {
+        has_more = written_scan_next(&sweep.address);
+        bytes += scan_allow(SIZE_MAX);
+    }
+    sweep.round_bytes += bytes;
+    if (has_more)
+        return;
+    if (sweep.round++ == 0)
+        last_cost = sweep.round_bytes;
+    enter(PAUSING);
+}
+
+static void finish(void)
+{
+    size_t records = colors_in_reach;
+    for (const struct pool *pool = pools; pool < pools + POOL_COUNT; pool++)
+        records += pool->used;
+    last_cost = greatest(last_cost, records * RECORD_COST_BYTES);
+    chunks_rewind();
+    colors_end_sweep();
+    if (!sweep.is_blind)
+        tally_sweep();
+    enter(IDLE);
+}
+
+static void take_step(bool is_forced)
+{
+    uint64_t start = stats_are_on ? world_clock() : 0;
+    uint64_t mask = sys_mask_signals(SIG_SETMASK, ~(signal_bit(SIGSEGV) | signal_bit(SIGBUS)));
+    do {
+        if (sweep.phase == CONDEMNING && visit_records(condemn))
+            enter(sweep.is_blind ? RELEASING : PAUSING);
+        else if (sweep.phase == PAUSING)
+            pause_program(is_forced);
+        else if (sweep.phase == READING)
+            read_written();
+        else if (sweep.phase == RELEASING && written_is_on())
+            written_stop_next(&sweep.address);
+        else if (sweep.phase == RELEASING && visit_records(release))
+            finish();
+    } while (sweep.phase != IDLE && !sweep.is_stepwise);
+    heap_lock_is_fair = sweep.phase != IDLE;
+    sys_mask_signals(SIG_SETMASK, mask);
+    if (stats_are_on)
+        tally_pause(world_clock() - start);
+}
+
+/* A vfork child cannot stop its parent's threads. */
+static bool may_sweep(void)
+{
+    return thread_self()->heap->tid;
+}
+
+static void start_if_idle(bool is_blind)
+{
+    if (sweep.phase == IDLE && may_sweep()) {
+        begin(is_blind);
+        take_step(false);
+    }
+}
+
+bool sweep_is_under_way(void)
+{
+    return sweep.phase != IDLE;
+}
+
+void sweep_start(void)
+{
+    start_if_idle(false);
+}
+
+void sweep_keep_pace(size_t bytes)
+{
+    if (sweep.phase == IDLE) {
+        size_t full = sweep_cost() / 4;
+        if (slabs_freed_bytes >= greatest(full, retry_bytes))
+            start_if_idle(session->heap == HEAP_OF_LIBC && skipped_bytes < full);
+    } else if ((unpaced_bytes += bytes) >= PACE_BYTES && may_sweep()) {
+        unpaced_bytes = 0;
+        take_step(false);
+    }
+}
+
+bool sweep_now(void)
+{
+    if (!may_sweep())
+        return false;
+    written_stop();
+    begin(false);
+    sweep.is_stepwise = false;
+    take_step(true);
+    return !sweep.has_failed;
 }

@@ -22,10 +22,13 @@ void tally_count(uint64_t allocations, uint64_t frees, size_t taken, size_t retu
              __atomic_add_fetch(&held_bytes, taken - returned, __ATOMIC_RELAXED));
 }
 
-void tally_sweep(uint64_t nanoseconds)
+void tally_sweep(void)
 {
-    if (!stats_are_on)
-        return;
-    stats_of_heap()->sweeps++;
+    if (stats_are_on)
+        stats_of_heap()->sweeps++;
+}
+
+void tally_pause(uint64_t nanoseconds)
+{
     raise_to(&stats_of_heap()->longest_pause_ns, nanoseconds);
 }

@@ -5,7 +5,9 @@
 #include "rtld/core/stats.h"
 
 void tally_count(uint64_t allocations, uint64_t frees, size_t taken, size_t returned);
-void tally_sweep(uint64_t nanoseconds);
+void tally_sweep(void);
+/* Only with --stats. */
+void tally_pause(uint64_t nanoseconds);
 
 static inline void tally_allocation(size_t size)
 {

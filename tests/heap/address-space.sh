@@ -27,7 +27,7 @@ check() {
 check quarantine
 check colored
 if has keys; then
-    check cloison run --policy policy.json
+    check quarantine --policy policy.json
 fi
 
 # Colors take a page of addresses each, and leave half of a limit to the program.

@@ -4,8 +4,10 @@
 #include <linux/filter.h>
 #include <linux/landlock.h>
 #include <linux/seccomp.h>
+#include <linux/userfaultfd.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
@@ -15,6 +17,7 @@
 
 #define GUARD_INSTALL 102
 #define SET_MDWE 65
+#define FAULTS_ARE_ASYNCHRONOUS (1 << 15)
 
 static bool has_syscall_dispatch(void)
 {
@@ -26,6 +29,13 @@ static bool has_guard_regions(void)
 {
     void *page = mmap(NULL, 1, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     return madvise(page, 1, GUARD_INSTALL) == 0;
+}
+
+static bool has_write_tracking(void)
+{
+    struct uffdio_api api = {.api = UFFD_API, .features = FAULTS_ARE_ASYNCHRONOUS};
+    return has_guard_regions() &&
+           ioctl((int)syscall(SYS_userfaultfd, UFFD_USER_MODE_ONLY), UFFDIO_API, &api) == 0;
 }
 
 static bool has_seccomp(void)
@@ -64,6 +74,7 @@ int main(int count, char **words)
     } features[] = {
         {"syscall-dispatch", has_syscall_dispatch},
         {"guard-regions", has_guard_regions},
+        {"write-tracking", has_write_tracking},
         {"seccomp", has_seccomp},
         {"landlock", has_landlock},
         {"mdwe", has_mdwe},

@@ -1,0 +1,65 @@
+/* Keeps a pointer to a freed block of each kind, and says who is given that block again. */
+#include <malloc.h>
+
+#include "tests/support/harness.h"
+
+void *one_allocate(size_t size);
+void one_free(void *block);
+
+#if IN_ONE
+void *one_allocate(size_t size)
+{
+    void *volatile block = malloc(size);
+    return block;
+}
+
+void one_free(void *block)
+{
+    free(block);
+}
+#endif
+
+#if IN_MAIN
+#define ROUNDS 12000
+
+enum {
+    PROGRAMS,
+    LIBRARYS,
+    RUNTIMES,
+    KIND_COUNT
+};
+static const char *const names[] = {"program", "library", "runtime"};
+static void *volatile stale[KIND_COUNT];
+
+int main(void)
+{
+    FILE *stream = fopen("/dev/null", "r");
+    size_t size = malloc_usable_size(stream);
+    stale[RUNTIMES] = stream;
+    fclose(stream);
+    free(stale[PROGRAMS] = malloc(size));
+    one_free(stale[LIBRARYS] = one_allocate(size));
+
+    bool is_given[KIND_COUNT][KIND_COUNT] = {0};
+    uintptr_t highest_stream = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        void *fresh[] = {calloc(1, size), one_allocate(size), fopen("/dev/null", "r")};
+        for (int i = 0; i < KIND_COUNT * KIND_COUNT; i++)
+            is_given[i / KIND_COUNT][i % KIND_COUNT] |=
+                stale[i / KIND_COUNT] == fresh[i % KIND_COUNT];
+        if ((uintptr_t)fresh[RUNTIMES] > highest_stream)
+            highest_stream = (uintptr_t)fresh[RUNTIMES];
+        CHECK(*(long *)fresh[PROGRAMS] == 0);
+        *(volatile long *)fresh[PROGRAMS] = 1;
+        free(fresh[PROGRAMS]);
+        one_free(fresh[LIBRARYS]);
+        fclose(fresh[RUNTIMES]);
+    }
+    /* Streams are swept for, and so do not pile up. */
+    CHECK(highest_stream - (uintptr_t)stale[RUNTIMES] < ROUNDS * size * 3 / 4);
+    for (int i = 0; i < KIND_COUNT * KIND_COUNT; i++)
+        if (is_given[i / KIND_COUNT][i % KIND_COUNT])
+            printf("%s>%s ", names[i / KIND_COUNT], names[i % KIND_COUNT]);
+    puts("end");
+}
+#endif
