@@ -10,6 +10,10 @@ static int compare_addresses(const void *left, const void *right)
 
 void list_sort_items(void *items, size_t count, size_t item_size)
 {
-    if (count > 1)
+    size_t sorted = 1;
+    for (const char *item = items; sorted < count && compare_addresses(item, item + item_size) <= 0;
+         item += item_size)
+        sorted++;
+    if (sorted < count)
         qsort(items, count, item_size, compare_addresses);
 }

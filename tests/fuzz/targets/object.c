@@ -12,8 +12,9 @@
 #include "policy/files/functions.h"
 #include "tests/fuzz/targets/fuzz.h"
 #include "tools/lib/analysis/tables.h"
+#include "tools/lib/analysis/x86_64/forms.h"
 
-#define BLOCK_BITS 12
+#define BLOCK_BITS 14
 
 static jmp_buf on_refusal;
 static struct {
@@ -116,5 +117,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         check_plan(&draft);
     }
     free_the_rest();
+    forms_forget();
     return 0;
 }

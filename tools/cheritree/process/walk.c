@@ -152,8 +152,8 @@ static void scan_code(struct walker *walker, const struct region *region, uint32
             (callee && callee->owner == walker->runtime->shared_owner))
             follow(walker, target, at, index);
         if (object_is_position_dependent(&module->elf) && !instruction.is_direct) {
-            uint64_t constants[] = {instruction.raw.raw.imm[0].value.u,
-                                    (uint64_t)instruction.raw.raw.disp.value};
+            uint64_t constants[] = {(uint64_t)immediate_of(&instruction),
+                                    (uint64_t)displacement_of(&instruction)};
             for (size_t i = 0; i < (instruction.is_rip_relative ? 1 : COUNT_OF(constants)); i++)
                 if (constants[i] >= module->start && constants[i] < module->end)
                     follow(walker, constants[i], at, index);

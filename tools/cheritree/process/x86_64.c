@@ -75,13 +75,13 @@ uint32_t cpu_find_main(const struct elf_object *object)
     for (uint32_t at = object_entry(object);
          decode(object, at, &instruction) && instruction.flow == FLOW_NEXT; at = instruction.end) {
         const ZydisDecodedOperand *operands = operands_of(&instruction);
-        if (whole_register(operands) != ZYDIS_REGISTER_RDI)
+        if (named_register(&instruction, 0) != ZYDIS_REGISTER_RDI)
             continue;
         if (is(&instruction, ZYDIS_MNEMONIC_LEA) && instruction.is_rip_relative)
             return target_of(&instruction);
         if (is(&instruction, ZYDIS_MNEMONIC_MOV) &&
             operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-            return object_address(object, operands[1].imm.value.u);
+            return object_address(object, (uint64_t)immediate_of(&instruction));
     }
     return NO_ADDRESS;
 }

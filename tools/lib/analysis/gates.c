@@ -132,7 +132,7 @@ static void consider(struct survey *survey, uint32_t address)
             survey->known[known] = address;
         if (known != KNOWN_NONE && known < KNOWN_HOOK_COUNT)
             gate.hook = known;
-        listed |= function_traits(object->soname, symbol->name);
+        listed |= survey->is_in_function_table ? function_traits(object->soname, symbol->name) : 0;
         gate.traits |= symbol_has_copies(symbol) ? GATE_HAS_COPIES : 0;
         gate.serves_loader |= serves_loader(symbol->name);
         gate.traits |= gate.serves_loader ? GATE_LOADER_CALLS : 0;
@@ -142,7 +142,7 @@ static void consider(struct survey *survey, uint32_t address)
     }
     if (runs_in_caller && gate.hook == KNOWN_NONE)
         return;
-    if (function_table_covers(object->soname))
+    if (survey->is_in_function_table)
         gate.traits |= gate_traits_of(listed);
     else if (gate.names.count)
         gate.traits |= GATE_KEEPS_RIGHTS;
@@ -182,7 +182,7 @@ static void name_choice(uint32_t address, void *argument)
     if (!gate->is_exported)
         gate->names.count = 0;
     gate->is_exported = true;
-    if (!function_table_covers(ifunc->survey->object->soname))
+    if (!ifunc->survey->is_in_function_table)
         gate->traits |= GATE_KEEPS_RIGHTS;
     add_name(gate, ifunc->name);
 }
@@ -218,14 +218,16 @@ void survey_choose_gates(struct survey *survey)
     /* A rule that covers even functions with no name covers the whole object. */
     if (is_trusted(object, &(struct symbol){.name = "", .dynamic = true}))
         return;
+    survey->is_in_function_table = function_table_covers(object->soname);
     survey->shares_go_code = shares_go_code(object);
     uint32_t door = find_loader_door(survey);
     survey_mark(survey, door, MARK_TARGET | MARK_FUNCTION | MARK_WANTED);
     uint32_t address = 0;
     list_each (code, &survey->object->code)
-        for (address = code->start > address ? code->start : address; address < code->end;
+        for (address = code->start > address ? code->start : address;
+             (address = survey_next_marked(survey, address, code->end, MARK_TARGET)) < code->end;
              address++)
-            if (survey_has(survey, address, MARK_TARGET) && needs_gate(survey, address))
+            if (needs_gate(survey, address))
                 consider(survey, address);
 
     struct gate *door_gate = gate_at(survey, door);

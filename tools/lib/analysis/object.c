@@ -28,7 +28,7 @@ uint32_t object_address(const struct elf_object *object, uint64_t link_address)
     return address < object->size && address < NO_ADDRESS ? (uint32_t)address : NO_ADDRESS;
 }
 
-const uint8_t *object_bytes(const struct elf_object *object, uint32_t address, size_t *available)
+const uint8_t *object_search_bytes(const struct elf_object *object, uint32_t address, size_t *available)
 {
     for (size_t i = 0; i < object->segment_count; i++) {
         const Elf64_Phdr *segment = &object->segments[i];
@@ -159,6 +159,12 @@ void object_read(struct elf_object *object, int fd, const char *path)
             add_code(object, object->segments[i].p_vaddr, object->segments[i].p_filesz);
     list_sort(&object->code);
     list_sort(&object->linkage_tables);
+    if (object->code.count) {
+        size_t available;
+        object->text.start = object->code.items->start;
+        object->text.bytes = object_search_bytes(object, object->text.start, &available);
+        object->text.size = available < HIGHEST_CODE_ADDRESS ? (uint32_t)available : 0;
+    }
 
     object_read_dynamic(object);
     list_each (symbol, &object->dynamic_symbols)

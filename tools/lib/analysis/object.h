@@ -56,6 +56,10 @@ struct elf_object {
     const Elf64_Phdr *segments;
     size_t segment_count;
     uint64_t base, size;
+    struct {
+        uint32_t start, size;
+        const uint8_t *bytes;
+    } text; /* From the first code to the end of its segment, where most look-ups fall. */
 
     struct dynamic_section dynamic;
     const char *strings; /* The dynamic section's. */
@@ -79,8 +83,7 @@ _Noreturn void object_reject(const struct elf_object *object, const char *cause)
 const Elf64_Phdr *object_segment(const struct elf_object *object, uint32_t type);
 /* NO_ADDRESS if the link-time address lies outside the object. */
 uint32_t object_address(const struct elf_object *object, uint64_t link_address);
-/* The file's bytes for an address, and how many follow in that segment; NULL if it has none. */
-const uint8_t *object_bytes(const struct elf_object *object, uint32_t address, size_t *available);
+const uint8_t *object_search_bytes(const struct elf_object *object, uint32_t address, size_t *available);
 /* Exactly `size` bytes at a link-time address. Rejects the file if they are not all there. */
 const void *object_table(const struct elf_object *object, uint64_t link_address, uint64_t size);
 const struct relocation *object_relocation_at(const struct elf_object *object, uint32_t address);
@@ -91,6 +94,17 @@ void object_read_dynamic(struct elf_object *object);
 /* Both reject the file if what is asked for lies outside it. */
 const char *object_dynamic_string(const struct elf_object *object, uint64_t offset);
 struct dynamic_reader object_dynamic_reader(const struct elf_object *object);
+
+/* The file's bytes for an address, and how many follow in that segment; NULL if it has none. */
+static inline const uint8_t *object_bytes(const struct elf_object *object, uint32_t address,
+                                          size_t *available)
+{
+    uint32_t within = address - object->text.start;
+    if (within >= object->text.size)
+        return object_search_bytes(object, address, available);
+    *available = object->text.size - within;
+    return object->text.bytes + within;
+}
 
 static inline bool object_is_position_dependent(const struct elf_object *object)
 {

@@ -5,10 +5,17 @@
 
 #include "tools/lib/analysis/arch.h"
 
+#define INDEX_STEP 128
+
 struct function *survey_function_at(const struct survey *survey, uint32_t address)
 {
-    struct function *found = list_at_or_before(&survey->functions, address);
-    return found && address < found->extent.end ? found : NULL;
+    if (address >= survey->marks_size)
+        return NULL;
+    struct function *found = survey->functions.items + survey->function_index[address / INDEX_STEP];
+    const struct function *end = survey->functions.items + survey->functions.count;
+    while (found != end && found->extent.end <= address)
+        found++;
+    return found != end && found->extent.start <= address ? found : NULL;
 }
 
 void survey_note_jump(struct survey *survey, struct function *from, uint32_t address)
@@ -129,6 +136,29 @@ static void list_functions(struct survey *survey)
     }
 }
 
+static void index_functions(struct survey *survey)
+{
+    size_t count = survey->marks_size / INDEX_STEP + 1;
+    survey->function_index = allocate_zeroed(count * sizeof *survey->function_index);
+    for (uint32_t i = 0, passed = 0; i < count; survey->function_index[i++] = passed)
+        while (passed < survey->functions.count &&
+               survey->functions.items[passed].extent.end <= i * INDEX_STEP)
+            passed++;
+}
+
+uint32_t survey_next_marked(const struct survey *survey, uint32_t from, uint32_t end, unsigned marks)
+{
+    uint64_t four[2], in_each = marks * 0x0001000100010001UL;
+    for (; from + 8 <= end; from += 8) {
+        memcpy(four, survey->marks + from, sizeof four);
+        if ((four[0] | four[1]) & in_each)
+            break;
+    }
+    while (from < end && !(survey->marks[from] & marks))
+        from++;
+    return from;
+}
+
 static void scan_code(struct survey *survey)
 {
     struct function *next = survey->functions.items;
@@ -195,6 +225,7 @@ void survey_object(struct survey *survey, const struct elf_object *object, bool 
     unwind_table_read(&survey->unwind, object);
 
     list_functions(survey);
+    index_functions(survey);
     mark_symbols(survey);
     mark_relocations(survey);
     if (object_is_position_dependent(object))

@@ -59,10 +59,11 @@ struct gate {
 struct survey {
     const struct elf_object *object;
     struct unwind_table unwind;
-    bool is_libc, hooks_every_syscall, has_other_syscalls;
+    bool is_libc, is_in_function_table, hooks_every_syscall, has_other_syscalls;
     uint16_t *marks;
     uint32_t marks_size;
     LIST(struct function) functions; /* Sorted. */
+    uint32_t *function_index; /* For each stretch of code, the first function that ends in or after it. */
     LIST(struct jump) jumps;
     LIST(struct extent) with_syscalls; /* Functions, and stretches between them. */
     LIST(struct syscall_site) syscalls;
@@ -83,6 +84,8 @@ void survey_choose_gates(struct survey *survey);
 
 /* The function whose extent holds the address, or NULL. */
 struct function *survey_function_at(const struct survey *survey, uint32_t address);
+/* The first address from `from` on that has one of the marks, or else `end`. Both lie in the code. */
+uint32_t survey_next_marked(const struct survey *survey, uint32_t from, uint32_t end, unsigned marks);
 /* Notes that `from` may go on at `address` with its own caller's stack arguments. */
 void survey_note_jump(struct survey *survey, struct function *from, uint32_t address);
 /* Notes how far the arguments of the call at `address` can reach. */

@@ -11,8 +11,6 @@
 #define RETURN_ADDRESS (-8)
 #define SAVED_FRAME_POINTER (-16)
 #define NOT_IN_FRAME INT64_MIN
-#define MODRM_RSP 4
-#define MODRM_RBP 5
 
 static void need(struct argument_scan *scan, int64_t bytes)
 {
@@ -32,14 +30,14 @@ static int64_t position_of(const struct argument_scan *scan, const struct frame_
 }
 
 static void note_memory(struct argument_scan *scan, const struct frame_row *row,
-                        const ZydisDecodedOperand *operand)
+                        const struct instruction *instruction, const ZydisDecodedOperand *operand)
 {
     if (position_of(scan, row, operand->mem.index) != NOT_IN_FRAME)
         need(scan, STACK_BYTES_UNKNOWN);
     int64_t position = position_of(scan, row, operand->mem.base);
     if (position == NOT_IN_FRAME)
         return;
-    position += operand->mem.disp.value;
+    position += displacement_of(instruction);
     if (operand->mem.type == ZYDIS_MEMOP_TYPE_MEM && operand->mem.index == ZYDIS_REGISTER_NONE) {
         need(scan, position + operand->size / 8);
         scan->function->writes_arguments |=
@@ -51,14 +49,6 @@ static void note_memory(struct argument_scan *scan, const struct frame_row *row,
         need(scan, STACK_BYTES_UNKNOWN);
 }
 
-static bool may_name_frame_register(const ZydisDecodedInstruction *raw)
-{
-    return (raw->attributes & ZYDIS_ATTRIB_HAS_MODRM) &&
-           (raw->raw.modrm.reg == MODRM_RSP || raw->raw.modrm.rm == MODRM_RSP ||
-            raw->raw.modrm.reg == MODRM_RBP ||
-            (raw->raw.modrm.rm == MODRM_RBP && raw->raw.modrm.mod != 0));
-}
-
 static void note_operands(struct argument_scan *scan, struct instruction *instruction)
 {
     const struct frame_row *row = unwind_table_row(&scan->survey->unwind, instruction->address);
@@ -67,11 +57,11 @@ static void note_operands(struct argument_scan *scan, struct instruction *instru
         return;
     }
     const ZydisDecodedOperand *operands = operands_of(instruction);
-    if (whole_register(&operands[0]) == ZYDIS_REGISTER_RSP)
+    if (named_register(instruction, 0) == ZYDIS_REGISTER_RSP)
         return;
-    for (int i = 0; i < instruction->raw.operand_count_visible; i++) {
+    for (int i = 0; i < instruction->form->visible_count; i++) {
         if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY)
-            note_memory(scan, row, &operands[i]);
+            note_memory(scan, row, instruction, &operands[i]);
         /* Unoptimized code adds the offset to an index first, and the frame's address last. */
         if (i > 0 && is(instruction, ZYDIS_MNEMONIC_ADD) &&
             position_of(scan, row, whole_register(&operands[i])) != NOT_IN_FRAME)
@@ -161,7 +151,7 @@ static bool is_switch(const struct argument_scan *scan, struct instruction *jump
     size_t available;
     uint64_t first_case;
     const uint8_t *table =
-        object_bytes(object, object_address(object, (uint64_t)operand->mem.disp.value), &available);
+        object_bytes(object, object_address(object, (uint64_t)displacement_of(jump)), &available);
     if (operand->mem.base != ZYDIS_REGISTER_NONE || available < sizeof first_case)
         return false;
     memcpy(&first_case, table, sizeof first_case);
@@ -180,11 +170,11 @@ static void note_indirect_jump(struct argument_scan *scan, struct instruction *j
 
 void arguments_note(struct argument_scan *scan, struct instruction *instruction)
 {
-    if (instruction->is_opaque)
+    if (instruction->form->is_opaque)
         need(scan, STACK_BYTES_UNKNOWN);
     if (scan->function->stack_bytes == STACK_BYTES_UNKNOWN)
         return;
-    if (may_name_frame_register(&instruction->raw) && !is(instruction, ZYDIS_MNEMONIC_NOP))
+    if (instruction->form->may_name_frame)
         note_operands(scan, instruction);
     if (instruction->flow == FLOW_JUMP || instruction->flow == FLOW_BRANCH) {
         if (instruction->is_direct)

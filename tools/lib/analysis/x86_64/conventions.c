@@ -3,7 +3,6 @@
  * shows that no caller can miss. Where a policy isolates, they clear whatever could carry data, and
  * the calls that would then go wrong are marked to be refused.
  */
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -87,7 +86,7 @@ static void describe(struct survey *survey, struct gate *gate, const struct usag
 
 static uint32_t flags_in(const struct instruction *instruction, bool are_tested)
 {
-    const ZydisAccessedFlags *flags = instruction->raw.cpu_flags;
+    const ZydisAccessedFlags *flags = instruction->form->flags;
     ZydisAccessedFlagsMask named = !flags       ? 0
                                    : are_tested ? flags->tested
                                                 : flags->modified | flags->set_0 | flags->set_1;
@@ -105,13 +104,13 @@ static uint32_t relied_on_from(const struct survey *survey, uint32_t address)
     for (int i = 0; i < RELIANCE_WINDOW; i++, address = instruction.end) {
         if ((function && address >= function->extent.end) ||
             survey_has(survey, address, MARK_TARGET) ||
-            !decode(survey->object, address, &instruction) || instruction.is_opaque ||
-            (is_padding(&instruction) && instruction.raw.length > 1))
+            !decode(survey->object, address, &instruction) || instruction.form->is_opaque ||
+            (is_padding(&instruction) && instruction.form->length > 1))
             break;
         struct effects effects = effects_of(&instruction);
         bool tests_flags = instruction.flow == FLOW_BRANCH ||
-                           instruction.raw.meta.category == ZYDIS_CATEGORY_SETCC ||
-                           instruction.raw.meta.category == ZYDIS_CATEGORY_CMOV ||
+                           instruction.form->category == ZYDIS_CATEGORY_SETCC ||
+                           instruction.form->category == ZYDIS_CATEGORY_CMOV ||
                            is(&instruction, ZYDIS_MNEMONIC_ADC) ||
                            is(&instruction, ZYDIS_MNEMONIC_SBB);
         uint32_t used = effects.computes | (effects.is_push ? 0 : effects.copies);
@@ -141,7 +140,7 @@ static void find_reliances(struct survey *survey)
 void arch_find_conventions(struct survey *survey)
 {
     bool is_system_v = is_c_runtime(survey->object);
-    void *known = NULL;
+    struct address_map known = {0};
     list_each (gate, &survey->gates) {
         gate->clears = SET_SAVED | SET_SCRATCH;
         gate->hides = SET_EVERYTHING;
@@ -151,7 +150,7 @@ void arch_find_conventions(struct survey *survey)
         if (gate->serves_loader)
             gate->hides &= ~SET_VECTORS;
     }
-    tdestroy(known, free);
+    address_map_free(&known);
     if (!is_system_v)
         find_reliances(survey);
 }

@@ -1,7 +1,5 @@
 #include "tools/lib/analysis/x86_64/decode.h"
 
-#include "tools/lib/analysis/x86_64/opaque.h"
-
 const struct arch_dwarf arch_dwarf = {
     .stack_pointer = 7,
     .frame_pointer = 6,
@@ -28,83 +26,15 @@ enum relocation_kind arch_relocation_kind(uint32_t type)
     }
 }
 
-static const ZydisDecoder *decoder(void)
+int64_t displacement_of(const struct instruction *instruction)
 {
-    static ZydisDecoder instance;
-    static bool ready;
-    if (!ready)
-        ZydisDecoderInit(&instance, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    ready = true;
-    return &instance;
-}
-
-static enum flow flow_of(const ZydisDecodedInstruction *raw)
-{
-    switch (raw->mnemonic) {
-    case ZYDIS_MNEMONIC_CALL:
-        return FLOW_CALL;
-    case ZYDIS_MNEMONIC_JMP:
-        return FLOW_JUMP;
-    case ZYDIS_MNEMONIC_RET:
-    case ZYDIS_MNEMONIC_UD2:
-    case ZYDIS_MNEMONIC_HLT:
-        return FLOW_STOP;
-    default:
-        return raw->raw.imm[0].is_relative ? FLOW_BRANCH : FLOW_NEXT;
-    }
-}
-
-bool decode(const struct elf_object *object, uint32_t address, struct instruction *instruction)
-{
-    size_t available;
-    ZydisDecodedInstruction *raw = &instruction->raw;
-    instruction->bytes = object_bytes(object, address, &available);
-    if (!instruction->bytes)
-        return false;
-    instruction->is_opaque = ZYAN_FAILED(ZydisDecoderDecodeInstruction(
-        decoder(), &instruction->context, instruction->bytes, available, raw));
-    if (instruction->is_opaque && !opaque_decode(decoder(), instruction->bytes, available, raw))
-        return false;
-    instruction->address = address;
-    instruction->end = address + raw->length;
-    instruction->has_operands = false;
-    instruction->flow = flow_of(raw);
-    instruction->is_direct = raw->raw.imm[0].is_relative;
-    instruction->is_rip_relative = (raw->attributes & ZYDIS_ATTRIB_HAS_MODRM) &&
-                                   raw->raw.modrm.mod == 0 && raw->raw.modrm.rm == 5 &&
-                                   raw->raw.disp.size == 32;
-    instruction->target =
-        instruction->end + (instruction->is_direct ? raw->raw.imm[0].value.s : raw->raw.disp.value);
-    return true;
-}
-
-const ZydisDecodedOperand *operands_of(struct instruction *instruction)
-{
-    if (!instruction->has_operands) {
-        instruction->operands[0].type = instruction->operands[1].type = ZYDIS_OPERAND_TYPE_UNUSED;
-        if (!instruction->is_opaque)
-            ZydisDecoderDecodeOperands(decoder(), &instruction->context, &instruction->raw,
-                                       instruction->operands,
-                                       instruction->raw.operand_count_visible);
-    }
-    instruction->has_operands = true;
-    return instruction->operands;
-}
-
-const ZydisDecodedOperand *all_operands_of(struct instruction *instruction)
-{
-    instruction->operands[0].type = instruction->operands[1].type = ZYDIS_OPERAND_TYPE_UNUSED;
-    if (!instruction->is_opaque)
-        ZydisDecoderDecodeOperands(decoder(), &instruction->context, &instruction->raw,
-                                   instruction->operands, instruction->raw.operand_count);
-    return instruction->operands;
-}
-
-ZydisRegister whole_register(const ZydisDecodedOperand *operand)
-{
-    return operand->type == ZYDIS_OPERAND_TYPE_REGISTER
-               ? ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value)
-               : ZYDIS_REGISTER_NONE;
+    const struct form *form = instruction->form;
+    int64_t value = field_value(instruction->bytes, form->displacement, true);
+    /* AVX-512 counts one of a single byte in operands. */
+    for (int i = 0; form->is_evex && form->displacement.size == 1 && i < form->visible_count; i++)
+        if (operands_of(instruction)[i].type == ZYDIS_OPERAND_TYPE_MEMORY)
+            return value * operands_of(instruction)[i].mem.disp.value;
+    return value;
 }
 
 const struct relocation *slot_of(const struct elf_object *object, const struct instruction *call)

@@ -69,24 +69,24 @@ static enum kind kind_of(ZydisMnemonic mnemonic)
 static bool ignores_sources(const struct instruction *instruction)
 {
     const ZydisDecodedOperand *last =
-        instruction->operands + instruction->raw.operand_count_visible;
-    if (instruction->raw.operand_count_visible < 2 || last[-2].type != ZYDIS_OPERAND_TYPE_REGISTER)
+        operands_of(instruction) + instruction->form->visible_count;
+    if (instruction->form->visible_count < 2 || last[-2].type != ZYDIS_OPERAND_TYPE_REGISTER)
         return false;
     if (last[-1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
         return is(instruction, ZYDIS_MNEMONIC_OR)
-                   ? last[-1].imm.value.s == -1
-                   : is(instruction, ZYDIS_MNEMONIC_AND) && last[-1].imm.value.s == 0;
+                   ? immediate_of(instruction) == -1
+                   : is(instruction, ZYDIS_MNEMONIC_AND) && immediate_of(instruction) == 0;
     if (last[-1].type != ZYDIS_OPERAND_TYPE_REGISTER || last[-1].reg.value != last[-2].reg.value)
         return false;
     static const char *const cancelling[] = {"xor", "pxor", "sbb", "psub", "pcmp", NULL};
-    const char *name = ZydisMnemonicGetString(instruction->raw.mnemonic);
+    const char *name = ZydisMnemonicGetString(instruction->form->mnemonic);
     return is(instruction, ZYDIS_MNEMONIC_SUB) ||
            starts_with_any(name + (*name == 'v'), cancelling);
 }
 
 static bool switches_stack(const struct instruction *instruction)
 {
-    const ZydisDecodedOperand *operands = instruction->operands;
+    const ZydisDecodedOperand *operands = operands_of(instruction);
     if (is(instruction, ZYDIS_MNEMONIC_XCHG) && whole_register(operands + 1) == ZYDIS_REGISTER_RSP)
         return true;
     if (operands->type != ZYDIS_OPERAND_TYPE_REGISTER ||
@@ -96,7 +96,7 @@ static bool switches_stack(const struct instruction *instruction)
     if (is(instruction, ZYDIS_MNEMONIC_LEA))
         return operands[1].mem.base != ZYDIS_REGISTER_RSP &&
                operands[1].mem.base != ZYDIS_REGISTER_RBP;
-    return kind_of(instruction->raw.mnemonic) == KIND_MOVE &&
+    return kind_of(instruction->form->mnemonic) == KIND_MOVE &&
            whole_register(operands + 1) != ZYDIS_REGISTER_RBP;
 }
 
@@ -104,7 +104,7 @@ static void note_register(struct effects *effects, const struct instruction *ins
                           const ZydisDecodedOperand *operand, bool reads)
 {
     uint32_t bit = bit_of(operand->reg.value);
-    enum kind kind = kind_of(instruction->raw.mnemonic);
+    enum kind kind = kind_of(instruction->form->mnemonic);
     bool is_vector = bit & SET_VECTORS;
     if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
         effects->writes |= bit;
@@ -114,22 +114,22 @@ static void note_register(struct effects *effects, const struct instruction *ins
         return;
     effects->reads |= bit;
     if (operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN ||
-        instruction->raw.meta.category == ZYDIS_CATEGORY_CMOV)
+        instruction->form->category == ZYDIS_CATEGORY_CMOV)
         return;
-    bool is_scalar_store = is_vector && instruction->raw.meta.category == ZYDIS_CATEGORY_DATAXFER &&
-                           instruction->raw.operand_count_visible == 2 &&
-                           operand != instruction->operands &&
-                           !(bit_of(whole_register(instruction->operands)) & SET_VECTORS);
+    bool is_scalar_store = is_vector && instruction->form->category == ZYDIS_CATEGORY_DATAXFER &&
+                           instruction->form->visible_count == 2 &&
+                           operand != operands_of(instruction) &&
+                           !(bit_of(whole_register(operands_of(instruction))) & SET_VECTORS);
     if (kind == KIND_MOVE && operand->size >= 64)
         effects->copies |= bit;
     else if (!is_vector || kind == KIND_ARITHMETIC || is_scalar_store)
         effects->computes |= bit;
 }
 
-struct effects effects_of(struct instruction *instruction)
+static struct effects work_out(const struct instruction *instruction)
 {
     struct effects effects = {.is_push = is(instruction, ZYDIS_MNEMONIC_PUSH)};
-    const ZydisDecodedOperand *operands = all_operands_of(instruction);
+    const ZydisDecodedOperand *operands = operands_of(instruction);
     /* Valgrind's requests are marked by rotations of rdi and an exchange of rbx with itself. */
     if (is_padding(instruction) ||
         (is(instruction, ZYDIS_MNEMONIC_XCHG) && operands[0].size == 64 &&
@@ -137,7 +137,7 @@ struct effects effects_of(struct instruction *instruction)
         return effects;
     bool reads = !ignores_sources(instruction);
     for (const ZydisDecodedOperand *operand = operands;
-         operand != operands + instruction->raw.operand_count; operand++) {
+         operand != operands + instruction->form->operand_count; operand++) {
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
             note_register(&effects, instruction, operand, reads);
         if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
@@ -146,18 +146,18 @@ struct effects effects_of(struct instruction *instruction)
         effects.reads |= address;
         effects.computes |= address;
     }
-    enum kind kind = kind_of(instruction->raw.mnemonic);
+    enum kind kind = kind_of(instruction->form->mnemonic);
     bool is_to_stack =
         operands->type == ZYDIS_OPERAND_TYPE_MEMORY &&
         (operands->mem.base == ZYDIS_REGISTER_RSP || operands->mem.base == ZYDIS_REGISTER_RBP);
     effects.sets_top =
         effects.is_push ||
-        (is_to_stack && operands->mem.base == ZYDIS_REGISTER_RSP && !operands->mem.disp.value &&
+        (is_to_stack && operands->mem.base == ZYDIS_REGISTER_RSP && !displacement_of(instruction) &&
          (operands->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE));
     effects.switches_stack = switches_stack(instruction);
     if (effects.is_push || is_to_stack)
         effects.stacks = effects.copies;
-    if (kind == KIND_MOVE && instruction->raw.operand_count && operands->size >= 64 &&
+    if (kind == KIND_MOVE && instruction->form->operand_count && operands->size >= 64 &&
         (is(instruction, ZYDIS_MNEMONIC_POP) || operands[1].type == ZYDIS_OPERAND_TYPE_MEMORY))
         effects.loads = effects.writes;
     if (is(instruction, ZYDIS_MNEMONIC_ROL))
@@ -172,4 +172,27 @@ struct effects effects_of(struct instruction *instruction)
     if (is(instruction, ZYDIS_MNEMONIC_SYSCALL))
         effects.reads |= SET_SCRATCH & ~effects.writes;
     return effects;
+}
+
+/* Of the instructions of one form, only a few differ in their effects. */
+static bool is_like_its_form(const struct instruction *instruction)
+{
+    const struct form *form = instruction->form;
+    if (form->displacement.size)
+        return instruction->bytes[form->displacement.offset] || displacement_of(instruction);
+    return !form->immediate.size ||
+           !(is(instruction, ZYDIS_MNEMONIC_OR) || is(instruction, ZYDIS_MNEMONIC_AND)) ||
+           !ignores_sources(instruction);
+}
+
+struct effects effects_of(const struct instruction *instruction)
+{
+    struct form *form = instruction->form;
+    if (!is_like_its_form(instruction))
+        return work_out(instruction);
+    if (!form->effects) {
+        struct effects effects = work_out(instruction);
+        form->effects = memcpy(allocate_zeroed(sizeof effects), &effects, sizeof effects);
+    }
+    return *form->effects;
 }

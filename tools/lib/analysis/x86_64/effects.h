@@ -25,6 +25,6 @@ struct effects {
     bool switches_stack;
 };
 
-struct effects effects_of(struct instruction *instruction);
+struct effects effects_of(const struct instruction *instruction);
 
 #endif

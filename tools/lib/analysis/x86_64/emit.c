@@ -67,9 +67,9 @@ static void note_move(struct emitter *emitter, uint32_t address)
 
 void put_copy(struct emitter *emitter, const struct instruction *instruction)
 {
-    size_t length = instruction->raw.length;
-    size_t field = instruction->is_direct         ? instruction->raw.raw.imm[0].offset
-                   : instruction->is_rip_relative ? instruction->raw.raw.disp.offset
+    size_t length = instruction->form->length;
+    size_t field = instruction->is_direct         ? instruction->form->immediate.offset
+                   : instruction->is_rip_relative ? instruction->form->displacement.offset
                                                   : length;
     uint32_t end = here(emitter) + (uint32_t)length;
     put(emitter, instruction->bytes, field);
@@ -84,18 +84,18 @@ void put_copy(struct emitter *emitter, const struct instruction *instruction)
 static bool is_far_address(const struct emitter *emitter, const struct instruction *instruction)
 {
     return is(instruction, ZYDIS_MNEMONIC_LEA) && instruction->is_rip_relative &&
-           !instruction->is_opaque && instruction->raw.operand_width == 64 &&
+           !instruction->form->is_opaque && instruction->form->operand_width == 64 &&
            (uint64_t)instruction->target > emitter->survey->object->size;
 }
 
 static void put_far_address(struct emitter *emitter, struct instruction lea)
 {
     int32_t rest = narrow(emitter, lea.target);
-    uint8_t low = lea.raw.raw.modrm.reg;
+    uint8_t low = lea.form->modrm_register & 7;
     lea.target = 0;
     put_copy(emitter, &lea); // lea object(%rip), %reg
     note_move(emitter, PLAN_MOVE_NOWHERE);
-    PUT(emitter, lea.raw.raw.rex.R ? 0x4d : 0x48, 0x8d, 0x84 | low << 3,
+    PUT(emitter, lea.form->modrm_register > 7 ? 0x4d : 0x48, 0x8d, 0x84 | low << 3,
         0x20 | low); // lea rest(%reg), %reg
     put(emitter, &rest, sizeof rest);
 }
@@ -120,21 +120,21 @@ static void put_call(struct emitter *emitter, const struct instruction *call)
         put_jump(emitter, call->target);
         return;
     }
-    uint32_t modrm = here(emitter) + call->raw.raw.modrm.offset;
+    uint32_t modrm = here(emitter) + call->form->modrm_offset;
     put_copy(emitter, call);
     emitter->out->gates.items[modrm] += (4 - 2) << 3; // call is ff /2, jmp is ff /4
 }
 
 static void put_short_branch(struct emitter *emitter, const struct instruction *branch)
 {
-    uint8_t opcode = branch->raw.opcode;
+    uint8_t opcode = branch->form->opcode;
     if ((opcode & 0xf0) == OP_BRANCH_SHORT) {
         PUT(emitter, OP_ESCAPE, OP_BRANCH_NEAR | (opcode & 0x0f));
         put_to_object(emitter, branch->target);
         return;
     }
     /* loop and jrcxz have no long form. */
-    put(emitter, branch->bytes, branch->raw.length - 1U);
+    put(emitter, branch->bytes, branch->form->length - 1U);
     PUT(emitter, SHORT_JUMP_BYTES); // branch 1f
     note_move(emitter, PLAN_MOVE_NOWHERE);
     PUT(emitter, OP_JUMP_SHORT, JUMP_BYTES); // jmp 2f
@@ -157,7 +157,7 @@ void put_instruction(struct emitter *emitter, const struct instruction *instruct
         put_call(emitter, instruction);
     else if (instruction->flow == FLOW_JUMP && instruction->is_direct)
         put_jump(emitter, instruction->target);
-    else if (instruction->is_direct && instruction->raw.raw.imm[0].size == 8)
+    else if (instruction->is_direct && instruction->form->immediate.size == 1)
         put_short_branch(emitter, instruction);
     else if (is_far_address(emitter, instruction))
         put_far_address(emitter, *instruction);

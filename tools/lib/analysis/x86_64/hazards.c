@@ -43,12 +43,29 @@ static bool is_hazard(const uint8_t *start, const uint8_t *at, const uint8_t *en
     return is_wrpkru || is_xrstor || (is_wrgsbase && follows_repeat_prefix(start, at));
 }
 
+/* Whether any of 16 places has a pair of bytes that a hazard's opcode may start with. */
+static bool may_hold_opcode(const uint8_t *at)
+{
+    typedef uint8_t sixteen __attribute__((vector_size(16)));
+    sixteen first, second;
+    memcpy(&first, at, sizeof first);
+    memcpy(&second, at + 1, sizeof second);
+    sixteen found = (sixteen)(((first == ESCAPE) & ((second == 0x01) | (second == 0xae))) | (first == REX2));
+    uint64_t halves[2];
+    memcpy(halves, &found, sizeof halves);
+    return halves[0] | halves[1];
+}
+
 /* The next place from `at` on that has the opcode of a hazard, or NULL. */
 static const uint8_t *next_opcode(const uint8_t *start, const uint8_t *at, const uint8_t *end)
 {
-    for (; at < end; at++)
-        if ((*at == ESCAPE || *at == REX2) && is_hazard(start, at, end))
-            return at;
+    while (at < end) {
+        while (end - at > 16 && !may_hold_opcode(at))
+            at += 16;
+        for (const uint8_t *stop = end - at > 16 ? at + 16 : end; at < stop; at++)
+            if ((*at == ESCAPE || *at == REX2) && is_hazard(start, at, end))
+                return at;
+    }
     return NULL;
 }
 
@@ -92,7 +109,7 @@ void hazards_displace(struct survey *survey)
                 holder.address == address)
                 continue;
             bool has_distance =
-                holder.raw.length > sizeof(int32_t) && (holder.is_direct || holder.is_rip_relative);
+                holder.form->length > sizeof(int32_t) && (holder.is_direct || holder.is_rip_relative);
             if (has_distance || address + escape_bytes(at, end) + 2 > holder.end)
                 list_add(&survey->displaced, holder.address);
         }
@@ -105,11 +122,11 @@ static struct plan_hazard describe(struct instruction *holder, uint32_t place, u
     bool is_xrstor = is(holder, ZYDIS_MNEMONIC_XRSTOR) || is(holder, ZYDIS_MNEMONIC_XRSTOR64);
     bool is_meant =
         is_xrstor || is(holder, ZYDIS_MNEMONIC_WRPKRU) || is(holder, ZYDIS_MNEMONIC_WRGSBASE);
-    if (!is_meant || offset + 2 != holder->raw.raw.modrm.offset)
+    if (!is_meant || offset + 2 != holder->form->modrm_offset)
         return (struct plan_hazard){.place = place + offset, .kind = HAZARD_HIDDEN};
     struct plan_hazard hazard = {.place = place,
                                  .opcode_offset = (uint8_t)offset,
-                                 .length = holder->raw.length,
+                                 .length = holder->form->length,
                                  .kind = is(holder, ZYDIS_MNEMONIC_WRGSBASE) ? HAZARD_SETS_CONTEXT
                                                                              : HAZARD_SETS_RIGHTS};
     const ZydisDecodedOperand *operand = operands_of(holder);
@@ -117,7 +134,7 @@ static struct plan_hazard describe(struct instruction *holder, uint32_t place, u
         operand->mem.base >= ZYDIS_REGISTER_RAX && operand->mem.base <= ZYDIS_REGISTER_R15) {
         hazard.kind = HAZARD_RESTORES_STATE;
         hazard.base = (uint8_t)(operand->mem.base - ZYDIS_REGISTER_RAX);
-        hazard.displacement = (int32_t)operand->mem.disp.value;
+        hazard.displacement = (int32_t)displacement_of(holder);
     }
     return hazard;
 }

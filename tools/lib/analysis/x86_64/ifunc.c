@@ -20,7 +20,7 @@ static void each_mention(const struct survey *survey, uint32_t address,
                  survey_function_at(survey, target) != function)
             each_mention(survey, target, found, argument, false);
         else if (object_is_position_dependent(object) && !instruction.is_direct)
-            found(object_address(object, instruction.raw.raw.imm[0].value.u), argument);
+            found(object_address(object, (uint64_t)immediate_of(&instruction)), argument);
     }
 }
 

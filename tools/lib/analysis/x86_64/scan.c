@@ -18,11 +18,11 @@ static bool is_read_through(const struct elf_object *object, struct instruction 
     next.end = load->end;
     for (int i = 0; i < DATA_USE_WINDOW && decode(object, next.end, &next); i++) {
         const ZydisDecodedOperand *operands = operands_of(&next);
-        for (int k = 0; k < next.raw.operand_count_visible && !is_padding(&next); k++)
+        for (int k = 0; k < next.form->visible_count && !is_padding(&next); k++)
             if (operands[k].type == ZYDIS_OPERAND_TYPE_MEMORY &&
                 (operands[k].mem.base == pointer || operands[k].mem.index == pointer))
                 return true;
-        if (next.flow == FLOW_CALL || !falls_through(&next) || whole_register(operands) == pointer)
+        if (next.flow == FLOW_CALL || !falls_through(&next) || named_register(&next, 0) == pointer)
             break;
     }
     return false;
@@ -33,7 +33,7 @@ static void note_address(struct survey *survey, struct instruction *instruction,
     if (!object_code_at(survey->object, address))
         return;
     survey_mark(survey, address, MARK_TARGET | MARK_TAKEN);
-    if (whole_register(operands_of(instruction)) && is_read_through(survey->object, instruction))
+    if (named_register(instruction, 0) && is_read_through(survey->object, instruction))
         survey_mark(survey, address, MARK_DATA);
 }
 
@@ -68,7 +68,7 @@ static void note_references(struct argument_scan *scan, struct extent extent,
     uint32_t target = target_of(instruction);
     if (instruction->is_direct) {
         survey_mark(survey, target, MARK_TARGET | MARK_BRANCHED);
-        if (scan->function || instruction->raw.raw.imm[0].size == 32)
+        if (scan->function || instruction->form->immediate.size == sizeof(int32_t))
             survey_mark(survey, target, MARK_LED_TO);
         return;
     }
@@ -78,8 +78,8 @@ static void note_references(struct argument_scan *scan, struct extent extent,
     } else if (instruction->is_rip_relative) {
         survey_mark(survey, target, MARK_TARGET | MARK_DATA);
     }
-    uint64_t immediate = instruction->raw.raw.imm[0].value.u;
-    if (instruction->raw.raw.imm[0].size >= 32) {
+    if (instruction->form->immediate.size >= sizeof(uint32_t)) {
+        uint64_t immediate = (uint64_t)immediate_of(instruction);
         survey->has_unwinder |= immediate == PT_GNU_EH_FRAME;
         if (object_is_position_dependent(object))
             note_address(survey, instruction, object_address(object, immediate));
@@ -141,6 +141,24 @@ static void mark_possible_targets(struct survey *survey, struct extent astray, s
             survey_mark(survey, target_of(&instruction), MARK_TARGET);
 }
 
+/* Steps over the instructions that tell the scan nothing, which most do. */
+static uint32_t skip_plain(const struct argument_scan *scan, uint32_t at, uint32_t end)
+{
+    size_t available;
+    const uint8_t *bytes = object_bytes(scan->survey->object, at, &available);
+    bool counts_arguments = scan->function && scan->function->stack_bytes != STACK_BYTES_UNKNOWN;
+    if (!bytes || (counts_arguments && scan->has_jump_table))
+        return at;
+    size_t done = 0;
+    while (done < end - at) {
+        struct form_summary summary = form_summary_of(bytes + done, available - done);
+        if (!summary.is_plain || (counts_arguments && summary.may_name_frame))
+            break;
+        done += summary.length;
+    }
+    return at + (uint32_t)done;
+}
+
 void arch_scan(struct survey *survey, struct extent extent, struct function *function)
 {
     if (!function && scan_padding(survey, extent))
@@ -157,6 +175,10 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
     for (uint32_t at = extent.start; at < extent.end;) {
         if (at_boundary && !function)
             survey_mark(survey, at, MARK_BOUNDARY);
+        uint32_t next = skip_plain(&scan, at, extent.end);
+        at_boundary &= next == at;
+        if ((at = next) >= extent.end)
+            break;
         if (!decode(survey->object, at, &instruction)) {
             if (function)
                 function->stack_bytes = STACK_BYTES_UNKNOWN;
@@ -173,7 +195,7 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
          * Some assembly puts a nop first so that the address after it can serve as a return
          * address.
          */
-        if (!function && instruction.raw.length == 1 && is(&instruction, ZYDIS_MNEMONIC_NOP) &&
+        if (!function && instruction.form->length == 1 && is(&instruction, ZYDIS_MNEMONIC_NOP) &&
             survey_has(survey, at, MARK_TARGET))
             survey_mark(survey, instruction.end, MARK_TARGET);
         if (function)

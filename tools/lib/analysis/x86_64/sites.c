@@ -13,7 +13,7 @@ bool sites_can_move(struct instruction *instruction)
 {
     if (instruction->flow != FLOW_CALL || instruction->is_direct)
         return true;
-    if (instruction->is_opaque)
+    if (instruction->form->is_opaque)
         return false;
     /* The stub pushes the return address before it reads the operand. */
     const ZydisDecodedOperand *operand = operands_of(instruction);

@@ -29,9 +29,8 @@ static bool is_hooked(int64_t number)
     return HOOKED_SYSCALLS(SAME_NUMBER) false;
 }
 
-static int64_t *guess_for(struct search *search, const ZydisDecodedOperand *operand)
+static int64_t *guess_for(struct search *search, ZydisRegister name)
 {
-    ZydisRegister name = whole_register(operand);
     bool is_general = name >= ZYDIS_REGISTER_RAX && name <= ZYDIS_REGISTER_R15;
     return is_general ? &search->guesses[name - ZYDIS_REGISTER_RAX] : NULL;
 }
@@ -53,8 +52,9 @@ static bool is_plain(const struct instruction *instruction)
 static void track(struct search *search, struct instruction *instruction)
 {
     const ZydisDecodedOperand *operands = operands_of(instruction);
-    int64_t *to = guess_for(search, &operands[0]), *from = guess_for(search, &operands[1]);
-    search->is_certain &= is_plain(instruction) && !instruction->is_opaque;
+    int64_t *to = guess_for(search, named_register(instruction, 0));
+    int64_t *from = guess_for(search, named_register(instruction, 1));
+    search->is_certain &= is_plain(instruction) && !instruction->form->is_opaque;
     if (instruction->flow == FLOW_CALL || is(instruction, ZYDIS_MNEMONIC_SYSCALL) ||
         !falls_through(instruction)) {
         search->guesses[0] = NOT_CONSTANT;
@@ -65,7 +65,7 @@ static void track(struct search *search, struct instruction *instruction)
     bool is_move = is(instruction, ZYDIS_MNEMONIC_MOV);
     bool clears = is(instruction, ZYDIS_MNEMONIC_XOR) && to == from;
     bool loads = is_move && operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
-    *to = clears ? 0 : loads ? operands[1].imm.value.s : is_move && from ? *from : NOT_CONSTANT;
+    *to = clears ? 0 : loads ? immediate_of(instruction) : is_move && from ? *from : NOT_CONSTANT;
     if (to == search->guesses)
         search->is_certain = (clears || loads) && operands[0].size >= 32;
 }

@@ -25,36 +25,35 @@ uint32_t undescribed_next(const struct elf_object *object, const struct instruct
 /* Whether a compiler or a person would put this in a user-space function. */
 static bool is_ordinary(const struct survey *survey, const struct instruction *instruction)
 {
-    const ZydisDecodedInstruction *raw = &instruction->raw;
-    if (instruction->is_opaque)
+    const struct form *form = instruction->form;
+    if (instruction->form->is_opaque)
         return false;
     if (instruction->is_direct && !object_code_at(survey->object, target_of(instruction)))
         return false;
     if (instruction->is_rip_relative && target_of(instruction) >= survey->object->size)
         return false;
     bool is_zeros = instruction->bytes[0] == 0 && instruction->bytes[1] == 0;
-    return !is_zeros && !(raw->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED) &&
-           raw->meta.branch_type != ZYDIS_BRANCH_TYPE_FAR &&
-           raw->meta.category != ZYDIS_CATEGORY_IO &&
-           raw->meta.category != ZYDIS_CATEGORY_IOSTRINGOP &&
-           raw->meta.category != ZYDIS_CATEGORY_INTERRUPT &&
-           !(is(instruction, ZYDIS_MNEMONIC_RET) && raw->raw.imm[0].size);
+    return !is_zeros && !form->is_privileged &&
+           form->category != ZYDIS_CATEGORY_IO &&
+           form->category != ZYDIS_CATEGORY_IOSTRINGOP &&
+           form->category != ZYDIS_CATEGORY_INTERRUPT &&
+           !(is(instruction, ZYDIS_MNEMONIC_RET) && form->immediate.size);
 }
 
 /* How many bytes the instruction pushes. Sets *lost if it moves the stack some other way. */
 static int64_t stack_growth(struct instruction *instruction, bool *lost)
 {
-    if (instruction->raw.meta.category == ZYDIS_CATEGORY_PUSH)
+    if (instruction->form->category == ZYDIS_CATEGORY_PUSH)
         return sizeof(uint64_t);
-    if (instruction->raw.meta.category == ZYDIS_CATEGORY_POP)
+    if (instruction->form->category == ZYDIS_CATEGORY_POP)
         return -(int64_t)sizeof(uint64_t);
     const ZydisDecodedOperand *operands = operands_of(instruction);
-    bool names_sp = whole_register(operands) == ZYDIS_REGISTER_RSP;
+    bool names_sp = named_register(instruction, 0) == ZYDIS_REGISTER_RSP;
     if (names_sp && operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
         if (is(instruction, ZYDIS_MNEMONIC_SUB))
-            return operands[1].imm.value.s;
+            return immediate_of(instruction);
         if (is(instruction, ZYDIS_MNEMONIC_ADD))
-            return -operands[1].imm.value.s;
+            return -immediate_of(instruction);
     }
     *lost |= is(instruction, ZYDIS_MNEMONIC_LEAVE) ||
              (names_sp && (operands->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE));
@@ -92,21 +91,21 @@ struct function arch_undescribed_function(const struct survey *survey, uint32_t 
     const struct function unknown = {.stack_bytes = STACK_BYTES_UNKNOWN};
     struct function function = {0};
     struct instruction instruction;
-    for (; decode(survey->object, address, &instruction) && !instruction.is_opaque;
+    for (; decode(survey->object, address, &instruction) && !instruction.form->is_opaque;
          address = instruction.end) {
         if (instruction.flow != FLOW_NEXT)
             return instruction.flow == FLOW_STOP ? function : unknown;
-        if (instruction.raw.meta.category == ZYDIS_CATEGORY_POP)
+        if (instruction.form->category == ZYDIS_CATEGORY_POP)
             return unknown;
-        bool is_push = instruction.raw.meta.category == ZYDIS_CATEGORY_PUSH;
+        bool is_push = instruction.form->category == ZYDIS_CATEGORY_PUSH;
         const ZydisDecodedOperand *operand = operands_of(&instruction);
-        for (int i = 0; i < instruction.raw.operand_count_visible; i++, operand++) {
+        for (int i = 0; i < instruction.form->visible_count; i++, operand++) {
             if (is_push || whole_register(operand) == ZYDIS_REGISTER_RSP)
                 return unknown;
             if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY ||
                 operand->mem.base != ZYDIS_REGISTER_RSP)
                 continue;
-            int64_t position = operand->mem.disp.value - arch_dwarf.offset_at_call;
+            int64_t position = displacement_of(&instruction) - arch_dwarf.offset_at_call;
             if (operand->mem.type != ZYDIS_MEMOP_TYPE_MEM || operand->mem.index)
                 return unknown;
             if (position + operand->size / 8 > function.stack_bytes)
@@ -145,7 +144,7 @@ bool *undescribed_find_reached(const struct survey *survey)
 {
     bool *is_reached = allocate_zeroed(survey->marks_size);
     LIST(uint32_t) pending = {0};
-    for (uint32_t at = 0; at < survey->marks_size; at++)
+    for (uint32_t at = 0, end = survey->marks_size; (at = survey_next_marked(survey, at, end, MARK_TARGET)) < end; at++)
         if (is_way_in(survey, at))
             list_add(&pending, at);
     while (pending.count) {

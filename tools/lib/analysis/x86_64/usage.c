@@ -1,7 +1,6 @@
 /* Follows each path through a function, until what is known at each join stops changing. */
 #include "tools/lib/analysis/x86_64/usage.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,43 +21,32 @@ struct state {
     uint32_t has_branched, round;
 };
 
-struct answer {
-    uint32_t address;
-    struct usage usage;
-};
-
 struct walk {
     const struct survey *survey;
-    void **known;
+    struct address_map *known;
     int depth, steps;
     uint32_t round;
     struct usage usage;
-    void *joins; /* A tree of states. */
+    struct address_map joins; /* Of states. */
     LIST(struct state) waiting;
     uint32_t pushes, loads, writes, any_copies, reloaded_for_returns;
     bool is_partial; /* Some of its own code was not reached. */
 };
 
-static const struct usage *look_up(const struct survey *survey, void **known, uint32_t function,
+static const struct usage *look_up(const struct survey *survey, struct address_map *known, uint32_t function,
                                    int depth);
-
-static int compare_addresses(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
 
 /* Returns false if the state adds nothing to what was known at its address. */
 static bool join(struct walk *walk, struct state *state)
 {
-    struct state **found = tfind(state, &walk->joins, compare_addresses);
-    if (!found) {
-        struct state *copy = memcpy(allocate_zeroed(sizeof *copy), state, sizeof *copy);
-        policy_checked(tsearch(copy, &walk->joins, compare_addresses));
+    bool is_new;
+    struct state *found = address_map_put(&walk->joins, state->address, sizeof *found, &is_new);
+    if (is_new) {
+        *found = *state;
         return true;
     }
-    struct state old = **found;
-    *state = **found = (struct state){old.address,
+    struct state old = *found;
+    *state = *found = (struct state){old.address,
                                       old.may_be_intact | state->may_be_intact,
                                       old.is_intact & state->is_intact,
                                       old.is_reloaded & state->is_reloaded,
@@ -191,12 +179,15 @@ static void follow_path(struct walk *walk, struct state state)
 {
     const struct survey *survey = walk->survey;
     const struct function *own = NULL;
+    const struct extent *code = NULL;
     struct instruction instruction;
     for (bool has_set_top = false;; state.address = instruction.end, walk->steps++) {
         if (survey_has(survey, state.address, MARK_TARGET) && !join(walk, &state))
             return;
-        if (has_seen_enough(walk, &state) || !object_code_at(survey->object, state.address) ||
-            !decode(survey->object, state.address, &instruction) || instruction.is_opaque) {
+        if (!code || state.address >= code->end)
+            code = object_code_at(survey->object, state.address);
+        if (has_seen_enough(walk, &state) || !code ||
+            !decode(survey->object, state.address, &instruction) || instruction.form->is_opaque) {
             walk->pushes |= SET_EACH_SAVED | SET_RBP; /* For all that we know. */
             walk->usage.escapes |= state.may_be_intact;
             walk->usage.is_open = walk->is_partial = true;
@@ -212,7 +203,7 @@ static void follow_path(struct walk *walk, struct state state)
         has_set_top = effects.sets_top;
         if (is(&instruction, ZYDIS_MNEMONIC_RET)) {
             note_return(walk, &state);
-            walk->usage.pops |= (uint32_t)instruction.raw.raw.imm[0].value.u;
+            walk->usage.pops |= (uint32_t)immediate_of(&instruction);
         }
         if (instruction.flow == FLOW_NEXT)
             continue;
@@ -283,7 +274,7 @@ static struct usage work_out(struct walk *walk, uint32_t function)
         follow_paths(walk, function);
     }
     free(walk->waiting.items);
-    tdestroy(walk->joins, free);
+    address_map_free(&walk->joins);
 
     usage->loses = usage->returns ? usage->loses & ~walk->any_copies : 0;
     if (walk->is_partial && (walk->pushes & SET_EACH_SAVED) != SET_EACH_SAVED)
@@ -304,23 +295,23 @@ static struct usage work_out(struct walk *walk, uint32_t function)
     return *usage;
 }
 
-static const struct usage *look_up(const struct survey *survey, void **known, uint32_t function,
+static const struct usage *look_up(const struct survey *survey, struct address_map *known, uint32_t function,
                                    int depth)
 {
     static const struct usage unknown = {.is_open = true};
-    struct answer **found = tfind(&function, known, compare_addresses);
+    const struct usage *found = address_map_get(known, function, sizeof *found);
     if (found || depth > DEEPEST_CALL)
-        return found ? &(*found)->usage : &unknown;
-    struct answer *answer = allocate_zeroed(sizeof *answer);
-    *answer = (struct answer){function, unknown}; /* For a call of itself. */
-    policy_checked(tsearch(answer, known, compare_addresses));
+        return found ? found : &unknown;
+    bool is_new;
+    /* For a call of itself. */
+    *(struct usage *)address_map_put(known, function, sizeof unknown, &is_new) = unknown;
     struct walk walk = {survey, known, depth, .reloaded_for_returns = UINT32_MAX};
-    answer->usage = work_out(&walk, function);
-    return &answer->usage;
+    struct usage usage = work_out(&walk, function);
+    return memcpy(address_map_get(known, function, sizeof usage), &usage, sizeof usage);
 }
 // NOLINTEND(misc-no-recursion)
 
-const struct usage *usage_of(const struct survey *survey, void **known, uint32_t function)
+const struct usage *usage_of(const struct survey *survey, struct address_map *known, uint32_t function)
 {
     return look_up(survey, known, function, 0);
 }

@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_X86_64_USAGE_H
 #define ANALYSIS_X86_64_USAGE_H
 
+#include "tools/lib/address_map.h"
 #include "tools/lib/analysis/x86_64/effects.h"
 
 /* Each set says whether it holds all that may be so, or only what surely is. */
@@ -21,7 +22,7 @@ struct usage {
     bool returns, never_returns; /* Each surely. */
 };
 
-/* `known` starts as NULL, and keeps the answers so far. */
-const struct usage *usage_of(const struct survey *survey, void **known, uint32_t function);
+/* `known` keeps the answers so far. The result is valid until the next call. */
+const struct usage *usage_of(const struct survey *survey, struct address_map *known, uint32_t function);
 
 #endif

@@ -41,7 +41,7 @@ static void take_census(const struct elf_object *object, struct extent extent,
     struct instruction instruction;
     census->is_taken = true;
     for (uint32_t at = extent.start; at < extent.end; at = instruction.end) {
-        if (!decode(object, at, &instruction) || instruction.is_opaque) {
+        if (!decode(object, at, &instruction) || instruction.form->is_opaque) {
             census->largest_frame = 0; /* So no bound is given. */
             return;
         }
@@ -49,11 +49,11 @@ static void take_census(const struct elf_object *object, struct extent extent,
         bool lowers_sp = is(&instruction, ZYDIS_MNEMONIC_SUB) &&
                          whole_register(operands) == ZYDIS_REGISTER_RSP &&
                          operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
-        if (lowers_sp && operands[1].imm.value.s > census->largest_frame)
-            census->largest_frame = operands[1].imm.value.s;
-        if (instruction.raw.meta.category == ZYDIS_CATEGORY_PUSH)
+        if (lowers_sp && immediate_of(&instruction) > census->largest_frame)
+            census->largest_frame = immediate_of(&instruction);
+        if (instruction.form->category == ZYDIS_CATEGORY_PUSH)
             census->stored_bytes += sizeof(uint64_t);
-        else if (operands->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+        else if (instruction.form->visible_count && operands->type == ZYDIS_OPERAND_TYPE_MEMORY &&
                  (operands->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
             census->stored_bytes += (operands->size + 63) / 64 * 8;
     }
