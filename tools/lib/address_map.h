@@ -11,7 +11,7 @@
 struct address_map {
     struct address_slot {
         uint32_t address, number; /* Values are numbered from 1. */
-    } *slots;
+    } * slots;
     unsigned slot_bits;
     LIST(char) values; /* Counted in values. */
 };

@@ -46,12 +46,14 @@ class Lift:
         target.write(site.body, jump(site.body, site.start))
         self.at_body = Hidden(site.body, self.note_passing)
         self.at_start = Hidden(site.start, self.admit)
+        # Code that was only in the way has no gate to pass.
+        self.has_gate = self.at_body.enabled = self.at_start.enabled = site.entry != site.body
 
     def note_passing(self) -> None:
         self.passed.add(this_call())
 
     def has_passed(self) -> bool:
-        return this_call() in self.passed
+        return not self.has_gate or this_call() in self.passed
 
     def admit(self) -> None:
         if self.has_passed():
@@ -62,8 +64,9 @@ class Lift:
 
     def go_last(self) -> None:
         """GDB asks breakpoints in order of age, and the others' conditions need has_passed."""
-        self.at_start.discard()
-        self.at_start = Hidden(self.site.start, self.admit)
+        if self.has_gate:
+            self.at_start.discard()
+            self.at_start = Hidden(self.site.start, self.admit)
 
     def lower(self) -> None:
         self.at_start.discard()
@@ -79,13 +82,17 @@ class Lifts:
         self.orphans: list[Hidden] = []
 
     def needed_for(self, site: Site) -> set[Site]:
-        """The site, and those whose islands lie in its patch. Empty if it cannot be lifted."""
-        group = {site, *filter(None, map(self.sites.with_stub, site.islands))}
+        """The site, and those that must be lifted with it. Empty if it cannot be lifted."""
+        group: set[Site] = set()
+        new = {site}
+        while new:
+            group |= new
+            new = {other for member in new for other in self.sites.tied_to(member)} - group
         return set() if any(member.has_syscall for member in group) else group
 
     def add(self, wanted: Iterable[Site]) -> None:
         new = {member for site in wanted for member in self.needed_for(site)} - self.lifted.keys()
-        moves = {site.start: site.entry for site in new}
+        moves = {site.start: site.entry for site in new if site.entry != site.body}
         for site in new:
             self.lifted[site] = Lift(site)
             moves.update((place, address) for place, address in site.moves.items()

@@ -123,6 +123,19 @@ class Table:
                 break
         return Site(owner, start, patch, stub, entry, body, dict([(body, start), *rows]), islands)
 
+    @cached_property
+    def loops(self) -> list[tuple[Site, Site]]:
+        """Each site that has a moved branch to a moved loop's head, and the site with that head."""
+        found = []
+        places = {place for place, _ in self.moves}
+        for index, (stub, end) in enumerate(zip(self.stubs, [*self.stubs[1:], max(places) + 1])):
+            code = b"" if stub in self.gates else read(stub, end - stub)
+            for at in range(1, len(code) - 3):
+                head = stub + at + 4 + struct.unpack_from("<i", code, at)[0]
+                if head in places and not stub <= head <= end:
+                    found.append((self.site(index), self.site(bisect_right(self.stubs, head) - 1)))
+        return found
+
     def redirection(self, start: int, entry: int) -> bytes:
         detour = self.detour_to.get(entry)
         if detour is None:
@@ -160,6 +173,12 @@ class Sites:
     def at(self, address: int) -> Optional[Site]:
         site = self.before(address)
         return site if site and address < site.end else None
+
+    def tied_to(self, site: Site) -> set[Site]:
+        """The sites that cannot stay patched without this one."""
+        borrowers = filter(None, map(self.with_stub, site.islands))
+        return set(borrowers).union(*(loop for loop in self.table(site.object).loops
+                                      if site in loop))
 
     def with_stub(self, address: int) -> Optional[Site]:
         for table in (self.table(owner) for owner in self.objects if owner.gates_hold(address)):

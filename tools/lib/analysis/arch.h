@@ -18,6 +18,8 @@ bool arch_is_padding(const struct elf_object *object, uint32_t address);
 /* Marks what the code in `extent` refers to. `function` is NULL outside the unwind table. */
 void arch_scan(struct survey *survey, struct extent extent, struct function *function);
 
+/* After the scan: marks where its switches lead. */
+void arch_mark_cases(struct survey *survey);
 /* After the scan: lists the system-call instructions that may make one of HOOKED_SYSCALLS. */
 void arch_find_syscalls(struct survey *survey);
 

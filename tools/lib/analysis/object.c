@@ -28,7 +28,8 @@ uint32_t object_address(const struct elf_object *object, uint64_t link_address)
     return address < object->size && address < NO_ADDRESS ? (uint32_t)address : NO_ADDRESS;
 }
 
-const uint8_t *object_search_bytes(const struct elf_object *object, uint32_t address, size_t *available)
+const uint8_t *object_search_bytes(const struct elf_object *object, uint32_t address,
+                                   size_t *available)
 {
     for (size_t i = 0; i < object->segment_count; i++) {
         const Elf64_Phdr *segment = &object->segments[i];

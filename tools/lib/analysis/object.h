@@ -83,7 +83,8 @@ _Noreturn void object_reject(const struct elf_object *object, const char *cause)
 const Elf64_Phdr *object_segment(const struct elf_object *object, uint32_t type);
 /* NO_ADDRESS if the link-time address lies outside the object. */
 uint32_t object_address(const struct elf_object *object, uint64_t link_address);
-const uint8_t *object_search_bytes(const struct elf_object *object, uint32_t address, size_t *available);
+const uint8_t *object_search_bytes(const struct elf_object *object, uint32_t address,
+                                   size_t *available);
 /* Exactly `size` bytes at a link-time address. Rejects the file if they are not all there. */
 const void *object_table(const struct elf_object *object, uint64_t link_address, uint64_t size);
 const struct relocation *object_relocation_at(const struct elf_object *object, uint32_t address);

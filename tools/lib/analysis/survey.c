@@ -146,7 +146,8 @@ static void index_functions(struct survey *survey)
             passed++;
 }
 
-uint32_t survey_next_marked(const struct survey *survey, uint32_t from, uint32_t end, unsigned marks)
+uint32_t survey_next_marked(const struct survey *survey, uint32_t from, uint32_t end,
+                            unsigned marks)
 {
     uint64_t four[2], in_each = marks * 0x0001000100010001UL;
     for (; from + 8 <= end; from += 8) {
@@ -231,6 +232,8 @@ void survey_object(struct survey *survey, const struct elf_object *object, bool 
     if (object_is_position_dependent(object))
         mark_fixed_pointers(survey);
     scan_code(survey);
+    list_sort(&survey->loops);
+    arch_mark_cases(survey);
     arch_find_syscalls(survey);
     follow_jumps(survey);
     if (survey->is_libc)

@@ -8,7 +8,8 @@
 
 /* What is known of each byte of code. */
 enum mark {
-    MARK_TARGET = 1 << 0,    /* Control may arrive here other than from the instruction before. */
+    MARK_ENTERED =
+        1 << 0, /* Control may arrive other than from the instruction before, or a loop. */
     MARK_BRANCHED = 1 << 1,  /* A direct call or jump leads here. */
     MARK_TAKEN = 1 << 2,     /* Its address is stored or computed. */
     MARK_FUNCTION = 1 << 3,  /* A symbol or the loader says that a function starts here. */
@@ -21,6 +22,9 @@ enum mark {
     MARK_CLAIMED = 1 << 10,  /* A patch has taken it. */
     MARK_LOADER_CALLS = 1 << 11, /* A constructor, a destructor or an IFUNC resolver. */
     MARK_LED_TO = 1 << 12,       /* By a long branch, or by any from inside the unwind table. */
+    MARK_LOOP_HEAD = 1 << 13,    /* One of survey->loops leads here. */
+    MARK_AFTER_END = 1 << 14,    /* Outside the unwind table: padding after a jump or a return. */
+    MARK_TARGET = MARK_ENTERED | MARK_LOOP_HEAD,
 };
 
 #define STACK_BYTES_UNKNOWN UINT32_MAX
@@ -35,6 +39,17 @@ struct function {
 
 struct jump {
     uint32_t from, to; /* Indexes of functions. */
+};
+
+/* A branch back within a function, or from its cold part into it. */
+struct loop {
+    uint32_t head, branch;
+};
+
+/* Distances from `start` to the cases of a function's switch. */
+struct jump_table {
+    uint32_t start, size; /* The size may take in the tables that follow. */
+    struct extent function;
 };
 
 struct syscall_site {
@@ -63,8 +78,11 @@ struct survey {
     uint16_t *marks;
     uint32_t marks_size;
     LIST(struct function) functions; /* Sorted. */
-    uint32_t *function_index; /* For each stretch of code, the first function that ends in or after it. */
+    uint32_t *
+        function_index; /* For each stretch of code, the first function that ends in or after it. */
     LIST(struct jump) jumps;
+    LIST(struct loop) loops; /* Sorted. */
+    LIST(struct jump_table) jump_tables;
     LIST(struct extent) with_syscalls; /* Functions, and stretches between them. */
     LIST(struct syscall_site) syscalls;
     LIST(uint32_t) displaced; /* Instructions to move only so that their bytes change. */
@@ -84,8 +102,10 @@ void survey_choose_gates(struct survey *survey);
 
 /* The function whose extent holds the address, or NULL. */
 struct function *survey_function_at(const struct survey *survey, uint32_t address);
-/* The first address from `from` on that has one of the marks, or else `end`. Both lie in the code. */
-uint32_t survey_next_marked(const struct survey *survey, uint32_t from, uint32_t end, unsigned marks);
+/* The first address from `from` on that has one of the marks, or else `end`. Both lie in the code.
+ */
+uint32_t survey_next_marked(const struct survey *survey, uint32_t from, uint32_t end,
+                            unsigned marks);
 /* Notes that `from` may go on at `address` with its own caller's stack arguments. */
 void survey_note_jump(struct survey *survey, struct function *from, uint32_t address);
 /* Notes how far the arguments of the call at `address` can reach. */

@@ -108,11 +108,10 @@ static uint32_t relied_on_from(const struct survey *survey, uint32_t address)
             (is_padding(&instruction) && instruction.form->length > 1))
             break;
         struct effects effects = effects_of(&instruction);
-        bool tests_flags = instruction.flow == FLOW_BRANCH ||
-                           instruction.form->category == ZYDIS_CATEGORY_SETCC ||
-                           instruction.form->category == ZYDIS_CATEGORY_CMOV ||
-                           is(&instruction, ZYDIS_MNEMONIC_ADC) ||
-                           is(&instruction, ZYDIS_MNEMONIC_SBB);
+        bool tests_flags =
+            instruction.flow == FLOW_BRANCH || instruction.form->category == ZYDIS_CATEGORY_SETCC ||
+            instruction.form->category == ZYDIS_CATEGORY_CMOV ||
+            is(&instruction, ZYDIS_MNEMONIC_ADC) || is(&instruction, ZYDIS_MNEMONIC_SBB);
         uint32_t used = effects.computes | (effects.is_push ? 0 : effects.copies);
         relied |= undefined & (used | (tests_flags ? flags_in(&instruction, true) : 0));
         undefined &= ~effects.writes & ~flags_in(&instruction, false);

@@ -36,12 +36,14 @@ static inline bool decode(const struct elf_object *object, uint32_t address,
 {
     size_t available;
     const uint8_t *bytes = object_bytes(object, address, &available);
-    struct form_summary summary = bytes ? form_summary_of(bytes, available) : (struct form_summary){0};
+    struct form_summary summary =
+        bytes ? form_summary_of(bytes, available) : (struct form_summary){0};
     if (!summary.length)
         return false;
     struct form *form = form_tree.forms[summary.number];
-    *instruction = (struct instruction){address,         address + summary.length, bytes, form, form->flow,
-                                        form->is_direct, form->is_rip_relative,  -1};
+    *instruction =
+        (struct instruction){address,         address + summary.length, bytes, form, form->flow,
+                             form->is_direct, form->is_rip_relative,    -1};
     if (form->is_direct || form->is_rip_relative)
         instruction->target =
             instruction->end +
@@ -62,7 +64,6 @@ static inline int64_t immediate_of(const struct instruction *instruction)
     const struct form *form = instruction->form;
     return field_value(instruction->bytes, form->immediate, form->immediate_is_signed);
 }
-
 
 /* The 64-bit register that an operand is part of, or ZYDIS_REGISTER_NONE. */
 static inline ZydisRegister whole_register(const ZydisDecodedOperand *operand)

@@ -68,8 +68,7 @@ static enum kind kind_of(ZydisMnemonic mnemonic)
 /* Such as `xor %ecx, %ecx` and `or $-1, %ecx`. */
 static bool ignores_sources(const struct instruction *instruction)
 {
-    const ZydisDecodedOperand *last =
-        operands_of(instruction) + instruction->form->visible_count;
+    const ZydisDecodedOperand *last = operands_of(instruction) + instruction->form->visible_count;
     if (instruction->form->visible_count < 2 || last[-2].type != ZYDIS_OPERAND_TYPE_REGISTER)
         return false;
     if (last[-1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)

@@ -40,6 +40,12 @@ static void put_to_stub(struct emitter *emitter, int64_t stub)
 static void put_to_object_from(struct emitter *emitter, uint32_t origin, int64_t address)
 {
     struct rewrite *out = emitter->out;
+    if ((uint64_t)address < NO_ADDRESS &&
+        address_map_get(&emitter->loop_heads, (uint32_t)address, sizeof origin)) {
+        list_add(&emitter->head_uses, {here(emitter), origin, (uint32_t)address});
+        PUT(emitter, 0, 0, 0, 0);
+        return;
+    }
     int32_t distance = narrow(emitter, address - out->gates_address - origin);
     if (address > (int64_t)out->reach)
         out->reach = (uint64_t)address;
@@ -169,12 +175,16 @@ static void put_moved(struct emitter *emitter, const struct site *site)
 {
     struct instruction instruction;
     bool flowing = true;
-    for (uint32_t at = site->start; at < site->moved_end; at = instruction.end) {
-        decode(emitter->survey->object, at, &instruction);
+    for (uint32_t at = site->start;
+         at < site->moved_end && decode(emitter->survey->object, at, &instruction);
+         at = instruction.end) {
         note_move(emitter, at);
         if (at != site->start &&
             hazards_may_start_before(emitter->out->gates.items + here(emitter)))
             PUT(emitter, OP_NOP);
+        uint32_t *head = address_map_get(&emitter->loop_heads, at, sizeof *head);
+        if (head)
+            *head = here(emitter);
         put_instruction(emitter, &instruction);
         flowing = falls_through(&instruction) && instruction.flow != FLOW_CALL;
     }
@@ -276,15 +286,35 @@ static void put_site_without_hazard(struct emitter *emitter, const struct site *
     struct rewrite *out = emitter->out;
     const struct rewrite before = *out;
     uint32_t stub = here(emitter);
+    size_t head_uses = emitter->head_uses.count;
     put_site(emitter, site);
     if (!has_hazard(emitter, site, stub))
         return;
     memset(out->gates.items + stub, OP_INT3, here(emitter) - stub);
+    emitter->head_uses.count = head_uses;
     out->moves.count = before.moves.count;
     out->detours.count = before.detours.count;
     out->jumps_in.count = before.jumps_in.count;
     out->jumps_out.count = before.jumps_out.count;
     put_site(emitter, site);
+}
+
+static void list_loop_heads(struct emitter *emitter, const struct site *site)
+{
+    for (uint32_t at = site->start + 1; site->moves_loop_head && at < site->moved_end; at++)
+        if (survey_has(emitter->survey, at, MARK_LOOP_HEAD))
+            *(uint32_t *)address_map_put(&emitter->loop_heads, at, sizeof at, &(bool){0}) = 0;
+}
+
+/* A function's cold part may come before it, so these distances are known last. */
+static void lead_to_loop_heads(struct emitter *emitter)
+{
+    list_each (use, &emitter->head_uses) {
+        uint32_t distance =
+            *(uint32_t *)address_map_get(&emitter->loop_heads, use->head, sizeof distance) -
+            use->origin;
+        memcpy(emitter->out->gates.items + use->field, &distance, sizeof distance);
+    }
 }
 
 size_t arch_gates_size_bound(const struct survey *survey)
@@ -295,7 +325,7 @@ size_t arch_gates_size_bound(const struct survey *survey)
 
 void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
 {
-    struct emitter emitter = {survey, rewrite, false};
+    struct emitter emitter = {.survey = survey, .out = rewrite};
     struct sites sites = {0};
     if (survey->gates.count)
         hazards_displace(survey);
@@ -306,10 +336,13 @@ void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
                site->end - site->start);
 
     list_each (site, &sites.list)
+        list_loop_heads(&emitter, site);
+    list_each (site, &sites.list)
         put_site_without_hazard(&emitter, site);
     list_each (site, &sites.list)
         if (site->gate)
             starts_put(&emitter, site);
+    lead_to_loop_heads(&emitter);
     list_sort(&rewrite->detours);
     hazards_list(survey, rewrite);
 }

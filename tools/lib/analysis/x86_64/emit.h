@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_X86_64_EMIT_H
 #define ANALYSIS_X86_64_EMIT_H
 
+#include "tools/lib/address_map.h"
 #include "tools/lib/analysis/x86_64/sites.h"
 
 enum opcode {
@@ -11,10 +12,17 @@ enum opcode {
     OP_NOP = 0x90,
 };
 
+/* A distance from `origin` to where a loop's head has been moved. */
+struct head_use {
+    uint32_t field, origin, head;
+};
+
 struct emitter {
     struct survey *survey;
     struct rewrite *out;
-    bool has_unwind_table; /* Of the site in hand. */
+    bool has_unwind_table;         /* Of the site in hand. */
+    struct address_map loop_heads; /* The stub of each that is moved. */
+    LIST(struct head_use) head_uses;
 };
 
 static inline uint32_t here(const struct emitter *emitter)

@@ -60,8 +60,8 @@ static struct form describe(const ZydisDecodedInstruction *raw, bool is_opaque)
         .length = raw->length,
         .flow = flow_of(raw),
         .is_direct = raw->raw.imm[0].is_relative,
-        .is_rip_relative =
-            has_modrm && raw->raw.modrm.mod == 0 && raw->raw.modrm.rm == MODRM_RBP && raw->raw.disp.size == 32,
+        .is_rip_relative = has_modrm && raw->raw.modrm.mod == 0 && raw->raw.modrm.rm == MODRM_RBP &&
+                           raw->raw.disp.size == 32,
         .is_opaque = is_opaque,
         .may_name_frame = has_modrm && may_name_frame(raw),
         .is_privileged = (raw->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED) ||

@@ -28,9 +28,9 @@ struct form {
     uint8_t length;
     uint8_t flow;
     bool is_direct, is_rip_relative;
-    bool is_opaque;      /* Only its length, its flow and its fields are known (opaque.h). */
-    bool may_name_frame; /* It may have rsp or rbp in an operand. */
-    bool is_privileged : 1;  /* Or it is a far branch. */
+    bool is_opaque;         /* Only its length, its flow and its fields are known (opaque.h). */
+    bool may_name_frame;    /* It may have rsp or rbp in an operand. */
+    bool is_privileged : 1; /* Or it is a far branch. */
     bool is_evex : 1;
     bool immediate_is_signed;
     struct field displacement, immediate;

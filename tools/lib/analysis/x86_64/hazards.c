@@ -50,7 +50,8 @@ static bool may_hold_opcode(const uint8_t *at)
     sixteen first, second;
     memcpy(&first, at, sizeof first);
     memcpy(&second, at + 1, sizeof second);
-    sixteen found = (sixteen)(((first == ESCAPE) & ((second == 0x01) | (second == 0xae))) | (first == REX2));
+    sixteen found =
+        (sixteen)(((first == ESCAPE) & ((second == 0x01) | (second == 0xae))) | (first == REX2));
     uint64_t halves[2];
     memcpy(halves, &found, sizeof halves);
     return halves[0] | halves[1];
@@ -108,8 +109,8 @@ void hazards_displace(struct survey *survey)
             if (!survey_function_at(survey, address) || !decode_around(survey, address, &holder) ||
                 holder.address == address)
                 continue;
-            bool has_distance =
-                holder.form->length > sizeof(int32_t) && (holder.is_direct || holder.is_rip_relative);
+            bool has_distance = holder.form->length > sizeof(int32_t) &&
+                                (holder.is_direct || holder.is_rip_relative);
             if (has_distance || address + escape_bytes(at, end) + 2 > holder.end)
                 list_add(&survey->displaced, holder.address);
         }

@@ -1,12 +1,15 @@
 /* The pass over all of an object's instructions. */
 #include <string.h>
 
+#include "base/numbers.h"
 #include "tools/lib/analysis/x86_64/arguments.h"
 #include "tools/lib/analysis/x86_64/undescribed.h"
 #include "tools/lib/analysis/x86_64/variadic.h"
 
 /* How soon after an address is computed a load through it shows that it is a table's. */
 #define DATA_USE_WINDOW 12
+/* Assembly counts from a little before its table, if the lowest index is not 0. */
+#define LARGEST_BIAS 32
 #define LARGE_FRAME_BYTES 256
 /* Outside the unwind table: how far the scan may be out of step after bytes that it cannot read. */
 #define ASTRAY_BYTES 256
@@ -44,11 +47,12 @@ static void note_jump_table(struct argument_scan *scan, struct extent extent, ui
     size_t available;
     const uint8_t *entries = object_bytes(survey->object, table, &available);
     int32_t distance;
-    for (size_t at = 0; at + sizeof distance <= available; at += sizeof distance) {
+    size_t at = 0, size = 0;
+    for (; at + sizeof distance <= available; at += sizeof distance) {
         memcpy(&distance, entries + at, sizeof distance);
         uint32_t target = table + (uint32_t)distance;
         if (target >= extent.start && target < extent.end) {
-            survey_mark(survey, target, MARK_TARGET);
+            size = at + sizeof distance;
             scan->has_jump_table = true;
             continue;
         }
@@ -58,6 +62,59 @@ static void note_jump_table(struct argument_scan *scan, struct extent extent, ui
         if (!other->starts_at_call)
             survey_note_jump(survey, scan->function, target);
     }
+    if (size)
+        list_add(&survey->jump_tables, {table, (uint32_t)size, extent});
+}
+
+static bool leads_into(const struct survey *survey, const struct jump_table *table, uint32_t offset,
+                       uint32_t *target)
+{
+    size_t available;
+    int32_t distance;
+    memcpy(&distance, object_bytes(survey->object, table->start, &available) + offset,
+           sizeof distance);
+    *target = table->start + (uint32_t)distance;
+    return *target >= table->function.start && *target < table->function.end;
+}
+
+/* A constant may pass for a table in one entry, but hardly from its first. */
+static bool is_surely_table(const struct survey *survey, const struct jump_table *table)
+{
+    uint32_t target;
+    return leads_into(survey, table, 0, &target) ||
+           !survey_function_at(survey, target)->starts_at_call;
+}
+
+/* The entries of the next table, read as this one's, would give addresses that nothing jumps to. */
+void arch_mark_cases(struct survey *survey)
+{
+    list_sort(&survey->jump_tables);
+    uint32_t next = NO_ADDRESS, limit = NO_ADDRESS, target;
+    for (size_t i = survey->jump_tables.count; i-- > 0;) {
+        const struct jump_table *table = &survey->jump_tables.items[i];
+        limit = next > table->start ? next : limit;
+        uint64_t size =
+            least(table->size,
+                  (uint64_t)limit - table->start +
+                      (survey_function_at(survey, table->function.start) ? 0 : LARGEST_BIAS));
+        for (uint32_t at = 0; at < size; at += sizeof(int32_t))
+            if (leads_into(survey, table, at, &target))
+                survey_mark(survey, target, MARK_TARGET);
+        if (is_surely_table(survey, table))
+            next = table->start;
+    }
+}
+
+static bool closes_loop(const struct argument_scan *scan, struct extent extent,
+                        const struct instruction *branch)
+{
+    uint32_t target = target_of(branch);
+    if (branch->flow == FLOW_CALL || (target > branch->address && target < extent.end))
+        return false;
+    if (target >= extent.start && target < extent.end)
+        return true;
+    const struct function *other = scan->function ? survey_function_at(scan->survey, target) : NULL;
+    return other && other->extent.start != target;
 }
 
 static void note_references(struct argument_scan *scan, struct extent extent,
@@ -67,7 +124,10 @@ static void note_references(struct argument_scan *scan, struct extent extent,
     const struct elf_object *object = survey->object;
     uint32_t target = target_of(instruction);
     if (instruction->is_direct) {
-        survey_mark(survey, target, MARK_TARGET | MARK_BRANCHED);
+        bool is_loop = closes_loop(scan, extent, instruction);
+        survey_mark(survey, target, (is_loop ? MARK_LOOP_HEAD : MARK_TARGET) | MARK_BRANCHED);
+        if (is_loop)
+            list_add(&survey->loops, {target, instruction->address});
         if (scan->function || instruction->form->immediate.size == sizeof(int32_t))
             survey_mark(survey, target, MARK_LED_TO);
         return;
@@ -170,13 +230,14 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
     struct store_census census = {0};
     struct argument_scan scan = {.survey = survey, .function = function};
     struct instruction instruction;
-    bool has_syscall = false, at_boundary = true;
+    bool has_syscall = false, at_boundary = true, is_after_end = false;
     struct extent astray = {0};
     for (uint32_t at = extent.start; at < extent.end;) {
         if (at_boundary && !function)
             survey_mark(survey, at, MARK_BOUNDARY);
         uint32_t next = skip_plain(&scan, at, extent.end);
         at_boundary &= next == at;
+        is_after_end &= next == at;
         if ((at = next) >= extent.end)
             break;
         if (!decode(survey->object, at, &instruction)) {
@@ -186,7 +247,7 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
             astray.end =
                 function || extent.end - at < ASTRAY_BYTES ? extent.end : at + ASTRAY_BYTES;
             mark_possible_targets(survey, astray, extent);
-            at_boundary = false;
+            at_boundary = is_after_end = false;
             at++;
             continue;
         }
@@ -207,6 +268,11 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
         if (function && is(&instruction, ZYDIS_MNEMONIC_SYSCALL))
             survey_note_saves(survey, at, unwind_table_row(&survey->unwind, at));
         has_syscall |= is(&instruction, ZYDIS_MNEMONIC_SYSCALL);
+        for (uint32_t byte = at;
+             !function && is_after_end && is_padding(&instruction) && byte < instruction.end;
+             byte++)
+            survey_mark(survey, byte, MARK_AFTER_END);
+        is_after_end = !falls_through(&instruction) || (is_after_end && is_padding(&instruction));
         /* A function may end with a call that does not return. */
         at_boundary = !falls_through(&instruction) || instruction.flow == FLOW_CALL ||
                       (at_boundary && is_padding(&instruction));

@@ -1,13 +1,15 @@
 /*
  * A jump takes five bytes, and may only cover instructions that nothing else jumps to. Where a
  * function is shorter than that or loops back into its first bytes, a two-byte jump leads to an
- * island: padding between functions, or bytes freed by moving more of a neighbour.
+ * island (islands.h). Where not even that fits before a loop's head, the head is moved too, and so
+ * is each branch that leads to it.
  */
 #include "tools/lib/analysis/x86_64/sites.h"
 
-#include "base/text.h"
+#include <stdlib.h>
 
-#define SHORT_JUMP_REACH 127
+#include "base/text.h"
+#include "tools/lib/analysis/x86_64/islands.h"
 
 bool sites_can_move(struct instruction *instruction)
 {
@@ -25,7 +27,9 @@ static bool is_available(const struct survey *survey, const struct site *site,
 {
     for (uint32_t at = instruction->address; at < instruction->end; at++) {
         /* What points into the middle of an instruction is a number, or data read as code. */
-        unsigned arrivals = at == instruction->address ? MARK_TARGET : MARK_FUNCTION;
+        unsigned arrivals = at != instruction->address ? MARK_FUNCTION
+                            : site->moves_loop_head    ? MARK_ENTERED
+                                                       : MARK_TARGET;
         if (survey_has(survey, at, MARK_RELOCATED) ||
             (at > site->start && survey_has(survey, at, arrivals)) ||
             (at >= site->end && survey_has(survey, at, MARK_CLAIMED)))
@@ -34,8 +38,7 @@ static bool is_available(const struct survey *survey, const struct site *site,
     return true;
 }
 
-/* Widens the site to at least `size` bytes, if it can. The caller claims them. */
-static bool widen(const struct survey *survey, struct site *site, uint32_t size)
+bool sites_widen(const struct survey *survey, struct site *site, uint32_t size)
 {
     struct site wider = *site;
     struct instruction instruction;
@@ -61,7 +64,7 @@ static bool widen(const struct survey *survey, struct site *site, uint32_t size)
     return true;
 }
 
-static void claim(struct survey *survey, uint32_t start, uint32_t end)
+void sites_claim(struct survey *survey, uint32_t start, uint32_t end)
 {
     for (uint32_t at = start; at < end; at++)
         survey->marks[at] = (survey->marks[at] | MARK_CLAIMED) & ~MARK_PADDING;
@@ -69,103 +72,109 @@ static void claim(struct survey *survey, uint32_t start, uint32_t end)
 
 static bool take(struct survey *survey, struct site *site, uint32_t size, enum site_kind kind)
 {
-    if (!widen(survey, site, size))
+    if (!sites_widen(survey, site, size))
         return false;
     site->kind = kind;
-    claim(survey, site->start, site->end);
+    sites_claim(survey, site->start, site->end);
     return true;
 }
 
-static bool reaches(const struct site *site, uint32_t island)
+void sites_add(struct survey *survey, struct sites *sites, struct site site)
 {
-    int64_t distance = (int64_t)island - (site->start + SHORT_JUMP_BYTES);
-    return distance >= -SHORT_JUMP_REACH && distance <= SHORT_JUMP_REACH;
+    /* Nothing that is placed later may cover it. */
+    survey_mark(survey, site.start, MARK_TARGET);
+    list_add(&sites->added, site);
 }
 
-/* Whether a program that patches some function's entry could write over this byte. */
-static bool may_be_patched(const struct survey *survey, uint32_t address)
+bool sites_has(const struct sites *sites, uint32_t address)
 {
-    const struct gate *gate = list_at_or_before(&survey->gates, address);
-    return gate && address - gate->function < PROGRAMS_PATCH_BYTES;
+    const struct site *site = list_at_or_before(&sites->list, address);
+    return site && site->start == address;
 }
 
-static bool find_padding(struct survey *survey, struct site *site, bool keeps_clear)
+static void merge_added(struct sites *sites)
 {
-    uint32_t at = site->start > SHORT_JUMP_REACH ? site->start - SHORT_JUMP_REACH : 0;
-    for (uint32_t run = 0; at < site->start + SHORT_JUMP_REACH; at++) {
-        bool is_free = survey_has(survey, at, MARK_PADDING) && !survey_has(survey, at, MARK_TARGET);
-        run = is_free && !(keeps_clear && may_be_patched(survey, at)) ? run + 1 : 0;
-        if (run >= JUMP_BYTES && reaches(site, at + 1 - JUMP_BYTES)) {
-            site->island = at + 1 - JUMP_BYTES;
-            claim(survey, site->island, at + 1);
-            return true;
-        }
-    }
+    list_each (site, &sites->added)
+        list_add(&sites->list, *site);
+    sites->added.count = 0;
+    list_sort(&sites->list);
+}
+
+static void give_back(struct survey *survey, struct site *site)
+{
+    for (uint32_t at = site->start; at < site->end; at++)
+        survey->marks[at] &= ~MARK_CLAIMED;
+    *site = site_at(site->start, site->gate);
+}
+
+static bool take_with_island(struct survey *survey, struct sites *sites, struct site *site)
+{
+    if (take(survey, site, SHORT_JUMP_BYTES, SITE_ISLAND) && islands_find(survey, sites, site))
+        return true;
+    give_back(survey, site);
     return false;
 }
 
-/*
- * Takes room for an island from a neighbouring site. The neighbour's `island` marks how much of its
- * bytes is used.
- */
-static bool borrow_from(struct survey *survey, struct site *site, struct site *neighbour,
-                        bool keeps_clear)
+/* Outside the unwind table, a branch that the code does not run into may be a constant. */
+static bool is_code_of(const struct survey *survey, const struct site *site, uint32_t address)
 {
-    uint32_t island = neighbour->island ? neighbour->island : neighbour->start + JUMP_BYTES;
-    if (keeps_clear && may_be_patched(survey, island))
-        island = neighbour->start + PROGRAMS_PATCH_BYTES;
-    struct site wider = *neighbour;
-    if (neighbour->kind != SITE_JUMP || neighbour->moves_call || !reaches(site, island) ||
-        !widen(survey, &wider, island + JUMP_BYTES - wider.start) || wider.moves_call)
+    if (survey_function_at(survey, address))
+        return true;
+    struct instruction instruction = {.end = site->start};
+    while (instruction.end < address && falls_through(&instruction) &&
+           decode(survey->object, instruction.end, &instruction))
+        continue;
+    return instruction.end == address && falls_through(&instruction);
+}
+
+static bool move_branch(struct survey *survey, struct sites *sites, uint32_t address)
+{
+    struct site site = site_at(address, NULL);
+    if (survey_has(survey, address, MARK_CLAIMED) || sites_has(sites, address))
+        return true;
+    if (!take(survey, &site, JUMP_BYTES, SITE_JUMP) && !take_with_island(survey, sites, &site))
         return false;
-    *neighbour = wider;
-    claim(survey, neighbour->start, neighbour->end);
-    site->island = island;
-    neighbour->island = island + JUMP_BYTES;
+    sites_add(survey, sites, site);
     return true;
 }
 
-static bool borrow(struct survey *survey, struct sites *sites, struct site *site, bool keeps_clear)
+static bool take_with_loop_head(struct survey *survey, struct sites *sites, struct site *site)
 {
-    struct site *neighbour = site, *end = sites->list.items + sites->list.count;
-    while (neighbour != sites->list.items && neighbour->start + SHORT_JUMP_REACH > site->start)
-        neighbour--;
-    for (; neighbour != end && neighbour->start < site->start + SHORT_JUMP_REACH; neighbour++)
-        if (borrow_from(survey, site, neighbour, keeps_clear))
-            return true;
-    return false;
+    site->moves_loop_head = true;
+    bool is_taken =
+        take(survey, site, JUMP_BYTES, SITE_JUMP) || take_with_island(survey, sites, site);
+    const struct loop *loop = list_at_or_before(&survey->loops, site->end - 1);
+    for (; is_taken && loop && loop->head > site->start;
+         loop = loop == survey->loops.items ? NULL : loop - 1)
+        is_taken = loop->head < site->moved_end && is_code_of(survey, site, loop->branch) &&
+                   move_branch(survey, sites, loop->branch);
+    if (!is_taken)
+        give_back(survey, site);
+    return is_taken;
 }
 
 static void place_without_room(struct survey *survey, struct sites *sites, struct site *site)
 {
-    if (take(survey, site, SHORT_JUMP_BYTES, SITE_ISLAND) &&
-        (find_padding(survey, site, true) || borrow(survey, sites, site, true) ||
-         find_padding(survey, site, false) || borrow(survey, sites, site, false)))
-        return;
-    if (site->kind == SITE_UNPLACED && !take(survey, site, 1, SITE_TRAP))
+    if (!take_with_island(survey, sites, site) &&
+        !(site->gate && take_with_loop_head(survey, sites, site)) &&
+        !take(survey, site, 1, SITE_TRAP))
         refuse("%s: cannot be compartmentalized: the instruction at 0x%lx cannot be moved",
                survey->object->path, survey->object->base + site->start);
-    site->kind = SITE_TRAP;
 }
 
 /* Moving a call costs a mispredicted return each time, which an island avoids. */
 static void leave_call_in_place(struct survey *survey, struct site *site)
 {
     struct site shorter = *site;
-    if (!widen(survey, &shorter, SHORT_JUMP_BYTES) || shorter.moves_call)
+    if (!sites_widen(survey, &shorter, SHORT_JUMP_BYTES) || shorter.moves_call)
         return;
     for (uint32_t at = shorter.end; at < site->end; at++)
         if (survey_has(survey, at, MARK_SYSCALL))
             return;
-    if (find_padding(survey, &shorter, true)) {
+    if (islands_find_padding(survey, &shorter)) {
         *site = shorter;
         site->kind = SITE_ISLAND;
     }
-}
-
-static struct site site_at(uint32_t address, struct gate *gate)
-{
-    return (struct site){.start = address, .moved_end = address, .end = address, .gate = gate};
 }
 
 static void add_syscall(struct survey *survey, struct sites *sites, struct syscall_site syscall)
@@ -183,11 +192,8 @@ static void add_syscall(struct survey *survey, struct sites *sites, struct sysca
         take(survey, &earlier, through_syscall > JUMP_BYTES ? through_syscall : JUMP_BYTES,
              SITE_JUMP))
         site = earlier;
-    if (syscall.is_optional && site.kind == SITE_UNPLACED)
-        return;
-    /* Nothing that is placed later may cover it. */
-    survey_mark(survey, site.start, MARK_TARGET);
-    list_add(&sites->list, site);
+    if (!syscall.is_optional || site.kind != SITE_UNPLACED)
+        sites_add(survey, sites, site);
 }
 
 void sites_place(struct survey *survey, struct sites *sites)
@@ -202,16 +208,17 @@ void sites_place(struct survey *survey, struct sites *sites)
             add_syscall(survey, sites, *syscall);
     list_each (address, &survey->displaced)
         add_syscall(survey, sites, (struct syscall_site){*address, NO_ADDRESS, -1, false});
-    list_sort(&sites->list);
+    merge_added(sites);
 
     list_each (site, &sites->list)
         if (site->kind == SITE_UNPLACED)
             place_without_room(survey, sites, site);
     list_each (site, &sites->list)
-        if (site->kind == SITE_JUMP && site->moves_call && site->gate)
+        if (site->kind == SITE_JUMP && site->moves_call && site->gate && !site->moves_loop_head)
             leave_call_in_place(survey, site);
     list_each (syscall, &survey->syscalls)
         if (syscall->is_optional)
             add_syscall(survey, sites, *syscall);
-    list_sort(&sites->list);
+    merge_added(sites);
+    free(sites->added.items);
 }

@@ -18,15 +18,28 @@ struct site {
     uint32_t end;       /* Padding after them may be taken too. */
     uint32_t island;
     enum site_kind kind;
-    bool moves_call;
-    struct gate *gate; /* NULL for a system call. */
+    bool moves_call, moves_loop_head;
+    struct gate *gate; /* NULL for a system call, and for code that is only in the way. */
 };
 
 struct sites {
-    LIST(struct site) list; /* Sorted. */
+    LIST(struct site) list;  /* Sorted. */
+    LIST(struct site) added; /* These join the list once no pass over it is under way. */
 };
 
-bool sites_can_move(struct instruction *instruction);
 void sites_place(struct survey *survey, struct sites *sites);
+
+bool sites_can_move(struct instruction *instruction);
+/* Widens the site to at least `size` bytes, if it can. The caller claims them. */
+bool sites_widen(const struct survey *survey, struct site *site, uint32_t size);
+void sites_claim(struct survey *survey, uint32_t start, uint32_t end);
+void sites_add(struct survey *survey, struct sites *sites, struct site site);
+/* Whether one of the list starts there, placed or not. */
+bool sites_has(const struct sites *sites, uint32_t address);
+
+static inline struct site site_at(uint32_t address, struct gate *gate)
+{
+    return (struct site){.start = address, .moved_end = address, .end = address, .gate = gate};
+}
 
 #endif

@@ -33,8 +33,7 @@ static bool is_ordinary(const struct survey *survey, const struct instruction *i
     if (instruction->is_rip_relative && target_of(instruction) >= survey->object->size)
         return false;
     bool is_zeros = instruction->bytes[0] == 0 && instruction->bytes[1] == 0;
-    return !is_zeros && !form->is_privileged &&
-           form->category != ZYDIS_CATEGORY_IO &&
+    return !is_zeros && !form->is_privileged && form->category != ZYDIS_CATEGORY_IO &&
            form->category != ZYDIS_CATEGORY_IOSTRINGOP &&
            form->category != ZYDIS_CATEGORY_INTERRUPT &&
            !(is(instruction, ZYDIS_MNEMONIC_RET) && form->immediate.size);
@@ -144,7 +143,8 @@ bool *undescribed_find_reached(const struct survey *survey)
 {
     bool *is_reached = allocate_zeroed(survey->marks_size);
     LIST(uint32_t) pending = {0};
-    for (uint32_t at = 0, end = survey->marks_size; (at = survey_next_marked(survey, at, end, MARK_TARGET)) < end; at++)
+    for (uint32_t at = 0, end = survey->marks_size;
+         (at = survey_next_marked(survey, at, end, MARK_TARGET)) < end; at++)
         if (is_way_in(survey, at))
             list_add(&pending, at);
     while (pending.count) {

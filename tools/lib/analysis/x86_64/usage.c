@@ -33,8 +33,8 @@ struct walk {
     bool is_partial; /* Some of its own code was not reached. */
 };
 
-static const struct usage *look_up(const struct survey *survey, struct address_map *known, uint32_t function,
-                                   int depth);
+static const struct usage *look_up(const struct survey *survey, struct address_map *known,
+                                   uint32_t function, int depth);
 
 /* Returns false if the state adds nothing to what was known at its address. */
 static bool join(struct walk *walk, struct state *state)
@@ -47,13 +47,13 @@ static bool join(struct walk *walk, struct state *state)
     }
     struct state old = *found;
     *state = *found = (struct state){old.address,
-                                      old.may_be_intact | state->may_be_intact,
-                                      old.is_intact & state->is_intact,
-                                      old.is_reloaded & state->is_reloaded,
-                                      old.results | state->results,
-                                      old.garbage | state->garbage,
-                                      old.has_branched | state->has_branched,
-                                      state->round};
+                                     old.may_be_intact | state->may_be_intact,
+                                     old.is_intact & state->is_intact,
+                                     old.is_reloaded & state->is_reloaded,
+                                     old.results | state->results,
+                                     old.garbage | state->garbage,
+                                     old.has_branched | state->has_branched,
+                                     state->round};
     return memcmp(state, &old, sizeof old) != 0;
 }
 
@@ -295,8 +295,8 @@ static struct usage work_out(struct walk *walk, uint32_t function)
     return *usage;
 }
 
-static const struct usage *look_up(const struct survey *survey, struct address_map *known, uint32_t function,
-                                   int depth)
+static const struct usage *look_up(const struct survey *survey, struct address_map *known,
+                                   uint32_t function, int depth)
 {
     static const struct usage unknown = {.is_open = true};
     const struct usage *found = address_map_get(known, function, sizeof *found);
@@ -311,7 +311,8 @@ static const struct usage *look_up(const struct survey *survey, struct address_m
 }
 // NOLINTEND(misc-no-recursion)
 
-const struct usage *usage_of(const struct survey *survey, struct address_map *known, uint32_t function)
+const struct usage *usage_of(const struct survey *survey, struct address_map *known,
+                             uint32_t function)
 {
     return look_up(survey, known, function, 0);
 }

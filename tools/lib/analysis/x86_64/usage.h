@@ -23,6 +23,7 @@ struct usage {
 };
 
 /* `known` keeps the answers so far. The result is valid until the next call. */
-const struct usage *usage_of(const struct survey *survey, struct address_map *known, uint32_t function);
+const struct usage *usage_of(const struct survey *survey, struct address_map *known,
+                             uint32_t function);
 
 #endif
