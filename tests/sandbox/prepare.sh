@@ -52,7 +52,7 @@ cloison prepare --cache hidden/cache hidden
 [[ $(stat -c %a hidden/cache/*) == 644 ]] || fail "the users of a closed image are shut out"
 # One open copy is enough, in whichever order they come.
 mkdir -m 755 open && install -m 755 main open
-cloison prepare --cache both secret open hidden
+cloison prepare --cache both secret ./open hidden
 cloison prepare --cache both secret
 [[ $(stat -c %a both/*) == 644 ]] || fail "a closed copy took the entry from an open one's users"
 
