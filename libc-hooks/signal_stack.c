@@ -153,8 +153,14 @@ static void prepare_return(ucontext_t *interrupted, bool was_inside)
     struct thread *thread = thread_self();
     struct context *context = context_current();
     interrupted->uc_stack = arrival_stack(thread);
-    if (was_inside)
+    /* A step must not start in that stub. Its one instruction has faulted, so is no system call. */
+    thread->steps_outside = !was_inside && thread->step.opened;
+    if (thread->step.opened && arch_defers_trap(*ucontext_pc(interrupted)))
+        violation_stop("policy forbids %s to load a segment register from another's memory",
+                       role_holder(context->role)->name);
+    if (was_inside || thread->steps_outside)
         return;
+    context->resumed_pc = *ucontext_pc(interrupted);
     context->opened = roles[context->role].rights & ~ucontext_rights(interrupted);
     ucontext_put_off(interrupted, &thread->resumption);
 }
@@ -199,8 +205,9 @@ void signal_arrive(int number, siginfo_t *info, ucontext_t *interrupted, int sel
         violation_stop("policy forbids a jump into the runtime from %s",
                        role_holder(context_current()->role)->name);
     ucontext_set_rights(interrupted, ucontext_rights(interrupted));
-    bool was_inside =
-        !ucontext_catch_up(interrupted, &thread->resumption) && selector == SELECTOR_ALLOWS;
+    bool was_inside = !ucontext_catch_up(interrupted, &thread->resumption) &&
+                      selector == SELECTOR_ALLOWS && !thread->steps_outside;
+    thread->steps_outside = false;
     if (keys_on_signal(number, info, interrupted) ||
         (number == SIGSYS && syscall_filter_on_signal(info, interrupted))) {
         prepare_return(interrupted, was_inside);

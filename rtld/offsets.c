@@ -8,6 +8,7 @@ ASSERT_OFFSET(context, top, CONTEXT_TOP);
 ASSERT_OFFSET(context, self, CONTEXT_SELF);
 ASSERT_OFFSET(context, role, CONTEXT_ROLE);
 ASSERT_OFFSET(context, opened, CONTEXT_OPENED);
+ASSERT_OFFSET(context, resumed_pc, CONTEXT_RESUMED_PC);
 ASSERT_OFFSET(context, thread, CONTEXT_THREAD);
 ASSERT_OFFSET(context, thread_pointer, CONTEXT_THREAD_POINTER);
 ASSERT_OFFSET(context, is_floating, CONTEXT_IS_FLOATING);

@@ -85,7 +85,8 @@ struct context {
     uint32_t role;   /* Whose rights apply (rights.h). */
     uint32_t opened; /* The bits to clear in them on the way back from a signal. */
     struct copied_word *copied_words;
-    struct stack stacks[];
+    uintptr_t resumed_pc; /* Where the way back from a signal leads. */
+    _Alignas(sizeof(struct stack)) struct stack stacks[];
 };
 
 static inline struct stack *context_stack(struct context *context, union compartment_word word)

@@ -52,6 +52,7 @@ struct thread {
     stack_t asked_stack;
     struct resumption resumption;
     struct own_stack *spare_own_stack;
+    bool steps_outside; /* For one instruction, the selector allows although it is not inside. */
 
     /* Coroutine stacks that lie inside this thread's own, as arrays in its frames. */
     struct range *carved;

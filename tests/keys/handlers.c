@@ -1,4 +1,5 @@
 /* ./main CASE: what a signal's handler sees and may change, with protection keys. */
+#include <cpuid.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
@@ -47,8 +48,11 @@ static void do_nothing(UNUSED int number, UNUSED siginfo_t *info, UNUSED void *c
 static void claim_rights(UNUSED int number, UNUSED siginfo_t *info, void *context)
 {
     uint64_t *header = (uint64_t *)((char *)((ucontext_t *)context)->uc_mcontext.fpregs + 512);
-    header[0] = 0x203;
-    header[1] = 1ULL << 63 | header[0];
+    unsigned features, unused;
+    __cpuid_count(0xd, 1, features, unused, unused, unused);
+    /* A processor with no such form gives all rights if they are absent. */
+    header[0] = features & bit_XSAVEC ? 0x203 : 0x3;
+    header[1] = features & bit_XSAVEC ? 1ULL << 63 | header[0] : 0;
     header[8] = 0;
     vector.iov_base = wanted;
     CHECK(write(ends[1], "x", 1) == 1);

@@ -172,6 +172,23 @@ static void redirect(int number, siginfo_t *info, void *context)
     registers[REG_RDI] = (greg_t)pending_secret;
 }
 
+static void load_segment(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    (void)context;
+    __asm__ volatile("mov %0, %%ds" : : "m"(info->si_errno));
+    write_and_leave(pending_secret);
+}
+
+/* A signal's description is read by a single step. A load of %ss would make it two. */
+static void by_long_step(char *secret)
+{
+    struct sigaction action = {.sa_sigaction = load_segment, .sa_flags = SA_SIGINFO};
+    pending_secret = secret;
+    CHECK(sigaction(SIGTRAP, &action, NULL) == 0);
+    two_trap();
+}
+
 /* The signal's frame then lies in its own memory, whoever was interrupted. */
 static void by_interrupted_registers(char *secret)
 {
@@ -348,7 +365,7 @@ void one_undo(const char *route, char *secret, uintptr_t stack)
         ROUTE(frame_layout),   ROUTE(interrupted_registers),
         ROUTE(runtime_frames), ROUTE(runtime_data),
         ROUTE(policy),         ROUTE(gate_links),
-        ROUTE(unseen_jump),
+        ROUTE(unseen_jump),    ROUTE(long_step),
     };
     size_t i = 0;
     while (strcmp(routes[i].name, route) != 0)

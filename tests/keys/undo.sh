@@ -34,6 +34,7 @@ check_both() {
     stopped 'a jump that would run the code of one with the rights of main' context_switch
     amend '.compartments["libtwo.so"] = {deputy: true}'
     stopped 'a handler in one to change the registers of libtwo' interrupted_registers
+    stopped 'one to load a segment register' long_step
 
     cloison learn -o learned.json -- ./main new_code 2>learn.err
     grep -q 'new code .*the learned policy cannot allow it' learn.err

@@ -273,7 +273,15 @@ function arch_finish_signal_open
         cfi_resumption 8
         pop     %rdx
         cfi_resumption 0
+/* Only iretq can start the program's own single step. It is slow, and QEMU 7.2 gets it wrong. */
+        testl   $TRAP_FLAG, 16(%rsp)
+        jz      2f
         iretq
+2:      add     $16, %rsp
+        .cfi_undefined %rip
+        popfq
+        pop     %rsp
+        jmp     *%gs:CONTEXT_RESUMED_PC
         .cfi_endproc
         .size   arch_finish_signal, . - arch_finish_signal
 

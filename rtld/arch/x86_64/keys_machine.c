@@ -7,6 +7,8 @@
 #define STATE_RIGHTS 9
 
 #define LOCK_PREFIX 0xf0
+#define MOVE_TO_SEGMENT 0x8e
+#define POP_STACK_SEGMENT 0x17
 #define MODRM_WITHOUT_REGISTER 0xc7
 #define MODRM_RIP_RELATIVE 0x05
 /* After a prefix, REX, two bytes of opcode and ModRM. */
@@ -55,6 +57,16 @@ bool arch_locks_or_names(uintptr_t pc, uintptr_t address)
             return true;
     }
     return *bytes == LOCK_PREFIX;
+}
+
+/* Those that load %ss do. */
+bool arch_defers_trap(uintptr_t pc)
+{
+    const uint8_t *at = (const uint8_t *)pc;
+    while ((*at & 0xf0) == 0x40 || (*at & 0xe7) == 0x26 || (*at & 0xfc) == 0x64 ||
+           (*at & 0xfe) == 0xf2)
+        at++;
+    return *at == MOVE_TO_SEGMENT || *at == POP_STACK_SEGMENT;
 }
 
 static char *state_of(const ucontext_t *context)

@@ -4,7 +4,6 @@
 
 #include "machine.h"
 
-#define TRAP_FLAG 0x100
 #define KEY_COUNT 15
 #define ALL_RIGHTS 0U
 #define NO_RIGHTS 0xfffffffcU
@@ -107,6 +106,8 @@ void arch_make_context(const struct registers *call, uintptr_t top, uintptr_t on
 
 /* Whether the instruction that wrote to an address is atomic, or holds its distance from it. */
 bool arch_locks_or_names(uintptr_t pc, uintptr_t address);
+/* Whether a single step of that instruction would run the next one too. */
+bool arch_defers_trap(uintptr_t pc);
 
 /* Instructions that would undo the keys (formats/plan.h). */
 #define SETS_RIGHTS_NAME "the instruction wrpkru or xrstor"

@@ -11,7 +11,8 @@
 #define CONTEXT_IS_FLOATING 76
 #define CONTEXT_ROLE 112
 #define CONTEXT_OPENED 116
-#define CONTEXT_STACKS 128
+#define CONTEXT_RESUMED_PC 128
+#define CONTEXT_STACKS 160
 
 /* struct stack, at %gs:CONTEXT_STACKS + 8 * a compartment word's stack_offset */
 #define STACK_TOP (CONTEXT_STACKS + 0)
@@ -119,6 +120,7 @@
 #define REGISTERS_BYTES 152
 
 #define RED_ZONE_BYTES 128
+#define TRAP_FLAG 0x100
 
 /* The tables of trampolines/memo.h. */
 #define VERDICT_BITS 14
