@@ -23,7 +23,7 @@ enum block_state {
     BLOCK_CONDEMNED, /* Freed before a sweep began, which has found no pointer to it so far. */
 };
 
-/* All that is known of a block. It lies out of line, and is zero while the block is unused. */
+/* All that is known of a block. It lies out of line. An unused one may still tell of the last. */
 union record {
     uint64_t all;
     struct {

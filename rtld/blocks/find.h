@@ -19,7 +19,7 @@ static inline __attribute__((always_inline)) bool block_find(uintptr_t address, 
     } else {
         return false;
     }
-    return block->seen.state != BLOCK_UNUSED;
+    return block->seen.state != BLOCK_UNUSED || block->seen.freed;
 }
 
 struct block_origin {

@@ -8,28 +8,40 @@ static struct chunk {
     uint32_t first_slot;
     uint32_t next; /* Of the same region and pool, or 0. */
 } * chunks;
-static struct growing_table chunk_table, holding_table;
+static struct growing_table chunk_table, holder_table;
 static uint32_t last_chunk, sweeps;
 
-static struct holding {
+/* A region's chunks in one pool. */
+struct holding {
     union slot_range range;
     uint32_t first, current, cursor, sweeps;
-} (*holdings)[SLAB_POOL_COUNT];
+    uint32_t slot_count, found_count; /* In all; and unused, since the cursor was at the start. */
+};
+
+static struct holder {
+    uint32_t rank; /* From 1, in the order of their first blocks. */
+    struct holding holdings[SLAB_POOL_COUNT];
+} * holders;
 
 void chunks_add_region(uint32_t region)
 {
+    static uint32_t last_rank;
     heap_lock();
     chunks = table_grow(&chunk_table, sizeof *chunks);
-    void *grown = table_grow(&holding_table, (region + 1) * sizeof *holdings);
+    void *grown = table_grow(&holder_table, (region + 1) * sizeof *holders);
     if (!chunks || !grown)
         refuse("cannot give each compartment a heap: %s", shortage_cause());
-    holdings = grown;
+    holders = grown;
+    if (!holders[region].rank)
+        holders[region].rank = ++last_rank;
     heap_unlock();
 }
 
-union slot_range *chunks_range(uint32_t region, size_t pool_index)
+union slot_range *chunks_range(struct heap_thread *thread, uint32_t region, size_t pool_index)
 {
-    return &holdings[region][pool_index].range;
+    struct holder *holder = &holders[region];
+    return holder->rank <= THREAD_RANGE_ROWS ? &thread->ranges[holder->rank - 1][pool_index]
+                                             : &holder->holdings[pool_index].range;
 }
 
 static uint32_t slots_per_chunk(const struct pool *pool)
@@ -53,9 +65,17 @@ static uint32_t add_chunk(uint32_t region, struct pool *pool)
     return last_chunk;
 }
 
+static union slot_range take_up_to(struct holding *holding, const struct pool *pool, uint32_t end)
+{
+    union slot_range range = {{holding->cursor, end}};
+    for (; holding->cursor < end; holding->cursor++)
+        holding->found_count += !pool_record(pool, holding->cursor)->state;
+    return range;
+}
+
 union slot_range chunks_take(uint32_t region, struct pool *pool, uint32_t count)
 {
-    struct holding *holding = &holdings[region][pool - pools];
+    struct holding *holding = &holders[region].holdings[pool - pools];
     if (holding->sweeps != sweeps) {
         holding->sweeps = sweeps;
         holding->current = 0;
@@ -65,14 +85,19 @@ union slot_range chunks_take(uint32_t region, struct pool *pool, uint32_t count)
         uint32_t end = holding->current ? chunk->first_slot + slots_per_chunk(pool) : 0;
         while (holding->cursor < end && pool_record(pool, holding->cursor)->state)
             holding->cursor++;
-        if (holding->cursor < end) {
-            uint32_t first = holding->cursor;
-            holding->cursor = end - first < count ? end : first + count;
-            return (union slot_range){{first, holding->cursor}};
-        }
+        if (holding->cursor < end)
+            return take_up_to(holding, pool, (uint32_t)least(end, (size_t)holding->cursor + count));
         uint32_t *link = holding->current ? &chunk->next : &holding->first;
-        if (!*link && !(*link = add_chunk(region, pool)))
-            return (union slot_range){0};
+        /* Growing until a quarter was found pays for looking at all the slots again. */
+        if (!*link && chunks_need_no_sweep(region) &&
+            holding->found_count > holding->slot_count / 4) {
+            holding->found_count = 0;
+            link = &holding->first;
+        } else if (!*link) {
+            if (!(*link = add_chunk(region, pool)))
+                return (union slot_range){0};
+            holding->slot_count += slots_per_chunk(pool);
+        }
         holding->current = *link;
         holding->cursor = chunks[*link].first_slot;
     }

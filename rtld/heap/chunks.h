@@ -8,8 +8,18 @@
 /* Before the first block of a region. It may be repeated. */
 void chunks_add_region(uint32_t region);
 
-/* The slots that a region's threads try next in a pool. */
-union slot_range *chunks_range(uint32_t region, size_t pool_index);
+/*
+ * Under `confined` or `private` with no --heap, a compartment's freed block is unused at once. Its
+ * slot stays in the region, so a stale pointer reaches nothing that its holder could not already.
+ * The C runtime's blocks hold function pointers, and still wait for a sweep.
+ */
+static inline bool chunks_need_no_sweep(uint32_t region)
+{
+    return session->heap == HEAP_OF_LIBC && region_is_owned(region);
+}
+
+/* The slots that a thread tries next. All threads share those of a region that came late. */
+union slot_range *chunks_range(struct heap_thread *thread, uint32_t region, size_t pool_index);
 
 /*
  * Returns the region's next unused slots in the pool, at most `count`; none if there is no memory.

@@ -20,14 +20,15 @@ union slot_range {
     uint64_t all;
 };
 
+#define THREAD_RANGE_ROWS 32
+
 struct heap_thread {
     int tid; /* 0 for the state that vfork children share. */
     bool defers_signals;
     uint64_t deferred;
 
-    /* These belong to slabs.c. */
-    size_t freed_bytes;
-    union slot_range ranges[SLAB_POOL_COUNT];
+    /* These and `ranges` belong to slabs.c. */
+    size_t freed_bytes, reusable_bytes;
 
     struct heap_call request; /* This belongs to guarded.c. */
 
@@ -40,6 +41,9 @@ struct heap_thread {
     struct call_place last_interrupted, blocked_at;
     long blocked_in;
     struct vectors vectors; /* For a sweep to read. */
+
+    /* Without keys, only the first row is used. Otherwise chunks.h says whose each is. */
+    union slot_range ranges[THREAD_RANGE_ROWS][SLAB_POOL_COUNT];
 };
 
 /*

@@ -54,7 +54,7 @@ static bool take_range(struct pool *pool, union slot_range *range, uint32_t site
         union record *record = pool_record(pool, slot);
         if (record->all == returned.all)
             record->all = 0;
-        slabs_held_bytes += record->all ? 0 : pool->slot_size;
+        slabs_held_bytes += record->state ? 0 : pool->slot_size;
     }
     __atomic_store_n(&range->all, taken.all, __ATOMIC_RELAXED);
     heap_unlock();
@@ -63,7 +63,8 @@ static bool take_range(struct pool *pool, union slot_range *range, uint32_t site
 
 static inline union slot_range *range_for(const struct thread *thread, size_t index, uint32_t site)
 {
-    return keys_are_on ? chunks_range(site_region(site), index) : &thread->heap->ranges[index];
+    return keys_are_on ? chunks_range(thread->heap, site_region(site), index)
+                       : &thread->heap->ranges[0][index];
 }
 
 /* NULL once the range is used up. */
@@ -77,8 +78,9 @@ static inline __attribute__((always_inline)) void *allocate_in_range(size_t inde
     while (left.next < left.end) {
         uint32_t slot = left.next++;
         union record *record = pool->first_record - slot;
-        if (record->all ||
-            !swap_record(thread, record, (union record){0}, record_of_live(size, site)))
+        union record seen = {.all = __atomic_load_n(&record->all, __ATOMIC_RELAXED)};
+        if (seen.state != BLOCK_UNUSED || seen.all == returned.all ||
+            !swap_record(thread, record, seen, record_of_live(size, site)))
             continue;
         __atomic_store_n(&range->all, left.all, __ATOMIC_RELAXED);
         tally_allocation(pool->slot_size);
@@ -113,29 +115,32 @@ void *slab_allocate(size_t size, size_t alignment, uint32_t site)
     return block ? block : allocate_in_new_range(index, size, site);
 }
 
+static __attribute__((noinline)) void count_freed(struct heap_thread *self)
+{
+    heap_lock();
+    __atomic_add_fetch(&slabs_freed_bytes, self->freed_bytes, __ATOMIC_RELAXED);
+    slabs_held_bytes -= least(slabs_held_bytes, self->reusable_bytes);
+    self->freed_bytes = self->reusable_bytes = 0;
+    sweep_keep_pace(FREED_BATCH_BYTES);
+    heap_unlock();
+}
+
 bool slab_free(const struct block *block, uint32_t site)
 {
     const struct thread *thread = thread_self();
+    bool is_reusable = keys_are_on && chunks_need_no_sweep(site_region(block->seen.allocated));
+    union record freed = record_of_freed(block->seen, site);
+    freed.state = is_reusable ? BLOCK_UNUSED : BLOCK_FREED;
     /* A freed block then keeps no other from being reused, and a late write to it shows. */
     arch_zero(block->start, block_used_bytes(block->size, block->capacity));
-    if (!swap_record(thread, block->record, block->seen, record_of_freed(block->seen, site)))
+    if (!swap_record(thread, block->record, block->seen, freed))
         return false;
-    tally_free(0);
+    tally_free(is_reusable ? block->capacity : 0);
     struct heap_thread *self = thread->heap;
-    self->freed_bytes += block->capacity;
-    if (self->freed_bytes >= FREED_BATCH_BYTES) {
-        heap_lock();
-        __atomic_add_fetch(&slabs_freed_bytes, self->freed_bytes, __ATOMIC_RELAXED);
-        self->freed_bytes = 0;
-        sweep_keep_pace(FREED_BATCH_BYTES);
-        heap_unlock();
-    }
+    *(is_reusable ? &self->reusable_bytes : &self->freed_bytes) += block->capacity;
+    if (self->freed_bytes + self->reusable_bytes >= FREED_BATCH_BYTES)
+        count_freed(self);
     return true;
-}
-
-bool slab_needs_no_sweep(const struct pool *pool, union record record)
-{
-    return !pool->is_paged && region_is_owned(site_region(record.allocated));
 }
 
 static void check_untouched(struct pool *pool, size_t slot)
@@ -160,9 +165,10 @@ static void give_back(const struct pool *pool, size_t first, size_t end)
     size_t slot = first;
     for (; slot < end; slot++) {
         union record *record = pool_record(pool, slot);
-        if (record->all == returned.all)
+        union record seen = {.all = __atomic_load_n(&record->all, __ATOMIC_RELAXED)};
+        if (seen.all == returned.all)
             continue;
-        if (!swap_record(thread_self(), record, (union record){0}, returned))
+        if (seen.state != BLOCK_UNUSED || !swap_record(thread_self(), record, seen, returned))
             break;
         has_memory = true;
     }

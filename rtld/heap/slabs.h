@@ -12,14 +12,8 @@ void *slab_allocate(size_t size, size_t alignment, uint32_t site);
 /* Returns false if another thread has freed it meanwhile. */
 bool slab_free(const struct block *block, uint32_t site);
 
-/*
- * Under `confined` or `private` with no --heap, whether a freed block may be reused unswept. A slot
- * stays in its region, so a stale pointer to it reaches nothing that its holder could not already.
- * The C runtime's blocks hold function pointers, and still wait.
- */
-bool slab_needs_no_sweep(const struct pool *pool, union record record);
-
-/* Lets the condemned blocks among these slots be used again. Reports a write to any freed one. */
+/* Lets the condemned blocks among these slots be used again. Reports a write to any freed one,
+ * and gives idle memory back to the kernel. */
 void slabs_release(struct pool *pool, size_t first, size_t end);
 
 #endif

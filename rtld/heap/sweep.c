@@ -20,6 +20,8 @@
 #define STEP_BYTES (2UL << 20)
 #define PACE_BYTES (32 * 1024UL)
 #define FASTEST_ROUND 3
+/* Where blocks need no sweep, the slabs are trimmed once they have shrunk by half and by this. */
+#define SMALLEST_TRIM_BYTES (16UL << 20)
 /* A step counts this for each record, and a quarter of the slot for checking a freed block. */
 #define RECORD_COST_BYTES 16
 
@@ -34,7 +36,7 @@ enum phase {
 static struct {
     enum phase phase;
     bool is_stepwise, has_failed;
-    bool is_blind; /* It reads no memory, and so condemns only what needs no sweep. */
+    bool is_trim; /* It only gives idle memory back. */
     size_t zone, slot;
     uintptr_t address;
     unsigned round;
@@ -43,8 +45,8 @@ static struct {
 } sweep;
 
 static size_t last_cost, unpaced_bytes;
-/* What blind sweeps have had to leave. */
-static size_t skipped_bytes;
+/* The most that slabs have held since the last sweep. */
+static size_t most_held_bytes;
 /* After a failure, quarantine has to double before the next attempt. */
 static size_t retry_bytes;
 
@@ -61,17 +63,14 @@ static void enter(enum phase phase)
         slabs_held_bytes = 0;
 }
 
-static void begin(bool is_blind)
+static void begin(void)
 {
     enter(CONDEMNING);
     sweep.is_stepwise = sweep_cost() > SMALL_SWEEP_BYTES;
-    sweep.is_blind = is_blind;
-    sweep.has_failed = false;
+    sweep.is_trim = sweep.has_failed = false;
     sweep.round = 0;
     sweep.freed_bytes = __atomic_exchange_n(&slabs_freed_bytes, 0, __ATOMIC_RELAXED);
-    retry_bytes = skipped_bytes = 0;
-    if (!is_blind)
-        paged_retired_bytes = colors_newly_freed = 0;
+    retry_bytes = paged_retired_bytes = colors_newly_freed = 0;
 }
 
 static void give_up(const char *what, const char *cause)
@@ -84,18 +83,12 @@ static void give_up(const char *what, const char *cause)
     enter(IDLE);
 }
 
-/* A sweep that has failed leaves its blocks condemned. */
 static void condemn(struct pool *pool, size_t first, size_t end)
 {
     for (size_t slot = first; slot < end; slot++) {
         union record *record = pool ? pool_record(pool, slot) : color_record(slot);
-        union record seen = {.all = __atomic_load_n(&record->all, __ATOMIC_RELAXED)};
-        if (seen.state < BLOCK_FREED)
-            continue;
-        bool is_skipped = sweep.is_blind && !(pool && slab_needs_no_sweep(pool, seen));
-        skipped_bytes += is_skipped && pool && !pool->is_paged ? pool->slot_size : 0;
-        seen.state = is_skipped ? BLOCK_FREED : BLOCK_CONDEMNED;
-        *record = seen;
+        if (record->state == BLOCK_FREED)
+            record->state = BLOCK_CONDEMNED;
     }
 }
 
@@ -206,7 +199,8 @@ static void finish(void)
     last_cost = greatest(last_cost, records * RECORD_COST_BYTES);
     chunks_rewind();
     colors_end_sweep();
-    if (!sweep.is_blind)
+    most_held_bytes = 0;
+    if (!sweep.is_trim)
         tally_sweep();
     enter(IDLE);
 }
@@ -217,7 +211,7 @@ static void take_step(bool is_forced)
     uint64_t mask = sys_mask_signals(SIG_SETMASK, ~(signal_bit(SIGSEGV) | signal_bit(SIGBUS)));
     do {
         if (sweep.phase == CONDEMNING && visit_records(condemn))
-            enter(sweep.is_blind ? RELEASING : PAUSING);
+            enter(PAUSING);
         else if (sweep.phase == PAUSING)
             pause_program(is_forced);
         else if (sweep.phase == READING)
@@ -239,14 +233,6 @@ static bool may_sweep(void)
     return thread_self()->heap->tid;
 }
 
-static void start_if_idle(bool is_blind)
-{
-    if (sweep.phase == IDLE && may_sweep()) {
-        begin(is_blind);
-        take_step(false);
-    }
-}
-
 bool sweep_is_under_way(void)
 {
     return sweep.phase != IDLE;
@@ -254,15 +240,30 @@ bool sweep_is_under_way(void)
 
 void sweep_start(void)
 {
-    start_if_idle(false);
+    if (sweep.phase == IDLE && may_sweep()) {
+        begin();
+        take_step(false);
+    }
+}
+
+/* A sweep that has failed leaves its blocks condemned, and a trim would release them. */
+static void trim_if_shrunk(void)
+{
+    most_held_bytes = greatest(most_held_bytes, slabs_held_bytes);
+    if (most_held_bytes - slabs_held_bytes >= greatest(slabs_held_bytes, SMALLEST_TRIM_BYTES) &&
+        !sweep.has_failed) {
+        sweep.is_trim = sweep.is_stepwise = true;
+        enter(RELEASING);
+    }
 }
 
 void sweep_keep_pace(size_t bytes)
 {
     if (sweep.phase == IDLE) {
-        size_t full = sweep_cost() / 4;
-        if (slabs_freed_bytes >= greatest(full, retry_bytes))
-            start_if_idle(session->heap == HEAP_OF_LIBC && skipped_bytes < full);
+        if (slabs_freed_bytes >= greatest(sweep_cost() / 4, retry_bytes))
+            sweep_start();
+        else
+            trim_if_shrunk();
     } else if ((unpaced_bytes += bytes) >= PACE_BYTES && may_sweep()) {
         unpaced_bytes = 0;
         take_step(false);
@@ -274,7 +275,7 @@ bool sweep_now(void)
     if (!may_sweep())
         return false;
     written_stop();
-    begin(false);
+    begin();
     sweep.is_stepwise = false;
     take_step(true);
     return !sweep.has_failed;

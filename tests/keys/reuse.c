@@ -31,7 +31,28 @@ enum {
 static const char *const names[] = {"program", "library", "runtime"};
 static void *volatile stale[KIND_COUNT];
 
-int main(void)
+static long resident_pages(void)
+{
+    long pages = 0;
+    FILE *file = fopen("/proc/self/statm", "r");
+    CHECK(fscanf(file, "%*d %ld", &pages) == 1 && fclose(file) == 0);
+    return pages;
+}
+
+/* Most of what the program has freed goes back to the kernel. */
+static void give_back(void)
+{
+    static char *blocks[ROUNDS];
+    long before = resident_pages();
+    for (int i = 0; i < ROUNDS; i++)
+        blocks[i] = memset(malloc(8000), 1, 8000);
+    long grown = resident_pages() - before;
+    for (int i = 0; i < ROUNDS; i++)
+        free(blocks[i]);
+    CHECK(resident_pages() - before < grown / 2);
+}
+
+int main(int count, UNUSED char **words)
 {
     FILE *stream = fopen("/dev/null", "r");
     size_t size = malloc_usable_size(stream);
@@ -60,6 +81,8 @@ int main(void)
     for (int i = 0; i < KIND_COUNT * KIND_COUNT; i++)
         if (is_given[i / KIND_COUNT][i % KIND_COUNT])
             printf("%s>%s ", names[i / KIND_COUNT], names[i % KIND_COUNT]);
+    if (count > 1)
+        give_back();
     puts("end");
 }
 #endif

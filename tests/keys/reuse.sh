@@ -5,7 +5,7 @@ source "$HERE/keys.sh"
 
 check_reuse() {
     protect one confined
-    expect_output 'program>program library>library end' guarded
+    expect_output 'program>program library>library end' guarded and-give-back
     run_with='--heap quarantine' expect_output end guarded
 }
 each_way check_reuse
