@@ -24,6 +24,9 @@
 /* The value of --log that is no file's name. */
 #define LOG_JOURNAL "journal"
 
+/* Before a folder, in place of the first file that the helper's `policy` is to read. */
+#define POLICY_FOLDER_WORD "--policy-dir"
+
 enum heap_kind {
     HEAP_OF_LIBC,
     HEAP_COLORED,
@@ -40,15 +43,24 @@ struct log_file {
 /* What one start of one program adds to the session. */
 struct session_start {
     uint64_t static_tls_room;
+    uint64_t policy_offset; /* Of its own table from --policy-dir, past the session; or 0. */
+    bool hands_policy_on;   /* That table is a script's, and this is the `env` of its #! line. */
     int mailbox_ticket;     /* For --log and `cloison learn` (launch/mailbox.h), or 0. */
     bool loader_is_program; /* And its arguments name the real one. */
     bool embeds_confined, embeds_private; /* An earlier start has found that an object does. */
     char program[PATH_MAX]; /* The ELF file: a script's interpreter, not the script. */
 };
 
+/* It is followed by a table that includes the --policy files, or by a message. */
+struct named_policy {
+    uint32_t size, is_broken;
+    char name[NAME_MAX + 1];
+};
+
 struct session {
     uint32_t magic, version;
-    uint64_t policy_size;
+    uint64_t policy_size; /* Of the --policy files' table, and what follows it: */
+    uint64_t folder_size; /* a struct named_policy for each file of --policy-dir. */
     bool audit, follow;
     /* One that Cloison found at its start knows nothing of it, and may kill for any rare call. */
     bool has_seccomp_filter, has_foreign_filter;
@@ -61,16 +73,26 @@ struct session {
     /* The cache, the policies and the runtime, each ending in NUL. An empty path ends them. */
     char own_files[4 * PATH_MAX];
     struct log_file trace;
-    struct log_file lessons; /* For `cloison learn` (policy/lessons.h). */
+    struct {
+        char path[1];
+    } lessons;               /* Not empty if `is_learning`. */
+    bool is_learning;        /* Denials are not reported, but become lessons (policy/lessons.h). */
     bool learns_libraries;   /* All of them, and not only those that the policy restricts. */
     bool learns_confinement; /* And it confines them. */
     struct session_start start;
 };
 
 /* The policy follows the session in memory too. NULL if there is none. */
+static inline const struct policy_table *session_policy_for(const struct session *session,
+                                                            const struct session_start *start)
+{
+    bool has_one = start->policy_offset || session->policy_size > session->folder_size;
+    return has_one ? (const void *)((const char *)(session + 1) + start->policy_offset) : NULL;
+}
+
 static inline const struct policy_table *session_policy(const struct session *session)
 {
-    return session->policy_size ? (const struct policy_table *)(session + 1) : NULL;
+    return session_policy_for(session, &session->start);
 }
 
 #endif

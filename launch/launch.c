@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "launch/log_file.h"
 #include "launch/mailbox.h"
+#include "launch/policy_folder.h"
 #include "launch/session.h"
 #include "launch/tunables.h"
 #include "policy/builtin.h"
@@ -86,20 +87,14 @@ static bool is_own_front(const struct session *session, const char *path, char *
            front.st_dev == file.st_dev && front.st_ino == file.st_ino;
 }
 
-static const char *resolve(const char *path, char *resolved)
-{
-    int fd = sys_open(path, O_PATH);
-    sys_path_of(fd, resolved, PATH_MAX);
-    sys(close, fd);
-    return *resolved ? resolved : NULL;
-}
-
 static long prepare_static(struct launch *launch, const struct session *session)
 {
     const char *path = launch->program.path;
-    struct policy_set set = {.builtin = policy_builtin(), .user = session_policy(session)};
+    struct policy_set set = {.builtin = policy_builtin(),
+                             .user = session_policy_for(session, &launch->start)};
+    const char *real_path = program_resolve(path, launch->spare_path);
     struct policy_object facts = {
-        .is_program = true, .path = path, .real_path = resolve(path, launch->spare_path)};
+        .is_program = true, .path = path, .real_path = *real_path ? real_path : NULL};
     struct policy_membership member =
         policy_membership(&set, &facts, (struct policy_name){NULL, policy_resolved_name(&facts)});
     if (member.is_restricted) {
@@ -119,7 +114,7 @@ static long prepare_static(struct launch *launch, const struct session *session)
         return -EACCES;
     }
     bool is_front = is_own_front(session, path, launch->spare_path);
-    if (is_front && set.user) {
+    if (is_front && session->policy_size) {
         launch->program.refusal = "what it runs would be free of the policy in force";
         return -EACCES;
     }
@@ -139,6 +134,8 @@ long launch_prepare(struct launch *launch, const struct session *session, char *
     launch->saved = (struct saved_session){-1, -1};
     launch->environment = environment;
     launch->start.mailbox_ticket = 0;
+    if (!policy_folder_choose(launch, session, arguments))
+        return -ELIBACC;
     if (program->is_loader)
         program_look_past_loader(program, arguments, launch->spare_path);
     if (program->is_static)

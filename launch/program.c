@@ -167,6 +167,7 @@ long program_inspect(struct program *program, int directory, const char *path, i
     program->is_pure_capability = false;
     if (!name_file(program, directory, path, flags))
         return -ENAMETOOLONG;
+    text_format(program->first_name, sizeof program->first_name, "%s", text_file_name(path));
     for (int depth = 0; depth <= SCRIPT_DEPTH; depth++) {
         int fd = open_executable(program);
         if (fd < 0)
@@ -186,8 +187,15 @@ long program_inspect(struct program *program, int directory, const char *path, i
     return -ELOOP;
 }
 
-/* The file that the loader is to run, or NULL if it is to do something else. */
-static const char *loaders_operand(char *const *arguments)
+const char *program_resolve(const char *path, char *resolved)
+{
+    int fd = sys_open(path, O_PATH);
+    sys_path_of(fd, resolved, PATH_MAX);
+    sys(close, fd);
+    return resolved;
+}
+
+const char *program_behind_loader(char *const *arguments)
 {
     static const char *const with_values[] = {"--argv0",
                                               "--audit",
@@ -212,7 +220,7 @@ static const char *loaders_operand(char *const *arguments)
 
 void program_look_past_loader(struct program *program, char *const *arguments, char *spare_path)
 {
-    const char *operand = loaders_operand(arguments);
+    const char *operand = program_behind_loader(arguments);
     /* A #! line adds arguments of its own, and the loader searches for a bare name. */
     if (!operand || program->is_behind_script || text_file_name(operand) == operand)
         return;

@@ -108,11 +108,12 @@ struct session *session_load(int fd)
 
 bool session_has_private(const struct session *session, const struct session_start *start)
 {
-    return start->embeds_private || policy_uses(session_policy(session), POLICY_PRIVATE);
+    return start->embeds_private || policy_uses(session_policy_for(session, start), POLICY_PRIVATE);
 }
 
 bool session_needs_keys(const struct session *session, const struct session_start *start)
 {
     return session_has_private(session, start) || start->embeds_confined ||
-           policy_uses(session_policy(session), POLICY_CONFINED) || session->learns_confinement;
+           policy_uses(session_policy_for(session, start), POLICY_CONFINED) ||
+           session->learns_confinement;
 }

@@ -113,7 +113,7 @@ struct sock_filter *own_calls_admit(struct sock_filter *next)
         CALL(keys, brk, IS_NULL(0)),
         CALL(keys, fstatfs),
         CALL(keys, fcntl, IS(1, F_GETFL)),
-        CALL(keys || session_policy(session), readlinkat),
+        CALL(keys || session->policy_size, readlinkat),
         CALL(session->follow, pipe2),
         CALL(session->follow, fcntl, IS(1, F_SETPIPE_SZ)),
         CALL(stats_are_on, shmat, IS(0, session->counters_id), IS(2, 0)),

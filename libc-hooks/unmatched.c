@@ -8,19 +8,31 @@
 #include "rtld/core/object.h"
 #include "rtld/core/rights.h"
 
+#define DECLARATION_BYTES sizeof(struct policy_compartment)
+
 /* A byte for each declaration. It is shared memory, so that it outlasts fork and exec. */
 static char *matched;
 
-static void attach(const struct policy_table *table)
+/* Each table of --policy-dir starts with the declarations of the --policy files. */
+static char *match_of(uint32_t index)
 {
+    const struct policy_table *common = (const struct policy_table *)(session + 1);
+    bool is_common =
+        session->policy_size > session->folder_size && index < common->compartments.count;
+    return &matched[index + (is_common ? 0 : session->start.policy_offset / DECLARATION_BYTES)];
+}
+
+static void attach(void)
+{
+    size_t size = session->policy_size / DECLARATION_BYTES + 1;
     long address = session->matches_id ? sys(shmat, session->matches_id - 1, NULL, 0) : -1;
     if (address < 0 && sys_pid() == session->first_pid) {
-        long id = sys(shmget, IPC_PRIVATE, table->compartments.count, IPC_CREAT | 0600);
+        long id = sys(shmget, IPC_PRIVATE, size, IPC_CREAT | 0600);
         address = sys(shmat, id, NULL, 0);
         sys(shmctl, id, IPC_RMID, NULL);
         session->matches_id = address < 0 ? 0 : (int)id + 1;
     }
-    matched = address < 0 ? memory_keep(table->compartments.count) : (char *)address;
+    matched = address < 0 ? memory_keep(size) : (char *)address;
 }
 
 static bool is_loaded(const char *name)
@@ -45,7 +57,7 @@ static bool note_matches(const struct policy_table *table)
         if (!declared->has_matched)
             lacks_any = true;
         else if (matched)
-            matched[i] = true;
+            *match_of(i) = true;
     }
     return lacks_any;
 }
@@ -73,7 +85,7 @@ void unmatched_check(void)
     /* The usual run, in which all have matched at the start, needs no shared memory. */
     if (!matched &&
         (session->matches_id || (note_matches(table) && sys_pid() == session->first_pid)))
-        attach(table);
+        attach();
     note_matches(table);
 }
 
@@ -84,7 +96,7 @@ void unmatched_report(void)
         return;
     for (uint32_t i = 0; i < table->compartments.count; i++) {
         const struct policy_compartment *declared = &policy_compartments(table)[i];
-        if (!__atomic_exchange_n(&matched[i], true, __ATOMIC_RELAXED))
+        if (!__atomic_exchange_n(match_of(i), true, __ATOMIC_RELAXED))
             say("%s:%u:%u: \"%s\" matched nothing in this run, so it protected nothing; if that is "
                 "expected, add \"optional\": true",
                 policy_string(table, declared->place.file), declared->place.line,

@@ -2,6 +2,7 @@
  * What `cloison learn` collects from a run. Each process appends a record for each distinct thing
  * that the policy would have denied: its kind as one byte, then the subject, the owner, the
  * name and an allocation site, each ending in NUL. The last two may be empty.
+ * Each kind has a name in the log (tools/cloison-helper/log/entry.c).
  */
 #ifndef POLICY_LESSONS_H
 #define POLICY_LESSONS_H
@@ -18,6 +19,12 @@ enum denial_kind {
     DENIED_PATH_READ = 'p', /* For these two it is a path. */
     DENIED_PATH_WRITE = 'P',
     DENIED_OUTRIGHT = 'o', /* No rule can allow it, so it is never a lesson. */
+    /*
+     * The subject is an object, and the name its build. The owner is the build that the policy had
+     * instead, if any. The site is NAME, where addresses that are spelt NAME+0x... lie in the
+     * object.
+     */
+    NOTED_BUILD = 'b',
 };
 
 #endif

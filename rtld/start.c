@@ -91,6 +91,7 @@ static _Noreturn void restart(const char *purpose)
     const char *path =
         text_after(session->start.program, "/proc/self/") ? OWN_FILE : session->start.program;
     launch->start.static_tls_room = session->start.static_tls_room;
+    launch->start.policy_offset = session->start.policy_offset;
     launch->start.embeds_confined = session->start.embeds_confined;
     launch->start.embeds_private = session->start.embeds_private;
     long error = program_inspect(&launch->program, AT_FDCWD, path, 0);

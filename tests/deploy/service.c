@@ -16,6 +16,8 @@
 int one_syscall(long number, long first);
 int one_open(const char *path);
 int one_write(char *address);
+int one_grow(void);
+int one_map_code(void);
 
 #if IN_ONE
 int one_syscall(long number, long first)
@@ -33,6 +35,16 @@ int one_write(char *address)
 {
     *(volatile char *)address = *address;
     return 0;
+}
+
+int one_grow(void)
+{
+    return (intptr_t)sbrk(4 * KIB) == -1 ? errno : 0;
+}
+
+int one_map_code(void)
+{
+    return mmap(NULL, 1, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED ? errno : 0;
 }
 #endif
 
@@ -65,6 +77,7 @@ static void fork_workers(long count)
 
 static void await_file(const char *path)
 {
+    alarm(120); // A test that has failed leaves no daemon behind.
     while (access(path, F_OK) != 0)
         usleep(10000);
 }
@@ -94,7 +107,12 @@ int main(UNUSED int count, char **words)
 #define ON(name) if (strcmp(step, name) == 0)
         ON("getppid") show(one_syscall(SYS_getppid, 0));
         ON("getsid") show(one_syscall(SYS_getsid, 0));
-        ON("mount") show(one_syscall(SYS_mount, 0));
+        ON("exit") show(one_syscall(SYS_exit_group, 0));
+        ON("free-key") show(one_syscall(SYS_pkey_free, -1));
+        ON("map-code") show(one_map_code());
+        ON("grow-library") show(one_grow());
+        ON("grow-program") show(*(volatile char *)sbrk(4 * KIB));
+        ON("open-variable") show(one_open(&variable));
         ON("open") show(one_open(*++words));
         ON("open-many") open_many(atol(*++words));
         ON("write-variable") show(one_write(&variable));

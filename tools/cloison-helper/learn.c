@@ -17,8 +17,11 @@
 #include "policy/glob.h"
 #include "policy/query.h"
 #include "policy/shares.h"
+#include "tools/cloison-helper/builds.h"
 #include "tools/cloison-helper/commands.h"
 #include "tools/cloison-helper/lesson.h"
+#include "tools/cloison-helper/log/replay.h"
+#include "tools/cloison-helper/starting.h"
 #include "tools/cloison-helper/tidy.h"
 #include "tools/lib/list.h"
 #include "tools/lib/output.h"
@@ -260,7 +263,7 @@ int command_learn(char **words)
     const struct policy_table *given =
         table_size ? (const struct policy_table *)at : policy_read(NULL, 0, &error);
 
-    LIST(struct lesson) lessons = {0};
+    lesson_list lessons = {0};
     for (at += table_size; at < bytes + size; at += strlen(at) + 1) {
         struct lesson lesson = {.kind = (enum denial_kind) * at++};
         lesson.subject = at;
@@ -269,11 +272,16 @@ int command_learn(char **words)
         lesson.site = at += strlen(at) + 1;
         list_add(&lessons, lesson);
     }
+    if (words[1])
+        replay_log(words[1], given, &lessons);
+    lesson_list builds = builds_take(&lessons);
+    given = starting_policy(words[0], given, &builds);
     cJSON *policy = policy_checked(cJSON_Parse(policy_to_json(given)));
     list_each (lesson, &lessons)
         apply(policy, given, *lesson);
     list_each (lesson, &lessons)
         complete(policy, given, *lesson);
+    builds_record(policy, &builds);
 
     /* Reading it back checks it, and puts its keys in one order. */
     char *text = tidy_policy(policy);

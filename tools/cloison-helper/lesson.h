@@ -4,6 +4,7 @@
 
 #include <cjson/cJSON.h>
 
+#include "policy/files/memory.h"
 #include "policy/lessons.h"
 #include "policy/query.h"
 
@@ -11,6 +12,7 @@ struct lesson {
     enum denial_kind kind;
     const char *subject, *owner, *name, *site;
 };
+typedef LIST(struct lesson) lesson_list;
 
 /* learn.c. A glob that matches the name and, unless it holds what a policy cannot, nothing else. */
 cJSON *glob_for(const char *name);

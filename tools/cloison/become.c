@@ -10,7 +10,6 @@
 #include "launch/launch.h"
 #include "launch/log_file.h"
 #include "launch/mailbox.h"
-#include "policy/shares.h"
 #include "tools/cloison/collector.h"
 #include "tools/cloison/options.h"
 #include "tools/cloison/run.h"
@@ -131,11 +130,6 @@ static _Noreturn void become_machine(const struct session *session, const char *
 void become(struct session *session, char **command, const char *emulator)
 {
     struct launch *launch = checked(calloc(1, launch_size(environ)));
-    const struct policy_table *policy = session_policy(session);
-    if ((policy_uses(policy, POLICY_CONFINED) || policy_uses(policy, POLICY_PRIVATE)) &&
-        filter_kills_for_keys(session))
-        refuse("the policy needs protection keys, but a seccomp filter forbids pkey_alloc; add "
-               "@pkey to SystemCallFilter=");
     session->first_pid = getpid();
     char path[PATH_MAX];
     long error = find_program(&launch->program, command[0], path);
@@ -147,13 +141,16 @@ void become(struct session *session, char **command, const char *emulator)
     refuse_to_overwrite(session->stats, session->trace.path);
     refuse_to_overwrite(session->stats, log_destination);
     refuse_to_overwrite(session->trace.path, log_destination);
-    bool is_for_machine = launch->program.is_pure_capability && !*session->lessons.path &&
+    bool is_for_machine = launch->program.is_pure_capability &&
+                          (!session->is_learning || *log_destination) &&
                           strcmp(launch->program.path, path) == 0;
     if (!error && emulator)
         refuse("--emulator: %s is not a Morello or CHERI-RISC-V pure-capability program", path);
     if (is_for_machine && *log_destination)
         refuse("--log: %s is for the capability machine, which reports on standard error only",
                path);
+    if (is_for_machine && session->folder_size)
+        refuse("--policy-dir: %s is for the capability machine, which takes only --policy", path);
     if (!error && *log_destination)
         collector_start_log(session, log_destination);
     mailbox_arrive(session->start.mailbox_ticket, path);
@@ -163,6 +160,11 @@ void become(struct session *session, char **command, const char *emulator)
         become_machine(session, path, command, emulator);
     if (!error)
         error = launch_prepare(launch, session, command, environ);
+    if (!error && session_needs_keys(session, &launch->start) && filter_kills_for_keys(session)) {
+        launch_cancel(launch, session);
+        refuse("the policy needs protection keys, but a seccomp filter forbids pkey_alloc; add "
+               "@pkey to SystemCallFilter=");
+    }
     if (!error && *session->stats && launch->program.is_static)
         report_one_compartment(session, text_file_name(launch->program.path));
     if (!error) {

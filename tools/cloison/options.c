@@ -1,6 +1,8 @@
 #include "tools/cloison/options.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -149,25 +151,56 @@ struct session *session_new(const char *home)
     return session;
 }
 
-struct session *session_with_policies(struct session *session, const char *const *policies)
+/* Returns what the helper makes of them. `folder` may be NULL. */
+static struct bytes read_policies(struct session *session, const char *folder,
+                                  const char *const *policies)
 {
     size_t count = 0;
-    while (policies[count])
-        count++;
-    if (count == 0)
-        return session;
-    const char **request = checked(calloc(count + 3, sizeof *request));
+    struct stat file;
+    for (; policies[count]; count++)
+        if (stat(policies[count], &file) == 0 && S_ISREG(file.st_mode))
+            add_own_file(session, policies[count]);
+    const char **request = checked(calloc(count + 5, sizeof *request));
     request[0] = "cloison-helper";
     request[1] = "policy";
-    struct stat file;
-    for (size_t i = 0; i < count; i++)
-        if (stat(policies[i], &file) == 0 && S_ISREG(file.st_mode))
-            add_own_file(session, policies[i]);
-    memcpy(request + 2, policies, count * sizeof *policies);
-    struct bytes table = helper_run(session, request, -1);
+    request[2] = POLICY_FOLDER_WORD;
+    request[3] = folder;
+    memcpy(request + (folder ? 4 : 2), policies, count * sizeof *policies);
+    struct bytes output = helper_run(session, request, -1);
     free(request);
-    session->policy_size = table.size;
-    session = checked(realloc(session, sizeof *session + table.size));
-    memcpy(session + 1, table.start, table.size);
+    return output;
+}
+
+static struct session *extend(struct session *session, const char *tables, size_t size)
+{
+    session->policy_size = size;
+    session = checked(realloc(session, sizeof *session + size));
+    memcpy(session + 1, tables, size);
     return session;
+}
+
+struct session *session_with_policies(struct session *session, const char *const *policies)
+{
+    if (!*policies)
+        return session;
+    struct bytes table = read_policies(session, NULL, policies);
+    return extend(session, table.start, table.size);
+}
+
+struct session *session_with_policy_folder(struct session *session, const char *const *policies,
+                                           const char *folder)
+{
+    struct bytes output = read_policies(session, folder, policies);
+    size_t size = output.size - sizeof(uint64_t);
+    session->folder_size = size - *(const uint64_t *)output.start;
+    add_own_file(session, folder);
+    DIR *files = opendir(folder);
+    char path[PATH_MAX];
+    for (const struct dirent *entry; files && (entry = readdir(files));)
+        if (entry->d_type == DT_LNK && fnmatch("*.json", entry->d_name, 0) == 0 &&
+            text_format(path, sizeof path, "%s/%s", folder, entry->d_name))
+            add_own_file(session, path);
+    if (files)
+        closedir(files);
+    return extend(session, output.start + sizeof(uint64_t), size);
 }

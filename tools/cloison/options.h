@@ -10,6 +10,9 @@ void *checked(void *memory);
 struct session *session_new(const char *home);
 /* Reads the files, a list that ends with NULL, and returns the session in a new place. */
 struct session *session_with_policies(struct session *session, const char *const *policies);
+/* The same, and the policies of --policy-dir. */
+struct session *session_with_policy_folder(struct session *session, const char *const *policies,
+                                           const char *folder);
 
 /* No confined compartment may change the file, or a link or folder on the way there. */
 void add_own_file(struct session *session, const char *name);

@@ -15,6 +15,8 @@ static const char usage[] =
     "Runs PROGRAM with itself and each of its libraries in a compartment of its own.\n"
     "\n"
     "  --policy FILE   group libraries and limit what they may use; may be repeated\n"
+    "  --policy-dir PATH\n"
+    "                  give each program that is executed PATH/NAME.json too, if it is there\n"
     "  --heap KIND     stop use after free; KIND is colored or quarantine\n"
     "  --audit         report each distinct violation once, and let it pass\n"
     "  --log FILE      also append each report to FILE, as a line of JSON; 'journal' sends\n"
@@ -30,6 +32,8 @@ static const char usage[] =
     "The exit status is PROGRAM's, or 125 if Cloison fails, 126 if PROGRAM cannot be run,\n"
     "and 127 if it is not found.\n";
 
+static char policy_folder[PATH_MAX];
+
 static enum heap_kind heap_named(const char *name)
 {
     if (strcmp(name, "colored") != 0 && strcmp(name, "quarantine") != 0)
@@ -43,22 +47,21 @@ static enum heap_kind heap_named(const char *name)
 static const char *read_options(struct session *session, const char **policies, int count,
                                 char **words)
 {
-    static const struct option options[] = {{"policy", required_argument, NULL, 'p'},
-                                            {"audit", no_argument, NULL, 'a'},
-                                            {"stats", required_argument, NULL, 's'},
-                                            {"trace", required_argument, NULL, 't'},
-                                            {"no-follow", no_argument, NULL, 'n'},
-                                            {"heap", required_argument, NULL, 'H'},
-                                            {"emulator", required_argument, NULL, 'e'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {"version", no_argument, NULL, 'v'},
-                                            {"log", required_argument, NULL, 'l'},
-                                            {0}};
+    static const struct option options[] = {
+        {"policy", required_argument, NULL, 'p'},   {"audit", no_argument, NULL, 'a'},
+        {"stats", required_argument, NULL, 's'},    {"trace", required_argument, NULL, 't'},
+        {"no-follow", no_argument, NULL, 'n'},      {"heap", required_argument, NULL, 'H'},
+        {"emulator", required_argument, NULL, 'e'}, {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},        {"policy-dir", required_argument, NULL, 'd'},
+        {"log", required_argument, NULL, 'l'},      {0}};
     const char *emulator = NULL;
     for (int option; (option = getopt_long(count, words, "+:h", options, NULL)) != -1;) {
         switch (option) {
         case 'p':
             *policies++ = optarg;
+            break;
+        case 'd':
+            take_file(policy_folder, "--policy-dir");
             break;
         case 'a':
             session->audit = true;
@@ -103,5 +106,10 @@ void run(const char *home, int count, char **arguments)
     const char *emulator = read_options(session, policies, count, arguments);
     for (const char **policy = policies; *policy; policy++)
         protect_input(session, *policy);
-    become(session_with_policies(session, policies), arguments + optind, emulator);
+    /* With no policy there is nothing to deny, so such an audit logs what one would need. */
+    if (session->audit && *log_destination && !*policies && !*policy_folder)
+        learn_set_up(session, true);
+    session = *policy_folder ? session_with_policy_folder(session, policies, policy_folder)
+                             : session_with_policies(session, policies);
+    become(session, arguments + optind, emulator);
 }

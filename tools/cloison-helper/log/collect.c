@@ -44,9 +44,12 @@ static void take(struct letter *sent)
     bool is_kept = true;
     if (letter.kind == LETTER_LESSON && lessons >= 0) {
         is_kept = write_whole(lessons, letter.lessons, letter.lessons_size);
-    } else if (letter.kind < LETTER_LESSON && lessons < 0) {
+    } else if (letter.kind <= LETTER_LESSON && lessons < 0) {
         cJSON *entry = log_entry_of(&letter);
-        is_kept = !floods_admit(entry) || destination_write(entry);
+        if (entry && floods_admit(entry)) {
+            log_entry_add_kept_notes(entry);
+            is_kept = destination_write(entry);
+        }
         cJSON_Delete(entry);
     }
     sent->number = letter.kind == LETTER_NEW_USER ? start_collector((uint32_t)letter.number)

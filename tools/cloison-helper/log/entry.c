@@ -8,24 +8,34 @@
 #include "base/text.h"
 #include "policy/files/memory.h"
 #include "policy/files/visible.h"
-#include "policy/lessons.h"
+#include "tools/cloison-helper/log/floods.h"
+
+/* On one line, so that it fits in a datagram to the journal. */
+#define MOST_NOTES 400
 
 static const char *const actions[] = {
     [LETTER_STOPPED] = "stopped", [LETTER_FAILED] = "failed",
     [LETTER_PASSED] = "passed",   [LETTER_PASSED_UNLEARNABLE] = "passed",
     [LETTER_REFUSAL] = "refused", [LETTER_NOTICE] = "none",
+    [LETTER_LESSON] = "passed",
 };
 
-static const char *const kinds[128] = {
-    [DENIED_FUNCTION] = "function",   [DENIED_VARIABLE] = "variable",
-    [DENIED_SYSCALL] = "syscall",     [DENIED_DIRECT_SYSCALL] = "direct-syscall",
-    [DENIED_READ] = "read",           [DENIED_WRITE] = "write",
-    [DENIED_PATH_READ] = "path-read", [DENIED_PATH_WRITE] = "path-write",
-    [DENIED_OUTRIGHT] = "outright",
+static const struct kind {
+    const char *name;
+    bool is_note; /* It denies nothing, and only helps `cloison learn`. */
+} kinds[128] = {
+    [DENIED_FUNCTION] = {"function", false},   [DENIED_VARIABLE] = {"variable", false},
+    [DENIED_SYSCALL] = {"syscall", false},     [DENIED_DIRECT_SYSCALL] = {"direct-syscall", false},
+    [DENIED_EVERYTHING] = {"restrict", false}, [DENIED_ALL_MEMORY] = {"confine", false},
+    [DENIED_READ] = {"read", false},           [DENIED_WRITE] = {"write", false},
+    [DENIED_PATH_READ] = {"path-read", false}, [DENIED_PATH_WRITE] = {"path-write", false},
+    [DENIED_OUTRIGHT] = {"outright", false},   [NOTED_BUILD] = {"build", true},
 };
 
 /* In the order of a lesson's record. */
 static const char *const fields[] = {"subject", "owner", "name", "site"};
+
+static cJSON *kept_notes;
 
 /* A backslash is written as \x5c too, so that the name can be read back. */
 static cJSON *exact_name(const char *name)
@@ -39,17 +49,74 @@ static cJSON *exact_name(const char *name)
     return json;
 }
 
-static void add_denial(cJSON *entry, const struct letter *letter)
+static char *name_in(const cJSON *record, const char *key)
 {
+    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(record, key)) ?: "";
+    char *name = allocate_zeroed(strlen(text) + 1), *end = name;
+    while (*text) {
+        bool is_escape = text_after(text, "\\x") && strspn(text + 2, "0123456789abcdef") >= 2;
+        *end++ = is_escape ? (char)strtoul((char[]){text[2], text[3], 0}, NULL, 16) : *text;
+        text += is_escape ? 4 : 1;
+    }
+    return name;
+}
+
+bool log_lesson_of(const cJSON *record, struct lesson *lesson)
+{
+    const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(record, "kind"));
+    for (size_t i = 0; name && i < COUNT_OF(kinds); i++) {
+        if (i == DENIED_OUTRIGHT || !kinds[i].name || strcmp(kinds[i].name, name) != 0)
+            continue;
+        *lesson = (struct lesson){.kind = (enum denial_kind)i,
+                                  .subject = name_in(record, fields[0]),
+                                  .owner = name_in(record, fields[1]),
+                                  .name = name_in(record, fields[2]),
+                                  .site = name_in(record, fields[3])};
+        return true;
+    }
+    return false;
+}
+
+/* Puts the letter's denial, if it has one, in the entry, and returns its notes. */
+static cJSON *take_lessons(cJSON *entry, const struct letter *letter)
+{
+    cJSON *notes = cJSON_CreateArray();
     const char *at = letter->lessons, *end = at + letter->lessons_size;
-    const char *kind = at < end && !end[-1] ? kinds[*at++ & 127] : NULL;
-    cJSON_AddStringToObject(entry, "kind",
-                            kind
-                                ?: letter->kind < LETTER_REFUSAL ? "fault"
-                                                                 : "message");
-    for (size_t i = 0; kind && i < COUNT_OF(fields) && at < end; i++, at += strlen(at) + 1)
-        if (*at)
-            cJSON_AddItemToObject(entry, fields[i], exact_name(at));
+    while (at < end && !end[-1] && kinds[*at & 127].name) {
+        const struct kind *kind = &kinds[*at & 127];
+        cJSON *record = at++ == letter->lessons && !kind->is_note ? entry : cJSON_CreateObject();
+        cJSON_AddStringToObject(record, "kind", kind->name);
+        for (size_t i = 0; i < COUNT_OF(fields) && at < end; i++, at += strlen(at) + 1)
+            if (*at)
+                cJSON_AddItemToObject(record, fields[i], exact_name(at));
+        if (record != entry)
+            cJSON_AddItemToArray(notes, record);
+    }
+    return notes;
+}
+
+/* Each process makes the same notes, and the log needs them once. */
+static void keep(cJSON *notes)
+{
+    kept_notes = kept_notes ?: cJSON_CreateArray();
+    while (notes->child) {
+        cJSON *note = cJSON_DetachItemViaPointer(notes, notes->child);
+        if (floods_is_new_note(note))
+            cJSON_AddItemToArray(kept_notes, note);
+        else
+            cJSON_Delete(note);
+    }
+    cJSON_Delete(notes);
+}
+
+void log_entry_add_kept_notes(cJSON *entry)
+{
+    if (strcmp(cJSON_GetObjectItem(entry, "action")->valuestring, actions[LETTER_PASSED]) != 0)
+        return;
+    for (int i = 0; i < MOST_NOTES && kept_notes && kept_notes->child; i++)
+        cJSON_AddItemToArray(cJSON_GetObjectItem(entry, "notes")
+                                 ?: cJSON_AddArrayToObject(entry, "notes"),
+                             cJSON_DetachItemViaPointer(kept_notes, kept_notes->child));
 }
 
 static void add_text(cJSON *entry, const char *text)
@@ -79,9 +146,25 @@ cJSON *log_entry_of(const struct letter *letter)
     cJSON_AddNumberToObject(entry, "pid", letter->pid);
     cJSON_AddItemToObject(entry, "program", json_name(letter->program));
     cJSON_AddStringToObject(entry, "action", actions[letter->kind]);
-    add_denial(entry, letter);
+    cJSON *notes = take_lessons(entry, letter);
+    bool has_denial = cJSON_HasObjectItem(entry, "kind");
+    if (!has_denial && letter->kind == LETTER_LESSON) {
+        keep(notes);
+        cJSON_Delete(entry);
+        return NULL;
+    }
+    if (!has_denial)
+        cJSON_AddStringToObject(entry, "kind",
+                                letter->kind == LETTER_PASSED    ? "stale"
+                                : letter->kind == LETTER_STOPPED ? "fault"
+                                                                 : "message");
     if (letter->kind == LETTER_PASSED_UNLEARNABLE)
         cJSON_AddFalseToObject(entry, "learnable");
-    add_text(entry, letter->text);
+    add_text(entry,
+             letter->kind == LETTER_LESSON ? "a policy would need a rule for this" : letter->text);
+    if (notes->child)
+        cJSON_AddItemToObject(entry, "notes", notes);
+    else
+        cJSON_Delete(notes);
     return entry;
 }

@@ -96,3 +96,12 @@ bool floods_admit(cJSON *entry)
     cJSON_AddNumberToObject(entry, "count", (double)count);
     return is_admitted;
 }
+
+bool floods_is_new_note(const cJSON *note)
+{
+    static size_t count;
+    uint64_t key = HASH_START;
+    for (const cJSON *field = note->child; field; field = field->next)
+        key = hash_bytes(key, field->valuestring, strlen(field->valuestring) + 1);
+    return !tally_of(key, false) && ++count <= FREE_AUDITED_VARIANTS && tally_of(key, true);
+}

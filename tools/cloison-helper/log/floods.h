@@ -10,4 +10,7 @@ bool floods_start(void);
 /* Counts the entry, and adds the count to it. Returns whether it is to be written. */
 bool floods_admit(cJSON *entry);
 
+/* True the first time that it is asked about each distinct note, up to a limit. */
+bool floods_is_new_note(const cJSON *note);
+
 #endif
