@@ -1,6 +1,7 @@
 #include "launch/helper.h"
 
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "base/sys.h"
@@ -13,6 +14,7 @@ struct job {
     char path[PATH_MAX + sizeof HELPER_PATH];
     const char *const *arguments;
     int pipe[2], input;
+    bool shows_memory;
     struct bytes output;
     long error;
     int status;
@@ -32,16 +34,34 @@ static int execute(void *argument)
     return EXIT_CLOISON_FAILED;
 }
 
+/* As formats/stack_request.h describes. The kernel does the reading, so no address can fault. */
+static void show_memory(int socket)
+{
+    for (uintptr_t page = 0; sys(read, socket, &page, sizeof page) == sizeof page;)
+        if (sys(write, socket, page, PAGE_BYTES) < 0 && sys(write, socket, "", 1) < 0)
+            break;
+    sys(close, socket);
+}
+
 /* A child that has executed a program always raises SIGCHLD, so this process stands between. */
 static int supervise(void *argument)
 {
     struct job *job = argument;
     sys_set_disposition(SIGCHLD, SIG_DFL);
     job->error = sys(pipe2, job->pipe, O_CLOEXEC);
+    /* Unlike a pipe, a socket cannot be opened through /proc by another thread of the program's. */
+    int sockets[2] = {-1, job->input};
+    if (!job->error && job->shows_memory)
+        job->error = sys(socketpair, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets);
     if (job->error)
         return 0;
+    job->input = sockets[1];
     long helper = arch_vfork_onto(job->stacks[1] + STACK_BYTES, execute, job, SIGCHLD);
     sys(close, job->pipe[1]);
+    if (job->shows_memory) {
+        sys(close, sockets[1]);
+        show_memory(sockets[0]);
+    }
     if (!job->error)
         job->error = helper < 0 ? helper : bytes_read(&job->output, job->pipe[0]);
     sys(close, job->pipe[0]);
@@ -51,14 +71,10 @@ static int supervise(void *argument)
     return 0;
 }
 
-struct bytes helper_run(const struct session *session, const char *const *arguments, int input)
+static void run_job(struct job *job, const struct session *session, const char *const *arguments)
 {
-    struct job *job = sys_allocate(sizeof *job);
-    if (!job)
-        refuse("cannot run the helper: %s", text_error(sys_memory_error));
     text_format(job->path, sizeof job->path, "%s" HELPER_PATH, session->home);
     job->arguments = arguments;
-    job->input = input;
     job->status = SIGKILL;
 
     /* The program's handlers must not run in a child that shares its memory. */
@@ -70,6 +86,28 @@ struct bytes helper_run(const struct session *session, const char *const *argume
     else if (sys(wait4, supervisor, &supervisor_status, __WALL, NULL) > 0 && supervisor_status)
         job->status = supervisor_status;
     sys_mask_signals(SIG_SETMASK, mask);
+}
+
+struct bytes helper_consult(const struct session *session, const char *const *arguments)
+{
+    struct job *job = sys_allocate(sizeof *job);
+    if (!job)
+        return (struct bytes){0};
+    job->shows_memory = true;
+    run_job(job, session, arguments);
+    struct bytes output = job->output;
+    output.size = job->error || job->status ? 0 : output.size;
+    sys(munmap, job, sizeof *job);
+    return output;
+}
+
+struct bytes helper_run(const struct session *session, const char *const *arguments, int input)
+{
+    struct job *job = sys_allocate(sizeof *job);
+    if (!job)
+        refuse("cannot run the helper: %s", text_error(sys_memory_error));
+    job->input = input;
+    run_job(job, session, arguments);
 
     bool is_analysis = strcmp(arguments[1], "analyze") == 0;
     if (!job->error && WTERMSIG(job->status) == SIGSYS) {

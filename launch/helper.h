@@ -17,4 +17,7 @@
  */
 struct bytes helper_run(const struct session *session, const char *const *arguments, int input);
 
+/* The same, but its input lets it read this process's memory, and a failure only gives no bytes. */
+struct bytes helper_consult(const struct session *session, const char *const *arguments);
+
 #endif

@@ -10,6 +10,7 @@
 #include "libc-hooks/unmatched.h"
 #include "rtld/core/stats.h"
 #include "rtld/core/syscall_filter.h"
+#include "rtld/core/violation.h"
 #include "rtld/heap/world.h"
 #include "rtld/heap/written.h"
 #include "rtld/keys/syscalls.h"
@@ -128,6 +129,8 @@ static long perform(struct registers *registers, const struct compartment *subje
 
 static void serve(struct registers *registers)
 {
+    if (violation_ending_pid)
+        violation_wait_if_ending();
     const struct compartment *subject =
         syscall_filter_is_on ? syscall_filter_judge(registers) : NULL;
     keys_judge_syscall(registers);

@@ -60,14 +60,20 @@ static bool make_room(uint32_t number)
     return has_room;
 }
 
+static uint32_t take_number(void)
+{
+    if (sites_are_full())
+        return 0;
+    uint32_t number = __atomic_add_fetch(&last_number, 1, __ATOMIC_RELAXED);
+    return number >> SITE_BITS || !make_room(number) ? 0 : number;
+}
+
 /* Two threads may add the same site, which only wastes a number. */
 static __attribute__((noinline)) uint32_t add(uint64_t key, uint32_t variant, uint32_t region)
 {
     uint32_t *chain = &chains[hash_slot(key, CHAIN_BITS)];
-    if (sites_are_full())
-        return 0;
-    uint32_t number = __atomic_add_fetch(&last_number, 1, __ATOMIC_RELAXED);
-    if (number >> SITE_BITS || !make_room(number))
+    uint32_t number = take_number();
+    if (!number)
         return 0;
     do
         entries[number] =
@@ -105,6 +111,19 @@ uint32_t site_find(struct site site, uint32_t variant)
 uint32_t site_add(struct site site, uint32_t variant, uint32_t region)
 {
     return add(key_of(site), variant, region);
+}
+
+uint32_t site_copy(uint32_t original)
+{
+    uint32_t number = take_number();
+    if (number)
+        entries[number] = entries[original];
+    return number;
+}
+
+bool sites_are_alike(uint32_t one, uint32_t other)
+{
+    return entries[one].key == entries[other].key && entries[one].region == entries[other].region;
 }
 
 uint32_t site_region(uint32_t number)

@@ -25,6 +25,10 @@ uint32_t site_find(struct site site, uint32_t variant);
 uint32_t site_add(struct site site, uint32_t variant, uint32_t region);
 uint32_t site_region(uint32_t number);
 
+/* Another number for the same site (traces.h), or 0. */
+uint32_t site_copy(uint32_t original);
+bool sites_are_alike(uint32_t one, uint32_t other);
+
 void sites_describe(struct debug_heap *heap);
 
 #endif

@@ -3,10 +3,33 @@
 #include "launch/mailbox.h"
 #include "rtld/core/context.h"
 #include "rtld/core/process.h"
+#include "rtld/core/stack_report.h"
 #include "rtld/core/stats.h"
+
+/* A child of fork or vfork may find its parent's id here. */
+int violation_ending_pid;
+static int ending_tid;
+
+void violation_wait_if_ending(void)
+{
+    while (__atomic_load_n(&violation_ending_pid, __ATOMIC_ACQUIRE) == sys_pid() &&
+           ending_tid != sys_tid())
+        sys(futex, &violation_ending_pid, FUTEX_WAIT_PRIVATE, sys_pid(), NULL);
+}
+
+void violation_begin_ending(void)
+{
+    sys_mask_signals(SIG_SETMASK, ~0ULL);
+    if (__atomic_exchange_n(&violation_ending_pid, sys_pid(), __ATOMIC_ACQ_REL) != sys_pid())
+        ending_tid = sys_tid();
+    violation_wait_if_ending();
+    stack_report_lift_limit();
+    mailbox_begin(LETTER_STOPPED);
+}
 
 void violation_say_chain(void)
 {
+    stack_report_current();
     struct context *context = context_current();
     const char *names[LONGEST_CHAIN] = {compartment_of(context->current)->name};
     size_t count = 1;
@@ -18,7 +41,6 @@ void violation_say_chain(void)
 
 static _Noreturn void die(void)
 {
-    sys_mask_signals(SIG_SETMASK, ~0ULL);
     mailbox_send();
     stats_flush(true);
     /* Tries again, in case another thread sets a handler in between. */
@@ -62,9 +84,10 @@ void violation_deny(const struct denial *denial)
         note_lesson(denial);
         return;
     }
-    mailbox_begin(!session->audit          ? LETTER_STOPPED
-                  : can_be_learned(denial) ? LETTER_PASSED
-                                           : LETTER_PASSED_UNLEARNABLE);
+    if (session->audit)
+        mailbox_begin(can_be_learned(denial) ? LETTER_PASSED : LETTER_PASSED_UNLEARNABLE);
+    else
+        violation_begin_ending();
     add_lesson(denial);
     denial_say(denial, *session->lessons.path
                            ? " (let pass for now, but the learned policy cannot allow it)"
@@ -90,7 +113,7 @@ void violation_forbid(const char *format, ...)
 void violation_stop(const char *format, ...)
 {
     va_list arguments;
-    mailbox_begin(LETTER_STOPPED);
+    violation_begin_ending();
     va_start(arguments, format);
     text_write_line(2, "cloison: ", format, arguments);
     va_end(arguments);

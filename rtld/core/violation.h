@@ -16,7 +16,16 @@ void violation_forbid(const char *format, ...) PRINTF_LIKE(1);
 /* For a broken Trusted Stack or handle, which --audit cannot let pass. */
 _Noreturn void violation_stop(const char *format, ...) PRINTF_LIKE(1);
 
-/* The line that ends each report. */
+/*
+ * Before the first line of a report that ends the process. None of the program's handlers runs from
+ * here on, and no second report mixes with this one.
+ */
+void violation_begin_ending(void);
+/* The process that has begun one, or 0. Its other threads must not go on, or end it differently. */
+extern int violation_ending_pid;
+void violation_wait_if_ending(void);
+
+/* What ends each report: the stack, and the chain of compartments. */
 void violation_say_chain(void);
 
 #endif

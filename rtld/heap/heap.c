@@ -5,6 +5,7 @@
 
 #include "formats/counters.h"
 #include "rtld/blocks/find.h"
+#include "rtld/blocks/traces.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
@@ -77,6 +78,7 @@ void heap_take_object(struct object *object)
 {
     if (!heap_is_on())
         return;
+    traces_forget_code();
     if (text_after(object->name, "libstdc++.so.") || text_after(object->name, "libc++") ||
         allocators_is_stand_in(object))
         sites_look_through(object);

@@ -1,10 +1,11 @@
 #include "rtld/heap/report.h"
 
-#include "launch/mailbox.h"
 #include "rtld/blocks/find.h"
+#include "rtld/blocks/traces.h"
 #include "rtld/core/context.h"
 #include "rtld/core/process.h"
 #include "rtld/core/shortage.h"
+#include "rtld/core/stack_report.h"
 #include "rtld/core/violation.h"
 
 #define PLACE_BYTES (2 * LABEL_BYTES)
@@ -34,23 +35,22 @@ static const char *describe_site(uint32_t number, char *text)
     return describe(site.compartment, site.return_address ? site.return_address - 1 : 0, text);
 }
 
-/* No handler of the program's may run from here on, and no second report mix with this one. */
-static void begin(void)
+/* A block in a slab has only its site: a trace would cost more than the allocation does. */
+static void say_event(const char *event, uint32_t site)
 {
-    static int reporter;
-    int pid = sys_pid();
-    sys_mask_signals(SIG_SETMASK, ~0ULL);
-    while (__atomic_exchange_n(&reporter, pid, __ATOMIC_RELAXED) == pid)
-        sys(ppoll, NULL, 0, NULL, NULL);
-    mailbox_begin(LETTER_STOPPED);
+    char text[PLACE_BYTES];
+    say("  %s by %s", event, describe_site(site, text));
+    uintptr_t return_address = site_numbered(site).return_address;
+    const uintptr_t *calls = &return_address;
+    size_t count = traces_find(site, &calls);
+    stack_report_recorded(calls, count ? count : return_address != 0);
 }
 
 static void say_history(const struct block *block)
 {
-    char text[PLACE_BYTES];
-    say("  allocated by %s", describe_site(block->seen.allocated, text));
+    say_event("allocated", block->seen.allocated);
     if (block->seen.state != BLOCK_LIVE)
-        say("  freed by %s", describe_site(block->seen.freed, text));
+        say_event("freed", block->seen.freed);
 }
 
 static _Noreturn void end_with_caller(const char *function)
@@ -62,7 +62,7 @@ static _Noreturn void end_with_caller(const char *function)
 void report_use(const struct block *block, uintptr_t address, ucontext_t *interrupted)
 {
     char text[PLACE_BYTES], caller[PLACE_BYTES];
-    begin();
+    violation_begin_ending();
     say("use after free: %s 0x%lx, in the block of %lu bytes at 0x%lx",
         ucontext_fault_is_write(interrupted) ? "write to" : "read of", address, block->size,
         block->start);
@@ -79,7 +79,7 @@ void report_late_write(const struct block *block)
     const char *written = (const char *)block->start;
     while (!*written)
         written++;
-    begin();
+    violation_begin_ending();
     say("use after free: write to 0x%lx, in the block of %lu bytes at 0x%lx", (uintptr_t)written,
         block->size, block->start);
     say_history(block);
@@ -88,7 +88,7 @@ void report_late_write(const struct block *block)
 
 void report_overrun(const struct block *block, const char *function)
 {
-    begin();
+    violation_begin_ending();
     say("heap overflow: something wrote past the end of the block of %lu bytes at 0x%lx",
         block->size, block->start);
     say_history(block);
@@ -99,7 +99,7 @@ void report_bad_pointer(uintptr_t address, const char *function, bool would_free
 {
     struct block block;
     const char *invalid = would_free ? "invalid free" : "invalid pointer";
-    begin();
+    violation_begin_ending();
     if (!block_find(address, &block)) {
         say("%s: 0x%lx is in no block of the heap", invalid, address);
         end_with_caller(function);

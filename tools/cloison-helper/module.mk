@@ -1,4 +1,5 @@
-$(eval $(call tool_rule,$(BUILD)/libexec/cloison/cloison-helper,tools/cloison-helper,-pthread))
+# libsupc++ has the demangler, and spares each start the whole C++ runtime.
+$(eval $(call tool_rule,$(BUILD)/libexec/cloison/cloison-helper,tools/cloison-helper,-pthread -lsupc++))
 
 # Plans are keyed by this, so that none outlives the analysis that made it.
 $(ANALYZER_ID_SOURCE): $(BUILD)/libexec/cloison/cloison-helper

@@ -1,0 +1,134 @@
+#include "rtld/blocks/traces.h"
+
+#include "rtld/blocks/sites.h"
+#include "rtld/core/context.h"
+#include "rtld/core/lock.h"
+#include "rtld/core/set_aside.h"
+
+#define MOST_CALLS 16
+#define MOST_TRACES (1U << 17)
+#define CHAIN_BITS 14
+#define RULE_BITS 12
+#define HASH_MULTIPLIER 0x9e3779b97f4a7c15ULL
+
+static struct trace {
+    uint64_t
+        hash; /* Of the calls. Those can be forged, so the site, which has rights, is compared. */
+    uint32_t next, site;
+    size_t count;
+    uintptr_t calls[MOST_CALLS];
+} * traces;
+static struct growing_table table;
+static uint32_t chains[1U << CHAIN_BITS], last_trace;
+
+/* A row of PLAN_SAVES in one word, so that threads can share it. Its index completes the address.
+ */
+static union rule {
+    uint64_t all;
+    struct {
+        uint64_t address : 47 - RULE_BITS;
+        uint64_t is_from_fp : 1, frame_pointer_slot : 5;
+        uint64_t offset : 23; /* 0 if the frame cannot be left. */
+    };
+} rules[1U << RULE_BITS];
+
+static __attribute__((noinline)) union rule find_rule(uintptr_t pc)
+{
+    const struct object *object = object_at(pc);
+    const struct plan_saves *row =
+        object ? object_row(object, PLAN_SAVES, struct plan_saves, pc - 1) : NULL;
+    union rule rule = {.address = pc >> RULE_BITS};
+    if (row && (row->kind == PLAN_FRAME_FROM_SP || row->kind == PLAN_FRAME_FROM_FP)) {
+        rule.is_from_fp = row->kind == PLAN_FRAME_FROM_FP;
+        rule.frame_pointer_slot = row->frame_pointer_slot;
+        rule.offset = (uint64_t)row->offset;
+        rule.offset = rule.offset == row->offset ? rule.offset : 0;
+    }
+    __atomic_store_n(&rules[pc % COUNT_OF(rules)].all, rule.all, __ATOMIC_RELAXED);
+    return rule;
+}
+
+/* Adds the calls from a crossing back to the one before it. It reads only the stack between them.
+ */
+static inline size_t add_calls(uintptr_t *calls, size_t count, struct context *context,
+                               struct trusted_frame *frame)
+{
+    const struct stack *stack = context_stack(context, frame->caller);
+    uintptr_t pc = frame->saved.return_address, fp = frame->saved.frame_pointer;
+    uintptr_t sp = frame->caller_sp + RETURN_ADDRESS_BYTES, last = frame_before(frame)->callee_sp;
+    last = stack_holds(stack, frame->caller_sp) && stack_holds(stack, last) ? last : 0;
+    while (count < MOST_CALLS && !runtime_holds(pc)) {
+        calls[count++] = pc;
+        union rule rule = {__atomic_load_n(&rules[pc % COUNT_OF(rules)].all, __ATOMIC_RELAXED)};
+        if (rule.address != pc >> RULE_BITS)
+            rule = find_rule(pc);
+        uintptr_t above = (rule.is_from_fp ? fp : sp) + rule.offset;
+        if (!rule.offset || above <= sp || above > last)
+            break;
+        const uintptr_t *return_slot = (const uintptr_t *)above - 1;
+        fp = rule.frame_pointer_slot ? *(return_slot - rule.frame_pointer_slot) : fp;
+        pc = *return_slot;
+        sp = above;
+    }
+    return count;
+}
+
+/* Two threads may add the same trace, which only wastes a number. */
+static __attribute__((noinline)) uint32_t add_trace(struct trace *trace, uint32_t *chain)
+{
+    uint32_t site = trace->site;
+    if (last_trace == MOST_TRACES)
+        return site;
+    uint64_t mask = runtime_lock();
+    bool has_room =
+        last_trace < MOST_TRACES && table_grow(&table, (last_trace + 2) * sizeof *trace);
+    uint32_t number = has_room ? ++last_trace : 0;
+    traces = (struct trace *)table.start;
+    runtime_unlock(mask);
+    trace->site = number ? site_copy(site) : 0;
+    if (!trace->site)
+        return site;
+    do {
+        trace->next = __atomic_load_n(chain, __ATOMIC_ACQUIRE);
+        traces[number] = *trace;
+    } while (!__sync_bool_compare_and_swap(chain, trace->next, number));
+    return trace->site;
+}
+
+uint32_t traces_record(uint32_t site)
+{
+    struct trace trace;
+    size_t count = 0;
+    struct context *context = context_current();
+    for (struct trusted_frame *frame = context->top;
+         count < MOST_CALLS && frame_is_call(context, frame); frame--)
+        count = add_calls(trace.calls, count, context, frame);
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++)
+        hash = ((hash << 23 | hash >> 41) ^ trace.calls[i]) * HASH_MULTIPLIER;
+    uint32_t *chain = &chains[hash_slot(hash, CHAIN_BITS)];
+    for (uint32_t at = __atomic_load_n(chain, __ATOMIC_ACQUIRE); at; at = traces[at].next)
+        if (traces[at].hash == hash && sites_are_alike(traces[at].site, site))
+            return traces[at].site;
+    trace.hash = hash;
+    trace.site = site;
+    trace.count = count;
+    return site && count ? add_trace(&trace, chain) : site;
+}
+
+size_t traces_find(uint32_t site, const uintptr_t **calls)
+{
+    for (uint32_t number = 1; site && number <= last_trace; number++)
+        if (traces[number].site == site) {
+            *calls = traces[number].calls;
+            return traces[number].count;
+        }
+    return 0;
+}
+
+void traces_forget_code(void)
+{
+    if (last_trace)
+        for (size_t i = 0; i < COUNT_OF(rules); i++)
+            __atomic_store_n(&rules[i].all, 0, __ATOMIC_RELAXED);
+}
