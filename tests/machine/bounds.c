@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tools/lib/machine/capability.h"
+#include "tools/lib/machine/known_bounds.h"
 
 #define ROUNDS 100000
 #define CHECK(condition)                                                                           \
@@ -10,6 +10,7 @@
                  : (printf("line %d, trial %d: %s\n", __LINE__, trial, #condition), exit(1)))
 
 static const struct capability_format *format;
+static struct bounds_cache cache;
 static int trial;
 
 static uint64_t any(void)
@@ -77,6 +78,31 @@ static void check_nothing_grows(struct capability first)
     CHECK(!with_length(format, first, bounds.top - first.address + 1, false).tag);
 }
 
+static uint64_t near_an_end(struct bounds bounds)
+{
+    uint64_t end = random() % 2 ? bounds.base : (uint64_t)bounds.top;
+    return end + (random() % 2 ? number(random() % 2 ? 4 : 64) : -number(random() % 2 ? 4 : 64));
+}
+
+/* Morello's privileged code can give any bits a tag. */
+static void check_cache(struct capability capability)
+{
+    struct bounds bounds = bounds_of(format, capability);
+    capability.address = bounds.base;
+    bounds = learn_bounds(&cache, format, capability);
+    capability.address = near_an_end(bounds);
+    uint64_t address = near_an_end(bounds), distance = address - capability.address;
+    uint64_t length = number(random() % 2 ? 16 : 64);
+    CHECK(cached_bounds_hold(&cache, format, capability, address, length) ==
+          bounds_hold(bounds_of(format, capability), address, length));
+    CHECK(capability_equal(cached_moved_by(&cache, format, capability, distance),
+                           moved_by(format, capability, distance)));
+    CHECK(capability_equal(cached_with_address(&cache, format, capability, address),
+                           with_address(format, capability, address)));
+    CHECK(capability_equal(cached_with_length(&cache, format, capability, length, trial % 2),
+                           with_length(format, capability, length, trial % 2)));
+}
+
 static void check_whole_space(void)
 {
     struct capability root = root_capability(format);
@@ -95,6 +121,7 @@ int main(void)
     srandom(1);
     for (int i = 0; i < 3; i++) {
         format = formats[i];
+        cache = (struct bounds_cache){0};
         check_whole_space();
         for (trial = 0; trial < ROUNDS; trial++) {
             /* On Morello the address space has two halves, and flags above them. */
@@ -103,6 +130,8 @@ int main(void)
             check_rounding(base, length);
             check_moves(object(base, length, false));
             check_nothing_grows(object(base, length, false));
+            check_cache(object(base, length, false));
+            check_cache((struct capability){number(64), any(), true});
         }
     }
 }

@@ -6,6 +6,9 @@ TOOLS_LIBRARY_SOURCES := $(wildcard $(addprefix tools/lib/,*.c boot/*.c machine/
 	$(PURECAP_READER_SOURCES) $(POLICY_QUERY_SOURCES) policy/validate.c policy/slips.c $(POLICY_FILE_SOURCES)
 TOOLS_LIBS := -Wl,--as-needed $(POLICY_LIBS) -ldw -lelf $(ARCH_ANALYSIS_LIBS) -lm
 
+# A wide load of what narrow stores have just written would stall the capability machine's host.
+$(BUILD)/obj/hosted/tools/lib/machine/%.o: private PROJECT_FLAGS += -fno-tree-slp-vectorize
+
 $(TOOLS_LIBRARY): $(call hosted,$(TOOLS_LIBRARY_SOURCES))
 	rm -f $@
 	$(AR) rcs $@ $^

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define USUALLY(condition) __builtin_expect(!!(condition), 1)
+
 typedef unsigned __int128 uint128;
 
 static inline uint64_t ones(unsigned width)

@@ -9,21 +9,26 @@ static const struct device *device_at(const struct machine *machine, uint64_t ad
     return NULL;
 }
 
-bool bus_load(struct machine *machine, uint64_t address, unsigned size, struct capability *value)
+bool bus_load_slowly(struct machine *machine, uint64_t address, unsigned size,
+                     struct capability *value)
 {
     *value = integer(0);
     if (size == CAPABILITY_BYTES)
         return memory_read_capability(&machine->memory, address, value);
     if (memory_read_integer(&machine->memory, address, size, &value->address))
         return true;
+    end_stretch(machine);
     const struct device *device = device_at(machine, address);
     if (device && device->read)
         value->address = device->read(machine, address - device->start) & ones(8 * size);
     return device;
 }
 
-bool bus_store(struct machine *machine, uint64_t address, unsigned size, struct capability value)
+bool bus_store_slowly(struct machine *machine, uint64_t address, unsigned size,
+                      struct capability value)
 {
+    /* The page of the running code may get copied, and a device may set the timer or exit. */
+    end_stretch(machine);
     if (size == CAPABILITY_BYTES)
         return memory_write_capability(&machine->memory, address, value);
     if (memory_write(&machine->memory, address, &value.address, size))

@@ -13,7 +13,7 @@
 
 const struct capability_format riscv_format = {14, 18, 16, false, 0};
 const struct capability_format colored_format = {14, 21, 14, false, 0};
-const struct capability_format morello_format = {16, 15, 18, true, 0x10005};
+const struct capability_format morello_format = MORELLO_FORMAT;
 
 struct compressed {
     uint64_t base, top;
@@ -163,7 +163,7 @@ static struct compressed compress(const struct capability_format *format, uint64
                                   uint128 length)
 {
     unsigned width = format->mantissa_bits;
-    if (length >> (width - 2) == 0)
+    if (is_small_length(format, length))
         return (struct compressed){base, base + (uint64_t)length, 0, false};
     uint64_t excess = (uint64_t)(length >> (width - 1));
     /* Rounding outwards may overflow the length's mantissa, and then takes one more round. */
@@ -193,6 +193,15 @@ struct capability with_length(const struct capability_format *format, struct cap
     bool loses_flags = borrows_from_address(format, c.exponent) && base != plain;
     capability.metadata = pack(format, capability.metadata, c);
     return tagged_only_if(fits && (is_exact || !exactly) && !loses_flags, capability);
+}
+
+__attribute__((flatten)) struct capability with_small_length(const struct capability_format *format,
+                                                             struct capability capability,
+                                                             uint64_t length)
+{
+    struct compressed c = {capability.address, capability.address + length, 0, false};
+    capability.metadata = pack(format, capability.metadata, c);
+    return capability;
 }
 
 uint64_t alignment_mask(const struct capability_format *format, uint64_t length)

@@ -5,6 +5,8 @@
 #include "tools/lib/machine/bits.h"
 
 #define CAPABILITY_BYTES 16
+/* Below this, no address has flags, or is near the end of a half of the address space. */
+#define PLAIN_ADDRESSES (UINT64_C(1) << 48)
 
 struct capability {
     uint64_t address, metadata;
@@ -18,6 +20,11 @@ struct capability_format {
     bool is_morello;
     uint64_t root_bounds;
 };
+
+#define MORELLO_FORMAT                                                                             \
+    {                                                                                              \
+        16, 15, 18, true, 0x10005                                                                  \
+    }
 
 extern const struct capability_format riscv_format, colored_format, morello_format;
 
@@ -97,6 +104,12 @@ static inline uint64_t length_of(struct bounds bounds)
     return saturated((bounds.top - bounds.base) & (((uint128)1 << 65) - 1));
 }
 
+/* Bounds of such a length are exact wherever they start. */
+static inline bool is_small_length(const struct capability_format *format, uint128 length)
+{
+    return length >> (format->mantissa_bits - 2) == 0;
+}
+
 struct capability root_capability(const struct capability_format *format);
 struct bounds bounds_of(const struct capability_format *format, struct capability capability);
 /* Whether `inner` has no bounds or permissions beyond those of `outer`. */
@@ -115,6 +128,10 @@ struct capability moved_by(const struct capability_format *format, struct capabi
 /* From its address on, rounded outwards unless `exactly`. The length is at most 2^64. */
 struct capability with_length(const struct capability_format *format, struct capability capability,
                               uint128 length, bool exactly);
+
+/* As with_length, for a small length that is known to fit, at a plain address. */
+struct capability with_small_length(const struct capability_format *format,
+                                    struct capability capability, uint64_t length);
 
 /* What a base and a length must be aligned to, as a mask, for bounds to be exact. */
 uint64_t alignment_mask(const struct capability_format *format, uint64_t length);

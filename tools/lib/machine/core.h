@@ -3,30 +3,16 @@
 #define MACHINE_CORE_H
 
 #include <setjmp.h>
+#include <string.h>
 
-#include "tools/lib/machine/machine.h"
+#include "tools/lib/machine/decode.h"
+#include "tools/lib/machine/known_bounds.h"
 #include "tools/lib/machine/memory.h"
 
 /* General registers come first, and a processor's own after this one. */
 #define REGISTER_PCC 32
 #define MAX_REGISTERS 64
 #define MAX_BREAKPOINTS 64
-#define DECODE_CACHE_BITS 13
-
-struct instruction {
-    const char *pattern; /* From the highest bit down. Spaces are skipped; '.' is either value. */
-    const char *name;
-    void (*execute)(struct machine *machine, uint32_t word);
-};
-
-struct decoder {
-    /* The first match wins. Each table, and the list, ends with zeros. */
-    const struct instruction *const *tables;
-    struct decoded {
-        uint32_t word;
-        const struct instruction *instruction;
-    } cache[1 << DECODE_CACHE_BITS];
-};
 
 /* One that has no `write` ignores writes, and one that has no `read` reads as zero. */
 struct device {
@@ -55,6 +41,8 @@ struct processor {
     /* Called only once the timer has expired. Returns whether the interrupt was taken. */
     bool (*interrupt)(struct machine *machine);
     void (*step)(struct machine *machine);
+    /* See stretch.h. False, with nothing run, if the processor's state allows no stretch. */
+    bool (*run_stretch)(struct machine *machine, uint64_t end);
     /* Fills in what the bounds and the common permissions do not tell. */
     void (*describe)(const struct machine *machine, struct capability capability,
                      struct capability_view *view);
@@ -69,9 +57,8 @@ struct machine {
     uint64_t controls[MAX_REGISTERS]; /* The processor's registers that hold plain integers. */
     uint128 vectors[32];
     uint64_t next_pc;
-    /* PCC's metadata and bounds when it was last checked in full. */
-    uint64_t checked_metadata;
-    struct bounds checked_bounds;
+    uint64_t stretch_start, stretch_length; /* Where its instructions may start. */
+    const struct memory_page *stretch_page;
     uint64_t reservation;
     unsigned reserved_bytes; /* 0 if there is no reservation. */
 
@@ -87,40 +74,35 @@ struct machine {
     unsigned breakpoint_count;
     FILE *console, *trace;
     jmp_buf next_instruction;
+    struct bounds_cache bounds;
     struct memory memory;
 };
 
-bool pattern_matches(const char *pattern, uint32_t word, unsigned width);
-const struct instruction *decode_afresh(struct decoder *decoder, struct decoded *slot,
-                                        uint32_t word);
-void trace_instruction(const struct machine *machine, const struct instruction *instruction,
-                       uint32_t word);
-
-/* Returns NULL for an unknown instruction. */
-static inline const struct instruction *decode(const struct machine *machine,
-                                               struct decoder *decoder, uint32_t word)
+/* If so, PCC allows an instruction there. False may only mean that no stretch is open. */
+static inline bool is_in_stretch(const struct machine *machine, uint64_t address)
 {
-    struct decoded *slot = &decoder->cache[word * 0x9e3779b1u >> (32 - DECODE_CACHE_BITS)];
-    const struct instruction *instruction =
-        slot->word == word ? slot->instruction : decode_afresh(decoder, slot, word);
-    if (machine->trace)
-        trace_instruction(machine, instruction, word);
-    return instruction;
+    return address - machine->stretch_start < machine->stretch_length;
 }
 
-/* Any address within a capability's bounds decodes to those bounds, so they can be kept. */
-static inline bool is_checked_code(const struct machine *machine, uint64_t address, unsigned size)
+static inline void end_stretch(struct machine *machine)
 {
-    const struct capability *pcc = &machine->registers[REGISTER_PCC];
-    return pcc->tag && pcc->metadata == machine->checked_metadata &&
-           bounds_hold(machine->checked_bounds, pcc->address, 1) &&
-           bounds_hold(machine->checked_bounds, address, size);
+    machine->stretch_length = 0;
 }
 
-static inline void note_checked_code(struct machine *machine)
+/* By fields: a wide move of what narrow ones have just stored would stall the host. */
+static inline void copy_capability(struct capability *to, struct capability from)
 {
-    machine->checked_metadata = machine->registers[REGISTER_PCC].metadata;
-    machine->checked_bounds = bounds_of(machine->format, machine->registers[REGISTER_PCC]);
+    to->address = from.address;
+    to->metadata = from.metadata;
+    to->tag = from.tag;
+}
+
+static inline void set_pcc(struct machine *machine, struct capability code)
+{
+    struct capability *pcc = &machine->registers[REGISTER_PCC];
+    if (!code.tag || code.metadata != pcc->metadata || !is_in_stretch(machine, code.address))
+        end_stretch(machine);
+    copy_capability(pcc, code);
 }
 
 static inline uint64_t machine_time(const struct machine *machine)
@@ -140,12 +122,51 @@ void machine_exit(struct machine *machine, int status);
 /* Leaves an instruction once PCC is at the handler. A system call's fault has no cause. */
 _Noreturn void machine_abandon(struct machine *machine, struct machine_fault fault);
 
+/* What bus_load and bus_store leave: devices, new and shared pages, and the ends of pages. */
+bool bus_load_slowly(struct machine *machine, uint64_t address, unsigned size,
+                     struct capability *value);
+bool bus_store_slowly(struct machine *machine, uint64_t address, unsigned size,
+                      struct capability value);
+
 /*
  * RAM or a device; they return false if there is neither. A size of 16 is a capability, which must
  * be aligned. Smaller sizes use its address.
  */
-bool bus_load(struct machine *machine, uint64_t address, unsigned size, struct capability *value);
-bool bus_store(struct machine *machine, uint64_t address, unsigned size, struct capability value);
+static inline bool bus_load(struct machine *machine, uint64_t address, unsigned size,
+                            struct capability *value)
+{
+    const struct memory_page *page = memory_page_at(&machine->memory, address);
+    size_t at = address % MEMORY_PAGE_BYTES;
+    if (!USUALLY(page && at <= MEMORY_PAGE_BYTES - CAPABILITY_BYTES)) {
+        struct capability loaded;
+        bool exists = bus_load_slowly(machine, address, size, &loaded);
+        *value = size == CAPABILITY_BYTES ? loaded : integer(loaded.address);
+        return exists;
+    }
+    uint64_t low, high;
+    memcpy(&low, page->bytes + at, sizeof low);
+    memcpy(&high, page->bytes + at + sizeof low, sizeof high);
+    *value = size == CAPABILITY_BYTES
+                 ? (struct capability){low, high, page->tags[at / CAPABILITY_BYTES]}
+                 : integer(low & ones(8 * size));
+    return true;
+}
+
+static inline bool bus_store(struct machine *machine, uint64_t address, unsigned size,
+                             struct capability value)
+{
+    struct memory_page *page = memory_page_at(&machine->memory, address);
+    size_t at = address % MEMORY_PAGE_BYTES;
+    if (!USUALLY(page && page->users == 1 && at % CAPABILITY_BYTES + size <= CAPABILITY_BYTES))
+        return bus_store_slowly(machine, address, size, value);
+    uint64_t low = value.address, high = value.metadata;
+    memcpy(page->bytes + at, &low, size < sizeof low ? size : sizeof low);
+    if (size == CAPABILITY_BYTES)
+        memcpy(page->bytes + at + sizeof low, &high, sizeof high);
+    page->tags[at / CAPABILITY_BYTES] = size == CAPABILITY_BYTES && value.tag;
+    return true;
+}
+
 void uart_write(struct machine *machine, uint64_t offset, unsigned size, uint64_t value);
 
 #endif

@@ -2,7 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/lib/machine/core.h"
+#include "base/numbers.h"
+#include "tools/lib/machine/stretch.h"
+
+#define LONGEST_INSTRUCTION 4
 
 struct machine *machine_new(enum machine_isa isa, FILE *console)
 {
@@ -58,6 +61,7 @@ void machine_abandon(struct machine *machine, struct machine_fault fault)
         machine->has_stopped = true;
         machine->stop = MACHINE_HALTED;
     }
+    end_stretch(machine);
     _longjmp(machine->next_instruction, 1);
 }
 
@@ -67,6 +71,45 @@ static bool reaches_breakpoint(const struct machine *machine)
         if (machine->breakpoints[i] == machine_pc(machine))
             return !machine->is_at_breakpoint;
     return false;
+}
+
+void step_alone(struct machine *machine, uint32_t word)
+{
+    (void)word;
+    end_stretch(machine);
+    machine->processor->step(machine);
+}
+
+/* Finds the addresses around PCC's that need no check of their own. False if its own does. */
+static bool open_stretch(struct machine *machine)
+{
+    struct capability pcc = machine->registers[REGISTER_PCC];
+    machine->stretch_page = memory_page_at(&machine->memory, pcc.address);
+    if (machine->trace || !machine->stretch_page ||
+        !known_to_allow(&machine->bounds, pcc, pcc.address, LONGEST_INSTRUCTION,
+                        machine->processor->permissions.execute))
+        return false;
+    const struct known_bounds *code = known_bounds(&machine->bounds, pcc);
+    uint64_t page = align_down(pcc.address, MEMORY_PAGE_BYTES);
+    uint64_t start = code->base > page ? code->base : page;
+    uint64_t end =
+        least(code->base + code->length, page + MEMORY_PAGE_BYTES) - (LONGEST_INSTRUCTION - 1);
+    for (unsigned i = 0; i < machine->breakpoint_count; i++) {
+        uint64_t breakpoint = machine->breakpoints[i];
+        if (breakpoint >= pcc.address)
+            end = least(end, breakpoint);
+        else if (breakpoint >= start)
+            start = breakpoint + 1;
+    }
+    machine->stretch_start = start;
+    machine->stretch_length = end - start;
+    return pcc.address < end;
+}
+
+/* A timer that has expired and did not interrupt cannot do so until something ends the stretch. */
+static uint64_t end_of_quiet(const struct machine *machine, uint64_t end)
+{
+    return timer_has_expired(machine) ? end : least(end, machine->deadline - machine->time_asleep);
 }
 
 static enum machine_stop run_until(struct machine *machine, uint64_t end)
@@ -82,8 +125,13 @@ static enum machine_stop run_until(struct machine *machine, uint64_t end)
         machine->is_at_breakpoint = reaches_breakpoint(machine);
         if (machine->is_at_breakpoint)
             return MACHINE_BREAKPOINT;
-        machine->instructions++;
-        machine->processor->step(machine);
+        bool has_run = open_stretch(machine) &&
+                       machine->processor->run_stretch(machine, end_of_quiet(machine, end));
+        end_stretch(machine);
+        if (!has_run) {
+            machine->instructions++;
+            machine->processor->step(machine);
+        }
     }
     return machine->stop;
 }

@@ -5,12 +5,6 @@
 
 #include "base/text.h"
 
-struct memory_page {
-    uint8_t bytes[MEMORY_PAGE_BYTES];
-    bool tags[MEMORY_PAGE_BYTES / CAPABILITY_BYTES];
-    size_t users;
-};
-
 static struct memory_page blank_page;
 
 void memory_share(struct memory *memory)
@@ -94,7 +88,7 @@ bool memory_read_integer(const struct memory *memory, uint64_t address, unsigned
     size_t at = address % MEMORY_PAGE_BYTES;
     if (at > MEMORY_PAGE_BYTES - sizeof *value || !memory_holds(memory, address, size))
         return memory_read(memory, address, value, size);
-    /* Every instruction is fetched this way, and a copy of fixed size is one move. */
+    /* A copy of fixed size is one move. */
     memcpy(value, page_to_read(memory, address)->bytes + at, sizeof *value);
     *value &= ones(8 * size);
     return true;

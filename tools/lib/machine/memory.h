@@ -9,10 +9,23 @@
 
 #define MEMORY_PAGE_BYTES 0x8000
 
+struct memory_page {
+    uint8_t bytes[MEMORY_PAGE_BYTES];
+    bool tags[MEMORY_PAGE_BYTES / CAPABILITY_BYTES];
+    size_t users;
+};
+
 struct memory {
     uint64_t start;
     struct memory_page *pages[BOARD_RAM_BYTES / MEMORY_PAGE_BYTES]; /* NULL until written. */
 };
+
+/* NULL outside RAM, and for a page that was never written. RAM starts at a page's start. */
+static inline struct memory_page *memory_page_at(const struct memory *memory, uint64_t address)
+{
+    uint64_t offset = address - memory->start;
+    return offset < BOARD_RAM_BYTES ? memory->pages[offset / MEMORY_PAGE_BYTES] : NULL;
+}
 
 /* To be called on a bytewise copy. */
 void memory_share(struct memory *memory);

@@ -2,7 +2,7 @@
  * Loads and stores. The base is a capability in C64 and an integer in A64; the "alternate" forms
  * have it the other way round.
  */
-#include "tools/lib/machine/morello/morello.h"
+#include "tools/lib/machine/morello/checks.h"
 
 #define CAPABILITY_SCALE 4
 #define TAGS_IN_A_LINE 4
@@ -86,7 +86,7 @@ static void transfer(struct machine *m, uint32_t word, struct transfer t)
     /* Bit 0 marks both forms that write the base back. */
     if (t.indexing % 2)
         set_c(m, base_number,
-              is_capability ? moved_by(FORMAT, base, t.offset) : integer(base.address + t.offset));
+              is_capability ? advanced(m, base, t.offset) : integer(base.address + t.offset));
 }
 
 static uint64_t register_offset(const struct machine *m, uint32_t word, unsigned scale)
@@ -294,3 +294,16 @@ const struct instruction morello_access_instructions[] = {
     {"11000010 110 00100 100100 ..... .....", "stct", store_tags},
     {0},
 };
+
+/* Bit 26 marks vectors, bit 24 a scaled offset, and bit 21 an offset in a register. */
+#define BY_SIZE(X)                                                                                 \
+    BY_BITS_4(X, single, scaled, 5 << 24, 1 << 24, 22, 23, 30, 31)                                 \
+    BY_BITS_3(X, single, unscaled, 0xd << 23 | 1 << 21, 0, 22, 30, 31)                             \
+    BY_BITS_3(X, single, by_register, 0xd << 23 | 1 << 21, 1 << 21, 22, 30, 31)                    \
+    BY_BITS_0(X, single, any_single, 0, 0, )                                                       \
+    BY_BITS_2(X, integer_pair, integer_pair, 1 << 30, 0, 22, 31)                                   \
+    BY_BITS_1(X, capability_unsigned, capability_unsigned, 0, 0, 22)                               \
+    BY_BITS_1(X, capability_single, capability_single, 0, 0, 22)                                   \
+    BY_BITS_1(X, capability_pair, capability_pair, 0, 0, 22)                                       \
+    BY_BITS_0(X, capability_literal, capability_literal, 0, 0, )
+VARIANTS(morello_access_variants, BY_SIZE);

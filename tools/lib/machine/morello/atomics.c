@@ -1,5 +1,5 @@
 /* Ordered, exclusive and atomic accesses. With one processor, only their checks set them apart. */
-#include "tools/lib/machine/morello/morello.h"
+#include "tools/lib/machine/morello/checks.h"
 
 /* The capability forms have bit 25 set. */
 static unsigned size_of(uint32_t word)

@@ -2,11 +2,11 @@
  * Executive code enters Restricted code only by BRR, BLRR and RETR, so that it cannot be tricked
  * into doing so. Restricted code may branch to any Executive capability that it holds.
  */
-#include "tools/lib/machine/morello/morello.h"
+#include "tools/lib/machine/morello/checks.h"
 
-static struct capability link_capability(const struct machine *m)
+static struct capability link_capability(struct machine *m)
 {
-    struct capability link = moved_by(FORMAT, m->registers[PCC], 4 + in_c64(m));
+    struct capability link = advanced(m, m->registers[PCC], 4 + in_c64(m));
     return cctlr(m, CCTLR_SEALS_LINKS) ? with_type(FORMAT, link, TYPE_SENTRY) : link;
 }
 
@@ -17,11 +17,16 @@ static void link_by_mode(struct machine *m)
                     : integer(m->next_pc - origin(m, CCTLR_PCC_IS_BASE, m->registers[PCC])));
 }
 
+__attribute__((noinline)) static void branch_afar(struct machine *m, uint64_t distance)
+{
+    branch_to(m, advanced(m, m->registers[PCC], distance));
+}
+
 static void branch_by(struct machine *m, uint64_t instructions)
 {
     m->next_pc = get_x(m, PCC) + 4 * instructions;
-    if (!is_checked_code(m, m->next_pc, 4))
-        branch_to(m, moved_by(FORMAT, m->registers[PCC], 4 * instructions));
+    if (!is_in_stretch(m, m->next_pc))
+        branch_afar(m, 4 * instructions);
 }
 
 static void branch(struct machine *m, uint32_t word)
@@ -154,3 +159,10 @@ const struct instruction morello_branch_instructions[] = {
     {"11000 010110 00100 00.100 ..... .....", "ldpbr/ldpblr", load_pair_and_branch},
     {0},
 };
+
+#define BY_KIND(X)                                                                                 \
+    BY_BITS_1(X, branch, branch, 0, 0, 31)                                                         \
+    BY_BITS_0(X, branch_if, branch_if, 0, 0, )                                                     \
+    BY_BITS_2(X, branch_on_zero, branch_on_zero, 0, 0, 24, 31)                                     \
+    BY_BITS_1(X, branch_to_capability, branch_to_capability, 3, 0, 13)
+VARIANTS(morello_branch_variants, BY_KIND);

@@ -14,7 +14,7 @@
 #define DDC (m->registers[banked(m, DDC_EL0)])
 
 #define DEFINE(name, effect)                                                                       \
-    static void name(struct machine *m, uint32_t word)                                             \
+    __attribute__((flatten)) static void name(struct machine *m, uint32_t word)                    \
     {                                                                                              \
         effect;                                                                                    \
     }
@@ -106,7 +106,7 @@ static uint64_t to_pointer(struct machine *m, struct capability capability, uint
     return pointer;
 }
 
-static struct capability from_pointer(const struct machine *m, unsigned control,
+static struct capability from_pointer(struct machine *m, unsigned control,
                                       struct capability authority, uint64_t pointer,
                                       bool zero_is_null)
 {
@@ -162,14 +162,15 @@ DERIVE(copy, N)
 DERIVE(clear_tag, tagged_only_if(false, N))
 DERIVE(set_tag, with_tag(m, N, bit(ZM.address, 0)))
 DERIVE(set_high, ((struct capability){ZN.address, ZM.address, false}))
-DERIVE(add_immediate, moved_by(FORMAT, changeable(N), added_immediate(word)))
-DERIVE(add_register, moved_by(FORMAT, changeable(N), added_register(m, word)))
-DERIVE(set_address, with_address(FORMAT, changeable(N), ZM.address))
+DERIVE(add_immediate, advanced(m, changeable(N), added_immediate(word)))
+DERIVE(add_register, advanced(m, changeable(N), added_register(m, word)))
+DERIVE(set_address, cached_with_address(&m->bounds, FORMAT, changeable(N), ZM.address))
 DERIVE(set_offset, with_offset(changeable(N), ZM.address))
 DERIVE(align, aligned(N, ones(field(word, 15, 6)), bit(word, 14)))
-DERIVE(set_bounds, with_length(FORMAT, changeable(N), ZM.address, bit(word, 13)))
+DERIVE(set_bounds, cached_with_length(&m->bounds, FORMAT, changeable(N), ZM.address, bit(word, 13)))
 DERIVE(set_bounds_immediate,
-       with_length(FORMAT, changeable(N), field(word, 15, 6) << 4 * bit(word, 14), true))
+       cached_with_length(&m->bounds, FORMAT, changeable(N),
+                          field(word, 15, 6) << 4 * bit(word, 14), true))
 DERIVE(clear_permissions, without_permissions(FORMAT, changeable(N), ZM.address))
 DERIVE(clear_rwx, without_permissions(FORMAT, changeable(N), field(word, 13, 3) * PERMIT_EXECUTE))
 DERIVE(change_flags, with_flags(N, field(word, 14, 2), ZM.address >> FLAGS_POSITION))

@@ -39,9 +39,14 @@ static bool is_enabled(const struct machine *m, unsigned position)
     return levels == 3 || (levels == 1 && at_el1(m));
 }
 
+bool morello_has_vectors(const struct machine *m)
+{
+    return is_enabled(m, CPACR_VECTORS);
+}
+
 void morello_require_vectors(struct machine *m)
 {
-    if (!is_enabled(m, CPACR_VECTORS))
+    if (!morello_has_vectors(m))
         morello_trap(m, CLASS_VECTORS_OFF, SYNDROME_UNCONDITIONAL);
 }
 

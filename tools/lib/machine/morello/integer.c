@@ -31,10 +31,12 @@ static void require(struct machine *m, bool condition)
 
 static uint64_t shifted(uint64_t value, enum shift kind, unsigned amount, unsigned width)
 {
-    const uint64_t results[] = {value << amount, value >> amount,
-                                (uint64_t)((int64_t)sign_extend(value, width) >> amount),
-                                value >> amount | value << (width - amount) % width};
-    return results[kind] & ones(width);
+    uint64_t result = kind == SHIFT_LEFT    ? value << amount
+                      : kind == SHIFT_RIGHT ? value >> amount
+                      : kind == SHIFT_SIGNED
+                          ? (uint64_t)((int64_t)sign_extend(value, width) >> amount)
+                          : value >> amount | value << ((width - amount) & (width - 1));
+    return result & ones(width);
 }
 
 static uint64_t shifted_register(struct machine *m, uint32_t word)
@@ -42,21 +44,6 @@ static uint64_t shifted_register(struct machine *m, uint32_t word)
     unsigned amount = field(word, 10, 6);
     require(m, amount < width_of(word));
     return shifted(operand(m, word, rm(word)), field(word, 22, 2), amount, width_of(word));
-}
-
-uint64_t morello_extended(const struct machine *m, uint32_t word)
-{
-    unsigned width = 8 << field(word, 13, 2);
-    uint64_t value = get_x(m, rm(word));
-    return bit(word, 15) ? sign_extend(value, width) : value & ones(width);
-}
-
-bool morello_condition_holds(const struct machine *m, unsigned condition)
-{
-    uint64_t flags = m->controls[PSTATE] >> STATE_FLAGS;
-    bool n = flags & FLAG_N, z = flags & FLAG_Z, c = flags & FLAG_C, v = flags & FLAG_V;
-    const bool holds[] = {z, c, n, v, c && !z, n == v, n == v && !z};
-    return condition >= 14 || holds[condition / 2] != condition % 2;
 }
 
 static unsigned sign_and_zero(uint64_t value, unsigned width)
@@ -147,8 +134,9 @@ static void logical_immediate(struct machine *m, uint32_t word)
     unsigned length = field(word, 10, 6), sizes = bit(word, 22) << 6 | (length ^ 63);
     require(m, sizes > 1);
     unsigned size = 1U << (31 - __builtin_clz(sizes));
-    require(m, size <= width_of(word) && length % size != size - 1);
-    uint64_t element = shifted(ones(length % size + 1), ROTATE, field(word, 16, 6) % size, size);
+    unsigned last = size - 1;
+    require(m, size <= width_of(word) && (length & last) != last);
+    uint64_t element = shifted(ones((length & last) + 1), ROTATE, field(word, 16, 6) & last, size);
     for (; size < 64; size *= 2)
         element |= element << size;
     logical(m, word, element, true);
@@ -220,9 +208,12 @@ static void reverse(struct machine *m, uint32_t word)
     const unsigned flips[] = {width_of(word) - 1, 8, 24, 56};
     unsigned flip = flips[field(word, 10, 2)];
     require(m, flip < width_of(word));
-    uint64_t result = 0;
-    for (unsigned i = 0; i < width_of(word); i++)
-        result |= (uint64_t)bit(get_x(m, rn(word)), i) << (i ^ flip);
+    uint64_t result = get_x(m, rn(word));
+    for (unsigned distance = 1; distance < 64; distance *= 2) {
+        uint64_t lower = UINT64_MAX / ((UINT64_C(1) << distance) + 1);
+        if (flip & distance)
+            result = (result & lower) << distance | (result >> distance & lower);
+    }
     set_result(m, word, result);
 }
 
@@ -246,8 +237,7 @@ static void address_of(struct machine *m, uint32_t word)
                                           : cctlr(m, CCTLR_ADRDP_USES_C28) ? 28
                                                                            : banked(m, DDC_EL0)];
     if (in_c64(m))
-        set_c(m, rd(word),
-              moved_by(FORMAT, changeable(from), offset - (from.address & within_page)));
+        set_c(m, rd(word), advanced(m, changeable(from), offset - (from.address & within_page)));
     else
         set_x(m, rd(word),
               ((from.address - origin(m, CCTLR_PCC_IS_BASE, from)) & ~within_page) + offset);
@@ -275,3 +265,22 @@ const struct instruction morello_integer_instructions[] = {
     {"100 11011 .10 ..... 0..... ..... .....", "smulh/umulh", multiply},
     {0},
 };
+
+/* Bits 22 and 23 of a register form are zero for no shift, or one to the left. */
+#define BY_OPERATION(X)                                                                            \
+    BY_BITS_1(X, address_of, address_of, 0, 0, 31)                                                 \
+    BY_BITS_3(X, add_immediate, add_immediate, 0, 0, 29, 30, 31)                                   \
+    BY_BITS_3(X, add_shifted, add_left, 3 << 22, 0, 29, 30, 31)                                    \
+    BY_BITS_1(X, add_shifted, add_shifted, 0, 0, 31)                                               \
+    BY_BITS_2(X, add_extended, add_extended, 0, 0, 29, 31)                                         \
+    BY_BITS_3(X, logical_immediate, logical_immediate, 0, 0, 29, 30, 31)                           \
+    BY_BITS_3(X, logical_shifted, logical_left, 3 << 22, 0, 29, 30, 31)                            \
+    BY_BITS_1(X, logical_shifted, logical_shifted, 0, 0, 31)                                       \
+    BY_BITS_3(X, move_wide, move_wide, 0, 0, 29, 30, 31)                                           \
+    BY_BITS_3(X, move_field, move_field, 0, 0, 29, 30, 31)                                         \
+    BY_BITS_1(X, extract, extract, 0, 0, 31)                                                       \
+    BY_BITS_1(X, compare_if, compare_if, 0, 0, 31)                                                 \
+    BY_BITS_1(X, select_if, select_if, 0, 0, 31)                                                   \
+    BY_BITS_3(X, shift_by_register, shift_by_register, 0, 0, 10, 11, 31)                           \
+    BY_BITS_1(X, multiply, multiply, 7 << 21, 0, 31)
+VARIANTS(morello_integer_variants, BY_OPERATION);

@@ -4,7 +4,9 @@
 
 #include "tools/lib/machine/core.h"
 
-#define FORMAT (&morello_format)
+/* A copy that the compiler can see into. */
+static const struct capability_format visible_format = MORELLO_FORMAT;
+#define FORMAT (&visible_format)
 
 enum morello_register {
     DATA_REGISTER = 29, /* Takes the data of a sealed pair. */
@@ -124,15 +126,11 @@ enum morello_abort {
     ABORT_PERMISSION,
 };
 
-/* An address, and the capability that must allow its use. */
-struct place {
-    struct capability authority;
-    uint64_t address;
-};
-
 extern const struct instruction morello_integer_instructions[], morello_branch_instructions[],
     morello_access_instructions[], morello_atomic_instructions[], morello_capability_instructions[],
     morello_system_instructions[], morello_floating_instructions[], morello_vector_instructions[];
+extern const struct variant morello_integer_variants[], morello_branch_variants[],
+    morello_access_variants[];
 
 _Noreturn void morello_trap(struct machine *m, enum morello_class class, uint64_t detail);
 /* `permissions` tell a fetch, a load and a store apart. */
@@ -142,33 +140,13 @@ bool morello_interrupt(struct machine *m);
 void morello_require_capabilities(struct machine *m);
 void morello_require_vectors(struct machine *m);
 bool morello_has_capabilities(const struct machine *m);
+bool morello_has_vectors(const struct machine *m);
 bool morello_timer_is_routed(const struct machine *m);
 void morello_undefined(struct machine *m, uint32_t word);
 
-/* The register that an access starts from: a capability, or an integer under DDC. */
-struct place morello_base(struct machine *m, unsigned number, bool is_capability);
-void morello_authorize(struct machine *m, struct place place, unsigned size, uint64_t permissions);
-void morello_require_alignment(struct machine *m, uint64_t address, unsigned size,
-                               uint64_t permissions);
-/* For an access that need be aligned only if SCTLR says so. */
-void morello_check_alignment(struct machine *m, uint64_t address, unsigned size,
-                             uint64_t permissions);
-uint64_t morello_needed_to_store(struct capability value);
-/* For places already authorized. A size of 16 is a capability; smaller ones use its address. */
-struct capability morello_load(struct machine *m, struct place place, unsigned size);
-void morello_store(struct machine *m, uint64_t address, unsigned size, struct capability value);
-/* One register or a pair, with all checks. No register changes if there is a fault. */
-void morello_load_all(struct machine *m, struct place place, unsigned size, unsigned count,
-                      struct capability *values);
-void morello_authorize_stores(struct machine *m, struct place place, unsigned size, unsigned count,
-                              const struct capability *values);
-
-bool morello_condition_holds(const struct machine *m, unsigned condition);
 /* Returns the sum, and sets the flags. */
 uint64_t morello_add_with_flags(struct machine *m, uint64_t a, uint64_t b, bool carry,
                                 unsigned width);
-/* Register m of an instruction, extended as bits 13 to 15 say. */
-uint64_t morello_extended(const struct machine *m, uint32_t word);
 
 static inline unsigned rd(uint32_t word)
 {
@@ -244,12 +222,35 @@ static inline uint64_t get_x(const struct machine *m, unsigned number)
 static inline void set_c(struct machine *m, unsigned number, struct capability value)
 {
     if (number != ZERO_REGISTER)
-        m->registers[number] = value;
+        copy_capability(&m->registers[number], value);
 }
 
 static inline void set_x(struct machine *m, unsigned number, uint64_t value)
 {
     set_c(m, number, integer(value));
+}
+
+/* Register m of an instruction, extended as bits 13 to 15 say. */
+static inline uint64_t morello_extended(const struct machine *m, uint32_t word)
+{
+    unsigned unused = 64 - (8 << field(word, 13, 2));
+    uint64_t raised = get_x(m, rm(word)) << unused;
+    return bit(word, 15) ? (uint64_t)((int64_t)raised >> unused) : raised >> unused;
+}
+
+static inline bool morello_condition_holds(const struct machine *m, unsigned condition)
+{
+    /* A bit for each of the 16 values of the flags. */
+    enum {
+        V = 0xaaaa,
+        C = 0xcccc,
+        Z = 0xf0f0,
+        N = 0xff00
+    };
+    static const int holds[] = {
+        Z,           ~Z, C, ~C, N, ~N, V, ~V, C & ~Z, ~C | Z, ~(N ^ V), N ^ V, ~((N ^ V) | Z),
+        (N ^ V) | Z, ~0, ~0};
+    return bit(holds[condition], field(m->controls[PSTATE], STATE_FLAGS, 4));
 }
 
 static inline bool is_sealed(struct capability capability)
@@ -269,23 +270,35 @@ static inline uint64_t origin(const struct machine *m, unsigned control,
     return cctlr(m, control) ? bounds_of(FORMAT, capability).base : 0;
 }
 
+/* As moved_by, which leaves a sealed capability its tag. */
+static inline struct capability advanced(struct machine *m, struct capability capability,
+                                         uint64_t distance)
+{
+    if (!known_to_reach(&m->bounds, capability, capability.address + distance))
+        return cached_moved_by(&m->bounds, FORMAT, capability, distance);
+    capability.address += distance;
+    return capability;
+}
+
 static inline struct capability with_offset(struct capability capability, uint64_t offset)
 {
     return moved_by(FORMAT, capability,
                     bounds_of(FORMAT, capability).base + offset - capability.address);
 }
 
-static inline struct capability pointing_at(const struct machine *m, unsigned control,
+static inline struct capability pointing_at(struct machine *m, unsigned control,
                                             struct capability capability, uint64_t pointer)
 {
     return cctlr(m, control) ? with_offset(capability, pointer)
-                             : with_address(FORMAT, capability, pointer);
+                             : cached_with_address(&m->bounds, FORMAT, capability, pointer);
 }
 
 /* A branch checks nothing. The fetch at its target does. */
 static inline void branch_to(struct machine *m, struct capability target)
 {
-    m->registers[PCC] = changeable(target);
+    set_pcc(m, changeable(target));
+    if (target.address % 4)
+        end_stretch(m);
     m->next_pc = target.address;
 }
 

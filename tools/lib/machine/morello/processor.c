@@ -1,5 +1,6 @@
 /* Reset, fetch, and the Morello board. */
-#include "tools/lib/machine/morello/morello.h"
+#include "tools/lib/machine/morello/checks.h"
+#include "tools/lib/machine/stretch.h"
 
 #define SCTLR_AT_RESET 0x00c50838
 #define UART_FLAGS 0x18
@@ -18,10 +19,19 @@ static const char *const register_names[] = {
     "rcsp_el0",     "ddc_el0", "ddc_el1",  "rddc_el0",  "ctpidr_el0", "ctpidr_el1", "rctpidr_el0",
     "ctpidrro_el0", "cid_el0", "celr_el1", "cvbar_el1", NULL};
 
-static const struct instruction *const tables[] = {
-    morello_integer_instructions,  morello_branch_instructions,     morello_atomic_instructions,
-    morello_access_instructions,   morello_capability_instructions, morello_system_instructions,
-    morello_floating_instructions, morello_vector_instructions,     NULL};
+static const struct instruction_group groups[] = {
+    {morello_integer_instructions, morello_integer_variants, false},
+    {morello_branch_instructions, morello_branch_variants, false},
+    {morello_atomic_instructions, NULL, false},
+    {morello_access_instructions, morello_access_variants, false},
+    {morello_capability_instructions, NULL, false},
+    {morello_system_instructions, NULL, true},
+    {morello_floating_instructions, NULL, false},
+    {morello_vector_instructions, NULL, false},
+    {0},
+};
+
+static struct decoder decoder;
 
 static uint64_t read_uart(struct machine *m, uint64_t offset)
 {
@@ -56,6 +66,7 @@ static const struct device devices[] = {
 
 static void reset(struct machine *m)
 {
+    decoder.groups = groups;
     m->registers[DDC_EL0] = m->registers[DDC_EL1] = m->registers[RDDC_EL0] =
         root_capability(FORMAT);
     m->controls[PSTATE] =
@@ -70,33 +81,54 @@ static uint32_t fetch(struct machine *m, uint64_t pc)
         morello_trap(m, CLASS_PC_ALIGNMENT, 0);
     if (bit(m->controls[PSTATE], STATE_ILLEGAL))
         morello_trap(m, CLASS_ILLEGAL_STATE, 0);
-    if (!is_checked_code(m, pc, 4)) {
-        morello_authorize(m, (struct place){m->registers[PCC], pc}, 4, PERMIT_EXECUTE);
-        note_checked_code(m);
-    }
+    morello_authorize(m, (struct place){m->registers[PCC], pc}, 4, PERMIT_EXECUTE);
     if (!memory_read_integer(&m->memory, pc, 4, &word))
         morello_abort(m, ABORT_EXTERNAL, pc, PERMIT_EXECUTE);
     return word;
 }
 
+static bool is_capability_instruction(uint32_t word)
+{
+    return field(word, 25, 4) == 1;
+}
+
+static bool is_vector_arithmetic(uint32_t word)
+{
+    return field(word, 25, 3) == 7;
+}
+
 static void step(struct machine *m)
 {
-    static struct decoder decoder;
-    decoder.tables = tables;
     uint64_t pc = get_x(m, PCC);
     uint32_t word = fetch(m, pc);
-    const struct instruction *instruction = decode(m, &decoder, word);
+    const struct instruction *instruction = decode_traced(m, &decoder, word);
     if (!instruction)
         morello_trap(m, CLASS_UNDEFINED, 0);
-    bool is_capability_instruction = field(word, 25, 4) == 1;
-    if (is_capability_instruction)
+    if (is_capability_instruction(word))
         morello_require_capabilities(m);
-    bool is_vector_arithmetic = field(word, 25, 3) == 7;
-    if (is_vector_arithmetic)
+    if (is_vector_arithmetic(word))
         morello_require_vectors(m);
     m->next_pc = pc + 4;
     instruction->execute(m, word);
     m->registers[PCC].address = m->next_pc;
+}
+
+static struct prepared prepare(struct machine *m, uint32_t word)
+{
+    bool traps = (is_capability_instruction(word) && !morello_has_capabilities(m)) ||
+                 (is_vector_arithmetic(word) && !morello_has_vectors(m));
+    return (struct prepared){word, word,
+                             traps ? step_alone : executor_in_stretch(decode_word(&decoder, word))};
+}
+
+static bool run_stretch(struct machine *m, uint64_t end)
+{
+    static struct prepared by_mode[2][2][1 << PREPARED_BITS];
+    if (get_x(m, PCC) % 4 || bit(m->controls[PSTATE], STATE_ILLEGAL))
+        return false;
+    run_prepared(m, end, by_mode[morello_has_capabilities(m)][morello_has_vectors(m)], false,
+                 prepare);
+    return true;
 }
 
 static void describe(const struct machine *m, struct capability capability,
@@ -108,5 +140,5 @@ static void describe(const struct machine *m, struct capability capability,
 }
 
 const struct processor morello_processor = {
-    FORMAT, MORELLO_RAM,       MORELLO_IMAGE, devices, register_names, COMMON_PERMISSIONS,
-    reset,  morello_interrupt, step,          describe};
+    FORMAT, MORELLO_RAM,       MORELLO_IMAGE, devices,     register_names, COMMON_PERMISSIONS,
+    reset,  morello_interrupt, step,          run_stretch, describe};

@@ -18,8 +18,9 @@ bool riscv_is_retracted(const struct machine *m, struct capability capability)
             bit(byte, color % 8));
 }
 
-void riscv_authorize(struct machine *m, unsigned authority, uint64_t address, unsigned size,
-                     uint64_t permissions)
+__attribute__((noinline, flatten)) void riscv_authorize_slowly(struct machine *m,
+                                                               unsigned authority, uint64_t address,
+                                                               unsigned size, uint64_t permissions)
 {
     struct capability capability = m->registers[authority];
     if (!capability.tag)
@@ -35,7 +36,7 @@ void riscv_authorize(struct machine *m, unsigned authority, uint64_t address, un
     if (missing)
         riscv_violation(m, VIOLATES_EXECUTE + __builtin_ctzll(missing / PERMIT_EXECUTE), authority,
                         address);
-    if (!bounds_hold(bounds_of(m->format, capability), address, size))
+    if (!cached_bounds_hold(&m->bounds, m->format, capability, address, size))
         riscv_violation(m, VIOLATES_BOUNDS, authority, address);
 }
 
@@ -65,7 +66,8 @@ static struct capability load(struct machine *m, struct access access, bool is_s
     if (is_signed)
         value.address = sign_extend(value.address, 8 * access.size);
     return tagged_only_if(
-        permits(m->format, m->registers[access.authority], PERMIT_LOAD_CAPABILITY), value);
+        value.tag && permits(m->format, m->registers[access.authority], PERMIT_LOAD_CAPABILITY),
+        value);
 }
 
 static void store(struct machine *m, struct access access, struct capability value)
@@ -213,3 +215,10 @@ const struct instruction riscv_access_instructions[] = {
     {"1111111 10010 ..... 000 ..... 1011011", "cloadtags", load_tags},
     {0},
 };
+
+#define BY_SIZE(X)                                                                                 \
+    BY_BITS_3(X, load_integer, load, 0, 0, 12, 13, 14)                                             \
+    BY_BITS_0(X, load_capability, load_capability, 0, 0, )                                         \
+    BY_BITS_2(X, store_register, store, 1 << 14, 0, 12, 13)                                        \
+    BY_BITS_0(X, store_register, store_capability, 7 << 12, 4 << 12, )
+VARIANTS(riscv_access_variants, BY_SIZE);

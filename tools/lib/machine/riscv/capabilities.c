@@ -19,7 +19,7 @@ static inline struct operands operands_of(const struct machine *m, uint32_t word
 }
 
 #define DERIVE(name, result)                                                                       \
-    static void name(struct machine *m, uint32_t word)                                             \
+    __attribute__((flatten)) static void name(struct machine *m, uint32_t word)                    \
     {                                                                                              \
         struct operands o = operands_of(m, word);                                                  \
         set_c(m, rd(word), result);                                                                \
@@ -60,6 +60,32 @@ static struct capability with_offset(const struct machine *m, struct capability 
 {
     uint64_t distance = base_of(m, capability) + offset - capability.address;
     return tagged_only_if(!is_sealed(m, capability), moved_by(m->format, capability, distance));
+}
+
+__attribute__((noinline)) static void advance_slowly(struct machine *m, uint32_t word,
+                                                     uint64_t distance)
+{
+    set_c(m, rd(word),
+          cached_moved_by(&m->bounds, m->format, operands_of(m, word).changeable, distance));
+}
+
+static inline void advance(struct machine *m, uint32_t word, uint64_t distance)
+{
+    struct capability a = m->registers[rs1(word)];
+    if (known_to_reach(&m->bounds, a, a.address + distance))
+        set_c(m, rd(word), (struct capability){a.address + distance, a.metadata, a.tag});
+    else
+        advance_slowly(m, word, distance);
+}
+
+static void add(struct machine *m, uint32_t word)
+{
+    advance(m, word, get_x(m, rs2(word)));
+}
+
+static void add_immediate(struct machine *m, uint32_t word)
+{
+    advance(m, word, immediate(word));
 }
 
 static bool holds_own_address(const struct machine *m, struct capability key)
@@ -145,11 +171,10 @@ DERIVE(set_high, ((struct capability){o.a.address, o.x, false}))
 DERIVE(and_permissions, without_permissions(o.format, o.changeable, ~stored_permissions(o.x)))
 DERIVE(set_mode, with_mode(m, o.changeable, o.x))
 DERIVE(set_offset, with_offset(m, o.a, o.x))
-DERIVE(set_address, with_address(o.format, o.changeable, o.x))
-DERIVE(add, moved_by(o.format, o.changeable, o.x))
-DERIVE(add_immediate, moved_by(o.format, o.changeable, immediate(word)))
-DERIVE(set_bounds, with_length(o.format, o.changeable, o.x, bit(word, 25)))
-DERIVE(set_bounds_immediate, with_length(o.format, o.changeable, field(word, 20, 12), false))
+DERIVE(set_address, cached_with_address(&m->bounds, o.format, o.changeable, o.x))
+DERIVE(set_bounds, cached_with_length(&m->bounds, o.format, o.changeable, o.x, bit(word, 25)))
+DERIVE(set_bounds_immediate,
+       cached_with_length(&m->bounds, o.format, o.changeable, field(word, 20, 12), false))
 DERIVE(from_pointer, o.x ? with_offset(m, or_ddc(m, rs1(word)), o.x) : integer(0))
 DERIVE(build, rebuilt(m, or_ddc(m, rs1(word)), o.b))
 DERIVE(copy_type, tagged_only_if(is_free_type(m, object_type(m, o.b)),

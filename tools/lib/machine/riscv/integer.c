@@ -61,8 +61,9 @@ static void add_upper_to_pc(struct machine *m, uint32_t word)
 {
     uint64_t address = get_x(m, PCC) + upper_immediate(word);
     set_c(m, rd(word),
-          in_capability_mode(m) ? with_address(m->format, m->registers[PCC], address)
-                                : integer(address));
+          in_capability_mode(m)
+              ? cached_with_address(&m->bounds, m->format, m->registers[PCC], address)
+              : integer(address));
 }
 
 const struct instruction riscv_integer_instructions[] = {
@@ -97,3 +98,18 @@ const struct instruction riscv_integer_instructions[] = {
     {"0000001 ..... ..... 111 ..... 011.011", "remu", modulo_unsigned},
     {0},
 };
+
+#define BY_FORM(X, operation) BY_BITS_2(X, operation, operation, 0, 0, 3, 5)
+#define BY_OPERANDS(X)                                                                             \
+    BY_FORM(X, add)                                                                                \
+    BY_FORM(X, subtract)                                                                           \
+    BY_FORM(X, shift_left)                                                                         \
+    BY_FORM(X, shift_right)                                                                        \
+    BY_FORM(X, shift_right_signed)                                                                 \
+    BY_FORM(X, less)                                                                               \
+    BY_FORM(X, less_unsigned)                                                                      \
+    BY_FORM(X, bit_xor)                                                                            \
+    BY_FORM(X, bit_or)                                                                             \
+    BY_FORM(X, bit_and)                                                                            \
+    BY_FORM(X, multiply)
+VARIANTS(riscv_integer_variants, BY_OPERANDS);

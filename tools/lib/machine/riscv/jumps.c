@@ -6,7 +6,7 @@
 
 static void jump_within(struct machine *m, uint64_t target, unsigned link, bool links_sentry)
 {
-    if (!is_checked_code(m, target, SHORTEST_INSTRUCTION))
+    if (!is_in_stretch(m, target))
         riscv_authorize(m, PCC, target, SHORTEST_INSTRUCTION, PERMIT_EXECUTE);
     struct capability back = with_type(m->format, m->registers[PCC], TYPE_SENTRY);
     back.address = m->next_pc;
@@ -16,7 +16,8 @@ static void jump_within(struct machine *m, uint64_t target, unsigned link, bool 
 
 static void check_target(struct machine *m, unsigned number, uint64_t target)
 {
-    if (!bounds_hold(bounds_of(m->format, m->registers[number]), target, SHORTEST_INSTRUCTION))
+    if (!cached_bounds_hold(&m->bounds, m->format, m->registers[number], target,
+                            SHORTEST_INSTRUCTION))
         riscv_violation(m, VIOLATES_BOUNDS, number, target);
 }
 
@@ -33,7 +34,7 @@ static void jump_to_capability(struct machine *m, uint32_t word, uint64_t offset
         riscv_violation(m, VIOLATES_EXECUTE, number, target);
     check_target(m, number, target);
     jump_within(m, get_x(m, PCC), rd(word), true);
-    m->registers[PCC] = code;
+    set_pcc(m, code);
     m->next_pc = target;
 }
 
@@ -93,7 +94,7 @@ static void invoke(struct machine *m, uint32_t word)
             riscv_violation(m, rules[i].violation, rules[i].culprit, target);
     check_target(m, rs1(word), target);
     set_c(m, INVOKED_DATA_REGISTER, with_type(m->format, data, TYPE_UNSEALED));
-    m->registers[PCC] = with_type(m->format, code, TYPE_UNSEALED);
+    set_pcc(m, with_type(m->format, code, TYPE_UNSEALED));
     m->next_pc = target;
 }
 
@@ -107,3 +108,10 @@ const struct instruction riscv_jump_instructions[] = {
     {"1111110 ..... ..... 000 00001 1011011", "cinvoke", invoke},
     {0},
 };
+
+#define BY_CONDITION(X)                                                                            \
+    BY_BITS_3(X, branch, branch, 0, 0, 12, 13, 14)                                                 \
+    BY_BITS_0(X, jump, jump_without_link, 31 << 7, 0, )                                            \
+    BY_BITS_0(X, jump, jump, 0, 0, )                                                               \
+    BY_BITS_0(X, jump_by_mode, jump_by_mode, 0, 0, )
+VARIANTS(riscv_jump_variants, BY_CONDITION);

@@ -1,5 +1,6 @@
 /* Reset, fetch, and the RISC-V board. */
 #include "tools/lib/machine/riscv/riscv.h"
+#include "tools/lib/machine/stretch.h"
 
 #define UART_LINE_STATUS 5
 #define UART_IS_IDLE 0x60
@@ -10,9 +11,16 @@ static const char *const register_names[] = {
     "cs6",   "cs7",   "cs8",   "cs9",  "cs10", "cs11",      "ct3",   "ct4", "ct5", "ct6", "pcc",
     "ddc",   "utidc", "mtidc", "mtcc", "mtdc", "mscratchc", "mepcc", NULL};
 
-static const struct instruction *const tables[] = {
-    riscv_integer_instructions,    riscv_jump_instructions,   riscv_access_instructions,
-    riscv_capability_instructions, riscv_system_instructions, NULL};
+static const struct instruction_group groups[] = {
+    {riscv_integer_instructions, riscv_integer_variants, false},
+    {riscv_jump_instructions, riscv_jump_variants, false},
+    {riscv_access_instructions, riscv_access_variants, false},
+    {riscv_capability_instructions, NULL, false},
+    {riscv_system_instructions, NULL, true},
+    {0},
+};
+
+static struct decoder decoder;
 
 static uint64_t read_uart(struct machine *m, uint64_t offset)
 {
@@ -54,6 +62,7 @@ static const struct device devices[] = {
 
 static void reset(struct machine *m)
 {
+    decoder.groups = groups;
     m->registers[DDC] = m->registers[MTCC] = m->registers[MEPCC] = root_capability(m->format);
     m->controls[PRIVILEGE] = MACHINE_MODE;
 }
@@ -74,18 +83,12 @@ static bool is_compressed(uint64_t word)
 
 static uint32_t fetch(struct machine *m, uint64_t pc)
 {
-    uint64_t word;
-    if (is_checked_code(m, pc, 4) && memory_read_integer(&m->memory, pc, 4, &word))
-        return word;
-    word = fetch_half(m, pc);
-    note_checked_code(m);
+    uint32_t word = fetch_half(m, pc);
     return is_compressed(word) ? word : word | fetch_half(m, pc + 2) << 16;
 }
 
 static void step(struct machine *m)
 {
-    static struct decoder decoder;
-    decoder.tables = tables;
     uint64_t pc = get_x(m, PCC);
     uint32_t fetched = fetch(m, pc), word = fetched;
     m->next_pc = pc + 4;
@@ -94,11 +97,24 @@ static void step(struct machine *m)
         word = riscv_expand(fetched, in_capability_mode(m));
         m->next_pc = pc + 2;
     }
-    const struct instruction *instruction = decode(m, &decoder, word);
+    const struct instruction *instruction = decode_traced(m, &decoder, word);
     if (!instruction)
         riscv_trap(m, CAUSE_ILLEGAL, fetched);
     instruction->execute(m, word);
     m->registers[PCC].address = m->next_pc;
+}
+
+static struct prepared prepare(struct machine *m, uint32_t fetched)
+{
+    uint32_t word = is_compressed(fetched) ? riscv_expand(fetched, in_capability_mode(m)) : fetched;
+    return (struct prepared){fetched, word, executor_in_stretch(decode_word(&decoder, word))};
+}
+
+static bool run_stretch(struct machine *m, uint64_t end)
+{
+    static struct prepared by_mode[2][1 << PREPARED_BITS];
+    run_prepared(m, end, by_mode[in_capability_mode(m)], true, prepare);
+    return true;
 }
 
 static void describe(const struct machine *m, struct capability capability,
@@ -112,7 +128,7 @@ static void describe(const struct machine *m, struct capability capability,
 #define RISCV_PROCESSOR(format)                                                                    \
     {                                                                                              \
         format, RISCV_RAM, RISCV_IMAGE, devices, register_names, COMMON_PERMISSIONS, reset,        \
-            riscv_interrupt, step, describe                                                        \
+            riscv_interrupt, step, run_stretch, describe                                           \
     }
 
 const struct processor riscv_processor = RISCV_PROCESSOR(&riscv_format);

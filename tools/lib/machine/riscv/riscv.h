@@ -81,18 +81,27 @@ enum riscv_violation {
 
 extern const struct instruction riscv_integer_instructions[], riscv_jump_instructions[],
     riscv_access_instructions[], riscv_capability_instructions[], riscv_system_instructions[];
+extern const struct variant riscv_integer_variants[], riscv_jump_variants[],
+    riscv_access_variants[];
 
 _Noreturn void riscv_trap(struct machine *m, enum riscv_cause cause, uint64_t value);
 /* `culprit` is the number of a register, which for PCC and DDC is also their number in mtval. */
 _Noreturn void riscv_violation(struct machine *m, enum riscv_violation violation, unsigned culprit,
                                uint64_t address);
 bool riscv_interrupt(struct machine *m);
-/* Traps unless the register allows `size` bytes at `address` to be used with `permissions`. */
-void riscv_authorize(struct machine *m, unsigned authority, uint64_t address, unsigned size,
-                     uint64_t permissions);
+void riscv_authorize_slowly(struct machine *m, unsigned authority, uint64_t address, unsigned size,
+                            uint64_t permissions);
 bool riscv_is_retracted(const struct machine *m, struct capability capability);
 /* Returns 0, which is illegal, if it stands for no instruction. */
 uint32_t riscv_expand(uint16_t half, bool is_capability_mode);
+
+/* Traps unless the register allows `size` bytes at `address` to be used with `permissions`. */
+static inline void riscv_authorize(struct machine *m, unsigned authority, uint64_t address,
+                                   unsigned size, uint64_t permissions)
+{
+    if (!known_to_allow(&m->bounds, m->registers[authority], address, size, permissions))
+        riscv_authorize_slowly(m, authority, address, size, permissions);
+}
 
 static inline unsigned rd(uint32_t word)
 {
@@ -127,7 +136,7 @@ static inline uint64_t get_x(const struct machine *m, unsigned number)
 static inline void set_c(struct machine *m, unsigned number, struct capability value)
 {
     if (number)
-        m->registers[number] = value;
+        copy_capability(&m->registers[number], value);
 }
 
 static inline void set_x(struct machine *m, unsigned number, uint64_t value)
