@@ -41,6 +41,8 @@ struct embed_header {
     struct embed_span functions;    /* struct embed_function */
     struct embed_span references;   /* struct embed_reference */
     struct embed_span strings;      /* char; ends with a NUL */
+    /* struct embed_unmatched. A header that the compartments follow at once has no such member. */
+    struct embed_span unmatched;
 };
 
 struct embed_compartment {
@@ -101,6 +103,13 @@ struct embed_reference {
     uint32_t to;     /* an index, or EMBED_IMPORT */
     uint32_t symbol; /* without a version; empty for data that has no name */
     uint32_t kind;   /* enum embed_reference_kind */
+};
+
+/* A pattern that matched nothing in this link, though others of its compartment did. */
+struct embed_unmatched {
+    uint32_t compartment;
+    uint32_t glob;
+    uint32_t is_symbols; /* or else it is one of `files` */
 };
 
 #endif

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define SHORTEST_HEADER_BYTES offsetof(struct embed_header, unmatched)
+
 struct descriptor {
     const char *bytes;
     size_t size;
@@ -79,6 +81,10 @@ static bool locate_parts(struct embed_view *view, size_t size)
     if (!view->compartments || !view->ranges || !view->functions || !view->references ||
         !view->strings || header->policy >= view->strings_size)
         return false;
+    if (header->compartments.offset >= sizeof *header &&
+        !(view->unmatched =
+              locate(table, header->unmatched, sizeof *view->unmatched, &view->unmatched_count)))
+        return false;
     view->policy = view->strings + header->policy;
     return view->strings[view->strings_size - 1] == '\0';
 }
@@ -134,9 +140,18 @@ static bool references_valid(const struct embed_view *view)
     return true;
 }
 
+static bool unmatched_valid(const struct embed_view *view)
+{
+    for (size_t i = 0; i < view->unmatched_count; i++)
+        if (view->unmatched[i].compartment >= view->compartment_count ||
+            view->unmatched[i].glob >= view->strings_size)
+            return false;
+    return true;
+}
+
 static const char *parse(struct descriptor table, struct embed_view *view)
 {
-    if (table.size < sizeof(struct embed_header))
+    if (table.size < SHORTEST_HEADER_BYTES)
         return "the compartment table is cut short";
     view->storage = malloc(table.size);
     if (!view->storage)
@@ -154,6 +169,8 @@ static const char *parse(struct descriptor table, struct embed_view *view)
         return "the compartment table has a bad function";
     if (!references_valid(view))
         return "the compartment table has a bad reference";
+    if (!unmatched_valid(view))
+        return "the compartment table has a bad pattern";
     return NULL;
 }
 

@@ -18,6 +18,8 @@ struct embed_view {
     size_t function_count;
     const struct embed_reference *references;
     size_t reference_count;
+    const struct embed_unmatched *unmatched;
+    size_t unmatched_count;
     const char *strings;
     size_t strings_size;
     void *storage;

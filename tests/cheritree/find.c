@@ -61,7 +61,8 @@ int main(int count, char **words)
 {
     char local[64], **shown = malloc(sizeof *shown);
     put("shown", *shown = make_token());
-    put("large", (char *)malloc(MIB) + 5000);
+    char *large = malloc(MIB);
+    put("large", large + 5000);
     put("variable", variable + 3);
     put("tls", per_thread);
     put("frame", local);

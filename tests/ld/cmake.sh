@@ -1,20 +1,30 @@
 #!/bin/bash
-# A CMake project takes the linker and the policy from LDFLAGS.
-source "$(dirname "$0")/linker.sh"
+# A CMake project takes one policy from LDFLAGS, and its probes answer as they do without it.
+source "$(dirname "$0")/project.sh"
 
-make_program
+make_project .c.o
 cat >CMakeLists.txt <<'EOF'
 cmake_minimum_required(VERSION 3.13)
 project(sample C)
-add_library(parts STATIC one.c two.c)
+include(CheckSymbolExists)
+check_symbol_exists(getrandom sys/random.h HAS_GETRANDOM)
+if(NOT HAS_GETRANDOM)
+    message(FATAL_ERROR "the policy changed a probe's answer")
+endif()
+set(CMAKE_REQUIRED_FLAGS -flto)
+check_symbol_exists(puts stdio.h HAS_LTO)
+if(NOT HAS_LTO)
+    message(FATAL_ERROR "the policy changed a probe's answer")
+endif()
+add_library(inner STATIC two.c)
+set_target_properties(inner PROPERTIES POSITION_INDEPENDENT_CODE ON)
+add_library(parts SHARED one.c)
+target_link_libraries(parts PRIVATE inner)
 add_executable(main main.c)
 target_link_libraries(main parts)
+add_executable(tool tool.c)
 EOF
-policy '{"compartments": {"one": {"files": ["one.c.o"]}, "two": {"files": ["libparts.a:two.*"]}}}'
-LDFLAGS="--ld-path=$BUILD/bin/cloison-ld -Wl,--compartment-policy=$PWD/policy.json" CC=clang \
-    cmake -B made
+sed -i 's/"two.c.o"/"libinner.a:two.*"/' policy.json
+LDFLAGS="--ld-path=$BUILD/bin/cloison-ld ${FLAGS#* }" CC=clang cmake -B made
 MAKEFLAGS='' cmake --build made
-read_table made/main
-owns one one
-owns two two
-prints 42 made/main
+check_project made made/libparts.so made/main

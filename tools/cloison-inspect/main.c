@@ -15,7 +15,7 @@
 #define EXIT_FOUND_FAULT 1
 
 static const char check_help[] =
-    "usage: cloison check [--policy FILE]... [--json] [--strict] [PROGRAM]\n"
+    "usage: cloison check [--policy FILE]... [--with PATH]... [--json] [--strict] [PROGRAM]\n"
     "       cloison check --classes\n"
     "\n"
     "Checks policies, and what they would do to PROGRAM, without running any of its code.\n"
@@ -23,6 +23,8 @@ static const char check_help[] =
     "PROGRAM may also be a shared library or a #! script.\n"
     "\n"
     "  --policy FILE  read a policy; several are merged\n"
+    "  --with PATH    another output of the same build, or a folder of them: a pattern that\n"
+    "                 matched there is not reported\n"
     "  --json         write the report as JSON\n"
     "  --strict       count warnings as faults\n"
     "  --classes      list the functions and system calls of each @CLASS\n"
@@ -43,7 +45,7 @@ static const char graph_help[] =
 struct request {
     const char *subcommand;
     bool is_graph, json, strict;
-    LIST(const char *) policies;
+    LIST(const char *) policies, other_outputs;
     const char *program;
 };
 
@@ -64,6 +66,9 @@ static void take_option(struct request *request, int option, const char *word)
     switch (option) {
     case 'p':
         list_add(&request->policies, optarg);
+        break;
+    case 'w':
+        list_add(&request->other_outputs, optarg);
         break;
     case 'j':
         request->json = true;
@@ -92,10 +97,13 @@ static void take_option(struct request *request, int option, const char *word)
 /* `words` starts with the subcommand. */
 static struct request parse_request(int count, char **words)
 {
-    static const struct option check_options[] = {
-        {"policy", required_argument, NULL, 'p'}, {"json", no_argument, NULL, 'j'},
-        {"strict", no_argument, NULL, 's'},       {"classes", no_argument, NULL, 'c'},
-        {"help", no_argument, NULL, 'h'},         {0}};
+    static const struct option check_options[] = {{"policy", required_argument, NULL, 'p'},
+                                                  {"json", no_argument, NULL, 'j'},
+                                                  {"strict", no_argument, NULL, 's'},
+                                                  {"classes", no_argument, NULL, 'c'},
+                                                  {"with", required_argument, NULL, 'w'},
+                                                  {"help", no_argument, NULL, 'h'},
+                                                  {0}};
     static const struct option graph_options[] = {{"policy", required_argument, NULL, 'p'},
                                                   {"format", required_argument, NULL, 'f'},
                                                   {"help", no_argument, NULL, 'h'},
@@ -123,6 +131,8 @@ static struct request parse_request(int count, char **words)
     request.program = operands.count ? operands.items[0] : NULL;
     if (!request.program && (request.is_graph || !request.policies.count))
         refuse_usage(&request, request.is_graph ? "give a program" : "give a policy or a program");
+    if (!request.program && request.other_outputs.count)
+        refuse_usage(&request, "--with needs a program");
     return request;
 }
 
@@ -136,6 +146,8 @@ static void build_model(struct model *model, const struct request *request)
     }
     if (request->program)
         load_objects(model, request->program);
+    list_each (path, &request->other_outputs)
+        load_other_outputs(model, *path);
     form_compartments(model);
     resolve_imports(model);
     if (!request->is_graph)

@@ -64,11 +64,18 @@ struct finding {
     const char *pattern; /* May be NULL. */
 };
 
+/* A file of the same build that the program does not load. Only its table is read. */
+struct other_output {
+    const char *name;
+    struct embed_view table;
+};
+
 struct model {
     const struct policy_table *policy;
     const char *program; /* The ELF file that would run; NULL if only policies are checked. */
     bool is_static, is_pure_capability;
     LIST(struct object *) objects; /* In the order in which symbols are looked up. */
+    LIST(struct other_output) other_outputs;
     LIST(struct compartment *) compartments;
     LIST(struct import) imports; /* Sorted by caller, callee and symbol. */
     LIST(struct finding) errors, warnings, exposures;
@@ -76,9 +83,13 @@ struct model {
 
 /* The steps, in order. Those that meet a file they cannot use end the process with a message. */
 void load_objects(struct model *model, const char *command);
+/* From a file, or from all the files under a folder. */
+void load_other_outputs(struct model *model, const char *path);
 void form_compartments(struct model *model);
 void resolve_imports(struct model *model);
 void review_policies(struct model *model);
+/* A part of that review. */
+void find_unmatched(struct model *model);
 
 /* These write to standard output. */
 void write_classes(void);

@@ -20,6 +20,21 @@ static void add_aliases(name_list *names, const struct import *import)
             list_add(names, symbol->name);
 }
 
+/* A library that was split too has several compartments, which the runtime calls LIBRARY:NAME. */
+static const char *compartment_of(const struct import *import, const struct policy_object *definer,
+                                  const struct policy_table *policy)
+{
+    const struct embed_view *table = &import->library->table;
+    const struct policy_set set = {policy_builtin(), .user = policy};
+    uint32_t owner = embed_owner(table, import->symbol->value);
+    if (import->symbol->type == STT_TLS || owner == EMBED_DEFAULT || owner == EMBED_SHARED)
+        return policy_assign(&set, definer).name;
+    const char *library = policy_assign(&(struct policy_set){0}, definer).name;
+    return policy_assign_part(&set,
+                              policy_format("%s:%s", library, embed_compartment_name(table, owner)))
+        .name;
+}
+
 static struct policy_decision decide(const struct image *image, const struct reference *reference)
 {
     const struct target *to = &reference->to;
@@ -37,11 +52,9 @@ static struct policy_decision decide(const struct image *image, const struct ref
         definer.path = import->library->name;
         target.object = &definer;
         target.is_ifunc = import->symbol->type == STT_GNU_IFUNC;
-        target.compartment.full =
-            policy_assign(&(struct policy_set){policy_builtin(), .user = policy}, &definer).name;
-    }
-    if (import)
+        target.compartment.full = compartment_of(import, &definer, policy);
         add_aliases(&names, import);
+    }
     if (to->thing && *to->name)
         list_each (name, &to->thing->names)
             list_add(&names, *name);

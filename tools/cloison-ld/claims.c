@@ -12,6 +12,13 @@ const char *compartment_describe(const struct compartment *compartment)
                                              : "the default compartment";
 }
 
+static void note_matches(struct link *link, enum policy_list list, const char *name)
+{
+    struct policy_search search = policy_search(link->policy, list, 0, name);
+    for (const struct policy_pattern *pattern; (pattern = policy_next_match(&search));)
+        link->has_matched[pattern - policy_patterns(link->policy)] = true;
+}
+
 static struct compartment *claimant(struct link *link, enum policy_list list, const char *name)
 {
     struct policy_claim claim = policy_claim_name(link->policy, list, name);
@@ -28,10 +35,17 @@ static struct compartment *file_claimant(struct link *link, const struct input *
     const char *spellings[] = {
         archive ? policy_format("%s:%s", archive, input->path) : NULL,
         archive ? policy_format("%s:%s", policy_file_name(archive), input->path) : NULL,
+        /* A thin archive, such as Meson makes, lists its members by path. */
+        archive ? policy_format("%s:%s", policy_file_name(archive), policy_file_name(input->path))
+                : NULL,
         input->path, policy_file_name(input->path)};
     struct compartment *owner = NULL;
-    for (size_t i = 0; !owner && i < sizeof spellings / sizeof *spellings; i++)
-        owner = spellings[i] ? claimant(link, POLICY_FILES, spellings[i]) : NULL;
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
+        if (spellings[i])
+            note_matches(link, POLICY_FILES, spellings[i]);
+        if (spellings[i] && !owner)
+            owner = claimant(link, POLICY_FILES, spellings[i]);
+    }
     return owner;
 }
 
@@ -40,6 +54,7 @@ void claim_files(struct link *link)
     size_t count = link->policy->compartments.count;
     link->rest.name = "";
     link->shared = (struct compartment){.name = "", .index = EMBED_SHARED};
+    link->has_matched = allocate_zeroed(link->policy->patterns.count * sizeof *link->has_matched);
     link->declared = allocate_zeroed(count * sizeof *link->declared);
     for (size_t i = 0; i < count; i++)
         link->declared[i].name =
@@ -121,8 +136,10 @@ void claim_units(struct link *link)
             struct unit *unit =
                 symbol_is_named(symbol) ? unit_defining(link, *input, symbol) : NULL;
             struct compartment *owner = unit ? claimant(link, POLICY_SYMBOLS, symbol->name) : NULL;
-            if (owner)
+            if (owner) {
+                note_matches(link, POLICY_SYMBOLS, symbol->name);
                 claim_by_symbol(unit, owner, symbol->name);
+            }
         }
     }
     stop_on_errors();

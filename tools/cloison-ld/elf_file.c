@@ -133,26 +133,6 @@ void elf_file_read(struct elf_file *file, Elf *elf, const char *name)
     read_dynamic(file);
 }
 
-struct elf_relocations elf_file_relocations(const struct elf_file *file,
-                                            const struct elf_section *section)
-{
-    const GElf_Shdr *header = &section->header;
-    struct elf_relocations found = {.section = header->sh_info};
-    if (header->sh_type != SHT_RELA || (header->sh_flags & SHF_ALLOC))
-        return found;
-    if (found.section >= file->sections.count)
-        damaged(file, "relocations");
-    if (!(file->sections.items[found.section].header.sh_flags & SHF_ALLOC))
-        return found;
-    const Elf_Data *data = elf_file_data(file, section);
-    found.items = data->d_buf;
-    found.count = data->d_size / sizeof *found.items;
-    for (size_t i = 0; i < found.count; i++)
-        if (ELF64_R_SYM(found.items[i].r_info) >= file->symbols.count)
-            damaged(file, "relocations");
-    return found;
-}
-
 bool symbol_is_named(const struct elf_symbol *symbol)
 {
     return *symbol->name && symbol->type != STT_FILE && symbol->type != STT_SECTION &&

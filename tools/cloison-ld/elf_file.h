@@ -5,6 +5,7 @@
 #include <gelf.h>
 #include <stdbool.h>
 
+#include "formats/embed/reader.h"
 #include "tools/lib/list.h"
 
 struct elf_section {
@@ -32,12 +33,7 @@ struct elf_file {
     symbol_list symbols, dynamic_symbols;
     const char *soname;
     bool is_pie;
-};
-
-struct elf_relocations {
-    const Elf64_Rela *items;
-    size_t count;
-    uint32_t section; /* The one that they apply to. */
+    struct embed_view table; /* Only of a library among the inputs; empty unless it was split. */
 };
 
 /* A file of any kind; NULL, with errno set, if it cannot be opened. */
@@ -45,9 +41,6 @@ Elf *elf_open(const char *path);
 void elf_file_read(struct elf_file *file, Elf *elf, const char *name);
 bool elf_file_has_interpreter(const struct elf_file *file);
 const Elf_Data *elf_file_data(const struct elf_file *file, const struct elf_section *section);
-/* The link-time relocations that a section holds, if they apply to one that is loaded. */
-struct elf_relocations elf_file_relocations(const struct elf_file *file,
-                                            const struct elf_section *section);
 
 static inline bool symbol_is_function(const struct elf_symbol *symbol)
 {

@@ -122,12 +122,6 @@ static bool reached_output(const struct link *link, const struct elf_file *file)
     return false;
 }
 
-static bool is_probe_source(const struct elf_symbol *symbol)
-{
-    return symbol->type == STT_FILE &&
-           NAME_MATCHES(policy_file_name(symbol->name), "conftest.*", "CMake*CompilerId.*");
-}
-
 static void add_source(struct link *link, const char *line)
 {
     struct source source = find_source(line);
@@ -139,11 +133,13 @@ static void add_source(struct link *link, const char *line)
         *input = (struct input){.archive = source.archive, .path = source.path};
         elf_file_read(&input->file, member->elf, line);
         if (input->file.header.e_type == ET_DYN) {
+            const char *problem;
+            if (embed_read(member->elf, &input->file.table, &problem) == EMBED_INVALID)
+                fatal("%s: %s", line, problem);
             list_add(&link->libraries, &input->file);
         } else if (!source.members->twin || reached_output(link, &input->file)) {
             list_add(&link->inputs, input);
-            list_each (symbol, &input->file.symbols)
-                link->is_probe |= is_probe_source(symbol);
+            link->is_probe |= probe_is_likely(&input->file);
         }
     }
 }
@@ -151,7 +147,6 @@ static void add_source(struct link *link, const char *line)
 void inputs_read(struct link *link, char *trace)
 {
     struct name_map seen = {0};
-    link->is_probe = NAME_MATCHES(policy_file_name(link->options.output), "cmTC_*");
     for (char *line; (line = strsep(&trace, "\n"));) {
         const char *dead = text_after(line, DEAD_SECTION_PREFIX);
         if (dead)

@@ -74,7 +74,7 @@ struct link {
     struct options options;
     const struct policy_table *policy;
     struct elf_file plain; /* The output of the first run. */
-    bool is_probe;         /* A build system is only testing the compiler. */
+    bool is_probe;         /* By probe_is_likely. */
 
     LIST(struct input *) inputs;
     LIST(struct elf_file *) libraries;
@@ -84,11 +84,19 @@ struct link {
     LIST(struct use) uses;
     struct name_map definitions; /* Of global symbols: struct definition. */
 
+    bool *has_matched;            /* For each of the policy's patterns. */
     struct compartment *declared; /* One for each in the policy. */
     struct compartment rest, shared;
     struct compartment *catch_all;           /* Or NULL. */
     LIST(struct compartment *) compartments; /* Those of the table, by index. */
 };
+
+/* probes.c. Whether a build system is only testing the compiler. If certain, the policy is ignored.
+ */
+bool probe_is_certain(const char *output);
+/* By the name of an input's source, which a real program might have: its policy is still embedded.
+ */
+bool probe_is_likely(const struct elf_file *input);
 
 /* inputs.c. Reads the files that lld's trace lists. */
 void inputs_read(struct link *link, char *trace);

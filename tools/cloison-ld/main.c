@@ -15,6 +15,8 @@
 #define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 /* Trial runs keep every symbol whatever the user asked, and save time on debugging information. */
 #define TRIAL_ARGUMENTS "--strip-debug", "--discard-none"
+/* Our script is given as an input, since --script would turn the user's --default-script off. */
+#define SCRIPT_ARGUMENTS "--format=elf", scratch_path(SCRATCH_SCRIPT)
 
 static const char usage[] =
     "usage: clang --ld-path=cloison-ld ... -Wl,--compartment-policy=FILE\n"
@@ -90,12 +92,13 @@ static void link_plain(struct link *link)
               link->options.output);
 }
 
+/* Copy relocations are read from this output too, so they are stored in the plain way. */
 static void link_placed(const struct link *link, struct image *image)
 {
     script_write(link, NULL);
     if (!lld_run_quietly(&link->options.trial_arguments,
-                         ARGUMENTS(TRIAL_ARGUMENTS, "--emit-relocs", "--script",
-                                   scratch_path(SCRATCH_SCRIPT), "-o",
+                         ARGUMENTS(TRIAL_ARGUMENTS, "--emit-relocs", "-z", "rela",
+                                   "--pack-dyn-relocs=none", SCRIPT_ARGUMENTS, "-o",
                                    scratch_path(SCRATCH_PLACED_IMAGE))))
         lld_fail();
     image_read(image, link);
@@ -107,8 +110,7 @@ static void link_final(const struct link *link, const struct table *table)
     script_write(link, table);
     table_write_tail(table);
     if (!lld_run(&options->arguments,
-                 ARGUMENTS("--script", scratch_path(SCRATCH_SCRIPT), "--format=elf",
-                           scratch_path(SCRATCH_TABLE), "--dependency-file=")))
+                 ARGUMENTS(SCRIPT_ARGUMENTS, scratch_path(SCRATCH_TABLE), "--dependency-file=")))
         exit(EXIT_FAILURE);
     struct stat status;
     bool is_kept = lstat(options->output, &status) == 0 && S_ISREG(status.st_mode);
@@ -127,6 +129,11 @@ static void link_with_policy(struct link *link)
         fatal("%s cannot be used with --compartment-policy", link->options.unsupported);
     if (link->options.fatal_warnings)
         make_warnings_fatal();
+    /* From -O2 on, lld 21 makes a call skip a function that only jumps to another, and its gate. */
+    if (link->options.optimizes) {
+        list_add(&link->options.arguments, "-O1");
+        list_add(&link->options.trial_arguments, "-O1");
+    }
     read_policy(link);
     link_plain(link);
 
@@ -161,11 +168,12 @@ int main(int argc, char **argv)
     fflush(stdout);
 
     options_read(&link.options, argc, argv);
-    if (link.options.policies.count && !link.options.only_asks) {
+    bool is_plain = link.options.only_asks || probe_is_certain(link.options.output);
+    if (link.options.policies.count && !is_plain) {
         link_with_policy(&link);
         return EXIT_SUCCESS;
     }
-    if (link.options.no_default && !link.options.only_asks)
+    if (link.options.no_default && !is_plain)
         fatal("--no-default-compartment needs --compartment-policy");
     return lld_run(&link.options.arguments, ARGUMENTS(NULL)) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -77,9 +77,15 @@ static bool take_report(struct cursor *cursor)
                                         "print-gc-sections",
                                         "print-icf-sections",
                                         "print-memory-usage"};
-    static const char *const valued[] = {
-        "Map",         "trace-symbol",        "reproduce",
-        "why-extract", "print-archive-stats", "print-symbol-order"};
+    static const char *const valued[] = {"Map",
+                                         "trace-symbol",
+                                         "reproduce",
+                                         "why-extract",
+                                         "print-archive-stats",
+                                         "print-symbol-order",
+                                         "print-gc-sections",
+                                         "why-live",
+                                         "time-trace"};
     for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
         if (is_flag(cursor, flags[i]))
             return true;
@@ -94,15 +100,18 @@ static void observe(struct options *options, struct cursor *cursor)
     const char *argument = *cursor->at;
     if (NAME_MATCHES(argument, "-r", "-relocatable", "--relocatable", "-[nN]", "*-[no]magic",
                      "*-oformat=binary", "*-rsp-quoting=windows", "*-shuffle-sections*", "--unique",
-                     "-unique") &&
+                     "-unique", "*-branch-to-branch", "*-fat-lto-objects") &&
         !strstr(argument, "-no-"))
         options->unsupported = argument;
-    else if (NAME_MATCHES(argument, "-T*", "-script*", "--script*"))
+    else if (NAME_MATCHES(argument, "-T*", "-script*", "--script*", "-dT*", "-default-script*",
+                          "--default-script*"))
         options->has_script |= !NAME_MATCHES(argument, "-Ttext*", "-Tdata*", "-Tbss*");
     else if (is_flag(cursor, "fatal-warnings") || is_flag(cursor, "no-fatal-warnings"))
         options->fatal_warnings = is_flag(cursor, "fatal-warnings");
     else if (is_flag(cursor, "version") || is_flag(cursor, "help"))
         options->only_asks = true;
+    else if (text_after(argument, "-O"))
+        options->optimizes = text_number(short_value(cursor, "-O")) > 1;
     else if (NAME_MATCHES(argument, "*-icf=all", "*-icf=safe"))
         options->folds_code = true;
     else if (!NAME_MATCHES(argument, "-orphan-handling*", "-oformat*"))

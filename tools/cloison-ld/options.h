@@ -12,7 +12,7 @@ struct options {
     name_list trial_arguments; /* The same, less those that print or write reports. */
     const char *output;
     const char *dependency_file;
-    bool has_script, folds_code, fatal_warnings;
+    bool has_script, folds_code, optimizes, fatal_warnings;
     bool only_asks;          /* For the version or the help, so that nothing is linked. */
     const char *unsupported; /* An argument that cannot go with a policy. */
 };

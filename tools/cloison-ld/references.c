@@ -4,6 +4,7 @@
 
 #include "policy/files/memory.h"
 #include "tools/cloison-ld/image.h"
+#include "tools/cloison-ld/relocations.h"
 #include "tools/cloison-ld/report.h"
 #include "tools/cloison-ld/x86_64.h"
 
@@ -101,10 +102,23 @@ static bool is_global(const struct image *image, const char *name)
     return name_find(&image->link->definitions, name) != NULL;
 }
 
+static bool is_run_by_loader(const struct elf_section *section)
+{
+    return NAME_MATCHES(section->name, ".*init_array", ".fini_array", ".ctors", ".dtors");
+}
+
+/* The start-up files name these, which no compartment can be given. */
+static bool is_start_up_table(const struct elf_section *section)
+{
+    return is_run_by_loader(section) || NAME_MATCHES(section->name, ".tm_clone_table", ".eh_frame");
+}
+
 static bool find_defined(const struct image *image, const struct site *site, struct target *target)
 {
     const struct elf_symbol *symbol = site->symbol;
     const struct elf_section *section = &image->file.sections.items[symbol->section];
+    if (is_start_up_table(section) && !symbol_is_named(symbol))
+        return false;
     if ((section->header.sh_flags & SHF_TLS) || NAME_MATCHES(section->name, ".iplt", ".plt*"))
         return symbol_is_named(symbol) && find_by_name(image, site, target);
     bool to_code = section->header.sh_flags & SHF_EXECINSTR;
@@ -143,11 +157,6 @@ static bool find_defined(const struct image *image, const struct site *site, str
         return false;
     /* A label, as in a table of them, is not a use of the function. */
     return target->is_function || !to_code || symbol_is_named(symbol);
-}
-
-static bool is_run_by_loader(const struct elf_section *section)
-{
-    return NAME_MATCHES(section->name, ".*init_array", ".fini_array", ".ctors", ".dtors");
 }
 
 static void add_site(struct image *image, const struct site *site, target_list *by_compartment)

@@ -72,14 +72,17 @@ static void number_compartments(struct link *link)
     list_add(&link->compartments, &link->rest);
     for (size_t i = 0; i < link->policy->compartments.count; i++) {
         struct compartment *compartment = &link->declared[i];
-        struct policy_place place = policy_compartments(link->policy)[i].place;
+        const struct policy_compartment *declaration = &policy_compartments(link->policy)[i];
+        struct policy_place place = declaration->place;
         if (prune(compartment)) {
             compartment->index = (uint32_t)link->compartments.count;
             compartment->suffix = make_suffix(compartment);
             list_add(&link->compartments, compartment);
-        } else if (!is_group[i] && !may_be_empty && compartment != link->catch_all) {
+        } else if (!is_group[i] && !may_be_empty && compartment != link->catch_all &&
+                   !policy_has(declaration, POLICY_OPTIONAL)) {
             report_error("%s:%u:%u: no output sections for compartment %s: its patterns match no "
-                         "code or data in %s",
+                         "code or data in %s; if the policy serves several links, add "
+                         "--allow-empty-compartments",
                          policy_string(link->policy, place.file), place.line, place.column,
                          compartment->name, link->options.output);
         }

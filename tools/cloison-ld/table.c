@@ -137,6 +137,24 @@ static struct embed_span add_references(struct builder *builder)
     return span;
 }
 
+static struct embed_span add_unmatched(struct builder *builder)
+{
+    struct embed_span span = start_span(builder->table);
+    const struct link *link = builder->image->link;
+    for (size_t i = 0; i < link->policy->patterns.count; i++) {
+        const struct policy_pattern *pattern = &policy_patterns(link->policy)[i];
+        if ((pattern->list != POLICY_FILES && pattern->list != POLICY_SYMBOLS) ||
+            link->has_matched[i] || link->declared[pattern->owner].index == EMBED_DEFAULT)
+            continue;
+        struct embed_unmatched row = {
+            link->declared[pattern->owner].index,
+            add_string(builder, policy_string(link->policy, pattern->glob)),
+            pattern->list == POLICY_SYMBOLS};
+        add_row(builder->table, &span, &row, sizeof row);
+    }
+    return span;
+}
+
 void table_build(struct table *table, const struct image *image)
 {
     *table = (struct table){0};
@@ -147,6 +165,7 @@ void table_build(struct table *table, const struct image *image)
     header.ranges = add_ranges(&builder);
     header.functions = add_functions(&builder);
     header.references = add_references(&builder);
+    header.unmatched = add_unmatched(&builder);
     header.policy = add_string(&builder, policy_to_json(image->link->policy));
     header.strings = start_span(table);
     header.strings.count = (uint32_t)builder.strings.count;

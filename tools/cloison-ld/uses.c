@@ -4,6 +4,7 @@
 
 #include "policy/files/memory.h"
 #include "tools/cloison-ld/link.h"
+#include "tools/cloison-ld/relocations.h"
 #include "tools/cloison-ld/x86_64.h"
 
 typedef LIST(const struct elf_symbol *) entry_list;

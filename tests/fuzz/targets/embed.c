@@ -4,6 +4,10 @@
 
 static void follow(const struct embed_view *view)
 {
+    for (size_t i = 0; i < view->unmatched_count; i++) {
+        use_text(embed_compartment_name(view, view->unmatched[i].compartment));
+        use_text(embed_string(view, view->unmatched[i].glob));
+    }
     use_text(view->policy);
     for (size_t i = 0; i < view->range_count; i++) {
         const struct embed_range *range = &view->ranges[i];

@@ -13,7 +13,7 @@ PROGRAM = Path(__file__).resolve().parents[4] / "bin/cheritree"
 # In the order of struct cpu (tools/cheritree/process/x86_64.h).
 GENERAL = "rax rdx rcx rbx rsi rdi rbp rsp r8 r9 r10 r11 r12 r13 r14 r15 rip".split()
 VECTOR_COUNT = 16
-OVER_BUDGET = 1
+REACHES_TOO_MUCH = 1
 
 
 def thread_line(thread: gdb.InferiorThread) -> str:
@@ -34,7 +34,8 @@ def run(words: list[str], threads: str = "", descriptors: tuple[int, ...] = ()) 
     gdb.write(result.stdout)
     gdb.write(result.stderr or "", gdb.STDERR)
     if result.returncode:
-        raise gdb.GdbError("cloison: over budget" if result.returncode == OVER_BUDGET
+        raise gdb.GdbError("cloison: over budget, or able to read the secret"
+                           if result.returncode == REACHES_TOO_MUCH
                            else "cloison: cheritree has failed")
 
 
@@ -60,7 +61,8 @@ def run_on_process(words: list[str]) -> None:
 
 class Cheritree(gdb.Command):
     """Show what the selected thread's running compartment can reach.
-Usage: cheritree [--from COMPARTMENT] [--why TARGET]... [--json FILE] [--svg FILE] [--html FILE]
+Usage: cheritree [--from COMPARTMENT] [--why TARGET]... [--find TEXT]... [--find-file FILE]...
+                 [--json FILE] [--svg FILE] [--html FILE]
 
 TARGET is a compartment, a symbol or an 0xADDRESS. For exact bounds in the heap, start GDB with
 `cloison gdb --heap colored`."""
