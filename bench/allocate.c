@@ -1,7 +1,8 @@
 /*
- * usage: allocate COUNT [pair | retract]
+ * usage: allocate COUNT [pair | retract | large]
  * Allocates and frees COUNT blocks. With a second word, prints the mean nanoseconds of such a pair,
- * or of the one system call that a colored block needs.
+ * or of the one system call that a colored block needs. `large` keeps COUNT blocks, and replaces as
+ * many at random.
  */
 #include <stdbool.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 
 #define BLOCK_BYTES 64
 #define RUN_PAGES 512
+#define LARGE_MEAN_BYTES 528
 
 static void pair(void)
 {
@@ -48,9 +50,27 @@ static uint64_t time_pairs(long count)
     return processor_nanoseconds() - start;
 }
 
+static void replace_blocks(long count)
+{
+    void **blocks = calloc(count, sizeof *blocks);
+    for (long i = 0; i < 2 * count; i++) {
+        void **place = &blocks[i < count ? i : next_random() % count];
+        size_t size = BLOCK_BYTES + next_random() % (2 * (LARGE_MEAN_BYTES - BLOCK_BYTES));
+        uint64_t start = nanoseconds();
+        free(*place);
+        *place = malloc(size);
+        latency_add(start);
+        *(void **)memset(*place, 1, size) = place;
+    }
+    latency_print();
+    exit(0);
+}
+
 int main(int argument_count, char **arguments)
 {
     long count = count_argument(argument_count, arguments);
+    if (argument_count > 2 && strcmp(arguments[2], "large") == 0)
+        replace_blocks(count);
     if (argument_count > 2) {
         bool is_pair = strcmp(arguments[2], "pair") == 0;
         print_time_of_each((is_pair ? time_pairs : time_retractions)(count), count);

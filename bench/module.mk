@@ -5,7 +5,7 @@ BENCH_FLAGS := -O2 -fplt -L$(BUILD)/bench -Wl,-rpath,'$$ORIGIN'
 BENCH_CXX = $(CXX) $(filter-out -std=%,$(PROJECT_FLAGS)) -std=gnu++17 $(BENCH_FLAGS)
 FORMULA_LIBRARIES := parser operators functions
 
-$(BUILD)/bench/libempty.so: bench/empty.c
+$(BUILD)/bench/libempty.so $(BUILD)/bench/libretract.so: $(BUILD)/bench/lib%.so: bench/%.c
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) $(BENCH_FLAGS) -fPIC -shared -o $@ $<
 
@@ -27,7 +27,7 @@ $(BUILD)/bench/formulas: bench/formulas/main.cc bench/driver.h \
 		$(FORMULA_LIBRARIES:%=$(BUILD)/bench/lib%.so)
 	$(BENCH_CXX) -o $@ $< $(FORMULA_LIBRARIES:%=-l%)
 
-bench-programs: $(BENCH_DRIVERS) $(BUILD)/bench/formulas
+bench-programs: $(BUILD)/bench/libretract.so $(BENCH_DRIVERS) $(BUILD)/bench/formulas
 
 bench-heap: ready
 	@$(MAKE) --no-print-directory bench-programs

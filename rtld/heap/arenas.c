@@ -7,6 +7,10 @@
 #define MOST_ARENAS 8192
 #define UNITS_PER_WORD 64
 #define MOST_WORDS 4
+/* Copying an arena to a huge page pays after this many windows: each then takes one fault, not 32.
+ */
+#define WINDOWS_FOR_HUGE_PAGE 16
+#define MADVISE_COLLAPSE 25
 
 /* From ARENAS_OFFSET on: each arena's own mapping, their copies, and a spare place. */
 #define COPIES_OFFSET (MOST_ARENAS * ARENA_BYTES)
@@ -15,7 +19,7 @@
 struct arena {
     uintptr_t memory;
     unsigned band;
-    uint32_t region, roomy_pages, block_count;
+    uint32_t region, roomy_pages, block_count, window_count;
     bool has_room[ARENA_PAGES];
     uint64_t taken[]; /* A bit for each unit of each page. No block spans two words. */
 };
@@ -143,12 +147,13 @@ void arena_give(struct arena *arena, size_t page, size_t offset, size_t capacity
 {
     int shift = __builtin_ctzl(band_unit(arena->band));
     size_t first = offset >> shift;
-    arch_zero(arena->memory + page * PAGE_BYTES + offset, capacity);
     arena->taken[page * words_per_page(arena) + first / UNITS_PER_WORD] &=
         ~unit_bits(first % UNITS_PER_WORD, capacity >> shift);
     review_room(arena, page);
-    if (--arena->block_count == 0 && arena != numbered(latest[arena->band]))
+    if (--arena->block_count == 0 && arena != numbered(latest[arena->band])) {
         sys(madvise, arena->memory, ARENA_BYTES, MADV_REMOVE);
+        arena->window_count = 0;
+    }
 }
 
 /* With an old size of 0, mremap leaves the old mapping in place. */
@@ -168,8 +173,11 @@ static long map_in_gap(uintptr_t from, uintptr_t to)
     return -ENOMEM;
 }
 
-long arena_alias(const struct arena *arena, uintptr_t address, bool is_closed)
+long arena_alias(struct arena *arena, uintptr_t address, bool is_closed)
 {
+    /* Not by sys(), which would note a failure as a shortage. */
+    if (++arena->window_count == WINDOWS_FOR_HUGE_PAGE && space_has_guards)
+        SYS_MARKED(SYS_madvise, arena->memory, ARENA_BYTES, MADVISE_COLLAPSE, 0, 0, 0);
     if (!is_closed)
         return map_in_gap(arena->memory, address);
     uintptr_t stage = place(STAGE_OFFSET);

@@ -25,7 +25,7 @@ uint32_t arena_region(const struct arena *arena);
 /* Whether the band's largest block would fit into a page. */
 bool arena_has_room(const struct arena *arena, size_t page);
 
-/* Returns the offset in a page that has room. The bytes there are zero. */
+/* Returns the offset in a page that has room. */
 size_t arena_take(struct arena *arena, size_t page, size_t capacity);
 void arena_give(struct arena *arena, size_t page, size_t offset, size_t capacity);
 
@@ -33,7 +33,7 @@ void arena_give(struct arena *arena, size_t page, size_t offset, size_t capacity
  * Maps the arena once more. With `is_closed`, it is never for a moment accessible there. Fails as
  * set_aside_map does.
  */
-long arena_alias(const struct arena *arena, uintptr_t address, bool is_closed);
+long arena_alias(struct arena *arena, uintptr_t address, bool is_closed);
 bool arena_replace_alias(const struct arena *arena, uintptr_t address);
 
 /* In a pause. The kernel would note a write only for the color that it went through. */

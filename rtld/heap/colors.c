@@ -234,6 +234,8 @@ void *colored_allocate(size_t size, uint32_t site)
     tally_allocation(capacity);
     /* A read that faults maps the next colors too, and for less than MADV_POPULATE_READ does. */
     (void)*(volatile const char *)start;
+    /* The last owner may have written between its block's zeroing and retraction. */
+    arch_zero(start, capacity);
     return canary_set_fresh(start, size, capacity);
 }
 
@@ -244,6 +246,8 @@ bool colored_free(const struct block *block, uint32_t site)
     heap_lock();
     bool is_live = block->record->all == block->seen.all;
     if (is_live) {
+        /* The color is in the processor's TLB, and the arena's own mapping seldom is. */
+        arch_zero(block->start, block->capacity);
         *block->record = record_of_freed(block->seen, site);
         if (!space_retract(align_down(block->start, PAGE_BYTES), PAGE_BYTES))
             refuse("--heap colored: the kernel will not retract the block at 0x%lx: %s",

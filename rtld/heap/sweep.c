@@ -11,7 +11,7 @@
 #include "rtld/heap/written.h"
 
 /* A sweep has a fixed cost too, so a smaller heap counts as this large. */
-#define SMALLEST_HEAP_BYTES (4UL << 20)
+#define SMALLEST_HEAP_BYTES (6UL << 20)
 /* A sweep that reads no more than this is done in one step. */
 #define SMALL_SWEEP_BYTES (48UL << 20)
 /* What the last pause of a larger one may read. Those pages are scattered, and so slower. */
