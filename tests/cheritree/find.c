@@ -1,11 +1,15 @@
 // Leaves a copy of the secret in each kind of memory, and prints where. libone is shown one of
-// them.
+// them, and then reads the one that PEEK names.
 #include "tests/cheritree/reach.h"
 
+extern char one_variable[64], two_variable[64];
 void one_visit(void *shown);
+void one_peek(const char *copy);
 void two_keep(void (*put)(const char *, char *));
 
 #if IN_TWO
+char two_variable[64];
+
 void two_keep(void (*put)(const char *, char *))
 {
     put("other", malloc(70));
@@ -14,6 +18,13 @@ void two_keep(void (*put)(const char *, char *))
 #endif
 
 #if IN_ONE
+char one_variable[64];
+
+void one_peek(const char *copy)
+{
+    (void)*(const volatile char *)copy;
+}
+
 void one_visit(void *shown)
 {
     OPAQUE(shown);
@@ -27,6 +38,7 @@ void one_visit(void *shown)
 
 char variable[64];
 __thread char per_thread[64];
+static char *to_peek;
 
 /* Byte by byte, so that no constant and no register holds the secret. */
 __attribute__((noipa)) static void put(const char *name, char *copy)
@@ -36,6 +48,8 @@ __attribute__((noipa)) static void put(const char *name, char *copy)
         *at++ = (char)(*shifted++ - 1);
     printf("%p %s\n", (void *)copy, name);
     fflush(stdout);
+    if (getenv("PEEK") && strcmp(getenv("PEEK"), name) == 0)
+        to_peek = copy;
 }
 
 __attribute__((noipa)) static void leave_on_stack(void)
@@ -66,6 +80,8 @@ int main(int count, char **words)
     put("variable", variable + 3);
     put("tls", per_thread);
     put("frame", local);
+    put("borrowed", one_variable);
+    put("foreign", two_variable);
     two_keep(put);
 
     /* Across a step of the search, in a mapping that is otherwise almost untouched. */
@@ -85,6 +101,8 @@ int main(int count, char **words)
     }
     leave_on_stack();
     CALL_CLEANLY(one_visit, shown);
+    if (to_peek)
+        one_peek(to_peek);
     _exit(0);
 }
 #endif

@@ -28,6 +28,16 @@ expect_copies() {
     done
 }
 
+# verdicts_hold ARGUMENT...: in a run under the policy, libone can read just the copies it was said to.
+verdicts_hold() {
+    local name verdict outcome
+    while read -r name _ _ _ verdict; do
+        outcome=allowed
+        (PEEK=$name cloison run --policy policy.json "$@" || exit) &>/dev/null || outcome=stopped
+        [[ $outcome:${verdict#*:} == @(allowed:r*|stopped:) ]] || fail "$name is $verdict, but was $outcome"
+    done <copies
+}
+
 search 1 --at one_visit --find $SECRET --html reach.html --svg reach.svg ./main
 expect_copies 'shown main heap live rw:rw' 'large main heap live :rw' 'variable main data live :rw' \
     'tls main data live :rw' 'frame main stack live :rw' 'other libtwo.so heap live :rw' \
@@ -36,7 +46,7 @@ expect_copies 'shown main heap live rw:rw' 'large main heap live :rw' 'variable 
 expect_text reach.out 'a block of 50 bytes from make_token (find.c:' 'the variable variable' \
     'local, in the frame of main' 'dead stack' 'shown (register rdi of one_visit)' \
     'it is not confined, so it can read everything' \
-    'libone.so can read the secret: the hardware lets it read 9 of 10 copies, and it holds a pointer to 1.'
+    'libone.so can read the secret: the hardware lets it read 11 of 12 copies, and it holds a pointer to 1.'
 check_json reach.json '.find[0] | .readable and (.copies[0] | .pointers == 2 and (.path | length) == 2)'
 if grep -F "${SECRET:0:12}" reach.*; then fail "a report shows the secret"; fi
 
@@ -87,11 +97,13 @@ if has keys; then
         'dead main stack unused :' 'freed main heap freed :'
     # TLS is open to all.
     expect_copies 'tls main data live :rw'
-    expect_text reach.out 'read 1 of 11 copies'
+    expect_text reach.out 'read 2 of 13 copies'
+    verdicts_hold --heap quarantine ./main freed
     echo "{$one, \"shares\": [{\"subject\": \"one\", \"permissions\": \"r\", \"owner\": \"main\",
         \"regions\": [\"heap\"], \"sites\": [\"make_token\"]}]}" >policy.json
     search 1 --policy policy.json --heap quarantine --at one_visit --find $SECRET ./main
     expect_copies 'shown main heap live rw:r' 'large main heap live :'
+    verdicts_hold --heap quarantine ./main
 fi
 
 echo '== a core file, and the heap of the C library' >&2

@@ -1,5 +1,7 @@
 #include "tools/cheritree/process/hardware.h"
 
+#include <string.h>
+
 #include "base/sys.h"
 
 #define MOST_RANGES (1UL << 24)
@@ -56,9 +58,13 @@ static void add_guarded(struct snapshot *snapshot, const struct runtime *runtime
     const struct target *target = runtime->target;
     keyed_list ranges = hardware_keyed_ranges(runtime);
     struct mapping_details *details = target_details(target);
+    uint8_t trusted_key = details[runtime->file - target->mappings.items].key;
     list_each (mapping, &target->mappings) {
-        unsigned by_key = page_allows(mapping) &
-                          cpu_key_allows(rights, details[mapping - target->mappings.items].key);
+        uint8_t key = details[mapping - target->mappings.items].key;
+        unsigned by_key = page_allows(mapping) & cpu_key_allows(rights, key);
+        /* The runtime lets any write to the C runtime's data through, unless it changes a pointer
+         * to code. */
+        unsigned unowned = key == trusted_key ? by_key : page_allows(mapping);
         uint64_t at = mapping->start;
         for (const struct keyed_range *range = first_ending_after(&ranges, at);
              range != list_end(&ranges) && range->start < mapping->end; range++) {
@@ -67,13 +73,64 @@ static void add_guarded(struct snapshot *snapshot, const struct runtime *runtime
             add_span(snapshot, at, start, by_key);
             add_span(snapshot, start, end,
                      range->levels ? page_allows(mapping) & audience_allows(runtime, range, id)
-                                   : by_key);
+                                   : unowned);
             at = end > start ? end : start;
         }
         add_span(snapshot, at, mapping->end, by_key);
     }
     free(details);
     free(ranges.items);
+}
+
+static uint64_t original_of(const struct runtime *runtime, const char *name)
+{
+    list_each (module, &runtime->modules)
+        list_each (symbol, &module_open(module)->elf.dynamic_symbols)
+            if (symbol->defined && !symbol->copied && strcmp(symbol->name, name) == 0)
+                return module->start + symbol->address;
+    return 0;
+}
+
+/*
+ * A copy relocation puts a library's variable on the program's pages. The runtime lets through each
+ * access to it that would be allowed where it came from.
+ */
+static void add_copied_variables(struct snapshot *snapshot, const struct runtime *runtime)
+{
+    span_list copies = {0}, pages = snapshot->pages;
+    list_each (module, &runtime->modules) {
+        list_each (symbol, &module_open(module)->elf.dynamic_symbols) {
+            uint64_t original = symbol->copied ? original_of(runtime, symbol->name) : 0;
+            uint64_t start = module->start + symbol->address;
+            if (original && symbol->size)
+                list_add(&copies,
+                         {start, start + symbol->size,
+                          (uint8_t)snapshot_hardware_allows(snapshot, original, original + 1), 0,
+                          0});
+        }
+    }
+    list_sort_by(&copies, compare_ranges);
+    snapshot->pages = (span_list){0};
+    const struct span *copy = copies.items, *page = pages.items;
+    for (uint64_t at = 0, next = 0; next != UINT64_MAX; at = next) {
+        while (copy != list_end(&copies) && copy->end <= at)
+            copy++;
+        while (page != list_end(&pages) && page->end <= at)
+            page++;
+        const struct span *both[] = {copy != list_end(&copies) ? copy : NULL,
+                                     page != list_end(&pages) ? page : NULL};
+        unsigned permissions = 0;
+        next = UINT64_MAX;
+        for (size_t i = 0; i < COUNT_OF(both); i++) {
+            bool is_inside = both[i] && both[i]->start <= at;
+            uint64_t edge = is_inside ? both[i]->end : both[i] ? both[i]->start : UINT64_MAX;
+            next = edge < next ? edge : next;
+            permissions |= is_inside ? both[i]->permissions : 0;
+        }
+        add_span(snapshot, at, next, permissions);
+    }
+    free(copies.items);
+    free(pages.items);
 }
 
 static void find_pages(struct snapshot *snapshot, const struct runtime *runtime)
@@ -95,6 +152,7 @@ static void find_pages(struct snapshot *snapshot, const struct runtime *runtime)
     if (snapshot->is_isolated) {
         snapshot->hardware_rule = "what its protection keys allow";
         add_guarded(snapshot, runtime, id, rights);
+        add_copied_variables(snapshot, runtime);
         if (debug->is_auditing)
             list_add(&snapshot->caveats,
                      "the process runs with --audit, so an access that the hardware denies is "
