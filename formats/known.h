@@ -11,6 +11,7 @@
     X(MAKECONTEXT, "libc.so.6", "makecontext")                                                     \
     X(SETCONTEXT, "libc.so.6", "setcontext")                                                       \
     X(SWAPCONTEXT, "libc.so.6", "swapcontext")                                                     \
+    X(START_MAIN, "libc.so.6", "__libc_start_main")                                                \
     X(EXIT, "libc.so.6", "exit")                                                                   \
     X(VFORK, "libc.so.6", "vfork")                                                                 \
     X(PTHREAD_CREATE, "libc.so.6", "pthread_create")                                               \

@@ -42,6 +42,7 @@ enum plan_flag {
     PLAN_HAS_UNKEYED_DATA = 16, /* A writable segment is executable too, or ends past 4 GiB. */
     PLAN_SHARES_GO_CODE = 32,
     PLAN_TAKES_SAVED = 64, /* A function may have arguments or results in callee-saved registers. */
+    PLAN_HAS_OPEN_GATES = 128, /* Each gate that has no hook is open (rtld/core/open_gates.h). */
     PLAN_HAS_OTHER_SYSCALLS = 256, /* EVERY_SYSCALL_WORD would redirect more. */
 };
 
@@ -210,11 +211,14 @@ struct plan {
     } tables[PLAN_TABLE_COUNT];
 };
 
-/* The tag that a compartment's gates are generated with. The runtime may have to choose another. */
+/*
+ * The tag that a compartment's gates are generated with. It has TAG_IS_UNCHECKED (gate.h), so the
+ * runtime may have to choose another.
+ */
 static inline uint32_t plan_tag(const char *name, const char *part)
 {
     uint64_t hash = hash_bytes(hash_bytes(HASH_START, name, strlen(name)), part, strlen(part));
-    return (uint32_t)(hash ^ hash >> 32);
+    return (uint32_t)(hash ^ hash >> 32) | 1;
 }
 
 /*

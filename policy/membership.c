@@ -67,5 +67,6 @@ struct policy_membership policy_membership(const struct policy_set *set,
         .is_private = protects(set, object, name, POLICY_PRIVATE),
         .is_deputy = object->is_program || protects(set, object, name, POLICY_DEPUTY),
         .is_language_runtime = is_runtime,
+        .has_boundary = protects(set, object, name, POLICY_BOUNDARY),
     };
 }

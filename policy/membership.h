@@ -15,7 +15,7 @@ struct policy_membership {
     bool has_paths;     /* The subject of a `paths` rule matches it. */
     bool has_exports, is_confined, is_private;
     bool is_deputy; /* It keeps its own rights when a confined compartment calls it. */
-    bool is_language_runtime;
+    bool is_language_runtime, has_boundary;
 };
 
 /*

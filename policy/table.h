@@ -46,6 +46,7 @@ enum policy_property {
     POLICY_CATCH_ALL, /* "default": true */
     POLICY_OPTIONAL,
     POLICY_DEPUTY,
+    POLICY_BOUNDARY,
     POLICY_PROPERTY_COUNT,
 };
 

@@ -8,6 +8,7 @@
 #include "policy/denial.h"
 #include "rtld/bindings.h"
 #include "rtld/core/memory.h"
+#include "rtld/core/open_gates.h"
 #include "rtld/core/overlay.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
@@ -257,6 +258,7 @@ struct object *object_open(const struct link_map *map, Lmid_t namespace)
     install(object, &file);
     plan_file_close(&file);
     __atomic_store_n(&object->size, plan->size, __ATOMIC_RELEASE);
+    open_gates_review();
     if (!keys_are_on)
         overlay_skip_hooks_for_keys(object);
     heap_take_object(object);

@@ -1,5 +1,5 @@
 /* Ties the offsets that assembly uses (layout.h) to the structures of the layers above it. */
-#include "formats/plan.h"
+#include "rtld/core/object.h"
 #include "rtld/core/rights.h"
 
 ASSERT_OFFSET(context, current, CONTEXT_CURRENT);
@@ -22,6 +22,9 @@ ASSERT_OFFSET(thread, resumption, THREAD_RESUMPTION);
 ASSERT_OFFSET(own_stack, caller_sp, OWN_CALLER_SP);
 ASSERT_OFFSET(own_stack, caller_role, OWN_CALLER_ROLE);
 ASSERT_OFFSET(own_stack, syscall, OWN_SYSCALL);
+ASSERT_OFFSET(gate_part, object, PART_OBJECT);
+ASSERT_OFFSET(object, base, OBJECT_BASE);
+ASSERT_OFFSET(object, size, OBJECT_SIZE);
 ASSERT_OFFSET(role, flags, ROLE_FLAGS);
 _Static_assert(sizeof(struct role) == ROLE_BYTES, "ROLE_BYTES");
 ASSERT_OFFSET(context, stacks[0].top, STACK_TOP);

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "rtld/core/open_gates.h"
 #include "rtld/core/process.h"
+#include "rtld/core/rights.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/own_copies.h"
 #include "trampolines/memo.h"
@@ -69,9 +71,18 @@ static bool is_runtimes_own_call(const struct call *call)
            (gate_record_of(call->body)->traits & GATE_LOADER_CALLS);
 }
 
+static bool is_light(const struct call *call, const struct compartment *callee)
+{
+    if (keys_are_on)
+        memo_loader = (struct span){object_loader()->base, object_loader()->size};
+    return (gate_record_of(call->body)->oddities & GATE_IS_LIGHT) && open_gates_suit(callee);
+}
+
 static __attribute__((noinline)) bool judge_call(const struct call *call,
                                                  const struct compartment *callee, uint64_t key)
 {
+    if (call->caller->is_restricted && is_runtimes_own_call(call))
+        return !is_light(call, callee);
     const char *names[MOST_ALIASES];
     struct policy_target target = function_of(call, names);
     struct policy_decision decision = party_decide(party_of_call(call), &target, call->object);
@@ -79,7 +90,7 @@ static __attribute__((noinline)) bool judge_call(const struct call *call,
         return true;
     if (decision.verdict == POLICY_DENIED)
         deny_call(call, callee->name, decision);
-    bool crosses = decision.verdict != POLICY_RUNS_IN_CALLER;
+    bool crosses = decision.verdict != POLICY_RUNS_IN_CALLER && !is_light(call, callee);
     /* The general path must see a destructor that the C library calls (rtld/keys/destructors.h). */
     bool is_repeatable = !gate_record_of(call->body)->callbacks &&
                          (!call->caller->has_reliances || callee->serves) &&
@@ -94,7 +105,11 @@ bool access_check_call(const struct call *call, const struct compartment *callee
 {
     uint64_t key = verdict_key(call->caller->word.id, call->body);
     uint64_t verdict = __atomic_load_n(verdict_slot(key), __ATOMIC_RELAXED);
-    return (verdict ^ key) <= VERDICT_CROSSES ? verdict != key : judge_call(call, callee, key);
+    bool crosses =
+        (verdict ^ key) <= VERDICT_CROSSES ? verdict != key : judge_call(call, callee, key);
+    /* Only a crossing lets a guarded role take the loader's locks (rtld/keys/exemptions.c). */
+    return crosses || ((gate_record_of(call->body)->oddities & GATE_IS_LIGHT) &&
+                       call->registers->arguments[0] - memo_loader.start < memo_loader.size);
 }
 
 static void check_callback(const struct call *call, uintptr_t function)

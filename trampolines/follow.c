@@ -5,6 +5,7 @@
 #include "rtld/core/frame_check.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
+#include "rtld/core/open_gates.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
 #include "rtld/core/syscall_filter.h"
@@ -145,6 +146,9 @@ struct context *follow_unseen_jump(uintptr_t sp, uintptr_t pc)
         follow_to(thread, position_of(thread, sp), before->is_confined ? 0 : pc);
     if (keys_are_on)
         keys_check_unseen_jump(before, role_holder(context->role));
+    /* A switch of stacks may also resume checked code unseen, and an open gate would not look. */
+    if (context_is_outside(context) && (compartments_have_rules() || syscall_filter_is_on))
+        open_gates_give_up();
     return context;
 }
 
@@ -167,7 +171,8 @@ void follow_exception(uintptr_t exception, uintptr_t selector)
 void follow_pass_crossing(void)
 {
     keys_pass_crossing();
-    context_current()->current.tag = TAG_OF_NOBODY;
+    bool may_check_handler = compartments_have_rules() || syscall_filter_is_on;
+    context_current()->current.tag &= may_check_handler ? TAG_OF_NOBODY : TAG_IS_UNCHECKED;
 }
 
 /*

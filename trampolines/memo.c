@@ -2,6 +2,7 @@
 
 uint64_t memo_verdicts[1 << VERDICT_BITS];
 uint64_t memo_sites[1 << CALL_SITE_BITS];
+struct span memo_loader;
 
 /* Pages that were never written stay unallocated. */
 static void forget(uint64_t *entries, size_t count)

@@ -20,6 +20,10 @@ union call_site {
 extern uint64_t memo_verdicts[1 << VERDICT_BITS];
 /* The frames of call sites (struct plan_frame), by the low bits of the return address. */
 extern uint64_t memo_sites[1 << CALL_SITE_BITS];
+/* Where the loader lies, once a light function has been let run in a caller under keys. */
+extern struct span {
+    uintptr_t start, size;
+} memo_loader;
 
 static inline uint64_t verdict_key(uint16_t caller, uintptr_t body)
 {

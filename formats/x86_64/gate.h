@@ -11,6 +11,8 @@
  *
  * A call within one compartment touches no register and no stack, since the compiler may have
  * relied on what the function leaves alone.
+ *
+ * An open gate (rtld/core/open_gates.h) has `testl $TAG_IS_UNCHECKED, %gs:4` and `jz save` instead.
  */
 #ifndef FORMATS_X86_64_GATE_H
 #define FORMATS_X86_64_GATE_H
@@ -18,6 +20,7 @@
 #define GATE_SAVE 18
 #define GATE_LINK 32 /* The distance in the jump to a trampoline. */
 #define GATE_ENTRY 36
+#define GATE_OPCODE 37
 #define GATE_TAG 44
 #define GATE_BRANCH 48
 #define GATE_BODY 50
@@ -25,6 +28,8 @@
 
 /* Where gates find the running compartment's tag, from %gs. */
 #define CONTEXT_TAG 4
+/* The bit of a tag that open gates let through. */
+#define TAG_IS_UNCHECKED 1U
 
 /* A gate's traits. */
 #define GATE_LOADER_CALLS 1
@@ -40,13 +45,14 @@
 #define GATE_ALLOCATES_FOR_CALLER 64
 #define GATE_THROWS 128
 
-/* A gate's oddities. A call of a function that has any takes the general path. */
+/* A gate's oddities. A call of a function that has any but the last takes the general path. */
 #define GATE_KEEPS_SCRATCH 1 /* Callers may rely on the scratch registers that it leaves alone. */
 #define GATE_YIELDS 2 /* It may return results in callee-saved registers, or pop arguments. */
 #define GATE_TAKES_RBP 4
 #define GATE_NEEDS_HIDDEN 8 /* It surely needs a register that an isolated crossing withholds. */
 #define GATE_WRITES_ARGUMENTS 32 /* It may leave results among those on the stack. */
 #define GATE_IS_DIVERTED 16      /* Set while the program runs (trampolines/patches.h). */
+#define GATE_IS_LIGHT 128        /* It can run in a checked caller, with no frame. */
 
 /*
  * Sets of registers to clear. Each is cleared at the return, but for SET_SAVED, which is cleared at
@@ -84,7 +90,18 @@ _Static_assert(sizeof(struct gate_record) == GATE_SAVE, "the stub's code follows
 
 static inline int gate_is_quick(const struct gate_record *record)
 {
-    return !record->stack_bytes && !record->hook && !record->oddities;
+    return !record->stack_bytes && !record->hook && !(record->oddities & ~GATE_IS_LIGHT);
+}
+
+/* Writes the test at a stub's entry. Both kinds have their instructions at the same places. */
+static inline void gate_set_test(uint8_t *stub, int is_open, uint32_t tag)
+{
+    uint32_t operand = is_open ? TAG_IS_UNCHECKED : tag;
+    stub[GATE_OPCODE] = is_open ? 0xf7 : 0x81;
+    stub[GATE_OPCODE + 1] = is_open ? 0x04 : 0x3c;
+    __builtin_memcpy(stub + GATE_TAG, &operand, sizeof operand);
+    if (!(((const struct gate_record *)stub)->oddities & GATE_IS_DIVERTED))
+        stub[GATE_BRANCH] = is_open ? 0x74 : 0x75;
 }
 
 struct gate_part {

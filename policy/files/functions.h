@@ -16,7 +16,8 @@ enum function_trait {
     FUNCTION_TAKES_DESTRUCTOR = 1 << 5,
     FUNCTION_TAKES_HANDLER = 1 << 6,
     FUNCTION_CALLS_IN_ACTION = 1 << 7,
-    FUNCTION_CALLS_FIRST = 1 << 8, /* The next five bits are for the other arguments. */
+    FUNCTION_IS_LIGHT = 1 << 8,
+    FUNCTION_CALLS_FIRST = 1 << 9, /* The next five bits are for the other arguments. */
 };
 
 typedef LIST(const char *) word_list;

@@ -38,6 +38,7 @@ const struct field policy_compartment_fields[] = {
     {"private", FIELD_PROPERTY, POLICY_PRIVATE, 0},
     {"optional", FIELD_PROPERTY, POLICY_OPTIONAL, 0},
     {"deputy", FIELD_PROPERTY, POLICY_DEPUTY, 0},
+    {"boundary", FIELD_PROPERTY, POLICY_BOUNDARY, 0},
     COMMENT_AND_END,
 };
 

@@ -32,9 +32,9 @@ bool compartments_allow_quick_path(void)
 static bool is_tag_taken(uint32_t tag)
 {
     for (size_t i = 0; i < count; i++)
-        if (compartments[i].word.tag == tag)
+        if ((compartments[i].word.tag | TAG_IS_UNCHECKED) == tag)
             return true;
-    return tag == TAG_OF_NOBODY;
+    return tag == (TAG_OF_NOBODY | TAG_IS_UNCHECKED);
 }
 
 static struct compartment *create(const struct policy_membership *member, uint32_t tag)
@@ -44,7 +44,7 @@ static struct compartment *create(const struct policy_membership *member, uint32
                MOST_COMPARTMENTS);
     union compartment_word word = {.id = (uint16_t)count, .tag = tag};
     while (is_tag_taken(word.tag))
-        word.tag++;
+        word.tag += 2 * TAG_IS_UNCHECKED;
     struct compartment *compartment = &compartments[count];
     *compartment = (struct compartment){
         .word =
@@ -114,6 +114,9 @@ void compartment_apply(struct compartment *compartment, const struct object *obj
     allows_quick_path &= !(is_late || may_collect || trusts || member->has_exports);
     have_rules |= restricts || member->has_exports;
 
+    if (is_new && (restricts || filters))
+        compartment->word.tag &= ~TAG_IS_UNCHECKED;
+    compartment->has_boundary |= member->has_boundary;
     compartment->is_language_runtime = member->is_language_runtime;
     compartment->is_unlisted =
         member->name.local && strcmp(member->name.local, POLICY_UNLISTED) == 0;

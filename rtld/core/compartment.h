@@ -46,6 +46,7 @@ struct compartment {
     bool serves; /* Under protection keys, it runs on its caller's stack and with its rights. */
     bool borrows_rights; /* Its exported functions run with the rights of a confined caller. */
     bool is_language_runtime, is_unlisted;
+    bool has_boundary; /* It never runs in its caller. */
     bool has_shared_stack;
     uint16_t stats_number;
     uint32_t stack_region;

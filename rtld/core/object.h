@@ -33,6 +33,7 @@ struct object {
         uint64_t device, inode;
     } files[2]; /* Its own and its plan's; known only under protection keys. */
     bool is_program, is_in_first_namespace, is_closing, imports_are_checked, is_cached;
+    bool has_open_gates; /* This belongs to open_gates.c. */
     struct plan plan;
     struct range spare; /* This belongs to overlay.c. */
     void *bindings;     /* This belongs to bindings.c. */

@@ -1,6 +1,7 @@
 #include "rtld/core/overlay.h"
 
 #include "rtld/core/code.h"
+#include "rtld/core/open_gates.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
 
@@ -128,10 +129,7 @@ static void adjust_distances(const struct object *object, enum plan_table table,
 static void correct_gates(const struct object *object, int64_t shift)
 {
     overlay_open_code(object, object->gates, object->plan.gates_size);
-    for (uint32_t i = 0; i < object_count(object, PLAN_GATES); i++) {
-        uintptr_t stub = object->gates + object_table(object, PLAN_GATES, struct plan_gate)[i].stub;
-        gate_set_tag(stub, gate_compartment(stub + GATE_BODY)->word.tag);
-    }
+    open_gates_write_tests(object, (uint8_t *)object->gates);
     if (shift)
         adjust_distances(object, PLAN_JUMPS_OUT, object->gates, -shift);
     overlay_close_code(object, object->gates, object->plan.gates_size, PROT_READ | PROT_EXEC);
@@ -140,7 +138,7 @@ static void correct_gates(const struct object *object, int64_t shift)
 void overlay_redirect(struct object *object, const struct plan_file *file)
 {
     int64_t shift = (int64_t)((uintptr_t)object->links - object->base) - object->plan.links_address;
-    if (shift || !has_planned_tags(object))
+    if (!open_gates_take(object) || shift || !has_planned_tags(object))
         correct_gates(object, shift);
 
     const struct plan_segment *first = object_table(object, PLAN_SEGMENTS, struct plan_segment);
@@ -198,6 +196,7 @@ void overlay_skip_hooks_for_keys(const struct object *object)
 
 void overlay_unmap_gates(struct object *object)
 {
+    open_gates_forget(object);
     if (object->spare.high > object->spare.low)
         sys(munmap, object->spare.low, object->spare.high - object->spare.low);
     object->spare.high = object->spare.low;

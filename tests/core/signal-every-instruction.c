@@ -154,7 +154,7 @@ int main(int argc, char **argv)
     for (route = 0; route < (argc > 2 ? TAIL_CALL : ROUTES); route++) {
         long steps = signal_each_instruction(child, SIGUSR1);
         // Saving and clearing the registers alone takes more.
-        CHECK(!under_cloison() || route == WITHIN || steps > 60);
+        CHECK(!under_cloison() || route == WITHIN || route == INTO_LIBC || steps > 60);
     }
 }
 #endif

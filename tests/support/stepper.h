@@ -113,7 +113,7 @@ static inline long signal_each_instruction(void (*body)(void), int signal_number
         advance(child, path, last);
         CHECK(ptrace(PTRACE_DETACH, child, 0, signal_number) == 0);
         int status = wait_for(child);
-        Dl_info place = {0};
+        Dl_info place = {};
         if (status != 0 && dladdr((void *)path[last], &place) >= 0)
             dprintf(STDERR_FILENO, "status %d after a signal at step %ld of %ld: %s+%#lx\n", status,
                     last, steps, place.dli_fname ?: "no object",

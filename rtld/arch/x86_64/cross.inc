@@ -23,7 +23,7 @@
 #include "rights.inc"
 #include "clear.inc"
 
-        .hidden convention_clearable
+        .hidden convention_clearable, memo_loader
 
 /* A power of two. */
 #define MOST_REMEMBERED_BYTES 512

@@ -59,10 +59,16 @@
 /* struct gate_record */
 #define RECORD_STACK_BYTES 4
 #define RECORD_HOOK 8
+#define RECORD_ODDITIES 9
 #define RECORD_TRAITS 10
 #define RECORD_HIDES 12
 #define RECORD_CLEARS 16
-#define RECORD_NEEDS_GENERAL 0xffff /* The hook, and the oddities after it. */
+#define RECORD_NEEDS_GENERAL 0x7fff /* The hook, and the oddities after it but the last. */
+
+/* struct gate_part, and struct object */
+#define PART_OBJECT 8
+#define OBJECT_BASE 8
+#define OBJECT_SIZE 16
 
 /* struct saved_registers, which starts both of the next two */
 #define SAVED_RBP 0

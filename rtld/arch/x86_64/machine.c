@@ -6,7 +6,7 @@
 ASSERT_OFFSET(gate_record, stack_bytes, RECORD_STACK_BYTES);
 ASSERT_OFFSET(gate_record, hook, RECORD_HOOK);
 ASSERT_OFFSET(gate_record, traits, RECORD_TRAITS);
-ASSERT_OFFSET(gate_record, oddities, RECORD_HOOK + 1);
+ASSERT_OFFSET(gate_record, oddities, RECORD_ODDITIES);
 ASSERT_OFFSET(gate_record, hides, RECORD_HIDES);
 ASSERT_OFFSET(gate_record, clears, RECORD_CLEARS);
 ASSERT_OFFSET(saved_registers, return_address, SAVED_RETURN);

@@ -261,11 +261,6 @@ static inline const struct gate_part *gate_part_of(uintptr_t body)
 /* How far apart an object and its gates may be. */
 #define GATES_REACH 0x7ff00000L
 
-static inline void gate_set_tag(uintptr_t stub, uint32_t tag)
-{
-    __builtin_memcpy((void *)(stub + GATE_TAG), &tag, sizeof tag);
-}
-
 /* Has a hooked function's gate lead straight to its body. */
 static inline void gate_skip_hook(uintptr_t stub)
 {

@@ -6,13 +6,16 @@
 /* From a gate. Stack, Current and Holds: as at the quick path's start. */
 .Lremembered:
         mov     %r10, -16(%rsp)
+/* The same, but r10 is saved at -16(%rsp). */
+.Lunusual:
+        cmpb    $GATE_IS_LIGHT, RECORD_ODDITIES - GATE_BODY(%r11)
+        je      .Llight
+.Lmay_cross:
         .if     KEYED
         open_rights_for_call
         .else
         movzwl  %gs:CONTEXT_CURRENT, %r10d
         .endif
-/* The same, but r10 is saved at -16(%rsp) and holds the caller's stack offset. */
-.Lunusual:
         testl   $RECORD_NEEDS_GENERAL, RECORD_HOOK - GATE_BODY(%r11)
         jnz     .Lto_general
         .if     !KEYED
@@ -152,3 +155,48 @@
         sub     $16, %r15d
         jnz     .Lcopy_pair
         jmp     .Lenter
+
+/*
+ * A light function runs in its caller, if the verdict says so. Nothing here needs more rights.
+ * Stack, Current and Holds: as at .Lunusual.
+ */
+.Llight:
+        .cfi_def_cfa %rsp, 8
+        .cfi_offset %rip, -8
+        cfi_saved_in_place
+        movzwl  %gs:CONTEXT_CURRENT, %r10d
+        cmp     %gs:STACK_LOW(, %r10, 8), %rsp
+        jb      .Lmay_cross
+        cmp     %gs:STACK_TOP(, %r10, 8), %rsp
+        jae     .Lmay_cross
+        .if     KEYED
+        mov     %rdi, %r10
+        sub     memo_loader(%rip), %r10
+        cmp     memo_loader + 8(%rip), %r10
+        jb      .Lto_general                    /* one of the loader's locks */
+        .endif
+        mov     %rax, -24(%rsp)
+        movzwl  %gs:CONTEXT_CURRENT + 2, %r10d
+        shl     $VERDICT_CALLER_SHIFT, %r10
+        or      %r11, %r10
+        mov     %r10, -32(%rsp)
+        movabs  $VERDICT_MULTIPLIER, %rax
+        imul    %r10, %rax
+        shr     $64 - VERDICT_BITS, %rax
+        lea     memo_verdicts(%rip), %r10
+        mov     (%r10, %rax, 8), %r10
+        mov     -24(%rsp), %rax
+        cmp     -32(%rsp), %r10
+        je      1f
+        /* A call from the function's own object is made by another that runs in this caller. */
+        movslq  -GATE_BODY(%r11), %r10
+        mov     PART_OBJECT(%r11, %r10), %r10
+        mov     (%rsp), %rax
+        sub     OBJECT_BASE(%r10), %rax
+        cmp     OBJECT_SIZE(%r10), %rax
+        mov     -24(%rsp), %rax
+        jae     .Lmay_cross
+1:      mov     %r11, -24(%rsp)
+        mov     -16(%rsp), %r10
+        mov     -8(%rsp), %r11
+        jmp     *-24(%rsp)

@@ -12,6 +12,7 @@
 #include "policy/files/reader.h"
 #include "tools/lib/analysis/allocators.h"
 #include "tools/lib/analysis/memory_tables.h"
+#include "tools/lib/analysis/traits.h"
 
 /*
  * The kernel maps libraries downwards from a base, and leaves the addresses above that base empty.
@@ -257,6 +258,10 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
     plan->links_address = choose_links_address(&survey, plan->links_size);
     rewrite->gates_address = plan->links_address + plan->links_size;
     arch_rewrite(&survey, rewrite);
+    plan->flags |= gates_are_open(object) ? PLAN_HAS_OPEN_GATES : 0;
+    list_each (gate, &survey.gates)
+        if ((plan->flags & PLAN_HAS_OPEN_GATES) && !gate->hook)
+            gate_set_test(rewrite->gates.items + gate->stub, true, 0);
     plan->reach = rewrite->reach > survey.marks_size ? rewrite->reach : survey.marks_size;
     plan->flags |=
         (survey.has_unwinder ? PLAN_HAS_UNWINDER : 0) | (rewrite->has_traps ? PLAN_HAS_TRAPS : 0);

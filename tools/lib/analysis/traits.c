@@ -20,3 +20,8 @@ uint8_t gate_callbacks_of(unsigned listed)
            (listed & FUNCTION_TAKES_HANDLER ? CALLBACK_IS_HANDLER : 0) |
            (listed & FUNCTION_CALLS_IN_ACTION ? CALLBACK_IN_ACTION : 0);
 }
+
+bool gates_are_open(const struct elf_object *object)
+{
+    return function_table_covers(object->soname) && !object->embedded.compartment_count;
+}

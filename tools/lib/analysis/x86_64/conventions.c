@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/lib/analysis/traits.h"
+#include "tools/lib/analysis/x86_64/light.h"
 #include "tools/lib/analysis/x86_64/undescribed.h"
 #include "tools/lib/analysis/x86_64/usage.h"
 
@@ -152,4 +154,6 @@ void arch_find_conventions(struct survey *survey)
     address_map_free(&known);
     if (!is_system_v)
         find_reliances(survey);
+    if (gates_are_open(survey->object))
+        light_mark_gates(survey);
 }

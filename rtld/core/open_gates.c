@@ -1,0 +1,94 @@
+#include "rtld/core/open_gates.h"
+
+#include <string.h>
+
+#include "rtld/core/code.h"
+#include "rtld/core/lock.h"
+#include "rtld/core/rights.h"
+#include "rtld/core/shortage.h"
+
+static bool has_given_up;
+
+bool open_gates_suit(const struct compartment *compartment)
+{
+    return !has_given_up && compartments_allow_quick_path() && !compartment->has_boundary &&
+           (compartment == libc_compartment() || compartment->is_language_runtime) &&
+           (compartment->word.tag & TAG_IS_UNCHECKED) && compartment->serves == keys_are_on;
+}
+
+static bool only_light_are_open(void)
+{
+    return keys_are_on || session->heap != HEAP_OF_LIBC;
+}
+
+bool open_gates_take(struct object *object)
+{
+    bool is_planned = object->plan.flags & PLAN_HAS_OPEN_GATES;
+    object->has_open_gates = is_planned && open_gates_suit(object_compartment(object, 0));
+    return !is_planned || (object->has_open_gates && !only_light_are_open());
+}
+
+static bool is_open(const struct gate_record *gate)
+{
+    /* With keys, a trampoline must see whether the lock that a function takes is the loader's. */
+    return !gate->hook &&
+           (!only_light_are_open() || ((gate->oddities & GATE_IS_LIGHT) &&
+                                       !(keys_are_on && (gate->traits & GATE_LOADER_CALLS))));
+}
+
+void open_gates_write_tests(const struct object *object, uint8_t *gates)
+{
+    for (uint32_t i = 0; i < object_count(object, PLAN_GATES); i++) {
+        uint32_t stub = object_table(object, PLAN_GATES, struct plan_gate)[i].stub;
+        uintptr_t body = object->gates + stub + GATE_BODY;
+        gate_set_test(gates + stub, object->has_open_gates && is_open(gate_record_of(body)),
+                      gate_compartment(body)->word.tag);
+    }
+}
+
+void open_gates_forget(struct object *object)
+{
+    if (!object->has_open_gates)
+        return;
+    uint64_t mask = runtime_lock();
+    object->has_open_gates = false;
+    runtime_unlock(mask);
+}
+
+/* Other threads may be running the gates, so a changed copy takes their place in one step. */
+static void close_gates(struct object *object)
+{
+    size_t size = align_up(object->plan.gates_size, PAGE_BYTES);
+    uint8_t *copy = sys_allocate(size);
+    object->has_open_gates = false;
+    if (copy)
+        open_gates_write_tests(object,
+                               memcpy(copy, (void *)object->gates, object->plan.gates_size));
+    if (!copy || !code_finish((uintptr_t)copy, size, PROT_READ | PROT_EXEC) ||
+        sys(mremap, copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, object->gates) < 0)
+        refuse("%s: cannot change its gates: %s", object->facts.path, shortage_cause());
+}
+
+static bool must_close(const struct object *object)
+{
+    return object->size && object->has_open_gates &&
+           !open_gates_suit(object_compartment(object, 0));
+}
+
+void open_gates_review(void)
+{
+    for (struct object *object = objects_first(); object; object = object->next) {
+        if (!must_close(object))
+            continue;
+        uint64_t mask = runtime_lock();
+        if (must_close(object))
+            close_gates(object);
+        runtime_unlock(mask);
+    }
+}
+
+void open_gates_give_up(void)
+{
+    if (!__atomic_exchange_n(&has_given_up, true, __ATOMIC_SEQ_CST))
+        open_gates_review();
+}

@@ -1,0 +1,29 @@
+/*
+ * The C and C++ runtimes run in their caller. Their gates are open: they let through, with no
+ * crossing, any compartment whose tag says that its calls need no check. A checked one goes to a
+ * trampoline, which judges the call, and crosses unless the function is light.
+ *
+ * A protected heap and protection keys must know for whom the C runtime allocates, so with them
+ * only the gates of light functions are open.
+ */
+#ifndef CORE_OPEN_GATES_H
+#define CORE_OPEN_GATES_H
+
+#include "rtld/core/object.h"
+
+/* Whether a compartment's functions may run in their callers. */
+bool open_gates_suit(const struct compartment *compartment);
+
+/* As an object is loaded. Returns whether its gates may be as open as its plan has them. */
+bool open_gates_take(struct object *object);
+/* Gives each gate the test that it should have. `gates` are the object's, or a copy of them. */
+void open_gates_write_tests(const struct object *object, uint8_t *gates);
+/* Before the gates are unmapped. */
+void open_gates_forget(struct object *object);
+
+/* Closes those that no longer suit, now that another object has been loaded. */
+void open_gates_review(void);
+/* Closes them all, for good. */
+void open_gates_give_up(void);
+
+#endif

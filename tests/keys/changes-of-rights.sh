@@ -1,0 +1,16 @@
+#!/bin/bash
+# A call into a confined library changes rights twice, and its call of a light function not at all.
+source "$(dirname "$0")/../lib.sh"
+source "$HERE/keys.sh"
+
+need ptrace
+HERE=$ROOT/tests/core sources=runtime-in-caller build_way lazy
+protect one confined
+expect_output 'crosses 2' guarded one_add
+expect_output 'stays 0' guarded strtol
+amend '.acls = [{subject: "one", permissions: "rx", symbols: ["_Z*", "__cxa*", "atoi", "exp", "fmod", "pow",
+                                                     "pthread_mutex_*", "rand", "strtol"]}]'
+for function in strtol pthread_mutex_lock exp list; do
+    expect_output 'stays 0' guarded $function
+done
+expect_output 'crosses 4' guarded rand
