@@ -14,6 +14,7 @@
 #define MAPPINGS_PER_BLOCK 4
 /* Windows take at most one of these parts of RLIMIT_AS, and leave the rest to the program. */
 #define SHARES_OF_A_LIMIT 2
+#define FAULT_AROUND_PAGES 16
 
 struct window {
     struct arena *arena; /* NULL while nothing is mapped, which retracts every color at once. */
@@ -226,14 +227,22 @@ void *colored_allocate(size_t size, uint32_t site)
     }
     struct window *window = supply->window;
     size_t page = supply->next++;
+    /* Retracting a window's first color unmaps the rest of a huge page, so the second faults too.
+     */
+    bool may_fault = !window->is_open || page % FAULT_AROUND_PAGES < 2;
     uintptr_t start = address_in(window, page) + arena_take(window->arena, page, capacity);
     *color_record(first_color(window) + page) = record_of_live(colored_extent(start, size), site);
     window->live++;
     live_count++;
     heap_unlock();
     tally_allocation(capacity);
-    /* A read that faults maps the next colors too, and for less than MADV_POPULATE_READ does. */
-    (void)*(volatile const char *)start;
+    /*
+     * A read that faults maps the colors around it too, and for less than MADV_POPULATE_READ does.
+     * Any other would only add a walk of the page tables to the first write's.
+     */
+    if (may_fault)
+        (void)*(volatile const char *)start;
+    __builtin_prefetch((const char *)start + PAGE_BYTES);
     /* The last owner may have written between its block's zeroing and retraction. */
     arch_zero(start, capacity);
     return canary_set_fresh(start, size, capacity);
