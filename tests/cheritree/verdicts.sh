@@ -82,4 +82,4 @@ echo '== the page' >&2
 render reading.html >dom
 sed 's/<tr/\n&/g; s/<\/t[dh]>/ /g' dom | sed -E 's/<[^>]*>//g' >rows
 expect_text rows '62 B rw r data main variable' '32 B rw none heap main a block from main' \
-    'It holds a pointer to variable. The hardware lets it read there, but not write.' 'A low mark'
+    'one holds a pointer to variable. The hardware lets it read there, but not write.' 'A low mark'

@@ -24,14 +24,26 @@ const char *permissions_name(unsigned permissions)
     return names[permissions];
 }
 
-void spans_append(span_list *spans, struct span span)
+static bool lengthens_last(span_list *spans, struct span span)
 {
     struct span *last = spans->count ? &spans->items[spans->count - 1] : NULL;
-    if (last && last->end == span.start && last->permissions == span.permissions &&
-        last->owner == span.owner && last->kind == span.kind)
-        last->end = span.end;
-    else
+    if (!last || last->end != span.start || last->permissions != span.permissions ||
+        last->owner != span.owner || last->kind != span.kind)
+        return false;
+    last->end = span.end;
+    return true;
+}
+
+void spans_append(span_list *spans, struct span span)
+{
+    if (!lengthens_last(spans, span))
         list_add(spans, span);
+}
+
+static void add_hardware(struct snapshot *snapshot, struct span span)
+{
+    if (!lengthens_last(&snapshot->hardware, span))
+        large_list_add(&snapshot->hardware, span);
 }
 
 int snapshot_owner_named(const struct snapshot *snapshot, const char *name)
@@ -180,7 +192,7 @@ void snapshot_add_memory(struct snapshot *snapshot, struct span memory)
 {
     for (const struct span *page = first_ending_after(&snapshot->pages, memory.start);
          page != list_end(&snapshot->pages) && page->start < memory.end; page++)
-        spans_append(&snapshot->hardware,
+        add_hardware(snapshot,
                      (struct span){page->start > memory.start ? page->start : memory.start,
                                    page->end < memory.end ? page->end : memory.end,
                                    page->permissions, memory.kind, memory.owner});
@@ -203,7 +215,7 @@ static void take_hardware_from_pointers(struct snapshot *snapshot)
         spans_append(&snapshot->pages, span);
         span.kind = place->kind;
         span.owner = place->owner;
-        spans_append(&snapshot->hardware, span);
+        add_hardware(snapshot, span);
     }
 }
 

@@ -132,10 +132,10 @@ static void put_questions(FILE *file, const struct report *report, bool *is_want
     const struct snapshot *snapshot = report->snapshot;
     list_each (question, &report->questions) {
         char *hardware = why_hardware(snapshot, question);
-        open_answer(file, question == report->questions.items,
-                    policy_format("It holds %s pointer to %s. %s",
-                                  question->nearest == NO_PLACE ? "no" : "a", question->target,
-                                  hardware));
+        open_answer(
+            file, question == report->questions.items,
+            policy_format("%s holds %s pointer to %s. %s", snapshot->owners.items[snapshot->from],
+                          question->nearest == NO_PLACE ? "no" : "a", question->target, hardware));
         free(hardware);
         put_answer_row(
             file, question->permissions, question->hardware_permissions, question->nearest,
