@@ -188,6 +188,7 @@ static bool take_signal(int number, siginfo_t *info, void *context, bool was_ins
     bool goes_on = true, is_blocked = was_blocked & signal_bit(number);
     if (number == TRAP_SIGNAL && is_fault && detour_at(*pc)) {
         *pc = detour_at(*pc);
+        stats_count_trap(TRAP_FOR_GATE);
     } else if (is_blocked && !is_fault) {
         postpone(number, info, context);
     } else if ((RESERVED_SIGNALS & signal_bit(number)) &&
@@ -230,6 +231,8 @@ bool signal_dispatch(int number, siginfo_t *info, ucontext_t *context, bool was_
 {
     bool was_resting = world_wake();
     enum signal_fate fate = heap_on_signal(number, info, context);
+    if (fate == SIGNAL_IS_DONE)
+        stats_count_trap(TRAP_FOR_SWEEP);
     if (fate == SIGNAL_WAITS)
         postpone(number, info, context);
     bool goes_on = fate != SIGNAL_GOES_ON || take_signal(number, info, context, was_inside);

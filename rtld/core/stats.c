@@ -6,7 +6,6 @@
 #include <time.h>
 
 #include "base/hash.h"
-#include "formats/counters.h"
 #include "launch/helper.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/process.h"
@@ -117,6 +116,12 @@ void stats_count(const struct compartment *caller, const struct compartment *cal
 {
     uint64_t pair = (uint64_t)caller->stats_number << 16 | callee->stats_number;
     __atomic_add_fetch(counter_of(pair), 1, __ATOMIC_RELAXED);
+}
+
+void stats_count_trap(enum trap_cause cause)
+{
+    if (stats_are_on)
+        __atomic_add_fetch(&counters->traps[cause], 1, __ATOMIC_RELAXED);
 }
 
 struct counters_heap *stats_of_heap(void)

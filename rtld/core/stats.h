@@ -2,6 +2,7 @@
 #ifndef CORE_STATS_H
 #define CORE_STATS_H
 
+#include "formats/counters.h"
 #include "rtld/core/compartment.h"
 
 extern bool stats_are_on;
@@ -13,6 +14,8 @@ void stats_after_fork(void);
 
 void stats_add_compartment(struct compartment *compartment);
 void stats_count(const struct compartment *caller, const struct compartment *callee);
+/* Does nothing without --stats. */
+void stats_count_trap(enum trap_cause cause);
 /* Only while stats_are_on. */
 struct counters_heap *stats_of_heap(void);
 

@@ -8,6 +8,7 @@
 #include "policy/glob.h"
 #include "rtld/core/party.h"
 #include "rtld/core/rights.h"
+#include "rtld/core/stats.h"
 #include "rtld/core/violation.h"
 
 /* si_code; older headers lack it. */
@@ -92,6 +93,7 @@ bool syscall_filter_on_signal(const siginfo_t *info, ucontext_t *interrupted)
         return false;
     if (info->si_arch != ARCH_AUDIT_NAME)
         violation_stop("policy forbids system calls by another ABI than " ARCH_NAME "'s");
+    stats_count_trap(TRAP_FOR_SYSCALL);
     struct thread *thread = thread_self();
     if (may_disengage(thread))
         thread->syscall_selector = SYSCALL_DISPATCH_FILTER_ALLOW;

@@ -4,6 +4,7 @@
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
+#include "rtld/core/stats.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/denials.h"
 #include "rtld/keys/regions.h"
@@ -129,6 +130,7 @@ static bool on_fault(struct step *step, const siginfo_t *info, ucontext_t *inter
                                 ucontext_fault_is_write(interrupted) ? LEVEL_WRITE : LEVEL_READ,
                             .role = context_current()->role};
     int key = (int)info->si_pkey;
+    stats_count_trap(TRAP_FOR_KEY);
     if (key == runtime_key) {
         runtime_data_on_fault(&access);
         access.role = context_current()->role;
@@ -178,6 +180,7 @@ static bool on_trap(ucontext_t *interrupted)
     const struct plan_hazard *hazard = hazard_at(*ucontext_pc(interrupted));
     if (!hazard)
         return false;
+    stats_count_trap(TRAP_FOR_INSTRUCTION);
     if (hazard->kind == HAZARD_RESTORES_STATE) {
         uintptr_t area =
             ucontext_register(interrupted, hazard->base) + (uintptr_t)hazard->displacement;
@@ -206,8 +209,10 @@ bool keys_on_signal(int number, siginfo_t *info, ucontext_t *interrupted)
         /* The instruction may have been carried out, and its trap still be pending. */
         check_step(step);
         end_step(step, interrupted);
-        if (is_done)
+        if (is_done) {
+            stats_count_trap(TRAP_FOR_STEP);
             return true;
+        }
     }
     if (number == SIGSYS && info->si_code == DEBUGGER_STEP_CODE)
         return true;

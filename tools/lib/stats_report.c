@@ -132,6 +132,9 @@ static char *report_text(const struct counters *counters)
     add_count(report, "transitions", listed + counters->unlisted_transitions);
     cJSON_AddItemToObject(report, "compartments", compartments);
     cJSON_AddItemToObject(report, "edges", edges);
+    cJSON *traps = cJSON_AddObjectToObject(report, "traps");
+#define ADD_TRAPS(cause, name) add_count(traps, name, counters->traps[TRAP_FOR_##cause]);
+    TRAP_CAUSES(ADD_TRAPS)
     if (counters->heap.kind != HEAP_OF_LIBC)
         add_heap(report, &counters->heap);
     char *text = cJSON_Print(report);
