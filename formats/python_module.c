@@ -76,6 +76,7 @@ static void print_debug(void)
     NUMBER(frame_bytes), FIELD(frame_return_address), FIELD(frame_caller_sp),
         FIELD(frame_callee_sp), FIELD(frame_caller), FIELD(frame_caller_top), FIELD(frame_flags),
         NUMBER(frame_has_flags), NUMBER(frame_is_signal);
+    printf("        self.keys_rights = "), BITS(record.keys.rights), printf("\n");
     printf("        self.heap_size = "), BITS(record.heap.size), printf("\n");
     end_class(sizeof record);
 }

@@ -4,6 +4,7 @@
 #include "libc-hooks/hooks.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/rights.h"
+#include "trampolines/one_stack.h"
 #include "trampolines/stacks.h"
 
 /* What thrd_create passes for attributes. */
@@ -30,7 +31,7 @@ enum hook_outcome hook_pthread_create(struct call *call)
     size_t size;
     ((get_stack_function *)object_known_body(call->object, KNOWN_ATTR_GETSTACK))(attributes, &low,
                                                                                  &size);
-    if ((uintptr_t)low + size != 0 && starter && !keys_are_on)
+    if ((uintptr_t)low + size != 0 && starter && !keys_are_on && !one_stack_is_on)
         plan.stack_owner = starter->word;
     thread_self()->next_child = plan;
     return HOOK_CROSSES;
@@ -69,6 +70,8 @@ static int attributes_for(pthread_t id, pthread_attr_t *attributes, const struct
 /* The answer describes the stack that the asking compartment has on that thread. */
 enum hook_outcome hook_pthread_getattr(struct call *call)
 {
+    if (one_stack_is_on)
+        return HOOK_CROSSES;
     call->registers->arguments[2] =
         (uintptr_t)(call->caller->serves ? role_holder(context_current()->role) : call->caller);
     call->registers->arguments[3] = (uintptr_t)call->object;

@@ -17,6 +17,7 @@
 #include "rtld/start.h"
 #include "trampolines/convention.h"
 #include "trampolines/memo.h"
+#include "trampolines/one_stack.h"
 #include "trampolines/stacks.h"
 
 #define NAME_BYTES 2048
@@ -168,6 +169,7 @@ static void install(struct object *object, const struct plan_file *file)
         object->links->parts[i] = (struct gate_part){word.all, object};
     }
     convention_take_object(object);
+    one_stack_take_object(object);
     require_gates(object);
     if (had_rules != compartments_have_rules())
         for (const struct object *other = objects_first(); other; other = other->next)

@@ -46,6 +46,7 @@ ASSERT_OFFSET(trusted_frame, entered, FRAME_ENTERED);
 _Static_assert(sizeof(struct trusted_frame) == FRAME_BYTES, "FRAME_BYTES");
 _Static_assert(FRAME_TAIL == FRAME_FLAG_TAIL && FRAME_YIELDS == FRAME_FLAG_YIELDS &&
                    FRAME_PASSES_RBP == FRAME_FLAG_PASSES_RBP &&
+                   FRAME_SHOWS_CALLER == FRAME_FLAG_SHOWS_CALLER &&
                    FRAME_COPIES_BACK == FRAME_FLAG_COPIES_BACK,
                "flags");
 

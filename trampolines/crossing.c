@@ -14,6 +14,7 @@
 #include "trampolines/convention.h"
 #include "trampolines/floating.h"
 #include "trampolines/follow.h"
+#include "trampolines/one_stack.h"
 #include "trampolines/patches.h"
 #include "trampolines/stacks.h"
 
@@ -125,6 +126,11 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
         is_tail &= !is_isolated;
     }
     struct passage passage = convention_choose(context, call, is_tail, is_isolated);
+    if (one_stack_is_on && one_stack_keeps_callee(context)) {
+        callee = word_on_stack(callee, STACK_NATIVE);
+        passage.flags |=
+            passage.flags & FRAME_PASSES_RBP ? 0 : FRAME_PASSES_RBP | FRAME_SHOWS_CALLER;
+    }
     if (is_tail && callee.stack_offset == context->current.stack_offset) {
         context->current.all = callee.all;
         return NULL;
@@ -204,6 +210,7 @@ struct trusted_frame *crossing_enter(struct registers *registers)
         return NULL;
     if (crosses && (call.caller->is_judged || callee->has_exports))
         crosses = access_check_call(&call, callee);
+    crosses &= !(one_stack_is_on && one_stack_spares_crossing(&call, callee));
     if (crosses && gate->callbacks && compartments_have_rules())
         access_check_callbacks(&call, gate->callbacks);
     if ((hooks[gate->hook] && hooks[gate->hook](&call) == HOOK_STAYS) || !crosses)

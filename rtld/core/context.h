@@ -37,7 +37,8 @@ enum frame_flag {
     FRAME_SIGNAL = 8,   /* An interruption, not a call. The frame below it is skipped. */
     FRAME_COPIED = 16,  /* What its caller has saved is to be checked (rtld/core/frame_check.h). */
     FRAME_PASSES_RBP = 32,
-    FRAME_COPIES_BACK = 64, /* The caller gets the stack arguments as the callee has left them. */
+    FRAME_COPIES_BACK = 64,   /* The caller gets the stack arguments as the callee has left them. */
+    FRAME_SHOWS_CALLER = 128, /* What it passes in rbp is a copy of it (trampolines/one_stack.h). */
 };
 
 struct trusted_frame {

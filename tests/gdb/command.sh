@@ -19,7 +19,8 @@ check_options() {
     echo '{"acls": [{"subject": "libone.so", "permissions": "x", "symbols": ["two_call"]}]}' \
         >"it's \$a policy"
     commands 'break two_inner' run 'info compartments'
-    debug --policy="it's \$a policy" -- ./main
+    debug --policy="it's \$a policy" --log log -- ./main
+    grep -q 'forbids executing two_inner' log
     expect_line '^cloison: policy forbids executing two_inner from libone.so'
     expect_line ' libone.so +yes '
 

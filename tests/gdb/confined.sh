@@ -51,6 +51,10 @@ check_reports() {
     expect_line '^[$]1 = 1234$'
     expect_frames one_peek signal one_peek main-one main
 
+    # The call would end the process.
+    expect_failure 'may-call-functions is off' cloison gdb "${GDB_OPTIONS[@]}" --policy "$policy" \
+        -ex run -ex 'print one_bump()' -- ./main abort
+
     commands run 'print block != 0'
     debug --heap colored -- ./main freed
     expect_line 'use after free'

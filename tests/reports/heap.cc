@@ -1,5 +1,6 @@
 // Uses a block after it was freed. Wrappers in two other libraries allocate and free it.
 #include <cstdlib>
+#include <pthread.h>
 
 namespace store
 {
@@ -70,14 +71,24 @@ __attribute__((noinline)) static void unload()
     __asm__ volatile("");
 }
 
-int main(int, char **arguments)
+static void *misuse(void *given)
 {
-    std::size_t size = std::strtoul(arguments[1], nullptr, 10);
+    std::size_t size = std::strtoul(static_cast<char *>(given), nullptr, 10);
     // The same calls from other lines come first, and must not be taken for those below.
     load(size);
     unload();
     load(size);
     unload();
-    return store::first_byte(record) + 1;
+    return record + store::first_byte(record);
+}
+
+// usage: main SIZE [thread]
+int main(int count, char **arguments)
+{
+    pthread_t thread;
+    if (count > 2)
+        return pthread_create(&thread, nullptr, misuse, arguments[1]) ||
+               pthread_join(thread, nullptr);
+    return !misuse(arguments[1]);
 }
 #endif

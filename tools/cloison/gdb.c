@@ -24,14 +24,15 @@ static const char usage[] =
     "\n"
     "Starts GDB with Cloison's extension. GDB's `run` starts PROGRAM in compartments.\n"
     "\n"
-    "The OPTIONs are those of `cloison run`: --policy FILE, --audit, --heap KIND, --stats FILE,\n"
-    "--trace FILE and --no-follow. Every other word before `--` goes to GDB.\n";
+    "The OPTIONs are those of `cloison run`: --policy FILE, --policy-dir PATH, --audit,\n"
+    "--heap KIND, --log FILE, --stats FILE, --trace FILE and --no-follow. Every other word before\n"
+    "`--` goes to GDB.\n";
 
 static const struct run_option {
     const char *name;
     bool has_value, is_file;
-} run_options[] = {{"--policy", true, true},  {"--stats", true, true},
-                   {"--trace", true, true},   {"--heap", true, false},
+} run_options[] = {{"--policy", true, true},  {"--policy-dir", true, true}, {"--stats", true, true},
+                   {"--trace", true, true},   {"--log", true, true},        {"--heap", true, false},
                    {"--audit", false, false}, {"--no-follow", false, false}};
 
 static const struct run_option *run_option_in(const char *word)
@@ -64,7 +65,8 @@ static void put_value(FILE *wrapper, const struct run_option *option, const char
         refuse("%s: %s", value, strerror(errno));
     fputc(' ', wrapper);
     /* GDB's folder may change before the program runs. */
-    if (option->is_file && *value != '/') {
+    bool is_journal = strcmp(option->name, "--log") == 0 && strcmp(value, LOG_JOURNAL) == 0;
+    if (option->is_file && *value != '/' && !is_journal) {
         char folder[PATH_MAX];
         if (!getcwd(folder, sizeof folder))
             refuse("%s: the current folder: %s", value, strerror(errno));

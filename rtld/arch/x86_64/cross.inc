@@ -307,7 +307,19 @@ cloison_general:
 .Lenter_with_rbp:
         hand_over 0, .Lpass_rbp
 .Lpass_rbp:
-        mov     SAVED_RBP(%rbp), %rbp
+        .if     !KEYED
+        testb   $FRAME_FLAG_SHOWS_CALLER, FRAME_FLAGS(%rbp)
+        jz      1f
+        /* The registers that the general path has left on the stack start as a trusted frame does. */
+        mov     FRAME_CALLER_SP(%rbp), %rbp
+        .cfi_remember_state
+        .cfi_undefined %rip
+        mov     %rbp, FRAME_CALLER_SP - REGISTERS_BYTES(%rbp)
+        sub     $REGISTERS_BYTES, %rbp
+        .cfi_restore_state
+        jmp     *-16(%rsp)
+        .endif
+1:      mov     SAVED_RBP(%rbp), %rbp
         .cfi_remember_state
         .cfi_undefined %rip
         jmp     *-16(%rsp)

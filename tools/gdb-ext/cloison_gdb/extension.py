@@ -79,6 +79,11 @@ def silence_own_signals(_: object) -> None:
         handling.silence(OWN_SIGNALS)
 
 
+def guard_calls(_: object = None) -> None:
+    session = current()
+    target.call_guard.turn(bool(session and session.is_inside_runtime()))
+
+
 def fresh_process() -> Process:
     return Process((current() or start_session()).address)
 
@@ -196,6 +201,9 @@ def register() -> None:
     events.inferior_call.connect(lambda _: target.code_from_files.turn(False))
     events.before_prompt.connect(lambda: target.code_from_files.turn(False))
     events.stop.connect(in_session(Session.on_stop))
+    events.stop.connect(guard_calls)
+    events.before_prompt.connect(guard_calls)
+    events.cont.connect(lambda _: target.call_guard.turn(False))
     events.breakpoint_created.connect(in_session(Session.on_breakpoint_changed))
     events.breakpoint_modified.connect(in_session(Session.on_breakpoint_changed))
 

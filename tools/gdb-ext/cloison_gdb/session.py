@@ -120,6 +120,12 @@ class Session:
         if isinstance(event, target.gdb13.SignalEvent) and not self.stepper.is_driving:
             frames.select_programs_frame(self.process)
 
+    def is_inside_runtime(self) -> bool:
+        """With protection keys, a crossing from the runtime's own code would be a violation."""
+        thread = gdb.selected_thread()
+        return bool(self.process.layout.keys_rights and thread and thread.is_stopped()
+                    and self.process.runtime_holds(target.register("pc")))
+
     def unwind(self, pending: Any) -> Any:
         pc, sp = (int(pending.read_register(name)) & target.WORD_MASK for name in ("rip", "rsp"))
         is_running = self.is_running and gdb.selected_thread().is_running()

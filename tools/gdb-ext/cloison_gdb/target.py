@@ -31,6 +31,21 @@ class CodeFromFiles:
 code_from_files = CodeFromFiles()
 
 
+class CallGuard:
+    """While it is on, GDB refuses to call functions in the program."""
+
+    def __init__(self) -> None:
+        self.is_on = False
+
+    def turn(self, on: bool) -> None:
+        if on != self.is_on and (self.is_on or gdb.parameter("may-call-functions")):
+            self.is_on = on
+            gdb.execute(f"set may-call-functions {'off' if on else 'on'}")
+
+
+call_guard = CallGuard()
+
+
 def read(address: int, size: int) -> bytes:
     code_from_files.turn(False)
     return bytes(gdb.selected_inferior().read_memory(address, size)) if size else b""
