@@ -9,7 +9,7 @@ _cloison_offer() {
 # _cloison_value OPTION PLACEHOLDER
 _cloison_value() {
     case $1:$2 in
-    --heap:*) _cloison_offer 'colored quarantine' ;;
+    --heap:*) _cloison_offer "colored quarantine $([[ ${COMP_WORDS[0]} != *cheritree ]] || echo none)" ;;
     --format:*) _cloison_offer 'dot json' ;;
     *:PID) _pids ;;
     *:FILE | *:PATH | *:CORE) _filedir ;;

@@ -98,6 +98,9 @@ int main(int count, char **words)
     if (count > 1 && strcmp(words[1], "freed") == 0) {
         free(freed);
         put("freed", freed + 100);
+    } else if (count > 1 && strcmp(words[1], "stale") == 0) {
+        put("stale", freed + 100);
+        free(freed);
     }
     leave_on_stack();
     CALL_CLEANLY(one_visit, shown);

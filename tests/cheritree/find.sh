@@ -55,6 +55,9 @@ search 1 --at one_visit --heap quarantine --find $SECRET ./main freed
 expect_copies 'freed main heap freed :rw' 'shown main heap live rw:rw'
 expect_text reach.out 'a freed block of 200 bytes from main (find.c:'
 
+search 1 --at one_visit --heap none --find $SECRET ./main stale
+expect_copies 'stale [unowned] heap unknown rw:rw'
+
 echo '== files as people save them, and several secrets' >&2
 printf '\xef\xbb\xbf%s\r\n' $SECRET >saved
 search 1 --at one_visit --find-file saved --find absent-from-memory ./main
@@ -111,5 +114,5 @@ need core-files
 bash -c 'ulimit -c unlimited && ABORT=1 cloison run ./main freed; true' 2>/dev/null | sort >printed
 cores=(core*)
 search 1 --core "${cores[0]}" --find $SECRET
-expect_copies 'freed [unowned] heap live :rw' 'dead main stack unused :rw'
+expect_copies 'freed [unowned] heap unknown :rw' 'dead main stack unused :rw'
 expect_text reach.out "the C library's heap, in a live or a freed block"

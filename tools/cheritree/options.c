@@ -29,7 +29,8 @@ static const char usage[] =
     "  --hit N             stop at its Nth call, not the first\n"
     "  --kill              then end PROGRAM, which otherwise runs on\n"
     "  --policy FILE, --audit, --heap KIND\n"
-    "                      as for `cloison run`; the heap is colored unless you choose\n"
+    "                      as for `cloison run`; the heap is colored unless you choose, and\n"
+    "                      `none` leaves the program the one that it would have anyway\n"
     "  --pid PID           pause a process that runs under Cloison, and let it go on\n"
     "  --core FILE         read a core file of such a process\n"
     "  --thread TID        the thread whose compartment is meant, with --pid or --core\n"
@@ -185,6 +186,9 @@ static void take(struct options *options, int letter)
         list_add(&options->run_words, "--audit");
         break;
     case HEAP:
+        options->has_usual_heap = strcmp(optarg, "none") == 0;
+        if (options->has_usual_heap)
+            break;
         list_add(&options->run_words, "--heap");
         list_add(&options->run_words, optarg);
         break;

@@ -32,7 +32,8 @@ struct options {
     name_list inputs;    /* Files that no report may replace. */
     unsigned long hit;
     bool kills;
-    int thread; /* 0 for the first. */
+    bool has_usual_heap; /* `cloison run` is given no --heap. */
+    int thread;          /* 0 for the first. */
     /* With a pid: /proc/PID/mem as opened by a debugger that holds the process, or 0. */
     int debugger_memory;
 

@@ -71,6 +71,7 @@ enum copy_state {
     COPY_FREED,
     COPY_UNUSED,  /* On a stack, below its frames; or in the heap, outside any block. */
     COPY_RUNTIME, /* In the runtime's or the loader's own memory. */
+    COPY_UNKNOWN, /* In the C library's heap, which does not tell live blocks from freed ones. */
 };
 
 /* A source gives all but the place and the permissions, which count for any one of its bytes. */

@@ -94,11 +94,14 @@ static void place_copy(struct copy *copy, struct layout *layout)
         place_in_heap(copy, layout);
         return;
     }
-    const struct region *hidden = range_at(&layout->regions, copy->start);
-    bool is_dead = !region && hidden && hidden->kind == KIND_STACK;
-    copy->state = region ? COPY_LIVE : is_dead ? COPY_UNUSED : COPY_RUNTIME;
-    copy->kind = region ? region->kind : is_dead ? KIND_STACK : KIND_MAPPING;
-    copy->owner = region ? region->owner : is_dead ? hidden->owner : copy->owner;
+    if (region) {
+        copy->state = region->kind == KIND_HEAP ? COPY_UNKNOWN : COPY_LIVE;
+    } else {
+        region = range_at(&layout->regions, copy->start);
+        copy->state = region && region->kind == KIND_STACK ? COPY_UNUSED : COPY_RUNTIME;
+    }
+    copy->kind = copy->state == COPY_RUNTIME ? KIND_MAPPING : region->kind;
+    copy->owner = copy->state == COPY_RUNTIME ? copy->owner : region->owner;
 }
 
 void copies_find(struct snapshot *snapshot, struct layout *layout)

@@ -42,7 +42,8 @@ static char **command_for(const struct options *options)
     name_list command = {0};
     list_add(&command, policy_format("%s" FRONT_PATH, dirname(dirname(self))));
     list_add(&command, "run");
-    list_add(&command, "--heap=colored");
+    if (!options->has_usual_heap)
+        list_add(&command, "--heap=colored");
     list_each (word, &options->run_words)
         list_add(&command, *word);
     list_add(&command, "--");

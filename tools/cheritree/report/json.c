@@ -102,7 +102,7 @@ static void put_intervals(FILE *file, const struct snapshot *snapshot)
 
 static void put_copy(FILE *file, const struct snapshot *snapshot, const struct copy *copy)
 {
-    static const char *const states[] = {"live", "freed", "unused", "runtime"};
+    static const char *const states[] = {"live", "freed", "unused", "runtime", "unknown"};
     char *description = snapshot->source->describe(snapshot, copy);
     fprintf(file, "\n  {\"address\": \"0x%lx\"", copy->start);
     put_text(file, "owner", snapshot->owners.items[copy->owner]);
