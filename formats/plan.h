@@ -153,9 +153,13 @@ enum plan_hazard_kind {
     HAZARD_RESTORES_STATE, /* From `base` plus `displacement`; that state includes the rights. */
     HAZARD_HIDDEN,         /* The bytes of one of these, inside something else. */
     HAZARD_IN_DATA,        /* Likewise, on a page that is executable but holds no code. */
+    /* The test of a stream's limit in putc_unlocked and getc_unlocked; the offset is its operand's.
+     */
+    HAZARD_PUTS,
+    HAZARD_GETS,
 };
 
-/* An instruction that would undo protection keys. */
+/* An instruction that would undo protection keys, or keep faulting under them. */
 struct plan_hazard {
     uint32_t place; /* An address, or a stub. */
     int32_t displacement;

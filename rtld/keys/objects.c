@@ -3,6 +3,7 @@
 #include "patch.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/overlay.h"
+#include "rtld/core/party.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/regions.h"
 
@@ -60,12 +61,36 @@ static void refuse_unguardable(const struct object *object, const struct compart
                    hazards[i].is_in_gates ? " of its gates" : "");
 }
 
+/*
+ * A confined compartment's own write to a stream costs two signals, and a call of the C library
+ * none. It makes that call each time if it takes the stream's position for its limit.
+ */
+static bool should_call_for_stream(const struct object *object, const struct plan_hazard *hazard)
+{
+    const char *name = hazard->kind == HAZARD_PUTS ? "__overflow" : "__uflow";
+    const struct compartment *user =
+        hazard->is_in_gates ? object_compartment(object, 0)
+                            : object_compartment_at(object, object->base + hazard->place);
+    struct policy_target target = {.names = &name,
+                                   .name_count = 1,
+                                   .compartment = compartment_name(libc_compartment()),
+                                   .object =
+                                       &(struct policy_object){.soname = "libc.so.6", .path = ""},
+                                   .is_function = true};
+    return user && user->is_confined &&
+           (user->is_learned ||
+            party_decide(party_of_compartment(user, object->base), &target, NULL).verdict !=
+                POLICY_DENIED);
+}
+
 /* Makes each instruction that would change rights raise a signal, which faults.c judges. */
 static void defuse_hazards(const struct object *object)
 {
     const struct plan_hazard *hazards = object_table(object, PLAN_HAZARDS, struct plan_hazard);
     for (uint32_t i = 0; i < object_count(object, PLAN_HAZARDS); i++) {
-        if (hazards[i].kind == HAZARD_HIDDEN)
+        bool is_streams = hazards[i].kind >= HAZARD_PUTS;
+        if (is_streams ? !should_call_for_stream(object, &hazards[i])
+                       : hazards[i].kind == HAZARD_HIDDEN)
             continue;
         uintptr_t opcode = object_hazard_address(object, &hazards[i]) + hazards[i].opcode_offset;
         uintptr_t page = align_down(opcode, PAGE_BYTES);
@@ -74,7 +99,7 @@ static void defuse_hazards(const struct object *object)
             continue;
         }
         overlay_open_code(object, page, PAGE_BYTES);
-        *(uint8_t *)opcode = OP_INVALID;
+        *(uint8_t *)opcode = is_streams ? *(uint8_t *)opcode - sizeof(char *) : OP_INVALID;
         overlay_close_code(object, page, PAGE_BYTES, PROT_READ | PROT_EXEC);
     }
 }

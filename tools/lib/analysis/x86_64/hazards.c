@@ -4,6 +4,7 @@
 
 #include "gate.h"
 #include "kernel.h"
+#include "tools/lib/analysis/x86_64/streams.h"
 
 #define ESCAPE 0x0f
 /* Intel APX's prefix. If the byte after it has this bit, the two stand for ESCAPE. */
@@ -198,4 +199,5 @@ void hazards_list(const struct survey *survey, struct rewrite *rewrite)
             list_in_segment(survey, rewrite, segment);
     }
     list_in_gates(survey, rewrite);
+    streams_list_tests(survey, rewrite);
 }

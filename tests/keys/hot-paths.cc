@@ -1,0 +1,60 @@
+// ./main WORK COUNT: libone does that work so many times, and the program prints what came of it.
+#include <stdexcept>
+
+#include "tests/support/harness.h"
+
+extern "C" long one_repeat(char initial, long count);
+
+#if IN_ONE
+/* So short that its gate takes the test of the stream's limit. */
+extern "C" NOINLINE int one_get(FILE *stream)
+{
+    return getc_unlocked(stream);
+}
+
+static long copy_through_stream(long count)
+{
+    FILE *stream = tmpfile();
+    long sum = 0;
+    for (long i = 0; i < count; i++)
+        CHECK(putc_unlocked(static_cast<int>('a' + i % 26), stream) != EOF);
+    rewind(stream);
+    for (int first; (first = getc_unlocked(stream)) != EOF;)
+        sum = (sum * 31 + first + one_get(stream)) % 1000003;
+    fclose(stream);
+    return sum;
+}
+
+static long throw_and_catch(long count)
+{
+    long sum = 0;
+    for (long i = 0; i < count; i++) {
+        try {
+            throw std::runtime_error("message");
+        } catch (const std::exception &error) {
+            sum += error.what()[i % 7];
+        }
+    }
+    return sum;
+}
+
+long one_repeat(char initial, long count)
+{
+    for (long i = 0; initial == 'p' && i < count; i++)
+        putchar_unlocked('.');
+    for (long i = 0; initial == 'd' && i < count; i++)
+        __atomic_add_fetch(&opterr, 1, __ATOMIC_RELAXED);
+    return initial == 's'   ? copy_through_stream(count)
+           : initial == 'e' ? throw_and_catch(count)
+                            : 0;
+}
+#endif
+
+#if IN_MAIN
+int main(int count, char **words)
+{
+    CHECK(count == 3);
+    printf("start ");
+    printf(" %ld\n", one_repeat(*words[1], strtol(words[2], nullptr, 10)));
+}
+#endif
