@@ -21,12 +21,13 @@
 /* A digest of this build's cloison-helper. */
 extern const uint64_t analyzer_id;
 
-/* The object's head has its build id. */
-static inline uint64_t prepared_key(int fd, size_t size, bool hooks_every_syscall)
+/* The object's head has its build id. `analyzer` is analyzer_id, plus one for EVERY_SYSCALL_WORD.
+ */
+static inline uint64_t prepared_key(uint64_t analyzer, int fd, size_t size)
 {
     char head[PLAN_HEAD_BYTES] = {0};
     sys_read_at(fd, head, sizeof head, 0);
-    uint64_t key = hash_bytes(analyzer_id + hooks_every_syscall, &size, sizeof size);
+    uint64_t key = hash_bytes(analyzer, &size, sizeof size);
     return hash_bytes(key, head, sizeof head) | KEY_TOP_BIT;
 }
 

@@ -65,6 +65,14 @@ static bool lies_in(const char *path, const char *folder)
     return rest && (!*rest || *rest == '/');
 }
 
+/* One of Cloison's own paths ends with a star, in place of a user's id. */
+static bool is_users_cache(const char *path, const char *own)
+{
+    while (*own && *own == *path)
+        own++, path++;
+    return strcmp(own, "*") == 0;
+}
+
 /* The name that is the same in every run. */
 static const char *lasting_name(const char *path, enum path_use use, char *spare)
 {
@@ -89,7 +97,8 @@ void path_rules_judge(struct party subject, const char *path, enum path_use use,
     path = lasting_name(path, use, spare);
     for (const char *own = session->own_files; *own; own += strlen(own) + 1)
         if (subject.compartment->is_confined && use != PATH_READ &&
-            (lies_in(path, own) || (use == PATH_REPLACE && lies_in(own, path))))
+            (lies_in(path, own) || is_users_cache(path, own) ||
+             (use == PATH_REPLACE && lies_in(own, path))))
             violation_forbid(
                 "changing %s from %s: Cloison's cache, policies and programs are out of its reach",
                 path, subject.compartment->name);

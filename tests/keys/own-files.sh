@@ -20,7 +20,8 @@ expect_output 'done' confined write other
 expect_output 'done' confined read real/policy.json
 expect_output 'File exists' confined mkdir real
 for words in 'write real/policy.json' 'truncate link/policy.json' 'remove real/policy.json' 'rename real moved' \
-    'remove link' 'remove further' 'link real/policy.json second' 'rename other real/policy.json' "write $CLOISON_CACHE/planted"; do
+    'remove link' 'remove further' 'link real/policy.json second' 'rename other real/policy.json' "write $CLOISON_CACHE/planted" \
+    'mkdir /var/tmp/cloison-user-4294967295'; do
     # shellcheck disable=SC2086 # A list of arguments.
     expect_refusal 134 'policy forbids changing /.* from one' confined $words
 done

@@ -11,6 +11,7 @@
 #include "launch/prepared.h"
 #include "tools/cloison-helper/cache.h"
 #include "tools/cloison-helper/commands.h"
+#include "tools/cloison-helper/forecast.h"
 #include "tools/lib/analysis/tables.h"
 #include "tools/lib/output.h"
 
@@ -53,9 +54,9 @@ static bool write_plan(int fd)
            write_at(fd, &written, plan_offset(plan), plan, sizeof *plan);
 }
 
-static void make_plan(int fd, char **words)
+/* The words are those of the command. */
+static void make_plan(char **words)
 {
-    object_read(&object, fd, words[0]);
     draft_plan(&draft, &object, words[3] && strcmp(words[3], EVERY_SYSCALL_WORD) == 0);
 
     struct plan *plan = &draft.plan;
@@ -66,21 +67,55 @@ static void make_plan(int fd, char **words)
     plan->tables_size = (uint32_t)draft.tables.count;
 }
 
-static bool store_plan(int entry, const char *path, uid_t owner)
+static bool commit_plan(int entry, const char *path, uid_t owner)
 {
     const struct plan *plan = &draft.plan;
-    return write_plan(entry) &&
-           cache_commit(entry, path, plan_stamp(plan->key, plan_offset(plan) + sizeof *plan),
+    return cache_commit(entry, path, plan_stamp(plan->key, plan_offset(plan) + sizeof *plan),
                         owner);
 }
 
+/* One of the libraries that the runtime is likely to ask for next. */
+static void analyze_ahead(const struct forecast_job *job)
+{
+    int fd = open(job->path, O_RDONLY | O_NONBLOCK);
+    if (fd >= 0 && cache_lock(job->entry, false) && forecast_is_due(job, fd)) {
+        draft_free(&draft);
+        object_free(&object);
+        object_read(&object, fd, job->path);
+        make_plan((char *[]){job->path, policy_format("%lx", job->key), NULL, NULL});
+        int entry = cache_begin(job->entry);
+        if (entry >= 0 && write_plan(entry))
+            commit_plan(entry, job->entry, geteuid());
+        close(entry);
+    }
+    cache_end();
+    close(fd);
+}
+
+/*
+ * The entry gets its name last. So processes that start together wait for this one, and then find
+ * all that they need.
+ */
 int command_analyze(char **words)
 {
-    make_plan(given_descriptor(HELPER_INPUT), words);
+    atexit(cache_end);
+    cache_lock(words[2], true);
+    if (cache_has(words[2], strtoull(words[1], NULL, 16)))
+        return 0;
+    object_read(&object, given_descriptor(HELPER_INPUT), words[0]);
     int entry = cache_begin(words[2]);
-    if (entry >= 0 && store_plan(entry, words[2], geteuid()))
+    struct forecast *forecast = entry >= 0 && words[3] && words[4]
+                                    ? forecast_start(&object, dirname(strdupa(words[2])),
+                                                     strtoull(words[4], NULL, 16), analyze_ahead)
+                                    : NULL;
+    make_plan(words);
+    bool is_written = entry >= 0 && write_plan(entry);
+    if (forecast)
+        forecast_finish(forecast);
+    if (is_written && commit_plan(entry, words[2], geteuid()))
         return 0;
     /* With no cache the program only starts more slowly. */
+    cache_end();
     if (!write_plan(given_descriptor(HELPER_OUTPUT)))
         refuse("%s: cannot pass its gates on: %s", words[0], strerror(errno));
     return 0;
@@ -159,11 +194,13 @@ int command_prepare(char **words)
 {
     is_prepared = true;
     int copy = snapshot(given_descriptor(HELPER_INPUT), words[0]);
-    make_plan(copy, words);
+    object_read(&object, copy, words[0]);
+    make_plan(words);
+    atexit(cache_end);
     uid_t owner = geteuid();
     int entry = cache_begin(words[2]);
-    if (entry >= 0 && open_to_readers(entry, words[2], copy, &owner) &&
-        store_plan(entry, words[2], owner))
+    if (entry >= 0 && open_to_readers(entry, words[2], copy, &owner) && write_plan(entry) &&
+        commit_plan(entry, words[2], owner))
         return 0;
     /* Not by refuse, which would leave the unfinished entry behind. */
     say("%s: cannot write %s: %s", words[0], words[2], strerror(errno));

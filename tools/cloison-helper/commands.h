@@ -2,7 +2,10 @@
 #ifndef HELPER_COMMANDS_H
 #define HELPER_COMMANDS_H
 
-/* PATH KEY CACHE-FILE: plans the object on the input, into the cache or else onto the output. */
+/*
+ * PATH KEY CACHE-FILE [VARIANT [ANALYZER]]: plans the object on the input, into the cache or else
+ * onto the output. Given analyzer_id, it plans the object's libraries too.
+ */
 int command_analyze(char **words);
 /* The same words, for `cloison prepare`: it fails if the entry cannot be written. */
 int command_prepare(char **words);

@@ -96,7 +96,7 @@ static bool make_plans(int fd, size_t size, const char *path, uint64_t key)
 {
     bool are_made =
         analyze(fd, path, key, false) &&
-        (!has_second_plan(key) || analyze(fd, path, prepared_key(fd, size, true), true));
+        (!has_second_plan(key) || analyze(fd, path, prepared_key(analyzer_id + 1, fd, size), true));
     failed_count += !are_made;
     return are_made;
 }
@@ -105,7 +105,7 @@ static void prepare_object(int fd, const char *path)
 {
     struct stat file = {0}, entry;
     fstat(fd, &file);
-    uint64_t key = prepared_key(fd, (size_t)file.st_size, false);
+    uint64_t key = prepared_key(analyzer_id, fd, (size_t)file.st_size);
     list_each (earlier, &seen) {
         if (earlier->key != key)
             continue;

@@ -78,6 +78,7 @@ struct elf_object {
 };
 
 void object_read(struct elf_object *object, int fd, const char *path);
+void object_free(struct elf_object *object);
 _Noreturn void object_reject(const struct elf_object *object, const char *cause);
 
 const Elf64_Phdr *object_segment(const struct elf_object *object, uint32_t type);

@@ -241,49 +241,49 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
     struct rewrite *rewrite = &draft->rewrite;
     describe_object(draft, object);
 
-    struct survey survey;
-    survey_object(&survey, object, hooks_every_syscall);
+    struct survey *survey = &draft->survey;
+    survey_object(survey, object, hooks_every_syscall);
     /*
      * The system's loader runs before the runtime could take its calls, and works on behalf of
      * whoever calls it.
      */
     if (strcmp(object->soname, ARCH_LOADER_NAME) == 0)
-        survey.syscalls.count = 0;
+        survey->syscalls.count = 0;
     else
-        survey_choose_gates(&survey);
+        survey_choose_gates(survey);
 
     rewrite->file = memcpy(allocate_zeroed(object->file_size), object->file, object->file_size);
     rewrite->tags = add_parts(draft, object);
     rewrite->links_size = plan->links_size;
-    plan->links_address = choose_links_address(&survey, plan->links_size);
+    plan->links_address = choose_links_address(survey, plan->links_size);
     rewrite->gates_address = plan->links_address + plan->links_size;
-    arch_rewrite(&survey, rewrite);
+    arch_rewrite(survey, rewrite);
     plan->flags |= gates_are_open(object) ? PLAN_HAS_OPEN_GATES : 0;
-    list_each (gate, &survey.gates)
+    list_each (gate, &survey->gates)
         if ((plan->flags & PLAN_HAS_OPEN_GATES) && !gate->hook)
             gate_set_test(rewrite->gates.items + gate->stub, true, 0);
-    plan->reach = rewrite->reach > survey.marks_size ? rewrite->reach : survey.marks_size;
+    plan->reach = rewrite->reach > survey->marks_size ? rewrite->reach : survey->marks_size;
     plan->flags |=
-        (survey.has_unwinder ? PLAN_HAS_UNWINDER : 0) | (rewrite->has_traps ? PLAN_HAS_TRAPS : 0);
-    plan->flags |= survey.has_other_syscalls ? PLAN_HAS_OTHER_SYSCALLS : 0;
-    plan->flags |= survey.shares_go_code ? PLAN_SHARES_GO_CODE : 0;
-    plan->flags |= survey.takes_saved ? PLAN_TAKES_SAVED : 0;
-    plan->ungated = survey.ungated;
-    memcpy(plan->known, survey.known, sizeof plan->known);
+        (survey->has_unwinder ? PLAN_HAS_UNWINDER : 0) | (rewrite->has_traps ? PLAN_HAS_TRAPS : 0);
+    plan->flags |= survey->has_other_syscalls ? PLAN_HAS_OTHER_SYSCALLS : 0;
+    plan->flags |= survey->shares_go_code ? PLAN_SHARES_GO_CODE : 0;
+    plan->flags |= survey->takes_saved ? PLAN_TAKES_SAVED : 0;
+    plan->ungated = survey->ungated;
+    memcpy(plan->known, survey->known, sizeof plan->known);
 
     add_segments(draft, object);
     add_policy(draft, object);
-    add_gates(draft, &survey);
+    add_gates(draft, survey);
     add_imported_variables(draft, object);
     add_exported_variables(draft, object);
     add_copied_functions(draft, object);
-    add_table(draft, PLAN_FRAMES, &survey.frames);
-    add_table(draft, PLAN_RELIANCES, &survey.reliances);
+    add_table(draft, PLAN_FRAMES, &survey->frames);
+    add_table(draft, PLAN_RELIANCES, &survey->reliances);
     add_table(draft, PLAN_MOVES, &rewrite->moves);
     add_table(draft, PLAN_STARTS, &rewrite->starts);
     add_table(draft, PLAN_DETOURS, &rewrite->detours);
     add_table(draft, PLAN_JUMPS_IN, &rewrite->jumps_in);
     add_table(draft, PLAN_JUMPS_OUT, &rewrite->jumps_out);
-    add_memory_tables(draft, &survey);
+    add_memory_tables(draft, survey);
     add_table(draft, PLAN_STRINGS, &draft->strings);
 }

@@ -6,12 +6,15 @@
 
 struct draft {
     struct plan plan; /* All but the key and the file offsets. */
+    struct survey survey;
     struct rewrite rewrite;
     byte_list tables;
     byte_list strings;
 };
 
 void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks_every_syscall);
+/* Before its object is freed. A draft of zeros may be freed too. */
+void draft_free(struct draft *draft);
 
 /* Returns its offset in the strings. */
 uint32_t add_string(struct draft *draft, const char *text);

@@ -2,6 +2,7 @@
 #include "tools/lib/analysis/x86_64/emit.h"
 
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/numbers.h"
@@ -345,4 +346,5 @@ void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
     lead_to_loop_heads(&emitter);
     list_sort(&rewrite->detours);
     hazards_list(survey, rewrite);
+    free(sites.list.items);
 }
