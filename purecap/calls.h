@@ -20,6 +20,10 @@
 #define CALL_GET_TRAMPOLINE_TARGET 11
 #define CALL_CURRENT 12
 #define CALL_USES_FLOATING 13
+#define CALL_DIE 14 /* Ends the run as that signal would. */
+/* The system call in a row of formats/purecap/host_calls.h, which is the sixth argument. */
+#define CALL_HOST 15
+#define CALL_DESCRIBE_HEAP 16 /* In a message. */
 
 /* Keys of the vector that a program's entry is given, as CheriBSD numbers them. */
 #define AUXILIARY_BYTES 32

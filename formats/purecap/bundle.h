@@ -49,6 +49,9 @@ enum console_code {
      * depth names a compartment, in the place of the caller.
      */
     CONSOLE_TO_CROSSINGS = 4,
+    /* A line with the address of a struct host_request, in hexadecimal. It is answered at its end.
+     */
+    CONSOLE_HOST_CALL = 5,
 };
 
 #endif

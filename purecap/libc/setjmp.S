@@ -54,3 +54,7 @@ function longjmp
     set A0, 1
 1:  return
 end longjmp
+
+.global _setjmp, _longjmp
+.set _setjmp, setjmp
+.set _longjmp, longjmp

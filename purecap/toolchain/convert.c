@@ -79,9 +79,10 @@ static const Elf64_Sym *symbol_at(uint64_t address)
     return symbols[below - 1];
 }
 
-static bool is_label(const Elf64_Rela *entry, const Elf64_Sym *function)
+/* What is only jumped to needs no trampoline within its compartment. */
+static bool is_label(const Elf64_Rela *entry, uint64_t kind, const Elf64_Sym *function)
 {
-    return (uint64_t)entry->r_addend != function->st_value;
+    return kind == SLOT_CALL || (uint64_t)entry->r_addend != function->st_value;
 }
 
 static bool is_constant(const Elf64_Sym *symbol)
@@ -105,7 +106,8 @@ static void convert_for_morello(Elf64_Rela *entry, uint64_t kind, const Elf64_Sy
         return;
     }
     if (elf_is_function(symbol)) {
-        set_type(entry, is_label(entry, symbol) ? R_MORELLO_RELATIVE : R_MORELLO_FUNC_RELATIVE);
+        set_type(entry,
+                 is_label(entry, kind, symbol) ? R_MORELLO_RELATIVE : R_MORELLO_FUNC_RELATIVE);
         *fragment = (struct fragment){0, file.image_size, FRAGMENT_CODE};
         entry->r_addend |= C64_BIT;
     } else {
@@ -130,7 +132,7 @@ static bool convert_for_riscv(Elf64_Rela *entry, uint64_t kind, const Elf64_Sym 
     uint64_t used = elf_value(&file, DT_RISCV_CHERI_CAPRELOCSSZ);
     uint64_t flags = is_constant(symbol) ? CAP_RELOC_CONSTANT : 0;
     if (elf_is_function(symbol))
-        flags = CAP_RELOC_FUNCTION | (is_label(entry, symbol) ? CAP_RELOC_CODE : 0);
+        flags = CAP_RELOC_FUNCTION | (is_label(entry, kind, symbol) ? CAP_RELOC_CODE : 0);
     *(struct cap_reloc *)(file.bytes + table->sh_offset + used) =
         (struct cap_reloc){entry->r_offset, symbol->st_value, entry->r_addend - symbol->st_value,
                            symbol->st_size, flags};

@@ -13,6 +13,7 @@
 #define QUARANTINE_SHARE 4 /* Of the live bytes. */
 
 static uint64_t live_bytes, quarantined_bytes;
+static uint64_t allocation_count, sweep_count, most_live, most_held;
 
 static uint64_t block_bytes(const struct heap_block *block)
 {
@@ -22,6 +23,7 @@ static uint64_t block_bytes(const struct heap_block *block)
 static void reclaim(void)
 {
     sweep();
+    sweep_count++;
     quarantined_bytes = 0;
 }
 
@@ -64,6 +66,11 @@ static void allocate(struct capability *to, uint64_t size)
     block->size = capability_facts(to).length;
     block->owner = compartment_index(trusted_stack_principal());
     live_bytes += block_bytes(block);
+    allocation_count++;
+    if (live_bytes > most_live)
+        most_live = live_bytes;
+    if (live_bytes + quarantined_bytes > most_held)
+        most_held = live_bytes + quarantined_bytes;
     for (size_t i = 0; i * sizeof *start < block->size; i++)
         capability_set_integer(&start[i], 0);
     if (colors_are_on())
@@ -76,6 +83,13 @@ void heap_allocate(struct capability *arguments)
     if (__builtin_mul_overflow(arguments[0].address, arguments[1].address, &size))
         size = UINT64_MAX;
     allocate(arguments, size);
+}
+
+void heap_describe(struct capability *arguments)
+{
+    say("heap: %lu allocations, %lu sweeps, at most %lu bytes live and %lu held", allocation_count,
+        sweep_count, most_live, most_held);
+    capability_set_integer(arguments, 0);
 }
 
 bool heap_say_stale(const struct capability *pointer, const char *phrase)

@@ -11,6 +11,7 @@
 void heap_allocate(struct capability *arguments);
 void heap_reallocate(struct capability *arguments);
 void heap_free(struct capability *arguments);
+void heap_describe(struct capability *arguments);
 
 /* If `pointer` is known to be to a freed block, starts a report with `phrase` and returns true. */
 bool heap_say_stale(const struct capability *pointer, const char *phrase);

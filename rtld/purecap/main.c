@@ -38,6 +38,14 @@ static void read_policy(const struct bundle *bundle)
         refuse("%s:%u:%u: \"%s\" cannot be enforced on a CHERI target: there a compartment reaches "
                "what it holds capabilities to, no less and no more",
                policy_string(policy, place.file), place.line, place.column, key);
+    for (uint32_t i = 0; i < policy->rules.count; i++) {
+        place = policy_rules(policy)[i].place;
+        if (policy_rules(policy)[i].kind == POLICY_PATH)
+            refuse(
+                "%s:%u:%u: \"paths\" cannot be enforced on a CHERI target; \"syscalls\" can keep a "
+                "compartment from all files",
+                policy_string(policy, place.file), place.line, place.column);
+    }
     options.policies.user = policy;
 }
 

@@ -5,11 +5,13 @@
 
 #include "base/numbers.h"
 #include "formats/purecap/bundle.h"
+#include "formats/purecap/host_calls.h"
 #include "purecap/calls.h"
 #include "rtld/purecap/alarm.h"
 #include "rtld/purecap/colors.h"
 #include "rtld/purecap/console.h"
 #include "rtld/purecap/heap.h"
+#include "rtld/purecap/host.h"
 #include "rtld/purecap/lifetime.h"
 #include "rtld/purecap/object.h"
 #include "rtld/purecap/options.h"
@@ -57,6 +59,11 @@ static void call_uses_floating(struct capability *arguments)
     capability_set_integer(arguments, target_uses_floating());
 }
 
+static void call_die(struct capability *arguments)
+{
+    console_kill(arguments[0].address % SIGNAL_LIMIT);
+}
+
 static const char *const system_call_names[SYSTEM_CALL_COUNT] = {
     [CALL_WRITE] = "write",
     [CALL_EXIT] = "exit_group",
@@ -79,12 +86,19 @@ static void (*const services[])(struct capability *arguments) = {
     [CALL_GET_TRAMPOLINE_TARGET] = unwinding_get_target,
     [CALL_CURRENT] = call_current,
     [CALL_USES_FLOATING] = call_uses_floating,
+    [CALL_DIE] = call_die,
+    [CALL_HOST] = host_call,
+    [CALL_DESCRIBE_HEAP] = heap_describe,
 };
 
 bool services_are_open_to(const struct compartment *compartment)
 {
     for (size_t i = 0; compartment->is_filtered && i < SYSTEM_CALL_COUNT; i++)
         if (!policy_syscall_denial(options.policies.user, compartment->name, system_call_names[i],
+                                   true))
+            return true;
+    for (size_t i = 0; compartment->is_filtered && host_call_name(i); i++)
+        if (!policy_syscall_denial(options.policies.user, compartment->name, host_call_name(i),
                                    true))
             return true;
     return compartment == LIBC_COMPARTMENT;
@@ -111,11 +125,15 @@ void services_answer(void)
     uint64_t number = registers.general[target.call_number].address;
     struct capability *arguments = &registers.general[target.first_argument];
     const struct compartment *author = part_at(capability_facts(&registers.pc).base)->compartment;
-    if (number < SYSTEM_CALL_COUNT)
-        judge(system_call_names[number], author);
+    const char *name = number < SYSTEM_CALL_COUNT ? system_call_names[number]
+                       : number == CALL_HOST
+                           ? host_call_name(arguments[HOST_CALL_ARGUMENTS].address)
+                           : NULL;
+    if (name)
+        judge(name, author);
     else if (author != LIBC_COMPARTMENT)
         report_violation("%s made call %lu, which is no system call", author->name.full, number);
-    if (number < COUNT_OF(services))
+    if (number < COUNT_OF(services) && (name || number != CALL_HOST))
         services[number](arguments);
     else
         capability_set_integer(arguments, -ENOSYS);

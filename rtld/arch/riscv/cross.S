@@ -29,32 +29,35 @@
     .global trampolines_call, trampolines_stack_saved, trampolines_load_stack
     .global trampolines_landing, trampolines_switch_end
 
-/* From a record, which t0 points at. Every other register is the caller's, and not trusted. */
+/*
+ * From a record, which t0 points at. Every other register is the caller's, and not trusted.
+ * t1 is kept with the argument registers: it points at the arguments that are in memory.
+ */
 trampolines_call:
-    clc t1, TRAMPOLINE_UNSEALER, t0
+    clc gp, TRAMPOLINE_UNSEALER, t0
     cspecialr t6, UTIDC
-    cunseal t1, t6, t1
-    clc t2, FRAME_CALLEE, t1
+    cunseal gp, t6, gp
+    clc t2, FRAME_CALLEE, gp
     clc t3, TRAMPOLINE_ENTRY, t0
     clc t4, TRAMPOLINE_TARGET, t0
     beq t2, t3, same_compartment
     ld t5, TRAMPOLINE_LANDING(t0)
     beq ra, t5, tail_call
-    move_saved csc, FRAME_BYTES, t1 /* Faults if the Trusted Stack is full. */
+    move_saved csc, FRAME_BYTES, gp /* Faults if the Trusted Stack is full. */
     csc sp, 0, t2
 trampolines_stack_saved:
 
 /*
- * t1 is the frame before the one being made, t2 and t3 the caller's and the callee's entries in the
+ * gp is the frame before the one being made, t2 and t3 the caller's and the callee's entries in the
  * Stack Lookup Table, and t4 the function. If t3 has no tag, the loader steps in and gives it one.
  */
 trampolines_load_stack:
     clc sp, 0, t3
-    csc t3, (FRAME_BYTES + FRAME_CALLEE), t1
-    csc sp, (FRAME_BYTES + FRAME_CALLEE_TOP), t1
-    clc tp, FRAME_LINKS, t1
+    csc t3, (FRAME_BYTES + FRAME_CALLEE), gp
+    csc sp, (FRAME_BYTES + FRAME_CALLEE_TOP), gp
+    clc tp, FRAME_LINKS, gp
     cspecialrw gp, UTIDC, tp
-    clear s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, t0, t1, t2, t3
+    clear s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, t0, t2, t3
     cspecialw DDC, t0
     jalr t4
 
@@ -76,13 +79,13 @@ trampolines_landing:
 
 /* The caller would only return, so it gives its stack back now and the callee takes its frame. */
 tail_call:
-    clc sp, FRAME_CALLEE_TOP, t1
+    clc sp, FRAME_CALLEE_TOP, gp
     csc sp, 0, t2
-    cincoffsetimm t1, t1, -FRAME_BYTES
+    cincoffsetimm gp, gp, -FRAME_BYTES
     j trampolines_load_stack
 trampolines_switch_end:
 
 /* No frame, and the same stack. */
 same_compartment:
-    clear t0, t1, t2, t3
+    clear t0, gp, t2, t3
     jr t4

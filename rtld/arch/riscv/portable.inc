@@ -20,9 +20,10 @@
 #define S3 21
 #define SCRATCH 31
 
-#define ARGUMENT_REGISTERS 10, 11, 12, 13, 14, 15, 16, 17
+/* t1 points at the arguments that are in memory. */
+#define ARGUMENT_REGISTERS 10, 11, 12, 13, 14, 15, 16, 17, 6
 #define SAVED_REGISTERS 8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27
-#define OTHER_REGISTERS 3, 4, 5, 6, 7, 28, 29, 30, 31
+#define OTHER_REGISTERS 3, 4, 5, 7, 28, 29, 30, 31
 
 .macro alias_unary name, instruction
 .macro \name rd, rs

@@ -19,9 +19,9 @@ enum permission {
 enum register_number {
     RA = 1,
     SP,
+    GP,
     T0 = 5,
-    T1,
-    T2,
+    T2 = 7,
     A0 = 10,
     T3 = 28,
     T4,
@@ -74,7 +74,7 @@ const struct target target = {
     .caller_entry = T2,
     .callee_entry = T3,
     .callee_code = T4,
-    .previous_frame = &registers.general[T1],
+    .previous_frame = &registers.general[GP],
 };
 
 void riscv_enter(bool holds_timer);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "formats/purecap/bundle.h"
@@ -50,6 +51,22 @@ static void obey(struct console *console, unsigned char code)
         flush(console);
     console->current = next;
     console->was_killed |= code == CONSOLE_KILLED;
+    console->is_in_request = code == CONSOLE_HOST_CALL;
+    console->request = 0;
+}
+
+static void continue_request(struct console *console, char byte)
+{
+    if (byte != '\n') {
+        const char *digit = (char[]){byte, '\0'};
+        console->request = console->request << 4 | text_take_hexadecimal(&digit);
+        return;
+    }
+    console->is_in_request = false;
+    if (!console->machine)
+        return;
+    flush(console);
+    host_answer(&console->host, console->machine, console->request);
 }
 
 static ssize_t take(void *cookie, const char *bytes, size_t size)
@@ -61,6 +78,8 @@ static ssize_t take(void *cookie, const char *bytes, size_t size)
         console->is_escaped = byte == CONSOLE_ESCAPE && !follows_escape;
         if (follows_escape && byte != CONSOLE_ESCAPE)
             obey(console, byte);
+        else if (console->is_in_request)
+            continue_request(console, (char)byte);
         else if (!console->is_escaped && console->current)
             putc(byte, console->current);
     }
@@ -71,6 +90,7 @@ static ssize_t take(void *cookie, const char *bytes, size_t size)
 FILE *console_open(struct console *console)
 {
     catch_endings();
+    host_start(&console->host, STDIN_FILENO, fileno(console->output), fileno(console->errors));
     console->current = console->output;
     console->uart =
         policy_checked(fopencookie(console, "w", (cookie_io_functions_t){.write = take}));
@@ -82,6 +102,7 @@ FILE *console_open(struct console *console)
 enum machine_stop console_run(struct console *console, struct machine *machine, uint64_t end)
 {
     enum machine_stop stop = MACHINE_LIMIT;
+    console->machine = machine;
     for (uint64_t left;
          stop == MACHINE_LIMIT && !ending_signal && (left = end - machine_instructions(machine));) {
         stop = machine_run(machine, left < SLICE ? left : SLICE);

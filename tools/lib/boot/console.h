@@ -6,13 +6,16 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "tools/lib/machine/machine.h"
+#include "tools/lib/boot/host.h"
 
 struct console {
     FILE *output, *errors;
     FILE *crossings; /* May be NULL. */
     FILE *uart, *current;
-    bool is_escaped, was_killed;
+    bool is_escaped, was_killed, is_in_request;
+    uint64_t request;        /* The digits of its address so far. */
+    struct machine *machine; /* NULL for an emulator, whose requests go unanswered. */
+    struct host host;
 };
 
 /* A signal that asks this process to end, or 0. From console_open on, the run must look for it. */
