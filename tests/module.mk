@@ -5,7 +5,9 @@ ready:
 	@scripts/install-deps
 	@$(MAKE) --no-print-directory all
 
+# Where cloison-cc cannot be built, its tests say why, and the others still run.
 test: ready
+	-@$(if $(filter cc%,$(or $(TESTS),cc)),$(MAKE) --no-print-directory cc)
 	@BUILD=$(abspath $(BUILD)) tests/run $(TESTS)
 
 SOAK_SECONDS ?= 600

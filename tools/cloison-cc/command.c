@@ -1,0 +1,189 @@
+#include "tools/cloison-cc/command.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "tools/cloison-cc/programs.h"
+
+static const char usage[] =
+    "usage: cloison-cc --target=morello|riscv [OPTION]... FILE...\n"
+    "\n"
+    "Compiles C to pure-capability code, and links programs and libraries for `cloison run`.\n"
+    "It takes the options of cc: -c, -S, -E, -o, -O, -I, -D, -W, -MD, -shared, -l, -L and so on.\n"
+    "\n"
+    "  -Wl,--compartment-policy=FILE      split the output by the policy's \"files\"\n"
+    "  -Wl,--allow-empty-compartments     leave out a compartment that matches no file\n";
+
+/* `patterns` are globs, with a space between each two. */
+static bool is_any(const char *word, const char *patterns)
+{
+    char *list = policy_format("%s", patterns), *rest = list;
+    bool matches = false;
+    for (const char *pattern; !matches && (pattern = strsep(&rest, " "));)
+        matches = fnmatch(pattern, word, 0) == 0;
+    free(list);
+    return matches;
+}
+
+static const char *language_of(const char *path)
+{
+    if (is_any(path, "*.cc *.cpp *.cxx *.C *.m *.mm"))
+        fail("%s: only C and assembly can be compiled", path);
+    return is_any(path, "*.c -")      ? "c"
+           : is_any(path, "*.h")      ? "c-header"
+           : is_any(path, "*.i")      ? "cpp-output"
+           : is_any(path, "*.s")      ? "assembler"
+           : is_any(path, "*.S *.sx") ? "assembler-with-cpp"
+                                      : NULL;
+}
+
+static void add_input(struct command *command, const char *path, const char *language)
+{
+    language = language ?: language_of(path);
+    if (language && !is_any(language, "c c-header cpp-output assembler assembler-with-cpp"))
+        fail("-x %s: only C and assembly can be compiled", language);
+    if (language)
+        list_add(&command->sources, (struct source){path, language, command->linker_words.count});
+    list_add(&command->linker_words, path);
+    list_add(&command->inputs, path);
+}
+
+static void add_linker_word(struct command *command, const char *word)
+{
+    const char *policy = text_after(word, "--compartment-policy=");
+    word_list *words = &command->linker_words;
+    if (words->count && strcmp(words->items[words->count - 1], "--compartment-policy") == 0)
+        policy = word, words->count--;
+    if (policy)
+        list_add(&command->policies, policy);
+    else if (strcmp(word, "--allow-empty-compartments") == 0)
+        command->allows_empty_compartments = true;
+    /* The converter needs the symbols, and the loader reads no other kind of hash table. */
+    else if (!is_any(word, "-s --strip-all -x --discard-all --hash-style=*"))
+        list_add(words, word);
+}
+
+static void stop_at(struct command *command, enum stage stage)
+{
+    command->stage = stage < command->stage ? stage : command->stage;
+}
+
+static void answer(const char *text)
+{
+    exit(fputs(text, stdout) == EOF || fflush(stdout) != 0);
+}
+
+static void take_flag(struct command *command, const char *word)
+{
+    command->omits_headers |= is_any(word, "-nostdinc -nostdlibinc");
+    if (is_any(word, "-M -MM"))
+        list_add(&command->compiler_words, word);
+    if (is_any(word, "-E -M -MM"))
+        stop_at(command, STAGE_PREPROCESS);
+    else if (is_any(word, "-fsyntax-only -S -c"))
+        stop_at(command, word[1] == 'f'   ? STAGE_CHECK
+                         : word[1] == 'S' ? STAGE_COMPILE
+                                          : STAGE_ASSEMBLE);
+    else if (is_any(word, "--help"))
+        answer(usage);
+    else if (is_any(word, "--version"))
+        answer("cloison-cc " CLOISON_VERSION "\n");
+    else if (is_any(word, "-dumpversion"))
+        answer(CLOISON_VERSION "\n");
+    else if (is_any(word, "-v"))
+        command->is_verbose = true;
+    else if (is_any(word, "-shared"))
+        command->is_shared = true;
+    else if (is_any(word, "-rdynamic"))
+        add_linker_word(command, "--export-dynamic");
+    else if (is_any(word, "-nostdlib -nostartfiles -nodefaultlibs")) {
+        command->omits_start |= strcmp(word, "-nodefaultlibs") != 0;
+        command->omits_libraries |= strcmp(word, "-nostartfiles") != 0;
+    } else if (is_any(word, "-Wl,*")) {
+        char *rest = policy_format("%s", word + strlen("-Wl,"));
+        for (const char *part; (part = strsep(&rest, ","));)
+            add_linker_word(command, part);
+    } else if (is_any(word, "-static -static-pie -r"))
+        fail("%s: the loader takes only programs and libraries that are linked dynamically", word);
+    else if (is_any(word, "-s -g* -pie -no-pie -pipe -pthread -flto* -fuse-ld=* -static-libgcc "
+                          "-march=morello* -march=rv64*xcheri -mabi=purecap -mabi=l64pc128"))
+        return;
+    else if (is_any(word, "-m* -fsanitize=* -p -pg --coverage -fprofile-* -fopenmp* -emit-llvm "
+                          "-print-* --print-* -dump* -fshort-wchar -fsplit-stack"))
+        fail("%s is not supported", word);
+    else
+        list_add(&command->compiler_words, word);
+}
+
+/* The C library holds all of these. */
+static void add_library(struct command *command, const char *name)
+{
+    if (!is_any(name, "c m dl rt pthread util"))
+        add_linker_word(command, policy_format("-l%s", name));
+    list_add(&command->inputs, policy_format("-l%s", name));
+}
+
+/* The value of an option that has it attached, or as the next word. */
+static const char *value_of(char ***words, const char *option)
+{
+    const char *rest = text_after(**words, option);
+    if (!rest || *rest)
+        return rest;
+    if (!*++*words)
+        fail("%s needs a value", option);
+    return **words;
+}
+
+struct command command_read(char **words)
+{
+    struct command command = {.stage = STAGE_LINK};
+    const char *language = NULL, *value;
+    bool wants_machine = false;
+    for (; *words; words++) {
+        const char *word = *words;
+        if (word[0] != '-' || !word[1]) {
+            add_input(&command, word, language);
+        } else if ((value = text_after(word, "--target=")) ||
+                   (is_any(word, "-target --target") && (value = value_of(&words, word)))) {
+            command.target = value;
+        } else if (is_any(word, "-dumpmachine")) {
+            wants_machine = true;
+        } else if ((value = value_of(&words, "-o"))) {
+            command.output = value;
+        } else if ((value = value_of(&words, "-x"))) {
+            language = strcmp(value, "none") == 0 ? NULL : value;
+        } else if ((value = value_of(&words, "-l"))) {
+            add_library(&command, value);
+        } else if ((value = value_of(&words, "-L"))) {
+            add_linker_word(&command, policy_format("-L%s", value));
+        } else if ((value = value_of(&words, "-Xlinker"))) {
+            add_linker_word(&command, value);
+        } else if (is_any(word, "-u -z -e")) {
+            add_linker_word(&command, word);
+            add_linker_word(&command, value_of(&words, word));
+        } else if (is_any(word, "-[DUI] -M[FTQ] -include -imacros -isystem -iquote -idirafter "
+                                "-isysroot -Xclang -Xpreprocessor --param")) {
+            list_add(&command.compiler_words, word);
+            list_add(&command.compiler_words, value_of(&words, word));
+        } else {
+            take_flag(&command, word);
+        }
+    }
+    if (!command.target)
+        fail("--target=morello or --target=riscv is needed");
+    if (!is_any(command.target, "morello riscv"))
+        fail("--target=%s: the targets are morello and riscv", command.target);
+    if (wants_machine)
+        answer(*command.target == 'm' ? "aarch64-unknown-linux-musl\n"
+                                      : "riscv64-unknown-linux-musl\n");
+    if (command.is_verbose)
+        fputs("cloison-cc " CLOISON_VERSION "\n", stderr);
+    if (!command.inputs.count && command.is_verbose)
+        exit(0);
+    if (!command.inputs.count)
+        fail("no input files");
+    return command;
+}

@@ -1,0 +1,75 @@
+#include "tools/cloison-cc/ir.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+
+using namespace llvm;
+
+std::vector<Instruction *> instructions_of(Function &function)
+{
+    std::vector<Instruction *> list;
+    for (Instruction &instruction : instructions(function))
+        list.push_back(&instruction);
+    return list;
+}
+
+void replace(Instruction *instruction, Value *value)
+{
+    if (value)
+        instruction->replaceAllUsesWith(value);
+    instruction->eraseFromParent();
+}
+
+CallInst *call_named(IRBuilder<> &builder, const Twine &name, Type *result,
+                     ArrayRef<Value *> arguments)
+{
+    SmallVector<Type *> types;
+    for (Value *argument : arguments)
+        types.push_back(argument->getType());
+    Module *module = builder.GetInsertBlock()->getModule();
+    CallInst *call = builder.CreateCall(
+        module->getOrInsertFunction(name.str(), FunctionType::get(result, types, false)),
+        arguments);
+    call->setDoesNotThrow();
+    call->addFnAttr(Attribute::WillReturn);
+    return call;
+}
+
+Value *call_pure(IRBuilder<> &builder, const Twine &name, Type *result, ArrayRef<Value *> arguments)
+{
+    CallInst *call = call_named(builder, name, result, arguments);
+    call->setDoesNotAccessMemory();
+    return call;
+}
+
+Value *address_of(IRBuilder<> &builder, Value *pointer)
+{
+    return builder.CreatePtrToAddr(pointer);
+}
+
+Value *with_address(IRBuilder<> &builder, Value *pointer, Value *address)
+{
+    return call_pure(builder, Twine(BUILTIN_PREFIX) + "address_set", pointer->getType(),
+                     {pointer, address});
+}
+
+void unsupported(const Value &place, const Twine &construct)
+{
+    const auto *instruction = dyn_cast<Instruction>(&place);
+    const auto *owner = instruction ? instruction->getFunction() : cast<GlobalValue>(&place);
+    const DILocation *location = instruction ? instruction->getDebugLoc().get() : nullptr;
+    if (location && location->getLine())
+        errs() << location->getFilename() << ":" << location->getLine() << ":"
+               << location->getColumn();
+    else
+        errs() << owner->getParent()->getSourceFileName();
+    errs() << ": error: cloison-cc cannot compile " << construct << ", in '" << owner->getName()
+           << "'\n";
+    exit(1);
+}
+
+std::string type_name(const Type *type)
+{
+    std::string name;
+    raw_string_ostream(name) << *type;
+    return name;
+}

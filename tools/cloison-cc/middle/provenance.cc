@@ -1,0 +1,216 @@
+/*
+ * In clang's output an intptr_t is an i64 that takes 16 bytes in memory, and each expression is a
+ * tree of values. So the capability of each one that is stored, passed or made a pointer can be
+ * worked out from the pointers and the loads that it was computed from.
+ */
+#include <llvm/Analysis/ConstantFolding.h>
+
+#include "tools/cloison-cc/middle/passes.h"
+
+using namespace llvm;
+
+/* Only the names that clang gives tell these from conversions to and from __int128. */
+static bool converts(const Value *value, StringRef name, unsigned from, unsigned to)
+{
+    const auto *conversion = dyn_cast<CastInst>(value);
+    return conversion && conversion->getSrcTy()->isIntegerTy(from) &&
+           conversion->getDestTy()->isIntegerTy(to) && conversion->getName().starts_with(name);
+}
+
+bool is_intcap_store(const Value *value)
+{
+    return converts(value, "storedv", 64, 128);
+}
+
+namespace
+{
+
+class Provenance
+{
+    PointerType *capability;
+    /* Null for a plain integer. */
+    DenseMap<Value *, Value *> known;
+
+    Value *of_load(LoadInst &load)
+    {
+        IRBuilder<> builder(&load);
+        Value *pointer = builder.CreateAlignedLoad(capability, load.getPointerOperand(),
+                                                   load.getAlign(), load.isVolatile());
+        replace(&load, builder.CreateZExt(address_of(builder, pointer), load.getType()));
+        return pointer;
+    }
+
+    Value *of_phi(PHINode &phi)
+    {
+        PHINode *pointer =
+            PHINode::Create(capability, phi.getNumIncomingValues(), "", phi.getIterator());
+        known[&phi] = pointer;
+        for (BasicBlock *block : phi.blocks()) {
+            int earlier = pointer->getBasicBlockIndex(block);
+            pointer->addIncoming(
+                earlier >= 0 ? pointer->getIncomingValue(earlier)
+                             : whole(phi.getIncomingValueForBlock(block), block->getTerminator()),
+                block);
+        }
+        return pointer;
+    }
+
+    /* The left operand's, as in CHERI C; or the right one's, if order means nothing and only it has
+     * a tag. */
+    Value *of_arithmetic(BinaryOperator &operation)
+    {
+        if (operation.getName().starts_with("sub.ptr."))
+            return nullptr;
+        Value *left = find(operation.getOperand(0));
+        Value *right = operation.isCommutative() ? find(operation.getOperand(1)) : nullptr;
+        if (!left && !right)
+            return nullptr;
+        IRBuilder<> builder(operation.getNextNode());
+        if (left && right) {
+            Value *tag =
+                call_pure(builder, Twine(BUILTIN_PREFIX) + "tag_get", builder.getInt1Ty(), left);
+            left = builder.CreateSelect(tag, left, right);
+        }
+        return with_address(builder, left ? left : right, &operation);
+    }
+
+    Value *derive(Value *value)
+    {
+        if (auto *conversion = dyn_cast<PtrToIntOperator>(value))
+            return conversion->getPointerOperand();
+        if (auto *expression = dyn_cast<ConstantExpr>(value); expression && expression->isCast())
+            return find(expression->getOperand(0));
+        if (converts(value, "loadedv", 128, 64))
+            return find(cast<Instruction>(value)->getOperand(0));
+        if (auto *load = dyn_cast<LoadInst>(value); load && load->getType()->isIntegerTy(128))
+            return of_load(*load);
+        if (is_intcap_store(value))
+            return find(cast<Instruction>(value)->getOperand(0));
+        if (!value->getType()->isIntegerTy(64))
+            return nullptr;
+        if (auto *phi = dyn_cast<PHINode>(value))
+            return of_phi(*phi);
+        if (auto *choice = dyn_cast<SelectInst>(value)) {
+            Value *chosen = whole(choice->getTrueValue(), choice);
+            Value *other = whole(choice->getFalseValue(), choice);
+            return IRBuilder<>(choice).CreateSelect(choice->getCondition(), chosen, other);
+        }
+        auto *operation = dyn_cast<BinaryOperator>(value);
+        return operation ? of_arithmetic(*operation) : nullptr;
+    }
+
+    Value *find(Value *value)
+    {
+        if (known.count(value))
+            return known[value];
+        bool stays = !isa<LoadInst>(value);
+        Value *pointer = derive(value);
+        if (stays)
+            known[value] = pointer;
+        return pointer;
+    }
+
+    /* A plain integer is an offset from the null capability. */
+    Value *whole(Value *value, Instruction *before)
+    {
+        if (Value *pointer = find(value))
+            return pointer;
+        IRBuilder<> builder(before);
+        return builder.CreatePtrAdd(ConstantPointerNull::get(capability),
+                                    builder.CreateZExtOrTrunc(value, builder.getInt64Ty()));
+    }
+
+  public:
+    explicit Provenance(Function &function) : capability(capability_type(function.getContext()))
+    {
+        std::vector<WeakVH> list;
+        for (Instruction *instruction : instructions_of(function))
+            list.emplace_back(instruction);
+        /* Each load becomes a capability's first, so that a variable is accessed in one way only.
+         */
+        for (Value *instruction : list)
+            if (instruction && converts(instruction, "loadedv", 128, 64))
+                find(instruction);
+        std::vector<std::pair<Instruction *, Value *>> conversions;
+        for (Value *instruction : list) {
+            if (auto *store = dyn_cast_or_null<StoreInst>(instruction)) {
+                if (is_intcap_store(store->getValueOperand()))
+                    store->setOperand(0, whole(store->getValueOperand(), store));
+            } else if (auto *conversion = dyn_cast_or_null<IntToPtrInst>(instruction)) {
+                Value *integer = conversion->getOperand(0);
+                if (auto *widened = dyn_cast<CastInst>(integer);
+                    widened && widened->getSrcTy()->isIntegerTy(64))
+                    integer = widened->getOperand(0);
+                conversions.emplace_back(conversion, whole(integer, conversion));
+            }
+        }
+        std::vector<WeakTrackingVH> pointers;
+        for (auto [conversion, pointer] : conversions)
+            pointers.emplace_back(pointer);
+        for (auto [entry, pointer] : zip(conversions, pointers))
+            replace(entry.first, pointer);
+    }
+};
+
+} // namespace
+
+/* The optimizer would widen the others to 128 bits. */
+static void read_only_addresses(Function &function)
+{
+    for (Instruction *instruction : instructions_of(function)) {
+        IRBuilder<> builder(instruction);
+        if (isa<PtrToIntInst>(instruction))
+            replace(instruction,
+                    builder.CreateZExtOrTrunc(address_of(builder, instruction->getOperand(0)),
+                                              instruction->getType()));
+    }
+}
+
+static GlobalVariable *stand_in(Source &source, uint64_t number)
+{
+    return source.module->getGlobalVariable(STAND_IN_PREFIX + std::to_string(number));
+}
+
+/* An aggregate that changes keeps its layout, as a packed structure. */
+static Constant *with_addresses(Source &source, Constant *value)
+{
+    const DataLayout &layout = source.module->getDataLayout();
+    if (layout.getTypeAllocSize(value->getType()) == CAPABILITY_BYTES) {
+        auto *word = dyn_cast_or_null<ConstantInt>(
+            ConstantFoldLoadFromConst(value, Type::getInt64Ty(value->getContext()), layout));
+        if (word && word->getZExtValue() - FIRST_STAND_IN < source.stand_in_count)
+            return stand_in(source, word->getZExtValue() - FIRST_STAND_IN)->getInitializer();
+    }
+    if (!isa<ConstantAggregate>(value))
+        return value;
+    std::vector<Constant *> members;
+    uint64_t done = 0;
+    bool has_changed = false;
+    auto pad_to = [&](uint64_t offset) {
+        members.push_back(Constant::getNullValue(
+            ArrayType::get(Type::getInt8Ty(value->getContext()), offset - done)));
+        done = offset;
+    };
+    for (Use &member : value->operands()) {
+        if (auto *structure = dyn_cast<StructType>(value->getType()))
+            pad_to(layout.getStructLayout(structure)->getElementOffset(member.getOperandNo()));
+        members.push_back(with_addresses(source, cast<Constant>(member)));
+        has_changed |= members.back() != member;
+        done += layout.getTypeAllocSize(member->getType());
+    }
+    pad_to(layout.getTypeAllocSize(value->getType()));
+    return has_changed ? ConstantStruct::getAnon(members, true) : value;
+}
+
+void keep_provenance(Source &source)
+{
+    for (GlobalVariable &variable : source.module->globals())
+        if (source.stand_in_count && variable.hasInitializer())
+            variable.replaceInitializer(with_addresses(source, variable.getInitializer()));
+    for (uint64_t i = 0; i < source.stand_in_count; i++)
+        stand_in(source, i)->eraseFromParent();
+    for (Function &function : *source.module) {
+        Provenance{function};
+        read_only_addresses(function);
+    }
+}
