@@ -107,9 +107,14 @@ bool access_check_call(const struct call *call, const struct compartment *callee
     uint64_t verdict = __atomic_load_n(verdict_slot(key), __ATOMIC_RELAXED);
     bool crosses =
         (verdict ^ key) <= VERDICT_CROSSES ? verdict != key : judge_call(call, callee, key);
+    const struct gate_record *gate = gate_record_of(call->body);
+    if (crosses || !(gate->oddities & GATE_IS_LIGHT))
+        return crosses;
+    /* The allocator pushes a frame of its own, and a coroutine has no Trusted Stack for that. */
+    if (keys_are_on && !(gate->traits & GATE_KEEPS_RIGHTS) && context_is_outside(context_current()))
+        return true;
     /* Only a crossing lets a guarded role take the loader's locks (rtld/keys/exemptions.c). */
-    return crosses || ((gate_record_of(call->body)->oddities & GATE_IS_LIGHT) &&
-                       call->registers->arguments[0] - memo_loader.start < memo_loader.size);
+    return call->registers->arguments[0] - memo_loader.start < memo_loader.size;
 }
 
 static void check_callback(const struct call *call, uintptr_t function)

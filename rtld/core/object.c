@@ -11,12 +11,14 @@ struct object *objects_first(void)
     return first;
 }
 
+/* The allocator asks at each call. */
 const struct object *object_loader(void)
 {
-    const struct object *object = first;
-    while (object && !(object->size && strcmp(object->name, ARCH_LOADER_NAME) == 0))
-        object = object->next;
-    return object;
+    static const struct object *loader;
+    for (const struct object *object = first; !loader && object; object = object->next)
+        if (object->size && strcmp(object->name, ARCH_LOADER_NAME) == 0)
+            loader = object;
+    return loader;
 }
 
 struct object *object_record_for(const struct plan *plan)

@@ -16,9 +16,10 @@ void overlay_choose_path(struct object *object);
 
 /*
  * Before the object has run: has its known function cross as usual, and then run `replacement`.
- * Returns false if the object has no such function.
+ * One that `is_light` need not cross. Returns false if the object has no such function.
  */
-bool overlay_replace(const struct object *object, enum known_function known, uintptr_t replacement);
+bool overlay_replace(const struct object *object, enum known_function known, uintptr_t replacement,
+                     bool is_light);
 
 /* Before the object has run: spares a process without keys the hooks that only they need. */
 void overlay_skip_hooks_for_keys(const struct object *object);

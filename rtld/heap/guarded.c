@@ -1,23 +1,31 @@
 #include "rtld/heap/guarded.h"
 
 #include "rtld/blocks/find.h"
+#include "rtld/core/overlay.h"
 #include "rtld/heap/heap.h"
 #include "rtld/heap/lock.h"
+#include "rtld/heap/report.h"
 #include "rtld/keys/denials.h"
 
 typedef void *allocating_function(uintptr_t, uintptr_t);
 static allocating_function *plain_functions[KNOWN_COUNT];
+static uintptr_t gate_bodies[KNOWN_COUNT];
 
 /* Freeing a block changes it and reallocating reads it, so only one who may write it can. */
 static void require_block(uintptr_t pointer, struct heap_call *request)
 {
     struct block block;
-    if (!block_find(pointer, &block) || block.seen.state != BLOCK_LIVE)
-        return;
-    request->site = block.seen.allocated;
+    const char *name = request->function == KNOWN_FREE ? "free" : "realloc";
+    union record seen = {.all = block_find(pointer, &block)
+                                    ? __atomic_load_n(&block.record->all, __ATOMIC_RELAXED)
+                                    : 0};
+    /* Now, since another thread may make it a live block that has not been checked. */
+    if (seen.state != BLOCK_LIVE)
+        report_bad_pointer(pointer, name, true);
+    request->site = seen.allocated;
     uint32_t region = site_region(request->site);
     uint32_t role = context_current()->role;
-    if (heap_call_hands_over(request))
+    if (request->function == KNOWN_REALLOC && heap_call_hands_over(request))
         request->site = 0;
     if (region_level(region, role) == LEVEL_WRITE)
         return;
@@ -27,45 +35,67 @@ static void require_block(uintptr_t pointer, struct heap_call *request)
         !role_holder(role)->is_confined && compartment_at(origin) == libc_compartment())
         return;
     if (region != REGION_LOADER)
-        rights_require(block.start, 1, true);
+        rights_require(pointer, 1, true);
     else if (!runtime_holds(origin) && compartment_at(origin) != libc_compartment())
-        deny_outright(block.start, origin);
+        deny_outright(pointer, origin);
 }
 
-uintptr_t guarded_serve(unsigned known, uintptr_t first, uintptr_t second, uintptr_t from)
+static inline uintptr_t serve(struct heap_thread *self, unsigned known, uintptr_t first,
+                              uintptr_t second, uintptr_t from)
 {
-    if (known >= KNOWN_COUNT || !plain_functions[known] || known == KNOWN_POSIX_MEMALIGN)
-        arch_trap();
-    struct heap_thread *self = thread_self()->heap;
-    struct heap_call outer = self->request;
-    struct heap_call request = {.from = from, .function = known};
+    struct heap_call outer = self->request, *request = &self->request;
+    *request = (struct heap_call){.from = from, .function = known};
     /* The loader had an allocator of its own until the C library was ready. */
     bool is_foreign = known == KNOWN_FREE && first - space_start >= SPACE_BYTES &&
-                      object_holds(object_loader(), heap_call_origin(&request));
-    if (known == KNOWN_FREE || known == KNOWN_REALLOC)
-        require_block(first, &request);
-    self->request = request;
+                      object_holds(object_loader(), heap_call_origin(request));
+    if ((known == KNOWN_FREE || known == KNOWN_REALLOC) && first && !is_foreign)
+        require_block(first, request);
     void *result = is_foreign ? NULL : plain_functions[known](first, second);
     self->request = outer;
     return (uintptr_t)result;
 }
 
-static inline __attribute__((always_inline)) void *call(enum known_function known, uintptr_t first,
-                                                        uintptr_t second)
+/*
+ * A crossing would change the rights four more times, so the allocator's gates are light. The frame
+ * that says who called is pushed here instead, where all rights are held anyway.
+ */
+uintptr_t guarded_serve(unsigned known, uintptr_t first, uintptr_t second, uintptr_t from)
 {
-    return (void *)arch_enter(first, second, (uintptr_t)__builtin_return_address(0),
-                              FIRST_HEAP_ENTRY + known);
+    if (known >= KNOWN_COUNT || !plain_functions[known] || known == KNOWN_POSIX_MEMALIGN)
+        arch_trap();
+    const struct thread *thread = thread_self();
+    struct context *context = context_current();
+    const union compartment_word caller = context->current, libc = libc_compartment()->word;
+    if (caller.id == libc.id || context_is_outside(context) ||
+        from != thread->own_stack->saved.return_address)
+        return serve(thread->heap, known, first, second, from);
+
+    struct trusted_frame *frame = context->top + 1;
+    frame->saved = thread->own_stack->saved;
+    frame->caller_sp = frame->callee_sp = thread->own_stack->caller_sp;
+    frame->caller = caller;
+    frame->caller_top = context_stack(context, caller)->top;
+    frame->caller_role = context->role;
+    frame->flags = 0;
+    frame->entered = gate_bodies[known];
+    IN_ORDER();
+    context->top = frame;
+    IN_ORDER();
+    context->current.all = word_on_stack(libc, word_stack_index(caller)).all;
+    context->role |= 1;
+    uintptr_t result = serve(thread->heap, known, first, second, trampolines.landing);
+    context->current.all = caller.all;
+    context->role = frame->caller_role;
+    IN_ORDER();
+    context->top = frame - 1;
+    return result;
 }
 
 #define GUARDED_FUNCTIONS(X)                                                                       \
     X(MALLOC)                                                                                      \
     X(CALLOC) X(REALLOC) X(FREE) X(ALIGNED_ALLOC) X(MEMALIGN) X(VALLOC) X(PVALLOC) X(USABLE_SIZE)
 
-#define DEFINE(name)                                                                               \
-    static void *guarded_##name(uintptr_t first, uintptr_t second)                                 \
-    {                                                                                              \
-        return call(KNOWN_##name, first, second);                                                  \
-    }
+#define DEFINE(name) ARCH_ENTERING_FUNCTION(guarded_##name, FIRST_HEAP_ENTRY + KNOWN_##name)
 GUARDED_FUNCTIONS(DEFINE)
 
 /* The result is stored with the caller's rights. */
@@ -73,19 +103,23 @@ static int guarded_posix_memalign(void **result, size_t alignment, size_t size)
 {
     if (alignment < sizeof(void *) || (alignment & (alignment - 1)))
         return EINVAL;
-    void *block = call(KNOWN_MEMALIGN, alignment, size);
+    void *block = (void *)arch_enter(alignment, size, (uintptr_t)__builtin_return_address(0),
+                                     FIRST_HEAP_ENTRY + KNOWN_MEMALIGN);
     if (block)
         *result = block;
     return block ? 0 : ENOMEM;
 }
 
-uintptr_t guarded_function(enum known_function known, uintptr_t plain)
+bool guarded_replace(const struct object *libc, enum known_function known, uintptr_t plain)
 {
 #define ROW(name) [KNOWN_##name] = guarded_##name,
-    static allocating_function *const guarded[KNOWN_COUNT] = {GUARDED_FUNCTIONS(ROW)};
+    static void (*const guarded[KNOWN_COUNT])(void) = {GUARDED_FUNCTIONS(ROW)};
     plain_functions[known] = (allocating_function *)plain;
-    return known == KNOWN_POSIX_MEMALIGN ? (uintptr_t)guarded_posix_memalign
-                                         : (uintptr_t)guarded[known];
+    /* Another namespace's C library may be unloaded, so a frame names the first one's gate. */
+    if (!gate_bodies[known])
+        gate_bodies[known] = object_stub_of(libc, object_known(libc, known)) + GATE_BODY;
+    return guarded[known] ? overlay_replace(libc, known, (uintptr_t)guarded[known], true)
+                          : overlay_replace(libc, known, (uintptr_t)guarded_posix_memalign, false);
 }
 
 void *heap_allocate_shared(size_t size, const struct compartment *peer, uintptr_t from)

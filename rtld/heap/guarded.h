@@ -5,8 +5,8 @@
 #include "formats/known.h"
 #include "rtld/core/object.h"
 
-/* Returns the function to install in place of `plain`, which it calls. */
-uintptr_t guarded_function(enum known_function known, uintptr_t plain);
+/* As overlay_replace, with a function that calls `plain`. */
+bool guarded_replace(const struct object *libc, enum known_function known, uintptr_t plain);
 /* What that function has the runtime do. `from` is its return address. */
 uintptr_t guarded_serve(unsigned known, uintptr_t first, uintptr_t second, uintptr_t from);
 

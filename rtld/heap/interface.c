@@ -224,9 +224,8 @@ void interface_replace(const struct object *libc)
         {KNOWN_USABLE_SIZE, (uintptr_t)heap_usable_size},
     };
     for (size_t i = 0; i < COUNT_OF(functions); i++)
-        if (!overlay_replace(libc, functions[i].known,
-                             keys_are_on
-                                 ? guarded_function(functions[i].known, functions[i].replacement)
-                                 : functions[i].replacement))
+        if (!(keys_are_on
+                  ? guarded_replace(libc, functions[i].known, functions[i].replacement)
+                  : overlay_replace(libc, functions[i].known, functions[i].replacement, false)))
             refuse("--heap: %s: cannot take over all of its allocator", libc->facts.path);
 }

@@ -40,6 +40,11 @@ void one_use(char initial, bool is_stepped)
         qsort(argument, 2, 1, compare);
     if (initial == 'r')
         CHECK(rand() >= 0);
+    if (initial == 'm') {
+        void *block = malloc(10);
+        OPAQUE(block);
+        free(block);
+    }
     if (initial == 'n') {
         int *number = new int;
         OPAQUE(number);

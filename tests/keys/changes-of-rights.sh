@@ -8,9 +8,12 @@ HERE=$ROOT/tests/core sources=runtime-in-caller build_way lazy
 protect one confined
 expect_output 'crosses 2' guarded one_add
 expect_output 'stays 0' guarded strtol
+# The allocator is in the runtime, and takes two changes for each of malloc and free.
+expect_output 'crosses 4' guarded malloc
 amend '.acls = [{subject: "one", permissions: "rx", symbols: ["_Z*", "__cxa*", "atoi", "exp", "fmod", "pow",
                                                      "pthread_mutex_*", "rand", "strtol"]}]'
 for function in strtol pthread_mutex_lock exp list; do
     expect_output 'stays 0' guarded $function
 done
 expect_output 'crosses 4' guarded rand
+expect_status 1 'policy forbids executing malloc from one' guarded malloc

@@ -88,6 +88,9 @@ function arch_enter
         leave_runtime %r11
 /* Stack: the caller's. Rights: the role's. Holds: r8, the result. */
         mov     %r8, %rax
+        .irp    register, %esi, %edi, %r9d      /* a sweep may have left another's data in these */
+        xor     \register, \register
+        .endr
         ret
         .cfi_endproc
         .size   arch_enter, . - arch_enter

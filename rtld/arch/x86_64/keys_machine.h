@@ -39,6 +39,13 @@ long arch_start_keys(void);
 /* Runs runtime_enter on the runtime's own stack, with all rights (rtld/core/own_stack.h). */
 uintptr_t arch_enter(uintptr_t first, uintptr_t second, uintptr_t third, unsigned entry);
 
+/* Defines a function that enters as if its caller had, with the return address for `third`. */
+#define ARCH_ENTERING_FUNCTION(name, entry)                                                        \
+    static __attribute__((naked)) void name(void)                                                  \
+    {                                                                                              \
+        __asm__("mov (%%rsp), %%rdx; mov %0, %%ecx; jmp arch_enter" : : "i"(entry));               \
+    }
+
 /* Inside the runtime: makes one access or system call (layout.h) with other rights. */
 long arch_attempt(uintptr_t operand, const uint32_t *rights, int attempt);
 

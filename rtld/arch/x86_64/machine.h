@@ -276,6 +276,16 @@ static inline void gate_replace_body(uintptr_t stub, uintptr_t target)
     __builtin_memcpy((void *)(stub + GATE_BODY + sizeof jump), &target, sizeof target);
 }
 
+/* Only the remembered path looks for light functions. The gate stays closed, so each call gets
+ * there. */
+static inline void gate_make_light(uintptr_t stub)
+{
+    struct gate_record *record = (struct gate_record *)stub;
+    if (gate_is_quick(record))
+        *(uint32_t *)(stub + GATE_LINK) += offsetof(struct gate_links, general);
+    record->oddities |= GATE_IS_LIGHT;
+}
+
 static inline bool gate_can_be_diverted(uintptr_t stub)
 {
     const uint8_t *body = (const uint8_t *)stub + GATE_BODY;
