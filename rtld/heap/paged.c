@@ -3,6 +3,7 @@
 #include "rtld/core/memory.h"
 #include "rtld/heap/lock.h"
 #include "rtld/heap/report.h"
+#include "rtld/heap/spares.h"
 #include "rtld/heap/sweep.h"
 #include "rtld/heap/tally.h"
 
@@ -64,28 +65,21 @@ static struct pool *find_pool(size_t size, size_t alignment)
     return pool;
 }
 
-void *paged_allocate(size_t size, size_t alignment, uint32_t site)
+static bool remap(uintptr_t start, size_t from, size_t to, uint32_t site)
 {
-    uintptr_t start = 0;
-    heap_lock();
-    sweep_keep_pace(size);
-    struct pool *pool = find_pool(size, alignment);
-    if (pool || (sweep_now() && (pool = find_pool(size, alignment)))) {
-        union record *record = pool_record(pool, pool->cursor);
-        record[-1].all = size;
-        *record = record_of_live(0, site);
-        start = pool_address(pool, pool->cursor++);
-        region_take(site_region(site), start, mapped_bytes(pool, size), PROT_READ | PROT_WRITE);
-        paged_live_count++;
-        paged_live_bytes += memory_of(size);
-        tally_allocation(memory_of(size));
-    }
-    heap_unlock();
-    return start ? canary_set_fresh(start, size, pool->slot_size) : NULL;
+    if (to <= from)
+        return to == from || space_vacate(start + to, from - to);
+    if (map(start + from, to - from) != 0)
+        return false;
+    region_take(site_region(site), start + from, to - from, PROT_READ | PROT_WRITE);
+    return true;
 }
 
-static void retract(const struct block *block)
+/* The block then waits for a sweep. */
+static void retire(const struct block *block)
 {
+    block->record->state = BLOCK_FREED;
+    paged_retired_bytes += least(block->capacity, VACATED_SLOT_BYTES);
     size_t size = mapped_bytes(block->pool, block->size);
     if (pool_is_vacated(block->pool) ? space_vacate(block->start, size)
                                      : space_retract(block->start, size))
@@ -95,17 +89,65 @@ static void retract(const struct block *block)
         arch_zero(block->start, memory_of(block->size));
 }
 
+static void retire_spares(bool are_all)
+{
+    struct block spare;
+    while (spares_take_excess(are_all, &spare))
+        retire(&spare);
+}
+
+static bool find_block(size_t size, size_t alignment, uint32_t site, struct block *block)
+{
+    struct pool *pool = pool_for(size, alignment);
+    if (spares_take(pool, site_region(site), block)) {
+        if (remap(block->start, mapped_bytes(pool, block->size), mapped_bytes(pool, size), site))
+            return true;
+        retire(block);
+    }
+    if (!(pool = find_pool(size, alignment))) {
+        retire_spares(true);
+        if (!sweep_now() || !(pool = find_pool(size, alignment)))
+            return false;
+    }
+    *block = pool_block(pool, pool->cursor++);
+    region_take(site_region(site), block->start, mapped_bytes(pool, size), PROT_READ | PROT_WRITE);
+    return true;
+}
+
+void *paged_allocate(size_t size, size_t alignment, uint32_t site)
+{
+    struct block block;
+    heap_lock();
+    sweep_keep_pace(size);
+    bool is_found = find_block(size, alignment, site, &block);
+    if (is_found) {
+        block.record[-1].all = size;
+        *block.record = record_of_live(0, site);
+        paged_live_count++;
+        paged_live_bytes += memory_of(size);
+        tally_allocation(memory_of(size));
+    }
+    heap_unlock();
+    return is_found ? canary_set_fresh(block.start, size, block.capacity) : NULL;
+}
+
 bool paged_free(const struct block *block, uint32_t site)
 {
     heap_lock();
     bool is_live = block->record->all == block->seen.all;
     if (is_live) {
-        *block->record = record_of_freed(block->seen, site);
-        retract(block);
+        /* A spare's record is not zero, so its slot is not taken; nor does a sweep condemn it. */
+        union record freed = record_of_freed(block->seen, site);
+        bool is_spare = spares_keep(block);
+        freed.state = is_spare ? BLOCK_UNUSED : BLOCK_FREED;
+        *block->record = freed;
+        if (is_spare)
+            retire_spares(false);
+        else
+            retire(block);
         paged_live_count--;
         paged_live_bytes -= memory_of(block->size);
         tally_free(memory_of(block->size));
-        paged_retired_bytes += least(block->capacity, VACATED_SLOT_BYTES);
         sweep_keep_pace(block->capacity);
         if (paged_retired_bytes >=
             least(greatest(MOST_RETIRED_BYTES, sweep_cost() * RETIRED_PER_BYTE_READ),
@@ -114,16 +156,6 @@ bool paged_free(const struct block *block, uint32_t site)
     }
     heap_unlock();
     return is_live;
-}
-
-static bool remap(uintptr_t start, size_t from, size_t to, uint32_t site)
-{
-    if (to <= from)
-        return to == from || space_vacate(start + to, from - to);
-    if (map(start + from, to - from) != 0)
-        return false;
-    region_take(site_region(site), start + from, to - from, PROT_READ | PROT_WRITE);
-    return true;
 }
 
 bool paged_resize(struct block *block, size_t size, uint32_t site)

@@ -52,6 +52,21 @@ static void give_back(void)
     CHECK(resident_pages() - before < grown / 2);
 }
 
+/* A large block comes back zeroed and whole, and only to the compartment that had it. */
+static void reuse_large(size_t size)
+{
+    char *volatile block = memset(malloc(size), 1, size / 2);
+    block[size - 1] = 1;
+    CHECK(mprotect(block, 1, PROT_NONE) == 0);
+    stale[PROGRAMS] = block;
+    free(block);
+    CHECK(one_allocate(size) != stale[PROGRAMS]);
+    size += size / 4;
+    block = malloc(size);
+    CHECK(block == stale[PROGRAMS] && !block[0] && memcmp(block, block + 1, size - 1) == 0);
+    free(memset(block, 1, size));
+}
+
 int main(int count, UNUSED char **words)
 {
     FILE *stream = fopen("/dev/null", "r");
@@ -81,8 +96,11 @@ int main(int count, UNUSED char **words)
     for (int i = 0; i < KIND_COUNT * KIND_COUNT; i++)
         if (is_given[i / KIND_COUNT][i % KIND_COUNT])
             printf("%s>%s ", names[i / KIND_COUNT], names[i % KIND_COUNT]);
-    if (count > 1)
+    if (count > 1) {
         give_back();
+        reuse_large(300000);
+        reuse_large(5 << 20);
+    }
     puts("end");
 }
 #endif
