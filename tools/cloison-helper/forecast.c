@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <libgen.h>
-#include <malloc.h>
 #include <sched.h>
 #include <search.h>
 #include <stdlib.h>
@@ -13,6 +12,7 @@
 
 #include "launch/cache_entry.h"
 #include "tools/cloison-helper/cache.h"
+#include "tools/cloison-helper/memory.h"
 
 /* A worker takes about ten times its object's size in memory. */
 #define MOST_WORKERS 16
@@ -147,9 +147,7 @@ static void add_worker(struct forecast *forecast)
     closefrom(0);
     for (int standard = 0; standard <= STDERR_FILENO; standard++)
         open("/dev/null", O_RDWR);
-    /* What one object has freed serves the next, with no new faults. */
-    mallopt(M_MMAP_MAX, 0);
-    mallopt(M_TRIM_THRESHOLD, -1);
+    memory_expect(forecast->jobs.items->size);
     for (size_t i; getppid() == parent &&
                    (i = __atomic_fetch_add(forecast->jobs_taken, 1, __ATOMIC_RELAXED)) <
                        forecast->jobs.count;)

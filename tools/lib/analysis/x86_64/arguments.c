@@ -29,6 +29,16 @@ static int64_t position_of(const struct argument_scan *scan, const struct frame_
                                                                  : NOT_IN_FRAME;
 }
 
+static void note_access(struct argument_scan *scan, int64_t base,
+                        const struct instruction *instruction, int64_t bytes, bool is_written)
+{
+    if (base == NOT_IN_FRAME)
+        return;
+    int64_t position = base + displacement_of(instruction);
+    need(scan, position + bytes);
+    scan->function->writes_arguments |= position >= 0 && is_written;
+}
+
 static void note_memory(struct argument_scan *scan, const struct frame_row *row,
                         const struct instruction *instruction, const ZydisDecodedOperand *operand)
 {
@@ -37,13 +47,12 @@ static void note_memory(struct argument_scan *scan, const struct frame_row *row,
     int64_t position = position_of(scan, row, operand->mem.base);
     if (position == NOT_IN_FRAME)
         return;
-    position += displacement_of(instruction);
     if (operand->mem.type == ZYDIS_MEMOP_TYPE_MEM && operand->mem.index == ZYDIS_REGISTER_NONE) {
-        need(scan, position + operand->size / 8);
-        scan->function->writes_arguments |=
-            position >= 0 && (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE);
+        note_access(scan, position, instruction, operand->size / 8,
+                    operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE);
         return;
     }
+    position += displacement_of(instruction);
     /* A compiler folds a[i - 10] into a lower base, so an index may reach anywhere. */
     if (position >= RETURN_ADDRESS || operand->mem.index != ZYDIS_REGISTER_NONE)
         need(scan, STACK_BYTES_UNKNOWN);
@@ -54,6 +63,12 @@ static void note_operands(struct argument_scan *scan, struct instruction *instru
     const struct frame_row *row = unwind_table_row(&scan->survey->unwind, instruction->address);
     if (row->base != FRAME_AT_SP && row->base != FRAME_AT_FP) {
         need(scan, STACK_BYTES_UNKNOWN);
+        return;
+    }
+    const struct form *form = instruction->form;
+    if (form->slot.base) {
+        note_access(scan, position_of(scan, row, form->slot.base), instruction, form->slot.bytes,
+                    form->slot.is_written);
         return;
     }
     const ZydisDecodedOperand *operands = operands_of(instruction);
@@ -174,7 +189,7 @@ void arguments_note(struct argument_scan *scan, struct instruction *instruction)
         need(scan, STACK_BYTES_UNKNOWN);
     if (scan->function->stack_bytes == STACK_BYTES_UNKNOWN)
         return;
-    if (instruction->form->may_name_frame)
+    if (instruction->form->names_frame)
         note_operands(scan, instruction);
     if (instruction->flow == FLOW_JUMP || instruction->flow == FLOW_BRANCH) {
         if (instruction->is_direct)

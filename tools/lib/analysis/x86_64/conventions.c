@@ -86,17 +86,6 @@ static void describe(struct survey *survey, struct gate *gate, const struct usag
         gate->stack_bytes = usage->pops;
 }
 
-static uint32_t flags_in(const struct instruction *instruction, bool are_tested)
-{
-    const ZydisAccessedFlags *flags = instruction->form->flags;
-    ZydisAccessedFlagsMask named = !flags       ? 0
-                                   : are_tested ? flags->tested
-                                                : flags->modified | flags->set_0 | flags->set_1;
-    return named & (ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_ZF | ZYDIS_CPUFLAG_SF | ZYDIS_CPUFLAG_OF)
-               ? SET_FLAGS
-               : 0;
-}
-
 /* Stops at a join: the path through the call may be one that is never taken. */
 static uint32_t relied_on_from(const struct survey *survey, uint32_t address)
 {
@@ -115,8 +104,9 @@ static uint32_t relied_on_from(const struct survey *survey, uint32_t address)
             instruction.form->category == ZYDIS_CATEGORY_CMOV ||
             is(&instruction, ZYDIS_MNEMONIC_ADC) || is(&instruction, ZYDIS_MNEMONIC_SBB);
         uint32_t used = effects.computes | (effects.is_push ? 0 : effects.copies);
-        relied |= undefined & (used | (tests_flags ? flags_in(&instruction, true) : 0));
-        undefined &= ~effects.writes & ~flags_in(&instruction, false);
+        relied |=
+            undefined & (used | (tests_flags && instruction.form->tests_flags ? SET_FLAGS : 0));
+        undefined &= ~effects.writes & ~(instruction.form->sets_flags ? SET_FLAGS : 0);
         if (instruction.flow == FLOW_CALL || !falls_through(&instruction))
             break;
     }

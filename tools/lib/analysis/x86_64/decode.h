@@ -31,8 +31,8 @@ static inline int64_t field_value(const uint8_t *bytes, struct field field, bool
     return is_signed ? (int64_t)(value << spare_bits) >> spare_bits : (int64_t)value;
 }
 
-static inline bool decode(const struct elf_object *object, uint32_t address,
-                          struct instruction *instruction)
+static inline __attribute__((always_inline)) bool
+decode(const struct elf_object *object, uint32_t address, struct instruction *instruction)
 {
     size_t available;
     const uint8_t *bytes = object_bytes(object, address, &available);
@@ -40,7 +40,7 @@ static inline bool decode(const struct elf_object *object, uint32_t address,
         bytes ? form_summary_of(bytes, available) : (struct form_summary){0};
     if (!summary.length)
         return false;
-    struct form *form = form_tree.forms[summary.number];
+    struct form *form = form_of(summary);
     *instruction =
         (struct instruction){address,         address + summary.length, bytes, form, form->flow,
                              form->is_direct, form->is_rip_relative,    -1};
@@ -51,10 +51,10 @@ static inline bool decode(const struct elf_object *object, uint32_t address,
     return true;
 }
 
-/* As form_operands has them: the next two functions give their values. */
+/* They are its form's, so the next two functions give their values. */
 static inline const ZydisDecodedOperand *operands_of(const struct instruction *instruction)
 {
-    return instruction->form->operands ?: form_operands(instruction->form);
+    return instruction->form->operands;
 }
 
 /* Each is 0 if the instruction has none. */

@@ -189,9 +189,8 @@ struct effects effects_of(const struct instruction *instruction)
     struct form *form = instruction->form;
     if (!is_like_its_form(instruction))
         return work_out(instruction);
-    if (!form->effects) {
-        struct effects effects = work_out(instruction);
-        form->effects = memcpy(allocate_zeroed(sizeof effects), &effects, sizeof effects);
-    }
-    return *form->effects;
+    if (!form->has_effects)
+        form->effects = work_out(instruction);
+    form->has_effects = true;
+    return form->effects;
 }

@@ -12,19 +12,6 @@
 /* What an isolated crossing keeps from its callee. */
 #define SET_WITHHELD (SET_EACH_SAVED | SET_RBP | SET_R11 | SET_HIGH_VECTORS)
 
-struct effects {
-    uint32_t reads, writes; /* All that it may. */
-    /* Compilers name undefined registers where the value cannot matter. These are not such reads.
-     */
-    uint32_t computes; /* With the value. */
-    uint32_t copies;   /* The value, to a register or to memory. */
-    uint32_t stacks;   /* The value, to the stack. */
-    uint32_t loads;    /* All of it, from memory. */
-    bool is_push;
-    bool sets_top; /* It writes the word at the stack pointer. */
-    bool switches_stack;
-};
-
 struct effects effects_of(const struct instruction *instruction);
 
 #endif

@@ -7,19 +7,17 @@
 #include "policy/files/memory.h"
 #include "tools/lib/analysis/x86_64/opaque.h"
 
-#define MODRM_RSP 4
-#define MODRM_RBP 5
+#define MODRM_RELATIVE 5
 /* Constants that are read as code have endless forms. The tree then starts afresh. */
 #define MOST_NODES (1U << 16)
 #define MOST_FORMS (1U << 22)
-#define FORMS_PER_BLOCK 256
+#define COMMON_FLAGS (ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_ZF | ZYDIS_CPUFLAG_SF | ZYDIS_CPUFLAG_OF)
 
 _Static_assert(sizeof(struct form) == 64, "a form fills a line of the cache");
 
 struct form_tree form_tree;
 static struct {
-    size_t node_count, node_capacity, form_count, form_capacity;
-    struct form *block;
+    size_t node_count, node_capacity, form_count, block_capacity;
     ZydisDecoder decoder;
 } store;
 
@@ -45,25 +43,17 @@ static enum flow flow_of(const ZydisDecodedInstruction *raw)
     }
 }
 
-static bool may_name_frame(const ZydisDecodedInstruction *raw)
-{
-    unsigned first = raw->raw.modrm.reg, second = raw->raw.modrm.rm;
-    return raw->mnemonic != ZYDIS_MNEMONIC_NOP &&
-           (first == MODRM_RSP || first == MODRM_RBP || second == MODRM_RSP ||
-            (second == MODRM_RBP && raw->raw.modrm.mod != 0));
-}
-
 static struct form describe(const ZydisDecodedInstruction *raw, bool is_opaque)
 {
     bool has_modrm = raw->attributes & ZYDIS_ATTRIB_HAS_MODRM;
+    const ZydisAccessedFlags *flags = raw->cpu_flags;
     return (struct form){
         .length = raw->length,
         .flow = flow_of(raw),
         .is_direct = raw->raw.imm[0].is_relative,
-        .is_rip_relative = has_modrm && raw->raw.modrm.mod == 0 && raw->raw.modrm.rm == MODRM_RBP &&
-                           raw->raw.disp.size == 32,
+        .is_rip_relative = has_modrm && raw->raw.modrm.mod == 0 &&
+                           raw->raw.modrm.rm == MODRM_RELATIVE && raw->raw.disp.size == 32,
         .is_opaque = is_opaque,
-        .may_name_frame = has_modrm && may_name_frame(raw),
         .is_privileged = (raw->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED) ||
                          raw->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR,
         .is_evex = raw->encoding >= ZYDIS_INSTRUCTION_ENCODING_EVEX,
@@ -78,7 +68,8 @@ static struct form describe(const ZydisDecodedInstruction *raw, bool is_opaque)
         .modrm_register = raw->raw.modrm.reg | raw->raw.rex.R << 3,
         .operand_count = raw->operand_count,
         .visible_count = raw->operand_count_visible,
-        .flags = raw->cpu_flags,
+        .tests_flags = flags && (flags->tested & COMMON_FLAGS),
+        .sets_flags = flags && ((flags->modified | flags->set_0 | flags->set_1) & COMMON_FLAGS),
     };
 }
 
@@ -104,18 +95,64 @@ static uint32_t add_node(void)
     return (uint32_t)store.node_count++;
 }
 
+static bool is_frame_register(ZydisRegister name)
+{
+    return name == ZYDIS_REGISTER_RSP || name == ZYDIS_REGISTER_RBP;
+}
+
+static void note_frame(struct form *form)
+{
+    int count = 0;
+    for (int i = 0;
+         form->modrm_offset && form->mnemonic != ZYDIS_MNEMONIC_NOP && i < form->visible_count;
+         i++) {
+        const ZydisDecodedOperand *operand = &form->operands[i];
+        const ZydisDecodedOperandMem *memory = &operand->mem;
+        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
+            count += is_frame_register(
+                ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value));
+        if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY ||
+            !(is_frame_register(memory->base) || is_frame_register(memory->index)))
+            continue;
+        count++;
+        if (memory->type == ZYDIS_MEMOP_TYPE_MEM && !memory->index &&
+            operand->size / 8 <= UINT8_MAX) {
+            form->slot.base = (uint8_t)memory->base;
+            form->slot.bytes = (uint8_t)(operand->size / 8);
+            form->slot.is_written = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
+        }
+    }
+    form->names_frame = count > 0;
+    form->slot.base = count == 1 ? form->slot.base : ZYDIS_REGISTER_NONE;
+}
+
+static void add_operands(struct form *form, const ZydisDecoderContext *context,
+                         ZydisDecodedInstruction *raw)
+{
+    ZydisDecodedOperand *operands =
+        allocate_zeroed(greatest(form->operand_count, 2) * sizeof *operands);
+    raw->raw.disp.value = 1;
+    if (!form->is_opaque)
+        ZydisDecoderDecodeOperands(&store.decoder, context, raw, operands, form->operand_count);
+    form->operands = operands;
+    note_frame(form);
+}
+
 static struct form_summary add_form(const struct form *form)
 {
-    if (store.form_count % FORMS_PER_BLOCK == 0)
-        store.block = policy_checked(aligned_alloc(sizeof *form, FORMS_PER_BLOCK * sizeof *form));
-    form_tree.forms = list_reserve(form_tree.forms, &store.form_capacity, store.form_count + 1,
-                                   sizeof(struct form *));
-    form_tree.forms[store.form_count] = memcpy(store.block++, form, sizeof *form);
+    size_t block = store.form_count / FORMS_PER_BLOCK;
+    if (store.form_count % FORMS_PER_BLOCK == 0) {
+        form_tree.blocks =
+            list_reserve(form_tree.blocks, &store.block_capacity, block + 1, sizeof(struct form *));
+        form_tree.blocks[block] =
+            policy_checked(aligned_alloc(sizeof *form, FORMS_PER_BLOCK * sizeof *form));
+    }
+    form_tree.blocks[block][store.form_count % FORMS_PER_BLOCK] = *form;
     bool is_plain = form->flow == FLOW_NEXT && !form->is_opaque && !form->is_rip_relative &&
                     form->immediate.size < sizeof(uint32_t) &&
                     form->mnemonic != ZYDIS_MNEMONIC_NOP && form->mnemonic != ZYDIS_MNEMONIC_INT3 &&
                     form->mnemonic != ZYDIS_MNEMONIC_SYSCALL;
-    return (struct form_summary){form->length, is_plain, form->may_name_frame, store.form_count++};
+    return (struct form_summary){form->length, is_plain, form->names_frame, store.form_count++};
 }
 
 struct form_summary form_learn(const uint8_t *bytes, size_t available)
@@ -126,12 +163,13 @@ struct form_summary form_learn(const uint8_t *bytes, size_t available)
         add_node();
     }
     ZydisDecodedInstruction raw;
-    bool is_opaque =
-        ZYAN_FAILED(ZydisDecoderDecodeInstruction(&store.decoder, NULL, bytes, available, &raw));
+    ZydisDecoderContext context;
+    bool is_opaque = ZYAN_FAILED(
+        ZydisDecoderDecodeInstruction(&store.decoder, &context, bytes, available, &raw));
     if (is_opaque && !opaque_decode(&store.decoder, bytes, available, &raw))
         return (struct form_summary){0};
     struct form form = describe(&raw, is_opaque);
-    memcpy(form.example, bytes, form.length);
+    add_operands(&form, &context, &raw);
     uint32_t node = 0, last = bytes_in_common(&form, &raw) - 1;
     for (uint32_t i = 0; i < last; node = form_tree.nodes[node][bytes[i++]].number) {
         if (form_tree.nodes[node][bytes[i]].length)
@@ -141,24 +179,4 @@ struct form_summary form_learn(const uint8_t *bytes, size_t available)
     }
     struct form_summary *leaf = &form_tree.nodes[node][bytes[last]];
     return leaf->length ? *leaf : (*leaf = add_form(&form));
-}
-
-const ZydisDecodedOperand *form_operands(struct form *form)
-{
-    if (form->operands)
-        return form->operands;
-    uint8_t bytes[sizeof form->example];
-    memcpy(bytes, form->example, sizeof bytes);
-    if (form->displacement.size) {
-        memset(bytes + form->displacement.offset, 0, form->displacement.size);
-        bytes[form->displacement.offset] = 1;
-    }
-    ZydisDecodedInstruction raw;
-    ZydisDecoderContext context;
-    ZydisDecodedOperand *operands =
-        allocate_zeroed((form->operand_count < 2 ? 2 : form->operand_count) * sizeof *operands);
-    if (!form->is_opaque && ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&store.decoder, &context,
-                                                                       bytes, sizeof bytes, &raw)))
-        ZydisDecoderDecodeOperands(&store.decoder, &context, &raw, operands, form->operand_count);
-    return form->operands = operands;
 }

@@ -11,6 +11,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define FORMS_PER_BLOCK 512
+
 enum flow {
     FLOW_NEXT,
     FLOW_CALL,
@@ -24,25 +26,46 @@ struct field {
     uint8_t offset, size;
 };
 
+/* In the sets of effects.h, which works them out. */
+struct effects {
+    uint32_t reads, writes; /* All that it may. */
+    /* The next three leave out the undefined registers that compilers name to no effect. */
+    uint32_t computes; /* With the value. */
+    uint32_t copies;   /* The value, to a register or to memory. */
+    uint32_t stacks;   /* The value, to the stack. */
+    uint32_t loads;    /* All of it, from memory. */
+    bool is_push;
+    bool sets_top; /* It writes the word at the stack pointer. */
+    bool switches_stack;
+};
+
 struct form {
     uint8_t length;
     uint8_t flow;
     bool is_direct, is_rip_relative;
     bool is_opaque;         /* Only its length, its flow and its fields are known (opaque.h). */
-    bool may_name_frame;    /* It may have rsp or rbp in an operand. */
     bool is_privileged : 1; /* Or it is a far branch. */
     bool is_evex : 1;
-    bool immediate_is_signed;
+    bool immediate_is_signed : 1;
+    bool tests_flags : 1, sets_flags : 1; /* Any of carry, zero, sign and overflow. */
+    bool names_frame : 1;                 /* It has rsp or rbp in an operand. */
+    bool has_effects : 1;
+    /* If that is only the base of a plain access to memory. */
+    struct {
+        uint8_t base, bytes; /* ZYDIS_REGISTER_NONE otherwise. */
+        bool is_written;
+    } slot;
     struct field displacement, immediate;
     uint16_t mnemonic;
     uint8_t category, opcode, operand_width;
     uint8_t modrm_offset, modrm_register; /* The register's number includes REX.R. */
     uint8_t operand_count, visible_count;
-    uint8_t example[ZYDIS_MAX_INSTRUCTION_LENGTH];
-    const ZydisAccessedFlags *flags;
-    /* These two are filled in on first use. */
+    struct effects effects;
+    /*
+     * The visible ones first, and at least two. A displacement holds the factor by which the field
+     * is multiplied, and an immediate holds nothing of use.
+     */
     const ZydisDecodedOperand *operands;
-    const struct effects *effects;
 };
 
 /* What a pass that steps over an instruction needs, with no load from its form. */
@@ -50,14 +73,14 @@ struct form_summary {
     uint32_t length : 4;
     /* It goes on to the next, does some work, and has no address, wide immediate or system call. */
     uint32_t is_plain : 1;
-    uint32_t may_name_frame : 1;
+    uint32_t names_frame : 1;
     uint32_t number : 26; /* Of a form; or if the length is 0, of a node. */
 };
 
 /* A tree with a level for each byte before the fields. Node 0 is its root. */
 extern struct form_tree {
     struct form_summary (*nodes)[256];
-    struct form **forms;
+    struct form **blocks;
 } form_tree;
 
 struct form_summary form_learn(const uint8_t *bytes, size_t available);
@@ -75,11 +98,10 @@ static inline struct form_summary form_summary_of(const uint8_t *bytes, size_t a
     return found.length ? found : form_learn(bytes, available);
 }
 
-/*
- * The visible ones first. Two of type UNUSED stand in for those that it lacks. A displacement
- * holds the factor by which the field is multiplied, and an immediate holds nothing of use.
- */
-const ZydisDecodedOperand *form_operands(struct form *form);
+static inline struct form *form_of(struct form_summary summary)
+{
+    return form_tree.blocks[summary.number / FORMS_PER_BLOCK] + summary.number % FORMS_PER_BLOCK;
+}
 
 /* For a caller that has freed all that was allocated. */
 void forms_forget(void);

@@ -212,7 +212,7 @@ static uint32_t skip_plain(const struct argument_scan *scan, uint32_t at, uint32
     size_t done = 0;
     while (done < end - at) {
         struct form_summary summary = form_summary_of(bytes + done, available - done);
-        if (!summary.is_plain || (counts_arguments && summary.may_name_frame))
+        if (!summary.is_plain || (counts_arguments && summary.names_frame))
             break;
         done += summary.length;
     }

@@ -41,8 +41,7 @@ static bool keeps_flags(const struct elf_object *object, uint32_t at, uint32_t b
 {
     struct instruction between;
     for (; at < branch && decode(object, at, &between); at = between.end)
-        if (between.flow != FLOW_NEXT ||
-            (between.form->flags && (between.form->flags->modified | between.form->flags->set_0)))
+        if (between.flow != FLOW_NEXT || between.form->sets_flags)
             return false;
     return at == branch;
 }
