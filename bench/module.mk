@@ -1,4 +1,4 @@
-.PHONY: bench bench-programs bench-heap bench-scale bench-cheritree
+.PHONY: bench bench-programs bench-heap bench-scale bench-cheritree bench-machine
 
 # The flags are fixed: the baseline of `call` is a call through the PLT.
 BENCH_FLAGS := -O2 -fplt -L$(BUILD)/bench -Wl,-rpath,'$$ORIGIN'
@@ -40,6 +40,9 @@ bench-scale: ready
 bench-cheritree: ready
 	@$(MAKE) --no-print-directory $(BUILD)/bench/graph
 	@bench/cheritree --build $(BUILD)
+
+bench-machine: cc
+	@bench/machine --build $(BUILD) $(MACHINE_BENCH)
 
 # BENCH chooses among the rows of the main table, and leaves the other benchmarks out.
 bench: ready $(if $(BENCH),,bench-heap bench-scale bench-cheritree)

@@ -195,8 +195,26 @@ static void compare(enum machine_isa isa, unsigned trials, FILE *trace)
     printf("processor %d: %lu instructions, state %016lx\n", isa, quick->instructions, sum);
 }
 
+/* A store that makes a copy of a shared page must reach the code that runs from it. */
+static void check_rewriting(void)
+{
+    const uint32_t add_one = 0x00138393, add_two = 0x00238393; /* To t2. */
+    const uint32_t program[] = {add_one, 0x00532423 /* sw t0, 8(t1) */, add_one};
+    struct machine *m = machine_new(MACHINE_RISCV, NULL);
+    memory_write(&m->memory, RISCV_IMAGE, program, sizeof program);
+    m->registers[REGISTER_PCC].address = m->registers[6].address = RISCV_IMAGE;
+    m->registers[5].address = add_two;
+    machine_clone(m);
+    machine_run(m, 3);
+    if (m->registers[7].address != 3) {
+        puts("an instruction ran after it was overwritten");
+        exit(1);
+    }
+}
+
 int main(int count, char **words)
 {
+    check_rewriting();
     FILE *trace = fopen("/dev/null", "w");
     for (enum machine_isa isa = MACHINE_RISCV; count == 2 && isa <= MACHINE_RISCV_COLORED; isa++)
         compare(isa, strtoul(words[1], NULL, 10), trace);
