@@ -9,7 +9,7 @@
 
 #include "formats/purecap/layout.h"
 
-#define PURECAP_DEBUG_VERSION 1
+#define PURECAP_DEBUG_VERSION 2
 #define PURECAP_NOBODY UINT32_MAX
 
 enum region_kind {
@@ -19,6 +19,7 @@ enum region_kind {
     REGION_HEAP,
     REGION_TRAMPOLINES,
     REGION_LOADER, /* The Trusted Stack, the Stack Lookup Table and saved registers. */
+    REGION_THREAD_STORAGE,
 };
 
 /* Regions do not overlap. A stack's is added when the stack is made. */
@@ -62,7 +63,7 @@ struct purecap_debug {
     uint64_t heap_blocks;
     /* Of TRAMPOLINE_BYTES each. The capability at TRAMPOLINE_TARGET is where one leads. */
     uint64_t trampolines, trampoline_count;
-    /* An entry for each compartment. A trusted frame's FRAME_CALLEE points at one. */
+    /* ENTRY_BYTES for each compartment. A trusted frame's FRAME_CALLEE points at one. */
     uint64_t stack_lookup_table;
     /*
      * While a signal handler runs: the addresses of the interrupted registers, and of a word that

@@ -78,6 +78,11 @@ enum relocation_kind {
     RELOCATION_OWN_ADDRESS,
     RELOCATION_SYMBOL,
     RELOCATION_CALL, /* A symbol whose capability is only jumped to. */
+    /* The next four are for a thread-local variable: a symbol, or else one of the file's own. */
+    RELOCATION_THREAD_OFFSET,     /* A word, from the thread pointer. */
+    RELOCATION_THREAD_RANGE,      /* That word, and the variable's size. */
+    RELOCATION_THREAD_PAIR,       /* The two words that __tls_get_addr is pointed at. */
+    RELOCATION_THREAD_DESCRIPTOR, /* A function's capability, and 16 bytes for it to read. */
     /* The rest refer to the file itself. */
     RELOCATION_CONSTANT,
     RELOCATION_VARIABLE,

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "formats/purecap/layout.h"
+
 const void *elf_at_offset(const struct elf_file *file, uint64_t offset, uint64_t size,
                           size_t alignment)
 {
@@ -52,8 +54,6 @@ static const char *read_loads(struct elf_file *file)
 {
     for (size_t i = 0; i < file->segment_count; i++) {
         const Elf64_Phdr *load = &file->segments[i];
-        if (load->p_type == PT_TLS)
-            return "it has thread-local storage, which the CHERI targets lack";
         if (load->p_type == PT_CHERI_TGOT)
             return "its thread-local storage uses the TGOT ABI, which is not supported";
         if (load->p_type != PT_LOAD)
@@ -78,6 +78,26 @@ static const char *index_segments(struct elf_file *file, struct elf_span *room)
         return "its RELRO segments overlap, or lie outside it";
     if (!elf_list_spans(file, PT_C18N_NAME, &file->compartments, room + file->relros.count))
         return "its compartments overlap, or lie outside it";
+    return NULL;
+}
+
+static const char *read_thread_image(struct elf_file *file)
+{
+    for (size_t i = 0; i < file->segment_count; i++) {
+        const Elf64_Phdr *image = &file->segments[i];
+        if (image->p_type != PT_TLS || image->p_memsz == 0)
+            continue;
+        uint64_t alignment = image->p_align > CAPABILITY_BYTES ? image->p_align : CAPABILITY_BYTES;
+        if (file->thread_image || image->p_filesz > image->p_memsz ||
+            image->p_memsz > ELF_LARGEST_IMAGE || alignment > ELF_LARGEST_IMAGE ||
+            (image->p_align & (image->p_align - 1)) ||
+            (image->p_filesz && !elf_at(file, image->p_vaddr, image->p_filesz, 1)))
+            return "its thread-local storage is damaged";
+        if (image->p_align && image->p_vaddr % image->p_align)
+            return "its thread-local storage does not start at its own alignment";
+        file->thread_image = image;
+        file->thread_alignment = alignment;
+    }
     return NULL;
 }
 
@@ -147,6 +167,7 @@ const char *elf_open(struct elf_file *file, const void *bytes, size_t size,
     error = error ?: elf_judge_variant(file);
     error = error ?: read_loads(file);
     error = error ?: index_segments(file, allocate(file->segment_count * sizeof(struct elf_span)));
+    error = error ?: read_thread_image(file);
     error = error ?: read_dynamic(file);
     error = error ?: read_strings(file);
     error = error ?: read_compartments(file);

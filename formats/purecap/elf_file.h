@@ -76,6 +76,8 @@ struct elf_file {
     struct elf_spans loads, relros, compartments;
     struct dynamic_section dynamic;
     uint64_t image_size; /* Every loaded segment, and every compartment, lies below this. */
+    const Elf64_Phdr *thread_image; /* PT_TLS, unless that is missing or empty. */
+    uint64_t thread_alignment;      /* A power of two, and at least a capability's. */
     struct elf_strings compartment_names;
     struct elf_symbols symbols;
     struct elf_symbols all_symbols; /* Empty if the file is stripped. */

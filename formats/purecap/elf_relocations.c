@@ -1,3 +1,4 @@
+#include "base/numbers.h"
 #include "formats/purecap/elf_file.h"
 #include "formats/purecap/layout.h"
 
@@ -68,13 +69,20 @@ static const char *read_rela(const struct elf_file *file, const Elf64_Rela *entr
     return "is of a type that is not supported";
 }
 
+static size_t slot_size(enum relocation_kind kind)
+{
+    return kind < RELOCATION_SYMBOL || kind == RELOCATION_THREAD_OFFSET ? sizeof(uint64_t)
+           : kind == RELOCATION_THREAD_DESCRIPTOR                       ? 2 * CAPABILITY_BYTES
+                                                                        : CAPABILITY_BYTES;
+}
+
 static const char *check_slot(struct elf_walk *walk, const struct relocation *relocation)
 {
-    size_t size = relocation->kind < RELOCATION_SYMBOL ? sizeof(uint64_t) : CAPABILITY_BYTES;
+    size_t size = slot_size(relocation->kind);
     struct range slot = range_at(relocation->slot, size);
     if (relocation->kind == RELOCATION_NOTHING)
         return NULL;
-    if (relocation->slot % size != 0)
+    if (relocation->slot % least(size, CAPABILITY_BYTES) != 0)
         return "is not aligned";
     if (!walk->load || !range_holds(walk->load->range, slot))
         walk->load = elf_span_holding(&walk->file->loads, slot);

@@ -12,6 +12,10 @@
 /* So few that each trampoline is within one RISC-V jump of the code that they share. */
 #define MOST_TRAMPOLINES 16000
 
+/* struct lookup_entry */
+#define ENTRY_THREAD_POINTER 16
+#define ENTRY_BYTES 32
+
 /* struct trusted_frame */
 #define FRAME_FP 0
 #define FRAME_PC 16

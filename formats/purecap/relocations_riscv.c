@@ -14,6 +14,9 @@ static const struct relocation_type types[] = {
     {R_RISCV_64, RELOCATION_SYMBOL_ADDRESS, NULL},
     {R_RISCV_RELATIVE, RELOCATION_OWN_ADDRESS, NULL},
     {R_RISCV_FUNC_RELATIVE, RELOCATION_OWN_ADDRESS, NULL},
+    {R_RISCV_TLS_TPREL64, RELOCATION_THREAD_OFFSET, NULL},
+    {R_RISCV_TLS_DTPMOD64, RELOCATION_THREAD_PAIR, NULL},
+    {R_RISCV_TLS_DTPREL64, RELOCATION_NOTHING, NULL}, /* The second word of that pair. */
     REFUSED_RELOCATION(R_RISCV_COPY, "would copy a variable out of its compartment"),
     REFUSED_RELOCATION(R_RISCV_CHERI_CAPABILITY_CODE, "the static linker should have resolved"),
     REFUSED_RELOCATION(R_RISCV_CHERI_RELATIVE, "is for Zcheripurecap, and not for CHERI ISAv9"),

@@ -4,106 +4,10 @@
 #include "base/text.h"
 #include "rtld/purecap/execute.h"
 #include "rtld/purecap/options.h"
-#include "rtld/purecap/report.h"
-#include "rtld/purecap/symbols.h"
 #include "rtld/purecap/target.h"
+#include "rtld/purecap/thread_storage.h"
 #include "rtld/purecap/trampoline.h"
 #include "rtld/purecap/undefined.h"
-
-#define KEPT_STANDING_BITS 12
-
-/* A slot, and what it is to point at. */
-struct reference {
-    const struct part *user, *owner;
-    struct capability *slot;
-    struct range bounds; /* In the owner's file. A function starts at its start. */
-    uint64_t addend;
-    bool is_function, is_indirect, is_call, is_constant;
-    const char **names; /* Room for MOST_ALIASES. */
-    size_t name_count;
-};
-
-static const char *path_of(const struct part *part)
-{
-    return part->object->facts.path;
-}
-
-static const char *name_of(const struct reference *reference)
-{
-    return reference->name_count    ? reference->names[0]
-           : reference->is_function ? "an unnamed function"
-                                    : "unnamed data";
-}
-
-static bool crosses(const struct reference *reference)
-{
-    return reference->user->compartment != reference->owner->compartment;
-}
-
-static struct policy_target target_of(const struct reference *reference)
-{
-    return (struct policy_target){.names = reference->names,
-                                  .name_count = reference->name_count,
-                                  .compartment = reference->owner->compartment->name,
-                                  .object = &reference->owner->object->facts,
-                                  .is_function = reference->is_function,
-                                  .is_ifunc = reference->is_indirect};
-}
-
-/* These ask the loader about their caller, so they run in its compartment. */
-static bool is_loader_call(const struct reference *reference, const char *prefix)
-{
-    return reference->owner->compartment == LIBC_COMPARTMENT &&
-           text_after(name_of(reference), prefix);
-}
-
-/* It takes thousands of instructions to find, and many parts import the same functions. */
-static struct policy_standing standing_of(const struct reference *reference,
-                                          const struct policy_target *wanted)
-{
-    static struct kept {
-        uint64_t address;
-        struct policy_standing standing;
-    } all_kept[1 << KEPT_STANDING_BITS];
-    const struct object *object = reference->owner->object;
-    if (!object->has_builtin_rules)
-        return (struct policy_standing){.decision.verdict = POLICY_ALLOWED};
-    bool is_known_by_address =
-        reference->is_function && !reference->is_indirect && reference->name_count < MOST_ALIASES;
-    if (!is_known_by_address)
-        return policy_standing(&options.policies, wanted);
-    uint64_t address = object->base + reference->bounds.start;
-    struct kept *kept = &all_kept[hash_slot(address, KEPT_STANDING_BITS)];
-    if (kept->address != address)
-        *kept = (struct kept){address, policy_standing(&options.policies, wanted)};
-    return kept->standing;
-}
-
-static struct policy_decision decide(const struct reference *reference)
-{
-    struct policy_name subject = reference->user->compartment->name;
-    struct policy_target wanted = target_of(reference);
-    struct policy_standing standing = standing_of(reference, &wanted);
-    struct policy_decision decision =
-        policy_decide_given(&options.policies, &standing, subject, &wanted, false);
-    if (decision.verdict == POLICY_DENIED && !crosses(reference))
-        return (struct policy_decision){.verdict = POLICY_ALLOWED};
-    if (is_loader_call(reference, "dl_c18n_") && crosses(reference) &&
-        !is_loader_call(reference, "dl_c18n_get_trampoline_target") &&
-        !policy_grants_explicitly(options.policies.user, subject, &wanted))
-        return (struct policy_decision){.verdict = POLICY_DENIED};
-    return decision;
-}
-
-static struct denial denial_of(const struct reference *reference, struct policy_decision decision)
-{
-    return (struct denial){.kind = reference->is_function ? DENIED_FUNCTION : DENIED_VARIABLE,
-                           .symbol = name_of(reference),
-                           .subject = reference->user->compartment->name.full,
-                           .owner = reference->owner->compartment->name.full,
-                           .table = decision.table,
-                           .rule = decision.rule};
-}
 
 /* `likely` is any part, or NULL. A named one that holds `range` saves the search. */
 static const struct part *part_holding(const struct object *object, struct range range,
@@ -133,7 +37,7 @@ static uint64_t resolve(const struct reference *reference, uint64_t resolver)
     uint64_t chosen = execute_function_of(&result, reference->owner->compartment);
     if (!chosen || part_at(chosen)->compartment != reference->owner->compartment)
         refuse("%s: the resolver of %s did not return a function of its own compartment",
-               path_of(reference->owner), name_of(reference));
+               path_of(reference->owner), reference_name(reference));
     return chosen;
 }
 
@@ -145,39 +49,28 @@ static void bind_function(const struct reference *reference)
         address = resolve(reference, address);
         part = part_at(address);
     }
-    bool stays = reference->is_call && !crosses(reference);
+    bool stays = reference->is_call && !reference_crosses(reference);
     struct policy_decision decision =
-        stays ? (struct policy_decision){.verdict = POLICY_RUNS_IN_CALLER} : decide(reference);
+        stays ? (struct policy_decision){.verdict = POLICY_RUNS_IN_CALLER}
+              : reference_decide(reference);
     /* A pointer may be handed to anyone, so even one to the user's own function is a trampoline. */
-    if (decision.verdict == POLICY_RUNS_IN_CALLER || is_loader_call(reference, "dl_c18n_") ||
-        is_loader_call(reference, "cloison_")) {
+    if (decision.verdict == POLICY_RUNS_IN_CALLER || reference_asks_loader(reference)) {
         part_derive_code(reference->slot, part, address);
         capability_seal_entry(reference->slot);
     } else {
         trampoline_for(reference->slot, part, address);
     }
+    if (decision.verdict == POLICY_RUNS_IN_CALLER && decision.rule &&
+        decision.table == options.policies.user)
+        part->compartment->has_trusted_function = true;
     if (decision.verdict != POLICY_DENIED)
         return;
     struct capability code;
     sentry_open(&code, reference->slot);
     struct snare *snare = snare_new(reference->slot);
     snare->kind = SNARE_DENIED;
-    snare->denial = denial_of(reference, decision);
+    snare->denial = reference_denial(reference, decision);
     capability_copy(&snare->code, &code);
-}
-
-static bool may_write(const struct reference *reference)
-{
-    struct policy_name subject = reference->user->compartment->name;
-    struct policy_target wanted = target_of(reference);
-    struct policy_decision decision = decide(reference);
-    if (decision.verdict == POLICY_DENIED) {
-        struct denial denial = denial_of(reference, decision);
-        report_denial(&denial);
-        return true;
-    }
-    return decision.rule || !policy_restriction(options.policies.user, subject) ||
-           (policy_granted(options.policies.user, subject, &wanted) & POLICY_WRITE);
 }
 
 /* No page is protected, so a capability must not allow what the segment does not. */
@@ -194,11 +87,12 @@ static void bind_data(const struct reference *reference)
         struct capability_facts widened = capability_facts(reference->slot);
         bounds = range_at(widened.base - object->base, widened.length);
     }
-    if (!is_exact && (crosses(reference) || object_part(object, bounds) != reference->owner))
+    if (!is_exact &&
+        (reference_crosses(reference) || object_part(object, bounds) != reference->owner))
         refuse("%s: %s is not aligned and padded enough for a capability to reach it alone",
-               path_of(reference->owner), name_of(reference));
-    bool is_writable = (!crosses(reference) || may_write(reference)) && !reference->is_constant &&
-                       !elf_is_protected(&object->file, bounds);
+               path_of(reference->owner), reference_name(reference));
+    bool is_writable = (!reference_crosses(reference) || reference_may_write(reference)) &&
+                       !reference->is_constant && !elf_is_protected(&object->file, bounds);
     capability_derive(reference->slot, base, length, base + reference->addend,
                       is_writable ? target.permissions.variable : target.permissions.constant);
 }
@@ -210,8 +104,8 @@ static void bind(struct reference *reference, const struct object *definer)
                            : part_holding(definer, reference->bounds, reference->user);
     if (!reference->owner)
         refuse("%s: %s at 0x%lx does not lie in one compartment of the file", definer->facts.path,
-               name_of(reference), reference->bounds.start);
-    if (reference->is_function || crosses(reference))
+               reference_name(reference), reference->bounds.start);
+    if (reference->is_function || reference_crosses(reference))
         reference->name_count =
             symbols_add_names(definer, reference->bounds.start, reference->is_function,
                               reference->names, reference->name_count);
@@ -227,12 +121,18 @@ static void bind_symbol(struct reference *reference, const struct relocation *re
     const struct elf_symbols *symbols = &reference->user->object->file.symbols;
     const Elf64_Sym *symbol = &symbols->items[relocation->symbol];
     reference->names[reference->name_count++] = elf_symbol_name(symbols, symbol);
+    if (!found.object && relocation->kind != RELOCATION_SYMBOL_ADDRESS &&
+        thread_storage_binds_getter(reference))
+        return;
+    if (found.object && ELF64_ST_TYPE(found.symbol->st_info) == STT_TLS)
+        refuse("%s: it refers to %s as if that were not thread-local", path_of(reference->user),
+               reference_name(reference));
     bool is_absolute = found.object && found.symbol->st_shndx == SHN_ABS;
     uint64_t value = relocation->addend;
     if (found.object)
         value += found.symbol->st_value + (is_absolute ? 0 : found.object->base);
     else if (ELF64_ST_BIND(symbol->st_info) == STB_GLOBAL)
-        value += undefined_address(path_of(reference->user), name_of(reference));
+        value += undefined_address(path_of(reference->user), reference_name(reference));
     if (relocation->kind == RELOCATION_SYMBOL_ADDRESS) {
         *(uint64_t *)reference->slot = value;
     } else if (!found.object || is_absolute) {
@@ -241,7 +141,7 @@ static void bind_symbol(struct reference *reference, const struct relocation *re
         reference->is_function = elf_is_function(found.symbol);
         if (reference->is_function && relocation->addend != 0)
             refuse("%s: it refers to the middle of the function %s", path_of(reference->user),
-                   name_of(reference));
+                   reference_name(reference));
         reference->bounds = range_at(found.symbol->st_value, found.symbol->st_size);
         bind(reference, found.object);
     }
@@ -305,8 +205,10 @@ static bool bind_object(const struct object *object, bool indirect_ones)
         };
         if (relocation.kind == RELOCATION_OWN_ADDRESS)
             *(uint64_t *)reference.slot = object->base + relocation.addend;
-        else if (relocation.kind < RELOCATION_CONSTANT)
+        else if (relocation.kind < RELOCATION_THREAD_OFFSET)
             bind_symbol(&reference, &relocation, found);
+        else if (relocation.kind < RELOCATION_CONSTANT)
+            thread_storage_bind(&reference, &relocation, found);
         else
             bind_own(&reference, &relocation, marks_functions);
     }
@@ -319,10 +221,12 @@ static bool bind_object(const struct object *object, bool indirect_ones)
 void bind_all(void)
 {
     symbols_resolve();
+    thread_storage_lay_out();
     bool *has_indirect = memory_array(bool, object_count);
     for (size_t i = 0; i < object_count; i++)
         has_indirect[i] = bind_object(&objects[i], false);
     for (size_t i = object_count; i-- > 0;)
         if (has_indirect[i])
             bind_object(&objects[i], true);
+    thread_storage_start();
 }

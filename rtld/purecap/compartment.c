@@ -9,7 +9,7 @@
 #include "rtld/purecap/target.h"
 
 struct compartment compartments[MOST_COMPARTMENTS];
-struct capability stack_lookup_table[MOST_COMPARTMENTS];
+struct lookup_entry stack_lookup_table[MOST_COMPARTMENTS];
 static const char *names[MOST_COMPARTMENTS];
 
 size_t compartment_count(void)
@@ -59,8 +59,7 @@ struct compartment *compartment_for(const struct policy_object *object, struct p
 
 void compartment_refer(struct capability *to, const struct compartment *compartment)
 {
-    capability_over(to, compartment_entry(compartment), CAPABILITY_BYTES,
-                    target.permissions.variable);
+    capability_over(to, compartment_entry(compartment), ENTRY_BYTES, target.permissions.variable);
 }
 
 void compartment_reset_stack(struct compartment *compartment)

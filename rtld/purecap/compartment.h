@@ -11,14 +11,23 @@
 struct compartment {
     struct policy_name name;
     bool is_group;
-    bool is_filtered; /* The subject of a `syscalls` rule matches it. */
-    uint64_t stack;   /* Its lowest address; 0 until the compartment is first entered. */
+    bool is_filtered;          /* The subject of a `syscalls` rule matches it. */
+    bool has_trusted_function; /* By the user's policy. */
+    uint64_t stack;            /* Its lowest address; 0 until the compartment is first entered. */
 };
 
 extern struct compartment compartments[MOST_COMPARTMENTS];
 
-/* Where each compartment's next call starts its stack. */
-extern struct capability stack_lookup_table[MOST_COMPARTMENTS];
+/* What a crossing gives the compartment that it enters. */
+struct lookup_entry {
+    struct capability stack; /* Where its next call starts its stack. */
+    struct capability thread_pointer;
+};
+
+AT_OFFSET(struct lookup_entry, thread_pointer, ENTRY_THREAD_POINTER);
+_Static_assert(sizeof(struct lookup_entry) == ENTRY_BYTES, "ENTRY_BYTES");
+
+extern struct lookup_entry stack_lookup_table[MOST_COMPARTMENTS];
 
 /* The loader has no code that a program can call. It is the caller of constructors and handlers. */
 #define LOADER_COMPARTMENT (&compartments[0])
@@ -38,12 +47,12 @@ static inline size_t compartment_index(const struct compartment *compartment)
 
 static inline struct capability *compartment_entry(const struct compartment *compartment)
 {
-    return &stack_lookup_table[compartment_index(compartment)];
+    return &stack_lookup_table[compartment_index(compartment)].stack;
 }
 
 static inline struct compartment *compartment_of_entry(const struct capability *reference)
 {
-    return &compartments[(const struct capability *)reference->address - stack_lookup_table];
+    return &compartments[(const struct lookup_entry *)reference->address - stack_lookup_table];
 }
 
 /* A capability to its entry in the table. */

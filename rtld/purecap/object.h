@@ -22,6 +22,7 @@ struct object {
     struct policy_object facts;
     const char *name;
     uint64_t base;
+    struct range thread_block; /* In memory; zeros if it has no thread-local storage. */
     struct part *parts;
     size_t part_count;
     /* Of its dynamic symbols, and then all its symbols, that are functions or variables. */

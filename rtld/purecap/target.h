@@ -69,6 +69,10 @@ struct target {
     /* At `trampolines_load_stack`: the two entries of the Stack Lookup Table, and more. */
     unsigned caller_entry, callee_entry, callee_code;
     const struct capability *previous_frame;
+    uint64_t entry_bits;               /* Set in the address of pure-capability code. */
+    struct capability *thread_pointer; /* In `registers`. */
+    uint64_t thread_gap;               /* From that pointer to the program's variables. */
+    const char *thread_getter_name;    /* By which code imports thread_getter, or NULL. */
 };
 
 extern const struct target target;
@@ -115,5 +119,8 @@ _Noreturn void loader_crashed(uint64_t pc, uint64_t cause);
  */
 extern const char trampolines_start[], trampolines_load_stack[], trampolines_landing[],
     trampolines_stack_saved[], trampolines_switch_end[], trampolines_end[];
+
+/* What general-dynamic code calls for the capability to a thread-local variable. */
+extern const char thread_getter[], thread_getter_end[];
 
 #endif

@@ -111,11 +111,17 @@ static void record_stack(void)
         capability_copy(compartment_entry(owner), sp);
 }
 
+static void save_table(struct capability *tops)
+{
+    for (size_t i = 0; i < compartment_count(); i++)
+        capability_copy(&tops[i], &stack_lookup_table[i].stack);
+}
+
 /* Stacks that were made since the copy hold nothing. */
 static void restore_table(const struct capability *tops)
 {
     for (size_t i = 0; i < compartment_count(); i++) {
-        capability_copy(&stack_lookup_table[i], &tops[i]);
+        capability_copy(&stack_lookup_table[i].stack, &tops[i]);
         if (compartments[i].stack && !capability_facts(&tops[i]).tag)
             compartment_reset_stack(&compartments[i]);
     }
@@ -137,10 +143,10 @@ void trusted_stack_interrupt(enum interruption_kind kind, const struct capabilit
     interruption->frame = &frames[index];
     interruption->principal = principal;
     copy_registers(&interruption->registers, &registers);
-    capabilities_copy(interruption->tops, stack_lookup_table, compartment_count());
+    save_table(interruption->tops);
     target_take_floating(&interruption->floating);
     record_stack();
-    capabilities_copy(interruption->handler_tops, stack_lookup_table, compartment_count());
+    save_table(interruption->handler_tops);
 
     compartment_refer(&frames[index].callee, LOADER_COMPARTMENT);
     for (size_t i = 0; i < REGISTERS_CAPABILITIES; i++)
@@ -199,5 +205,7 @@ void trusted_stack_unwind(const struct trusted_frame *frame, const struct capabi
         capability_copy(&frames[i].callee_top, compartment_entry(frame_callee(&frames[i])));
     }
     capability_copy(compartment_entry(frame_callee(frame)), sp);
+    capability_copy(target.thread_pointer,
+                    &stack_lookup_table[compartment_index(frame_callee(frame))].thread_pointer);
     refer(&registers.frame, frame);
 }

@@ -25,7 +25,8 @@ function write_own
 end write_own
 
 function call_chosen
-    tail_invoke chooser
+    address_of T0, chooser
+    jump_pointer T0
 end call_chosen
 #else
 function main

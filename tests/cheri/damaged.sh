@@ -20,7 +20,7 @@ check() {
     link_purecap libown.so "$SOURCE"
     link_purecap main -DIS_PROGRAM "$SOURCE" libown.so
     cp libown.so original.so
-    is_refused thread-local 'it has thread-local storage'
+    is_refused huge-thread-storage 'its thread-local storage is damaged'
     is_refused nameless-part 'a compartment has no name'
     is_refused wide-code 'lies in two compartments'
     is_refused scattered 'the code bounds of libtext.so would reach into another compartment'

@@ -12,7 +12,9 @@ RISCV_RELATIVE, RISCV_FUNC_RELATIVE = 3, 194
 FLAG_FUNCTION, FLAG_INDIRECT = 1 << 63, 1 << 61
 MORELLO_RELATIVE, MORELLO_IRELATIVE, MORELLO_FUNC_RELATIVE = 0xE803, 0xE804, 0xE808
 P_OFFSET, P_PADDR, P_FILESZ, P_MEMSZ = 8, 24, 32, 40
-E_FLAGS = 48
+E_MACHINE, E_FLAGS, EM_RISCV = 18, 48, 243
+DT_SYMTAB, STT_TLS = 6, 6
+RISCV_DTPMOD, RISCV_TPREL, MORELLO_TLSDESC, MORELLO_TPREL = 7, 11, 0xE805, 0xE806
 
 change, path, *arguments = sys.argv[1:]
 with open(path, "rb") as stream:
@@ -68,6 +70,31 @@ def make_resolvers():
             put(at, FLAG_FUNCTION | FLAG_INDIRECT)
 
 
+def thread_relocations():
+    """Each with the place of its symbol."""
+    for at in range(tag(DT_RELA), tag(DT_RELA) + tag(DT_RELASZ), 24):
+        symbol = tag(DT_SYMTAB) + 24 * get(at + 12, "I")
+        if get(symbol + 4, "B") % 16 == STT_TLS:
+            yield at, symbol
+
+
+def set_thread_model(model):
+    riscv, morello = {"INITIAL_EXEC": (RISCV_TPREL, MORELLO_TPREL),
+                      "GENERAL_DYNAMIC": (RISCV_DTPMOD, MORELLO_TLSDESC)}[model]
+    for at, _ in thread_relocations():
+        put(at + 8, riscv if get(E_MACHINE, "H") == EM_RISCV else morello, "I")
+
+
+def drop_thread_symbols():
+    """As a linker writes the relocations for variables that are not exported."""
+    for at, symbol in list(thread_relocations()):
+        slot, kind, offset, size = get(at), get(at + 8, "I"), get(symbol + 8), get(symbol + 16)
+        put(at + 12, 0, "I")
+        put(slot + 8 if kind == RISCV_DTPMOD else at + 16, offset)
+        if kind in (MORELLO_TPREL, MORELLO_TLSDESC):
+            put(slot + (8 if kind == MORELLO_TPREL else 24), size)
+
+
 def append_segment(kind, contents):
     """In the place of the first RELRO segment."""
     data.extend(bytes(-len(data) % 8))
@@ -96,7 +123,9 @@ def drop_code_bounds():
 
 
 CHANGES = {
-    "thread-local": lambda: put(segments(PT_RELRO)[0], PT_TLS, "I"),
+    "thread-model": set_thread_model,
+    "own-thread-variables": drop_thread_symbols,
+    "huge-thread-storage": lambda: put(segments(PT_TLS)[0] + P_MEMSZ, 1 << 40),
     "nameless-part": lambda: put(segments(PT_C18N_NAME)[0] + P_PADDR, 1000),
     "wide-code": lambda: put(segments(PT_CHERI_PCC)[0] + P_MEMSZ, 0x4000),
     "scattered": scatter_default_compartment,

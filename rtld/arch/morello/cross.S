@@ -29,10 +29,9 @@
     move_vector_pairs 1, csp, FRAME_LINKS, 0, \registers
 .endm
 
-/* Restricted code can leave a capability in any of these. */
+/* Restricted code can leave a capability in these, and in the thread pointer. */
 .macro clear_special
     cmsr RDDC_EL0, czr
-    cmsr RCTPIDR_EL0, czr
     cmsr CID_EL0, czr
 .endm
 
@@ -62,10 +61,11 @@ trampolines_stack_saved:
  * no tag, the loader steps in and gives it one.
  */
 trampolines_load_stack:
-    cldr c12, c16, 0
+    cldp c12, c13, c16, 0
     cstp c16, c12, csp, (FRAME_BYTES + FRAME_CALLEE)
     cadd csp, csp, FRAME_BYTES
     cmsr RCSP_EL0, c12
+    cmsr RCTPIDR_EL0, c13
     ldr w12, floating_is_on
     cbnz w12, call_with_floating
 .Lcall:
@@ -85,6 +85,9 @@ trampolines_landing:
     cldr c12, csp, FRAME_SP
     cmsr RCSP_EL0, c12
     cadd csp, csp, -FRAME_BYTES
+    cldr c12, csp, FRAME_CALLEE
+    cldr c12, c12, ENTRY_THREAD_POINTER
+    cmsr RCTPIDR_EL0, c12
     clear_pairs c2, c4, c6, c8, c10, c12, c14, c16
     clear_special
     ands x18, xzr, xzr

@@ -69,6 +69,9 @@ const struct target target = {
     .callee_entry = 16,
     .callee_code = 17,
     .previous_frame = &registers.frame,
+    .entry_bits = C64_BIT,
+    .thread_pointer = &registers.special[1],
+    .thread_gap = 2 * CAPABILITY_BYTES,
 };
 
 /* Returns whether the trap was an interrupt. */

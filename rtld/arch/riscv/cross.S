@@ -55,10 +55,11 @@ trampolines_load_stack:
     clc sp, 0, t3
     csc t3, (FRAME_BYTES + FRAME_CALLEE), gp
     csc sp, (FRAME_BYTES + FRAME_CALLEE_TOP), gp
-    clc tp, FRAME_LINKS, gp
-    cspecialrw gp, UTIDC, tp
-    clear s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, t0, t2, t3
-    cspecialw DDC, t0
+    clc tp, ENTRY_THREAD_POINTER, t3
+    clc t0, FRAME_LINKS, gp
+    cspecialrw gp, UTIDC, t0
+    clear s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, t2, t3
+    cspecialw DDC, t2
     jalr t4
 
 /* Whoever comes here returns from the top frame. No register is trusted; a0 and a1 are kept. */
@@ -70,10 +71,12 @@ trampolines_landing:
     clc s1, FRAME_CALLEE, s0
     clc s2, FRAME_CALLEE_TOP, s0
     csc s2, 0, s1
-    clc tp, (FRAME_LINKS + CAPABILITY_BYTES), s0
+    clc tp, (FRAME_CALLEE - FRAME_BYTES), s0
+    clc tp, ENTRY_THREAD_POINTER, tp
+    clc t2, (FRAME_LINKS + CAPABILITY_BYTES), s0
     move_saved clc, 0, s0
-    cspecialrw gp, UTIDC, tp
-    clear a2, a3, a4, a5, a6, a7, t1, t2, t3, t4, t5, t6
+    cspecialrw gp, UTIDC, t2
+    clear a2, a3, a4, a5, a6, a7, t1, t3, t4, t5, t6
     cspecialw DDC, t1
     ret
 

@@ -20,7 +20,8 @@ enum register_number {
     RA = 1,
     SP,
     GP,
-    T0 = 5,
+    TP,
+    T0,
     T2 = 7,
     A0 = 10,
     T3 = 28,
@@ -75,6 +76,8 @@ const struct target target = {
     .callee_entry = T3,
     .callee_code = T4,
     .previous_frame = &registers.general[GP],
+    .thread_pointer = &registers.general[TP],
+    .thread_getter_name = "__tls_get_addr",
 };
 
 void riscv_enter(bool holds_timer);

@@ -22,6 +22,8 @@ static char *label_of(const struct snapshot *snapshot, const struct place *place
     const struct area *area = range_at(&guest->areas, place->start);
     const struct definition *symbol = symbol_of(guest, place);
     const char *owner = snapshot->owners.items[place->owner];
+    if (area && area->kind == REGION_THREAD_STORAGE)
+        return policy_format("the thread-local storage of %s", owner);
     if (place->parent == FROM_NOTHING)
         return policy_format("its own %s",
                              place->kind == KIND_DATA ? "tables" : kind_name(place->kind));

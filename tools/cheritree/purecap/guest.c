@@ -37,9 +37,10 @@ static const char *text_at(const struct guest *guest, uint64_t address)
 enum kind area_kind(const struct area *area)
 {
     static const enum kind kinds[] = {
-        [REGION_CODE] = KIND_CODE,        [REGION_DATA] = KIND_DATA,
-        [REGION_STACK] = KIND_STACK,      [REGION_HEAP] = KIND_HEAP,
-        [REGION_TRAMPOLINES] = KIND_CODE, [REGION_LOADER] = KIND_MAPPING};
+        [REGION_CODE] = KIND_CODE,          [REGION_DATA] = KIND_DATA,
+        [REGION_STACK] = KIND_STACK,        [REGION_HEAP] = KIND_HEAP,
+        [REGION_TRAMPOLINES] = KIND_CODE,   [REGION_LOADER] = KIND_MAPPING,
+        [REGION_THREAD_STORAGE] = KIND_DATA};
     return kinds[area->kind];
 }
 
@@ -57,7 +58,7 @@ uint16_t guest_owner(const struct guest *guest, uint32_t compartment)
 uint16_t guest_entry_owner(const struct guest *guest, uint64_t address)
 {
     return guest_owner(guest, (guest_word(guest, address) - guest->debug.stack_lookup_table) /
-                                  CAPABILITY_BYTES);
+                                  ENTRY_BYTES);
 }
 
 static int no_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,

@@ -125,7 +125,7 @@ static void hold(struct walk *walk, struct capability capability, uint32_t paren
         add_places(walk, place);
 }
 
-/* Adds what the compartment is given whenever it is called: its code and its stack. */
+/* Adds what the compartment is given whenever it is called: its code, stack and thread pointer. */
 static void hold_own(struct walk *walk)
 {
     const struct guest *guest = walk->guest;
@@ -135,9 +135,9 @@ static void hold_own(struct walk *walk)
         if (guest_entry_owner(guest, record + TRAMPOLINE_ENTRY) == from)
             hold(walk, guest_capability(guest, record + TRAMPOLINE_TARGET), FROM_NOTHING, 0);
     }
-    hold(walk,
-         guest_capability(guest, guest->debug.stack_lookup_table + (from + 1) * CAPABILITY_BYTES),
-         FROM_NOTHING, 0);
+    uint64_t entry = guest->debug.stack_lookup_table + (from + 1) * ENTRY_BYTES;
+    hold(walk, guest_capability(guest, entry), FROM_NOTHING, 0);
+    hold(walk, guest_capability(guest, entry + ENTRY_THREAD_POINTER), FROM_NOTHING, 0);
 }
 
 static void hold_registers(struct walk *walk)
