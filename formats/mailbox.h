@@ -20,7 +20,7 @@ enum letter_kind {
     LETTER_REFUSAL,
     LETTER_NOTICE,
     LETTER_LESSON, /* For `cloison learn`, with no text. */
-    /* Asks for a mailbox that the user `number` can attach. The answer replaces it: an id, or -1.
+    /* Asks for a mailbox that the user `number` can attach. The answer replaces it: an id.
      */
     LETTER_NEW_USER,
 };
@@ -35,7 +35,8 @@ enum letter_state {
 
 struct letter {
     uint32_t state, kind;
-    int32_t pid, number;
+    int32_t pid;
+    int32_t number; /* A negated errno, if the collector could not do what the letter asks. */
     uint32_t text_size, lessons_size;
     char program[PATH_MAX];
     char text[32 * 1024];    /* Whole lines, as on standard error. */

@@ -206,7 +206,7 @@ struct plan {
     int64_t links_address;    /* Where the links go if no distance is to need correcting. */
     uint64_t gates_offset, tables_offset;
     uint32_t links_size, gates_size, tables_size, head_size;
-    uint32_t soname;
+    uint32_t soname, build;
     uint32_t allocator_function; /* Unless it is empty, a name that rules out a protected heap. */
     uint32_t ungated;            /* A function that should have a gate and can have none, or 0. */
     uint32_t known[KNOWN_COUNT]; /* Addresses, or 0. */

@@ -74,9 +74,7 @@ struct session {
     /* The cache, the policies and the runtime, each ending in NUL. An empty path ends them. */
     char own_files[4 * PATH_MAX];
     struct log_file trace;
-    struct {
-        char path[1];
-    } lessons;               /* Not empty if `is_learning`. */
+    struct log_file lessons; /* For `cloison learn`, where the mailbox is out of reach. */
     bool is_learning;        /* Denials are not reported, but become lessons (policy/lessons.h). */
     bool learns_libraries;   /* All of them, and not only those that the policy restricts. */
     bool learns_confinement; /* And it confines them. */

@@ -49,6 +49,7 @@ static inline bool plan_fits_its_file(const struct plan *plan, uint64_t file_siz
            lies_within(plan->gates_offset, plan->gates_size, file_size) &&
            lies_within(plan->tables_offset, plan->tables_size, file_size) &&
            plan->soname < plan->tables[PLAN_STRINGS].count &&
+           plan->build < plan->tables[PLAN_STRINGS].count &&
            plan->allocator_function < plan->tables[PLAN_STRINGS].count &&
            plan->head_size <= PLAN_HEAD_BYTES;
 }

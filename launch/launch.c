@@ -172,6 +172,7 @@ long launch_prepare(struct launch *launch, const struct session *session, char *
         return -ELIBACC;
     }
     log_file_set_inherited(&session->trace, true);
+    log_file_set_inherited(&session->lessons, true);
     extend_environment(launch, session, environment);
     return 0;
 }
@@ -179,6 +180,7 @@ long launch_prepare(struct launch *launch, const struct session *session, char *
 void launch_cancel(struct launch *launch, const struct session *session)
 {
     log_file_set_inherited(&session->trace, false);
+    log_file_set_inherited(&session->lessons, false);
     mailbox_cancel(launch->start.mailbox_ticket);
     if (launch->saved.session >= 0)
         sys(close, launch->saved.session);

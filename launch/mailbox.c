@@ -4,11 +4,14 @@
 #include <time.h>
 
 #include "base/sys.h"
+#include "launch/log_file.h"
 
 #define PATIENCE_TENTHS 300
 
 struct mailbox *mailbox;
 static const char *program_name;
+/* If it is set, the mailbox is this process's alone, and the sender writes each lesson here. */
+static struct log_file *lessons;
 /* The threads of this process that have a letter open. */
 static struct sender {
     int tid;
@@ -30,7 +33,11 @@ static bool wait_on(struct letter *letter, uint32_t state, int *tenths)
     if (mailbox->is_silent)
         return false;
     struct timespec tenth = {.tv_nsec = 100000000};
+    uint32_t sent = __atomic_load_n(&mailbox->sent, __ATOMIC_RELAXED);
     *tenths += sys(futex, &letter->state, FUTEX_WAIT, state, &tenth) == -ETIMEDOUT;
+    /* While others get through, this is only a queue. */
+    if (sent != __atomic_load_n(&mailbox->sent, __ATOMIC_RELAXED))
+        *tenths = 0;
     if (*tenths == PATIENCE_TENTHS) {
         mailbox->is_silent = true;
         say("the process that collects the reports does not answer");
@@ -92,11 +99,15 @@ int mailbox_send(void)
 {
     struct letter *letter = own_letter();
     if (!letter)
-        return -1;
+        return -EAGAIN;
     struct sender *place = &senders[letter - mailbox->letters];
     uint64_t mask = place->mask;
     place->tid = 0;
-    __atomic_store_n(&letter->state, LETTER_SENT, __ATOMIC_RELEASE);
+    bool is_for_log = letter->kind < LETTER_LESSON;
+    if (lessons)
+        letter->number =
+            is_for_log ? 0 : (int)log_file_write(lessons, letter->lessons, letter->lessons_size);
+    __atomic_store_n(&letter->state, lessons ? LETTER_READ : LETTER_SENT, __ATOMIC_RELEASE);
     __atomic_add_fetch(&mailbox->sent, 1, __ATOMIC_SEQ_CST);
     sys(futex, &mailbox->sent, FUTEX_WAKE, 1);
     for (int tenths = 0; __atomic_load_n(&letter->state, __ATOMIC_ACQUIRE) == LETTER_SENT &&
@@ -106,7 +117,11 @@ int mailbox_send(void)
     bool is_read = __sync_bool_compare_and_swap(&letter->state, LETTER_READ, LETTER_FREE);
     sys(futex, &letter->state, FUTEX_WAKE, INT32_MAX);
     sys_mask_signals(SIG_SETMASK, mask);
-    return is_read ? answer : -1;
+    static bool is_said;
+    if (is_read && answer < 0 && is_for_log &&
+        !__atomic_exchange_n(&is_said, true, __ATOMIC_RELAXED))
+        say("the log cannot be written: %s", text_error(answer));
+    return is_read ? answer : -EAGAIN;
 }
 
 static void copy_line(const char *line, size_t length, bool is_refusal)
@@ -134,21 +149,24 @@ static struct mailbox *attach(int id)
     return NULL;
 }
 
-void mailbox_arrive(int ticket, const char *program)
+void mailbox_arrive(struct session *session, const char *program)
 {
+    int ticket = session->start.mailbox_ticket;
     program_name = program;
     mailbox = ticket ? attach(ticket - 1) : NULL;
+    if (!mailbox && *session->lessons.path && (mailbox = sys_allocate(sizeof *mailbox))) {
+        lessons = &session->lessons;
+        mailbox->id = mailbox->collector = INT32_MAX;
+    }
     if (mailbox)
         text_copy_message = copy_line;
     else if (ticket)
-        say("%s: nothing is logged or learned from here on: the run's shared memory is out of "
-            "reach",
-            program);
+        say("%s: nothing is logged from here on: the run's shared memory is out of reach", program);
 }
 
 int mailbox_depart(void)
 {
-    if (!mailbox)
+    if (!mailbox || lessons)
         return 0;
     uint32_t user = (uint32_t)sys(geteuid);
     if (user == mailbox->user) {
@@ -161,8 +179,8 @@ int mailbox_depart(void)
         letter->number = (int32_t)user;
     int id = mailbox_send();
     if (id < 0)
-        say("nothing is logged or learned from what user %u executes: it has no collector", user);
-    return id + 1;
+        say("no collector can be started for what user %u executes: %s", user, text_error(id));
+    return id < 0 ? 0 : id + 1;
 }
 
 void mailbox_cancel(int ticket)

@@ -6,12 +6,13 @@
 #include <stddef.h>
 
 #include "formats/mailbox.h"
+#include "formats/session.h"
 
 extern struct mailbox *mailbox;
 
-/* Takes what mailbox_depart returned. From then on, the collector gets each message too. */
-void mailbox_arrive(int ticket, const char *program);
-/* Before exec. Returns one more than the id for the next program to attach, or 0. */
+/* Takes the session's ticket. From then on, the collector gets each message too. */
+void mailbox_arrive(struct session *session, const char *program);
+/* Before exec. Returns the ticket: one more than the id for the next program to attach, or 0. */
 int mailbox_depart(void);
 /* If the exec has failed. */
 void mailbox_cancel(int ticket);
@@ -23,7 +24,7 @@ void mailbox_cancel(int ticket);
 void mailbox_begin(enum letter_kind kind);
 /* Returns false if it is lost. */
 bool mailbox_add_lesson(char kind, const char *const *fields, size_t count);
-/* Returns the collector's answer, or -1 if there is none. */
+/* Returns the collector's answer, or a negated errno. */
 int mailbox_send(void);
 
 #endif

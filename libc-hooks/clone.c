@@ -242,10 +242,12 @@ long hook_clone(struct registers *registers)
         if (request.flags & writes[i])
             rights_require(request.results[i], sizeof(int), true);
     rights_require(request.stack_top ? request.stack_top - 1 : 0, 1, true);
-    if ((request.flags & (CLONE_FILES | CLONE_THREAD)) == CLONE_FILES && confined_holder())
-        violation_forbid(
+    if ((request.flags & (CLONE_FILES | CLONE_THREAD)) == CLONE_FILES && confined_holder() &&
+        violation_forbid_call(
+            confined_holder()->lets_calls_fail,
             "a child that shares descriptors from %s: it would get past the check of paths",
-            confined_holder()->name);
+            confined_holder()->name))
+        return -EPERM;
     return request.flags & CLONE_VM ? clone_sharer(registers, &request)
                                     : clone_copy(registers, &request);
 }

@@ -120,6 +120,8 @@ struct sock_filter *own_calls_admit(struct sock_filter *next)
         CALL(stats_are_on || mailbox, shmdt),
         CALL(*session->trace.path, write, IS(0, session->trace.fd)),
         CALL(*session->trace.path, fcntl, IS(0, session->trace.fd), IS(1, F_SETFD)),
+        CALL(*session->lessons.path, fcntl, IS(0, session->lessons.fd), IS(1, F_SETFD)),
+        CALL(*session->lessons.path, write, IS(0, session->lessons.fd)),
         CALL(mailbox, shmat, IS(0, mailbox ? mailbox->id : 0), IS(2, 0)),
     };
     _Static_assert(COUNT_OF(calls) * (3 + 3 * MOST_CONDITIONS) <= OWN_CALLS_STEPS, "they fit");

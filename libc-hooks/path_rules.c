@@ -91,25 +91,29 @@ static const char *lasting_name(const char *path, enum path_use use, char *spare
     return spare;
 }
 
-void path_rules_judge(struct party subject, const char *path, enum path_use use, char *spare)
+bool path_rules_judge(struct party subject, const char *path, enum path_use use, char *spare)
 {
     bool is_argument = named && *slot_of(path);
+    bool may_fail = subject.compartment->lets_calls_fail;
     path = lasting_name(path, use, spare);
     for (const char *own = session->own_files; *own; own += strlen(own) + 1)
         if (subject.compartment->is_confined && use != PATH_READ &&
             (lies_in(path, own) || is_users_cache(path, own) ||
-             (use == PATH_REPLACE && lies_in(own, path))))
-            violation_forbid(
+             (use == PATH_REPLACE && lies_in(own, path))) &&
+            violation_forbid_call(
+                may_fail,
                 "changing %s from %s: Cloison's cache, policies and programs are out of its reach",
-                path, subject.compartment->name);
+                path, subject.compartment->name))
+            return false;
 
     const struct policy_table *tables[] = {session_policy(session), object_policy(subject.object)};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         const struct policy_rule *rule =
             policy_path_denial(tables[i], subject.name, path, is_argument, use != PATH_READ);
-        if (rule)
-            violation_deny(&(struct denial){use == PATH_READ ? DENIED_PATH_READ : DENIED_PATH_WRITE,
-                                            path, subject.compartment->name, "", tables[i], rule,
-                                            .label = NULL});
+        if (rule && violation_deny(&(struct denial){
+                        use == PATH_READ ? DENIED_PATH_READ : DENIED_PATH_WRITE, path,
+                        subject.compartment->name, "", tables[i], rule, .may_fail = may_fail}))
+            return false;
     }
+    return true;
 }

@@ -15,6 +15,7 @@ enum path_use {
 };
 
 /* Returns only if the use is allowed, or under --audit. `spare` is PATH_MAX bytes to work in. */
-void path_rules_judge(struct party subject, const char *path, enum path_use use, char *spare);
+/* Returns false if the call is to fail. */
+bool path_rules_judge(struct party subject, const char *path, enum path_use use, char *spare);
 
 #endif

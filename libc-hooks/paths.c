@@ -111,11 +111,12 @@ static long check_path(struct checked_call *call, const char *letters, int index
                         : letter == 'e'                      ? PATH_REPLACE
                         : (opening & O_TMPFILE) == O_TMPFILE ? PATH_MAKE_WITHIN
                                                              : PATH_WRITE;
-    path_rules_judge(call->users[0], held->name, use, held->given);
-    if (call->users[1].compartment != call->users[0].compartment)
-        path_rules_judge(call->users[1], held->name, use, held->given);
-    if (confined_holder() && !held->is_entry && !session->audit)
-        keys_judge_file(held->fd, !reads);
+    if (!path_rules_judge(call->users[0], held->name, use, held->given) ||
+        (call->users[1].compartment != call->users[0].compartment &&
+         !path_rules_judge(call->users[1], held->name, use, held->given)) ||
+        (confined_holder() && !held->is_entry && !session->audit &&
+         !keys_judge_file(held->fd, !reads, confined_holder()->lets_calls_fail)))
+        return -EPERM;
 
     /* The link in /proc must be followed. Nothing that has appeared in an entry's place may be. */
     if (letter == 'o' && held->is_entry) {
@@ -174,10 +175,12 @@ long paths_perform(const struct compartment *subject, const struct registers *re
     if (number == SYS_openat2)
         return -ENOSYS;
     char unlisted[SYSCALL_NAME_BYTES];
-    if (number == SYS_open_by_handle_at || number == SYS_chroot || number == SYS_setns ||
-        number == SYS_io_uring_setup)
-        violation_forbid("the system call %s from %s: it would get past the check of paths",
-                         syscall_name(number, unlisted), subject->name);
+    if ((number == SYS_open_by_handle_at || number == SYS_chroot || number == SYS_setns ||
+         number == SYS_io_uring_setup) &&
+        violation_forbid_call(subject->lets_calls_fail,
+                              "the system call %s from %s: it would get past the check of paths",
+                              syscall_name(number, unlisted), subject->name))
+        return -EPERM;
     const char *letter = known_syscall((size_t)number) ? known_syscalls[number].buffers : "";
     while (*letter && !syscall_letter_is_path(*letter))
         letter++;

@@ -131,9 +131,14 @@ static void serve(struct registers *registers)
 {
     if (violation_ending_pid)
         violation_wait_if_ending();
-    const struct compartment *subject =
-        syscall_filter_is_on ? syscall_filter_judge(registers) : NULL;
-    keys_judge_syscall(registers);
+    bool is_filtered = syscall_filter_is_on;
+    const struct compartment *subject = is_filtered ? syscall_filter_judge(registers) : NULL;
+    if ((is_filtered && !subject) || !keys_judge_syscall(registers)) {
+        /* Whatever brk returns is taken for the new break, and 0 is one that libc asks for again.
+         */
+        registers->result = (int)registers->result == SYS_brk ? 0 : (uintptr_t)-EPERM;
+        return;
+    }
     /* sigreturn reads the stack pointer, so it must be made with the caller's. */
     if ((int)registers->result == SYS_rt_sigreturn && keys_are_on)
         signal_return_by_hand((ucontext_t *)registers->sp);

@@ -14,6 +14,7 @@ struct denial {
     const struct policy_rule *rule; /* NULL if what is missing is an explicit grant. */
     const char *label;              /* To show in place of an empty symbol. */
     const char *site, *detail;      /* For memory. Either may be NULL. */
+    bool may_fail; /* It is a system call that is to fail, and not to end the process. */
 };
 
 const char *denial_name(const struct denial *denial);

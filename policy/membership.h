@@ -14,7 +14,8 @@ struct policy_membership {
     bool is_filtered;   /* The subject of a `syscalls` rule matches it. */
     bool has_paths;     /* The subject of a `paths` rule matches it. */
     bool has_exports, is_confined, is_private;
-    bool is_deputy; /* It keeps its own rights when a confined compartment calls it. */
+    bool lets_calls_fail; /* Its "on_denial" is "fail". */
+    bool is_deputy;       /* It keeps its own rights when a confined compartment calls it. */
     bool is_language_runtime, has_boundary;
 };
 

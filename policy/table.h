@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #define POLICY_MAGIC 0x4c4f5043u /* "CPOL" */
-#define POLICY_TABLE_VERSION 2u
+#define POLICY_TABLE_VERSION 3u
 #define POLICY_NONE UINT32_MAX
 #define POLICY_LIBC "[libc]"
 /* The second name of each library that "unlisted" confines. */
@@ -47,6 +47,7 @@ enum policy_property {
     POLICY_OPTIONAL,
     POLICY_DEPUTY,
     POLICY_BOUNDARY,
+    POLICY_FAILS, /* "on_denial": "fail" */
     POLICY_PROPERTY_COUNT,
 };
 
@@ -123,6 +124,11 @@ struct policy_pattern {
     struct policy_place place;
 };
 
+struct policy_build {
+    policy_text object, id;
+    struct policy_place place;
+};
+
 struct policy_span {
     uint32_t offset; /* From the start of the table. */
     uint32_t count;
@@ -132,7 +138,7 @@ struct policy_table {
     uint32_t magic;
     uint32_t version;
     uint32_t size; /* Of the whole block, in bytes. */
-    struct policy_span compartments, rules, patterns, buckets, strings;
+    struct policy_span compartments, rules, patterns, builds, buckets, strings;
     struct policy_place unlisted; /* Where "unlisted" was set. */
     uint32_t longest_prefix[POLICY_LIST_COUNT];
 };
@@ -165,6 +171,11 @@ static inline const struct policy_rule *policy_rules(const struct policy_table *
 static inline const struct policy_pattern *policy_patterns(const struct policy_table *table)
 {
     return policy_span_start(table, table->patterns);
+}
+
+static inline const struct policy_build *policy_builds(const struct policy_table *table)
+{
+    return policy_span_start(table, table->builds);
 }
 
 static inline bool policy_has(const struct policy_compartment *compartment,

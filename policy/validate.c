@@ -12,6 +12,7 @@ static bool spans_fit(const struct policy_table *table)
     return span_fits(table, table->compartments, sizeof(struct policy_compartment)) &&
            span_fits(table, table->rules, sizeof(struct policy_rule)) &&
            span_fits(table, table->patterns, sizeof(struct policy_pattern)) &&
+           span_fits(table, table->builds, sizeof(struct policy_build)) &&
            span_fits(table, table->buckets, sizeof(uint32_t)) &&
            span_fits(table, table->strings, 1);
 }
@@ -61,6 +62,17 @@ static bool patterns_are_sound(const struct policy_table *table)
     return true;
 }
 
+static bool builds_are_sound(const struct policy_table *table)
+{
+    for (uint32_t i = 0; i < table->builds.count; i++) {
+        const struct policy_build *build = &policy_builds(table)[i];
+        if (!is_text(table, build->object) || !is_text(table, build->id) ||
+            !is_text(table, build->place.file))
+            return false;
+    }
+    return true;
+}
+
 static bool buckets_are_sound(const struct policy_table *table)
 {
     const uint32_t *buckets = policy_span_start(table, table->buckets);
@@ -84,7 +96,8 @@ const char *policy_validate(const void *block, size_t size)
         return "the policy table is truncated";
     if (table->strings.count == 0 || *policy_string(table, table->strings.count - 1) != '\0' ||
         !is_text(table, table->unlisted.file) || !compartments_are_sound(table) ||
-        !rules_are_sound(table) || !patterns_are_sound(table) || !buckets_are_sound(table))
+        !rules_are_sound(table) || !patterns_are_sound(table) || !builds_are_sound(table) ||
+        !buckets_are_sound(table))
         return "the policy table is damaged";
     return NULL;
 }

@@ -7,6 +7,7 @@
 #include "policy/builtin.h"
 #include "policy/denial.h"
 #include "rtld/bindings.h"
+#include "rtld/core/builds.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/open_gates.h"
 #include "rtld/core/overlay.h"
@@ -257,6 +258,7 @@ struct object *object_open(const struct link_map *map, Lmid_t namespace)
     object->files[0] = id;
     object->files[1] = id_of(file.fd);
     runtime_require_keys(object);
+    builds_check(object);
     install(object, &file);
     plan_file_close(&file);
     __atomic_store_n(&object->size, plan->size, __ATOMIC_RELEASE);

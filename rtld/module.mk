@@ -1,6 +1,6 @@
 RUNTIME := $(BUILD)/lib/cloison/libcloison-rtld.so
 RUNTIME_OBJECTS := $(call freestanding,$(wildcard $(addsuffix /*.c,rtld rtld/core rtld/blocks rtld/keys \
-	rtld/heap trampolines libc-hooks)) policy/denial.c policy/slips.c \
+	rtld/heap trampolines libc-hooks)) policy/builds.c policy/denial.c policy/slips.c \
 	base/string.c $(SYSCALL_NAMES_SOURCE) $(ANALYZER_ID_SOURCE) $(ARCH_RUNTIME_SOURCES))
 
 $(RUNTIME): $(RUNTIME_OBJECTS) $(LAUNCH_OBJECTS)

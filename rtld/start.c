@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "launch/launch.h"
+#include "launch/log_file.h"
 #include "launch/mailbox.h"
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/path_rules.h"
@@ -67,7 +68,8 @@ void runtime_start(char **arguments, char **environment)
     const Elf64_auxv_t *auxiliary = take_variables(environment);
     arch_start(auxiliary);
     process_start(auxiliary);
-    mailbox_arrive(session->start.mailbox_ticket, process_program_name());
+    log_file_set_inherited(&session->lessons, false);
+    mailbox_arrive(session, process_program_name());
     keys_start();
     if (mailbox)
         memory_trust((uintptr_t)mailbox, sizeof *mailbox, PROT_READ | PROT_WRITE);

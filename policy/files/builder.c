@@ -7,10 +7,11 @@
 #include <string.h>
 
 /*
- * A name in the hash map is qualified by a policy_list and a scope. Compartment names use a list
- * number that no pattern has.
+ * A name in the hash map is qualified by a policy_list and a scope. Other names use list
+ * numbers that no pattern has.
  */
 #define COMPARTMENT_NAMES POLICY_LIST_COUNT
+#define BUILD_NAMES (POLICY_LIST_COUNT + 1)
 
 struct name_slot {
     bool used;
@@ -181,6 +182,24 @@ void builder_extend_rule(struct policy_builder *builder, uint32_t index, enum po
     }
 }
 
+bool builder_add_build(struct policy_builder *builder, const char *object, const char *id,
+                       struct policy_place place)
+{
+    uint32_t index = look_up(builder, BUILD_NAMES, 0, object);
+    if (index == POLICY_NONE) {
+        policy_text name = builder_add_text(builder, object);
+        remember(builder, BUILD_NAMES, 0, name, builder->builds.count);
+        list_add(&builder->builds, {name, builder_add_text(builder, id), place});
+        return true;
+    }
+    struct policy_build *build = &builder->builds.items[index];
+    if (strcmp(builder_string(builder, build->id), id) != 0)
+        build->id = builder_add_text(builder, "0");
+    bool is_repeat = build->place.file == place.file;
+    build->place = place;
+    return !is_repeat;
+}
+
 static struct policy_span reserve(size_t *size, size_t count, size_t item_size)
 {
     struct policy_span span = {*size, count};
@@ -199,6 +218,7 @@ static struct policy_table lay_out(const struct policy_builder *builder)
         reserve(&size, builder->compartments.count, sizeof(struct policy_compartment));
     table.rules = reserve(&size, builder->rules.count, sizeof(struct policy_rule));
     table.patterns = reserve(&size, builder->patterns.count, sizeof(struct policy_pattern));
+    table.builds = reserve(&size, builder->builds.count, sizeof(struct policy_build));
     table.buckets = reserve(&size, bucket_count, sizeof(uint32_t));
     table.strings = reserve(&size, builder->strings.count ? builder->strings.count : 1, 1);
     table.size = size;
@@ -257,6 +277,8 @@ struct policy_table *builder_finish(const struct policy_builder *builder)
             builder->rules.count * sizeof *builder->rules.items);
     copy_in(table, table->patterns, builder->patterns.items,
             builder->patterns.count * sizeof *builder->patterns.items);
+    copy_in(table, table->builds, builder->builds.items,
+            builder->builds.count * sizeof *builder->builds.items);
     copy_in(table, table->strings, builder->strings.items,
             builder->strings.count * sizeof *builder->strings.items);
     build_index(table);
@@ -268,6 +290,7 @@ void builder_free(struct policy_builder *builder)
     free(builder->compartments.items);
     free(builder->rules.items);
     free(builder->patterns.items);
+    free(builder->builds.items);
     free(builder->strings.items);
     free(builder->declared_by.items);
     free(builder->slots);

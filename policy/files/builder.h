@@ -9,6 +9,7 @@ struct policy_builder {
     LIST(struct policy_compartment) compartments;
     LIST(struct policy_rule) rules;
     LIST(struct policy_pattern) patterns;
+    LIST(struct policy_build) builds;
     byte_list strings;
     struct policy_place unlisted;
     LIST(uint32_t) declared_by;
@@ -45,6 +46,13 @@ uint32_t builder_add_rule(struct policy_builder *builder, enum policy_rule_kind 
 /* Gives a rule a pattern. Its subject must come first. */
 void builder_extend_rule(struct policy_builder *builder, uint32_t index, enum policy_list list,
                          const char *glob, struct policy_place place);
+
+/*
+ * Returns false if this source has recorded the object already. If another has, with a different
+ * id, the two are true of no build, and the id becomes "0".
+ */
+bool builder_add_build(struct policy_builder *builder, const char *object, const char *id,
+                       struct policy_place place);
 
 /* Whether the table would be too large for its 32-bit offsets after one more source. */
 bool builder_is_full(const struct policy_builder *builder);

@@ -24,6 +24,7 @@ const struct field policy_top_fields[] = {
     {"shares", FIELD_RULES, POLICY_SHARE, 0},
     {"syscalls", FIELD_RULES, POLICY_SYSCALL, 0},
     {"paths", FIELD_RULES, POLICY_PATH, 0},
+    {"builds", FIELD_BUILDS, 0, 0},
     COMMENT_AND_END,
 };
 
@@ -38,6 +39,7 @@ const struct field policy_compartment_fields[] = {
     {"private", FIELD_PROPERTY, POLICY_PRIVATE, 0},
     {"optional", FIELD_PROPERTY, POLICY_OPTIONAL, 0},
     {"deputy", FIELD_PROPERTY, POLICY_DEPUTY, 0},
+    {"on_denial", FIELD_ON_DENIAL, 0, 0},
     {"boundary", FIELD_PROPERTY, POLICY_BOUNDARY, 0},
     COMMENT_AND_END,
 };

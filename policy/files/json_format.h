@@ -13,6 +13,8 @@ enum field_type {
     FIELD_VERSION,
     FIELD_COMPARTMENTS,
     FIELD_UNLISTED,
+    FIELD_BUILDS,
+    FIELD_ON_DENIAL,
     FIELD_RULES,    /* A policy_rule_kind. */
     FIELD_GLOB,     /* A policy_list. One glob, or {"name": glob}. */
     FIELD_GLOBS,    /* A policy_list. */

@@ -5,6 +5,7 @@
 #include "policy/glob.h"
 
 #include <cjson/cJSON.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -313,6 +314,38 @@ static void read_rule(const struct node *node, enum policy_rule_kind kind)
         fail(&sites, "invalid value", "sites narrow the \"heap\" region, which is not shared here");
 }
 
+static void read_on_denial(const struct node *node, uint32_t index)
+{
+    if (strcmp(string_of(node), "fail") == 0)
+        builder_compartment(builder_of(node), index)->properties[POLICY_FAILS] = place_of_key(node);
+    else if (strcmp(string_of(node), "stop") != 0)
+        fail(node, "invalid value", "use \"stop\" or \"fail\"");
+}
+
+static void read_build(const struct node *node)
+{
+    const char *mistake = reading_unseen_mistake(node->key);
+    if (mistake)
+        fail_at(node, place_of_key(node), "invalid name", policy_format("%s", mistake));
+    char *id = (char *)string_of(node);
+    for (char *digit = id; *digit; digit++)
+        *digit = (char)tolower((unsigned char)*digit);
+    if (!*id || id[strspn(id, "0123456789abcdef")])
+        fail(node, "invalid value", "a build id is hexadecimal digits, as `readelf -n` shows it");
+    if (!builder_add_build(builder_of(node), node->key, id, place_of_key(node)))
+        fail_repeated(node);
+}
+
+static void read_builds(const struct node *node)
+{
+    expect_object(node);
+    for (struct node each = first_child(node); each.json; each = next_child(each))
+        if (strcmp(each.json->string, "comment") == 0)
+            read_comment(&each, (struct entry){0});
+        else
+            read_build(&each);
+}
+
 static void read_element(const struct node *node, const struct field *field, struct entry entry)
 {
     if (field->type == FIELD_RULES)
@@ -341,6 +374,12 @@ static void read_field(const struct node *node, const struct field *field, struc
         if (strcmp(string_of(node), "confined") != 0)
             fail(node, "invalid value", "the only value known is \"confined\"");
         classes_confine_unlisted(builder_of(node), place_of_key(node));
+        break;
+    case FIELD_BUILDS:
+        read_builds(node);
+        break;
+    case FIELD_ON_DENIAL:
+        read_on_denial(node, entry.index);
         break;
     case FIELD_GLOB:
         read_named_glob(node, field->detail, entry);

@@ -70,6 +70,8 @@ static void write_compartments(const struct writer *writer, cJSON *map)
             write_common_field(writer, object, field, i, compartment->comment);
             if (field->type == FIELD_PROPERTY && policy_has(compartment, field->detail))
                 cJSON_AddTrueToObject(object, field->key);
+            if (field->type == FIELD_ON_DENIAL && policy_has(compartment, POLICY_FAILS))
+                cJSON_AddStringToObject(object, field->key, "fail");
         }
     }
 }
@@ -112,6 +114,13 @@ static void write_rules(const struct writer *writer, cJSON *root, const struct f
     }
 }
 
+static void write_builds(const struct policy_table *table, cJSON *map)
+{
+    for (uint32_t i = 0; i < table->builds.count; i++)
+        cJSON_AddStringToObject(map, policy_string(table, policy_builds(table)[i].object),
+                                policy_string(table, policy_builds(table)[i].id));
+}
+
 char *policy_to_json(const struct policy_table *table)
 {
     policy_check_json_allocations();
@@ -125,6 +134,8 @@ char *policy_to_json(const struct policy_table *table)
             write_compartments(&writer, cJSON_AddObjectToObject(root, field->key));
         else if (field->type == FIELD_UNLISTED && table->unlisted.line)
             cJSON_AddStringToObject(root, field->key, "confined");
+        else if (field->type == FIELD_BUILDS && table->builds.count)
+            write_builds(table, cJSON_AddObjectToObject(root, field->key));
         else if (field->type == FIELD_RULES)
             write_rules(&writer, root, field);
     }

@@ -89,9 +89,8 @@ static bool trusts_functions(const struct policy_table *table)
 void compartment_apply(struct compartment *compartment, const struct object *object,
                        const struct policy_membership *member, bool is_new)
 {
-    if (is_new &&
-        (session->learns_libraries ? !object->is_program && !compartment->serves
-                                   : *session->lessons.path && compartment->is_confined)) {
+    if (is_new && (session->learns_libraries ? !object->is_program && !compartment->serves
+                                             : session->is_learning && compartment->is_confined)) {
         compartment->is_learned = true;
         violation_deny(&(struct denial){.kind = session->learns_confinement ? DENIED_ALL_MEMORY
                                                                             : DENIED_EVERYTHING,
@@ -121,6 +120,7 @@ void compartment_apply(struct compartment *compartment, const struct object *obj
     compartment->is_unlisted =
         member->name.local && strcmp(member->name.local, POLICY_UNLISTED) == 0;
     compartment->has_syscall_rule |= member->is_filtered;
+    compartment->lets_calls_fail |= member->lets_calls_fail;
     compartment->has_paths |= member->has_paths;
     compartment->is_filtered |= filters;
     compartment->is_restricted |= restricts;

@@ -46,7 +46,8 @@ struct compartment {
     bool serves; /* Under protection keys, it runs on its caller's stack and with its rights. */
     bool borrows_rights; /* Its exported functions run with the rights of a confined caller. */
     bool is_language_runtime, is_unlisted;
-    bool has_boundary; /* It never runs in its caller. */
+    bool has_boundary;    /* It never runs in its caller. */
+    bool lets_calls_fail; /* A system call that it is denied returns EPERM. */
     bool has_shared_stack;
     uint16_t stats_number;
     uint32_t stack_region;

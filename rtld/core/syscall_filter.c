@@ -207,15 +207,13 @@ static bool waits_for_own_lock(const struct registers *registers)
            object && object_compartment(object, 0) == libc_compartment();
 }
 
-/* Returns false if the table lets it pass. */
+/* Returns whether the call is to fail. */
 static bool deny_by(const struct policy_table *table, struct party subject, struct denial *denial)
 {
     bool is_direct = denial->kind == DENIED_DIRECT_SYSCALL;
     denial->table = table;
     denial->rule = policy_syscall_denial(table, subject.name, denial->symbol, is_direct);
-    if (denial->rule)
-        violation_deny(denial);
-    return denial->rule;
+    return denial->rule && violation_deny(denial);
 }
 
 /*
@@ -249,10 +247,10 @@ const struct compartment *syscall_filter_judge(const struct registers *registers
     struct denial denial = {.kind = is_direct ? DENIED_DIRECT_SYSCALL : DENIED_SYSCALL,
                             .symbol = syscall_name(number, unlisted),
                             .subject = subject->name,
-                            .owner = ""};
-    if (subject->is_learned || !subject->has_syscall_rule)
-        violation_deny(&denial);
-    if (!deny_by(session_policy(session), party, &denial) || session->audit)
-        deny_by(object_policy(party.object), party, &denial);
-    return subject;
+                            .owner = "",
+                            .may_fail = syscall_may_fail(subject, number)};
+    bool fails = ((subject->is_learned || !subject->has_syscall_rule) && violation_deny(&denial)) ||
+                 deny_by(session_policy(session), party, &denial) ||
+                 deny_by(object_policy(party.object), party, &denial);
+    return fails ? NULL : subject;
 }

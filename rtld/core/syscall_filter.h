@@ -27,8 +27,15 @@ void syscall_filter_end_thread(void);
 /* For SIGSYS: if either filter raised it, goes on to syscall_hook and returns true. */
 bool syscall_filter_on_signal(const siginfo_t *info, ucontext_t *interrupted);
 
-/* Returns the compartment that the call counts for, and only if that may make it. */
+/* Returns the compartment that the call counts for, if that may make it; NULL if it is to fail. */
 const struct compartment *syscall_filter_judge(const struct registers *registers);
+
+/* By "on_denial". The caller of an exit or a sigreturn has nowhere to go on to. */
+static inline bool syscall_may_fail(const struct compartment *subject, int number)
+{
+    return subject->lets_calls_fail && number != SYS_exit && number != SYS_exit_group &&
+           number != SYS_rt_sigreturn;
+}
 
 /* The compartment that the C runtime is working for. */
 const struct compartment *syscall_filter_client(struct thread *thread);

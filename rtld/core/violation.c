@@ -1,6 +1,7 @@
 #include "rtld/core/violation.h"
 
 #include "launch/mailbox.h"
+#include "rtld/core/builds.h"
 #include "rtld/core/context.h"
 #include "rtld/core/process.h"
 #include "rtld/core/stack_report.h"
@@ -65,7 +66,12 @@ static bool add_lesson(const struct denial *denial)
 {
     const char *fields[] = {denial->subject, denial->owner, denial->symbol,
                             denial->site ? denial->site : ""};
-    return mailbox_add_lesson((char)denial->kind, fields, COUNT_OF(fields));
+    bool fits = mailbox_add_lesson((char)denial->kind, fields, COUNT_OF(fields));
+    if (session->audit) {
+        builds_note(denial->symbol);
+        builds_note(fields[3]);
+    }
+    return fits;
 }
 
 static void note_lesson(const struct denial *denial)
@@ -76,38 +82,43 @@ static void note_lesson(const struct denial *denial)
         say("the learned policy will lack %s for %s", denial_name(denial), denial->subject);
 }
 
-void violation_deny(const struct denial *denial)
+bool violation_deny(const struct denial *denial)
 {
-    if (session->audit && !denial_is_new(denial))
-        return;
-    if (*session->lessons.path && can_be_learned(denial)) {
+    bool fails = denial->may_fail && !session->audit;
+    if ((session->audit || fails) && !denial_is_new(denial))
+        return fails;
+    if (session->is_learning && can_be_learned(denial)) {
         note_lesson(denial);
-        return;
+        return false;
     }
     if (session->audit)
         mailbox_begin(can_be_learned(denial) ? LETTER_PASSED : LETTER_PASSED_UNLEARNABLE);
+    else if (fails)
+        mailbox_begin(LETTER_FAILED);
     else
         violation_begin_ending();
     add_lesson(denial);
-    denial_say(denial, *session->lessons.path
+    denial_say(denial, session->is_learning
                            ? " (let pass for now, but the learned policy cannot allow it)"
                        : session->audit ? PASSED_BY_AUDIT
+                       : fails          ? " (it fails with EPERM)"
                                         : "");
     violation_say_chain();
-    if (!session->audit)
+    if (!session->audit && !fails)
         die();
     mailbox_send();
+    return fails;
 }
 
-void violation_forbid(const char *format, ...)
+bool violation_forbid_call(bool may_fail, const char *format, ...)
 {
     char what[LINE_BYTES];
     va_list arguments;
     va_start(arguments, format);
     text_vformat(what, sizeof what, format, arguments);
     va_end(arguments);
-    violation_deny(
-        &(struct denial){.kind = DENIED_OUTRIGHT, .symbol = what, .subject = "", .owner = ""});
+    return violation_deny(&(struct denial){
+        .kind = DENIED_OUTRIGHT, .symbol = what, .subject = "", .owner = "", .may_fail = may_fail});
 }
 
 void violation_stop(const char *format, ...)

@@ -7,11 +7,15 @@
 
 #define LABEL_BYTES 256
 
-/* Under --audit and `cloison learn` it returns, and reports or notes each distinct denial once. */
-void violation_deny(const struct denial *denial);
+/*
+ * Under --audit and `cloison learn` it returns false, and for a denial that may fail true. It then
+ * reports or notes each distinct denial once.
+ */
+bool violation_deny(const struct denial *denial);
 
 /* The same, for what no rule can allow. The text follows "policy forbids". */
-void violation_forbid(const char *format, ...) PRINTF_LIKE(1);
+bool violation_forbid_call(bool may_fail, const char *format, ...) PRINTF_LIKE(2);
+#define violation_forbid(...) violation_forbid_call(false, __VA_ARGS__)
 
 /* For a broken Trusted Stack or handle, which --audit cannot let pass. */
 _Noreturn void violation_stop(const char *format, ...) PRINTF_LIKE(1);

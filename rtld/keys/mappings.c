@@ -56,12 +56,17 @@ static bool is_unmapped(uintptr_t low, uintptr_t high)
            sys(munmap, low, high - low) == 0;
 }
 
-static void forbid(const struct request *request, const char *why)
+static bool forbid_call(const struct request *request, const char *why, bool may_fail)
 {
     char unlisted[SYSCALL_NAME_BYTES];
-    violation_forbid("the system call %s from %s: %s",
-                     syscall_name((int)request->registers->result, unlisted),
-                     role_holder(request->role)->name, why);
+    return violation_forbid_call(may_fail, "the system call %s from %s: %s",
+                                 syscall_name((int)request->registers->result, unlisted),
+                                 role_holder(request->role)->name, why);
+}
+
+static void forbid(const struct request *request, const char *why)
+{
+    forbid_call(request, why, false);
 }
 
 /* The kernel rejects a start within a page, and a size that wraps around. */
@@ -121,16 +126,18 @@ static long page_size_for(const struct request *request, uintptr_t flags)
     return (long)size;
 }
 
-static void require_no_code(const struct request *request, uintptr_t protection)
+static bool fails_for_code(const struct request *request, uintptr_t protection)
 {
-    if (request->is_guarded && (protection & PROT_EXEC))
-        forbid(request, "new code could undo the policy");
+    return request->is_guarded && (protection & PROT_EXEC) &&
+           forbid_call(request, "new code could undo the policy",
+                       role_holder(request->role)->lets_calls_fail);
 }
 
 static long map(const struct request *request)
 {
     int protection = (int)syscall_argument(request->registers, 2);
-    require_no_code(request, (uintptr_t)protection);
+    if (fails_for_code(request, (uintptr_t)protection))
+        return -EPERM;
     uintptr_t flags = syscall_argument(request->registers, 3);
     struct registers call = *request->registers;
     bool replaces = flags & MAP_FIXED;
@@ -166,7 +173,8 @@ static long map(const struct request *request)
 static long protect(const struct request *request)
 {
     int protection = (int)syscall_argument(request->registers, 2);
-    require_no_code(request, (uintptr_t)protection);
+    if (fails_for_code(request, (uintptr_t)protection))
+        return -EPERM;
     require_own(request, request->start, request->size);
     long result = syscall_perform_locked(request->registers);
     uintptr_t at = request->start, end = at + request->size;

@@ -13,6 +13,7 @@
 #include "rtld/core/frame_check.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
+#include "rtld/core/syscall_filter.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/keyring.h"
 
@@ -65,20 +66,24 @@ static bool attacks_log(const struct registers *registers)
             number == SYS_pidfd_open || number == SYS_prlimit64);
 }
 
-void keys_judge_syscall(const struct registers *registers)
+bool keys_judge_syscall(const struct registers *registers)
 {
     uint32_t role = context_current()->role;
     if (!keys_are_on || !role_is_guarded(role))
-        return;
+        return true;
     char unlisted[SYSCALL_NAME_BYTES];
-    if (!known_syscall(registers->result))
-        violation_forbid(
-            "the system call %s from %s: Cloison does not know it, so it may undo the policy",
-            syscall_name((int)registers->result, unlisted), role_holder(role)->name);
-    else if (undoes_policy(registers) || forges_fault(registers) || attacks_log(registers))
-        violation_forbid("the system call %s from %s: it would undo the policy",
-                         syscall_name((int)registers->result, unlisted), role_holder(role)->name);
+    int number = (int)registers->result;
+    const char *why =
+        !known_syscall(registers->result) ? "Cloison does not know it, so it may undo the policy"
+        : undoes_policy(registers) || forges_fault(registers) || attacks_log(registers)
+            ? "it would undo the policy"
+            : NULL;
+    if (why && violation_forbid_call(syscall_may_fail(role_holder(role), number),
+                                     "the system call %s from %s: %s",
+                                     syscall_name(number, unlisted), role_holder(role)->name, why))
+        return false;
     keys_prepare_syscall(registers, false);
+    return true;
 }
 
 static bool opens_file(int number)
@@ -91,7 +96,7 @@ static bool opens_file(int number)
  * Uses the kernel's name for the file, which no link or relative path hides. Not inlined: the path
  * would make the caller's frame too large for the frame check.
  */
-__attribute__((noinline)) void keys_judge_file(int fd, bool writes)
+__attribute__((noinline)) bool keys_judge_file(int fd, bool writes, bool may_fail)
 {
     struct statfs system = {0};
     struct stat status = {0};
@@ -104,11 +109,11 @@ __attribute__((noinline)) void keys_judge_file(int fd, bool writes)
     if (name)
         is_memory = is_nameless ? text_after(path, "/dev/zero") || text_after(path, "/SYSV")
                                 : !*name || strcmp(name, "mem") == 0 || strcmp(name, "kcore") == 0;
-    if (is_memory || (writes && object_is_mapped_file(&status)))
-        violation_forbid("opening %s from %s: it would undo the policy",
-                         is_memory ? "a process's memory as a file"
-                                   : "a file that is mapped as code",
-                         role_holder(context_current()->role)->name);
+    return !(is_memory || (writes && object_is_mapped_file(&status))) ||
+           !violation_forbid_call(may_fail, "opening %s from %s: it would undo the policy",
+                                  is_memory ? "a process's memory as a file"
+                                            : "a file that is mapped as code",
+                                  role_holder(context_current()->role)->name);
 }
 
 static long perform_with(const struct registers *registers, const uint32_t *rights)
@@ -194,6 +199,6 @@ long keys_perform_syscall(const struct registers *registers)
     if (result == -EFAULT && session->audit)
         result = let_pass(registers, role);
     if (result >= 0 && opens_file((int)registers->result))
-        keys_judge_file((int)result, (sys(fcntl, result, F_GETFL) & O_ACCMODE) != O_RDONLY);
+        keys_judge_file((int)result, (sys(fcntl, result, F_GETFL) & O_ACCMODE) != O_RDONLY, false);
     return result;
 }

@@ -5,9 +5,11 @@
 #include "machine.h"
 
 /* syscalls.c: stops a call that would undo the policy, or that has a forbidden buffer. */
-void keys_judge_syscall(const struct registers *registers);
+/* Returns false if the call is to fail. */
+bool keys_judge_syscall(const struct registers *registers);
 /* Stops a guarded role from having this file open. */
-void keys_judge_file(int fd, bool writes);
+/* Returns false if the call is to fail, which it `may` only before the file is open. */
+bool keys_judge_file(int fd, bool writes, bool may_fail);
 /* Makes a call that no hook wants, with the caller's rights. */
 long keys_perform_syscall(const struct registers *registers);
 

@@ -22,3 +22,9 @@ done
 
 cloison learn --policy none.json -o learned.json ./main close drop getppid exec ./main getsid
 check_json learned.json '.syscalls[0].allow | index("getppid") and index("getsid")'
+
+echo "== shared memory does not reach into a new IPC namespace" >&2
+has mount-namespace || exit 0
+cloison learn --policy none.json -o apart.json unshare --ipc ./main exec ./main getsid
+check_json apart.json '.syscalls[0].allow | index("getsid") != null'
+expect_refusal 134 'nothing is logged from here on' cloison run --policy none.json --log log unshare --ipc ./main getsid

@@ -70,6 +70,11 @@ touch fourth
 wait
 [[ ! -e elsewhere ]]
 
+echo "== a full disk" >&2
+head -c $((1024 * 256 - 20)) /dev/zero | tr '\0' '\n' >full
+(ulimit -f 256 && expect_refusal 134 'the log cannot be written' cloison run --policy none.json --log full ./main getsid)
+[[ $(tr -d '\n' <full) == '' ]]
+
 echo "== the collector ends with the run" >&2
 collector=$(cloison run --log other ./main exec ./main show-collector)
 has_ended() { ! grep -qs '^State:.[^Z]' "/proc/$1/status"; }

@@ -5,6 +5,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "policy/files/visible.h"
 #include "policy/glob.h"
 
 /* The lists that may hold addresses. Those of a share each narrow one region. */
@@ -116,16 +117,11 @@ void builds_renew(cJSON *policy, const lesson_list *lessons, bool is_quiet)
 {
     cJSON *builds = member(policy, "builds");
     list_each (lesson, lessons) {
-        cJSON *recorded = builds ? builds->child : NULL;
-        /* Policies that were merged may each have recorded it. */
-        while (recorded && (strcmp(recorded->string, lesson->subject) != 0 ||
-                            strcmp(recorded->valuestring, lesson->name) == 0))
-            recorded = recorded->next;
-        if (!recorded)
+        const cJSON *recorded = member(builds, lesson->subject);
+        if (!recorded || strcmp(recorded->valuestring, lesson->name) == 0)
             continue;
         size_t count = visit(policy, lesson->subject, lessons, true);
-        while (member(builds, lesson->subject))
-            cJSON_DeleteItemFromObjectCaseSensitive(builds, lesson->subject);
+        cJSON_DeleteItemFromObjectCaseSensitive(builds, lesson->subject);
         if (!is_quiet)
             say("%s has a new build: the policy's %lu address%s in it give%s way to those that are "
                 "learned now, and its other rules stay",
@@ -165,7 +161,7 @@ void builds_record(cJSON *policy, const lesson_list *lessons)
             continue;
         cJSON_AddStringToObject(seen, lesson->subject, lesson->name);
         if (!member(builds, lesson->subject) && visit(policy, lesson->subject, lessons, false))
-            cJSON_AddStringToObject(builds, lesson->subject, lesson->name);
+            cJSON_AddStringToObject(builds, json_name(lesson->subject)->valuestring, lesson->name);
     }
     sort_members(builds);
     if (!builds->child)

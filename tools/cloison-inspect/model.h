@@ -88,6 +88,8 @@ void load_other_outputs(struct model *model, const char *path);
 void form_compartments(struct model *model);
 void resolve_imports(struct model *model);
 void review_policies(struct model *model);
+/* A part of that. */
+void review_builds(struct model *model);
 /* A part of that review. */
 void find_unmatched(struct model *model);
 

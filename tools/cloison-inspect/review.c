@@ -179,6 +179,7 @@ void review_policies(struct model *model)
         review_protections(model, (*object)->embedded_policy);
     if (!model->program)
         return;
+    review_builds(model);
     find_unprotected(model);
     find_denied_start(model);
     find_slips(model);

@@ -56,9 +56,12 @@ static void read_policy(struct link *link)
     if (!link->policy)
         fatal("%s", error);
     struct policy_place place = link->policy->unlisted;
+    const char *key = place.line ? "unlisted" : "builds";
+    if (!place.line && link->policy->builds.count)
+        place = policy_builds(link->policy)->place;
     if (place.line)
-        fatal("%s:%u:%u: \"unlisted\" cannot be embedded; put it in a policy for cloison run",
-              policy_string(link->policy, place.file), place.line, place.column);
+        fatal("%s:%u:%u: \"%s\" cannot be embedded; put it in a policy for cloison run",
+              policy_string(link->policy, place.file), place.line, place.column, key);
 }
 
 /* A static PIE has a dynamic section too, but no loader. */

@@ -153,7 +153,7 @@ void become(struct session *session, char **command, const char *emulator)
         refuse("--policy-dir: %s is for the capability machine, which takes only --policy", path);
     if (!error && *log_destination)
         collector_start_log(session, log_destination);
-    mailbox_arrive(session->start.mailbox_ticket, path);
+    mailbox_arrive(session, path);
     if ((!error || is_for_machine) && *session->trace.path)
         open_trace(&session->trace);
     if (is_for_machine)

@@ -1,10 +1,12 @@
 #include "tools/cloison/collector.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/sys.h"
 #include "launch/helper.h"
+#include "launch/log_file.h"
 #include "tools/cloison/options.h"
 
 static void start(struct session *session, const char *destination, int fd)
@@ -37,8 +39,9 @@ void collector_start_log(struct session *session, const char *log)
         refuse("%s: cannot write the log: %s", log, strerror(errno));
     end_last_line(fd, log);
     struct stat file;
-    if (fstat(fd, &file) == 0 && S_ISREG(file.st_mode))
-        add_own_file(session, log);
+    char resolved[PATH_MAX];
+    if (fstat(fd, &file) == 0 && S_ISREG(file.st_mode) && realpath(log, resolved))
+        add_own_file(session, named >= 0 ? resolved : log);
     start(session, log, fd);
     close(fd);
 }
@@ -46,4 +49,7 @@ void collector_start_log(struct session *session, const char *log)
 void collector_start_lessons(struct session *session, int fd)
 {
     start(session, COLLECT_LESSONS, fd);
+    /* This process keeps `fd` open, so that a child that has closed its own can open it again. */
+    if (log_file_adopt(&session->lessons, dup(fd)) == 0)
+        text_format(session->lessons.path, PATH_MAX, "/proc/%d/fd/%d", getpid(), fd);
 }

@@ -115,7 +115,6 @@ static int begin_lessons(const struct session *session)
 void learn_set_up(struct session *session, bool learns_libraries)
 {
     session->audit = session->is_learning = true;
-    *session->lessons.path = 1;
     session->learns_libraries = learns_libraries;
     session->learns_confinement =
         learns_libraries && !filter_kills_for_keys(session) && sys_has_protection_keys();

@@ -52,9 +52,8 @@ static void take(struct letter *sent)
         }
         cJSON_Delete(entry);
     }
-    sent->number = letter.kind == LETTER_NEW_USER ? start_collector((uint32_t)letter.number)
-                   : is_kept                      ? 0
-                                                  : -1;
+    int id = letter.kind == LETTER_NEW_USER ? start_collector((uint32_t)letter.number) : 0;
+    sent->number = is_kept && id >= 0 ? id : errno ? -errno : -EIO;
 }
 
 static time_t seconds_now(void)

@@ -65,6 +65,7 @@ static bool append_line(const char *line)
 {
     follow_rotation();
     ssize_t size = (ssize_t)strlen(line), written = write(output, line, (size_t)size);
+    errno = written < 0 ? errno : ENOSPC;
     /* The disk is full. Half a line would spoil the next one too. */
     off_t end = lseek(output, 0, SEEK_CUR);
     if (written > 0 && written < size && lseek(output, 0, SEEK_END) == end)

@@ -9,7 +9,7 @@
 void destination_open(const char *name, int fd);
 int destination_descriptor(void);
 
-/* Writes the entry whole, or not at all. */
+/* Writes the entry whole, or else not at all and sets errno. */
 bool destination_write(const cJSON *entry);
 
 #endif

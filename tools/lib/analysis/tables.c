@@ -1,4 +1,5 @@
 #include "tools/lib/analysis/tables.h"
+#include "tools/lib/build_id.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -215,6 +216,9 @@ static void describe_object(struct draft *draft, const struct elf_object *object
     plan->link_base = object->base;
     plan->size = object->size;
     plan->soname = add_string(draft, object->soname);
+    char *build = build_id_of(object->elf);
+    plan->build = add_string(draft, build);
+    free(build);
     plan->allocator_function = add_string(draft, allocators_foreign_function(object));
     size_t available;
     const uint8_t *head = object_bytes(object, 0, &available);

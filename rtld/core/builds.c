@@ -1,0 +1,78 @@
+#include "rtld/core/builds.h"
+
+#include "launch/mailbox.h"
+#include "policy/builds.h"
+#include "policy/denial.h"
+#include "policy/glob.h"
+
+/* If `text` is NAME+0x..., where NAME is the object's own or one of its symbols, returns NAME. */
+static const char *name_within(const struct object *object, const char *text)
+{
+    const char *plus = text;
+    while (*plus && !text_after(plus, "+0x"))
+        plus++;
+    const struct plan_symbol *symbols = object_table(object, PLAN_SYMBOLS, struct plan_symbol);
+    for (uint32_t i = 0; *plus && i <= object_count(object, PLAN_SYMBOLS); i++) {
+        const char *name = i ? object_string(object, symbols[i - 1].name) : object->name;
+        if (text_after(text, name) == plus)
+            return name;
+    }
+    return NULL;
+}
+
+static bool add_note(const struct object *object, const char *stale_build, const char *name)
+{
+    const char *fields[] = {object->name, stale_build, object_string(object, object->plan.build),
+                            name};
+    return mailbox_add_lesson(NOTED_BUILD, fields, COUNT_OF(fields));
+}
+
+void builds_note(const char *text)
+{
+    for (const struct object *object = objects_first(); mailbox && object; object = object->next) {
+        const char *name = object->size ? name_within(object, text) : NULL;
+        if (name)
+            add_note(object, "", name);
+    }
+}
+
+/* The loader's lock guards `literal`. */
+static void drop_addresses(const struct object *object, const char *stale_build)
+{
+    static char literal[LINE_BYTES];
+    const struct policy_table *table = session_policy(session);
+    for (uint32_t i = 0; i < table->patterns.count; i++) {
+        struct policy_pattern *pattern = (struct policy_pattern *)policy_patterns(table) + i;
+        const char *glob = policy_string(table, pattern->glob);
+        for (char *end = literal;
+             end < literal + sizeof literal - 1 && (*end = policy_glob_take_literal(&glob));)
+            end++;
+        const char *name = name_within(object, literal);
+        if (name)
+            pattern->glob = 0;
+        if (!name || name == object->name || add_note(object, stale_build, name))
+            continue;
+        mailbox_send();
+        mailbox_begin(session->is_learning ? LETTER_LESSON : LETTER_PASSED);
+        add_note(object, stale_build, name);
+    }
+}
+
+void builds_check(const struct object *object)
+{
+    static char message[POLICY_STALE_BYTES];
+    const char *stale_build = policy_stale_build(
+        session_policy(session), object->name, object_string(object, object->plan.build), message);
+    if (stale_build && !session->audit)
+        refuse("%s", message);
+    if (!session->audit)
+        return;
+    bool is_reported = stale_build && !session->is_learning;
+    mailbox_begin(is_reported ? LETTER_PASSED : LETTER_LESSON);
+    if (is_reported)
+        say("%s" PASSED_BY_AUDIT, message);
+    add_note(object, stale_build ? stale_build : "", object->name);
+    if (stale_build)
+        drop_addresses(object, stale_build);
+    mailbox_send();
+}
