@@ -177,9 +177,12 @@ static void pause_program(bool is_forced)
 static void read_written(void)
 {
     scan_allow(SIZE_MAX);
+    /* A large block is soon written, so the step that it pays for must read more than that. */
+    size_t wanted = greatest(STEP_BYTES << least(sweep.round, FASTEST_ROUND),
+                             2 * least(unpaced_bytes, PAUSE_BYTES));
     size_t bytes = 0;
     bool has_more = written_is_on();
-    while (has_more && bytes < STEP_BYTES << least(sweep.round, FASTEST_ROUND)) {
+    while (has_more && bytes < wanted) {
         has_more = written_scan_next(&sweep.address);
         bytes += scan_allow(SIZE_MAX);
     }
@@ -265,8 +268,8 @@ void sweep_keep_pace(size_t bytes)
         else
             trim_if_shrunk();
     } else if ((unpaced_bytes += bytes) >= PACE_BYTES && may_sweep()) {
-        unpaced_bytes = 0;
         take_step(false);
+        unpaced_bytes = 0;
     }
 }
 
