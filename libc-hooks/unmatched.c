@@ -1,7 +1,7 @@
 #include "libc-hooks/unmatched.h"
 
 #include <string.h>
-#include <sys/ipc.h>
+#include <sys/shm.h>
 
 #include "policy/slips.h"
 #include "rtld/core/memory.h"
@@ -94,12 +94,16 @@ void unmatched_report(void)
     const struct policy_table *table = session_policy(session);
     if (!matched || sys_pid() != session->first_pid)
         return;
+    /* A daemon that this process leaves behind may yet load it. */
+    struct shmid_ds segment = {0};
+    sys(shmctl, session->matches_id - 1, IPC_STAT, &segment);
     for (uint32_t i = 0; i < table->compartments.count; i++) {
         const struct policy_compartment *declared = &policy_compartments(table)[i];
         if (!__atomic_exchange_n(match_of(i), true, __ATOMIC_RELAXED))
-            say("%s:%u:%u: \"%s\" matched nothing in this run, so it protected nothing; if that is "
-                "expected, add \"optional\": true",
+            say("%s:%u:%u: \"%s\" matched nothing %s; if that is expected, add \"optional\": true",
                 policy_string(table, declared->place.file), declared->place.line,
-                declared->place.column, policy_string(table, declared->name));
+                declared->place.column, policy_string(table, declared->name),
+                segment.shm_nattch > 1 ? "so far, but the program's children are still running"
+                                       : "in this run, so it protected nothing");
     }
 }

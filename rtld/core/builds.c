@@ -20,10 +20,14 @@ static const char *name_within(const struct object *object, const char *text)
     return NULL;
 }
 
-static bool add_note(const struct object *object, const char *stale_build, const char *name)
+/* `stale` is the policy's record of another build, or NULL. */
+static bool add_note(const struct object *object, const struct policy_build *stale,
+                     const char *name)
 {
-    const char *fields[] = {object->name, stale_build, object_string(object, object->plan.build),
-                            name};
+    const struct policy_table *table = session_policy(session);
+    const char *fields[] = {stale ? policy_string(table, stale->object) : object->name,
+                            stale ? policy_string(table, stale->id) : "",
+                            object_string(object, object->plan.build), name};
     return mailbox_add_lesson(NOTED_BUILD, fields, COUNT_OF(fields));
 }
 
@@ -32,12 +36,12 @@ void builds_note(const char *text)
     for (const struct object *object = objects_first(); mailbox && object; object = object->next) {
         const char *name = object->size ? name_within(object, text) : NULL;
         if (name)
-            add_note(object, "", name);
+            add_note(object, NULL, name);
     }
 }
 
 /* The loader's lock guards `literal`. */
-static void drop_addresses(const struct object *object, const char *stale_build)
+static void drop_addresses(const struct object *object, const struct policy_build *stale)
 {
     static char literal[LINE_BYTES];
     const struct policy_table *table = session_policy(session);
@@ -50,29 +54,30 @@ static void drop_addresses(const struct object *object, const char *stale_build)
         const char *name = name_within(object, literal);
         if (name)
             pattern->glob = 0;
-        if (!name || name == object->name || add_note(object, stale_build, name))
+        if (!name || name == object->name || add_note(object, stale, name))
             continue;
         mailbox_send();
         mailbox_begin(session->is_learning ? LETTER_LESSON : LETTER_PASSED);
-        add_note(object, stale_build, name);
+        add_note(object, stale, name);
     }
 }
 
 void builds_check(const struct object *object)
 {
     static char message[POLICY_STALE_BYTES];
-    const char *stale_build = policy_stale_build(
-        session_policy(session), object->name, object_string(object, object->plan.build), message);
-    if (stale_build && !session->audit)
+    const struct policy_build *stale =
+        policy_stale_build(session_policy(session), &object->facts,
+                           object_string(object, object->plan.build), message);
+    if (stale && !session->audit)
         refuse("%s", message);
     if (!session->audit)
         return;
-    bool is_reported = stale_build && !session->is_learning;
+    bool is_reported = stale && !session->is_learning;
     mailbox_begin(is_reported ? LETTER_PASSED : LETTER_LESSON);
     if (is_reported)
         say("%s" PASSED_BY_AUDIT, message);
-    add_note(object, stale_build ? stale_build : "", object->name);
-    if (stale_build)
-        drop_addresses(object, stale_build);
+    add_note(object, stale, object->name);
+    if (stale)
+        drop_addresses(object, stale);
     mailbox_send();
 }

@@ -14,7 +14,10 @@ long one_read(const char *block)
 #if IN_TWO
 long two_read(void)
 {
-    return one_read(calloc(1, 1)) + 1;
+    char *block = calloc(1, 1);
+    long value = one_read(block);
+    free(block);
+    return value;
 }
 #endif
 

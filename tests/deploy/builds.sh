@@ -40,6 +40,8 @@ for flags in -s -g '-s -Wl,--build-id=none'; do
     expect_output 'done' cloison run --policy <(jq 'del(.builds)' policy.json) ./main secret
     stale='policy.json:[0-9]+:[0-9]+: the policy is stale: .* of main, .*cloison learn'
     expect_refusal 125 "$stale" run ./main secret
+    ln -sf main link
+    expect_refusal 125 "$stale" run ./link secret
     expect_status 1 "$stale" cloison check --json --policy policy.json ./main >report.json
     check_json report.json '.errors | map(.kind) == ["stale"]'
 

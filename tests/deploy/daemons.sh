@@ -42,3 +42,11 @@ flock -u "$lock"
 wait
 allows both.json getppid
 allows both.json getsid
+
+has keys || exit 0
+echo "== a protection that a daemon may yet need is not called idle" >&2
+echo '{"compartments": {"later": {"libraries": ["libelsewhere.so"], "confined": true}}}' >later.json
+cloison run --policy later.json ./main daemon close await over touch gone 2>messages
+touch over
+await test -e gone
+grep -q '"later" matched nothing so far' messages

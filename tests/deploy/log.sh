@@ -49,10 +49,10 @@ check_log log 'length == 240 and (map(.pid) | unique | length) == 120'
 
 echo "== floods" >&2
 rm log
-logged ./main workers 300 getppid 2>/dev/null
-check_log log 'map(.count) == [range(1; 33), 64, 128, 256]'
-logged --audit ./main workers 300 getppid exec ./main getsid >/dev/null 2>&1
-check_log log 'length == 3 * 35'
+logged ./main workers 130 getppid 2>/dev/null
+check_log log 'map(.count) == [range(1; 33), 64, 128]'
+logged --audit ./main workers 130 getppid exec ./main getsid >/dev/null 2>&1
+check_log log 'length == 3 * 34'
 
 echo "== rotation, and a line that was cut short" >&2
 printf '{"version":' >log

@@ -1,21 +1,12 @@
 /* Compares the policy's "builds" with the program's objects. */
-#include <string.h>
-
-#include "base/text.h"
 #include "policy/builds.h"
 #include "tools/cloison-inspect/model.h"
 #include "tools/lib/build_id.h"
 
-/* As an address spells it. */
-static const char *name_of(const struct object *object)
-{
-    return object->facts.soname ? object->facts.soname : text_file_name(object->facts.path);
-}
-
-static bool is_loaded(const struct model *model, const char *name)
+static bool is_loaded(const struct model *model, const struct policy_build *recorded)
 {
     list_each (object, &model->objects)
-        if (strcmp(name_of(*object), name) == 0)
+        if (policy_build_is_of(model->policy, recorded, &(*object)->facts))
             return true;
     return false;
 }
@@ -26,11 +17,11 @@ void review_builds(struct model *model)
     char message[POLICY_STALE_BYTES];
     list_each (object, &model->objects)
         if (table->builds.count &&
-            policy_stale_build(table, name_of(*object), build_id_of((*object)->elf.elf), message))
+            policy_stale_build(table, &(*object)->facts, build_id_of((*object)->elf.elf), message))
             list_add(&model->errors, {.kind = "stale", .message = policy_format("%s", message)});
     for (uint32_t i = 0; i < table->builds.count; i++) {
         const char *name = policy_string(table, policy_builds(table)[i].object);
-        if (!is_loaded(model, name))
+        if (!is_loaded(model, &policy_builds(table)[i]))
             list_add(
                 &model->warnings,
                 {"unmatched",
