@@ -1,10 +1,12 @@
 """Runs commands and measures them, for the benchmarks in this folder."""
 
 import argparse
+import ctypes
 import hashlib
 import os
 import re
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
@@ -13,12 +15,13 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLE_SECONDS = 0.02
+PR_SET_CHILD_SUBREAPER = 36
 
 Command = list[str]
 Process = subprocess.Popen[bytes]
@@ -28,8 +31,20 @@ class Failure(Exception):
     pass
 
 
-def output_of(command: Command) -> str:
-    result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+def missing(program: str) -> Failure:
+    return Failure(f"{program} is missing; `scripts/install-deps bench/packages` gets it")
+
+
+def installed(program: str) -> str:
+    """The tests do not need it, so scripts/packages leaves it out."""
+    if not shutil.which(program):
+        raise missing(program)
+    return program
+
+
+def output_of(command: Command, user: str | None = None, cwd: str | None = None) -> str:
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace", user=user,
+                            cwd=cwd)
     if result.returncode != 0:
         raise Failure(f"status {result.returncode} from {shlex.join(command)}\n{result.stderr}")
     return result.stdout
@@ -73,6 +88,9 @@ class Run:
     output: str = ""
     latency_ns: tuple[float, float] | None = None  # The 99th percentile, and the longest.
     peak_kib: int = 0
+    user: str | None = None
+    environment: dict[str, str] = field(default_factory=dict)
+    has_orphans: bool = False  # Its processes may outlive their parents, and count too.
     started: float = field(default=0, repr=False)
 
     def watch(self, process: Process) -> None:
@@ -84,7 +102,9 @@ class Run:
         with open(self.folder / "out", "wb") as out, open(self.folder / "err", "wb") as err:
             self.started = time.perf_counter()
             process = subprocess.Popen(self.prefix + command, stdin=subprocess.DEVNULL, stdout=out,
-                                       stderr=err, cwd=self.folder, env=os.environ | environment)
+                                       stderr=err, cwd=self.folder, user=self.user,
+                                       env=os.environ | self.environment | environment,
+                                       start_new_session=self.has_orphans)
         if self.watches_memory:
             threading.Thread(target=self.watch, args=(process,), daemon=True).start()
         return process
@@ -92,8 +112,13 @@ class Run:
     def finish(self, process: Process) -> str:
         """A message of Cloison's would mean that it did not do all of its work."""
         _, status, usage = os.wait4(process.pid, 0)
-        self.seconds = (time.perf_counter() - self.started if self.uses_wall_clock
-                        else usage.ru_utime + usage.ru_stime)
+        self.seconds = usage.ru_utime + usage.ru_stime
+        with suppress(ChildProcessError):
+            while self.has_orphans:
+                usage = os.wait4(-process.pid, 0)[2]
+                self.seconds += usage.ru_utime + usage.ru_stime
+        if self.uses_wall_clock:
+            self.seconds = time.perf_counter() - self.started
         process.returncode = os.waitstatus_to_exitcode(status)
         messages = (self.folder / "err").read_text(errors="replace")
         if process.returncode != 0 or "cloison:" in messages:
@@ -187,6 +212,7 @@ def bench_for(arguments: argparse.Namespace) -> Iterator[Bench]:
     with tempfile.TemporaryDirectory(prefix="cloison-bench.") as scratch:
         # Some releases keep tcpdump in sbin.
         os.environ.update(CLOISON_CACHE=f"{scratch}/cache", PATH=f"{os.environ['PATH']}:/usr/sbin")
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
         # With it, glibc would do less for each time that tcpdump prints.
         os.environ.pop("TZ", None)
         try:

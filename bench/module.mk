@@ -27,6 +27,11 @@ $(BUILD)/bench/formulas: bench/formulas/main.cc bench/driver.h \
 		$(FORMULA_LIBRARIES:%=$(BUILD)/bench/lib%.so)
 	$(BENCH_CXX) -o $@ $< $(FORMULA_LIBRARIES:%=-l%)
 
+# Only its own row builds it, since the tests do not need gRPC.
+$(BUILD)/bench/grpc: bench/grpc.cc bench/driver.h
+	@mkdir -p $(@D)
+	$(BENCH_CXX) -o $@ $< $$(pkg-config --libs grpc++)
+
 bench-programs: $(BUILD)/bench/libretract.so $(BENCH_DRIVERS) $(BUILD)/bench/formulas
 
 bench-heap: ready

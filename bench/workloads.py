@@ -1,12 +1,13 @@
 """The programs that the benchmarks run, and the inputs that they are given."""
 
 import csv
+import hashlib
 import shutil
 import time
 from pathlib import Path
 
-from measuring import (ROOT, SAMPLE_SECONDS, Bench, Command, Failure, Run, Workload, output_of,
-                       running)
+from measuring import (ROOT, SAMPLE_SECONDS, Bench, Command, Run, Workload, installed, missing,
+                       output_of, running)
 
 START_SECONDS = 120
 CLIP_FRAMES = 100
@@ -65,10 +66,7 @@ def redis(bench: Bench, **environment: str) -> Workload:
 
 
 def ffmpeg() -> str:
-    """The tests do not need it, so scripts/install-deps leaves it out."""
-    if not shutil.which("ffmpeg"):
-        raise Failure("ffmpeg is not installed")
-    return "ffmpeg"
+    return installed("ffmpeg")
 
 
 def av1_clip(bench: Bench) -> Path:
@@ -93,3 +91,36 @@ def av1(bench: Bench) -> Workload:
     repeats = int(bench.scaled(1000)) // CLIP_FRAMES - 1
     return running([ffmpeg(), "-v", "error", "-stream_loop", str(repeats), "-c:v", "libdav1d",
                     "-i", str(clip), "-vf", "framestep=50", "-f", "framecrc", "-"])
+
+
+def h264(bench: Bench) -> Workload:
+    clip = bench.scratch / "clip.mp4"
+    if not clip.exists():
+        output_of([ffmpeg(), "-v", "error", "-f", "lavfi", "-i", "testsrc2=s=1280x720", "-frames:v",
+                   str(CLIP_FRAMES), "-c:v", "libx264", "-preset", "veryfast", str(clip)])
+    repeats = int(bench.scaled(2000)) // CLIP_FRAMES - 1
+    return running([ffmpeg(), "-v", "error", "-stream_loop", str(repeats), "-i", str(clip),
+                    "-vf", "framestep=50", "-f", "framecrc", "-"])
+
+
+def chromium(bench: Bench) -> Workload:
+    """No name resolves, so the browser reaches nothing but the page."""
+    def render(run: Run) -> None:
+        run.has_orphans = True
+        run.program([installed("chromium"), "--headless", "--no-sandbox", "--disable-gpu",
+                     "--no-first-run", "--no-proxy-server", "--disable-background-networking",
+                     "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir=profile",
+                     "--window-size=1280,2000", "--screenshot=page.png",
+                     f"{(ROOT / 'bench/page.html').as_uri()}#{bench.scaled(8_000)}"],
+                    HOME=str(run.folder))
+        run.output = hashlib.sha256((run.folder / "page.png").read_bytes()).hexdigest()
+
+    return render
+
+
+def grpc(bench: Bench) -> Workload:
+    if not Path("/usr/include/grpcpp").exists():
+        raise missing("gRPC")
+    command = bench.driver("grpc", 10_000)
+    output_of(["make", "-s", "-C", str(ROOT), f"BUILD={bench.build}", command[0]])
+    return running(command)
