@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "purecap/musl/loader.h"
 
@@ -47,6 +48,15 @@ void *aligned_alloc(size_t alignment, size_t size)
     free(block);
     return checked(NULL);
 }
+
+/* There is no MMU. */
+void *__mmap(void *start, size_t size, int protection, int flags, int descriptor, off_t offset)
+{
+    errno = ENOSYS;
+    return MAP_FAILED;
+}
+
+weak_alias(__mmap, mmap);
 
 size_t malloc_usable_size(void *block)
 {

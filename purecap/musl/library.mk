@@ -2,7 +2,7 @@
 
 MUSL_SRC ?= $(BUILD)/source/musl
 MUSL_HEADERS := $(BUILD)/lib/cloison/include/bits/alltypes.h
-MUSL_GLUE := $(wildcard purecap/musl/*.[cS] purecap/musl/*/*.c) purecap/libc/compartments.S purecap/libc/setjmp.S
+MUSL_GLUE := $(wildcard purecap/musl/*.[cS] purecap/musl/arithmetic/*.c) purecap/libc/compartments.S purecap/libc/setjmp.S
 MUSL_FLAGS = -std=c99 -O2 -ffreestanding -D_XOPEN_SOURCE=700 $(addprefix -I,$(CURDIR)/purecap/musl/arch \
 	$(abspath $(addprefix $(MUSL_SRC)/,arch/generic src/include src/internal))) \
 	-idirafter $(abspath $(MUSL_SRC))/arch/x86_64
@@ -41,3 +41,16 @@ MUSL_PRODUCTS += $(addprefix $(BUILD)/lib/cloison/$(1)/,start.o libc.musl.so.1)
 endef
 
 $(foreach target,$(CHERI_TARGETS),$(eval $(call musl_rules,$(target))))
+
+# Its libm and libthr are empty, since this C library has their functions.
+CHERIBSD := $(BUILD)/lib/cloison/morello/cheribsd
+MUSL_PRODUCTS += $(if $(filter morello,$(CHERI_TARGETS)),$(addprefix $(CHERIBSD)/,libc.so.7 libm.so.5 libthr.so.3))
+
+$(CHERIBSD)/libc.so.7: $(patsubst %,$(BUILD)/obj/musl/morello/%.o,purecap/musl/cheribsd/interface.c $(MUSL_GLUE)) \
+		$(BUILD)/obj/musl/morello/musl.a purecap/musl/cheribsd/exports.map $(DRIVER) $(CONVERTER)
+	@mkdir -p $(@D)
+	$(DRIVER) --target=morello -shared -nostdlib -o $@ -Wl,-soname,$(@F),-Bsymbolic,--no-undefined,--gc-sections \
+		-Wl,--version-script=$(filter %.map,$^),--allow-multiple-definition,--whole-archive $(filter %.o %.a,$^)
+
+$(CHERIBSD)/libm.so.5 $(CHERIBSD)/libthr.so.3: $(CHERIBSD)/libc.so.7
+	$(DRIVER) --target=morello -shared -nostdlib -o $@ -Wl,-soname,$(@F) -x assembler /dev/null

@@ -44,6 +44,13 @@ int pthread_join(pthread_t thread, void **result)
     return EDEADLK;
 }
 
+/* With no command, it asks whether there is a shell. */
+int system(const char *command)
+{
+    errno = ENOSYS;
+    return command ? -1 : 0;
+}
+
 /* musl has each thread run this, to change its identity. */
 void __synccall(void (*function)(void *), void *argument)
 {

@@ -120,6 +120,11 @@ static void integers_that_hold_pointers(void)
            (char *)table.addresses[2], (char *)(inner + 1));
     printf("%d %ld %lx %d\n", (uintptr_t)-1 == UINTPTR_MAX, (long)(table.addresses[1] / one >> 3),
            (unsigned long)((uintptr_t)-one >> 1), table.addresses[1] < 0);
+    const uintptr_t folded = (uintptr_t)text + 4;
+    uintptr_t list[] = {(uintptr_t)text, one ? (uintptr_t)text + 1 : 0},
+              fixed[] = {(uintptr_t)text + 2};
+    printf("%c %c %c %c %c\n", *(char *)((uintptr_t)text + 7), *(char *)folded, *(char *)list[1],
+           *(char *)fixed[0], *(char *)({ address + 9; }));
     unsigned __int128 wide = (uint64_t)address;
     printf("%d %" PRIuPTR "\n", (int)(wide >> 64), offset);
 }
@@ -226,8 +231,15 @@ OPAQUE void classify(int value)
     }
 }
 
+OPAQUE short clamped(float sample)
+{
+    int whole = (int)sample;
+    return (short)(whole > INT16_MAX ? INT16_MAX : whole < INT16_MIN ? INT16_MIN : whole);
+}
+
 static void arithmetic(void)
 {
+    printf("%d %d %d\n", clamped(1e6f * one), clamped(-1e6f * one), clamped(-7.5f * one));
     __int128 big = ((__int128)0x123456789abcdef * one << 60) + 12345, divisor = -987654321987 * one;
     printf("%lx %ld %lx %lx\n", (long)(big / divisor), (long)(big % divisor),
            (long)((__int128)((unsigned __int128)big * big) >> (70 * one)),

@@ -102,6 +102,7 @@ int main(int count, char **arguments)
     strftime(text, sizeof text, "%F %T %a", gmtime(&(time_t){1234567890}));
     printf("%s %d %.3e %#lx\n", text, time(NULL) > 1234567890, strtod("-12.5e30", NULL),
            strtoul("0777", NULL, 0));
+    printf("%d\n", localtime(&(time_t){1234567890})->tm_year);
     regcomp(&pattern, "b+(c|d)*", REG_EXTENDED);
     printf("%d", regexec(&pattern, "abbcdce", 2, match, 0));
     printf(" %d %d\n", (int)match[0].rm_so, (int)match[1].rm_eo);

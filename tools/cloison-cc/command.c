@@ -8,6 +8,9 @@
 #include "base/text.h"
 #include "tools/cloison-cc/programs.h"
 
+/* Scripts such as zlib's configure look for that name, to know which options there are. */
+static const char version[] = "cloison-cc " CLOISON_VERSION ", based on clang\n";
+
 static const char usage[] =
     "usage: cloison-cc --target=morello|riscv [OPTION]... FILE...\n"
     "\n"
@@ -90,9 +93,13 @@ static void take_flag(struct command *command, const char *word)
     else if (is_any(word, "--help"))
         answer(usage);
     else if (is_any(word, "--version"))
-        answer("cloison-cc " CLOISON_VERSION "\n");
+        answer(version);
     else if (is_any(word, "-dumpversion"))
         answer(CLOISON_VERSION "\n");
+    else if (is_any(word, "-print-prog-name=ld"))
+        answer("ld.lld\n");
+    else if (is_any(word, "-print-prog-name=* -print-file-name=*"))
+        answer(policy_format("%s\n", strchr(word, '=') + 1));
     else if (is_any(word, "-v"))
         command->is_verbose = true;
     else if (is_any(word, "-shared"))
@@ -180,7 +187,7 @@ struct command command_read(char **words)
         answer(*command.target == 'm' ? "aarch64-unknown-linux-musl\n"
                                       : "riscv64-unknown-linux-musl\n");
     if (command.is_verbose)
-        fputs("cloison-cc " CLOISON_VERSION "\n", stderr);
+        fputs(version, stderr);
     if (!command.inputs.count && command.is_verbose)
         exit(0);
     if (!command.inputs.count)

@@ -99,7 +99,8 @@ static void place_file(const struct policy_table *policy, part_list *parts, char
     if (strchr(line, '"'))
         fail("cannot place %s: a linker script cannot name what has a \" in its name", line);
     if (open && line[strlen(line) - 1] == ')') {
-        line[strlen(line) - 1] = *open = '\0';
+        line[strlen(line) - 1] = '\0';
+        *open = '\0';
         archive = line, path = open + 1;
     }
     list_add(&parts->items[part_for(policy, archive, path)].files,

@@ -4,7 +4,7 @@ LLVM_DIR ?= /usr/lib/llvm-22
 COMPILER := $(BUILD)/libexec/cloison/cloison-compile
 COMPILER_OBJECTS := $(patsubst %.cc,$(BUILD)/obj/compiler/%.o,$(wildcard tools/cloison-cc/*.cc tools/cloison-cc/*/*.cc))
 COMPILER_HEADER := $(BUILD)/obj/compiler/ir.pch
-# Nearly all of the compiler's time is spent inside LLVM, and optimizing would double its own build.
+# Most of an optimizing compilation is spent inside LLVM, so this is built for a short build.
 COMPILER_OPTIMIZATION ?= -O0
 COMPILER_CXX = $(LLVM_DIR)/bin/clang++ -std=gnu++17 -fno-rtti -fno-exceptions -DNDEBUG -Wall -Wextra $(WERROR) \
 	$(COMPILER_OPTIMIZATION) -I. -isystem $(LLVM_DIR)/include -MMD -MP \

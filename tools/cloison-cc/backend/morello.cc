@@ -306,8 +306,9 @@ struct Morello : Processor {
     /* The lowest bit of the address keeps the processor in C64. */
     void dispatch(int index) override
     {
-        line("adr x%d, . + 13", TEMPORARY);
+        line("adr x%d, . + 17", TEMPORARY);
         word("add lsl 2", 0xc2a06800, TEMPORARY, TEMPORARY, index);
+        word("seal", 0xc2c33000, TEMPORARY, TEMPORARY);
         word("br", 0xc2c21000, 0, TEMPORARY);
     }
 

@@ -258,7 +258,7 @@ struct RiscV : Processor {
         line("slli x%d, x%d, 2", scratch[1], index);
         line("auipc x%d, 0", TEMPORARY);
         derive("cincoffset", 0x11, TEMPORARY, TEMPORARY, scratch[1]);
-        line("jr 12(x%d)", TEMPORARY);
+        line("jalr x%d, 12(x%d)", TEMPORARY, TEMPORARY);
     }
 
     void call_label(const std::string &label) override

@@ -176,6 +176,13 @@ class Annotator : public ASTConsumer
             aggregates.insert(type.getCanonicalType());
     }
 
+    bool is_known_address(const Expr *value) const
+    {
+        Expr::EvalResult result;
+        return is_intcap(value->getType()) && value->EvaluateAsRValue(result, context, true) &&
+               result.Val.isLValue();
+    }
+
     /*
      * Clang writes no address into a static _BitInt. So a pointer variable takes the value, and its
      * number stands in the initializer.
@@ -188,9 +195,7 @@ class Annotator : public ASTConsumer
                     list->setInit(i, with_stand_ins(list->getInit(i)));
             return list;
         }
-        Expr::EvalResult result;
-        if (!is_intcap(value->getType()) || !value->EvaluateAsRValue(result, context, true) ||
-            !result.Val.isLValue())
+        if (!is_known_address(value))
             return value;
         uint64_t number = source.stand_in_count++;
         VarDecl *pointer =
@@ -207,14 +212,16 @@ class Annotator : public ASTConsumer
     void visit_variable(Decl *declaration)
     {
         auto *variable = dyn_cast<VarDecl>(declaration);
-        if (!variable || !variable->hasGlobalStorage() || !variable->hasInit())
+        if (!variable || !variable->hasInit())
             return;
         uint64_t before = source.stand_in_count;
-        Expr *value = with_stand_ins(variable->getInit());
-        if (source.stand_in_count == before)
+        Expr *value = variable->hasGlobalStorage() ? with_stand_ins(variable->getInit())
+                                                   : variable->getInit();
+        if (source.stand_in_count == before &&
+            !(variable->getType().isConstQualified() && is_known_address(value)))
             return;
         variable->setInit(value);
-        /* Or a read of a constant would be folded to the number. */
+        /* Or clang would fold each read of a constant, to the number or to invalid IR. */
         variable->setType(variable->getType().withVolatile());
     }
 

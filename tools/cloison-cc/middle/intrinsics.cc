@@ -126,6 +126,24 @@ struct Expansion : IRBuilder<> {
         return result;
     }
 
+    Value *saturated_integer(bool is_signed)
+    {
+        unsigned width = call.getType()->getIntegerBitWidth();
+        Value *result =
+            is_signed ? CreateFPToSI(first, call.getType()) : CreateFPToUI(first, call.getType());
+        auto limit = [&](CmpInst::Predicate beyond, const APInt &extreme) {
+            Value *bound = is_signed ? CreateSIToFP(getInt(extreme), type)
+                                     : CreateUIToFP(getInt(extreme), type);
+            result = CreateSelect(CreateFCmp(beyond, first, bound), getInt(extreme), result);
+        };
+        limit(CmpInst::FCMP_OGE,
+              is_signed ? APInt::getSignedMaxValue(width) : APInt::getMaxValue(width));
+        limit(CmpInst::FCMP_OLE,
+              is_signed ? APInt::getSignedMinValue(width) : APInt::getMinValue(width));
+        limit(CmpInst::FCMP_UNO, APInt(width, 0));
+        return result;
+    }
+
     Value *from_library(StringRef name)
     {
         SmallVector<Value *> arguments(call.args());
@@ -178,6 +196,9 @@ struct Expansion : IRBuilder<> {
                 CreateOr(magnitude(), CreateAnd(as_bits(second), APInt::getSignMask(bits))), type);
         case Intrinsic::is_fpclass:
             return is_of_class(FPClassTest(cast<ConstantInt>(second)->getZExtValue()));
+        case Intrinsic::fptosi_sat:
+        case Intrinsic::fptoui_sat:
+            return saturated_integer(call.getIntrinsicID() == Intrinsic::fptosi_sat);
         case Intrinsic::fmuladd:
             return CreateFAdd(CreateFMul(first, second), call.getArgOperand(2));
         case Intrinsic::minnum:

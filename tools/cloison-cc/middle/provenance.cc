@@ -78,8 +78,6 @@ class Provenance
     {
         if (auto *conversion = dyn_cast<PtrToIntOperator>(value))
             return conversion->getPointerOperand();
-        if (auto *expression = dyn_cast<ConstantExpr>(value); expression && expression->isCast())
-            return find(expression->getOperand(0));
         if (converts(value, "loadedv", 128, 64))
             return find(cast<Instruction>(value)->getOperand(0));
         if (auto *load = dyn_cast<LoadInst>(value); load && load->getType()->isIntegerTy(128))
@@ -154,6 +152,33 @@ class Provenance
 
 } // namespace
 
+static bool reads_an_address(const Value *value)
+{
+    const auto *expression = dyn_cast<ConstantExpr>(value);
+    return expression &&
+           (isa<PtrToIntOperator>(expression) || any_of(expression->operands(), reads_an_address));
+}
+
+/* Clang has folded arithmetic on the addresses of globals into constants. */
+static void unfold_constants(Instruction &user)
+{
+    auto *phi = dyn_cast<PHINode>(&user);
+    for (Use &operand : user.operands()) {
+        if (!reads_an_address(operand))
+            continue;
+        if (isa<PtrToIntOperator>(operand) && !operand->getType()->isIntegerTy())
+            unsupported(user, "this constant intptr_t");
+        Instruction *step = cast<ConstantExpr>(operand)->getAsInstruction();
+        step->insertBefore(
+            (phi ? phi->getIncomingBlock(operand)->getTerminator() : &user)->getIterator());
+        if (phi)
+            phi->setIncomingValueForBlock(phi->getIncomingBlock(operand), step);
+        else
+            operand.set(step);
+        unfold_constants(*step);
+    }
+}
+
 /* The optimizer would widen the others to 128 bits. */
 static void read_only_addresses(Function &function)
 {
@@ -210,6 +235,8 @@ void keep_provenance(Source &source)
     for (uint64_t i = 0; i < source.stand_in_count; i++)
         stand_in(source, i)->eraseFromParent();
     for (Function &function : *source.module) {
+        for (Instruction *instruction : instructions_of(function))
+            unfold_constants(*instruction);
         Provenance{function};
         read_only_addresses(function);
     }

@@ -87,6 +87,14 @@ static bool try_folders(elf_objects *objects, const char *folders, const char *n
     return false;
 }
 
+/* Its imports have FreeBSD's versions, and need more than the C runtime of the assembly toolchain.
+ */
+static bool is_for_cheribsd(const struct elf_object *program)
+{
+    static const char version[] = "\0FBSD_1.";
+    return memmem(program->strings, program->strings_size, version, sizeof version - 1);
+}
+
 static bool find_library(elf_objects *objects, const struct elf_object *user, const char *name)
 {
     list_each (object, objects)
@@ -99,6 +107,9 @@ static bool find_library(elf_objects *objects, const struct elf_object *user, co
     return try_folders(objects, user->runpath ? NULL : user->rpath, name, origin) ||
            try_folders(objects, variable, name, home) ||
            try_folders(objects, user->runpath, name, origin) ||
+           (is_for_cheribsd(objects->items) &&
+            try_file(objects,
+                     policy_format("%s/cheribsd/%s", target_folder(user->header), name))) ||
            try_file(objects, policy_format("%s/%s", target_folder(user->header), name)) ||
            try_file(objects, policy_format("%s/%s", home, name));
 }
