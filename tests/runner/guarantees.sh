@@ -20,6 +20,8 @@ for cell in keys/many keys/undo keys/shares ''; do
 done
 table 'keys/confined, keys/renamed'
 expect_status 1 'page.md:3: there is no test keys/renamed' "${check[@]}" page.md
+printf '%s\n' '| Files | Test |' '|---|---|' '| Makefile, rtld/moved.c | keys/confined |' >page.md
+expect_status 1 'page.md:3: there is no file rtld/moved.c' "${check[@]}" page.md
 echo 'No table.' >page.md
 expect_status 1 'no table has a column called Test' "${check[@]}" page.md
 
