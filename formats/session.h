@@ -61,7 +61,7 @@ struct session {
     uint32_t magic, version;
     uint64_t policy_size; /* Of the --policy files' table, and what follows it: */
     uint64_t folder_size; /* a struct named_policy for each file of --policy-dir. */
-    bool audit, follow;
+    bool audit, follow, profile;
     bool is_roots; /* Root has started the run. */
     /* One that Cloison found at its start knows nothing of it, and may kill for any rare call. */
     bool has_seccomp_filter, has_foreign_filter;

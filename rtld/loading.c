@@ -248,7 +248,7 @@ struct object *object_open(const struct link_map *map, Lmid_t namespace)
     object->is_in_first_namespace = namespace == LM_ID_BASE;
     object->is_closing = object->imports_are_checked = false;
     if (!object->tables) {
-        object->is_cached = file.fd >= 0;
+        object->is_cached = file.fd >= 0 && !session->profile;
         object->tables = plan_file_map(&file, 0, plan->tables_size, PROT_READ, plan->tables_offset);
     }
     if (!object->tables)

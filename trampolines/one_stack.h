@@ -1,7 +1,7 @@
 /*
- * AddressSanitizer unwinds only within the thread's own stack. For it, crossings stay on that
- * stack, and give the callee a frame pointer that leads to the caller without the Trusted Stack.
- * Protection keys rule this out.
+ * AddressSanitizer unwinds only within the thread's own stack, and perf within a copy of the one
+ * that it has sampled. For them, crossings stay on the thread's stack, and give the callee a frame
+ * pointer that leads to the caller without the Trusted Stack. Protection keys rule this out.
  */
 #ifndef TRAMPOLINES_ONE_STACK_H
 #define TRAMPOLINES_ONE_STACK_H

@@ -116,18 +116,17 @@ void *plan_file_map(const struct plan_file *file, uintptr_t address, size_t size
                     uint64_t offset)
 {
     int flags = MAP_PRIVATE | (address ? MAP_FIXED : 0);
-    void *pages =
-        file->fd >= 0 ? sys_map(address, size, protection, flags, file->fd, offset) : NULL;
-    if (pages || (file->fd >= 0 && !(protection & PROT_EXEC)))
+    /* perf takes the lowest mapping of a file for the object's, so it must see no gates or tables.
+     */
+    bool is_mapped = file->fd >= 0 && !(session->profile && offset >= file->plan.gates_offset);
+    void *pages = is_mapped ? sys_map(address, size, protection, flags, file->fd, offset) : NULL;
+    if (pages || (is_mapped && !(protection & PROT_EXEC)))
         return pages;
-    /* There is no entry, or its mount is noexec. */
-    char *mapped =
-        file->fd >= 0 ? sys_map(0, size, PROT_READ, MAP_PRIVATE, file->fd, offset) : NULL;
-    if (mapped || file->fd < 0)
-        pages = sys_map(address, size, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
-    if (pages)
-        memcpy(pages, mapped ? mapped : file->bytes.start + offset, size);
-    if (mapped)
-        sys(munmap, mapped, size);
+    /* Or there is no entry, or its mount is noexec. */
+    pages = sys_map(address, size, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
+    if (pages && file->fd < 0)
+        memcpy(pages, file->bytes.start + offset, size);
+    else if (pages && sys_read_at(file->fd, pages, size, offset) != (long)size)
+        return NULL;
     return pages && code_finish((uintptr_t)pages, size, protection) ? pages : NULL;
 }

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "tools/cloison/become.h"
 #include "tools/cloison/options.h"
+#include "tools/cloison/profiler.h"
 
 static const char usage[] =
     "usage: cloison run [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
@@ -23,6 +24,7 @@ static const char usage[] =
     "                  it to systemd's journal\n"
     "  --stats FILE    write the count of crossings as JSON; %p in FILE gives one per process\n"
     "  --trace FILE    write a line for each crossing\n"
+    "  --profile       keep compartments on one stack, for a profiler that unwinds with DWARF\n"
     "  --no-follow     run the programs that PROGRAM executes without compartments\n"
     "  --emulator PATH run a Morello or CHERI-RISC-V program on this CHERI QEMU, and not on\n"
     "                  the built-in machine\n"
@@ -47,13 +49,19 @@ static enum heap_kind heap_named(const char *name)
 static const char *read_options(struct session *session, const char **policies, int count,
                                 char **words)
 {
-    static const struct option options[] = {
-        {"policy", required_argument, NULL, 'p'},   {"audit", no_argument, NULL, 'a'},
-        {"stats", required_argument, NULL, 's'},    {"trace", required_argument, NULL, 't'},
-        {"no-follow", no_argument, NULL, 'n'},      {"heap", required_argument, NULL, 'H'},
-        {"emulator", required_argument, NULL, 'e'}, {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},        {"policy-dir", required_argument, NULL, 'd'},
-        {"log", required_argument, NULL, 'l'},      {0}};
+    static const struct option options[] = {{"policy", required_argument, NULL, 'p'},
+                                            {"audit", no_argument, NULL, 'a'},
+                                            {"stats", required_argument, NULL, 's'},
+                                            {"trace", required_argument, NULL, 't'},
+                                            {"no-follow", no_argument, NULL, 'n'},
+                                            {"heap", required_argument, NULL, 'H'},
+                                            {"emulator", required_argument, NULL, 'e'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {"version", no_argument, NULL, 'v'},
+                                            {"policy-dir", required_argument, NULL, 'd'},
+                                            {"log", required_argument, NULL, 'l'},
+                                            {"profile", no_argument, NULL, 'P'},
+                                            {0}};
     const char *emulator = NULL;
     for (int option; (option = getopt_long(count, words, "+:h", options, NULL)) != -1;) {
         switch (option) {
@@ -76,6 +84,9 @@ static const char *read_options(struct session *session, const char **policies, 
             break;
         case 't':
             take_file(session->trace.path, "--trace");
+            break;
+        case 'P':
+            session->profile = true;
             break;
         case 'n':
             session->follow = false;
@@ -104,6 +115,11 @@ void run(const char *home, int count, char **arguments)
     struct session *session = session_new(home);
     const char **policies = checked(calloc((size_t)count, sizeof *policies));
     const char *emulator = read_options(session, policies, count, arguments);
+    if (!session->profile && is_under_dwarf_profiler()) {
+        say("--profile is on for perf: compartments share one stack, unless any is confined or "
+            "private");
+        session->profile = true;
+    }
     for (const char **policy = policies; *policy; policy++)
         protect_input(session, *policy);
     /* With no policy there is nothing to deny, so such an audit logs what one would need. */
