@@ -22,7 +22,7 @@ static void write_headers(FILE *out, const part_list *parts)
         fprintf(out, "name%zu %#x AT(%zu) FLAGS(7);\n", i, PT_C18N_NAME, name_offset);
         name_offset += strlen(parts->items[i].name) + 1;
     }
-    fputs("dynamic PT_DYNAMIC FLAGS(6);\n}\n", out);
+    fputs("dynamic PT_DYNAMIC FLAGS(6); thread PT_TLS FLAGS(4);\n}\n", out);
 }
 
 static void write_tables(FILE *out, const part_list *parts)
@@ -65,8 +65,10 @@ static void write_part(FILE *out, size_t index, const struct part *part)
         fprintf(out,
                 ".init_array : { KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array)) }\n"
                 ".fini_array : { KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) .fini_array)) }\n"
-                ".dynamic : { *(.dynamic) . += %d; }%s :dynamic\n",
-                ROOM_FOR_TAGS, got);
+                ".dynamic : { *(.dynamic) . += %d; }%s :dynamic\n"
+                ".tdata : ALIGN(16) { *(.tdata .tdata.*) }%s :thread\n"
+                ".tbss : ALIGN(16) { *(.tbss .tbss.*) }%s :thread\n",
+                ROOM_FOR_TAGS, got, got, got);
     fputs(NEXT_PAGE, out);
     write_section(out, ".data", index, part);
     fprintf(out, " :data%zu%s\n", index, name);
