@@ -61,7 +61,10 @@ enum host_argument {
     ROW(getuid, "", 0, 0)                                                                          \
     ROW(geteuid, "", 0, 0)                                                                         \
     ROW(getgid, "", 0, 0)                                                                          \
-    ROW(getegid, "", 0, 0)
+    ROW(getegid, "", 0, 0)                                                                         \
+    ROW(pipe2, "sn", 8, 0)                                                                         \
+    ROW(clone, "", 0, 0) /* Always a fork, of the whole machine. */                                \
+    ROW(wait4, "nsn", 4, 0)
 
 /* Its address follows CONSOLE_HOST_CALL. A host that has no files leaves it as it is. */
 struct host_request {

@@ -19,6 +19,8 @@ long loader_host(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e
 
 /* Of signals.c: the system calls about signals and timers, or -ENOSYS. */
 long signal_call(long number, uintptr_t a, uintptr_t b, uintptr_t c);
+/* The child of a fork has no timer, and no pending signal. */
+void signal_start_child(void);
 
 #pragma GCC visibility pop
 

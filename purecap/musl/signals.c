@@ -18,6 +18,7 @@
 static struct k_sigaction actions[_NSIG];
 static volatile unsigned long blocked;
 static volatile char is_pending[_NSIG];
+static char has_timer;
 
 static void deliver(int signal);
 
@@ -87,8 +88,17 @@ static long set_timer(int kind, const struct itimerval *timer, struct itimerval 
         return -EINVAL;
     if (old)
         *old = (struct itimerval){0};
+    has_timer = first != 0;
     loader_signal(SIGALRM, deliver);
     return loader_alarm(first, interval);
+}
+
+void signal_start_child(void)
+{
+    if (has_timer)
+        set_timer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    for (int signal = 1; signal < _NSIG; signal++)
+        is_pending[signal] = 0;
 }
 
 long signal_call(long number, uintptr_t a, uintptr_t b, uintptr_t c)

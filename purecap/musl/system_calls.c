@@ -1,6 +1,7 @@
 /* Linux's system calls, in terms of the loader's services. Any other fails with ENOSYS. */
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <sys/ioctl.h>
 #include <sys/uio.h>
@@ -64,6 +65,20 @@ static long read_vector(int descriptor, const struct iovec *parts, int count)
     return total;
 }
 
+static long make_child(void)
+{
+    long result = ask_host(SYS_clone, 0, 0, 0, 0, 0);
+    if (result == 0)
+        signal_start_child();
+    return result;
+}
+
+static long await_child(int child, int *status, int options)
+{
+    int unwanted;
+    return ask_host(SYS_wait4, child, (uintptr_t)(status ?: &unwanted), options, 0, 0);
+}
+
 long(__syscall6)(long number, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, uintptr_t e,
                  uintptr_t f)
 {
@@ -74,6 +89,10 @@ long(__syscall6)(long number, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d
         return write_vector(a, (const struct iovec *)b, c);
     case SYS_readv:
         return read_vector(a, (const struct iovec *)b, c);
+    case SYS_clone:
+        return a == SIGCHLD ? make_child() : -ENOSYS;
+    case SYS_wait4:
+        return d ? -ENOSYS : await_child(a, (int *)b, c);
     case SYS_exit_group:
         loader_exit(a, 0);
     default:
@@ -85,6 +104,12 @@ long(__syscall_cp)(uintptr_t number, uintptr_t a, uintptr_t b, uintptr_t c, uint
                    uintptr_t e, uintptr_t f)
 {
     return __syscall6(number, a, b, c, d, e, f);
+}
+
+/* With one thread there is no lock to take. */
+pid_t fork(void)
+{
+    return syscall(SYS_clone, SIGCHLD);
 }
 
 /* musl's own read a third argument that may not be there, and keep it in a long. */

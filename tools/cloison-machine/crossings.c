@@ -24,8 +24,8 @@ enum {
 struct crossings {
     char fields[FIELD_COUNT][LINE_BYTES];
     size_t field, length;
-    int trace; /* Or -1. */
-    bool has_report;
+    int trace;      /* Or -1. */
+    pid_t reporter; /* 0 if there is no report. A child of a fork writes none. */
     struct report report;
     struct counters counters;
 };
@@ -116,7 +116,7 @@ static ssize_t take(void *cookie, const char *bytes, size_t size)
 static int finish(void *cookie)
 {
     struct crossings *crossings = cookie;
-    if (crossings->has_report && !report_write(&crossings->report, &crossings->counters))
+    if (crossings->reporter == getpid() && !report_write(&crossings->report, &crossings->counters))
         refuse("%s: cannot write the report: %s", crossings->report.path, strerror(errno));
     return 0;
 }
@@ -124,7 +124,7 @@ static int finish(void *cookie)
 FILE *crossings_open(const char *stats, int trace)
 {
     struct crossings *crossings = allocate_zeroed(sizeof *crossings);
-    crossings->has_report = stats;
+    crossings->reporter = stats ? getpid() : 0;
     if (stats)
         report_open(&crossings->report, stats, policy_format("%d", getpid()));
     crossings->trace = trace;

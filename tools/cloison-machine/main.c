@@ -191,6 +191,7 @@ static _Noreturn void boot(const struct request *request, struct image image)
     isa = request->colors ? MACHINE_RISCV_COLORED : isa;
     struct console console = {.output = stdout, .errors = stderr};
     FILE *uart = console_open(&console);
+    console.host.may_fork = !request->log;
     struct machine *machine = policy_checked(machine_new(isa, uart));
     const char *damage = machine_load(machine, image.bytes, image.size);
     if (damage)

@@ -58,8 +58,36 @@ static int lowest_free(const struct host *host)
     return number;
 }
 
+static long make_pipe(struct host *host, int *ends, int flags)
+{
+    int own[2];
+    if (!ends)
+        return -EFAULT;
+    if (pipe2(own, flags) != 0)
+        return -errno;
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        ends[i] = (int)adopt(host, own[i], lowest_free(host));
+    if (ends[0] >= 0 && ends[1] < 0) {
+        close(own[0]);
+        host->descriptors[ends[0]] = -1;
+    }
+    return ends[1] < 0 ? ends[1] : 0;
+}
+
+static long make_child(const struct host *host)
+{
+    if (!host->may_fork)
+        return -ENOSYS;
+    pid_t child = fork();
+    return child < 0 ? -errno : child;
+}
+
 static long make_call(struct host *host, long number, const long *values, const uint64_t *asked)
 {
+    if (number == SYS_pipe2)
+        return make_pipe(host, (int *)values[0], (int)values[1]);
+    if (number == SYS_clone)
+        return make_child(host);
     int replaced = (int)asked[1];
     if (number == SYS_dup3 && (replaced < 0 || replaced >= HOST_DESCRIPTORS))
         return -EBADF;

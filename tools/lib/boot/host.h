@@ -8,6 +8,7 @@
 
 struct host {
     int descriptors[HOST_DESCRIPTORS]; /* This process's for each of the program's, or -1. */
+    bool may_fork; /* Whether a second copy of this process can go on as this one would. */
 };
 
 /* The program's first three descriptors are copies of these. */
