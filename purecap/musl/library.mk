@@ -46,11 +46,9 @@ $(foreach target,$(CHERI_TARGETS),$(eval $(call musl_rules,$(target))))
 CHERIBSD := $(BUILD)/lib/cloison/morello/cheribsd
 MUSL_PRODUCTS += $(if $(filter morello,$(CHERI_TARGETS)),$(addprefix $(CHERIBSD)/,libc.so.7 libm.so.5 libthr.so.3))
 
-$(CHERIBSD)/libc.so.7: $(patsubst %,$(BUILD)/obj/musl/morello/%.o,purecap/musl/cheribsd/interface.c $(MUSL_GLUE)) \
-		$(BUILD)/obj/musl/morello/musl.a purecap/musl/cheribsd/exports.map $(DRIVER) $(CONVERTER)
-	@mkdir -p $(@D)
-	$(DRIVER) --target=morello -shared -nostdlib -o $@ -Wl,-soname,$(@F),-Bsymbolic,--no-undefined,--gc-sections \
-		-Wl,--version-script=$(filter %.map,$^),--allow-multiple-definition,--whole-archive $(filter %.o %.a,$^)
+$(CHERIBSD)/libc.so.7: $(patsubst %,$(BUILD)/obj/musl/morello/%.o,$(wildcard purecap/musl/cheribsd/*.[cS]) $(MUSL_GLUE)) \
+		$(BUILD)/obj/musl/morello/musl.a $(addprefix purecap/musl/cheribsd/,link exports.txt) $(DRIVER) $(CONVERTER)
+	purecap/musl/cheribsd/link $@ $(LLVM_DIR)/bin $(DRIVER) morello $(filter %.o %.a,$^)
 
 $(CHERIBSD)/libm.so.5 $(CHERIBSD)/libthr.so.3: $(CHERIBSD)/libc.so.7
 	$(DRIVER) --target=morello -shared -nostdlib -o $@ -Wl,-soname,$(@F) -x assembler /dev/null
