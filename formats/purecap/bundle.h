@@ -11,7 +11,7 @@
 #define BUNDLE_OFFSET 0x1000000
 #define BUNDLE_MAX_BYTES 0x3000000
 #define BUNDLE_MAGIC UINT64_C(0x4c444e55424e4c43) /* "CLNBUNDL" */
-#define BUNDLE_VERSION 1
+#define BUNDLE_VERSION 2
 #define BUNDLE_ALIGNMENT 16
 
 enum bundle_flag {
@@ -25,6 +25,7 @@ enum bundle_flag {
 struct bundle_file {
     uint64_t path, real_path; /* On the host: as it was found, and without symbolic links. */
     uint64_t offset, size;
+    uint64_t policy, policy_size; /* Of its link, as a table; size 0 for none. */
 };
 
 struct bundle {

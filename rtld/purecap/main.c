@@ -23,13 +23,13 @@ static const char *in_bundle(const struct bundle *bundle, uint64_t offset)
     return (const char *)bundle + offset;
 }
 
-static void read_policy(const struct bundle *bundle)
+static const struct policy_table *read_policy(const struct bundle *bundle, uint64_t offset,
+                                              uint64_t size)
 {
-    options.policies.builtin = policy_builtin();
-    if (bundle->policy_size == 0)
-        return;
-    const struct policy_table *policy = (const void *)in_bundle(bundle, bundle->policy);
-    const char *error = policy_validate(policy, bundle->policy_size);
+    if (size == 0)
+        return NULL;
+    const struct policy_table *policy = (const void *)in_bundle(bundle, offset);
+    const char *error = policy_validate(policy, size);
     if (error)
         refuse("the policy in the boot image is damaged: %s", error);
     struct policy_place place;
@@ -46,7 +46,7 @@ static void read_policy(const struct bundle *bundle)
                 "compartment from all files",
                 policy_string(policy, place.file), place.line, place.column);
     }
-    options.policies.user = policy;
+    return policy;
 }
 
 void loader_main(void)
@@ -58,7 +58,8 @@ void loader_main(void)
     memory_start((struct range){(uintptr_t)bundle + bundle->size, target.ram.end});
     options.audits = bundle->flags & BUNDLE_AUDIT;
     options.watches = bundle->flags & BUNDLE_WATCH;
-    read_policy(bundle);
+    options.policies.builtin = policy_builtin();
+    options.policies.user = read_policy(bundle, bundle->policy, bundle->policy_size);
 
     uint64_t first_seal = target.first_type;
     if (bundle->flags & BUNDLE_COLORED_HEAP) {
@@ -72,9 +73,12 @@ void loader_main(void)
     blocks_start();
 
     objects = memory_array(struct object, bundle->file_count);
-    for (const struct bundle_file *file = bundle->files; object_count < bundle->file_count; file++)
+    for (const struct bundle_file *file = bundle->files; object_count < bundle->file_count;
+         file++) {
+        objects[object_count].policy = read_policy(bundle, file->policy, file->policy_size);
         object_load(in_bundle(bundle, file->offset), file->size, in_bundle(bundle, file->path),
                     in_bundle(bundle, file->real_path));
+    }
     watch_start();
     bind_all();
     lifetime_start(in_bundle(bundle, bundle->arguments), bundle->argument_count);

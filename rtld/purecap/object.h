@@ -21,6 +21,7 @@ struct object {
     struct elf_file file;
     struct policy_object facts;
     const char *name;
+    const struct policy_table *policy; /* That of its link, or NULL. */
     uint64_t base;
     struct range thread_block; /* In memory; zeros if it has no thread-local storage. */
     struct part *parts;

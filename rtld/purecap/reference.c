@@ -13,6 +13,11 @@ const char *reference_name(const struct reference *reference)
                                     : "unnamed data";
 }
 
+static bool stays_in_object(const struct reference *reference)
+{
+    return reference->user->object == reference->owner->object;
+}
+
 static struct policy_target target_of(const struct reference *reference)
 {
     return (struct policy_target){.names = reference->names,
@@ -61,8 +66,10 @@ struct policy_decision reference_decide(const struct reference *reference)
     struct policy_name subject = reference->user->compartment->name;
     struct policy_target wanted = target_of(reference);
     struct policy_standing standing = standing_of(reference, &wanted);
+    struct policy_set policies = options.policies;
+    policies.embedded = reference->user->object->policy;
     struct policy_decision decision =
-        policy_decide_given(&options.policies, &standing, subject, &wanted, false);
+        policy_decide_given(&policies, &standing, subject, &wanted, stays_in_object(reference));
     if (decision.verdict == POLICY_DENIED && !reference_crosses(reference))
         return (struct policy_decision){.verdict = POLICY_ALLOWED};
     if (is_loader_call(reference, "dl_c18n_") && reference_crosses(reference) &&
@@ -82,6 +89,13 @@ struct denial reference_denial(const struct reference *reference, struct policy_
                            .rule = decision.rule};
 }
 
+static bool lets_write(const struct policy_table *table, struct policy_name subject,
+                       const struct policy_target *wanted)
+{
+    return !policy_restriction(table, subject) ||
+           (policy_granted(table, subject, wanted) & POLICY_WRITE);
+}
+
 bool reference_may_write(const struct reference *reference)
 {
     struct policy_name subject = reference->user->compartment->name;
@@ -92,6 +106,11 @@ bool reference_may_write(const struct reference *reference)
         report_denial(&denial);
         return true;
     }
-    return decision.rule || !policy_restriction(options.policies.user, subject) ||
-           (policy_granted(options.policies.user, subject, &wanted) & POLICY_WRITE);
+    bool user_lets = lets_write(options.policies.user, subject, &wanted);
+    /* A link's short names mean only its own compartments. */
+    if (!stays_in_object(reference))
+        wanted.compartment.local = NULL;
+    const struct policy_table *embedded = reference->user->object->policy;
+    return (decision.rule && decision.table != embedded) ||
+           (user_lets && lets_write(embedded, subject, &wanted));
 }

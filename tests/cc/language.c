@@ -117,7 +117,7 @@ static void integers_that_hold_pointers(void)
     for (int how = 0; how < 4; how++)
         printf("%.3s ", (char *)stepped(kept, how));
     printf("%.3s %.3s %s %s\n", (char *)(offset + address), (char *)table.addresses[0],
-           (char *)table.addresses[2], (char *)(inner + 1));
+           (char *)table.addresses[2], (char *)(inner + sizeof(char)));
     printf("%d %ld %lx %d\n", (uintptr_t)-1 == UINTPTR_MAX, (long)(table.addresses[1] / one >> 3),
            (unsigned long)((uintptr_t)-one >> 1), table.addresses[1] < 0);
     const uintptr_t folded = (uintptr_t)text + 4;

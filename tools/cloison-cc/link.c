@@ -17,13 +17,12 @@ static const char *output_of(const struct command *command)
     return command->output ?: "a.out";
 }
 
-static word_list lld_words(const struct command *command, const part_list *parts,
-                           const char *output)
+static word_list lld_words(const struct command *command, const char *script, const char *output)
 {
     word_list words = {0};
     add_words(&words, getenv("CLOISON_LLD") ?: "ld.lld", command->is_shared ? "-shared" : "-pie",
-              "-T", script_write(parts), "-z", "max-page-size=4096", "--hash-style=gnu",
-              "--discard-locals", "-o", output);
+              "-T", script, "-z", "max-page-size=4096", "--hash-style=gnu", "--discard-locals",
+              "-o", output);
     if (!command->is_shared && !command->omits_start)
         add_words(&words, installed(policy_format("lib/cloison/%s/start.o", command->target)));
     words_append(&words, &command->linker_words);
@@ -46,7 +45,7 @@ static const char *place_of(const struct policy_table *policy, struct policy_pla
     return policy_format("%s:%u:%u", policy_string(policy, place.file), place.line, place.column);
 }
 
-/* Nothing of the policy is kept in the output, so what only a run could enforce is refused. */
+/* The loader enforces the rules about references. What else a policy may ask for is refused. */
 static const struct policy_table *read_policy(const struct command *command)
 {
     char *error;
@@ -59,9 +58,15 @@ static const struct policy_table *read_policy(const struct command *command)
     if (key)
         fail("%s: \"%s\" cannot be enforced on a CHERI target", place_of(policy, place), key);
     for (uint32_t i = 0; i < policy->rules.count; i++)
-        fail("%s: a link for a CHERI target only places files; give the rules to `cloison run "
-             "--policy`",
-             place_of(policy, policy_rules(policy)[i].place));
+        if (policy_rules(policy)[i].kind > POLICY_EXPORT)
+            fail("%s: a link for a CHERI target keeps only rules about functions and variables; "
+                 "give this "
+                 "rule to `cloison run --policy`",
+                 place_of(policy, policy_rules(policy)[i].place));
+    for (uint32_t i = 0; i < policy->compartments.count; i++)
+        if (policy_has(&policy_compartments(policy)[i], POLICY_NATIVE_STACK))
+            fail("%s: the CHERI targets have no native stack",
+                 place_of(policy, policy_compartments(policy)[i].place));
     for (uint32_t i = 0; i < policy->patterns.count; i++)
         if (policy_patterns(policy)[i].list == POLICY_SYMBOLS)
             fail("%s: a link for a CHERI target places \"files\", and not \"symbols\"",
@@ -127,12 +132,11 @@ static bool must_match(const struct policy_table *policy, uint32_t compartment)
 }
 
 /* A first link tells which files take part. */
-static part_list divided(const struct command *command)
+static part_list divided(const struct command *command, const struct policy_table *policy)
 {
-    const struct policy_table *policy = read_policy(command);
     const char *trace = scratch_file("trace");
     part_list parts = undivided(), kept = {0};
-    word_list words = lld_words(command, &parts, "/dev/null");
+    word_list words = lld_words(command, script_write(&parts, NULL), "/dev/null");
     add_words(&words, "--trace");
     run(command, words, trace);
 
@@ -164,9 +168,12 @@ static part_list divided(const struct command *command)
 
 void link_output(const struct command *command)
 {
-    part_list parts = command->policies.count ? divided(command) : undivided();
+    const struct policy_table *policy = command->policies.count ? read_policy(command) : NULL;
+    part_list parts = policy ? divided(command, policy) : undivided();
+    const char *rules =
+        policy && policy->rules.count && !is_probe(command) ? policy_to_json(policy) : NULL;
     const char *linked = scratch_file(text_file_name(output_of(command)));
-    run(command, lld_words(command, &parts, linked), NULL);
+    run(command, lld_words(command, script_write(&parts, rules), linked), NULL);
     word_list words = {0};
     add_words(&words, installed("libexec/cloison/cloison-convert"), linked);
     run(command, words, NULL);

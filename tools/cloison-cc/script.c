@@ -5,12 +5,13 @@
 #include <string.h>
 
 #include "formats/purecap/elf_abi.h"
+#include "formats/purecap/embedded_policy.h"
 #include "tools/cloison-cc/programs.h"
 
 #define NEXT_PAGE ". = ALIGN(0x1000);\n"
 #define ROOM_FOR_TAGS 64 /* Those that the converter adds. */
 
-static void write_headers(FILE *out, const part_list *parts)
+static void write_headers(FILE *out, const part_list *parts, const char *policy)
 {
     fputs("PHDRS {\n", out);
     for (size_t i = 0, name_offset = 1; i < parts->count; i++) {
@@ -22,23 +23,36 @@ static void write_headers(FILE *out, const part_list *parts)
         fprintf(out, "name%zu %#x AT(%zu) FLAGS(7);\n", i, PT_C18N_NAME, name_offset);
         name_offset += strlen(parts->items[i].name) + 1;
     }
+    if (policy)
+        fprintf(out, "policy %#x FLAGS(4);\n", PT_CLOISON_POLICY);
     fputs("dynamic PT_DYNAMIC FLAGS(6); thread PT_TLS FLAGS(4);\n}\n", out);
 }
 
-static void write_tables(FILE *out, const part_list *parts)
+static void write_text(FILE *out, const char *text)
+{
+    do
+        fprintf(out, " BYTE(%u)", (unsigned char)*text);
+    while (*text++);
+}
+
+static void write_tables(FILE *out, const part_list *parts, const char *policy)
 {
     static const char *const tables[] = {".dynsym",        ".gnu.version", ".gnu.version_d",
                                          ".gnu.version_r", ".gnu.hash",    ".dynstr",
                                          ".rela.dyn",      "__cap_relocs"};
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
         fprintf(out, "%s : { KEEP(*(%s)) } :code0 :pcc0\n", tables[i], tables[i]);
+    if (policy) {
+        fputs(".cloison.policy : {", out);
+        write_text(out, policy);
+        fputs(" } :code0 :pcc0 :policy\n", out);
+    }
     if (parts->count == 1)
         return;
     fputs(".c18nstrtab : {", out);
     list_each (part, parts)
-        for (size_t i = 0; i <= strlen(part->name); i++)
-            fprintf(out, " BYTE(%u)", (unsigned char)part->name[i]);
-    fputs(" }\n", out);
+        write_text(out, part->name);
+    fputs(" } :code0 :pcc0\n", out);
 }
 
 /* A section with nothing in it would be dropped, and its segment with it. */
@@ -76,15 +90,15 @@ static void write_part(FILE *out, size_t index, const struct part *part)
     fputs("\n" NEXT_PAGE, out);
 }
 
-const char *script_write(const part_list *parts)
+const char *script_write(const part_list *parts, const char *policy)
 {
     const char *path = scratch_file("script");
     FILE *out = fopen(path, "we");
     if (!out)
         fail("%s: %s", path, strerror(errno));
-    write_headers(out, parts);
+    write_headers(out, parts, policy);
     fputs("SECTIONS {\n. = SIZEOF_HEADERS;\n", out);
-    write_tables(out, parts);
+    write_tables(out, parts, policy);
     for (size_t i = 0; i < parts->count; i++)
         write_part(out, i, &parts->items[i]);
     fputs("}\n", out);

@@ -12,7 +12,7 @@ struct part {
 /* The first is the default compartment, which has no name. */
 typedef LIST(struct part) part_list;
 
-/* Returns its path. */
-const char *script_write(const part_list *parts);
+/* Returns its path. `policy` is the text to embed, or NULL. */
+const char *script_write(const part_list *parts, const char *policy);
 
 #endif

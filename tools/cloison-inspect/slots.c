@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "formats/purecap/elf_file.h"
+#include "formats/purecap/embedded_policy.h"
 
 static int compare_ranges(const void *left, const void *right)
 {
@@ -42,6 +43,7 @@ slot_list read_slots(const char *path, const void *bytes, size_t size, struct em
     if (error)
         refuse("%s: %s", path, error);
     *parts = read_parts(&file);
+    parts->policy = embedded_policy_text(bytes, size, file.segments, file.segment_count);
 
     slot_list slots = {0};
     struct elf_walk walk = {.file = &file};

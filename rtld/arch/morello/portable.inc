@@ -94,8 +94,10 @@ define_unscaled store_byte, 0x38000000
     adr x\rd, \label + 1
 .endm
 
+/* C64's adrp is A64's to an address 4 GiB lower, for a label that lies after the code. */
 .macro load_slot rd, label
-    adr x\rd, \label
+    adrp x\rd, \label - 0x100000000
+    .reloc ., R_AARCH64_LDST128_ABS_LO12_NC, \label
     cldr \rd, \rd, 0
 .endm
 

@@ -61,8 +61,8 @@ struct Processor {
     virtual void branch(const Step &step, int first, int second, const std::string &label) = 0;
     virtual void jump(const std::string &label) = 0;
     /*
-     * To the jump of that index among those that follow. It leaves no unsealed capability to the code,
-     * which a trusted function would hand to its caller.
+     * To the jump of that index among those that follow. It leaves no unsealed capability to the
+     * code, which a trusted function would hand to its caller.
      */
     virtual void dispatch(int index) = 0;
     virtual void call_label(const std::string &label) = 0;

@@ -419,6 +419,7 @@ bool translate(const Processor &processor, const std::vector<const char *> &word
                                          "-fno-math-errno",
                                          "-Wno-bit-int-extension",
                                          "-Wno-pointer-to-int-cast",
+                                         "-Wno-int-to-pointer-cast",
                                          "-Qunused-arguments"};
     command.insert(command.end(), words.begin(), words.end());
     std::shared_ptr<CompilerInvocation> invocation = createInvocation(command);

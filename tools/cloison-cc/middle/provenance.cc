@@ -119,7 +119,11 @@ class Provenance
     }
 
   public:
-    explicit Provenance(Function &function) : capability(capability_type(function.getContext()))
+    explicit Provenance(LLVMContext &context) : capability(capability_type(context))
+    {
+    }
+
+    void run(Function &function)
     {
         std::vector<WeakVH> list;
         for (Instruction *instruction : instructions_of(function))
@@ -237,7 +241,7 @@ void keep_provenance(Source &source)
     for (Function &function : *source.module) {
         for (Instruction *instruction : instructions_of(function))
             unfold_constants(*instruction);
-        Provenance{function};
+        Provenance(function.getContext()).run(function);
         read_only_addresses(function);
     }
 }

@@ -7,6 +7,7 @@
 #include "base/sys.h"
 #include "base/text.h"
 #include "formats/purecap/bundle.h"
+#include "formats/purecap/embedded_policy.h"
 #include "policy/files/memory.h"
 #include "policy/files/reader.h"
 #include "tools/lib/machine/machine.h"
@@ -95,6 +96,23 @@ static uint64_t color_count(void)
     return count;
 }
 
+static void add_embedded_policy(byte_list *buffer, const struct elf_object *object,
+                                struct bundle_file *file)
+{
+    const char *text = embedded_policy_text(object->file, object->file_size, object->segments,
+                                            object->segment_count);
+    if (!text)
+        return;
+    char *error;
+    struct policy_table *table =
+        policy_read(&(struct policy_source){object->path, text, strlen(text)}, 1, &error);
+    if (!table)
+        refuse("%s", error);
+    file->policy_size = table->size;
+    file->policy = append_aligned(buffer, table, table->size);
+    free(table);
+}
+
 static struct image make_bundle(const struct packing *packing)
 {
     struct bundle header = {.magic = BUNDLE_MAGIC,
@@ -114,6 +132,7 @@ static struct image make_bundle(const struct packing *packing)
                                    .size = object->file_size};
         file.real_path = append_text(&buffer, realpath(object->path, NULL) ?: object->path);
         file.offset = append_aligned(&buffer, object->file, object->file_size);
+        add_embedded_policy(&buffer, object, &file);
         ((struct bundle *)buffer.items)->files[i] = file;
     }
     if (packing->policy) {
