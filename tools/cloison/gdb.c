@@ -25,15 +25,16 @@ static const char usage[] =
     "Starts GDB with Cloison's extension. GDB's `run` starts PROGRAM in compartments.\n"
     "\n"
     "The OPTIONs are those of `cloison run`: --policy FILE, --policy-dir PATH, --audit,\n"
-    "--heap KIND, --log FILE, --stats FILE, --trace FILE and --no-follow. Every other word before\n"
-    "`--` goes to GDB.\n";
+    "--heap KIND, --log FILE, --stats FILE, --trace FILE, --profile and --no-follow. Every other\n"
+    "word before `--` goes to GDB.\n";
 
 static const struct run_option {
     const char *name;
     bool has_value, is_file;
-} run_options[] = {{"--policy", true, true},  {"--policy-dir", true, true}, {"--stats", true, true},
-                   {"--trace", true, true},   {"--log", true, true},        {"--heap", true, false},
-                   {"--audit", false, false}, {"--no-follow", false, false}};
+} run_options[] = {
+    {"--policy", true, true},  {"--policy-dir", true, true},  {"--stats", true, true},
+    {"--trace", true, true},   {"--log", true, true},         {"--heap", true, false},
+    {"--audit", false, false}, {"--no-follow", false, false}, {"--profile", false, false}};
 
 static const struct run_option *run_option_in(const char *word)
 {
