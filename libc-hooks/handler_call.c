@@ -25,8 +25,7 @@ static uint32_t role_for_handler(const struct delivery *delivery, uint32_t inter
         return delivery->writer | 1;
     if (owner == libc_compartment() && !object_stub_of(object, handler) &&
         delivery->number == CANCEL_SIGNAL)
-        return stack > STACK_NATIVE ? 2U * compartment_of_stack(stack)->word.id + 1
-                                    : interrupted | 1;
+        return stack > STACK_NATIVE ? 2U * owner_of_stack(stack)->word.id + 1 : interrupted | 1;
     if (owner == libc_compartment() && !object_stub_of(object, handler) &&
         delivery->number == SET_ID_SIGNAL)
         return ROLE_OF_RUNTIME;

@@ -39,7 +39,7 @@ static bool names_arguments(const struct policy_table *table)
 
 void path_rules_start(char **arguments)
 {
-    bool is_needed = names_arguments(session_policy(session));
+    bool is_needed = session->is_learning || names_arguments(session_policy(session));
     for (const struct object *object = objects_first(); object; object = object->next)
         is_needed |= object->size && names_arguments(object_policy(object));
     if (!is_needed || !*arguments)
@@ -110,9 +110,14 @@ bool path_rules_judge(struct party subject, const char *path, enum path_use use,
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         const struct policy_rule *rule =
             policy_path_denial(tables[i], subject.name, path, is_argument, use != PATH_READ);
-        if (rule && violation_deny(&(struct denial){
-                        use == PATH_READ ? DENIED_PATH_READ : DENIED_PATH_WRITE, path,
-                        subject.compartment->name, "", tables[i], rule, .may_fail = may_fail}))
+        bool is_unseen =
+            !i && subject.compartment->is_learned && !policy_path_limit(tables[i], subject.name);
+        if ((rule || is_unseen) &&
+            violation_deny(&(struct denial){
+                use == PATH_READ ? DENIED_PATH_READ : DENIED_PATH_WRITE, path,
+                subject.compartment->name, "", tables[i], rule,
+                .site = is_argument && session->is_learning ? POLICY_ARGUMENTS : NULL,
+                .may_fail = may_fail}))
             return false;
     }
     return true;

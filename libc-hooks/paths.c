@@ -58,6 +58,10 @@ static long without_name(const struct checked_call *call)
 {
     char first;
     bool has_proc = sys(readlinkat, AT_FDCWD, "/proc/thread-self", &first, 1) > 0;
+    if (!has_proc && call->users[0].compartment->is_learned) {
+        violation_note(NOTED_NO_PATHS, call->users[0].compartment->name, "", "", "");
+        return 0;
+    }
     return has_proc || call->users[0].compartment->has_paths ||
                    call->users[1].compartment->has_paths
                ? -EACCES
@@ -175,8 +179,11 @@ long paths_perform(const struct compartment *subject, const struct registers *re
     if (number == SYS_openat2)
         return -ENOSYS;
     char unlisted[SYSCALL_NAME_BYTES];
-    if ((number == SYS_open_by_handle_at || number == SYS_chroot || number == SYS_setns ||
-         number == SYS_io_uring_setup) &&
+    bool gets_past = number == SYS_open_by_handle_at || number == SYS_chroot ||
+                     number == SYS_setns || number == SYS_io_uring_setup;
+    if (gets_past && subject->is_learned)
+        violation_note(NOTED_NO_PATHS, subject->name, "", "", "");
+    if (gets_past && (confined_holder() || !subject->is_learned) &&
         violation_forbid_call(subject->lets_calls_fail,
                               "the system call %s from %s: it would get past the check of paths",
                               syscall_name(number, unlisted), subject->name))

@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "policy/glob.h"
+#include "policy/shares.h"
 
 #define SEEN_BITS 16
 #define CHAIN_BYTES 1200
@@ -63,10 +64,10 @@ static void say_share(const struct denial *denial, const char *ending)
         denial->owner, denial->subject, ending);
     say("  %s", denial->detail);
     say("  this rule in \"shares\" would let it pass: {\"subject\": \"%s\", \"permissions\": "
-        "\"%s\", \"owner\": \"%s\", \"regions\": [\"%s\"]%s%s%s}",
+        "\"%s\", \"owner\": \"%s\", \"regions\": [\"%s\"]%s%s%s%s%s}",
         quote(denial->subject).text, writes ? "rw" : "r", quote(denial->owner).text, denial->symbol,
-        has_site ? ", \"sites\": [\"" : "", quote(has_site ? denial->site : "").text,
-        has_site ? "\"]" : "");
+        has_site ? ", \"" : "", has_site ? policy_narrowing_key(denial->symbol) : "",
+        has_site ? "\": [\"" : "", quote(has_site ? denial->site : "").text, has_site ? "\"]" : "");
 }
 
 void denial_say(const struct denial *denial, const char *ending)

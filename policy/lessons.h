@@ -18,13 +18,28 @@ enum denial_kind {
     DENIED_WRITE = 'w',
     DENIED_PATH_READ = 'p', /* For these two it is a path. */
     DENIED_PATH_WRITE = 'P',
-    DENIED_OUTRIGHT = 'o', /* No rule can allow it, so it is never a lesson. */
+    DENIED_OUTRIGHT = 'o', /* No rule can allow it, so its subject cannot be confined. */
+
+    /* These are no denials. They tell `cloison learn` what else it must know of the run. */
+    NOTED_OBJECT = 'O',    /* A compartment, its object's name and path, and an enum loaded_as. */
+    NOTED_WRAPPER = 'W',   /* The name is a site, and the site is the wrapper's own behind it. */
+    NOTED_UNWATCHED = 'U', /* As DENIED_WRITE, for a frame that may have been used unseen. */
+    NOTED_LOADING = 'L',   /* The subject has loaded the owner. */
+    NOTED_NO_PATHS = 'N',  /* The subject's paths cannot be checked. */
+    NOTED_NO_KEYS = 'K',   /* For the reason in the name, nothing in its process can be confined. */
     /*
      * The subject is an object, and the name its build. The owner is the build that the policy had
      * instead, if any. The site is NAME, where addresses that are spelt NAME+0x... lie in the
      * object.
      */
     NOTED_BUILD = 'b',
+};
+
+enum loaded_as {
+    LOADED_RUNTIME = 'r',   /* The C or C++ runtime. */
+    LOADED_DEPUTY = 'd',    /* Unconfined, and with its own rights whoever calls it. */
+    LOADED_BORROWING = 'b', /* Unconfined, but with the rights of a confined caller. */
+    LOADED_LIMITED = 'l',   /* Confined, or being learned. */
 };
 
 #endif

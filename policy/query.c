@@ -138,12 +138,13 @@ struct rule_search {
     const struct policy_target *target;
     struct policy_name_search subjects, targets;
     uint32_t scope;
-    size_t step; /* Which of the target's names comes next; after them, its compartment. */
+    size_t step; /* Which of the target's names comes next; after them, its address and its
+                    compartment. */
 };
 
 static size_t symbol_steps(const struct policy_target *target)
 {
-    return target->name_count ? target->name_count : 1;
+    return (target->name_count ? target->name_count : 1) + (target->address != NULL);
 }
 
 static struct rule_search search_rules(const struct policy_table *table, enum policy_rule_kind kind,
@@ -169,7 +170,10 @@ static bool take_step(struct rule_search *search)
     }
     enum policy_list list = POLICY_TARGET_COMPARTMENTS;
     struct policy_name name = target->compartment;
-    if (search->step < symbol_steps(target)) {
+    if (target->address && search->step == symbol_steps(target) - 1) {
+        list = POLICY_TARGET_SYMBOLS;
+        name = (struct policy_name){target->address, NULL};
+    } else if (search->step < symbol_steps(target)) {
         list = POLICY_TARGET_SYMBOLS;
         name = (struct policy_name){target->name_count ? target->names[search->step] : NULL,
                                     search->step ? NULL : target->class_name};

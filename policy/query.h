@@ -58,6 +58,7 @@ struct policy_target {
     const char *class_name;             /* policy_decide fills it in. */
     bool is_function;
     bool is_ifunc;
+    const char *address; /* A function's OBJECT+0xADDRESS, or NULL. */
 };
 
 /* Patterns of two compartments that match the same thing are an error for the caller to report. */

@@ -14,6 +14,13 @@ static bool names_compartments(uint32_t list)
            list == POLICY_CALLERS || list == POLICY_SHARE_OWNERS;
 }
 
+static bool holds_address(const char *text)
+{
+    while (*text && !(text[0] == '+' && text[1] == '0' && text[2] == 'x'))
+        text++;
+    return *text;
+}
+
 bool policy_pattern_matches(const struct policy_table *table, const struct policy_pattern *pattern,
                             const char *name)
 {
@@ -23,6 +30,9 @@ bool policy_pattern_matches(const struct policy_table *table, const struct polic
         (*name == '$' && pattern->list == POLICY_PATH_NAMES) ||
         (*name == '[' && strcmp(name, POLICY_UNLISTED) == 0))
         return strcmp(glob, name) == 0;
+    /* A glob for names must not grant functions by the name of their object. */
+    if (pattern->list == POLICY_TARGET_SYMBOLS && holds_address(name) && !holds_address(glob))
+        return false;
     if (glob[0] == '[' && names_compartments(pattern->list)) {
         if (strcmp(glob, name) == 0)
             return true;

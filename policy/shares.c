@@ -28,8 +28,8 @@ bool policy_uses(const struct policy_table *table, enum policy_property property
     return table && property == POLICY_CONFINED && table->unlisted.line;
 }
 
-static bool owner_matches(const struct policy_table *table, const struct policy_rule *rule,
-                          struct policy_name owner)
+bool policy_shares_from(const struct policy_table *table, const struct policy_rule *rule,
+                        struct policy_name owner)
 {
     struct policy_name_search search = policy_search_name(
         table, POLICY_SHARE_OWNERS, (uint32_t)(rule - policy_rules(table)), owner);
@@ -51,10 +51,15 @@ static bool site_matches(const struct policy_table *table, const struct policy_r
 static bool covers(const struct policy_table *table, const struct policy_rule *rule,
                    const struct policy_memory *memory)
 {
-    bool is_narrowed = memory->region == POLICY_REGION_HEAP && (rule->flags & POLICY_HAS_SITES);
+    bool is_heap = memory->region == POLICY_REGION_HEAP;
+    bool is_narrowed =
+        rule->flags & (is_heap                                 ? POLICY_HAS_SITES
+                       : memory->region == POLICY_REGION_STACK ? POLICY_HAS_FRAMES
+                                                               : POLICY_HAS_VARIABLES);
     return rule->kind == POLICY_SHARE && (rule->flags & memory->region) &&
-           owner_matches(table, rule, memory->owner) &&
-           (!is_narrowed || site_matches(table, rule, memory));
+           policy_shares_from(table, rule, memory->owner) &&
+           (!is_narrowed ||
+            (is_heap ? site_matches(table, rule, memory) : rule == memory->lent_by));
 }
 
 unsigned policy_shared(const struct policy_table *table, struct policy_name subject,

@@ -10,8 +10,19 @@ struct policy_memory {
     struct policy_name owner;
     enum policy_rule_flag region;
     const char
-        *site[POLICY_SITE_SPELLINGS]; /* Where a heap block was allocated. Any may be NULL. */
+        *site[POLICY_SITE_SPELLINGS];  /* Where a heap block was allocated. Any may be NULL. */
+    const struct policy_rule *lent_by; /* A rule whose `frames` or `variables` name it, or NULL. */
 };
+
+/* The key of the list that narrows a share of the region with this name. */
+static inline const char *policy_narrowing_key(const char *region)
+{
+    return *region == 's' ? "frames" : *region == 'd' ? "variables" : "sites";
+}
+
+/* Whether a share's `owner` matches. */
+bool policy_shares_from(const struct policy_table *table, const struct policy_rule *rule,
+                        struct policy_name owner);
 
 /*
  * Whether the table declares a compartment of this name with the property; or, for

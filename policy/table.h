@@ -79,6 +79,8 @@ enum policy_rule_flag {
     POLICY_HAS_DEFINERS = 32,
     POLICY_HAS_SITES = 64,
     POLICY_FOR_UNLISTED = 128, /* Not written in the policy: "unlisted" stands for it. */
+    POLICY_HAS_FRAMES = 1024,
+    POLICY_HAS_VARIABLES = 2048,
 };
 
 struct policy_rule {
@@ -109,6 +111,8 @@ enum policy_list {
     POLICY_CALLERS,
     POLICY_SHARE_OWNERS,
     POLICY_SITES,
+    POLICY_FRAMES,
+    POLICY_VARIABLES,
     POLICY_LIST_COUNT,
 };
 

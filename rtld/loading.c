@@ -13,6 +13,7 @@
 #include "rtld/core/overlay.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
+#include "rtld/core/violation.h"
 #include "rtld/heap/heap.h"
 #include "rtld/keys/objects.h"
 #include "rtld/start.h"
@@ -73,7 +74,9 @@ static void release_overlapping(uintptr_t base, size_t size)
 static const char *real_path_of(int fd)
 {
     static char path[PATH_MAX];
-    return session_policy(session) || keys_are_on ? sys_path_of(fd, path, sizeof path) : "";
+    return session_policy(session) || keys_are_on || session->audit
+               ? sys_path_of(fd, path, sizeof path)
+               : "";
 }
 
 /* A record keeps its memory for these, so that loading and unloading for ever leaks nothing. */
@@ -129,7 +132,7 @@ static const struct compartment *take_part(struct object *object, uint32_t index
 
     size_t count = compartment_count();
     struct compartment *compartment = compartment_for(&member, planned->tag);
-    bool is_new = compartment_count() > count;
+    bool is_new = compartment->word.id >= count;
     if (!compartment->is_group)
         compartment->object = object;
     keys_take_compartment(compartment, object, &member, is_new);
@@ -206,12 +209,27 @@ static bool is_kernels(const struct link_map *map)
 static void open_plan(struct plan_file *file, int fd, const char *path)
 {
     file->hooks_every_syscall = heap_is_on() && strcmp(text_file_name(path), "libc.so.6") == 0;
+    file->narrows_shares = keys_are_on && !file->hooks_every_syscall;
     plan_file_open(file, fd, path);
     if (heap_is_on() && !keys_are_on && !file->hooks_every_syscall &&
         (file->plan.flags & PLAN_HAS_OTHER_SYSCALLS)) {
         plan_file_close(file);
         file->hooks_every_syscall = true;
         plan_file_open(file, fd, path);
+    }
+}
+
+static void note_object(const struct object *object)
+{
+    for (uint32_t i = 0; object->facts.real_path && i < object_count(object, PLAN_PARTS); i++) {
+        const struct compartment *part = object_compartment(object, i);
+        enum loaded_as role =
+            part == libc_compartment() || part->is_language_runtime   ? LOADED_RUNTIME
+            : part->is_confined || (part->is_learned && !keys_are_on) ? LOADED_LIMITED
+            : part->borrows_rights                                    ? LOADED_BORROWING
+                                                                      : LOADED_DEPUTY;
+        violation_note(NOTED_OBJECT, part->name, object->name, object->facts.real_path,
+                       (char[]){(char)role, '\0'});
     }
 }
 
@@ -267,6 +285,7 @@ struct object *object_open(const struct link_map *map, Lmid_t namespace)
         overlay_skip_hooks_for_keys(object);
     heap_take_object(object);
     keys_take_object(object);
+    note_object(object);
     debug_announce();
     return object;
 }

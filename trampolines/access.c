@@ -47,9 +47,8 @@ static void deny_call(const struct call *call, const char *callee, struct policy
 {
     char label[LABEL_BYTES];
     violation_deny(&(struct denial){
-        DENIED_FUNCTION, object_function_name(call->object, call->body), call->caller->name, callee,
-        decision.table, decision.rule,
-        .label = object_function_label(call->object, call->body, label, sizeof label)});
+        DENIED_FUNCTION, object_function_label(call->object, call->body, label, sizeof label),
+        call->caller->name, callee, decision.table, decision.rule, .label = NULL});
 }
 
 /*
@@ -85,6 +84,11 @@ static __attribute__((noinline)) bool judge_call(const struct call *call,
         return !is_light(call, callee);
     const char *names[MOST_ALIASES];
     struct policy_target target = function_of(call, names);
+    char address[LABEL_BYTES];
+    const struct object *object = call->object;
+    if (text_format(address, sizeof address, "%s+0x%lx", object->name,
+                    object->plan.link_base + object_gate_at(object, call->body)->function))
+        target.address = address;
     struct policy_decision decision = party_decide(party_of_call(call), &target, call->object);
     if (decision.verdict == POLICY_DENIED && is_runtimes_own_call(call))
         return true;

@@ -41,12 +41,13 @@ static union call_site call_site(uintptr_t return_address)
     return site;
 }
 
+/* An audit opens a variable page by page, and a coroutine's stack may be one. */
 static size_t readable_part(uintptr_t start, size_t size)
 {
     uintptr_t end = align_up(start, PAGE_BYTES);
-    while (
-        end - start < size && memory_is_readable(end) &&
-        (!keys_are_on || !role_is_guarded(context_current()->role) || keys_try_access(end, false)))
+    while (end - start < size && memory_is_readable(end) &&
+           (!keys_are_on || session->audit || !role_is_guarded(context_current()->role) ||
+            keys_try_access(end, false)))
         end += PAGE_BYTES;
     return least(size, end - start);
 }

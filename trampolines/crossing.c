@@ -8,6 +8,7 @@
 #include "rtld/core/syscall_filter.h"
 #include "rtld/core/trace.h"
 #include "rtld/keys/entry.h"
+#include "rtld/keys/lending.h"
 #include "rtld/keys/own_copies.h"
 #include "trampolines/access.h"
 #include "trampolines/arguments.h"
@@ -190,6 +191,13 @@ static struct trusted_frame *cross_with_keys(struct context *context, const stru
     return frame;
 }
 
+/* A call within a compartment changes stacks if the callee's frame is to be shared. */
+static struct trusted_frame *lend_frame(struct context *context, const struct call *call)
+{
+    union compartment_word word = lending_stack_for(context->current, context->role, call->body);
+    return word.all == context->current.all ? NULL : cross(context, call, word, true, false);
+}
+
 /* The steps of a call, in order. Any of them may find that it does not cross after all. */
 struct trusted_frame *crossing_enter(struct registers *registers)
 {
@@ -204,7 +212,7 @@ struct trusted_frame *crossing_enter(struct registers *registers)
 
     if (gate->oddities & GATE_IS_DIVERTED)
         patches_go_around(&call);
-    bool crosses = call.caller != callee;
+    bool crosses = call.caller != callee && !(gate->oddities & GATE_ONLY_LENDS);
     uint32_t registrant = 0;
     if (crosses && keys_are_on && own_copy_redirect(&call, &registrant))
         return NULL;
@@ -213,8 +221,11 @@ struct trusted_frame *crossing_enter(struct registers *registers)
     crosses &= !(one_stack_is_on && one_stack_spares_crossing(&call, callee));
     if (crosses && gate->callbacks && compartments_have_rules())
         access_check_callbacks(&call, gate->callbacks);
-    if ((hooks[gate->hook] && hooks[gate->hook](&call) == HOOK_STAYS) || !crosses)
+    if (hooks[gate->hook] && hooks[gate->hook](&call) == HOOK_STAYS)
         return NULL;
+    if (!crosses)
+        return keys_are_on && (gate->oddities & GATE_IS_DIVERTED) ? lend_frame(context, &call)
+                                                                  : NULL;
 
     if (stats_are_on)
         stats_count(call.caller, callee);

@@ -49,6 +49,7 @@
 #define GATE_KEEPS_SCRATCH 1 /* Callers may rely on the scratch registers that it leaves alone. */
 #define GATE_YIELDS 2 /* It may return results in callee-saved registers, or pop arguments. */
 #define GATE_TAKES_RBP 4
+#define GATE_ONLY_LENDS 64  /* It is no way in, and is there for rtld/keys/lending.h. */
 #define GATE_NEEDS_HIDDEN 8 /* It surely needs a register that an isolated crossing withholds. */
 #define GATE_WRITES_ARGUMENTS 32 /* It may leave results among those on the stack. */
 #define GATE_IS_DIVERTED 16      /* Set while the program runs (trampolines/patches.h). */

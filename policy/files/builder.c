@@ -169,6 +169,8 @@ void builder_extend_rule(struct policy_builder *builder, uint32_t index, enum po
         rule->flags |= POLICY_HAS_DEFINERS;
     if (list == POLICY_SITES)
         rule->flags |= POLICY_HAS_SITES;
+    if (list == POLICY_FRAMES || list == POLICY_VARIABLES)
+        rule->flags |= list == POLICY_FRAMES ? POLICY_HAS_FRAMES : POLICY_HAS_VARIABLES;
     if (list != POLICY_SUBJECTS) {
         uint32_t scope = list < POLICY_DEFINERS ? rule->subject : index;
         add_pattern(builder, index, list, scope, glob, place);

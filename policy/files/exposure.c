@@ -12,14 +12,29 @@
 /* In the order of policy_region_names: what lies open to reading and to writing, and a remedy. */
 static const struct {
     const char *open[2], *advice;
+    enum policy_list narrowed_by;
+    const char *part, *noun, *rest; /* What a narrowed share leaves open. */
 } regions[POLICY_REGION_COUNT] = {
     {{"every local variable, and the addresses of code",
       "every local variable, function pointers and jump buffers included, though not saved return "
       "addresses or registers"},
-     "pass such values in a block from cloison_shared_alloc"},
+     "list \"frames\"",
+     POLICY_FRAMES,
+     "the frames of",
+     "function",
+     "and those of the functions called from there"},
     {{"every global variable", "every global variable, function pointers included"},
-     "give the variables that it needs a compartment of their own with cloison-ld"},
-    {{"every block and mapping", "every block and mapping"}, "list \"sites\""},
+     "list \"variables\"",
+     POLICY_VARIABLES,
+     "every global variable on the pages of",
+     "variable",
+     "function pointers included"},
+    {{"every block and mapping", "every block and mapping"},
+     "list \"sites\"",
+     POLICY_SITES,
+     "whatever is allocated at",
+     "site",
+     "which is much if one lies in a wrapper such as xmalloc, or fills a pool"},
 };
 
 #define OPENING 1
@@ -61,26 +76,25 @@ static void describe_share(const struct walk *walk, const struct policy_rule *ru
                            const struct policy_pattern *first, const struct policy_pattern *end)
 {
     const char *owner = "";
-    size_t sites = 0;
+    size_t counts[POLICY_LIST_COUNT] = {0};
     for (; first < end; first++) {
         owner = first->list == POLICY_SHARE_OWNERS ? glob_of(walk, first) : owner;
-        sites += first->list == POLICY_SITES;
+        counts[first->list]++;
     }
     bool writes = rule->permissions & POLICY_WRITE;
     for (size_t i = 0; i < COUNT_OF(regions); i++) {
         if (!(rule->flags & 1u << i))
             continue;
-        bool is_narrowed = sites && 1u << i == POLICY_REGION_HEAP;
-        char *open = is_narrowed ? policy_format("whatever is allocated at %zu site%s, which is "
-                                                 "much if one lies in a wrapper such as xmalloc",
-                                                 sites, sites == 1 ? "" : "s")
-                                 : policy_format("%s", regions[i].open[writes]);
-        walk->found(
-            rule,
-            policy_format("%s may %s the %s of %s: %s; to narrow that, %s", subject_of(walk, rule),
-                          writes ? "write" : "read", policy_region_names[i], owner, open,
-                          is_narrowed ? "allocate with cloison_shared_alloc" : regions[i].advice),
-            walk->argument);
+        size_t count = counts[regions[i].narrowed_by];
+        char *open = count ? policy_format("%s %zu %s%s, %s", regions[i].part, count,
+                                           regions[i].noun, count == 1 ? "" : "s", regions[i].rest)
+                           : policy_format("%s", regions[i].open[writes]);
+        walk->found(rule,
+                    policy_format("%s may %s the %s of %s: %s; to narrow that, %s",
+                                  subject_of(walk, rule), writes ? "write" : "read",
+                                  policy_region_names[i], owner, open,
+                                  count ? "allocate with cloison_shared_alloc" : regions[i].advice),
+                    walk->argument);
         free(open);
     }
 }

@@ -84,6 +84,8 @@ static const struct field share_fields[] = {
     {"owner", FIELD_GLOB, POLICY_SHARE_OWNERS, FIELD_REQUIRED},
     {"regions", FIELD_REGIONS, 0, FIELD_REQUIRED | FIELD_NOT_EMPTY},
     {"sites", FIELD_GLOBS, POLICY_SITES, FIELD_NOT_EMPTY},
+    {"frames", FIELD_GLOBS, POLICY_FRAMES, FIELD_NOT_EMPTY},
+    {"variables", FIELD_GLOBS, POLICY_VARIABLES, FIELD_NOT_EMPTY},
     COMMENT_AND_END,
 };
 

@@ -3,9 +3,11 @@
 #include "policy/files/json_format.h"
 #include "policy/files/reading.h"
 #include "policy/glob.h"
+#include "policy/shares.h"
 
 #include <cjson/cJSON.h>
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -151,6 +153,8 @@ static struct policy_builder *builder_of(const struct node *node)
     return &node->reading->builder;
 }
 
+#define ADDRESS_FORM "+([!*?])+0x+([0-9a-f])"
+
 static void add_glob(const struct node *node, enum policy_list list, struct entry entry)
 {
     const char *glob = string_of(node);
@@ -163,6 +167,12 @@ static void add_glob(const struct node *node, enum policy_list list, struct entr
     if (list == POLICY_PATH_NAMES && *glob != '/' && *glob != '*' &&
         strcmp(glob, POLICY_ARGUMENTS) != 0)
         fail(node, "invalid glob", "a path is absolute, or " POLICY_ARGUMENTS);
+    if ((list == POLICY_FRAMES || list == POLICY_VARIABLES) && strstr(glob, "+0x") &&
+        fnmatch(list == POLICY_FRAMES ? ADDRESS_FORM : ADDRESS_FORM "?(:[1-9]*([0-9]))", glob,
+                FNM_EXTMATCH) != 0)
+        fail(node, "invalid name",
+             "write OBJECT+0xADDRESS, or for a variable OBJECT+0xADDRESS:SIZE, with no wildcard, "
+             "the address in lower case and the size in decimal");
     if (entry.kind == RULE) {
         classes_extend_rule(builder_of(node), entry.index, list, glob, place_of(node));
         return;
@@ -309,9 +319,14 @@ static void read_rule(const struct node *node, enum policy_rule_kind kind)
     bool has_only_subject = builder->patterns.count == patterns_before + 1;
     if (kind == POLICY_ACL && has_only_subject)
         fail(node, "no rule objects specified", "give \"symbols\", \"compartments\" or \"object\"");
-    struct node sites = member(node, "sites");
-    if (sites.json && !(builder_rule(builder, index)->flags & POLICY_REGION_HEAP))
-        fail(&sites, "invalid value", "sites narrow the \"heap\" region, which is not shared here");
+    for (unsigned region = 0; region < POLICY_REGION_COUNT; region++) {
+        const char *key = policy_narrowing_key(policy_region_names[region]);
+        struct node list = member(node, key);
+        if (list.json && !(builder_rule(builder, index)->flags >> region & 1))
+            fail(&list, "invalid value",
+                 policy_format("%s narrow the \"%s\" region, which is not shared here", key,
+                               policy_region_names[region]));
+    }
 }
 
 static void read_on_denial(const struct node *node, uint32_t index)

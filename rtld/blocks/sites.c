@@ -3,6 +3,7 @@
 #include "rtld/blocks/block.h"
 #include "rtld/core/context.h"
 #include "rtld/core/lock.h"
+#include "rtld/core/narrowing.h"
 #include "rtld/core/set_aside.h"
 #include "rtld/core/shortage.h"
 
@@ -14,6 +15,7 @@ static struct entry {
     uint64_t key;
     uint32_t next;
     uint32_t variant, region;
+    const struct plan_saves *wrapper;
 } * entries;
 static struct growing_table table;
 static uint32_t chains[1U << CHAIN_BITS];
@@ -68,6 +70,14 @@ static uint32_t take_number(void)
     return number >> SITE_BITS || !make_room(number) ? 0 : number;
 }
 
+static const struct plan_saves *find_wrapper(uintptr_t site)
+{
+    const struct object *object = object_at(site);
+    return object && object_wraps_at(object, site)
+               ? object_row(object, PLAN_SAVES, struct plan_saves, site - 1)
+               : NULL;
+}
+
 /* Two threads may add the same site, which only wastes a number. */
 static __attribute__((noinline)) uint32_t add(uint64_t key, uint32_t variant, uint32_t region)
 {
@@ -76,8 +86,8 @@ static __attribute__((noinline)) uint32_t add(uint64_t key, uint32_t variant, ui
     if (!number)
         return 0;
     do
-        entries[number] =
-            (struct entry){key, __atomic_load_n(chain, __ATOMIC_ACQUIRE), variant, region};
+        entries[number] = (struct entry){key, __atomic_load_n(chain, __ATOMIC_ACQUIRE), variant,
+                                         region, find_wrapper(key & POINTER_MASK)};
     while (!__sync_bool_compare_and_swap(chain, entries[number].next, number));
     return number;
 }
@@ -124,6 +134,11 @@ uint32_t site_copy(uint32_t original)
 bool sites_are_alike(uint32_t one, uint32_t other)
 {
     return entries[one].key == entries[other].key && entries[one].region == entries[other].region;
+}
+
+const struct plan_saves *site_wrapper(uint32_t number)
+{
+    return entries[number].wrapper;
 }
 
 uint32_t site_region(uint32_t number)

@@ -23,6 +23,8 @@ struct site site_numbered(uint32_t number);
 /* With protection keys a site also has a variant (rtld/heap/owners.c) and its blocks' region. */
 uint32_t site_find(struct site site, uint32_t variant);
 uint32_t site_add(struct site site, uint32_t variant, uint32_t region);
+/* If the site lies in an allocation wrapper, that function's frame; else NULL. */
+const struct plan_saves *site_wrapper(uint32_t number);
 uint32_t site_region(uint32_t number);
 
 /* Another number for the same site (traces.h), or 0. */

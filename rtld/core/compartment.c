@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "policy/builtin.h"
+#include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/stats.h"
@@ -37,11 +38,18 @@ static bool is_tag_taken(uint32_t tag)
     return tag == (TAG_OF_NOBODY | TAG_IS_UNCHECKED);
 }
 
-static struct compartment *create(const struct policy_membership *member, uint32_t tag)
+static void require_room(const char *name)
 {
     if (count == MOST_COMPARTMENTS)
-        refuse("%s: a process can have at most %d compartments", member->name.full,
-               MOST_COMPARTMENTS);
+        refuse("%s: a process can have at most %d compartments", name, MOST_COMPARTMENTS);
+}
+
+static struct compartment *create(const struct policy_membership *member, uint32_t tag)
+{
+    const char *name = memory_keep_text(member->name.full);
+    const char *local_name = member->name.local ? memory_keep_text(member->name.local) : NULL;
+    uint64_t mask = keys_lock();
+    require_room(name);
     union compartment_word word = {.id = (uint16_t)count, .tag = tag};
     while (is_tag_taken(word.tag))
         word.tag += 2 * TAG_IS_UNCHECKED;
@@ -49,13 +57,29 @@ static struct compartment *create(const struct policy_membership *member, uint32
     *compartment = (struct compartment){
         .word =
             word_on_stack(word, STACK_NATIVE + (member->assigned.native_stack_reason ? 0 : count)),
-        .name = memory_keep_text(member->name.full),
-        .local_name = member->name.local ? memory_keep_text(member->name.local) : NULL,
+        .name = name,
+        .local_name = local_name,
         .is_group = member->assigned.table,
     };
     stats_add_compartment(compartment);
     __atomic_store_n(&count, count + 1, __ATOMIC_RELEASE);
+    keys_unlock(mask);
     return compartment;
+}
+
+void compartment_add_lent_stack(const struct compartment *owner, uint32_t region)
+{
+    require_room(owner->name);
+    compartments[count] =
+        (struct compartment){.word = word_on_stack((union compartment_word){.id = (uint16_t)count},
+                                                   STACK_NATIVE + count),
+                             .name = owner->name,
+                             .is_restricted = owner->is_restricted,
+                             .executable_stack = owner->executable_stack,
+                             .has_shared_stack = true,
+                             .stack_region = region,
+                             .lender = owner};
+    __atomic_store_n(&count, count + 1, __ATOMIC_RELEASE);
 }
 
 static bool is_same_text(const char *left, const char *right)
@@ -69,7 +93,8 @@ static struct compartment *find(const struct policy_membership *member)
     for (size_t i = 0; i < count; i++) {
         struct compartment *known = &compartments[i];
         bool is_native = word_stack_index(known->word) == STACK_NATIVE;
-        bool is_vacant = !known->object && is_native == !!member->assigned.native_stack_reason &&
+        bool is_vacant = !known->object && !known->lender &&
+                         is_native == !!member->assigned.native_stack_reason &&
                          is_same_text(known->local_name, member->name.local);
         if (known->is_group == !!member->assigned.table && (known->is_group || is_vacant) &&
             strcmp(known->name, member->name.full) == 0)
@@ -121,7 +146,7 @@ void compartment_apply(struct compartment *compartment, const struct object *obj
         member->name.local && strcmp(member->name.local, POLICY_UNLISTED) == 0;
     compartment->has_syscall_rule |= member->is_filtered;
     compartment->lets_calls_fail |= member->lets_calls_fail;
-    compartment->has_paths |= member->has_paths;
+    compartment->has_paths |= member->has_paths || compartment->is_learned;
     compartment->is_filtered |= filters;
     compartment->is_restricted |= restricts;
     compartment->is_judged |= restricts || trusts || keys_are_on;

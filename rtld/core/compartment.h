@@ -1,4 +1,4 @@
-/* Compartments. They are made under the loader's lock and never freed, so anyone may read them. */
+/* Compartments. They are made under a lock and never freed, so anyone may read them. */
 #ifndef CORE_COMPARTMENT_H
 #define CORE_COMPARTMENT_H
 
@@ -51,6 +51,8 @@ struct compartment {
     bool has_shared_stack;
     uint16_t stats_number;
     uint32_t stack_region;
+    /* If set, this is no more than a stack for that one's lent frames (rtld/keys/lending.h). */
+    const struct compartment *lender;
 };
 
 extern struct compartment compartments[MOST_COMPARTMENTS];
@@ -88,6 +90,14 @@ static inline struct compartment *compartment_of_stack(size_t index)
 {
     return &compartments[index - STACK_NATIVE];
 }
+
+static inline const struct compartment *owner_of_stack(size_t index)
+{
+    return compartment_of_stack(index)->lender ?: compartment_of_stack(index);
+}
+
+/* Needs the keys' lock. The stack gets the next index. */
+void compartment_add_lent_stack(const struct compartment *owner, uint32_t region);
 
 static inline size_t compartment_stack_count(void)
 {

@@ -5,6 +5,7 @@
 #include "rtld/core/shortage.h"
 #include "rtld/core/site_names.h"
 #include "rtld/core/thread.h"
+#include "rtld/core/unwind.h"
 #include "rtld/core/violation.h"
 
 /* How far down a callback looks for what its caller may have changed. A return finds the rest. */
@@ -101,30 +102,19 @@ static const struct plan_saves *saves_at(const struct object *object, uintptr_t 
 static void copy_calls(struct copies *copies, const struct saved_registers *saved, uintptr_t sp,
                        uintptr_t last)
 {
-    uintptr_t pc = saved->return_address, fp = saved->frame_pointer;
-    for (const struct object *object = NULL; sp <= last;) {
-        object = object && object_holds(object, pc) ? object : object_at(pc);
-        const struct plan_saves *saves = object ? saves_at(object, pc - 1) : NULL;
-        if (!saves || saves->kind == PLAN_FRAME_UNKNOWN)
+    struct unwinding at = {saved->return_address, sp, saved->frame_pointer};
+    for (const struct object *object = NULL; at.sp <= last;) {
+        object = object && object_holds(object, at.pc) ? object : object_at(at.pc);
+        const struct plan_saves *saves = object ? saves_at(object, at.pc - 1) : NULL;
+        const uintptr_t *first_slot = unwind_step(&at, saves, last);
+        if (!first_slot)
             break;
-        bool is_realigned = saves->kind == PLAN_FRAME_REALIGNED;
-        uintptr_t above = (saves->kind == PLAN_FRAME_FROM_SP ? sp : fp) + (uintptr_t)saves->offset;
-        if (is_realigned)
-            above = above >= sp && fp <= last ? *(const uintptr_t *)above : 0;
-        if (above <= sp || above > last + RETURN_ADDRESS_BYTES)
-            break;
-        const uintptr_t *return_slot = (const uintptr_t *)above - 1;
-        const uintptr_t *first_slot = is_realigned ? (const uintptr_t *)fp : return_slot;
         for (unsigned slots = saves->slots; slots; slots &= slots - 1)
             copy_word(copies, first_slot - __builtin_ctz(slots));
-        if (is_realigned)
-            copy_word(copies, return_slot);
-        if (is_realigned || saves->frame_pointer_slot)
-            fp = *(first_slot - saves->frame_pointer_slot);
-        pc = *return_slot;
-        sp = above;
+        if (saves->kind == PLAN_FRAME_REALIGNED)
+            copy_word(copies, (const uintptr_t *)at.sp - 1);
     }
-    copy_by_value(copies, sp, last);
+    copy_by_value(copies, at.sp, last);
 }
 
 static bool is_shared(size_t stack_index)

@@ -1,5 +1,6 @@
 #include "rtld/core/plan_file.h"
 
+#include "formats/narrowing.h"
 #include "launch/cache_entry.h"
 #include "launch/helper.h"
 #include "rtld/core/code.h"
@@ -70,7 +71,9 @@ static int open_own(struct plan_file *file, uint64_t key, const char *path)
 /* Returns false if the helper has written the plan to `entry`, and not handed it over. */
 static bool analyze(struct plan_file *file, int object_fd, const char *path, const char *entry)
 {
-    const char *variant = file->hooks_every_syscall ? EVERY_SYSCALL_WORD : "";
+    const char *variant = file->hooks_every_syscall ? EVERY_SYSCALL_WORD
+                          : file->narrows_shares    ? NARROW_SHARES_WORD
+                                                    : "";
     const char *request[] = {"cloison-helper", "analyze",     path, key_text, entry,
                              variant,          analyzer_text, NULL};
     bytes_free(file->bytes);
@@ -88,7 +91,9 @@ void plan_file_open(struct plan_file *file, int object_fd, const char *path)
 {
     struct stat object = {0};
     sys(fstat, object_fd, &object);
-    uint64_t key = cache_entry_key(analyzer_id + file->hooks_every_syscall, &object);
+    uint64_t key = cache_entry_key(analyzer_id + file->hooks_every_syscall +
+                                       NARROW_SHARES_KEY * file->narrows_shares,
+                                   &object);
     text_format(key_text, sizeof key_text, "%lx", key);
     file->bytes = (struct bytes){0};
     if ((file->fd = open_own(file, key, path)) >= 0 ||

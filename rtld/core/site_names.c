@@ -21,6 +21,21 @@ void site_spell(uintptr_t site, struct site_names *names)
         *names->text[0] = '\0';
 }
 
+void site_spell_start(uintptr_t address, char name[SITE_NAME_BYTES])
+{
+    struct site_names names;
+    site_spell(address + 1, &names);
+    const struct object *object = object_at(address);
+    /* Many objects have a variable of one name, and `cloison learn` is to find the right one. */
+    if (*names.text[1] && !session->is_learning)
+        text_format(name, SITE_NAME_BYTES, "%s", names.text[1]);
+    else if (object)
+        text_format(name, SITE_NAME_BYTES, "%s+0x%lx", object->name,
+                    address - object->base + object->plan.link_base);
+    else
+        *name = '\0';
+}
+
 const char *site_name(const struct site_names *names)
 {
     return *names->text[0] ? names->text[0] : names->text[2];

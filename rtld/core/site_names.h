@@ -12,5 +12,7 @@ struct site_names {
 void site_spell(uintptr_t site, struct site_names *names);
 /* The most readable of those that name it alone; empty if it lies in no object. */
 const char *site_name(const struct site_names *names);
+/* A function or a variable, as `frames` and `variables` may. Empty if it lies in no object. */
+void site_spell_start(uintptr_t address, char name[SITE_NAME_BYTES]);
 
 #endif

@@ -4,6 +4,7 @@
 #include "rtld/core/builds.h"
 #include "rtld/core/context.h"
 #include "rtld/core/process.h"
+#include "rtld/core/rights.h"
 #include "rtld/core/stack_report.h"
 #include "rtld/core/stats.h"
 
@@ -36,7 +37,9 @@ void violation_say_chain(void)
     size_t count = 1;
     struct trusted_frame *frame = context->top;
     for (; frame > context->bottom && count < LONGEST_CHAIN; frame = frame_before(frame))
-        names[count++] = compartment_of(frame->caller)->name;
+        /* A function whose frame is lent is entered by a crossing from its own compartment. */
+        if (!keys_are_on || compartment_of(frame->caller)->name != names[count - 1])
+            names[count++] = compartment_of(frame->caller)->name;
     denial_say_chain(names, count, frame > context->bottom);
 }
 
@@ -82,8 +85,18 @@ static void note_lesson(const struct denial *denial)
         say("the learned policy will lack %s for %s", denial_name(denial), denial->subject);
 }
 
+void violation_note(enum denial_kind kind, const char *subject, const char *owner, const char *name,
+                    const char *site)
+{
+    struct denial note = {kind, name, subject, owner, .site = site};
+    if (session->audit && mailbox && denial_is_new(&note))
+        note_lesson(&note);
+}
+
 bool violation_deny(const struct denial *denial)
 {
+    if (denial->kind == DENIED_OUTRIGHT && session->learns_confinement && confined_holder())
+        violation_note(DENIED_OUTRIGHT, confined_holder()->name, "", denial->symbol, "at run time");
     bool fails = denial->may_fail && !session->audit;
     if ((session->audit || fails) && !denial_is_new(denial))
         return fails;

@@ -17,6 +17,10 @@ bool violation_deny(const struct denial *denial);
 bool violation_forbid_call(bool may_fail, const char *format, ...) PRINTF_LIKE(2);
 #define violation_forbid(...) violation_forbid_call(false, __VA_ARGS__)
 
+/* Tells `cloison learn`, or the log of an audit, something once. Otherwise it does nothing. */
+void violation_note(enum denial_kind kind, const char *subject, const char *owner, const char *name,
+                    const char *site);
+
 /* For a broken Trusted Stack or handle, which --audit cannot let pass. */
 _Noreturn void violation_stop(const char *format, ...) PRINTF_LIKE(1);
 

@@ -1,6 +1,7 @@
 #include "rtld/heap/owners.h"
 
 #include "rtld/core/shortage.h"
+#include "rtld/core/unwind.h"
 #include "rtld/heap/chunks.h"
 
 /* What tells sites apart besides the client's call. A peer's is its id after these. */
@@ -13,6 +14,9 @@ enum variant {
 };
 /* The C runtime's own calls are told apart by their addresses. */
 #define VARIANT_WITHIN_RUNTIME 0x80000000U
+/* Plus the number of the wrapper's own site. */
+#define VARIANT_BEHIND_WRAPPER 0x40000000U
+#define MOST_WRAPPERS 8
 
 static bool was_entered_with(const struct trusted_frame *frame, uint8_t trait)
 {
@@ -95,6 +99,28 @@ static uint32_t add_site(struct site site, uint32_t variant, uint32_t region)
     return number;
 }
 
+/* The call that has led to a wrapper such as xmalloc, perhaps from another compartment. */
+static uint32_t site_behind_wrappers(uint32_t number, struct trusted_frame *frame)
+{
+    struct context *context = context_current();
+    struct unwinding at = unwind_caller_of(frame);
+    for (int depth = 0; depth < MOST_WRAPPERS && site_wrapper(number); depth++) {
+        const struct stack *stack = context_stack(context, frame->caller);
+        uintptr_t last = frame_before(frame)->callee_sp;
+        if (!stack_holds(stack, at.sp) || !stack_holds(stack, last) ||
+            !unwind_step(&at, site_wrapper(number), last))
+            break;
+        while (at.pc == trampolines.landing && frame_is_call(context, frame_before(frame)))
+            at = unwind_caller_of(frame = frame_before(frame));
+        struct site site = {at.pc, role_holder(context->role)};
+        uint32_t variant = VARIANT_BEHIND_WRAPPER | number, outer = site_find(site, variant);
+        if (!outer && !object_at(at.pc))
+            break;
+        number = outer ?: add_site(site, variant, region_behind(site_region(number), at.pc));
+    }
+    return number;
+}
+
 uint32_t owners_site(void)
 {
     const struct heap_call *request = &thread_self()->heap->request;
@@ -104,7 +130,10 @@ uint32_t owners_site(void)
     struct site site = {request->peer ? request->from : keys_call_site(client),
                         role_holder(context_current()->role)};
     uint32_t variant = variant_of(request), number = site_find(site, variant);
-    return number ? number
-                  : add_site(site, variant,
-                             choose_region(request, variant, client, site.return_address));
+    if (!number)
+        number =
+            add_site(site, variant, choose_region(request, variant, client, site.return_address));
+    return site_wrapper(number) && client && !request->peer && region_is_owned(site_region(number))
+               ? site_behind_wrappers(number, client)
+               : number;
 }

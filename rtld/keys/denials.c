@@ -6,6 +6,7 @@
 #include "rtld/core/violation.h"
 #include "rtld/keys/ranges.h"
 #include "rtld/keys/regions.h"
+#include "rtld/keys/watching.h"
 
 #define DETAIL_BYTES 512
 
@@ -54,19 +55,35 @@ static void describe_access(char *text, uintptr_t address, uintptr_t pc, struct 
                     site_name(&code));
 }
 
+static void note_wrapper(const struct region *region, const char *site)
+{
+    struct site_names inner;
+    while (region->parent)
+        region = &regions[region->parent];
+    site_spell(region->site, &inner);
+    violation_note(NOTED_WRAPPER, "", region->owner->name, site, site_name(&inner));
+}
+
 void deny_share(const struct access *access)
 {
     const struct region *region = &regions[access->region];
     char detail[DETAIL_BYTES];
     struct site_names site;
-    site_spell(region->site, &site);
+    site_spell(region->kind == POLICY_REGION_HEAP ? region->site : 0, &site);
     describe_access(detail, access->address, access->pc, &site);
+    char lent[SITE_NAME_BYTES];
+    site_spell_start(
+        region->kind == POLICY_REGION_STACK ? watching_lender_of(access) : access->address, lent);
+    if (region->kind == POLICY_REGION_HEAP && region->parent)
+        note_wrapper(region, site_name(&site));
     violation_deny(
         &(struct denial){.kind = access->level == LEVEL_WRITE ? DENIED_WRITE : DENIED_READ,
                          .symbol = region_name(region->kind),
                          .subject = role_holder(access->role)->name,
                          .owner = region->owner->name,
-                         .site = region->peer ? "" : site_name(&site),
+                         .site = region->kind != POLICY_REGION_HEAP ? lent
+                                 : region->peer                     ? ""
+                                                                    : site_name(&site),
                          .detail = detail});
 }
 

@@ -2,6 +2,7 @@
 
 #include "rtld/keys/destructors.h"
 #include "rtld/keys/faults.h"
+#include "rtld/keys/lending.h"
 #include "rtld/keys/runtime_data.h"
 
 /*
@@ -31,6 +32,8 @@ struct keyed_entry keys_enter(const struct call *call, uint32_t registrant)
     /* Code that works with a client's rights can use only that client's stack. */
     if (callee->serves || borrows)
         entry.callee = word_on_stack(callee->word, word_stack_index(role_holder(entry.role)->word));
+    else if (gate_record_of(call->body)->oddities & GATE_IS_DIVERTED)
+        entry.callee = lending_stack_for(callee->word, entry.role, call->body);
     size_t stack = word_stack_index(context->current);
     /* The trampoline has no more use for this word, which the kernel may write over. */
     uintptr_t probe = call->registers->sp - 2 * sizeof probe;

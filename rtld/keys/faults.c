@@ -9,6 +9,7 @@
 #include "rtld/keys/denials.h"
 #include "rtld/keys/regions.h"
 #include "rtld/keys/runtime_data.h"
+#include "rtld/keys/watching.h"
 
 /* Finds the region, and returns whether the role may make the access. */
 static bool judge(struct access *access)
@@ -35,14 +36,13 @@ static bool admit(struct access *access)
     return is_allowed;
 }
 
-/* Returns only under --audit and `cloison learn`, where the share is then taken as given. */
-static void deny_and_grant(struct access *access)
+/* Returns only under --audit and `cloison learn`: NOT_EXEMPT if the share is now taken as given. */
+static enum exemption deny_and_grant(struct access *access)
 {
     deny_share(access);
-    uint64_t mask = keys_lock();
-    region_grant(access->region, role_holder(access->role), access->level);
-    keys_unlock(mask);
+    enum exemption how = watching_let_pass(access);
     admit(access);
+    return how;
 }
 
 static bool try_access(struct access *access)
@@ -66,7 +66,7 @@ void keys_prepare_access(uintptr_t address, bool writes)
     if (try_access(&access))
         return;
     if (region_is_owned(access.region))
-        deny_and_grant(&access);
+        thread_self()->has_passed_buffer |= deny_and_grant(&access) != NOT_EXEMPT;
     else
         deny_outright(address, 0);
 }
@@ -141,14 +141,15 @@ static bool on_fault(struct step *step, const siginfo_t *info, ucontext_t *inter
         if (!memory_is_readable(access.address))
             return false;
         enum exemption how = access.region == NO_REGION ? NOT_EXEMPT : exemption_for(&access);
+        bool is_share = how == NOT_EXEMPT && region_is_owned(access.region);
+        if (is_share)
+            how = deny_and_grant(&access);
         if (how == EXEMPT_UNTIL_CROSSING) {
             ucontext_set_rights(interrupted,
                                 ucontext_rights(interrupted) & ~arch_opening(key, access.level));
             return true;
         }
-        if (how == NOT_EXEMPT && region_is_owned(access.region)) {
-            deny_and_grant(&access);
-        } else {
+        if (how != NOT_EXEMPT || !is_share) {
             if (how == NOT_EXEMPT)
                 deny_outright(access.address, access.pc);
             step->pc = access.pc;

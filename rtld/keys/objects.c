@@ -5,6 +5,7 @@
 #include "rtld/core/overlay.h"
 #include "rtld/core/party.h"
 #include "rtld/core/violation.h"
+#include "rtld/keys/lending.h"
 #include "rtld/keys/regions.h"
 
 /* glibc's is larger than the public part that <link.h> shows. */
@@ -15,6 +16,41 @@ void keys_take_libc(void)
     libc_compartment()->serves = libc_compartment()->is_judged = keys_are_on;
     if (keys_are_on)
         regions_add_compartment(libc_compartment());
+}
+
+static const struct plan_hazard *hidden_hazard(const struct object *object)
+{
+    const struct plan_hazard *hazards = object_table(object, PLAN_HAZARDS, struct plan_hazard);
+    for (uint32_t i = 0; i < object_count(object, PLAN_HAZARDS); i++)
+        if (hazards[i].kind == HAZARD_HIDDEN)
+            return &hazards[i];
+    return NULL;
+}
+
+static const char *why_unconfinable(const struct object *object)
+{
+    return object->plan.flags & PLAN_EXECUTABLE_STACK ? "it asks for an executable stack"
+           : !object_count(object, PLAN_GATES)        ? "it runs in its caller's compartment"
+                                                      : NULL;
+}
+
+/* Whether `cloison learn` is to confine it. If it cannot, it is told why. */
+static bool is_for_learning(const struct compartment *compartment, const struct object *object)
+{
+    const char *why = hidden_hazard(object)
+                          ? "some of its bytes would change its rights if it jumped to them"
+                          : why_unconfinable(object);
+    if (why)
+        violation_note(DENIED_OUTRIGHT, compartment->name, "", why, "");
+    return !why && word_stack_index(compartment->word) != STACK_NATIVE;
+}
+
+/* `cloison learn` goes on if confinement was its own idea, and then writes a policy without. */
+static void refuse_keys(const struct object *object, const char *subject, const char *why)
+{
+    if (!session->learns_confinement)
+        refuse("%s: %s%s%s", object->facts.path, subject ?: "cannot be protected:", " ", why);
+    violation_note(NOTED_NO_KEYS, object->name, "", why, subject ? "it " : "");
 }
 
 void keys_take_compartment(struct compartment *compartment, const struct object *object,
@@ -30,35 +66,30 @@ void keys_take_compartment(struct compartment *compartment, const struct object 
         return;
     }
     if (word_stack_index(compartment->word) == STACK_NATIVE)
-        refuse("%s: %s needs the thread's own stack, which protection keys cannot guard",
-               object->facts.path, compartment->name);
+        refuse_keys(object, compartment->name,
+                    "needs the thread's own stack, which protection keys cannot guard");
     compartment->serves = !is_confined && !is_private && member->is_language_runtime;
-    compartment->is_confined =
-        is_confined || (session->learns_confinement && !object->is_program && !compartment->serves);
+    bool is_tried = session->learns_confinement && !member->is_deputy && !compartment->serves;
+    compartment->is_confined = is_tried ? is_for_learning(compartment, object) : is_confined;
     compartment->is_private = is_private;
-    compartment->borrows_rights =
-        !compartment->serves && !compartment->is_confined && !is_private && !member->is_deputy;
+    compartment->borrows_rights = !compartment->serves && !compartment->is_confined &&
+                                  !is_private && !member->is_deputy && !is_tried;
     regions_add_compartment(compartment);
 }
 
 static void refuse_unguardable(const struct object *object, const struct compartment *compartment)
 {
-    const char *why =
-        object->plan.flags & PLAN_HAS_UNKEYED_DATA ? "it has data that is executable, or too large"
-        : !compartment->is_confined                ? NULL
-        : object->plan.flags & PLAN_EXECUTABLE_STACK ? "it asks for an executable stack"
-        : !object_count(object, PLAN_GATES)          ? "it runs in its caller's compartment"
-                                                     : NULL;
-    if (why)
-        refuse("%s: cannot be protected: %s", object->facts.path, why);
-    const struct plan_hazard *hazards = object_table(object, PLAN_HAZARDS, struct plan_hazard);
-    for (uint32_t i = 0; compartment->is_confined && i < object_count(object, PLAN_HAZARDS); i++)
-        if (hazards[i].kind == HAZARD_HIDDEN)
-            refuse("%s: cannot be confined: the bytes at 0x%lx%s would change its rights if it "
-                   "jumped to them",
-                   object->facts.path,
-                   hazards[i].place + (hazards[i].is_in_gates ? 0 : object->plan.link_base),
-                   hazards[i].is_in_gates ? " of its gates" : "");
+    if (object->plan.flags & PLAN_HAS_UNKEYED_DATA)
+        refuse_keys(object, NULL, "it has data that is executable, or too large");
+    if (compartment->is_confined && why_unconfinable(object))
+        refuse("%s: cannot be protected: %s", object->facts.path, why_unconfinable(object));
+    const struct plan_hazard *hazard = compartment->is_confined ? hidden_hazard(object) : NULL;
+    if (hazard)
+        refuse("%s: cannot be confined: the bytes at 0x%lx%s would change its rights if it "
+               "jumped to them",
+               object->facts.path,
+               hazard->place + (hazard->is_in_gates ? 0 : object->plan.link_base),
+               hazard->is_in_gates ? " of its gates" : "");
 }
 
 /*
@@ -118,6 +149,8 @@ static void check_loader(const struct object *object)
     const struct compartment *loaded = object_compartment(object, 0);
     /* The C library loads modules of its own accord, for users' names and the like. */
     bool is_runtimes = is_installed(object) && (loaded->serves || !(opener || keys_is_in_dlopen()));
+    if (client->is_confined && !is_runtimes)
+        violation_note(NOTED_LOADING, client->name, loaded->name, "", "");
     if (client->is_confined && !loaded->is_confined && !is_runtimes)
         violation_forbid("loading %s, which is not confined, from %s", object->name, client->name);
 }
@@ -139,6 +172,7 @@ void keys_take_object(struct object *object)
                 : region_of(object_compartment(object, data[i].part), POLICY_REGION_DATA);
         region_take(region, object->base + data[i].address, data[i].size, PROT_READ | PROT_WRITE);
     }
+    lending_take_object(object);
 }
 
 /* The first thread's TLS lies among the link maps, and its pages must stay common. */

@@ -40,6 +40,18 @@ static bool is_readable(const void *start, size_t size)
 
 typedef void visit_function(uintptr_t address, bool writes);
 
+/* Only data is shared by the page. Any other buffer lies in one region. */
+static void visit_buffer(visit_function *visit, uintptr_t start, size_t size, bool writes)
+{
+    uintptr_t at = start;
+    for (uint32_t region; at - start < size; at = align_up(at + 1, PAGE_BYTES)) {
+        region = at == start ? NO_REGION : range_region_at(at);
+        if (at != start && !(region_is_owned(region) && regions[region].kind == POLICY_REGION_DATA))
+            return;
+        visit(at, writes);
+    }
+}
+
 static void visit_vector(visit_function *visit, const struct iovec *vector, size_t count,
                          bool writes)
 {
@@ -49,8 +61,7 @@ static void visit_vector(visit_function *visit, const struct iovec *vector, size
     if (!is_readable(vector, count * sizeof *vector))
         return;
     for (size_t i = 0; i < count; i++)
-        if (vector[i].iov_len)
-            visit((uintptr_t)vector[i].iov_base, writes);
+        visit_buffer(visit, (uintptr_t)vector[i].iov_base, vector[i].iov_len, writes);
 }
 
 static void visit_message(visit_function *visit, const struct msghdr *message, bool writes)
@@ -70,9 +81,10 @@ static void visit_argument(visit_function *visit, const struct registers *regist
 {
     uintptr_t value = syscall_argument(registers, index);
     uintptr_t next = index < 5 ? syscall_argument(registers, index + 1) : 0;
-    if (letter == 'r' || letter == 'w' || syscall_letter_is_path(letter) ||
-        ((letter == 'b' || letter == 'B') && next) || letter == 's')
-        visit(value, letter == 'w' || letter == 'B');
+    if (letter == 'r' || letter == 'w' || syscall_letter_is_path(letter) || letter == 's')
+        visit(value, letter == 'w');
+    if (letter == 'b' || letter == 'B')
+        visit_buffer(visit, value, next, letter == 'B');
     if (letter == 'R' || letter == 'W')
         visit_vector(visit, (const struct iovec *)value, next, letter == 'W');
     if (letter == 'm' || letter == 'M')

@@ -28,32 +28,40 @@ void regions_start(void)
 
 static struct policy_memory describe(const struct region *region, struct site_names *names)
 {
-    struct policy_memory memory = {compartment_name(region->owner), region->kind, {0}};
-    site_spell(region->site, names);
+    struct policy_memory memory = {
+        compartment_name(region->owner), region->kind, {0}, region->lent_by};
+    site_spell(region->kind == POLICY_REGION_HEAP ? region->site : 0, names);
     for (size_t i = 0; i < POLICY_SITE_SPELLINGS; i++)
         memory.site[i] = *names->text[i] ? names->text[i] : NULL;
     return memory;
 }
 
 /* A library's embedded policy can share its own memory, but cannot take another's. */
-#define TABLE_COUNT 3
-static const struct policy_table *table_for(const struct region *region, size_t which)
+const struct policy_table *regions_table(const struct object *owner, size_t which)
 {
     return which == 0   ? session_policy(session)
            : which == 1 ? object_policy(objects_first())
-                        : object_policy(region->owner->object);
+                        : object_policy(owner);
 }
 
 static enum level level_by_policy(const struct region *region, const struct policy_memory *memory,
                                   const struct compartment *subject)
 {
+    if (subject->lender)
+        return LEVEL_NONE;
     if (subject == region->owner || subject == region->peer ||
         !(subject->is_confined || region->owner->is_private))
         return LEVEL_WRITE;
     unsigned permissions = 0;
-    for (size_t i = 0; i < TABLE_COUNT; i++)
-        permissions |= policy_shared(table_for(region, i), compartment_name(subject), memory);
-    return permissions & POLICY_WRITE ? LEVEL_WRITE : permissions ? LEVEL_READ : LEVEL_NONE;
+    for (size_t i = 0; i < SHARE_TABLE_COUNT; i++)
+        permissions |= policy_shared(regions_table(region->owner->object, i),
+                                     compartment_name(subject), memory);
+    enum level level = permissions & POLICY_WRITE ? LEVEL_WRITE
+                       : permissions              ? LEVEL_READ
+                                                  : LEVEL_NONE;
+    enum level inherited =
+        region->parent ? region_level(region->parent, 2U * subject->word.id + 1) : LEVEL_NONE;
+    return inherited > level ? inherited : level;
 }
 
 static void note_level(const struct region *region, const struct compartment *subject,
@@ -62,7 +70,8 @@ static void note_level(const struct region *region, const struct compartment *su
     if (region->kind != POLICY_REGION_STACK || level != LEVEL_WRITE || subject == region->owner ||
         !(subject->is_confined || region->owner->is_private))
         return;
-    stacks_are_shared = region->owner->has_shared_stack = true;
+    stacks_are_shared = true;
+    region->owner->has_shared_stack |= !region->parent;
     for (uint32_t serves = 0; serves <= 1; serves++)
         roles[2 * subject->word.id + serves].flags |= ROLE_WRITES_STACKS;
 }
@@ -83,41 +92,66 @@ static uint32_t create(struct region region)
     return count++;
 }
 
-static uint32_t find_or_create(struct region wanted)
+static uint32_t find_or_create_locked(struct region wanted)
 {
-    uint64_t mask = keys_lock();
     uint32_t number = FIRST_OWNED_REGION;
     while (number < count &&
            (regions[number].site != wanted.site || regions[number].owner != wanted.owner ||
-            regions[number].kind != wanted.kind || regions[number].peer != wanted.peer))
+            regions[number].kind != wanted.kind || regions[number].peer != wanted.peer ||
+            regions[number].parent != wanted.parent || regions[number].lent_by != wanted.lent_by))
         number++;
-    if (number == count)
-        create(wanted);
+    return number < count ? number : create(wanted);
+}
+
+uint32_t region_within(uint32_t parent, const struct policy_rule *rule, uintptr_t mark)
+{
+    for (uint32_t outer = parent; outer; outer = regions[outer].parent)
+        if (regions[outer].lent_by == rule && regions[outer].site == mark)
+            return parent;
+    return find_or_create_locked((struct region){regions[parent].owner, regions[parent].kind, mark,
+                                                 .parent = parent, .lent_by = rule});
+}
+
+static uint32_t find_or_create(struct region wanted)
+{
+    uint64_t mask = keys_lock();
+    uint32_t number = find_or_create_locked(wanted);
     keys_unlock(mask);
     return number;
 }
 
 uint32_t region_of(struct compartment *owner, enum policy_rule_flag kind)
 {
-    return owner->serves ? REGION_RUNTIME : find_or_create((struct region){owner, kind, 0, 0, 0});
+    return owner->serves ? REGION_RUNTIME : find_or_create((struct region){owner, kind, .site = 0});
 }
 
 /* An audit and `cloison learn` must tell every site from the others. */
+static bool is_apart(const struct region *region, bool is_mapping)
+{
+    struct site_names names;
+    struct policy_memory memory = describe(region, &names);
+    bool is_apart = (session->audit || is_mapping) && *site_name(&names);
+    for (size_t i = 0; i < SHARE_TABLE_COUNT; i++)
+        is_apart |= policy_names_site(regions_table(region->owner->object, i), &memory);
+    return is_apart && !region->owner->serves;
+}
+
 uint32_t region_of_site(struct compartment *owner, uintptr_t site, bool is_mapping)
 {
-    struct region region = {owner, POLICY_REGION_HEAP, site, NULL, NULL};
-    struct site_names names;
-    struct policy_memory memory = describe(&region, &names);
-    bool is_apart = (session->audit || is_mapping) && *site_name(&names);
-    for (size_t i = 0; i < TABLE_COUNT; i++)
-        is_apart |= policy_names_site(table_for(&region, i), &memory);
-    return is_apart && !owner->serves ? find_or_create(region)
-                                      : region_of(owner, POLICY_REGION_HEAP);
+    struct region region = {owner, POLICY_REGION_HEAP, .site = site};
+    return is_apart(&region, is_mapping) ? find_or_create(region)
+                                         : region_of(owner, POLICY_REGION_HEAP);
+}
+
+uint32_t region_behind(uint32_t inner, uintptr_t site)
+{
+    struct region region = {regions[inner].owner, POLICY_REGION_HEAP, site, .parent = inner};
+    return is_apart(&region, false) ? find_or_create(region) : inner;
 }
 
 uint32_t region_of_pair(struct compartment *owner, const struct compartment *peer)
 {
-    return find_or_create((struct region){owner, POLICY_REGION_HEAP, 0, peer, NULL});
+    return find_or_create((struct region){owner, POLICY_REGION_HEAP, .peer = peer});
 }
 
 static int key_of(uint32_t region)

@@ -33,8 +33,14 @@ struct region {
     uintptr_t site;                 /* If it holds only what was allocated there. */
     const struct compartment *peer; /* If it holds only what was allocated to share with that. */
     struct audience *audience;
+    uint32_t parent; /* If not 0, it is a part of that region, and open to all that that one is. */
+    const struct policy_rule *lent_by;
 };
 extern struct region *regions;
+
+/* The policies that may share an object's memory. Any may be NULL. */
+#define SHARE_TABLE_COUNT 3
+const struct policy_table *regions_table(const struct object *owner, size_t which);
 
 void regions_start(void);
 /* Gives a new compartment its shares, and its own stack region. */
@@ -43,6 +49,8 @@ void regions_add_compartment(struct compartment *compartment);
 uint32_t region_of(struct compartment *owner, enum policy_rule_flag kind);
 /* A mapping has no record of its site but its region. */
 uint32_t region_of_site(struct compartment *owner, uintptr_t site, bool is_mapping);
+/* For the blocks that a wrapper in the region `inner` allocates for the call at `site`. */
+uint32_t region_behind(uint32_t inner, uintptr_t site);
 uint32_t region_of_pair(struct compartment *owner, const struct compartment *peer);
 
 /* Puts pages into a region, and takes them out once they are unmapped or the runtime's again. */
@@ -51,6 +59,8 @@ void regions_forget(uintptr_t start, size_t size);
 
 /* These need the keys' lock. */
 void region_take_locked(uint32_t region, uintptr_t start, size_t size, int protection);
+/* The part of a stack or of data that a rule lends; or, in an audit, that has this mark. */
+uint32_t region_within(uint32_t parent, const struct policy_rule *rule, uintptr_t mark);
 enum level region_level(uint32_t region, uint32_t role);
 void region_grant(uint32_t region, struct compartment *subject, enum level level);
 

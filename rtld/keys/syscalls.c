@@ -82,6 +82,7 @@ bool keys_judge_syscall(const struct registers *registers)
                                      "the system call %s from %s: %s",
                                      syscall_name(number, unlisted), role_holder(role)->name, why))
         return false;
+    thread_self()->has_passed_buffer = false;
     keys_prepare_syscall(registers, false);
     return true;
 }
@@ -183,7 +184,7 @@ long keys_perform_syscall(const struct registers *registers)
     if (keys_is_mapping_call((int)registers->result))
         return keys_map(registers);
     uint32_t role = context_current()->role;
-    if (!role_is_guarded(role))
+    if (!role_is_guarded(role) || thread_self()->has_passed_buffer)
         return perform_with_all_rights(registers);
     if (is_plain_wait(registers))
         return wait_without_keys(registers);

@@ -8,4 +8,6 @@ seq 300000 >large
 cloison learn -o policy.json -- jq -s 'add' small >sum
 check_json policy.json 'any(.acls[]; .subject == "libjq.so.1") and any(.syscalls[]; .subject == "libjq.so.1")'
 expect_allowed jq -s 'add' large
-expect_violation 'executing .* from libjq' jq -n 'env.HOME | test("x"), (now | todate)'
+expect_allowed jq -n '0 | todate'
+echo 'def f: 1;' >module.jq
+expect_violation '.* from libjq' jq -n -L "$PWD" 'include "module"; f'

@@ -12,7 +12,7 @@ learn() {
 
 learn policy.json wrapper
 check_json policy.json '[.acls[].subject] | unique == ["libone.so", "libtwo.so"]'
-check_json policy.json '.syscalls[] | select(.subject == "libone.so") | .allow == ["mkdir"]'
+check_json policy.json '.syscalls[] | select(.subject == "libone.so") | .allow | index("mkdir") and (index("execve") | not)'
 cloison run --policy policy.json -- ./main wrapper && rmdir reached
 expect_violation 'executing syscall from libone.so' ./main by-number
 expect_violation 'the direct system call mkdir from libone.so' ./main direct

@@ -67,5 +67,5 @@ allowed write
 rm policy.json
 echo 'int main(void) {}' | gcc -o other -x c - -Wl,--no-as-needed -l:libz.so.1
 cloison learn -o policy.json ./other
-check_json policy.json '.unlisted == "confined" and (tostring | contains("@") | not)'
+check_json policy.json '.unlisted == "confined" and (tostring | contains("[unlisted]") | not)'
 stopped 'writing the data of main from plugin.so' write

@@ -7,6 +7,7 @@
 
 #include "base/sys.h"
 #include "base/text.h"
+#include "formats/narrowing.h"
 #include "launch/helper.h"
 #include "launch/prepared.h"
 #include "tools/cloison-helper/cache.h"
@@ -33,7 +34,7 @@ static bool write_at(int fd, uint64_t *written, uint64_t offset, const void *byt
 
 static struct elf_object object;
 static struct draft draft;
-static bool is_prepared;
+static bool is_prepared, narrows_shares;
 
 static uint64_t plan_offset(const struct plan *plan)
 {
@@ -57,7 +58,8 @@ static bool write_plan(int fd)
 /* The words are those of the command. */
 static void make_plan(char **words)
 {
-    draft_plan(&draft, &object, words[3] && strcmp(words[3], EVERY_SYSCALL_WORD) == 0);
+    draft_plan(&draft, &object, words[3] && strcmp(words[3], EVERY_SYSCALL_WORD) == 0,
+               is_prepared || narrows_shares);
 
     struct plan *plan = &draft.plan;
     plan->key = strtoull(words[1], NULL, 16);
@@ -98,16 +100,18 @@ static void analyze_ahead(const struct forecast_job *job)
  */
 int command_analyze(char **words)
 {
+    narrows_shares = words[3] && strcmp(words[3], NARROW_SHARES_WORD) == 0;
     atexit(cache_end);
     cache_lock(words[2], true);
     if (cache_has(words[2], strtoull(words[1], NULL, 16)))
         return 0;
     object_read(&object, given_descriptor(HELPER_INPUT), words[0]);
     int entry = cache_begin(words[2]);
-    struct forecast *forecast = entry >= 0 && words[3] && words[4]
-                                    ? forecast_start(&object, dirname(strdupa(words[2])),
-                                                     strtoull(words[4], NULL, 16), analyze_ahead)
-                                    : NULL;
+    struct forecast *forecast =
+        entry >= 0 && words[3] && words[4]
+            ? forecast_start(&object, dirname(strdupa(words[2])), strtoull(words[4], NULL, 16),
+                             NARROW_SHARES_KEY * narrows_shares, analyze_ahead)
+            : NULL;
     make_plan(words);
     bool is_written = entry >= 0 && write_plan(entry);
     if (forecast)

@@ -21,7 +21,7 @@
 
 struct forecast {
     const char *folder, *system_folder;
-    uint64_t analyzer, bytes;
+    uint64_t analyzer, variant, bytes;
     void *names; /* A tree of those that have been looked for. */
     LIST(struct forecast_job) jobs;
     size_t *jobs_taken; /* Shared with the workers. */
@@ -81,7 +81,8 @@ static bool add_library(struct forecast *forecast, char *path)
     if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
         return false;
     char entry[PATH_MAX];
-    uint64_t key = cache_entry_key(forecast->analyzer, &file), size = (uint64_t)file.st_size;
+    uint64_t key = cache_entry_key(forecast->analyzer + forecast->variant, &file),
+             size = (uint64_t)file.st_size;
     cache_entry_name(entry, forecast->folder, key, path);
     if (cache_has(entry, key))
         return true;
@@ -93,7 +94,8 @@ static bool add_library(struct forecast *forecast, char *path)
     if (!is_library || is_prepared_in(forecast->folder, prepared) ||
         is_prepared_in(SYSTEM_CACHE, prepared))
         return is_library;
-    list_add(&forecast->jobs, {path, policy_format("%s", entry), forecast->analyzer, key, size});
+    list_add(&forecast->jobs,
+             {path, policy_format("%s", entry), forecast->analyzer + forecast->variant, key, size});
     forecast->bytes += size;
     add_needs(forecast, path, &needs);
     return true;
@@ -163,7 +165,8 @@ static size_t processor_count(void)
 }
 
 struct forecast *forecast_start(const struct elf_object *object, const char *folder,
-                                uint64_t analyzer, void (*work)(const struct forecast_job *job))
+                                uint64_t analyzer, uint64_t variant,
+                                void (*work)(const struct forecast_job *job))
 {
     Dl_info libc;
     if (!dladdr(gnu_get_libc_version(), &libc))
@@ -172,6 +175,7 @@ struct forecast *forecast_start(const struct elf_object *object, const char *fol
     *forecast = (struct forecast){.folder = policy_format("%s", folder),
                                   .system_folder = dirname(policy_format("%s", libc.dli_fname)),
                                   .analyzer = analyzer,
+                                  .variant = variant,
                                   .work = work};
     struct needs needs = {.search_path = (char *)(object->runpath ?: object->rpath)};
     list_each (name, &object->needed)

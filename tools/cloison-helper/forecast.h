@@ -18,7 +18,8 @@ struct forecast_job {
  * `work` for one job after another, and says nothing if it fails.
  */
 struct forecast *forecast_start(const struct elf_object *object, const char *folder,
-                                uint64_t analyzer, void (*work)(const struct forecast_job *job));
+                                uint64_t analyzer, uint64_t variant,
+                                void (*work)(const struct forecast_job *job));
 /* Gives this process's processor to the workers, and waits for them. */
 void forecast_finish(struct forecast *forecast);
 

@@ -2,7 +2,6 @@
  * Turns the lessons of a run (policy/lessons.h) into rules, and writes them with the starting
  * policy.
  */
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +10,6 @@
 #include "base/sys.h"
 #include "base/text.h"
 #include "launch/helper.h"
-#include "policy/files/exposure.h"
 #include "policy/files/memory.h"
 #include "policy/files/reader.h"
 #include "policy/glob.h"
@@ -19,29 +17,13 @@
 #include "policy/shares.h"
 #include "tools/cloison-helper/builds.h"
 #include "tools/cloison-helper/commands.h"
+#include "tools/cloison-helper/derive/run.h"
 #include "tools/cloison-helper/lesson.h"
 #include "tools/cloison-helper/log/replay.h"
 #include "tools/cloison-helper/starting.h"
 #include "tools/cloison-helper/tidy.h"
 #include "tools/lib/list.h"
 #include "tools/lib/output.h"
-
-/*
- * These functions make system calls only at times, depending on what was called before. One run
- * cannot show which they need, so a caller is allowed all of them.
- */
-static const struct {
-    const char *functions[8], *syscalls[8];
-} unpredictable[] = {
-    {{"malloc", "calloc", "realloc*", "free", "str*dup", "*memalign", "aligned_alloc"},
-     {"brk", "getrandom", "madvise", "mmap", "mprotect", "mremap", "munmap", "futex"}},
-    {{"printf", "fprintf", "vfprintf", "__*[f_]printf_chk", "*puts", "*putc*", "fwrite*"},
-     {"write", "fstat", "newfstatat", "futex"}},
-    {{"fread*", "__fread*", "*fgets*", "*getc", "getchar", "getline", "getdelim"},
-     {"read", "fstat", "newfstatat", "futex"}},
-    {{"qsort*"}, {"sysinfo"}},
-    {{"pthread_*", "sem_*", "mtx_*", "cnd_*", "call_once"}, {"futex"}},
-};
 
 cJSON *glob_for(const char *name)
 {
@@ -95,24 +77,6 @@ static void allow_syscall(cJSON *policy, const struct policy_table *given, const
         say("%s makes the system call %s itself, and not through the C library", subject, name);
 }
 
-static void allow_unpredictable(cJSON *policy, const struct policy_table *given,
-                                struct lesson lesson)
-{
-    /* Protection keys come with a heap that makes no system call for its caller. */
-    const cJSON *declared = cJSON_GetObjectItemCaseSensitive(
-        cJSON_GetObjectItemCaseSensitive(policy, "compartments"), lesson.subject);
-    bool is_confined = cJSON_HasObjectItem(declared, "confined");
-    for (size_t i = is_confined; i < COUNT_OF(unpredictable); i++) {
-        bool is_used = false;
-        for (const char *const *glob = unpredictable[i].functions; *glob; glob++)
-            is_used |= fnmatch(*glob, lesson.name, 0) == 0;
-        for (size_t k = 0;
-             is_used && k < COUNT_OF(unpredictable[i].syscalls) && unpredictable[i].syscalls[k];
-             k++)
-            allow_syscall(policy, given, lesson.subject, unpredictable[i].syscalls[k], false);
-    }
-}
-
 static void grant(cJSON *policy, const struct policy_table *given, struct lesson lesson)
 {
     bool is_function = lesson.kind == DENIED_FUNCTION;
@@ -126,23 +90,6 @@ static void grant(cJSON *policy, const struct policy_table *given, struct lesson
     add_acl(policy, lesson.subject, is_function ? "x" : "rw",
             *lesson.name ? "symbols" : "compartments",
             glob_for(*lesson.name ? lesson.name : lesson.owner));
-}
-
-/*
- * Which allocation functions a library calls depends on its input, and none gives more power than
- * another. So a grant of one becomes a grant of all.
- */
-static void grant_whole_allocator(cJSON *policy, const struct policy_table *given,
-                                  struct lesson lesson)
-{
-    static const char *const allocator[] = {"malloc", "calloc", "realloc", "free"};
-    bool is_used = false;
-    for (size_t i = 0; i < COUNT_OF(allocator); i++)
-        is_used |= strcmp(allocator[i], lesson.name) == 0;
-    for (size_t i = 0; is_used && i < COUNT_OF(allocator); i++) {
-        lesson.name = allocator[i];
-        grant(policy, given, lesson);
-    }
 }
 
 static bool has_rule_for(const cJSON *policy, const char *section, const char *subject)
@@ -165,13 +112,18 @@ static void allow_path(cJSON *policy, struct lesson lesson)
 {
     cJSON *rule = add_rule(policy, "paths", lesson.subject);
     cJSON_AddStringToObject(rule, "permissions", lesson.kind == DENIED_PATH_WRITE ? "rw" : "r");
-    cJSON_AddItemToArray(cJSON_AddArrayToObject(rule, "allow"), glob_for(lesson.name));
+    cJSON *paths = cJSON_AddArrayToObject(rule, "allow");
+    if (*lesson.name)
+        cJSON_AddItemToArray(paths, lesson.is_glob ? cJSON_CreateString(lesson.name)
+                                                   : glob_for(lesson.name));
 }
 
 static void apply(cJSON *policy, const struct policy_table *given, struct lesson lesson)
 {
     if (lesson.kind == DENIED_ALL_MEMORY)
         confine(policy, given, lesson.subject);
+    if (lesson.kind == DENIED_ALL_MEMORY && *lesson.name)
+        leave_unconfined(policy, lesson.subject, lesson.name);
     if (lesson.kind == DENIED_READ || lesson.kind == DENIED_WRITE)
         share(policy, lesson);
     else if (lesson.kind == DENIED_PATH_READ || lesson.kind == DENIED_PATH_WRITE)
@@ -192,45 +144,22 @@ static void complete(cJSON *policy, const struct policy_table *given, struct les
     if (restricts(lesson) && !policy_restriction(given, subject) &&
         !has_rule_for(policy, "acls", lesson.subject))
         add_acl(policy, lesson.subject, "", "symbols", cJSON_CreateString("*"));
-    if (lesson.kind == DENIED_FUNCTION)
-        grant_whole_allocator(policy, given, lesson);
-    if (lesson.kind == DENIED_FUNCTION && strcmp(lesson.owner, POLICY_LIBC) == 0 &&
-        (policy_syscall_filter(given, subject) || has_rule_for(policy, "syscalls", lesson.subject)))
-        allow_unpredictable(policy, given, lesson);
 }
 
 /* A rule that grants nothing is only there to restrict a subject that has no other. */
-static void drop_empty_grants(cJSON *policy)
+static void drop_empty_grants(cJSON *policy, const char *section, const char *key)
 {
-    cJSON *rules = cJSON_GetObjectItemCaseSensitive(policy, "acls");
+    cJSON *rules = cJSON_GetObjectItemCaseSensitive(policy, section);
     for (cJSON *rule = rules ? rules->child : NULL; rule && rule->next;) {
         cJSON *first = rule;
         rule = rule->next;
-        if (!*cJSON_GetObjectItemCaseSensitive(first, "permissions")->valuestring &&
+        const cJSON *grant = cJSON_GetObjectItemCaseSensitive(first, key);
+        if (!(grant->valuestring ? *grant->valuestring : grant->child != NULL) &&
             !cJSON_HasObjectItem(first, "comment") &&
             cJSON_Compare(cJSON_GetObjectItemCaseSensitive(first, "subject"),
                           cJSON_GetObjectItemCaseSensitive(rule, "subject"), true))
             cJSON_Delete(cJSON_DetachItemViaPointer(rules, first));
     }
-}
-
-static void describe_wide_grants(const cJSON *policy)
-{
-    const cJSON *rule, *owner;
-    cJSON_ArrayForEach(rule, cJSON_GetObjectItemCaseSensitive(policy, "acls"))
-    {
-        cJSON_ArrayForEach(owner, cJSON_GetObjectItemCaseSensitive(rule, "compartments"))
-            say("%s may use all of %s; to narrow that, learn with an unstripped build of it",
-                cJSON_GetObjectItemCaseSensitive(rule, "subject")->valuestring, owner->valuestring);
-    }
-}
-
-static void say_exposure(const struct policy_rule *rule, char *text, void *unused)
-{
-    (void)rule;
-    (void)unused;
-    say("%s", text);
-    free(text);
 }
 
 static void replace(const char *named, const char *text)
@@ -276,6 +205,7 @@ int command_learn(char **words)
         replay_log(words[1], given, &lessons);
     lesson_list builds = builds_take(&lessons);
     given = starting_policy(words[0], given, &builds);
+    const struct run *run = derive(given, &lessons, &builds);
     cJSON *policy = policy_checked(cJSON_Parse(policy_to_json(given)));
     list_each (lesson, &lessons)
         apply(policy, given, *lesson);
@@ -290,18 +220,17 @@ int command_learn(char **words)
     if (!learned)
         refuse("the learned policy was not written: %s", error);
     policy = policy_checked(cJSON_Parse(policy_to_json(learned)));
-    drop_empty_grants(policy);
+    drop_empty_grants(policy, "acls", "permissions");
+    drop_empty_grants(policy, "paths", "allow");
     drop_covered_reads(policy);
     text = tidy_policy(policy);
     replace(words[0], text);
-    describe_wide_grants(policy);
     learned = policy_read(&(struct policy_source){words[0], text, strlen(text)}, 1, &error);
     bool isolates = policy_uses(learned, POLICY_CONFINED) || policy_uses(learned, POLICY_PRIVATE);
     /* A denied access shows that memory is protected, if only by an embedded policy. */
     list_each (lesson, &lessons)
         isolates |= lesson->kind == DENIED_READ || lesson->kind == DENIED_WRITE;
-    if (isolates)
-        policy_each_exposure(learned, say_exposure, NULL);
+    summarize(run, learned);
     say("wrote %s%s", words[0],
         isolates ? "" : "; it limits calls and system calls, and does not isolate memory");
     return 0;

@@ -9,13 +9,8 @@ static cJSON *member(const cJSON *object, const char *key)
     return cJSON_GetObjectItemCaseSensitive(object, key);
 }
 
-void confine(cJSON *policy, const struct policy_table *given, const char *compartment)
+static cJSON *declare(cJSON *policy, const char *compartment)
 {
-    /* The run is to confine every library, and another input may load more. */
-    if (!member(policy, "unlisted"))
-        cJSON_AddStringToObject(policy, "unlisted", "confined");
-    if (policy_declares(given, name_of(compartment), POLICY_CONFINED))
-        return;
     cJSON *all = member(policy, "compartments");
     all = all ? all : cJSON_AddObjectToObject(policy, "compartments");
     cJSON *declared = member(all, compartment);
@@ -26,8 +21,31 @@ void confine(cJSON *policy, const struct policy_table *given, const char *compar
             cJSON_AddItemToArray(cJSON_AddArrayToObject(declared, "libraries"),
                                  glob_for(compartment));
     }
+    return declared;
+}
+
+void confine(cJSON *policy, const struct policy_table *given, const char *compartment)
+{
+    /* The run is to confine every library, and another input may load more. */
+    if (!member(policy, "unlisted"))
+        cJSON_AddStringToObject(policy, "unlisted", "confined");
+    if (policy_declares(given, name_of(compartment), POLICY_CONFINED) ||
+        policy_declares(given, name_of(compartment), POLICY_DEPUTY))
+        return;
+    cJSON *declared = declare(policy, compartment);
     if (!member(declared, "confined"))
         cJSON_AddTrueToObject(declared, "confined");
+}
+
+/* As a deputy, so that it does not run with the rights of a confined caller either. */
+void leave_unconfined(cJSON *policy, const char *compartment, const char *reason)
+{
+    cJSON *declared = declare(policy, compartment);
+    cJSON_DeleteItemFromObjectCaseSensitive(declared, "confined");
+    if (!member(declared, "deputy"))
+        cJSON_AddTrueToObject(declared, "deputy");
+    if (!member(declared, "comment"))
+        cJSON_AddStringToObject(declared, "comment", reason);
 }
 
 void share(cJSON *policy, struct lesson lesson)
@@ -37,7 +55,8 @@ void share(cJSON *policy, struct lesson lesson)
     cJSON_AddItemToObject(rule, "owner", glob_for(lesson.owner));
     cJSON_AddItemToArray(cJSON_AddArrayToObject(rule, "regions"), cJSON_CreateString(lesson.name));
     if (*lesson.site)
-        cJSON_AddItemToArray(cJSON_AddArrayToObject(rule, "sites"), glob_for(lesson.site));
+        cJSON_AddItemToArray(cJSON_AddArrayToObject(rule, policy_narrowing_key(lesson.name)),
+                             glob_for(lesson.site));
 }
 
 static void subtract(cJSON *list, const cJSON *others)
@@ -57,17 +76,25 @@ static bool has_same(const cJSON *one, const cJSON *other, const char *key)
     return cJSON_Compare(member(one, key), member(other, key), true);
 }
 
+static const char *narrowing_of(const cJSON *rule)
+{
+    static const char *const keys[] = {"sites", "frames", "variables", NULL};
+    const char *const *key = keys;
+    while (*key && !member(rule, *key))
+        key++;
+    return *key;
+}
+
 /* Returns whether nothing is left of the rule `read`. */
 static bool narrow_read(cJSON *read, const cJSON *write)
 {
     if (strcmp(member(write, "permissions")->valuestring, "rw") != 0 ||
         !has_same(read, write, "subject") || !has_same(read, write, "owner"))
         return false;
-    bool has_sites = member(write, "sites");
-    if (has_sites != (member(read, "sites") != NULL) ||
-        (has_sites && cJSON_GetArraySize(member(read, "regions")) > 1))
+    const char *key = narrowing_of(write);
+    if (key != narrowing_of(read) || (key && cJSON_GetArraySize(member(read, "regions")) > 1))
         return false;
-    cJSON *list = member(read, has_sites ? "sites" : "regions");
+    cJSON *list = member(read, key ? key : "regions");
     subtract(list, member(write, list->string));
     return !list->child;
 }

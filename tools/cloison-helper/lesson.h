@@ -11,6 +11,8 @@
 struct lesson {
     enum denial_kind kind;
     const char *subject, *owner, *name, *site;
+    bool is_glob;    /* The name goes into the policy as it is. */
+    bool is_dropped; /* Another lesson covers it. */
 };
 typedef LIST(struct lesson) lesson_list;
 
@@ -21,6 +23,7 @@ struct policy_name name_of(const char *compartment);
 
 /* learn_memory.c. `given` is the table that the run used. */
 void confine(cJSON *policy, const struct policy_table *given, const char *compartment);
+void leave_unconfined(cJSON *policy, const char *compartment, const char *reason);
 void share(cJSON *policy, struct lesson lesson);
 /*
  * Call it after equal rules are merged. Removes from each read-only share what a writable share

@@ -31,9 +31,11 @@ static char *text_without_lists(const cJSON *rule)
     for (const cJSON *field = rule->child; field; field = field->next)
         if (!cJSON_IsArray(field))
             cJSON_AddItemToObject(rest, field->string, cJSON_Duplicate(field, true));
-    /* A share with sites is narrower than one without, so the two stay apart. */
-    if (cJSON_HasObjectItem(rule, "sites"))
-        cJSON_AddTrueToObject(rest, "sites");
+    /* A share with one of these is narrower than one without, so the two stay apart. */
+    static const char *const narrowing[] = {"sites", "frames", "variables"};
+    for (size_t i = 0; i < sizeof narrowing / sizeof *narrowing; i++)
+        if (cJSON_HasObjectItem(rule, narrowing[i]))
+            cJSON_AddTrueToObject(rest, narrowing[i]);
     char *text = whole_text(rest);
     cJSON_Delete(rest);
     return text;

@@ -141,6 +141,18 @@ static const char *why_not_placed(const struct policy_table *table,
                          "linked with this compartment; --with adds the build's other outputs";
 }
 
+/* For OBJECT+0xADDRESS. */
+static bool names_loaded_object(const char *glob, const struct vocabulary *known)
+{
+    char *object = policy_format("%.*s", (int)(strstr(glob, "+0x") - glob), glob);
+    struct matches all = index_find_prefix(&known->objects, "");
+    bool is_loaded = false;
+    list_each (each, &all)
+        is_loaded |= policy_glob_match(object, each->name);
+    free(object);
+    return is_loaded;
+}
+
 /* Why a pattern has no effect on this program, or NULL. */
 static const char *why_in_vain(const struct policy_table *table,
                                const struct policy_pattern *pattern, const struct vocabulary *known)
@@ -174,6 +186,12 @@ static const char *why_in_vain(const struct policy_table *table,
                    ? NULL
                    : "matches nothing among the compartments";
     case POLICY_TARGET_SYMBOLS:
+    case POLICY_FRAMES:
+    case POLICY_VARIABLES:
+        if (strstr(policy_string(table, pattern->glob), "+0x"))
+            return names_loaded_object(policy_string(table, pattern->glob), known)
+                       ? NULL
+                       : "matches nothing among the objects loaded at start";
         return matches_any(table, pattern, &known->symbols) ? NULL
                                                             : "matches nothing among the symbols";
     case POLICY_SYSCALL_NAMES:

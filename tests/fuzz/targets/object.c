@@ -113,7 +113,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     file.bytes = copy_of(data, file.size = size);
     if (!setjmp(on_refusal)) {
         object_read(&object, -1, "input");
-        draft_plan(&draft, &object, size % 2);
+        draft_plan(&draft, &object, size % 2, true);
         check_plan(&draft);
     }
     free_the_rest();

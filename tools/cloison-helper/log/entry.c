@@ -30,6 +30,8 @@ static const struct kind {
     [DENIED_READ] = {"read", false},           [DENIED_WRITE] = {"write", false},
     [DENIED_PATH_READ] = {"path-read", false}, [DENIED_PATH_WRITE] = {"path-write", false},
     [DENIED_OUTRIGHT] = {"outright", false},   [NOTED_BUILD] = {"build", true},
+    [NOTED_OBJECT] = {"object", true},         [NOTED_WRAPPER] = {"wrapper", true},
+    [NOTED_UNWATCHED] = {"unwatched", true},
 };
 
 /* In the order of a lesson's record. */

@@ -5,6 +5,8 @@
 
 #include "base/sys.h"
 #include "base/text.h"
+#include "policy/files/functions.h"
+#include "tools/lib/analysis/debug_file.h"
 
 /* Code is reached by 32-bit distances, and the plan keeps a spare bit in each address. */
 #define HIGHEST_CODE_ADDRESS (1U << 30)
@@ -101,12 +103,13 @@ static void add_code(struct elf_object *object, uint64_t link_address, uint64_t 
     list_add(&object->code, {start, start + (uint32_t)size});
 }
 
-static void read_static_symbols(struct elf_object *object, Elf_Scn *section, size_t strings)
+static void read_static_symbols(struct elf_object *object, Elf *elf, Elf_Scn *section,
+                                size_t strings)
 {
     Elf_Data *data = elf_getdata(section, NULL);
     GElf_Sym raw;
     for (int i = 1; data && gelf_getsym(data, i, &raw); i++) {
-        const char *name = elf_strptr(object->elf, strings, raw.st_name);
+        const char *name = elf_strptr(elf, strings, raw.st_name);
         uint8_t type = GELF_ST_TYPE(raw.st_info);
         if (name && raw.st_shndx != SHN_UNDEF && (type == STT_FUNC || type == STT_OBJECT))
             list_add(&object->named, {.address = object_address(object, raw.st_value),
@@ -127,7 +130,7 @@ static void read_sections(struct elf_object *object)
         if (!gelf_getshdr(section, &header))
             continue;
         if (header.sh_type == SHT_SYMTAB)
-            read_static_symbols(object, section, header.sh_link);
+            read_static_symbols(object, object->elf, section, header.sh_link);
         const char *name = elf_strptr(object->elf, names, header.sh_name);
         uint32_t start = object_address(object, header.sh_addr);
         if (name && (strcmp(name, ".got") == 0 || strcmp(name, ".got.plt") == 0))
@@ -138,6 +141,20 @@ static void read_sections(struct elf_object *object)
         if (name && header.sh_size && (text_after(name, ".plt") || text_after(name, ".iplt")))
             list_add(&object->linkage_tables, object->code.items[object->code.count - 1]);
     }
+}
+
+/* The C runtime is treated alike on every machine, whatever is installed beside it. */
+static void read_debug_file(struct elf_object *object)
+{
+    bool is_runtime =
+        function_table_covers(object->soname) || strcmp(object->soname, ARCH_LOADER_NAME) == 0;
+    Elf *elf =
+        object->named.count || is_runtime ? NULL : debug_file_open(object->elf, object->path);
+    object->debug_file = elf;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
+            read_static_symbols(object, elf, section, header.sh_link);
 }
 
 void object_read(struct elf_object *object, int fd, const char *path)
@@ -168,6 +185,7 @@ void object_read(struct elf_object *object, int fd, const char *path)
     }
 
     object_read_dynamic(object);
+    read_debug_file(object);
     list_each (symbol, &object->dynamic_symbols)
         if (symbol->defined && symbol->address != NO_ADDRESS)
             list_add(&object->named, *symbol);

@@ -75,6 +75,7 @@ struct elf_object {
     LIST(struct extent) linkage_tables;  /* The PLTs, where section headers name them. */
     LIST(struct extent) offset_tables;   /* The GOTs, likewise. */
     struct embed_view embedded;
+    Elf *debug_file; /* If not NULL, from which the symbols in `named` come that are not dynamic. */
 };
 
 void object_read(struct elf_object *object, int fd, const char *path);

@@ -34,6 +34,7 @@ struct function {
     struct extent extent;
     uint32_t stack_bytes; /* Of arguments that it, or what it jumps to, reads from the stack. */
     bool writes_arguments;
+    bool may_lend_frame;
     bool starts_at_call; /* Its first instruction finds the stack as a call leaves it. */
 };
 

@@ -12,6 +12,7 @@
 #include "policy/decide.h"
 #include "policy/files/reader.h"
 #include "tools/lib/analysis/allocators.h"
+#include "tools/lib/analysis/lenders.h"
 #include "tools/lib/analysis/memory_tables.h"
 #include "tools/lib/analysis/traits.h"
 
@@ -238,7 +239,8 @@ static void describe_object(struct draft *draft, const struct elf_object *object
     add_table(draft, PLAN_NEEDED, &needed);
 }
 
-void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks_every_syscall)
+void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks_every_syscall,
+                bool narrows_shares)
 {
     *draft = (struct draft){.plan = {.magic = PLAN_MAGIC, .version = PLAN_VERSION}};
     struct plan *plan = &draft->plan;
@@ -255,6 +257,8 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
         survey->syscalls.count = 0;
     else
         survey_choose_gates(survey);
+    if (narrows_shares)
+        lenders_add_gates(survey);
 
     rewrite->file = memcpy(allocate_zeroed(object->file_size), object->file, object->file_size);
     rewrite->tags = add_parts(draft, object);
@@ -290,4 +294,5 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
     add_table(draft, PLAN_JUMPS_OUT, &rewrite->jumps_out);
     add_memory_tables(draft, survey);
     add_table(draft, PLAN_STRINGS, &draft->strings);
+    lenders_add_tables(draft, survey, narrows_shares);
 }

@@ -1,0 +1,23 @@
+/* The part of a plan (plan.h) that `frames` and `sites` need. */
+#ifndef FORMATS_NARROWING_H
+#define FORMATS_NARROWING_H
+
+#include <stdint.h>
+
+/* Asks the helper for a plan in which that part is filled in, as it is in each prepared one. */
+#define NARROW_SHARES_WORD "narrow-shares"
+#define NARROW_SHARES_KEY 2UL /* Added to the analyzer's id, for the key of such a plan. */
+
+/* Code whose frame may be lent: a function, or a cold part of one. Sorted. */
+struct plan_lender {
+    uint32_t address, size, function;
+};
+
+/* It ends the plan's tables, in which the offsets lie. */
+struct plan_narrowing {
+    uint32_t lenders, lender_count;
+    /* Where the calls return whose result an allocation wrapper passes on. Sorted. */
+    uint32_t wrapper_calls, wrapper_call_count;
+};
+
+#endif

@@ -1,0 +1,117 @@
+/* From what a run has shown to what its policy is to grant. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numbers.h"
+#include "tools/cloison-helper/derive/run.h"
+
+/*
+ * A library that has used the blocks of this many callers of one wrapper works on its owner's
+ * structures at large. No list of those callers would hold on other input.
+ */
+#define MANY_CALLERS 12
+
+static bool is_heap_access(const struct lesson *lesson)
+{
+    return (lesson->kind == DENIED_READ || lesson->kind == DENIED_WRITE) &&
+           strcmp(lesson->name, "heap") == 0 && *lesson->site;
+}
+
+static const char *wrapper_behind(const struct run *run, const struct lesson *access)
+{
+    list_each (note, &run->seen)
+        if (note->kind == NOTED_WRAPPER && strcmp(note->name, access->site) == 0 &&
+            strcmp(note->owner, access->owner) == 0)
+            return note->site;
+    return NULL;
+}
+
+static void widen_to_wrappers(struct run *run)
+{
+    struct use {
+        struct lesson *lesson;
+        const char *wrapper;
+        size_t callers;
+    };
+    LIST(struct use) uses = {0};
+    list_each (lesson, &run->seen)
+        if (is_heap_access(lesson) && !lesson->is_dropped && wrapper_behind(run, lesson))
+            list_add(&uses, {lesson, wrapper_behind(run, lesson), 0});
+    list_each (use, &uses)
+        list_each (other, &uses)
+            use->callers += other->lesson->kind == use->lesson->kind &&
+                            strcmp(other->wrapper, use->wrapper) == 0 &&
+                            strcmp(other->lesson->subject, use->lesson->subject) == 0;
+    list_each (use, &uses)
+        if (use->callers >= MANY_CALLERS)
+            use->lesson->site = use->wrapper;
+    free(uses.items);
+}
+
+/* The runtime names an address in a variable, and may have had a name from a debug file. */
+static void respell(const struct run *run, struct lesson *lesson)
+{
+    bool is_access = lesson->kind == DENIED_READ || lesson->kind == DENIED_WRITE;
+    bool is_callback = lesson->kind == DENIED_FUNCTION && !run_export(run, lesson->name);
+    const char **text = is_access ? &lesson->site : &lesson->name;
+    struct place place =
+        is_access || is_callback ? place_named(run, lesson->owner, *text) : (struct place){0};
+    if (!place.object || place.address == NO_ADDRESS)
+        return;
+    if (is_access && strcmp(lesson->name, "data") == 0)
+        *text = place_variable(place);
+    else if (place.object->elf.debug_file || (is_access && !is_heap_access(lesson)))
+        *text = is_heap_access(lesson) ? place_site(place) : place_function(place);
+}
+
+static int compare_lessons(const void *left, const void *right)
+{
+    const struct lesson *a = left, *b = right;
+    const char *texts[][2] = {
+        {a->subject, b->subject}, {a->owner, b->owner}, {a->name, b->name}, {a->site, b->site}};
+    int order = (int)a->kind - (int)b->kind;
+    for (size_t i = 0; !order && i < COUNT_OF(texts); i++)
+        order = strcmp(texts[i][0], texts[i][1]);
+    return order;
+}
+
+/* Each process of a run reports afresh. */
+static void drop_repeats(lesson_list *lessons)
+{
+    if (lessons->count)
+        qsort(lessons->items, lessons->count, sizeof *lessons->items, compare_lessons);
+    size_t kept = 0;
+    list_each (lesson, lessons)
+        if (!lesson->is_dropped && (!kept || compare_lessons(lesson, &lessons->items[kept - 1])))
+            lessons->items[kept++] = *lesson;
+    lessons->count = kept;
+}
+
+static bool is_grant(enum denial_kind kind)
+{
+    return kind != DENIED_OUTRIGHT && kind != NOTED_OBJECT && kind != NOTED_WRAPPER &&
+           kind != NOTED_UNWATCHED && kind != NOTED_LOADING && kind != NOTED_NO_PATHS &&
+           kind != NOTED_NO_KEYS;
+}
+
+struct run *derive(const struct policy_table *given, lesson_list *lessons,
+                   const lesson_list *builds)
+{
+    struct run *run = allocate_zeroed(sizeof *run);
+    *run = (struct run){given, .seen = *lessons};
+    run_read_objects(run, builds);
+    drop_repeats(&run->seen);
+    derive_limits(run);
+    derive_handings(run);
+    widen_to_wrappers(run);
+    derive_imports(run);
+    derive_paths(run);
+    *lessons = run->derived;
+    list_each (lesson, &run->seen) {
+        respell(run, lesson);
+        if (is_grant(lesson->kind))
+            list_add(lessons, *lesson);
+    }
+    drop_repeats(lessons);
+    return run;
+}

@@ -1,0 +1,231 @@
+/*
+ * A library's imports are known without running it. The harmless ones are granted by class, with
+ * the system calls and the files that the C library may need for them in any environment.
+ */
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/numbers.h"
+#include "base/syscalls.h"
+#include "policy/builtin.h"
+#include "policy/decide.h"
+#include "policy/files/functions.h"
+#include "tools/cloison-helper/derive/run.h"
+
+#define MOST_NAMES 16
+#define READING "openat read close fstat newfstatat lseek"
+
+/* For the functions and classes that match: more functions, system calls, and paths to read. */
+static const struct need {
+    const char *glob, *functions, *syscalls, *paths;
+} needs[] = {
+    {"@*", "", "@memory futex", ""},
+    {"@streams", "", "@streams", ""},
+    {"@time", "", "@time", ""},
+    {"@threads", "", "getpid gettid getcpu rt_sigprocmask sched_getaffinity sched_yield", ""},
+    {"@(pthread_create|thrd_create|*thread*_M_start_thread*)", "", "@threads", ""},
+    {"@(getrusage|times|clock|*sleep)", "", "@time", ""},
+    {"*longjmp?(_chk)", "longjmp __longjmp_chk", "rt_sigprocmask", ""},
+    {"@(new|use|dup|free)locale", "newlocale uselocale duplocale freelocale", "", ""},
+    {"@(sigaction|signal)", "sigaction signal", "rt_sigaction", ""},
+    {"get?(e)[ug]id", "getuid geteuid getgid getegid", "getuid geteuid getgid getegid", ""},
+    {"@(@(local|gm|mk|c|strf|wcsf|strp)time?(_[rl])|tzset|timelocal|timegm)", "", READING,
+     "/etc/localtime /usr/share/zoneinfo/*"},
+    {"@(*gettext|*strerror?(_[rl])|strsignal|perror|?(v)warn|__assert_fail|newlocale)", "", READING,
+     "/etc/locale.alias /usr/lib/locale/* /usr/lib*/gconv/* /usr/share/locale*"},
+    {"@(sysconf|get_nprocs*|*hardware_concurrency*)", "", READING " sched_getaffinity",
+     "/proc/meminfo /proc/stat /sys/devices/system/cpu/*"},
+};
+
+struct subject {
+    struct run *run;
+    const char *name;
+    bool is_learned, is_filtered;
+    bool has_need[COUNT_OF(needs)];
+    word_list syscall_classes, borrowers;
+};
+
+bool is_runtimes_path(const char *glob)
+{
+    for (size_t i = 0; i < COUNT_OF(needs); i++)
+        for (const char *at = needs[i].paths; (at = strstr(at, glob)); at++)
+            if ((at == needs[i].paths || at[-1] == ' ') && at[strlen(glob)] <= ' ')
+                return true;
+    return false;
+}
+
+static bool is_harmless(const char *class_name)
+{
+    for (size_t i = 0; class_name && i < HARMLESS_CLASS_COUNT; i++)
+        if (strcmp(policy_class_names[i], class_name) == 0)
+            return true;
+    return false;
+}
+
+static const char *class_of_syscall(const char *name)
+{
+    for (size_t number = 0; number < known_syscall_count; number++)
+        if (known_syscall(number) && strcmp(known_syscalls[number].name, name) == 0)
+            return known_syscalls[number].class_name;
+    return "";
+}
+
+static bool has_class_of(const struct subject *subject, const char *syscall)
+{
+    list_each (class_name, &subject->syscall_classes)
+        if (strcmp(*class_name, class_of_syscall(syscall)) == 0)
+            return true;
+    return false;
+}
+
+static void add_words(struct subject *subject, enum denial_kind kind, const char *words)
+{
+    for (char *rest = policy_format("%s", words), *word; *words && (word = strsep(&rest, " "));) {
+        list_add(&subject->run->derived,
+                 {kind, subject->name, kind == DENIED_FUNCTION ? POLICY_LIBC : "", word, "",
+                  .is_glob = true});
+        if (kind == DENIED_SYSCALL && *word == '@')
+            list_add(&subject->syscall_classes, word);
+    }
+}
+
+static void add_needs(struct subject *subject, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(needs); i++) {
+        if (subject->has_need[i] || fnmatch(needs[i].glob, name, FNM_EXTMATCH) != 0)
+            continue;
+        subject->has_need[i] = true;
+        add_words(subject, DENIED_FUNCTION, needs[i].functions);
+        /* Only a compartment whose paths are being learned can be given these few. */
+        if (subject->is_filtered && (subject->is_learned || !*needs[i].paths)) {
+            add_words(subject, DENIED_SYSCALL, needs[i].syscalls);
+            add_words(subject, DENIED_PATH_READ, needs[i].paths);
+        }
+    }
+}
+
+/* NULL if it is in no class. It is "" if the built-in policy allows it to everyone. */
+static const char *class_of(const struct export *export)
+{
+    const struct elf_object *elf = &export->object->elf;
+    const char *names[MOST_NAMES] = {export->symbol->name};
+    struct policy_object definer = {.soname = elf->soname, .path = elf->path};
+    struct policy_target target = {names, 1, .object = &definer,
+                                   .is_function = export->symbol->type != STT_OBJECT,
+                                   .is_ifunc = export->symbol->type == STT_GNU_IFUNC};
+    const struct symbol *last = list_at_or_before(&elf->named, export->symbol->address);
+    for (size_t count = last ? (size_t)(last - elf->named.items) + 1 : 0;
+         count-- && elf->named.items[count].address == export->symbol->address &&
+         target.name_count < MOST_NAMES;)
+        names[target.name_count++] = elf->named.items[count].name;
+    const char *class_name = policy_class_of(policy_builtin(), &target);
+    bool is_free = policy_trust(policy_builtin(), POLICY_EVERY_CALLER, &target) ||
+                   policy_implied(policy_builtin(), &target);
+    return is_free ? "" : class_name;
+}
+
+/* Returns whether a class now stands for the name. */
+static bool add_runtime_use(struct subject *subject, const struct export *export)
+{
+    const char *class_name = class_of(export);
+    add_needs(subject, export->symbol->name);
+    if (!is_harmless(class_name))
+        return false;
+    add_words(subject, DENIED_FUNCTION, class_name);
+    add_needs(subject, class_name);
+    return true;
+}
+
+/* Whether calling it gains nothing: it has its caller's rights, or has been seen to need no more.
+ */
+static bool lends_no_power(const struct run *run, const struct loaded *library)
+{
+    if (library->role == LOADED_BORROWING)
+        return true;
+    if (!run_learns(run, library->compartment) ||
+        run_has(run, DENIED_OUTRIGHT, library->compartment))
+        return false;
+    list_each (lesson, &run->seen) {
+        if (strcmp(lesson->subject, library->compartment) != 0 ||
+            (lesson->kind != DENIED_SYSCALL && lesson->kind != DENIED_DIRECT_SYSCALL))
+            continue;
+        const char *class_name = class_of_syscall(lesson->name);
+        if (strcmp(class_name, "@network") == 0 || strncmp(lesson->name, "exec", 4) == 0)
+            return false;
+    }
+    return !run_has(run, DENIED_PATH_WRITE, library->compartment);
+}
+
+/* A library that runs with its caller's rights must read the tables that it set up at its start. */
+static void share_constants(struct subject *subject, const struct loaded *library)
+{
+    list_each (known, &subject->borrowers)
+        if (strcmp(*known, library->compartment) == 0)
+            return;
+    list_add(&subject->borrowers, library->compartment);
+    list_add(&subject->run->derived,
+             {DENIED_READ, subject->name, library->compartment, "data", .site = ""});
+    list_each (lesson, &subject->run->seen)
+        lesson->is_dropped |= lesson->kind == DENIED_READ && strcmp(lesson->name, "data") == 0 &&
+                              strcmp(lesson->subject, subject->name) == 0 &&
+                              strcmp(lesson->owner, library->compartment) == 0;
+}
+
+static void add_imports(struct subject *subject, const struct loaded *object, const bool *is_safe)
+{
+    struct run *run = subject->run;
+    bool is_confined = run_confines(run, subject->name);
+    list_each (symbol, &object->elf.dynamic_symbols) {
+        const struct export *export = symbol->defined ? NULL : run_export(run, symbol->name);
+        if (!export || strcmp(export->object->compartment, subject->name) == 0)
+            continue;
+        size_t index = 0;
+        while (run->objects.items[index] != export->object)
+            index++;
+        if (export->object->role == LOADED_BORROWING && is_confined)
+            share_constants(subject, export->object);
+        if (export->object->role == LOADED_RUNTIME)
+            add_runtime_use(subject, export);
+        else if (is_safe[index] && export->symbol->type != STT_OBJECT)
+            list_add(&run->derived, {DENIED_FUNCTION, subject->name, export->object->compartment,
+                                     symbol->name, .site = ""});
+    }
+}
+
+static void derive_for(struct run *run, const char *name, const bool *is_safe)
+{
+    struct subject subject = {run, name, .is_learned = run_learns(run, name)};
+    subject.is_filtered = subject.is_learned || policy_syscall_filter(run->given, name_of(name));
+    if (!subject.is_learned && !policy_restriction(run->given, name_of(name)))
+        return;
+    list_each (object, &run->objects)
+        if (strcmp((*object)->compartment, name) == 0)
+            add_imports(&subject, *object, is_safe);
+    list_each (lesson, &run->seen) {
+        bool is_use = lesson->kind == DENIED_FUNCTION || lesson->kind == DENIED_VARIABLE;
+        const struct export *export =
+            is_use && strcmp(lesson->subject, name) == 0 ? run_export(run, lesson->name) : NULL;
+        if (export && export->object->role == LOADED_RUNTIME &&
+            strcmp(export->object->compartment, lesson->owner) == 0)
+            lesson->is_dropped |= add_runtime_use(&subject, export);
+    }
+    lesson_list *both[] = {&run->seen, &run->derived};
+    for (size_t i = 0; i < COUNT_OF(both); i++)
+        list_each (lesson, both[i])
+            if (lesson->kind == DENIED_SYSCALL && strcmp(lesson->subject, name) == 0)
+                lesson->is_dropped |= has_class_of(&subject, lesson->name);
+}
+
+void derive_imports(struct run *run)
+{
+    bool *is_safe = allocate_zeroed(run->objects.count);
+    for (size_t i = 0; i < run->objects.count; i++)
+        is_safe[i] = lends_no_power(run, run->objects.items[i]);
+    list_each (object, &run->objects) {
+        struct loaded **first = run->objects.items;
+        while (strcmp((*first)->compartment, (*object)->compartment) != 0)
+            first++;
+        if (first == object)
+            derive_for(run, (*object)->compartment, is_safe);
+    }
+}

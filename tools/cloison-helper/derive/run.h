@@ -1,0 +1,96 @@
+/*
+ * What a run has shown, and the objects that it loaded. The files beside this one each add what
+ * the run did not show, as further lessons, or put a lesson in a form that will last.
+ */
+#ifndef DERIVE_RUN_H
+#define DERIVE_RUN_H
+
+#include "tools/cloison-helper/lesson.h"
+#include "tools/lib/analysis/origins.h"
+
+struct mention_row {
+    uint32_t target, place;
+    enum mention how;
+};
+
+struct import {
+    const struct relocation *slot;
+    const struct loaded *definer;
+};
+
+struct loaded {
+    const char *name, *compartment;
+    enum loaded_as role;
+    struct elf_object elf;
+    LIST(struct import) imports;
+    /* loaded_survey fills in the rest. */
+    struct unwind_table unwind;
+    struct listing *listings;          /* For each function of `unwind`, once it has been read. */
+    bool *takes_function;              /* For each of those too. */
+    LIST(struct mention_row) mentions; /* Sorted. */
+    LIST(uint32_t) variable_starts;    /* Sorted. The addresses of data that the object takes. */
+};
+
+struct export
+{
+    const struct symbol *symbol;
+    struct loaded *object;
+};
+
+struct run {
+    const struct policy_table *given;
+    lesson_list seen, derived;
+    LIST(struct loaded *) objects;
+    LIST(struct export) exports; /* By name, and then in the order of loading. */
+};
+
+/* objects.c. An object whose file is gone, or is another build by now, is left out. */
+void run_read_objects(struct run *run, const lesson_list *builds);
+/* The definition that an import of this name binds to, or NULL. */
+const struct export *run_export(const struct run *run, const char *name);
+bool run_has(const struct run *run, enum denial_kind kind, const char *subject);
+/* Whether the run has restricted and filtered the compartment, whatever the policy said. */
+bool run_learns(const struct run *run, const char *compartment);
+bool run_confines(const struct run *run, const char *compartment);
+
+void loaded_survey(struct loaded *object);
+/* The function that holds an address, or NULL. */
+const struct listing *loaded_function(struct loaded *object, uint32_t address);
+/* Whether that function seems to take the address of any. */
+bool loaded_takes_function(const struct loaded *object, uint32_t address);
+/* The mentions of an address, up to `*end`. */
+const struct mention_row *loaded_mentions(const struct loaded *object, uint32_t address,
+                                          const struct mention_row **end);
+
+/* places.c. A function, a call site or a variable. */
+struct place {
+    struct loaded *object; /* NULL if there is no such place. */
+    uint32_t address;
+};
+/* Reads OBJECT+0xADDRESS, NAME or NAME+0xOFFSET. A name is looked for in `owner` first. */
+struct place place_named(const struct run *run, const char *owner, const char *text);
+const char *place_address(struct place place);
+/* These give a name only if the object itself, and not its debug file, has it. */
+const char *place_function(struct place place);
+const char *place_site(struct place place);
+const char *place_variable(struct place place);
+/* The variable that holds the address: by its symbol, or by the addresses that the code takes. */
+struct extent place_extent(struct place place);
+/* For people: any name that is known for what `text` names; else `text`. */
+const char *place_label(const struct run *run, const char *owner, const char *text);
+
+/* In the order in which derive.c calls them. */
+void derive_limits(struct run *run);
+void derive_handings(struct run *run);
+void derive_imports(struct run *run);
+void derive_paths(struct run *run);
+/* imports.c. Whether a glob is among those that it adds for the C library's own files. */
+bool is_runtimes_path(const char *glob);
+
+/* derive.c. Replaces the lessons of a run with those to grant. */
+struct run *derive(const struct policy_table *given, lesson_list *lessons,
+                   const lesson_list *builds);
+/* summary.c. Says what the finished policy leaves to each compartment that it limits. */
+void summarize(const struct run *run, const struct policy_table *learned);
+
+#endif

@@ -1,0 +1,126 @@
+#include "tools/lib/analysis/wrappers.h"
+
+#include <fnmatch.h>
+
+/* With a bit for each argument on which the size depends. */
+static const struct {
+    const char *glob;
+    unsigned sizes;
+} allocators[] = {{"malloc", 1},         {"calloc", 3},        {"realloc", 2},  {"reallocarray", 6},
+                  {"posix_memalign", 4}, {"aligned_alloc", 2}, {"memalign", 2}, {"*valloc", 1},
+                  {"str*dup", 3},        {"wcsdup", 1},        {"_Zn[wa]m*", 1}};
+
+static unsigned sizes_of(const char *name)
+{
+    for (size_t i = 0; *name && i < sizeof allocators / sizeof *allocators; i++)
+        if (fnmatch(allocators[i].glob, name, 0) == 0)
+            return allocators[i].sizes;
+    return 0;
+}
+
+bool wrappers_is_allocator(const char *name)
+{
+    return sizes_of(name);
+}
+
+static bool includes(origin_list origins, enum origin_kind kind, int64_t value)
+{
+    bool is_found = false;
+    list_each (origin, &origins)
+        is_found |= origin->kind == kind && origin->value == value;
+    return is_found;
+}
+
+/* Of an unknown function, a later argument counts only if it was put there: it may take just one.
+ */
+static bool has_callers_size(const struct listing *listing, const struct step *call)
+{
+    unsigned sizes = sizes_of(step_import(call));
+    bool is_callers = false;
+    for (int i = 0; i < 3; i++) {
+        if (sizes && !(sizes >> i & 1))
+            continue;
+        origin_list origins = origins_of_argument(listing, call, i);
+        list_each (origin, &origins)
+            is_callers |= origin->kind == ORIGIN_ARGUMENT
+                              ? sizes || !i || origin->value != i
+                              : (sizes || !i) && origin->kind != ORIGIN_NUMBER &&
+                                    origin->kind != ORIGIN_OBJECT &&
+                                    origin->kind != ORIGIN_VARIABLE && origin->kind != ORIGIN_FIELD;
+    }
+    return is_callers;
+}
+
+static bool only_fills(const struct step *call)
+{
+    return call->slot && fnmatch("@(?(__)@(mem|str|stp)*|*bzero*|free|malloc_usable_size|madvise)",
+                                 step_import(call), FNM_EXTMATCH) == 0;
+}
+
+/* memcpy and its like return their first argument. */
+static bool is_block(const struct listing *listing, const struct step *step, int64_t index)
+{
+    origin_list origins =
+        origins_of(listing, step, (struct operand){OPERAND_HOLDER, arch_holders.result, false, 0});
+    bool is_found = false;
+    list_each (origin, &origins) {
+        const struct step *giver =
+            origin->kind == ORIGIN_RESULT ? &listing->steps.items[origin->value] : NULL;
+        is_found |= giver && (origin->value == index ||
+                              (only_fills(giver) && includes(origins_of_argument(listing, giver, 0),
+                                                             ORIGIN_RESULT, index)));
+    }
+    return is_found;
+}
+
+static bool is_returned(const struct listing *listing, int64_t index)
+{
+    list_each (step, &listing->steps)
+        if (step->kind == STEP_RETURN
+                ? is_block(listing, step, index)
+                : step->branches && only_fills(step) &&
+                      includes(origins_of_argument(listing, step, 0), ORIGIN_RESULT, index))
+            return true;
+    return false;
+}
+
+static bool is_kept(const struct listing *listing, const struct step *call)
+{
+    int64_t index = call - listing->steps.items;
+    list_each (step, &listing->steps) {
+        if (step->stored_bytes >= sizeof(uint64_t) && step->to.kind != OPERAND_FRAME &&
+            includes(origins_of(listing, step, step->from), ORIGIN_RESULT, index) &&
+            !includes(origins_of_destination(listing, step), ORIGIN_RESULT, index))
+            return true;
+        for (int i = 0; i < 2 && step->slot && !only_fills(step) && !sizes_of(step_import(step));
+             i++)
+            if (includes(origins_of_argument(listing, step, i), ORIGIN_RESULT, index))
+                return true;
+    }
+    return false;
+}
+
+static bool is_set_up(const struct listing *listing, const struct step *call)
+{
+    int64_t index = call - listing->steps.items;
+    list_each (step, &listing->steps)
+        if (step->stored_bytes && step->to.kind == OPERAND_HOLDER
+                ? step->from.kind != OPERAND_NUMBER && !step->second.kind &&
+                      includes(origins_of_destination(listing, step), ORIGIN_RESULT, index)
+                : listing_calls(listing, step) && !only_fills(step) &&
+                      includes(origins_of_argument(listing, step, 0), ORIGIN_RESULT, index))
+            return true;
+    return false;
+}
+
+enum wrapper_kind wrappers_kind_of(const struct listing *listing, const struct step *call)
+{
+    bool is_runtimes = call->slot && call->slot->symbol && call->slot->symbol->is_from_c_runtime;
+    if (listing->extent.end - listing->extent.start > LARGEST_WRAPPER_BYTES ||
+        call->kind != STEP_CALL || (is_runtimes && !sizes_of(step_import(call))) ||
+        !is_returned(listing, call - listing->steps.items) || is_kept(listing, call))
+        return NO_WRAPPER;
+    return has_callers_size(listing, call) ? WRAPPER
+           : is_set_up(listing, call)      ? NO_WRAPPER
+                                           : WRAPPER_FOR_ONE_SIZE;
+}
