@@ -27,7 +27,7 @@ uint32_t site_add(struct site site, uint32_t variant, uint32_t region);
 const struct plan_saves *site_wrapper(uint32_t number);
 uint32_t site_region(uint32_t number);
 
-/* Another number for the same site (traces.h), or 0. */
+/* Another number for the same site (backtraces.h), or 0. */
 uint32_t site_copy(uint32_t original);
 bool sites_are_alike(uint32_t one, uint32_t other);
 

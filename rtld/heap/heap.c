@@ -4,8 +4,8 @@
 #include <sys/resource.h>
 
 #include "formats/counters.h"
+#include "rtld/blocks/backtraces.h"
 #include "rtld/blocks/find.h"
-#include "rtld/blocks/traces.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
@@ -78,7 +78,7 @@ void heap_take_object(struct object *object)
 {
     if (!heap_is_on())
         return;
-    traces_forget_code();
+    backtraces_forget_code();
     if (text_after(object->name, "libstdc++.so.") || text_after(object->name, "libc++") ||
         allocators_is_stand_in(object))
         sites_look_through(object);

@@ -2,8 +2,8 @@
 #include "rtld/heap/interface.h"
 
 #include "policy/builtin.h"
+#include "rtld/blocks/backtraces.h"
 #include "rtld/blocks/find.h"
-#include "rtld/blocks/traces.h"
 #include "rtld/core/overlay.h"
 #include "rtld/heap/colors.h"
 #include "rtld/heap/guarded.h"
@@ -35,7 +35,7 @@ static void *allocate_with_color(size_t size, size_t alignment, uint32_t site)
 {
     if (!colors_have_mappings_left())
         return NULL;
-    site = traces_record(site);
+    site = backtraces_record(site);
     /* Larger bands have larger units. */
     bool fits = size < PAGE_BYTES && alignment <= band_unit(band_of(size));
     return fits ? colored_allocate(size, site) : paged_allocate(size, alignment, site);
@@ -53,7 +53,7 @@ static ALWAYS_INLINE void *allocate(size_t size, size_t alignment)
     void *block = NULL;
     if (size >= LARGEST_SLAB_SLOT || alignment > PAGE_BYTES)
         return (size | alignment) < LARGEST_SLOT
-                   ? paged_allocate(size, alignment, traces_record(site))
+                   ? paged_allocate(size, alignment, backtraces_record(site))
                    : NULL;
     if (session->heap == HEAP_COLORED)
         block = allocate_with_color(size, alignment, site);
@@ -73,8 +73,8 @@ static ALWAYS_INLINE void find_live(void *pointer, struct block *block, const ch
 static ALWAYS_INLINE void release(const struct block *block, const char *function)
 {
     uint32_t site = site_of_caller();
-    bool was_live = !block->pool            ? colored_free(block, traces_record(site))
-                    : block->pool->is_paged ? paged_free(block, traces_record(site))
+    bool was_live = !block->pool            ? colored_free(block, backtraces_record(site))
+                    : block->pool->is_paged ? paged_free(block, backtraces_record(site))
                                             : slab_free(block, site);
     if (!was_live)
         report_bad_pointer(block->start, function, true);
@@ -109,13 +109,13 @@ static bool record_new_size(struct block *block, size_t size)
 {
     uint32_t site = site_for_new_block();
     if (block->pool && block->pool->is_paged)
-        return size < LARGEST_SLOT && paged_resize(block, size, traces_record(site));
+        return size < LARGEST_SLOT && paged_resize(block, size, backtraces_record(site));
     bool fits = size < block->capacity &&
                 (block->pool ? &pools[slab_pool_index(size)] == block->pool
                              : band_capacity(band_of(size), size) == block->capacity &&
                                    band_of(size) == band_of(block->size));
     size_t extent = block->pool ? size : colored_extent(block->start, size);
-    site = fits && !block->pool ? traces_record(site) : site;
+    site = fits && !block->pool ? backtraces_record(site) : site;
     return fits && __sync_bool_compare_and_swap(&block->record->all, block->seen.all,
                                                 record_of_live(extent, site).all);
 }

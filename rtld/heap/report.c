@@ -1,7 +1,7 @@
 #include "rtld/heap/report.h"
 
+#include "rtld/blocks/backtraces.h"
 #include "rtld/blocks/find.h"
-#include "rtld/blocks/traces.h"
 #include "rtld/core/context.h"
 #include "rtld/core/process.h"
 #include "rtld/core/shortage.h"
@@ -35,14 +35,14 @@ static const char *describe_site(uint32_t number, char *text)
     return describe(site.compartment, site.return_address ? site.return_address - 1 : 0, text);
 }
 
-/* A block in a slab has only its site: a trace would cost more than the allocation does. */
+/* A block in a slab has only its site: a backtrace would cost more than the allocation does. */
 static void say_event(const char *event, uint32_t site)
 {
     char text[PLACE_BYTES];
     say("  %s by %s", event, describe_site(site, text));
     uintptr_t return_address = site_numbered(site).return_address;
     const uintptr_t *calls = &return_address;
-    size_t count = traces_find(site, &calls);
+    size_t count = backtraces_find(site, &calls);
     stack_report_recorded(calls, count ? count : return_address != 0);
 }
 

@@ -1,19 +1,19 @@
 /*
  * The calls that led to an allocation or a free, for reports. A block's record has room only for a
- * site, so each distinct trace gets a copy of its site, with a number of its own.
+ * site, so each distinct backtrace gets a copy of its site, with a number of its own.
  */
-#ifndef BLOCKS_TRACES_H
-#define BLOCKS_TRACES_H
+#ifndef BLOCKS_BACKTRACES_H
+#define BLOCKS_BACKTRACES_H
 
 #include <stddef.h>
 #include <stdint.h>
 
 /* The copy of `site` for the calls that are open now; or `site`, if there is no room for more. */
-uint32_t traces_record(uint32_t site);
+uint32_t backtraces_record(uint32_t site);
 /* Return addresses, from the newest. Gives none for a site that is no such copy. Slow. */
-size_t traces_find(uint32_t site, const uintptr_t **calls);
+size_t backtraces_find(uint32_t site, const uintptr_t **calls);
 
 /* Another object has been loaded, perhaps where one was before. */
-void traces_forget_code(void);
+void backtraces_forget_code(void);
 
 #endif

@@ -1,4 +1,4 @@
-#include "rtld/blocks/traces.h"
+#include "rtld/blocks/backtraces.h"
 
 #include "rtld/blocks/sites.h"
 #include "rtld/core/context.h"
@@ -6,20 +6,20 @@
 #include "rtld/core/set_aside.h"
 
 #define MOST_CALLS 16
-#define MOST_TRACES (1U << 17)
+#define MOST_BACKTRACES (1U << 17)
 #define CHAIN_BITS 14
 #define RULE_BITS 12
 #define HASH_MULTIPLIER 0x9e3779b97f4a7c15ULL
 
-static struct trace {
+static struct backtrace {
     uint64_t
         hash; /* Of the calls. Those can be forged, so the site, which has rights, is compared. */
     uint32_t next, site;
     size_t count;
     uintptr_t calls[MOST_CALLS];
-} * traces;
+} * backtraces;
 static struct growing_table table;
-static uint32_t chains[1U << CHAIN_BITS], last_trace;
+static uint32_t chains[1U << CHAIN_BITS], last_backtrace;
 
 /* A row of PLAN_SAVES in one word, so that threads can share it. Its index completes the address.
  */
@@ -73,62 +73,63 @@ static inline size_t add_calls(uintptr_t *calls, size_t count, struct context *c
     return count;
 }
 
-/* Two threads may add the same trace, which only wastes a number. */
-static __attribute__((noinline)) uint32_t add_trace(struct trace *trace, uint32_t *chain)
+/* Two threads may add the same backtrace, which only wastes a number. */
+static __attribute__((noinline)) uint32_t add_backtrace(struct backtrace *backtrace,
+                                                        uint32_t *chain)
 {
-    uint32_t site = trace->site;
-    if (last_trace == MOST_TRACES)
+    uint32_t site = backtrace->site;
+    if (last_backtrace == MOST_BACKTRACES)
         return site;
     uint64_t mask = runtime_lock();
-    bool has_room =
-        last_trace < MOST_TRACES && table_grow(&table, (last_trace + 2) * sizeof *trace);
-    uint32_t number = has_room ? ++last_trace : 0;
-    traces = (struct trace *)table.start;
+    bool has_room = last_backtrace < MOST_BACKTRACES &&
+                    table_grow(&table, (last_backtrace + 2) * sizeof *backtrace);
+    uint32_t number = has_room ? ++last_backtrace : 0;
+    backtraces = (struct backtrace *)table.start;
     runtime_unlock(mask);
-    trace->site = number ? site_copy(site) : 0;
-    if (!trace->site)
+    backtrace->site = number ? site_copy(site) : 0;
+    if (!backtrace->site)
         return site;
     do {
-        trace->next = __atomic_load_n(chain, __ATOMIC_ACQUIRE);
-        traces[number] = *trace;
-    } while (!__sync_bool_compare_and_swap(chain, trace->next, number));
-    return trace->site;
+        backtrace->next = __atomic_load_n(chain, __ATOMIC_ACQUIRE);
+        backtraces[number] = *backtrace;
+    } while (!__sync_bool_compare_and_swap(chain, backtrace->next, number));
+    return backtrace->site;
 }
 
-uint32_t traces_record(uint32_t site)
+uint32_t backtraces_record(uint32_t site)
 {
-    struct trace trace;
+    struct backtrace backtrace;
     size_t count = 0;
     struct context *context = context_current();
     for (struct trusted_frame *frame = context->top;
          count < MOST_CALLS && frame_is_call(context, frame); frame--)
-        count = add_calls(trace.calls, count, context, frame);
+        count = add_calls(backtrace.calls, count, context, frame);
     uint64_t hash = 0;
     for (size_t i = 0; i < count; i++)
-        hash = ((hash << 23 | hash >> 41) ^ trace.calls[i]) * HASH_MULTIPLIER;
+        hash = ((hash << 23 | hash >> 41) ^ backtrace.calls[i]) * HASH_MULTIPLIER;
     uint32_t *chain = &chains[hash_slot(hash, CHAIN_BITS)];
-    for (uint32_t at = __atomic_load_n(chain, __ATOMIC_ACQUIRE); at; at = traces[at].next)
-        if (traces[at].hash == hash && sites_are_alike(traces[at].site, site))
-            return traces[at].site;
-    trace.hash = hash;
-    trace.site = site;
-    trace.count = count;
-    return site && count ? add_trace(&trace, chain) : site;
+    for (uint32_t at = __atomic_load_n(chain, __ATOMIC_ACQUIRE); at; at = backtraces[at].next)
+        if (backtraces[at].hash == hash && sites_are_alike(backtraces[at].site, site))
+            return backtraces[at].site;
+    backtrace.hash = hash;
+    backtrace.site = site;
+    backtrace.count = count;
+    return site && count ? add_backtrace(&backtrace, chain) : site;
 }
 
-size_t traces_find(uint32_t site, const uintptr_t **calls)
+size_t backtraces_find(uint32_t site, const uintptr_t **calls)
 {
-    for (uint32_t number = 1; site && number <= last_trace; number++)
-        if (traces[number].site == site) {
-            *calls = traces[number].calls;
-            return traces[number].count;
+    for (uint32_t number = 1; site && number <= last_backtrace; number++)
+        if (backtraces[number].site == site) {
+            *calls = backtraces[number].calls;
+            return backtraces[number].count;
         }
     return 0;
 }
 
-void traces_forget_code(void)
+void backtraces_forget_code(void)
 {
-    if (last_trace)
+    if (last_backtrace)
         for (size_t i = 0; i < COUNT_OF(rules); i++)
             __atomic_store_n(&rules[i].all, 0, __ATOMIC_RELAXED);
 }
