@@ -41,6 +41,7 @@ void patches_go_around(const struct call *call)
     const struct object *object = call->object;
     uintptr_t function = object->base + object_gate_at(object, call->body)->function;
     const struct plan_start *start = object_row(object, PLAN_STARTS, struct plan_start, function);
-    if (*(const uint8_t *)function != start->first_byte)
+    /* GDB's extension changes the function too, and awaits the call at a breakpoint in the body. */
+    if (*(const uint8_t *)function != start->first_byte && *(const uint8_t *)call->body != OP_INT3)
         call->registers->pc = object->gates + start->stub + JUMP_BYTES;
 }

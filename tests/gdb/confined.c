@@ -57,6 +57,13 @@ static void in_handler(UNUSED int number, UNUSED siginfo_t *info, UNUSED void *c
     _exit(0);
 }
 
+// The policy lends its frame, so it runs on another stack than its caller.
+NOINLINE static long lend_local(void)
+{
+    long local = 5;
+    return one_peek(&local);
+}
+
 NOINLINE static void calls(void)
 {
     seen += one_bump();
@@ -66,6 +73,8 @@ NOINLINE static void calls(void)
     CHECK(raise(SIGALRM) == 0);
     CHECK(raise(SIGALRM) == 0);
     seen += one_count;
+    seen += lend_local();
+    seen += lend_local();
 }
 
 // The runtime has a function of this name too.

@@ -8,6 +8,7 @@ need keys
 
 cat >policy.json <<'POLICY'
 {"compartments": {"libone.so": {"libraries": ["libone.so"], "confined": true}},
+ "shares": [{"subject": "libone.so", "permissions": "r", "owner": "main", "regions": ["stack"], "frames": ["lend_local"]}],
  "syscalls": [{"subject": "libone.so", "allow": ["*"], "direct": true}]}
 POLICY
 policy=$PWD/policy.json
@@ -22,8 +23,8 @@ check_running() {
     commands 'break calls' run "${steps[@]}" 'print one_count' 'print one_bump()' continue
     run_with="--policy $policy" same_in_plain_gdb ./main
     expect_no_signal
-    commands 'break one_bump' 'tbreak one_handle' run next finish continue finish next continue \
-        next 'print sent' continue
+    commands 'break one_bump' 'tbreak one_handle' 'tbreak lend_local' run next finish continue finish \
+        next continue next 'print sent' continue finish next step next step finish continue
     run_with="--policy $policy --heap quarantine" same_in_plain_gdb ./main
     expect_no_signal
 }
