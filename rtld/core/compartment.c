@@ -117,11 +117,13 @@ void compartment_apply(struct compartment *compartment, const struct object *obj
     if (is_new && (session->learns_libraries ? !object->is_program && !compartment->serves
                                              : session->is_learning && compartment->is_confined)) {
         compartment->is_learned = true;
+        bool has_started = objects_first() && objects_first()->imports_are_checked;
         violation_deny(&(struct denial){.kind = session->learns_confinement ? DENIED_ALL_MEMORY
                                                                             : DENIED_EVERYTHING,
                                         .symbol = "",
                                         .subject = compartment->name,
-                                        .owner = ""});
+                                        .owner = "",
+                                        .site = has_started ? LOADED_LATER : ""});
     }
     bool restricts = member->is_restricted || compartment->is_learned;
     bool filters = member->is_filtered || member->has_paths || compartment->is_learned;

@@ -29,10 +29,20 @@ grep -q '/dev/stdin:[0-9]*: this line is cut short' messages
 cmp policy.json before.json
 
 echo "== from no policy at all" >&2
-expect_output 'done' cloison run --audit --log all.log ./main getppid
-cloison learn --from-log all.log -o logged.json
-cloison learn -o learned.json ./main getppid
-diff logged.json learned.json
+# same_as_learned STEP...
+same_as_learned() {
+    rm -f all.log logged.json learned.json
+    cloison run --audit --log all.log ./main "$@"
+    cloison learn --from-log all.log -o logged.json 2>logged.summary
+    cloison learn -o learned.json ./main "$@" 2>learned.summary
+    diff logged.json learned.json
+    diff <(sed -n '$d; /a takeover/,$p' logged.summary) <(sed -n '$d; /a takeover/,$p' learned.summary)
+}
+# This library cannot be confined.
+same_as_learned map-code
+echo 'int late(const char *text) { return __builtin_puts(text); }' | gcc -shared -fPIC -xc -o late.so -
+same_as_learned getppid load ./late.so
+! has keys || check_json logged.json '.compartments | ."late.so".optional and (."libone.so".optional | not)'
 expect_output 'done' cloison run --policy logged.json ./main getppid
 expect_status 134 'getsid' cloison run --policy logged.json ./main getsid
 

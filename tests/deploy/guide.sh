@@ -68,7 +68,7 @@ is_enforcing() {
     serves
     systemctl reload nginx
     serves
-    check_log "$log" 'all(.action == "passed" or .action == "none")'
+    check_log "$log" 'all(.action == "passed")'
 }
 
 for step in 1 2 3 4; do follow $step.; done

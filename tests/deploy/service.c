@@ -120,6 +120,7 @@ int main(UNUSED int count, char **words)
         ON("attach-mailbox") show(one_syscall(SYS_shmat, find_mailbox()->id));
         ON("signal-collector") show(one_syscall(SYS_kill, find_mailbox()->collector));
         ON("show-collector") printf("%d\n", find_mailbox()->collector);
+        ON("load") CHECK(dlopen(*++words, RTLD_NOW));
         ON("free-twice") free_twice();
         ON("close") CHECK(close_range(0, ~0U, 0) == 0);
         ON("drop") CHECK(setgid(NOBODY) == 0 && setuid(NOBODY) == 0);

@@ -121,7 +121,7 @@ static void allow_path(cJSON *policy, struct lesson lesson)
 static void apply(cJSON *policy, const struct policy_table *given, struct lesson lesson)
 {
     if (lesson.kind == DENIED_ALL_MEMORY)
-        confine(policy, given, lesson.subject);
+        confine(policy, given, lesson);
     if (lesson.kind == DENIED_ALL_MEMORY && *lesson.name)
         leave_unconfined(policy, lesson.subject, lesson.name);
     if (lesson.kind == DENIED_READ || lesson.kind == DENIED_WRITE)

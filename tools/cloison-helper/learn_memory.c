@@ -24,8 +24,9 @@ static cJSON *declare(cJSON *policy, const char *compartment)
     return declared;
 }
 
-void confine(cJSON *policy, const struct policy_table *given, const char *compartment)
+void confine(cJSON *policy, const struct policy_table *given, struct lesson lesson)
 {
+    const char *compartment = lesson.subject;
     /* The run is to confine every library, and another input may load more. */
     if (!member(policy, "unlisted"))
         cJSON_AddStringToObject(policy, "unlisted", "confined");
@@ -33,8 +34,12 @@ void confine(cJSON *policy, const struct policy_table *given, const char *compar
         policy_declares(given, name_of(compartment), POLICY_DEPUTY))
         return;
     cJSON *declared = declare(policy, compartment);
-    if (!member(declared, "confined"))
-        cJSON_AddTrueToObject(declared, "confined");
+    if (member(declared, "confined"))
+        return;
+    cJSON_AddTrueToObject(declared, "confined");
+    /* Not every run loads it. Under another name, it would be confined as unlisted. */
+    if (strcmp(lesson.site, LOADED_LATER) == 0 && !member(declared, "optional"))
+        cJSON_AddTrueToObject(declared, "optional");
 }
 
 /* As a deputy, so that it does not run with the rights of a confined caller either. */

@@ -22,7 +22,7 @@ cJSON *add_rule(cJSON *policy, const char *section, const char *subject);
 struct policy_name name_of(const char *compartment);
 
 /* learn_memory.c. `given` is the table that the run used. */
-void confine(cJSON *policy, const struct policy_table *given, const char *compartment);
+void confine(cJSON *policy, const struct policy_table *given, struct lesson lesson);
 void leave_unconfined(cJSON *policy, const char *compartment, const char *reason);
 void share(cJSON *policy, struct lesson lesson);
 /*

@@ -31,13 +31,15 @@ static const struct kind {
     [DENIED_PATH_READ] = {"path-read", false}, [DENIED_PATH_WRITE] = {"path-write", false},
     [DENIED_OUTRIGHT] = {"outright", false},   [NOTED_BUILD] = {"build", true},
     [NOTED_OBJECT] = {"object", true},         [NOTED_WRAPPER] = {"wrapper", true},
-    [NOTED_UNWATCHED] = {"unwatched", true},
+    [NOTED_UNWATCHED] = {"unwatched", true},   [NOTED_LOADING] = {"loading", true},
+    [NOTED_NO_PATHS] = {"no-paths", true},     [NOTED_NO_KEYS] = {"no-keys", true},
 };
 
 /* In the order of a lesson's record. */
 static const char *const fields[] = {"subject", "owner", "name", "site"};
 
 static cJSON *kept_notes;
+static bool has_logged_lesson;
 
 /* A backslash is written as \x5c too, so that the name can be read back. */
 static cJSON *exact_name(const char *name)
@@ -51,9 +53,19 @@ static cJSON *exact_name(const char *name)
     return json;
 }
 
+static const char *text_in(const cJSON *record, const char *key)
+{
+    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(record, key)) ?: "";
+}
+
+static bool kind_is(const char *name, size_t kind)
+{
+    return kinds[kind].name && strcmp(kinds[kind].name, name) == 0;
+}
+
 static char *name_in(const cJSON *record, const char *key)
 {
-    const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(record, key)) ?: "";
+    const char *text = text_in(record, key);
     char *name = allocate_zeroed(strlen(text) + 1), *end = name;
     while (*text) {
         bool is_escape = text_after(text, "\\x") && strspn(text + 2, "0123456789abcdef") >= 2;
@@ -65,9 +77,8 @@ static char *name_in(const cJSON *record, const char *key)
 
 bool log_lesson_of(const cJSON *record, struct lesson *lesson)
 {
-    const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(record, "kind"));
-    for (size_t i = 0; name && i < COUNT_OF(kinds); i++) {
-        if (i == DENIED_OUTRIGHT || !kinds[i].name || strcmp(kinds[i].name, name) != 0)
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (!kind_is(text_in(record, "kind"), i))
             continue;
         *lesson = (struct lesson){.kind = (enum denial_kind)i,
                                   .subject = name_in(record, fields[0]),
@@ -97,24 +108,35 @@ static cJSON *take_lessons(cJSON *entry, const struct letter *letter)
     return notes;
 }
 
-/* Each process makes the same notes, and the log needs them once. */
-static void keep(cJSON *notes)
+/*
+ * Each process makes the same notes, and the log needs them once. A run with no report needs none.
+ * Returns a note that cannot wait, since it bears on earlier reports; else NULL.
+ */
+static const cJSON *keep(cJSON *notes)
 {
+    const cJSON *due = NULL;
     kept_notes = kept_notes ?: cJSON_CreateArray();
     while (notes->child) {
         cJSON *note = cJSON_DetachItemViaPointer(notes, notes->child);
-        if (floods_is_new_note(note))
-            cJSON_AddItemToArray(kept_notes, note);
-        else
+        if (!floods_is_new_note(note)) {
             cJSON_Delete(note);
+            continue;
+        }
+        cJSON_AddItemToArray(kept_notes, note);
+        const char *kind = text_in(note, "kind");
+        bool is_object = kind_is(kind, NOTED_OBJECT);
+        if (is_object ? *text_in(note, "site") == LOADED_LIMITED
+                      : !kind_is(kind, NOTED_BUILD) && !kind_is(kind, NOTED_WRAPPER))
+            due = note;
     }
-    cJSON_Delete(notes);
+    return has_logged_lesson ? due : NULL;
 }
 
 void log_entry_add_kept_notes(cJSON *entry)
 {
-    if (strcmp(cJSON_GetObjectItem(entry, "action")->valuestring, actions[LETTER_PASSED]) != 0)
+    if (strcmp(text_in(entry, "action"), actions[LETTER_PASSED]) != 0)
         return;
+    has_logged_lesson = true;
     for (int i = 0; i < MOST_NOTES && kept_notes && kept_notes->child; i++)
         cJSON_AddItemToArray(cJSON_GetObjectItem(entry, "notes")
                                  ?: cJSON_AddArrayToObject(entry, "notes"),
@@ -150,20 +172,26 @@ cJSON *log_entry_of(const struct letter *letter)
     cJSON_AddStringToObject(entry, "action", actions[letter->kind]);
     cJSON *notes = take_lessons(entry, letter);
     bool has_denial = cJSON_HasObjectItem(entry, "kind");
-    if (!has_denial && letter->kind == LETTER_LESSON) {
-        keep(notes);
+    bool is_only_notes = !has_denial && letter->kind == LETTER_LESSON;
+    const cJSON *topic = is_only_notes ? keep(notes) : entry;
+    if (!topic) {
+        cJSON_Delete(notes);
         cJSON_Delete(entry);
         return NULL;
     }
     if (!has_denial)
         cJSON_AddStringToObject(entry, "kind",
-                                letter->kind == LETTER_PASSED    ? "stale"
+                                is_only_notes                    ? "notes"
+                                : letter->kind == LETTER_PASSED  ? "stale"
                                 : letter->kind == LETTER_STOPPED ? "fault"
                                                                  : "message");
     if (letter->kind == LETTER_PASSED_UNLEARNABLE)
         cJSON_AddFalseToObject(entry, "learnable");
-    add_text(entry,
-             letter->kind == LETTER_LESSON ? "a policy would need a rule for this" : letter->text);
+    char *summary = policy_format("for `cloison learn`: %s (%s) %s", text_in(topic, "subject"),
+                                  text_in(topic, "kind"),
+                                  text_in(topic, *text_in(topic, "name") ? "name" : "owner"));
+    add_text(entry, letter->kind == LETTER_LESSON ? summary : letter->text);
+    free(summary);
     if (notes->child)
         cJSON_AddItemToObject(entry, "notes", notes);
     else

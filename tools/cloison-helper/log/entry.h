@@ -8,8 +8,8 @@
 #define LOG_VERSION 1
 
 /*
- * The letter's text must end in NUL. If it holds no report but only notes, they are kept for a
- * later line, and the result is NULL.
+ * The letter's text must end in NUL. If it holds no report but only notes, they are kept, and the
+ * result is NULL if they can wait for a later line.
  */
 cJSON *log_entry_of(const struct letter *letter);
 /* Adds the notes that were kept, if --from-log will read this entry. */

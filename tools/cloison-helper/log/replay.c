@@ -57,7 +57,8 @@ static void read_entry(struct replay *replay, const cJSON *entry)
     if (strcmp(action, "passed") != 0)
         return;
     bool is_learnable = !cJSON_IsFalse(cJSON_GetObjectItemCaseSensitive(entry, "learnable"));
-    struct line line = {replay->read.count, is_learnable && strcmp(kind, "stale") != 0};
+    struct line line = {replay->read.count,
+                        is_learnable && strcmp(kind, "stale") != 0 && strcmp(kind, "notes") != 0};
     replay->unlearnable += !is_learnable;
     replay->dropped += cJSON_HasObjectItem(entry, "similar");
     list_add(&replay->lines, line);
