@@ -7,12 +7,14 @@
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
+#include "rtld/core/violation.h"
 #include "rtld/keys/regions.h"
 
 /* One instruction may need its stack's key and two more. */
 #define FEWEST_POOLED_KEYS 6
 #define WAIT_NS 1000000
 #define MOST_WAITS 10000
+#define MOST_WAITS_TO_LEARN 2000
 
 int runtime_key;
 uint64_t keyring_turns;
@@ -150,7 +152,7 @@ static bool needs_key(const struct audience *audience, uint32_t role)
 
 bool keyring_lacks_key(const struct audience *audience, uint32_t role)
 {
-    return !audience->key && needs_key(audience, role);
+    return !audience->key && needs_key(audience, role) && !role_holder(role)->is_crowded_out;
 }
 
 /*
@@ -227,6 +229,16 @@ static void evict_for(struct audience *audience, bool spares_users)
     }
 }
 
+/* `cloison learn` lets it use all parked pages from now on, and will leave it unconfined. */
+static void crowd_out(uint32_t role)
+{
+    role_holder(role)->is_crowded_out = true;
+    set_level(role | 1, unconfined->key, LEVEL_WRITE);
+    set_level(role & ~1U, unconfined->key, LEVEL_WRITE);
+    violation_note(DENIED_OUTRIGHT, role_holder(role)->name, "",
+                   "threads in other libraries held all the protection keys", "");
+}
+
 void keyring_admit(struct audience *audience, uint32_t role)
 {
     for (int waits = 0; keyring_lacks_key(audience, role); waits++) {
@@ -235,6 +247,8 @@ void keyring_admit(struct audience *audience, uint32_t role)
         evict_for(audience, false);
         if (audience->key)
             return;
+        if (session->learns_confinement && waits == MOST_WAITS_TO_LEARN)
+            crowd_out(role);
         if (waits == MOST_WAITS)
             refuse("out of protection keys: other threads stay in compartments that hold all %lu, "
                    "and %s needs one",

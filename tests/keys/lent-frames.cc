@@ -100,6 +100,7 @@ static void use_each_way_out(void)
     }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only where a check has failed
 int main(int, char **arguments)
 {
     if (strcmp(arguments[1], "older") == 0)

@@ -7,6 +7,7 @@
 
 #include "tests/support/harness.h"
 
+// NOLINTBEGIN(clang-analyzer-*): the blocks stay, and the test script supplies the words
 struct job {
     const char *input;
     char *output;
@@ -159,3 +160,4 @@ int main(UNUSED int count, char **arguments)
     puts("reached");
 }
 #endif
+// NOLINTEND(clang-analyzer-*)

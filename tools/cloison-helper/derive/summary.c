@@ -132,7 +132,8 @@ static void add_neighbours(const struct review *review, const char *owner,
 
 static void gather_share(struct review *review, uint32_t index, const struct policy_rule *rule)
 {
-    const char *owner = list_of(review, index, POLICY_SHARE_OWNERS).items[0];
+    word_list owners = list_of(review, index, POLICY_SHARE_OWNERS);
+    const char *owner = some_of(&owners, 1);
     for (size_t i = 0; i < COUNT_OF(regions); i++) {
         if (!(rule->flags >> i & 1))
             continue;

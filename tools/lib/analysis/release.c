@@ -13,6 +13,7 @@ void object_free(struct elf_object *object)
         free(parts[i]);
     embed_release(&object->embedded);
     elf_end(object->elf);
+    elf_end(object->debug_file);
     *object = (struct elf_object){0};
 }
 
