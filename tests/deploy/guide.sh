@@ -61,8 +61,8 @@ follow() {
     (set +o pipefail && source ./commands >said)
 }
 serves() {
-    curl -sf --compressed "http://127.0.0.1:$port/" | cmp - "$root/site/index.html"
-    [[ $(curl -s -o /dev/null -w '%{http_code}' "http://127.0.0.1:$port/a.secret") == 403 ]]
+    curl -sf --compressed "http://127.0.0.1:$port/" | cmp - "$root/site/index.html" &&
+        [[ $(curl -s -o /dev/null -w '%{http_code}' "http://127.0.0.1:$port/a.secret") == 403 ]]
 }
 is_enforcing() {
     serves
@@ -77,18 +77,17 @@ follow 5.
 is_enforcing
 check_json "$policy" 'any(.acls[]; .subject == "libz.so.1")'
 
-if has keys; then
-    check_json "$policy" '.compartments."libz.so.1".confined and .builds.nginx'
-    cp "$policy" old.json
-    follow 6.
-    grep -qx nginx said
-    grep -q 'the policy is stale' said
-    expect_refusal 125 'the policy is stale' cloison run --policy "$policy" "$root/usr/sbin/nginx" -v
-    for step in 2 3 5; do follow $step.; done
-    is_enforcing
-    [[ $(jq .builds.nginx old.json) != "$(jq .builds.nginx "$policy")" ]]
-    diff <(jq 'del(.builds.nginx)' old.json) <(jq 'del(.builds.nginx)' "$policy")
-fi
+! has keys || check_json "$policy" '.compartments."libz.so.1".confined'
+
+cp "$policy" old.json
+follow 6.
+grep -qx nginx said
+grep -q 'the policy is stale' said
+expect_refusal 125 'the policy is stale' cloison run --policy "$policy" "$root/usr/sbin/nginx" -v
+for step in 2 3 5; do follow $step.; done
+is_enforcing
+[[ $(jq .builds.nginx old.json) != "$(jq .builds.nginx "$policy")" ]]
+diff <(jq 'del(.builds.nginx)' old.json) <(jq 'del(.builds.nginx)' "$policy")
 
 echo "== the policy is in force" >&2
 jq '.shares = [] | .acls |= map(select(.subject == "libz.so.1") |= {subject, permissions: "", symbols: ["*"]})' "$policy" >tight.json
