@@ -150,9 +150,10 @@ struct plan_saves {
 enum plan_hazard_kind {
     HAZARD_SETS_RIGHTS,
     HAZARD_SETS_CONTEXT,
-    HAZARD_RESTORES_STATE, /* From `base` plus `displacement`; that state includes the rights. */
-    HAZARD_HIDDEN,         /* The bytes of one of these, inside something else. */
-    HAZARD_IN_DATA,        /* Likewise, on a page that is executable but holds no code. */
+    HAZARD_RESTORES_STATE,  /* From `base` plus `displacement`; that state includes the rights. */
+    HAZARD_HIDDEN,          /* The bytes of one of these, inside something else. */
+    HAZARD_WAS_IN_CONSTANT, /* The plan has taken such bytes out of an instruction. */
+    HAZARD_IN_DATA,         /* Such bytes on a page that is executable but holds no code. */
     /* The test of a stream's limit in putc_unlocked and getc_unlocked; the offset is its operand's.
      */
     HAZARD_PUTS,

@@ -18,11 +18,13 @@ void keys_take_libc(void)
         regions_add_compartment(libc_compartment());
 }
 
-static const struct plan_hazard *hidden_hazard(const struct object *object)
+/* A library that spells such bytes out is not confined, even though its plan has changed them. */
+static const struct plan_hazard *hidden_hazard(const struct object *object, bool is_to_be_confined)
 {
     const struct plan_hazard *hazards = object_table(object, PLAN_HAZARDS, struct plan_hazard);
     for (uint32_t i = 0; i < object_count(object, PLAN_HAZARDS); i++)
-        if (hazards[i].kind == HAZARD_HIDDEN)
+        if (hazards[i].kind == HAZARD_HIDDEN ||
+            (is_to_be_confined && hazards[i].kind == HAZARD_WAS_IN_CONSTANT))
             return &hazards[i];
     return NULL;
 }
@@ -37,7 +39,7 @@ static const char *why_unconfinable(const struct object *object)
 /* Whether `cloison learn` is to confine it. If it cannot, it is told why. */
 static bool is_for_learning(const struct compartment *compartment, const struct object *object)
 {
-    const char *why = hidden_hazard(object)
+    const char *why = hidden_hazard(object, true)
                           ? "some of its bytes would change its rights if it jumped to them"
                           : why_unconfinable(object);
     if (why)
@@ -83,13 +85,16 @@ static void refuse_unguardable(const struct object *object, const struct compart
         refuse_keys(object, NULL, "it has data that is executable, or too large");
     if (compartment->is_confined && why_unconfinable(object))
         refuse("%s: cannot be protected: %s", object->facts.path, why_unconfinable(object));
-    const struct plan_hazard *hazard = compartment->is_confined ? hidden_hazard(object) : NULL;
-    if (hazard)
-        refuse("%s: cannot be confined: the bytes at 0x%lx%s would change its rights if it "
-               "jumped to them",
-               object->facts.path,
-               hazard->place + (hazard->is_in_gates ? 0 : object->plan.link_base),
-               hazard->is_in_gates ? " of its gates" : "");
+    const struct plan_hazard *hazard = hidden_hazard(object, compartment->is_confined);
+    if (!hazard)
+        return;
+    char why[160];
+    text_format(why, sizeof why, "the bytes at 0x%lx%s would change %s",
+                hazard->place + (hazard->is_in_gates ? 0 : object->plan.link_base),
+                hazard->is_in_gates ? " of its gates" : "",
+                compartment->is_confined ? "its rights if it jumped to them"
+                                         : "the rights of any code that jumped to them");
+    refuse_keys(object, compartment->is_confined ? "cannot be confined:" : NULL, why);
 }
 
 /*
@@ -120,8 +125,9 @@ static void defuse_hazards(const struct object *object)
     const struct plan_hazard *hazards = object_table(object, PLAN_HAZARDS, struct plan_hazard);
     for (uint32_t i = 0; i < object_count(object, PLAN_HAZARDS); i++) {
         bool is_streams = hazards[i].kind >= HAZARD_PUTS;
-        if (is_streams ? !should_call_for_stream(object, &hazards[i])
-                       : hazards[i].kind == HAZARD_HIDDEN)
+        if (is_streams
+                ? !should_call_for_stream(object, &hazards[i])
+                : hazards[i].kind == HAZARD_HIDDEN || hazards[i].kind == HAZARD_WAS_IN_CONSTANT)
             continue;
         uintptr_t opcode = object_hazard_address(object, &hazards[i]) + hazards[i].opcode_offset;
         uintptr_t page = align_down(opcode, PAGE_BYTES);

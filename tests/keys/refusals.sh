@@ -17,6 +17,10 @@ refused 'would change its rights if it jumped to them' 'long one(void) { return 
 # Intel APX has a second encoding.
 refused 'would change its rights if it jumped to them' 'long one(void) { return 0xc3ef01a4d5; }'
 refused 'asks for an executable stack' 'int one;' -z execstack
+protect two confined
+amend '.compartments.two.optional = true'
+refused 'would change the rights of any code that jumped to them' \
+    'void one(void) { __asm__("push $0x28ae0f; pop %rax"); }'
 protect one private
 refused 'brings its own allocator' \
     'void *__libc_malloc(unsigned long); void *malloc(unsigned long n) { return __libc_malloc(n); }'

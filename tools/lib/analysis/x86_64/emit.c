@@ -7,6 +7,7 @@
 
 #include "base/numbers.h"
 #include "gate.h"
+#include "tools/lib/analysis/x86_64/constants.h"
 #include "tools/lib/analysis/x86_64/hazards.h"
 #include "tools/lib/analysis/x86_64/starts.h"
 
@@ -15,6 +16,8 @@
 #define LONGEST_START 128
 /* For the instructions that hazards.c has moved. */
 #define SPARE_STUBS 16
+/* Enough to change the second byte of a distance. */
+#define FURTHEST_MOVE 256
 
 void put(struct emitter *emitter, const void *bytes, size_t size)
 {
@@ -54,7 +57,7 @@ static void put_to_object_from(struct emitter *emitter, uint32_t origin, int64_t
     put(emitter, &distance, sizeof distance);
 }
 
-static void put_to_object(struct emitter *emitter, int64_t address)
+void put_to_object(struct emitter *emitter, int64_t address)
 {
     put_to_object_from(emitter, here(emitter) + sizeof(int32_t), address);
 }
@@ -65,7 +68,7 @@ static void put_jump_through_link(struct emitter *emitter, size_t link)
     put_to_stub(emitter, (int64_t)link - emitter->out->links_size);
 }
 
-static void note_move(struct emitter *emitter, uint32_t address)
+void note_move(struct emitter *emitter, uint32_t address)
 {
     const struct plan_move *last = list_at_or_before(&emitter->out->moves, UINT32_MAX);
     if (!last || last->address != address)
@@ -168,6 +171,8 @@ void put_instruction(struct emitter *emitter, const struct instruction *instruct
         put_short_branch(emitter, instruction);
     else if (is_far_address(emitter, instruction))
         put_far_address(emitter, *instruction);
+    else if (hazards_lie_in_constant(instruction))
+        constant_put_hidden(emitter, instruction);
     else
         put_copy(emitter, instruction);
 }
@@ -286,18 +291,25 @@ static void put_site_without_hazard(struct emitter *emitter, const struct site *
 {
     struct rewrite *out = emitter->out;
     const struct rewrite before = *out;
-    uint32_t stub = here(emitter);
     size_t head_uses = emitter->head_uses.count;
-    put_site(emitter, site);
-    if (!has_hazard(emitter, site, stub))
-        return;
-    memset(out->gates.items + stub, OP_INT3, here(emitter) - stub);
-    emitter->head_uses.count = head_uses;
-    out->moves.count = before.moves.count;
-    out->detours.count = before.detours.count;
-    out->jumps_in.count = before.jumps_in.count;
-    out->jumps_out.count = before.jumps_out.count;
-    put_site(emitter, site);
+    for (uint32_t first = here(emitter), stub = first;; stub = here(emitter)) {
+        put_site(emitter, site);
+        if (!has_hazard(emitter, site, stub) || stub - first > FURTHEST_MOVE)
+            return;
+        memset(out->gates.items + stub, OP_INT3, here(emitter) - stub);
+        emitter->head_uses.count = head_uses;
+        out->moves.count = before.moves.count;
+        out->detours.count = before.detours.count;
+        out->jumps_in.count = before.jumps_in.count;
+        out->jumps_out.count = before.jumps_out.count;
+    }
+}
+
+/* The next stub's record could complete what the last distance begins. */
+static void end_stub(struct emitter *emitter)
+{
+    if (hazards_may_start_before(emitter->out->gates.items + here(emitter)))
+        PUT(emitter, OP_INT3);
 }
 
 static void list_loop_heads(struct emitter *emitter, const struct site *site)
@@ -338,8 +350,10 @@ void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
 
     list_each (site, &sites.list)
         list_loop_heads(&emitter, site);
-    list_each (site, &sites.list)
+    list_each (site, &sites.list) {
         put_site_without_hazard(&emitter, site);
+        end_stub(&emitter);
+    }
     list_each (site, &sites.list)
         if (site->gate)
             starts_put(&emitter, site);

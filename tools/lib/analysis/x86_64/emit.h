@@ -33,6 +33,10 @@ static inline uint32_t here(const struct emitter *emitter)
 void put(struct emitter *emitter, const void *bytes, size_t size);
 #define PUT(emitter, ...) put(emitter, (uint8_t[]){__VA_ARGS__}, sizeof(uint8_t[]){__VA_ARGS__})
 
+/* From here on, the gates do the work of the instruction at that address. */
+void note_move(struct emitter *emitter, uint32_t address);
+/* The distance to an address in the object. It ends an instruction. */
+void put_to_object(struct emitter *emitter, int64_t address);
 /* To an address in the object. */
 void put_jump(struct emitter *emitter, int64_t address);
 /* The same bytes, with any distance corrected. */

@@ -1,16 +1,20 @@
 #include "tools/lib/analysis/x86_64/hazards.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "gate.h"
 #include "kernel.h"
+#include "tools/lib/analysis/x86_64/constants.h"
 #include "tools/lib/analysis/x86_64/streams.h"
+#include "tools/lib/analysis/x86_64/undescribed.h"
 
 #define ESCAPE 0x0f
 /* Intel APX's prefix. If the byte after it has this bit, the two stand for ESCAPE. */
 #define REX2 0xd5
 #define REX2_ESCAPES 0x80
 #define REPEAT_PREFIX 0xf3
+#define LONGEST_UNDESCRIBED (64 * 1024)
 
 static bool is_prefix(uint8_t byte)
 {
@@ -79,8 +83,9 @@ static bool decode_around(const struct survey *survey, uint32_t address, struct 
     if (!code)
         return false;
     uint32_t at = function ? function->extent.start : address;
-    while (!function && at > code->start && !survey_has(survey, at, MARK_FUNCTION))
-        at--;
+    for (; !function && at > code->start && !survey_has(survey, at, MARK_FUNCTION); at--)
+        if (address - at > LONGEST_UNDESCRIBED)
+            return false;
     while (decode(survey->object, at, found) && (at = found->end) <= address)
         ;
     return at > address;
@@ -98,24 +103,54 @@ bool hazards_lie_in(const uint8_t *start, const uint8_t *end)
     return next_opcode(start, start, end);
 }
 
+bool hazards_lie_in_constant(const struct instruction *instruction)
+{
+    const struct form *form = instruction->form;
+    struct field constant = form->immediate.size ? form->immediate : form->displacement;
+    return constant.size >= sizeof(int32_t) &&
+           hazards_lie_in(instruction->bytes + constant.offset - (constant.offset > 1 ? 2 : 1),
+                          instruction->bytes + form->length) &&
+           constant_can_be_hidden(instruction);
+}
+
+/* Outside the unwind table the bytes may be data, unless control can reach them. */
+static bool find_holder(const struct survey *survey, bool **is_reached, uint32_t address,
+                        struct instruction *holder)
+{
+    if (survey_function_at(survey, address))
+        return decode_around(survey, address, holder);
+    if (!*is_reached)
+        *is_reached = undescribed_find_reached(survey);
+    uint32_t at = address;
+    while (at && address - at < ZYDIS_MAX_INSTRUCTION_LENGTH && !(*is_reached)[at])
+        at--;
+    return (*is_reached)[at] && decode(survey->object, at, holder) && holder->end > address;
+}
+
 void hazards_displace(struct survey *survey)
 {
+    bool *is_reached = NULL;
     list_each (code, &survey->object->code) {
         size_t available;
         const uint8_t *start = object_bytes(survey->object, code->start, &available);
         const uint8_t *end = start + (code->end - code->start);
         for (const uint8_t *at = start; (at = next_opcode(start, at, end)); at++) {
             uint32_t address = code->start + (uint32_t)(at - start);
-            struct instruction holder;
-            if (!survey_function_at(survey, address) || !decode_around(survey, address, &holder) ||
-                holder.address == address)
+            struct instruction holder, listed;
+            if (!find_holder(survey, &is_reached, address, &holder))
                 continue;
-            bool has_distance = holder.form->length > sizeof(int32_t) &&
+            bool has_distance = holder.address != address &&
+                                holder.form->length > sizeof(int32_t) &&
                                 (holder.is_direct || holder.is_rip_relative);
-            if (has_distance || address + escape_bytes(at, end) + 2 > holder.end)
+            /* In the gates, it is known where each instruction starts. */
+            bool is_lost =
+                !decode_around(survey, address, &listed) || listed.address != holder.address;
+            if (has_distance || is_lost || address + escape_bytes(at, end) + 2 > holder.end ||
+                hazards_lie_in_constant(&holder))
                 list_add(&survey->displaced, holder.address);
         }
     }
+    free(is_reached);
 }
 
 /* `holder` is the instruction at `place`, and the opcode that was found lies `offset` bytes in. */
@@ -199,5 +234,9 @@ void hazards_list(const struct survey *survey, struct rewrite *rewrite)
             list_in_segment(survey, rewrite, segment);
     }
     list_in_gates(survey, rewrite);
+    struct instruction moved;
+    list_each (address, &survey->displaced)
+        if (decode(survey->object, *address, &moved) && hazards_lie_in_constant(&moved))
+            list_add(&rewrite->hazards, {.place = *address, .kind = HAZARD_WAS_IN_CONSTANT});
     streams_list_tests(survey, rewrite);
 }
