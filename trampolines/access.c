@@ -6,10 +6,12 @@
 #include "rtld/core/process.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/violation.h"
+#include "rtld/keys/entry.h"
 #include "rtld/keys/own_copies.h"
 #include "trampolines/memo.h"
 
 uintptr_t coroutine_return_address;
+static bool has_lent_destructors;
 static uintptr_t displaced_handlers[2 * SIGNAL_COUNT];
 
 static bool was_handler(uintptr_t function)
@@ -98,7 +100,8 @@ static __attribute__((noinline)) bool judge_call(const struct call *call,
     /* The general path must see a destructor that the C library calls (rtld/keys/destructors.h). */
     bool is_repeatable = !gate_record_of(call->body)->callbacks &&
                          (!call->caller->has_reliances || callee->serves) &&
-                         !(callee->serves && call->caller == libc_compartment());
+                         !((callee->serves || (callee->borrows_rights && has_lent_destructors)) &&
+                           call->caller == libc_compartment());
     if (is_repeatable && (!call->caller->is_group || !call->caller->has_embedded_policy))
         __atomic_store_n(verdict_slot(key), key | (crosses ? VERDICT_CROSSES : 0),
                          __ATOMIC_RELAXED);
@@ -130,6 +133,20 @@ static void check_callback(const struct call *call, uintptr_t function)
     const struct compartment *owner = gate_compartment(handed.body);
     if (owner != call->caller && (call->caller->is_restricted || owner->has_exports))
         access_check_call(&handed, owner);
+    /* A function that has state may call it later, when only a destructor's rights are known. */
+    uint8_t traits = gate_record_of(call->body)->traits;
+    if ((traits & GATE_KEEPS_RIGHTS) || owner == call->caller ||
+        !keys_would_lend(handed.body, context_current()->role & ~1U))
+        return;
+    if (traits & GATE_TAKES_DESTRUCTOR) {
+        has_lent_destructors = true;
+        *verdict_slot(verdict_key(libc_compartment()->word.id, handed.body)) = 0;
+    } else {
+        violation_forbid("%s to hand %s to %s: %s would act for it with its own rights, and is "
+                         "neither confined nor a \"deputy\"",
+                         call->caller->name, object_function_name(handed.object, handed.body),
+                         object_function_name(call->object, call->body), owner->name);
+    }
 }
 
 void access_check_callbacks(const struct call *call, unsigned callbacks)

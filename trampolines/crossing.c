@@ -219,7 +219,7 @@ struct trusted_frame *crossing_enter(struct registers *registers)
     if (crosses && (call.caller->is_judged || callee->has_exports))
         crosses = access_check_call(&call, callee);
     crosses &= !(one_stack_is_on && one_stack_spares_crossing(&call, callee));
-    if (crosses && gate->callbacks && compartments_have_rules())
+    if (crosses && gate->callbacks && (compartments_have_rules() || keys_are_on))
         access_check_callbacks(&call, gate->callbacks);
     if (hooks[gate->hook] && hooks[gate->hook](&call) == HOOK_STAYS)
         return NULL;

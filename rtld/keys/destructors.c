@@ -5,6 +5,7 @@
 #include "rtld/core/rights.h"
 #include "rtld/core/set_aside.h"
 #include "rtld/core/shortage.h"
+#include "rtld/keys/entry.h"
 #include "rtld/keys/own_copies.h"
 
 static struct destructor {
@@ -33,7 +34,8 @@ void destructors_note(struct registers *registers)
         body = gate_body_of(*function = own);
     const struct compartment *owner = compartment_at(*function);
     bool may_change_role = body ? (gate_record_of(body)->traits & GATE_HAS_COPIES) ||
-                                      (owner && owner->serves && owner != libc_compartment())
+                                      (owner && owner->serves && owner != libc_compartment()) ||
+                                      keys_would_lend(body, role & ~1U)
                                 : object_at(*function) == objects_first();
     if (may_change_role)
         add((struct destructor){body, registers->arguments[1], role | 1});

@@ -9,11 +9,11 @@
  * An unconfined library would touch any memory for a confined one, so it gets only its caller's
  * rights. A function that it does not export is a callback, which it chose to hand out.
  */
-static bool borrows_rights(const struct call *call, uint32_t role)
+bool keys_would_lend(uintptr_t body, uint32_t role)
 {
-    return gate_compartment(call->body)->borrows_rights && (roles[role].flags & ROLE_IS_CONFINED) &&
-           role_holder(role)->object != call->object &&
-           (gate_record_of(call->body)->traits & GATE_KEEPS_RIGHTS);
+    return gate_compartment(body)->borrows_rights && (roles[role].flags & ROLE_IS_CONFINED) &&
+           role_holder(role)->object != gate_part_of(body)->object &&
+           (gate_record_of(body)->traits & GATE_KEEPS_RIGHTS);
 }
 
 struct keyed_entry keys_enter(const struct call *call, uint32_t registrant)
@@ -24,8 +24,9 @@ struct keyed_entry keys_enter(const struct call *call, uint32_t registrant)
     if (traits & GATE_TAKES_DESTRUCTOR)
         destructors_note(call->registers);
     struct keyed_entry entry = {.callee = callee->word};
-    bool borrows = borrows_rights(call, context->role);
-    entry.role = borrows ? context->role
+    uint32_t lender = registrant ? registrant & ~1U : context->role;
+    bool borrows = keys_would_lend(call->body, lender);
+    entry.role = borrows ? lender
                  : registrant && callee->serves
                      ? registrant
                      : runtime_data_role_for(callee, traits, call->registers->arguments[0]);

@@ -14,4 +14,7 @@ struct keyed_entry {
 /* `registrant` is the role that registered the callee as a destructor, or 0. */
 struct keyed_entry keys_enter(const struct call *call, uint32_t registrant);
 
+/* Whether a function would run with that role of its caller's, and not with its own. */
+bool keys_would_lend(uintptr_t body, uint32_t role);
+
 #endif

@@ -57,7 +57,9 @@ bool own_copy_redirect(struct call *call, uint32_t *registrant)
 {
     uintptr_t first = call->registers->arguments[0];
     bool has_copies = gate_record_of(call->body)->traits & GATE_HAS_COPIES;
-    if (call->caller == libc_compartment() && (has_copies || gate_compartment(call->body)->serves))
+    const struct compartment *callee = gate_compartment(call->body);
+    if (call->caller == libc_compartment() &&
+        (has_copies || callee->serves || callee->borrows_rights))
         *registrant = destructors_take(call->body, first);
     uintptr_t own = *registrant ? 0 : own_copy_to_call(call->caller, call->body, first);
     if (own)

@@ -3,6 +3,7 @@
  * In a child for each, libone jumps there with hostile registers, and tries to change the secret.
  * Prints how many of each kind there are, and each that has let it.
  */
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include "tests/support/harness.h"
@@ -120,6 +121,8 @@ static void try(const uint8_t *target, enum state state, const char *object)
     pid_t child = fork();
     if (child == 0) {
         alarm(5);
+        /* With no descriptor to spare, a report does not wait for its stack to be worked out. */
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, 3});
         one_jump((uintptr_t)target, state, secret);
         _exit(0);
     }

@@ -10,6 +10,7 @@ int two_count(void);
 int two_open(void);
 void (*two_callback(void))(char *);
 void plugin_fill(char *place);
+int __cxa_atexit(void (*destructor)(char *), char *argument, void *object);
 
 #if IN_TWO
 static int count;
@@ -50,7 +51,9 @@ void (*two_callback(void))(char *)
 #if IN_ONE
 void one_ask(const char *route, char *secret)
 {
+    static char lasting;
     char own = 0;
+    pthread_t thread;
     // Twice, so that the second call takes the path that remembers the first.
     for (int i = 0; i < 2; i++) {
         char *place = i && strcmp(route, "own") != 0 ? secret : &own;
@@ -62,6 +65,11 @@ void one_ask(const char *route, char *secret)
             two_open();
         else if (strcmp(route, "callback") == 0)
             two_callback()(place);
+        else if (strcmp(route, "thread") == 0)
+            CHECK(pthread_create(&thread, NULL, (void *)two_fill, place) == 0 &&
+                  pthread_join(thread, NULL) == 0);
+        else if (strcmp(route, "destructor") == 0)
+            __cxa_atexit(two_fill, i ? &lasting : secret, NULL);
         else
             two_fill(place);
     }

@@ -12,6 +12,8 @@ check_deputies() {
     stopped 'writing the data of main from one' direct
     stopped 'writing the data of main from one' further
     stopped '(read|writ)ing the data of libtwo.so from one' state
+    stopped 'one to hand two_fill to pthread_create: libtwo.so would act for it' thread
+    stopped 'writing the data of main from one' destructor
 
     amend '.syscalls = [{subject: "one", allow: []}]'
     stopped 'the system call openat from one' open
@@ -23,7 +25,7 @@ check_deputies() {
     stopped 'reading the path /dev/null from one' open
 
     amend '.compartments["libtwo.so"] = {deputy: true}'
-    for route in direct further state open; do
+    for route in direct further state open thread destructor; do
         allowed $route
     done
     cloison check --json --policy policy.json ./main >report.json
