@@ -149,6 +149,11 @@ struct debug {
     struct debug_keys keys;
 
     uint64_t is_auditing; /* What the policy forbids is reported, and then allowed. */
+    /*
+     * The address of a word that counts the rows of `compartments` now. A stack for lent frames has
+     * a row, under its owner's name, and is added with no announcement.
+     */
+    uint64_t compartment_rows;
 };
 
 /* After an object has been taken in, before its code runs; and before its gates are unmapped. */

@@ -108,6 +108,7 @@ static void publish(struct debug *debug)
     debug->kept_blocks = (uintptr_t)&kept_blocks;
     heap_describe(&debug->heap);
     keys_describe(&debug->keys);
+    debug->compartment_rows = (uintptr_t)compartment_counter();
     debug->is_auditing = session->audit;
     debug->seals = seals_describe();
     debug->on_change = (uintptr_t)on_change;

@@ -67,6 +67,11 @@ static struct compartment *create(const struct policy_membership *member, uint32
     return compartment;
 }
 
+const size_t *compartment_counter(void)
+{
+    return &count;
+}
+
 void compartment_add_lent_stack(const struct compartment *owner, uint32_t region)
 {
     require_room(owner->name);

@@ -60,6 +60,8 @@ extern struct compartment compartments[MOST_COMPARTMENTS];
 
 void compartments_start(void);
 size_t compartment_count(void);
+/* Where that is kept, for tools. */
+const size_t *compartment_counter(void);
 
 static inline struct compartment *compartment_of(union compartment_word word)
 {

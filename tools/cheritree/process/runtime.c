@@ -183,6 +183,8 @@ void runtime_read(struct runtime *runtime)
         refuse("%s: its program has not been loaded yet", runtime->target->name);
     if (!is_possible(debug))
         damaged(runtime, "its debug structure is impossible");
+    if (debug->compartment_rows)
+        runtime->debug.compartment_count = target_word(runtime->target, debug->compartment_rows);
     read_compartments(runtime);
     find_mappings_within_heap(runtime);
     address_list records = runtime_list(runtime, debug->first_object, debug->object_next);
