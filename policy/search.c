@@ -63,16 +63,22 @@ struct policy_search policy_search(const struct policy_table *table, enum policy
     return search;
 }
 
+/* Most prefixes have an empty bucket, so this goes on to the next that has not. */
 static void lengthen_prefix(struct policy_search *search)
 {
-    unsigned char byte = search->name[search->prefix_length];
-    if (!byte || search->prefix_length >= search->table->longest_prefix[search->list]) {
-        search->name = NULL;
-        return;
+    const struct policy_table *table = search->table;
+    const uint32_t *buckets = policy_span_start(table, table->buckets);
+    uint32_t length = search->prefix_length, hash = search->hash, next = POLICY_NONE;
+    uint32_t longest = table->longest_prefix[search->list];
+    while (next == POLICY_NONE && length < longest && search->name[length]) {
+        hash = policy_hash_add(hash, (unsigned char)search->name[length++]);
+        next = buckets[policy_hash_bucket(hash, table->buckets.count)];
     }
-    search->prefix_length++;
-    search->hash = policy_hash_add(search->hash, byte);
-    enter_bucket(search);
+    search->prefix_length = length;
+    search->hash = hash;
+    search->next = next;
+    if (next == POLICY_NONE)
+        search->name = NULL;
 }
 
 const struct policy_pattern *policy_next_match(struct policy_search *search)
