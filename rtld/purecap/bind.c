@@ -61,7 +61,7 @@ static void bind_function(const struct reference *reference)
         trampoline_for(reference->slot, part, address);
     }
     if (decision.verdict == POLICY_RUNS_IN_CALLER && decision.rule &&
-        decision.table == options.policies.user)
+        decision.table != options.policies.builtin)
         part->compartment->has_trusted_function = true;
     if (decision.verdict != POLICY_DENIED)
         return;

@@ -12,7 +12,7 @@ struct compartment {
     struct policy_name name;
     bool is_group;
     bool is_filtered;          /* The subject of a `syscalls` rule matches it. */
-    bool has_trusted_function; /* By the user's policy. */
+    bool has_trusted_function; /* By a user's policy, or a link's. */
     uint64_t stack;            /* Its lowest address; 0 until the compartment is first entered. */
 };
 

@@ -41,10 +41,12 @@ bool reference_asks_loader(const struct reference *reference)
 
 /* It takes thousands of instructions to find, and many parts import the same functions. */
 static struct policy_standing standing_of(const struct reference *reference,
+                                          const struct policy_set *policies,
                                           const struct policy_target *wanted)
 {
     static struct kept {
         uint64_t address;
+        bool has_class; /* Which is looked up only if a table could name it. */
         struct policy_standing standing;
     } all_kept[1 << KEPT_STANDING_BITS];
     const struct object *object = reference->owner->object;
@@ -53,11 +55,12 @@ static struct policy_standing standing_of(const struct reference *reference,
     bool is_known_by_address =
         reference->is_function && !reference->is_indirect && reference->name_count < MOST_ALIASES;
     if (!is_known_by_address)
-        return policy_standing(&options.policies, wanted);
+        return policy_standing(policies, wanted);
     uint64_t address = object->base + reference->bounds.start;
     struct kept *kept = &all_kept[hash_slot(address, KEPT_STANDING_BITS)];
-    if (kept->address != address)
-        *kept = (struct kept){address, policy_standing(&options.policies, wanted)};
+    bool needs_class = policies->user || policies->embedded;
+    if (kept->address != address || (needs_class && !kept->has_class))
+        *kept = (struct kept){address, needs_class, policy_standing(policies, wanted)};
     return kept->standing;
 }
 
@@ -65,9 +68,9 @@ struct policy_decision reference_decide(const struct reference *reference)
 {
     struct policy_name subject = reference->user->compartment->name;
     struct policy_target wanted = target_of(reference);
-    struct policy_standing standing = standing_of(reference, &wanted);
     struct policy_set policies = options.policies;
     policies.embedded = reference->user->object->policy;
+    struct policy_standing standing = standing_of(reference, &policies, &wanted);
     struct policy_decision decision =
         policy_decide_given(&policies, &standing, subject, &wanted, stays_in_object(reference));
     if (decision.verdict == POLICY_DENIED && !reference_crosses(reference))
@@ -87,6 +90,13 @@ struct denial reference_denial(const struct reference *reference, struct policy_
                            .owner = reference->owner->compartment->name.full,
                            .table = decision.table,
                            .rule = decision.rule};
+}
+
+bool reference_is_restricted(const struct reference *reference)
+{
+    struct policy_name subject = reference->user->compartment->name;
+    return policy_restriction(options.policies.user, subject) ||
+           policy_restriction(reference->user->object->policy, subject);
 }
 
 static bool lets_write(const struct policy_table *table, struct policy_name subject,

@@ -33,6 +33,9 @@ bool reference_asks_loader(const struct reference *reference);
 struct policy_decision reference_decide(const struct reference *reference);
 struct denial reference_denial(const struct reference *reference, struct policy_decision decision);
 
+/* Whether any `acls` hold its user. */
+bool reference_is_restricted(const struct reference *reference);
+
 /* For another compartment's variable. One that is denied altogether is reported here. */
 bool reference_may_write(const struct reference *reference);
 

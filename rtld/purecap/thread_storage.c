@@ -2,7 +2,6 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "rtld/purecap/options.h"
 #include "rtld/purecap/target.h"
 
 #define USE_GENERAL_DYNAMIC "build it with -ftls-model=global-dynamic"
@@ -158,8 +157,7 @@ static uint64_t offset_from_pointer(const struct reference *reference)
         refuse("%s: %s may only read %s, but would reach it by a thread pointer, which can "
                "write: " USE_GENERAL_DYNAMIC,
                path_of(reference->user), user->name.full, reference_name(reference));
-    bool is_limited =
-        is_foreign(reference) && policy_restriction(options.policies.user, user->name);
+    bool is_limited = is_foreign(reference) && reference_is_restricted(reference);
     struct thread_pointer *pointer = cover(user, reference->bounds);
     grant(pointer, is_limited ? reference->bounds : reference->owner->object->thread_block);
     return reference->bounds.start + reference->addend - pointer->address;
