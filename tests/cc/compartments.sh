@@ -47,7 +47,7 @@ check() {
     policy '{"compartments": {"codec": {"files": ["codec.o"], "confined": true}}}'
     refuses '"confined" cannot be enforced' "${link[@]}"
     policy '{"syscalls": [{"subject": "*", "allow": ["write"]}]}'
-    refuses 'give this rule to `cloison run --policy`' "${link[@]}"
+    refuses 'give this rule to .cloison run --policy' "${link[@]}"
 }
 
 on_each_target check

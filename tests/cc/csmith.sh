@@ -20,7 +20,7 @@ for (( ; compared < wanted; seed++)); do
     csmith --seed "$seed" >random.c
     gcc "${headers[@]}" -funsigned-char -o native random.c
     # Some never end, and the machine is hundreds of times slower.
-    if ! (ulimit -t 1 && exec ./native >expected) 2>/dev/null; then
+    if ! { (ulimit -t 1 && exec ./native >expected); } 2>/dev/null; then
         passed_over=$((passed_over + 1))
         continue
     fi

@@ -5,7 +5,7 @@ source "$(dirname "$0")/linker.sh"
 example=$ROOT/examples/tcpdump
 if [[ -z ${TCPDUMP_SRC:-} ]]; then
     need mirror tcpdump
-    "$example/fetch" source
+    "$ROOT/scripts/fetch-source" tcpdump source
     export TCPDUMP_SRC=$PWD/source
 fi
 # A tree of its own, so that the example's builds go away with the test.

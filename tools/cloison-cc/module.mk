@@ -10,7 +10,12 @@ COMPILER_CXX = $(LLVM_DIR)/bin/clang++ -std=gnu++17 -fno-rtti -fno-exceptions -D
 	$(COMPILER_OPTIMIZATION) -I. -isystem $(LLVM_DIR)/include -MMD -MP \
 	-DCLANG_RESOURCES='"$(lastword $(wildcard $(LLVM_DIR)/lib/clang/*))"'
 
-$(COMPILER_HEADER): tools/cloison-cc/ir.h
+LLVM_FILES := $(addprefix $(LLVM_DIR)/,bin/clang++ include/llvm/IR include/clang/AST lib/libclang-cpp.so)
+
+$(LLVM_FILES):
+	@echo 'make: cloison-cc needs $@; scripts/install-deps installs LLVM 22' >&2; false
+
+$(COMPILER_HEADER): tools/cloison-cc/ir.h | $(LLVM_FILES)
 	@mkdir -p $(@D)
 	$(COMPILER_CXX) -fpch-instantiate-templates -x c++-header -o $@ $<
 
