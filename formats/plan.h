@@ -44,6 +44,8 @@ enum plan_flag {
     PLAN_TAKES_SAVED = 64, /* A function may have arguments or results in callee-saved registers. */
     PLAN_HAS_OPEN_GATES = 128, /* Each gate that has no hook is open (rtld/core/open_gates.h). */
     PLAN_HAS_OTHER_SYSCALLS = 256, /* EVERY_SYSCALL_WORD would redirect more. */
+    PLAN_WATCHES_BINDINGS = 4096, /* Some shortcut takes a slot to be bound to the object itself. */
+    PLAN_MAY_WRITE_CODE = 8192,   /* It names the file by which code is patched with no mprotect. */
 };
 
 /* Pages of the copy that replace the object's. */
@@ -191,6 +193,7 @@ enum plan_table {
     PLAN_LOADS,
     PLAN_RELIANCES,
     PLAN_STARTS,
+    PLAN_ASSUMED, /* struct plan_range: what the shortcuts take to be constant. */
     PLAN_STRINGS,
     PLAN_TABLE_COUNT,
 };

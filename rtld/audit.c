@@ -7,6 +7,7 @@
 #include "rtld/bindings.h"
 #include "rtld/core/imports.h"
 #include "rtld/core/rights.h"
+#include "rtld/core/shortcuts.h"
 #include "rtld/heap/allocators.h"
 #include "rtld/heap/heap.h"
 #include "rtld/keys/own_copies.h"
@@ -55,6 +56,12 @@ enum event {
     EVENT_OPEN,
     EVENT_CLOSE,
     EVENT_ACTIVITY,
+    EVENT_BINDING,
+};
+
+struct binding {
+    uintptr_t importer;
+    const char *name;
 };
 
 struct opening {
@@ -85,6 +92,11 @@ uintptr_t audit_serve(uintptr_t event, uintptr_t argument)
         *opening->cookie = (uintptr_t)object;
         slots_are_examined |= object && object_known(object, KNOWN_GET_TRAMPOLINE_TARGET);
         return (uintptr_t)object;
+    }
+    if (event == EVENT_BINDING) {
+        const struct binding *binding = (const struct binding *)argument;
+        shortcuts_note_binding(binding->importer, binding->name);
+        return 0;
     }
     if (event == EVENT_CLOSE) {
         on_close(argument);
@@ -148,6 +160,8 @@ EXPORTED uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *im
     *flags |= LA_SYMB_NOPLTENTER | LA_SYMB_NOPLTEXIT;
     if (is_lookup && definer)
         return runtime_bind_early(definer, name, symbol->st_value);
+    if (importer && !is_lookup && definer != importer && shortcuts_watch_bindings(importer))
+        report(EVENT_BINDING, (uintptr_t) & (struct binding){importer->base, name});
     if (!importer || !definer || object_compartment(importer, 0) == object_compartment(definer, 0))
         return symbol->st_value;
     uintptr_t own = own_copy_to_bind(importer, definer, name);

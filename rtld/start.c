@@ -12,6 +12,7 @@
 #include "policy/shares.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
+#include "rtld/core/shortcuts.h"
 #include "rtld/core/stats.h"
 #include "rtld/core/trace.h"
 #include "rtld/heap/heap.h"
@@ -66,6 +67,10 @@ void runtime_start(char **arguments, char **environment)
     start.environment = environment;
     start.tls_vector = arch_tls_vector();
     const Elf64_auxv_t *auxiliary = take_variables(environment);
+    /* These want to see each call through a PLT, and have the loader put off every binding. */
+    for (char **variable = environment; *variable; variable++)
+        if (text_after(*variable, "LD_AUDIT=") || text_after(*variable, "LD_PROFILE="))
+            shortcuts_forbid();
     arch_start(auxiliary);
     process_start(auxiliary);
     log_file_set_inherited(&session->lessons, false);

@@ -3,6 +3,7 @@
 #include "patch.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/rights.h"
+#include "rtld/core/shortcuts.h"
 
 static void divert_gates(const struct object *object, uintptr_t low, uintptr_t high)
 {
@@ -28,6 +29,8 @@ static void divert_gates(const struct object *object, uintptr_t low, uintptr_t h
 void patches_expect(uintptr_t address, size_t size)
 {
     const struct object *object = object_at(address);
+    if (object)
+        shortcuts_note_writable(object, address, align_up(address + size, PAGE_BYTES));
     /* A guarded role can never run what it writes. */
     if (!object || (keys_are_on && role_is_guarded(context_current()->role)))
         return;

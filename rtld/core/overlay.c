@@ -4,6 +4,7 @@
 #include "rtld/core/open_gates.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
+#include "rtld/core/shortcuts.h"
 
 #define SEARCH_STEP (16L << 20)
 /*
@@ -137,6 +138,7 @@ static void correct_gates(const struct object *object, int64_t shift)
 
 void overlay_redirect(struct object *object, const struct plan_file *file)
 {
+    shortcuts_take_object(object);
     int64_t shift = (int64_t)((uintptr_t)object->links - object->base) - object->plan.links_address;
     if (!open_gates_take(object) || shift || !has_planned_tags(object))
         correct_gates(object, shift);

@@ -6,6 +6,7 @@
 #include "rtld/core/overlay.h"
 #include "rtld/core/set_aside.h"
 #include "rtld/core/shortage.h"
+#include "rtld/core/shortcuts.h"
 #include "rtld/keys/regions.h"
 
 /* A function, and a rule that lends its frame; no rule if an audit has found it. */
@@ -39,6 +40,7 @@ static void lend_frame(const struct object *object, uintptr_t function,
         refuse("cannot keep track of another lent frame: %s", shortage_cause());
     lenders = grown;
     lenders[lender_count++] = (struct lender){stub + GATE_BODY, rule};
+    shortcuts_close(object);
     if (!gate_can_be_diverted(stub))
         return;
     /* In an audit, other threads may be running the gates. It can do without, only more slowly. */

@@ -69,6 +69,16 @@ FUNCTION(one_two_switches)
     ret
 END(one_two_switches)
 
+// A compiler compares a pointer with the address just past the entry.
+UNDESCRIBED(one_compared)
+.Lcompared:
+    push    %rbp
+    mov     %rsp, %rbp
+    lea     .Lcompared + 1(%rip), %rax
+    mov     %rdi, %rax
+    pop     %rbp
+    ret
+
 // As in a codec's assembly, there is no unwind table. The first has padding before it.
 UNDESCRIBED(one_undescribed_before)
     CROWD(80)

@@ -3,4 +3,4 @@
 # into its first bytes, one with no unwind table, and one with two switches.
 source "$(dirname "$0")/../lib.sh"
 
-ways='lazy hardened split' check_each_way main-one=6 main-two=6 two-one=6
+ways='lazy hardened split' check_each_way main-one=7 main-two=7 two-one=7

@@ -13,7 +13,7 @@ check_loops() {
         commands 'break main' run "break *one_after_push + $offset" continue 'print $rdi' continue \
             'print $rdi' delete continue
         run_with='--stats stats.json' same_in_plain_gdb ./main
-        check_crossings stats.json main-one=6 main-two=6 two-one=6
+        check_crossings stats.json main-one=7 main-two=7 two-one=7
     done
 }
 ways=lazy each_way check_loops

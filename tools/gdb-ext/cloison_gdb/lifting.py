@@ -94,6 +94,7 @@ class Lifts:
         new = {member for site in wanted for member in self.needed_for(site)} - self.lifted.keys()
         moves = {site.start: site.entry for site in new if site.entry != site.body}
         for site in new:
+            self.sites.close_shortcuts(site)
             self.lifted[site] = Lift(site)
             moves.update((place, address) for place, address in site.moves.items()
                          if place != site.body)

@@ -132,4 +132,8 @@ class Session:
         if is_running and self.stepper.catches(pc, pending.level()):
             return frames.unwind_nowhere(pending, pc, sp)
         site = self.sites.with_stub(pc)
-        return frames.unwind_stub(pending, site, pc, sp, is_running) if site else None
+        if not site:
+            return None
+        if is_running and self.sites.in_own_stub(site, pc) > site.body:
+            return frames.unwind_nowhere(pending, pc, sp)
+        return frames.unwind_stub(pending, site, self.sites.in_own_stub(site, pc), sp, is_running)

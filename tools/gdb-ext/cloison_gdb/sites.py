@@ -11,10 +11,12 @@ from cloison_formats import (GATE_ALIGNMENT, JUMP_BYTES, OP_INT3, OP_INVALID, OP
                              ElfHeader, ElfSegment, PlanDetour, PlanGate, PlanMove)
 
 from .process import Object, Process
-from .target import gdb13, number, read, records
+from .target import gdb13, number, read, records, write
 
 INT3 = bytes([OP_INT3])
 SYSCALL = b"\x0f\x05"
+SWITCH_TEST = b"\x80\x3d"  # How a shortcut starts (formats/x86_64/shortcut.h).
+SWITCH_TEST_BYTES = 7
 LONGEST_SITE = 64
 
 
@@ -76,12 +78,12 @@ class Table:
         # GDB reads zeros where a core file names a cache entry that is gone.
         self.moves = [(owner.gates + move.stub, owner.base + move.address)
                       for move in moves if move.address not in (0, PLAN_MOVE_NOWHERE)]
-        # After the last stub comes a jump to each function that has a gate, for PLT slots.
+        # After the last stub come a jump to each function that has a gate, and the shortcuts.
         last_gate = max(self.gates, default=0)
         first = next((address for stub, address in self.moves if stub in self.gates), None)
         count = next((i for i, (stub, address) in enumerate(self.moves)
                       if stub > last_gate and address == first), len(self.moves))
-        self.jumps, self.moves = dict(self.moves[count:]), self.moves[:count]
+        self.later, self.moves = self.moves[count:], self.moves[:count]
         heads = [move for move in self.moves if self.starts_stub(*move)]
         self.stubs = [stub for stub, _ in heads]
         self.starts = [start for _, start in heads]
@@ -136,6 +138,19 @@ class Table:
                     found.append((self.site(index), self.site(bisect_right(self.stubs, head) - 1)))
         return found
 
+    @cached_property
+    def ways_in(self) -> dict[int, list[int]]:
+        """For each function, the places after the last stub that stand for its entry."""
+        found: dict[int, list[int]] = {}
+        for place, address in self.later:
+            found.setdefault(address, []).append(place)
+        return found
+
+    def later_address(self, pc: int) -> Optional[int]:
+        """The object's instruction that a jump or a shortcut is carrying out at `pc`."""
+        index = bisect_left(self.later, (pc + 1,))
+        return self.later[index - 1][1] if index and self.object.gates_hold(pc) else None
+
     def redirection(self, start: int, entry: int) -> bytes:
         detour = self.detour_to.get(entry)
         if detour is None:
@@ -180,10 +195,26 @@ class Sites:
         return set(borrowers).union(*(loop for loop in self.table(site.object).loops
                                       if site in loop))
 
+    def close_shortcuts(self, site: Site) -> None:
+        """From now on, calls within the compartment reach the function by its entry too."""
+        for place in self.table(site.object).ways_in.get(site.start, []):
+            test = read(place, SWITCH_TEST_BYTES)
+            if place % GATE_ALIGNMENT == 0 and test.startswith(SWITCH_TEST):
+                distance = struct.unpack_from("<i", test, len(SWITCH_TEST))[0]
+                write(place + len(test) + distance, b"\1")
+
+    def in_own_stub(self, site: Site, pc: int) -> int:
+        """The place in the site's stub that does what `pc` does, which may lie in a shortcut."""
+        address = self.table(site.object).later_address(pc)
+        if address is None:
+            return pc
+        return site.entry if address == site.start else max(
+            place for place, moved in site.moves.items() if moved <= address)
+
     def with_stub(self, address: int) -> Optional[Site]:
         for table in (self.table(owner) for owner in self.objects if owner.gates_hold(address)):
-            if address in table.jumps:
-                return self.at(table.jumps[address])
+            if later := table.later_address(address):
+                return self.at(later) or self.at(later - 1)
             if table.stubs:
                 return table.site(bisect_right(table.stubs, address) - 1)
         return None

@@ -111,7 +111,7 @@ class Stepper:
         is_at_jump = pc == site.start and site not in self.lifts.lifted
         if is_at_jump and after_prologue(pc, site.original) != pc:
             self.lifts.add([site])  # GDB can take it from here.
-        elif is_at_jump or site.stub <= pc < site.body:
+        elif is_at_jump or site.stub <= self.sites.in_own_stub(site, pc) < site.body:
             # Unlike the end of a step, a breakpoint also ends `step COUNT`.
             if not self.catchers:
                 self.caught = pc if is_at_jump else 0
@@ -135,10 +135,11 @@ class Stepper:
         """Takes a thread that stopped at a moved instruction to the original."""
         pc = target.register("pc")
         site = self.sites.with_stub(pc)
-        if site and pc in site.moves and self.lifts.needed_for(site):
+        place = self.sites.in_own_stub(site, pc) if site else pc
+        if site and place in site.moves and self.lifts.needed_for(site):
             self.lifts.add([site])
             if target.register("pc") == pc:
-                target.set_pc(site.moves[pc])
+                target.set_pc(site.moves[place])
 
     def on_stop(self) -> None:
         command = self.command
@@ -228,7 +229,8 @@ class Stepper:
             pc, caller = target.register("pc"), gdb.newest_frame().older()
             back = int(caller.pc()) if caller and not self.sites.with_stub(pc) else 0
             code = str(gdb.selected_inferior().architecture().disassemble(pc)[0]["asm"])
-            site = self.sites.with_stub(pc)
+            if site := self.sites.with_stub(pc):
+                self.sites.close_shortcuts(site)
             # With protection keys the runtime's C code may not return, so `nexti` would not end.
             if caller and caller.type() == gdb.SIGTRAMP_FRAME:
                 self.run_to_caller(caller)

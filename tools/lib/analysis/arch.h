@@ -49,9 +49,10 @@ struct rewrite {
     uint64_t reach;
     LIST(uint8_t) gates;
     LIST(struct plan_move) moves;
-    bool has_traps;
+    bool has_traps, watches_bindings;
     LIST(struct plan_detour) detours;
     LIST(struct plan_start) starts;
+    LIST(struct plan_range) assumed;
     LIST(uint32_t) jumps_in, jumps_out;
     LIST(struct extent) patched;
     LIST(struct plan_hazard) hazards;

@@ -126,7 +126,8 @@ static void read_relocations(struct elf_object *object, int64_t tag)
         bool is_address = kind != RELOCATION_OTHER && kind != RELOCATION_STATIC_TLS;
         list_add(&object->relocations,
                  {object_address(object, table[i].r_offset),
-                  here && is_address ? object_address(object, target) : NO_ADDRESS, kind, symbol});
+                  here && is_address ? object_address(object, target) : NO_ADDRESS, kind,
+                  tag == DT_JMPREL, symbol});
     }
 }
 
@@ -140,7 +141,7 @@ static uint32_t stored_address(const struct elf_object *object, uint64_t link_ad
 static void add_relative(struct elf_object *object, uint64_t place)
 {
     list_add(&object->relocations, {object_address(object, place), stored_address(object, place),
-                                    RELOCATION_POINTER, NULL});
+                                    RELOCATION_POINTER, false, NULL});
 }
 
 /* An even word is a place; an odd one is a bitmap over the 63 words that follow. */

@@ -48,16 +48,10 @@ static bool is_trusted(const struct elf_object *object, const struct symbol *sym
     return symbol->dynamic && policy_trust(policy_builtin(), POLICY_EVERY_CALLER, &target);
 }
 
-/* A PLT entry only passes a call on. With a gate, it would do so as its own compartment. */
-static bool is_linkage(const struct elf_object *object, uint32_t address)
-{
-    const struct extent *table = list_at_or_before(&object->linkage_tables, address);
-    return table && address < table->end;
-}
-
 static bool needs_gate(const struct survey *survey, uint32_t address)
 {
-    if (!object_code_at(survey->object, address) || is_linkage(survey->object, address))
+    /* A PLT entry only passes a call on. With a gate, it would do so as its own compartment. */
+    if (!object_code_at(survey->object, address) || object_is_linkage(survey->object, address))
         return false;
     if (survey_has(survey, address, MARK_WANTED))
         return true;
@@ -136,7 +130,9 @@ static void consider(struct survey *survey, uint32_t address)
         gate.traits |= symbol_has_copies(symbol) ? GATE_HAS_COPIES : 0;
         gate.serves_loader |= serves_loader(symbol->name);
         gate.traits |= gate.serves_loader ? GATE_LOADER_CALLS : 0;
-        runs_in_caller |= is_trusted(object, symbol);
+        bool trusted = is_trusted(object, symbol);
+        runs_in_caller |= trusted;
+        survey->has_trusted |= trusted;
         if (symbol->dynamic)
             add_name(&gate, symbol->name);
     }

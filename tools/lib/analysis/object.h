@@ -40,6 +40,7 @@ struct relocation {
     uint32_t address;
     uint32_t target; /* NO_ADDRESS unless it lies in this object. */
     enum relocation_kind kind;
+    bool is_announced; /* It fills a slot of the PLT, which the loader tells auditors of. */
     const struct symbol *symbol;
 };
 
@@ -91,6 +92,8 @@ const uint8_t *object_search_bytes(const struct elf_object *object, uint32_t add
 const void *object_table(const struct elf_object *object, uint64_t link_address, uint64_t size);
 const struct relocation *object_relocation_at(const struct elf_object *object, uint32_t address);
 const struct extent *object_code_at(const struct elf_object *object, uint32_t address);
+/* Whether the address lies in a PLT. */
+bool object_is_linkage(const struct elf_object *object, uint32_t address);
 
 /* Fills in the symbols, relocations, initializers and names from the dynamic section. */
 void object_read_dynamic(struct elf_object *object);
@@ -112,6 +115,12 @@ static inline const uint8_t *object_bytes(const struct elf_object *object, uint3
 static inline bool object_is_position_dependent(const struct elf_object *object)
 {
     return object->header->e_type == ET_EXEC;
+}
+
+static inline bool object_binds_now(const struct elf_object *object)
+{
+    return (dynamic_value(&object->dynamic, DT_FLAGS) & DF_BIND_NOW) ||
+           (dynamic_value(&object->dynamic, DT_FLAGS_1) & DF_1_NOW);
 }
 
 /* Where a program starts; NO_ADDRESS for a library. */

@@ -21,10 +21,18 @@ static void survey_free(struct survey *survey)
 {
     list_each (gate, &survey->gates)
         free(gate->names.items);
-    void *parts[] = {survey->unwind.functions.items, survey->marks,        survey->functions.items,
-                     survey->function_index,         survey->jumps.items,  survey->loops.items,
-                     survey->jump_tables.items,      survey->frames.items, survey->saves.items,
-                     survey->calls_out.items,        survey->gates.items};
+    void *parts[] = {survey->unwind.functions.items,
+                     survey->marks,
+                     survey->functions.items,
+                     survey->function_index,
+                     survey->jumps.items,
+                     survey->loops.items,
+                     survey->jump_tables.items,
+                     survey->frames.items,
+                     survey->saves.items,
+                     survey->calls_out.items,
+                     survey->calls_within.items,
+                     survey->gates.items};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         free(parts[i]);
     dwarf_cfi_end(survey->unwind.cfi);

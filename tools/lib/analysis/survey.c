@@ -225,6 +225,8 @@ void survey_object(struct survey *survey, const struct elf_object *object, bool 
     survey->marks = allocate_zeroed(survey->marks_size * sizeof *survey->marks);
     unwind_table_read(&survey->unwind, object);
 
+    static const char own_memory[] = "self/mem";
+    survey->may_write_code = memmem(object->file, object->file_size, own_memory, sizeof own_memory);
     list_functions(survey);
     index_functions(survey);
     mark_symbols(survey);

@@ -89,10 +89,13 @@ struct survey {
     LIST(uint32_t) displaced; /* Instructions to move only so that their bytes change. */
     LIST(struct plan_frame) frames;
     LIST(struct plan_saves) saves;
-    LIST(uint32_t) calls_out; /* Where the calls return that may lead to another compartment. */
+    LIST(uint32_t) calls_out;    /* Where the calls return that may lead to another compartment. */
+    LIST(uint32_t) calls_within; /* The calls and tail calls that may lead to one of the gates. */
     LIST(struct plan_reliance) reliances;
     bool has_unwinder, shares_go_code, takes_saved;
-    uint32_t ungated; /* As in struct plan. */
+    bool may_write_code; /* As PLAN_MAY_WRITE_CODE. */
+    bool has_trusted;    /* The built-in policy has some of its functions run in their callers. */
+    uint32_t ungated;    /* As in struct plan. */
     uint32_t known[KNOWN_COUNT];
     LIST(struct gate) gates; /* Sorted. */
 };

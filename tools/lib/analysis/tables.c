@@ -11,6 +11,7 @@
 #include "policy/builtin.h"
 #include "policy/decide.h"
 #include "policy/files/reader.h"
+#include "shortcut.h"
 #include "tools/lib/analysis/allocators.h"
 #include "tools/lib/analysis/lenders.h"
 #include "tools/lib/analysis/memory_tables.h"
@@ -58,7 +59,8 @@ static uint32_t *add_parts(struct draft *draft, const struct elf_object *object)
     }
     add_table(draft, PLAN_PARTS, &parts);
     draft->plan.links_size = (uint32_t)align_up(
-        sizeof(struct gate_links) + count * sizeof(struct gate_part), PAGE_BYTES);
+        sizeof(struct gate_links) + count * sizeof(struct gate_part) + SHORTCUT_SWITCHES,
+        PAGE_BYTES);
 
     LIST(struct plan_range) ranges = {0};
     for (size_t i = 0; i < object->embedded.range_count; i++) {
@@ -276,6 +278,8 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
     plan->flags |= survey->has_other_syscalls ? PLAN_HAS_OTHER_SYSCALLS : 0;
     plan->flags |= survey->shares_go_code ? PLAN_SHARES_GO_CODE : 0;
     plan->flags |= survey->takes_saved ? PLAN_TAKES_SAVED : 0;
+    plan->flags |= rewrite->watches_bindings ? PLAN_WATCHES_BINDINGS : 0;
+    plan->flags |= survey->may_write_code ? PLAN_MAY_WRITE_CODE : 0;
     plan->ungated = survey->ungated;
     memcpy(plan->known, survey->known, sizeof plan->known);
 
@@ -289,6 +293,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
     add_table(draft, PLAN_RELIANCES, &survey->reliances);
     add_table(draft, PLAN_MOVES, &rewrite->moves);
     add_table(draft, PLAN_STARTS, &rewrite->starts);
+    add_table(draft, PLAN_ASSUMED, &rewrite->assumed);
     add_table(draft, PLAN_DETOURS, &rewrite->detours);
     add_table(draft, PLAN_JUMPS_IN, &rewrite->jumps_in);
     add_table(draft, PLAN_JUMPS_OUT, &rewrite->jumps_out);

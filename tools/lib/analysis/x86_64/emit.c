@@ -9,6 +9,7 @@
 #include "gate.h"
 #include "tools/lib/analysis/x86_64/constants.h"
 #include "tools/lib/analysis/x86_64/hazards.h"
+#include "tools/lib/analysis/x86_64/shortcuts.h"
 #include "tools/lib/analysis/x86_64/starts.h"
 
 /* Ten moved bytes hold at most five short branches, and each grows to nine. */
@@ -24,6 +25,25 @@ void put(struct emitter *emitter, const void *bytes, size_t size)
     list_grow(&emitter->out->gates, size);
     memcpy(emitter->out->gates.items + here(emitter), bytes, size);
     emitter->out->gates.count += size;
+}
+
+struct emitter_mark emitter_mark(const struct emitter *emitter)
+{
+    const struct rewrite *out = emitter->out;
+    return (struct emitter_mark){here(emitter),        out->moves.count,
+                                 out->detours.count,   out->jumps_in.count,
+                                 out->jumps_out.count, emitter->head_uses.count};
+}
+
+void emitter_go_back(struct emitter *emitter, struct emitter_mark mark)
+{
+    struct rewrite *out = emitter->out;
+    out->gates.count = mark.stub;
+    out->moves.count = mark.moves;
+    out->detours.count = mark.detours;
+    out->jumps_in.count = mark.jumps_in;
+    out->jumps_out.count = mark.jumps_out;
+    emitter->head_uses.count = mark.head_uses;
 }
 
 static int32_t narrow(const struct emitter *emitter, int64_t distance)
@@ -177,7 +197,7 @@ void put_instruction(struct emitter *emitter, const struct instruction *instruct
         put_copy(emitter, instruction);
 }
 
-static void put_moved(struct emitter *emitter, const struct site *site)
+void put_moved(struct emitter *emitter, const struct site *site)
 {
     struct instruction instruction;
     bool flowing = true;
@@ -229,11 +249,16 @@ static uint32_t put_gate(struct emitter *emitter, struct gate *gate)
     return stub + (gate->hook ? GATE_SAVE : GATE_ENTRY);
 }
 
+void note_patch(struct emitter *emitter, uint32_t address, uint32_t size)
+{
+    list_add(&emitter->out->patched, {address, address + size});
+}
+
 static uint8_t *patch(struct emitter *emitter, uint32_t address, uint32_t size)
 {
     const struct elf_object *object = emitter->survey->object;
     size_t available;
-    list_add(&emitter->out->patched, {address, address + size});
+    note_patch(emitter, address, size);
     return emitter->out->file + (object_bytes(object, address, &available) - object->file);
 }
 
@@ -289,19 +314,15 @@ static bool has_hazard(const struct emitter *emitter, const struct site *site, u
 /* A distance may happen to spell a hazard. It is different once the stub lies further on. */
 static void put_site_without_hazard(struct emitter *emitter, const struct site *site)
 {
-    struct rewrite *out = emitter->out;
-    const struct rewrite before = *out;
-    size_t head_uses = emitter->head_uses.count;
-    for (uint32_t first = here(emitter), stub = first;; stub = here(emitter)) {
+    for (uint32_t first = here(emitter);;) {
+        struct emitter_mark before = emitter_mark(emitter);
         put_site(emitter, site);
-        if (!has_hazard(emitter, site, stub) || stub - first > FURTHEST_MOVE)
+        if (!has_hazard(emitter, site, before.stub) || before.stub - first > FURTHEST_MOVE)
             return;
-        memset(out->gates.items + stub, OP_INT3, here(emitter) - stub);
-        emitter->head_uses.count = head_uses;
-        out->moves.count = before.moves.count;
-        out->detours.count = before.detours.count;
-        out->jumps_in.count = before.jumps_in.count;
-        out->jumps_out.count = before.jumps_out.count;
+        uint32_t end = here(emitter);
+        emitter_go_back(emitter, before);
+        while (here(emitter) < end)
+            PUT(emitter, OP_INT3);
     }
 }
 
@@ -333,7 +354,7 @@ static void lead_to_loop_heads(struct emitter *emitter)
 size_t arch_gates_size_bound(const struct survey *survey)
 {
     return (survey->gates.count + survey->syscalls.count + SPARE_STUBS) * LONGEST_STUB +
-           survey->gates.count * LONGEST_START;
+           survey->gates.count * (LONGEST_START + LONGEST_STUB);
 }
 
 void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
@@ -357,6 +378,7 @@ void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
     list_each (site, &sites.list)
         if (site->gate)
             starts_put(&emitter, site);
+    shortcuts_put(&emitter, &sites);
     lead_to_loop_heads(&emitter);
     list_sort(&rewrite->detours);
     hazards_list(survey, rewrite);

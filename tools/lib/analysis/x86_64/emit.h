@@ -30,6 +30,15 @@ static inline uint32_t here(const struct emitter *emitter)
     return (uint32_t)emitter->out->gates.count;
 }
 
+/* How far each list has grown, so that code which turns out badly can be taken back. */
+struct emitter_mark {
+    uint32_t stub;
+    size_t moves, detours, jumps_in, jumps_out, head_uses;
+};
+
+struct emitter_mark emitter_mark(const struct emitter *emitter);
+void emitter_go_back(struct emitter *emitter, struct emitter_mark mark);
+
 void put(struct emitter *emitter, const void *bytes, size_t size);
 #define PUT(emitter, ...) put(emitter, (uint8_t[]){__VA_ARGS__}, sizeof(uint8_t[]){__VA_ARGS__})
 
@@ -43,5 +52,10 @@ void put_jump(struct emitter *emitter, int64_t address);
 void put_copy(struct emitter *emitter, const struct instruction *instruction);
 /* Whatever it takes to do what the instruction does in its own place. */
 void put_instruction(struct emitter *emitter, const struct instruction *instruction);
+/* The instructions that the site's patch has taken, and a jump back. */
+void put_moved(struct emitter *emitter, const struct site *site);
+
+/* Has the plan replace these bytes of the object. */
+void note_patch(struct emitter *emitter, uint32_t address, uint32_t size);
 
 #endif

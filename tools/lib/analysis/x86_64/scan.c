@@ -165,6 +165,19 @@ static void note_call_out(struct survey *survey, const struct instruction *call)
         list_add(&survey->calls_out, call->end);
 }
 
+static bool may_call_within(const struct survey *survey, struct extent function,
+                            const struct instruction *call)
+{
+    if (call->flow == FLOW_NEXT || call->form->is_opaque ||
+        object_is_linkage(survey->object, call->address))
+        return false;
+    if (!call->is_direct)
+        return call->is_rip_relative && call->form->length == 2 + sizeof(int32_t) &&
+               !call->form->is_privileged;
+    return call->form->immediate.size == sizeof(int32_t) && !is(call, ZYDIS_MNEMONIC_XBEGIN) &&
+           (call->target <= function.start || call->target >= function.end);
+}
+
 bool arch_can_read(const struct elf_object *object, uint32_t address)
 {
     struct instruction instruction;
@@ -263,6 +276,8 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
             arguments_note(&scan, &instruction);
         if (function && instruction.flow == FLOW_CALL)
             note_call(survey, function, &instruction, &census);
+        if (function && may_call_within(survey, extent, &instruction))
+            list_add(&survey->calls_within, at);
         if (instruction.flow == FLOW_CALL)
             note_call_out(survey, &instruction);
         if (function && is(&instruction, ZYDIS_MNEMONIC_SYSCALL))

@@ -172,6 +172,8 @@ static void leave_call_in_place(struct survey *survey, struct site *site)
         if (survey_has(survey, at, MARK_SYSCALL))
             return;
     if (islands_find_padding(survey, &shorter)) {
+        for (uint32_t at = shorter.end; at < site->end; at++)
+            survey->marks[at] &= ~MARK_CLAIMED;
         *site = shorter;
         site->kind = SITE_ISLAND;
     }
@@ -196,9 +198,21 @@ static void add_syscall(struct survey *survey, struct sites *sites, struct sysca
         sites_add(survey, sites, site);
 }
 
+/* Nothing jumps into the making of a frame. What points there is a number, or a table misread. */
+static void close_frame_setup(struct survey *survey, uint32_t address)
+{
+    static const uint8_t setup[] = {0x55, 0x48, 0x89, 0xe5}; // push %rbp; mov %rsp, %rbp
+    size_t available;
+    const uint8_t *bytes = object_bytes(survey->object, address, &available);
+    if (available >= sizeof setup && memcmp(bytes, setup, sizeof setup) == 0 &&
+        !survey_has(survey, address + 1, MARK_BRANCHED | MARK_FUNCTION))
+        survey->marks[address + 1] &= ~MARK_TARGET;
+}
+
 void sites_place(struct survey *survey, struct sites *sites)
 {
     list_each (gate, &survey->gates) {
+        close_frame_setup(survey, gate->function);
         struct site site = site_at(gate->function, gate);
         take(survey, &site, JUMP_BYTES, SITE_JUMP);
         list_add(&sites->list, site);

@@ -91,15 +91,12 @@ void starts_put(struct emitter *emitter, const struct site *site)
     list_add(&out->moves,
              {start.stub, site->start, survey_function_at(emitter->survey, site->start) != NULL});
     list_add(&out->moves, {here(emitter), PLAN_MOVE_NOWHERE, false});
-    size_t size = here(emitter), jumps = out->jumps_out.count, head_uses = emitter->head_uses.count;
+    struct emitter_mark before = emitter_mark(emitter);
     start.has_copy =
         !site->moves_loop_head && put_first_instructions(emitter, site->start) &&
         !hazards_lie_in(out->gates.items + start.stub, out->gates.items + here(emitter));
-    if (!start.has_copy) {
-        out->gates.count = size;
-        out->jumps_out.count = jumps;
-        emitter->head_uses.count = head_uses;
-    }
+    if (!start.has_copy)
+        emitter_go_back(emitter, before);
     PUT(emitter, OP_INT3);
     list_add(&out->starts, start);
 }
