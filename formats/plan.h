@@ -169,6 +169,24 @@ struct plan_hazard {
     uint8_t kind, is_in_gates, opcode_offset, length, base;
 };
 
+/* A copy-relocated variable that can move to `place` on new pages (rtld/keys/copies.h). Sorted. */
+struct plan_copy {
+    uint32_t place, size, address, name;
+};
+#define PLAN_MOST_COPY_BYTES (1024 * 1024UL)
+
+enum plan_copy_use_kind {
+    COPY_USE_WORD,    /* A 64-bit address in one of the loader's tables. */
+    COPY_USE_IN_CODE, /* A 32-bit distance. */
+    COPY_USE_IN_GATES,
+};
+
+struct plan_copy_use {
+    uint32_t place; /* An address, or a stub. */
+    int32_t change; /* If the new pages were at the object's lowest. */
+    uint32_t kind;
+};
+
 enum plan_table {
     PLAN_SEGMENTS,
     PLAN_GATES,
@@ -186,6 +204,8 @@ enum plan_table {
     PLAN_POLICY,             /* The bytes of the embedded policy's table. */
     PLAN_DATA,               /* struct plan_range: the pages that stay writable. */
     PLAN_BORROWED,           /* struct plan_symbol: copies of others' variables; nameless, a GOT. */
+    PLAN_COPIES,
+    PLAN_COPY_USES,
     PLAN_SYMBOLS,
     PLAN_SAVES,
     PLAN_HAZARDS,

@@ -16,6 +16,7 @@
 #include "rtld/core/stats.h"
 #include "rtld/core/trace.h"
 #include "rtld/heap/heap.h"
+#include "rtld/keys/copies.h"
 #include "rtld/keys/keys.h"
 #include "rtld/keys/objects.h"
 
@@ -184,6 +185,7 @@ void runtime_finish_start(void)
     start.is_finished = true;
     record_tls_vector();
     keys_take_link_maps();
+    copies_take_pages();
     path_rules_start(start.arguments);
     /* A program may read /proc/self/environ, and pass on what it finds. */
     memset(start.added_text, 0, (size_t)(start.added_text_end - start.added_text));

@@ -4,6 +4,7 @@
 #include "rtld/core/lock.h"
 #include "rtld/core/site_names.h"
 #include "rtld/core/violation.h"
+#include "rtld/keys/copies.h"
 #include "rtld/keys/ranges.h"
 #include "rtld/keys/regions.h"
 #include "rtld/keys/watching.h"
@@ -18,9 +19,10 @@ static const char *region_name(enum policy_rule_flag kind)
 /* `site` holds the region's, and receives that of a heap block. */
 static void describe_address(char *text, uintptr_t address, struct site_names *site)
 {
-    const struct object *object = object_at(address);
+    uintptr_t origin = copies_origin(address);
+    const struct object *object = object_at(origin);
     const struct plan_symbol *symbol =
-        object ? object_symbol_at(object, PLAN_SYMBOLS, address) : NULL;
+        object ? object_symbol_at(object, PLAN_SYMBOLS, origin) : NULL;
     struct block_origin block;
     if (block_origin_of(address, &block)) {
         site_spell(block.site, site);
@@ -29,7 +31,7 @@ static void describe_address(char *text, uintptr_t address, struct site_names *s
                     *site_name(site) ? site_name(site) : "an unknown place");
     } else if (symbol) {
         text_format(text, DETAIL_BYTES, "0x%lx is %lu bytes into %s", address,
-                    address - object->base - symbol->address, object_string(object, symbol->name));
+                    origin - object->base - symbol->address, object_string(object, symbol->name));
     } else if (object) {
         text_format(text, DETAIL_BYTES, "0x%lx is %s+0x%lx", address, object->name,
                     address - object->base + object->plan.link_base);

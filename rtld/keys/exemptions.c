@@ -1,6 +1,7 @@
 #include "rtld/keys/exemptions.h"
 
 #include "rtld/core/imports.h"
+#include "rtld/keys/copies.h"
 #include "rtld/keys/regions.h"
 #include "rtld/keys/runtime_data.h"
 
@@ -36,9 +37,10 @@ static bool is_signals_description(uintptr_t address)
 /* A program holds the one copy of each variable that it imports, on the pages of its own data. */
 static enum exemption for_borrowed(const struct access *access)
 {
-    const struct object *object = object_at(access->address);
+    uintptr_t address = copies_origin(access->address);
+    const struct object *object = object_at(address);
     const struct plan_symbol *borrowed =
-        object ? object_symbol_at(object, PLAN_BORROWED, access->address) : NULL;
+        object ? object_symbol_at(object, PLAN_BORROWED, address) : NULL;
     if (!borrowed)
         return NOT_EXEMPT;
     const char *name = object_string(object, borrowed->name);
@@ -66,6 +68,11 @@ static bool is_runtimes_wish(const struct access *access)
 enum exemption exemption_for(const struct access *access)
 {
     bool is_loader = object_at(access->pc) && object_at(access->pc) == object_loader();
+    /* A share of the program's data covers the variables that have been moved out of it. */
+    uintptr_t origin = copies_origin(access->address);
+    uint32_t home = origin == access->address ? NO_REGION : range_region_at(origin);
+    if (home != NO_REGION && region_level(home, access->role) >= access->level)
+        return EXEMPT_OUTRIGHT;
     if (region_is_runtimes(access->region))
         return is_loader || runtime_data_is_own_exception(access) ? EXEMPT_OUTRIGHT
                                                                   : EXEMPT_FOR_PLAIN_DATA;

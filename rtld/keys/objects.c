@@ -1,4 +1,5 @@
 #include "rtld/keys/objects.h"
+#include "rtld/keys/copies.h"
 
 #include "patch.h"
 #include "rtld/core/memory.h"
@@ -168,6 +169,8 @@ void keys_take_object(struct object *object)
     check_loader(object);
     for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
         refuse_unguardable(object, object_compartment(object, i));
+    if (object->is_program)
+        copies_move(object);
     defuse_hazards(object);
     memory_trust((uintptr_t)object->links, object->plan.links_size, PROT_READ | PROT_WRITE);
     const struct plan_range *data = object_table(object, PLAN_DATA, struct plan_range);

@@ -3,6 +3,7 @@
 #include "rtld/blocks/find.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
+#include "rtld/keys/copies.h"
 #include "rtld/keys/denials.h"
 #include "rtld/keys/regions.h"
 
@@ -50,10 +51,10 @@ static uintptr_t word_at(uintptr_t address)
  */
 static bool leads_to_code(uintptr_t word, bool is_cleared)
 {
-    const struct object *object = object_at(word);
+    const struct object *object = object_at(copies_origin(word));
     if (!object || object == object_loader())
         return is_link_map(word);
-    if (is_variable(object, word))
+    if (is_variable(object, copies_origin(word)))
         return !is_cleared && !is_writable(word);
     return (object_segment_flags(object, word) & PF_W) || object_is_code(word_at(word));
 }

@@ -99,7 +99,8 @@ bool one_hook_slot(callback_fn *replacement)
 #endif
 
 #if IN_MAIN
-long one_interposed(long value)
+__asm__(".globl one_interposed; .set one_interposed, interposer");
+__attribute__((used)) static long interposer(long value)
 {
     return value + 50;
 }

@@ -41,6 +41,15 @@ void arch_each_choice(const struct survey *survey, uint32_t resolver,
 /* Says which registers each gate's crossings clear, and lists the calls that rely on more. */
 void arch_find_conventions(struct survey *survey);
 
+/* Calls `found` for each address near the copies that code out of step with the scan could name. */
+void arch_each_stray_use(const struct survey *survey,
+                         void (*found)(uint32_t address, void *argument), void *argument);
+
+/* The distance at `field` in the object has a counterpart in the gates. */
+struct moved_field {
+    uint32_t stub, field;
+};
+
 struct rewrite {
     uint8_t *file;        /* A copy of the object's file, to patch. */
     const uint32_t *tags; /* Of each part. */
@@ -54,6 +63,7 @@ struct rewrite {
     LIST(struct plan_start) starts;
     LIST(struct plan_range) assumed;
     LIST(uint32_t) jumps_in, jumps_out;
+    LIST(struct moved_field) data_uses;
     LIST(struct extent) patched;
     LIST(struct plan_hazard) hazards;
 };

@@ -1,6 +1,7 @@
 #include "tools/lib/analysis/memory_tables.h"
 
 #include "base/sys.h"
+#include "tools/lib/analysis/copies.h"
 
 struct data_rows {
     LIST(struct plan_range) list;
@@ -81,6 +82,7 @@ void add_memory_tables(struct draft *draft, const struct survey *survey)
     add_loads(draft, survey->object);
     add_data(draft, survey->object);
     add_borrowed(draft, survey->object);
+    add_copies(draft);
     add_symbols(draft, survey->object);
     add_table(draft, PLAN_SAVES, &survey->saves);
     add_table(draft, PLAN_HAZARDS, &draft->rewrite.hazards);

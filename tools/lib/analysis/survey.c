@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 
 #include "tools/lib/analysis/arch.h"
+#include "tools/lib/analysis/copies.h"
 
 #define INDEX_STEP 128
 
@@ -233,6 +234,7 @@ void survey_object(struct survey *survey, const struct elf_object *object, bool 
     mark_relocations(survey);
     if (object_is_position_dependent(object))
         mark_fixed_pointers(survey);
+    copies_locate(survey);
     scan_code(survey);
     list_sort(&survey->loops);
     arch_mark_cases(survey);

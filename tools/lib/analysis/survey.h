@@ -53,6 +53,13 @@ struct jump_table {
     struct extent function;
 };
 
+/* An instruction that names an address among the program's copies of variables (copies.h). */
+struct data_use {
+    uint32_t field, target; /* Where the distance is, and where it leads; 0 if that is nowhere. */
+    bool is_pointer;        /* It takes the address, and makes no access. */
+    bool is_indexed;        /* An index is then added to it. */
+};
+
 struct syscall_site {
     uint32_t address, previous_instruction;
     int64_t number;   /* A guess; negative if there is none. */
@@ -87,6 +94,8 @@ struct survey {
     LIST(struct extent) with_syscalls; /* Functions, and stretches between them. */
     LIST(struct syscall_site) syscalls;
     LIST(uint32_t) displaced; /* Instructions to move only so that their bytes change. */
+    struct extent near_copies;
+    LIST(struct data_use) data_uses; /* Sorted. */
     LIST(struct plan_frame) frames;
     LIST(struct plan_saves) saves;
     LIST(uint32_t) calls_out;    /* Where the calls return that may lead to another compartment. */

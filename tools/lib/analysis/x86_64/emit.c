@@ -30,9 +30,9 @@ void put(struct emitter *emitter, const void *bytes, size_t size)
 struct emitter_mark emitter_mark(const struct emitter *emitter)
 {
     const struct rewrite *out = emitter->out;
-    return (struct emitter_mark){here(emitter),        out->moves.count,
-                                 out->detours.count,   out->jumps_in.count,
-                                 out->jumps_out.count, emitter->head_uses.count};
+    return (struct emitter_mark){
+        here(emitter),        out->moves.count,         out->detours.count,  out->jumps_in.count,
+        out->jumps_out.count, emitter->head_uses.count, out->data_uses.count};
 }
 
 void emitter_go_back(struct emitter *emitter, struct emitter_mark mark)
@@ -43,6 +43,7 @@ void emitter_go_back(struct emitter *emitter, struct emitter_mark mark)
     out->detours.count = mark.detours;
     out->jumps_in.count = mark.jumps_in;
     out->jumps_out.count = mark.jumps_out;
+    out->data_uses.count = mark.data_uses;
     emitter->head_uses.count = mark.head_uses;
 }
 
@@ -105,6 +106,8 @@ void put_copy(struct emitter *emitter, const struct instruction *instruction)
     put(emitter, instruction->bytes, field);
     if (field == length)
         return;
+    if (emitter->survey->data_uses.count)
+        list_add(&emitter->out->data_uses, {here(emitter), instruction->address + (uint32_t)field});
     put_to_object_from(emitter, end, instruction->target);
     put(emitter, instruction->bytes + field + sizeof(int32_t), end - here(emitter));
 }

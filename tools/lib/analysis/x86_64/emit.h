@@ -33,7 +33,7 @@ static inline uint32_t here(const struct emitter *emitter)
 /* How far each list has grown, so that code which turns out badly can be taken back. */
 struct emitter_mark {
     uint32_t stub;
-    size_t moves, detours, jumps_in, jumps_out, head_uses;
+    size_t moves, detours, jumps_in, jumps_out, head_uses, data_uses;
 };
 
 struct emitter_mark emitter_mark(const struct emitter *emitter);

@@ -3,6 +3,7 @@
 
 #include "base/numbers.h"
 #include "tools/lib/analysis/x86_64/arguments.h"
+#include "tools/lib/analysis/x86_64/data_uses.h"
 #include "tools/lib/analysis/x86_64/undescribed.h"
 #include "tools/lib/analysis/x86_64/variadic.h"
 
@@ -132,6 +133,8 @@ static void note_references(struct argument_scan *scan, struct extent extent,
             survey_mark(survey, target, MARK_LED_TO);
         return;
     }
+    if (instruction->is_rip_relative && survey->near_copies.end)
+        data_uses_note(survey, instruction);
     if (instruction->is_rip_relative && is(instruction, ZYDIS_MNEMONIC_LEA)) {
         note_address(survey, instruction, target);
         note_jump_table(scan, extent, target);
