@@ -3,8 +3,17 @@
 #include <string.h>
 
 #include "base/sys.h"
+#include "policy/files/memory.h"
 
 #define MOST_RANGES (1UL << 24)
+
+/* A compartment that has the name that was asked about. Each bit of `rights` takes a right away. */
+struct subject {
+    size_t id;
+    uint32_t rights;
+    bool serves;
+};
+typedef LIST(struct subject) subject_list;
 
 keyed_list hardware_keyed_ranges(const struct runtime *runtime)
 {
@@ -46,14 +55,27 @@ static unsigned page_allows(const struct mapping *mapping)
 }
 
 static unsigned audience_allows(const struct runtime *runtime, const struct keyed_range *range,
-                                size_t id)
+                                const subject_list *subjects)
 {
-    uint64_t level = runtime_field(runtime, range->levels + id, (struct debug_field){0, 1});
-    return MAY_EXECUTE | (level > 0 ? MAY_READ : 0) | (level > 1 ? MAY_WRITE : 0);
+    unsigned permissions = MAY_EXECUTE;
+    list_each (subject, subjects) {
+        uint64_t level =
+            runtime_field(runtime, range->levels + subject->id, (struct debug_field){0, 1});
+        permissions |= (level > 0 ? MAY_READ : 0) | (level > 1 ? MAY_WRITE : 0);
+    }
+    return permissions;
 }
 
-static void add_guarded(struct snapshot *snapshot, const struct runtime *runtime, size_t id,
-                        uint32_t rights)
+static unsigned key_allows(const subject_list *subjects, uint8_t key)
+{
+    unsigned permissions = 0;
+    list_each (subject, subjects)
+        permissions |= cpu_key_allows(subject->rights, key);
+    return permissions;
+}
+
+static void add_guarded(struct snapshot *snapshot, const struct runtime *runtime,
+                        const subject_list *subjects)
 {
     const struct target *target = runtime->target;
     keyed_list ranges = hardware_keyed_ranges(runtime);
@@ -61,7 +83,7 @@ static void add_guarded(struct snapshot *snapshot, const struct runtime *runtime
     uint8_t trusted_key = details[runtime->file - target->mappings.items].key;
     list_each (mapping, &target->mappings) {
         uint8_t key = details[mapping - target->mappings.items].key;
-        unsigned by_key = page_allows(mapping) & cpu_key_allows(rights, key);
+        unsigned by_key = page_allows(mapping) & key_allows(subjects, key);
         /* The runtime lets any write to the C runtime's data through, unless it changes a pointer
          * to code. */
         unsigned unowned = key == trusted_key ? by_key : page_allows(mapping);
@@ -72,8 +94,9 @@ static void add_guarded(struct snapshot *snapshot, const struct runtime *runtime
             uint64_t end = range->end < mapping->end ? range->end : mapping->end;
             add_span(snapshot, at, start, by_key);
             add_span(snapshot, start, end,
-                     range->levels ? page_allows(mapping) & audience_allows(runtime, range, id)
-                                   : unowned);
+                     range->levels
+                         ? page_allows(mapping) & audience_allows(runtime, range, subjects)
+                         : unowned);
             at = end > start ? end : start;
         }
         add_span(snapshot, at, mapping->end, by_key);
@@ -133,27 +156,52 @@ static void add_copied_variables(struct snapshot *snapshot, const struct runtime
     free(pages.items);
 }
 
-static void find_pages(struct snapshot *snapshot, const struct runtime *runtime)
+static void add_subject(subject_list *subjects, const struct runtime *runtime, size_t id)
 {
     const struct debug *debug = &runtime->debug;
     const struct debug_keys *keys = &debug->keys;
-    size_t id = 0;
-    while (runtime->owner_of_id.items[id] != snapshot->from)
-        id++;
-    bool serves =
+    list_each (known, subjects)
+        if (known->id == id)
+            return;
+    struct subject subject = {.id = id};
+    subject.serves =
         keys->rights && runtime_field(runtime, debug->compartments + id * debug->compartment_bytes,
                                       keys->compartment_serves);
-    uint32_t rights = 0;
-    if (keys->rights && !serves)
-        rights = (uint32_t)runtime_field(runtime, keys->rights + id * keys->rights_stride,
-                                         (struct debug_field){0, sizeof rights});
-    /* Each bit of the register takes a right away. */
-    snapshot->is_isolated = rights != 0;
+    if (keys->rights && !subject.serves)
+        subject.rights = (uint32_t)runtime_field(runtime, keys->rights + id * keys->rights_stride,
+                                                 (struct debug_field){0, sizeof subject.rights});
+    list_add(subjects, subject);
+}
+
+/* Libraries of one name have a compartment each. One that has been unloaded keeps its row. */
+static subject_list subjects_of(const struct runtime *runtime, uint16_t owner)
+{
+    subject_list subjects = {0};
+    list_each (module, &runtime->modules)
+        if (module_has_owner(module, owner))
+            for (size_t part = 0; part < module->part_owners.count; part++)
+                if (module->part_owners.items[part] == owner)
+                    add_subject(&subjects, runtime, module_part_id(module, part));
+    for (size_t id = 0; !subjects.count; id++)
+        if (runtime->owner_of_id.items[id] == owner)
+            add_subject(&subjects, runtime, id);
+    return subjects;
+}
+
+static void find_pages(struct snapshot *snapshot, const struct runtime *runtime,
+                       const subject_list *subjects)
+{
+    bool serves = false;
+    snapshot->is_isolated = true;
+    list_each (subject, subjects) {
+        serves |= subject->serves;
+        snapshot->is_isolated &= subject->rights != 0;
+    }
     if (snapshot->is_isolated) {
         snapshot->hardware_rule = "what its protection keys allow";
-        add_guarded(snapshot, runtime, id, rights);
+        add_guarded(snapshot, runtime, subjects);
         add_copied_variables(snapshot, runtime);
-        if (debug->is_auditing)
+        if (runtime->debug.is_auditing)
             list_add(&snapshot->caveats,
                      "the process runs with --audit, so an access that the hardware denies is "
                      "reported and then allowed, and counts as allowed from then on");
@@ -218,6 +266,13 @@ static void add_memory_in_use(struct snapshot *snapshot, struct layout *layout)
 
 void hardware_reach(struct snapshot *snapshot, struct layout *layout)
 {
-    find_pages(snapshot, &layout->runtime);
+    subject_list subjects = subjects_of(&layout->runtime, snapshot->from);
+    if (subjects.count > 1)
+        list_add(&snapshot->caveats,
+                 policy_format("%zu compartments are called %s, and whatever one of them can reach "
+                               "counts; to tell them apart, declare each by its path in a policy",
+                               subjects.count, snapshot->owners.items[snapshot->from]));
+    find_pages(snapshot, &layout->runtime, &subjects);
+    free(subjects.items);
     add_memory_in_use(snapshot, layout);
 }

@@ -81,17 +81,22 @@ static void *read_rows(const struct module *module, struct debug_field table, si
     ((list)->items =                                                                               \
          read_rows(module, (module)->runtime->debug.table, sizeof *(list)->items, &(list)->count))
 
-static void read_owners(struct module *module)
+uint64_t module_part_id(const struct module *module, size_t part)
 {
     const struct runtime *runtime = module->runtime;
     const struct debug *debug = &runtime->debug;
-    uint64_t count = runtime_field(runtime, module->record, debug->object_part_rows) >> 32;
     uint64_t links = runtime_field(runtime, module->record, debug->object_links);
-    for (size_t part = module->part_owners.count; part < count || !part; part++) {
-        uint64_t word =
-            runtime_field(runtime, links + part * debug->part_bytes, debug->links_first_part);
-        list_add(&module->part_owners, runtime_owner(runtime, word_part(word, debug->word_id)));
-    }
+    uint64_t word =
+        runtime_field(runtime, links + part * debug->part_bytes, debug->links_first_part);
+    return word_part(word, debug->word_id);
+}
+
+static void read_owners(struct module *module)
+{
+    const struct runtime *runtime = module->runtime;
+    uint64_t count = runtime_field(runtime, module->record, runtime->debug.object_part_rows) >> 32;
+    for (size_t part = module->part_owners.count; part < count || !part; part++)
+        list_add(&module->part_owners, runtime_owner(runtime, module_part_id(module, part)));
 }
 
 bool module_has_owner(struct module *module, uint16_t owner)

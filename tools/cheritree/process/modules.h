@@ -46,6 +46,8 @@ static inline bool module_is_split(const struct module *module)
     return module->range_rows.count > 0;
 }
 
+/* The ID of the compartment that a part of it is in. */
+uint64_t module_part_id(const struct module *module, size_t part);
 bool module_has_owner(struct module *module, uint16_t owner);
 /* The first instruction that runs once a call has crossed, or 0 if the function has no gate. */
 uint64_t module_gate_body(const struct module *module, uint64_t function);

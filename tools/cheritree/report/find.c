@@ -59,12 +59,16 @@ char *find_conclusion(const struct snapshot *snapshot, const struct secret *secr
     list_each (copy, &secret->copies)
         held += copy->place != NO_PLACE;
     char *title = find_title(snapshot, secret), *text;
+    bool is_only_closed = !readable && !snapshot->is_isolated && !snapshot->is_exact;
     if (count)
-        text =
-            policy_format("%s %s read %s: the hardware lets it read %zu of %zu cop%s, and it holds "
-                          "a pointer to %zu.",
-                          from, readable ? "can" : "cannot", title, readable, count,
-                          count == 1 ? "y" : "ies", held);
+        text = policy_format(
+            "%s %s read %s: the hardware lets it read %zu of %zu cop%s, and it holds a pointer to "
+            "%zu.%s",
+            from, readable ? "can" : "cannot", title, readable, count, count == 1 ? "y" : "ies",
+            held,
+            is_only_closed ? " It is not confined: those pages are closed to all for now, and it "
+                             "can read them whenever they are open."
+                           : "");
     else
         text = policy_format("No copy of %s is in memory at this moment, so this does not tell "
                              "whether %s could read one.",
