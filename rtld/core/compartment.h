@@ -60,6 +60,8 @@ extern struct compartment compartments[MOST_COMPARTMENTS];
 
 void compartments_start(void);
 size_t compartment_count(void);
+/* Where debuggers read that. A lent stack changes it with no object being loaded. */
+extern uint64_t *compartments_shown_count;
 /* Where that is kept, for tools. */
 const size_t *compartment_counter(void);
 

@@ -40,6 +40,13 @@ check_narrowness() {
     grep -q 'libone.so may write the data of main: the pages of 1 variable (lent_variable)' learn.err
     grep -qF "libone.so may open for reading \$ARGUMENTS" learn.err
 
+    cheritree --policy policy.json --at one_parse --json reach.json -- ./main good first >/dev/null
+    check_json reach.json 'any(.hardware.intervals[]; .kind == "stack" and .owner == "main" and .permissions == "r")'
+
+    # A rule on the wrapper itself covers all its callers.
+    jq '(.shares[] | select(.sites)).sites = ["xmalloc"]' policy.json >wrapper.json
+    ATTACK=write AIM=block expect_output reached cloison run --policy wrapper.json ./main good first
+
     # Those names still hold once they have moved to a debug file.
     objcopy --only-keep-debug main main.debug
     objcopy --strip-all --add-gnu-debuglink=main.debug main
