@@ -68,7 +68,8 @@ JOBS = [
     Job("libxml2", 100_000, write_xml, lambda path: ["xmllint", "--nonet", "--format", path]),
     Job("libjq", 100_000, write_json, lambda path: ["jq", "-c", ".name |= ascii_upcase", path]),
     Job("libsqlite3", 500_000, write_database, lambda path: [
-        "sqlite3", "-readonly", path, "select k, count(distinct v), max(v) from t group by k"]),
+        "sqlite3", "-readonly", path, "pragma temp_store = memory",
+        "select k, count(distinct v), max(v) from t group by k"]),
     Job("libmagic", 5_000, write_json, lambda path: ["file", "-k", *[path] * 20]),
     Job("libpoppler", 500, write_pdf, lambda path: ["pdftotext", path, "-"]),
     Job("libqpdf", 500, write_pdf, lambda path: ["qpdf", "--qdf", "--static-id", path, "-"]),

@@ -98,8 +98,7 @@ static __attribute__((noinline)) bool judge_call(const struct call *call,
         deny_call(call, callee->name, decision);
     bool crosses = decision.verdict != POLICY_RUNS_IN_CALLER && !is_light(call, callee);
     /* The general path must see a destructor that the C library calls (rtld/keys/destructors.h). */
-    bool is_repeatable = !gate_record_of(call->body)->callbacks &&
-                         (!call->caller->has_reliances || callee->serves) &&
+    bool is_repeatable = (!call->caller->has_reliances || callee->serves) &&
                          !((callee->serves || (callee->borrows_rights && has_lent_destructors)) &&
                            call->caller == libc_compartment());
     if (is_repeatable && (!call->caller->is_group || !call->caller->has_embedded_policy))
@@ -110,11 +109,12 @@ static __attribute__((noinline)) bool judge_call(const struct call *call,
 
 bool access_check_call(const struct call *call, const struct compartment *callee)
 {
-    uint64_t key = verdict_key(call->caller->word.id, call->body);
+    const struct gate_record *gate = gate_record_of(call->body);
+    /* Each callback must be checked, so the assembly must not find such a function's verdict. */
+    uint64_t key = verdict_key(call->caller->word.id, call->body - (gate->callbacks ? 2 : 0));
     uint64_t verdict = __atomic_load_n(verdict_slot(key), __ATOMIC_RELAXED);
     bool crosses =
         (verdict ^ key) <= VERDICT_CROSSES ? verdict != key : judge_call(call, callee, key);
-    const struct gate_record *gate = gate_record_of(call->body);
     if (crosses || !(gate->oddities & GATE_IS_LIGHT))
         return crosses;
     /* The allocator pushes a frame of its own, and a coroutine has no Trusted Stack for that. */
