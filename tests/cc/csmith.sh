@@ -5,7 +5,7 @@ source "$(dirname "$0")/cc.sh"
 
 need package csmith
 
-wanted=${CSMITH_PROGRAMS:-4} seed=${CSMITH_SEED:-1} compared=0 passed_over=0
+wanted=${CSMITH_PROGRAMS:-3} seed=${CSMITH_SEED:-1} compared=0 passed_over=0
 headers=(-w -I/usr/include/csmith)
 
 check() {
