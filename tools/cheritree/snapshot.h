@@ -129,6 +129,8 @@ struct snapshot {
     const char *hardware_rule; /* and why, in a few words. */
     bool is_isolated;          /* Whether anything keeps it out of other compartments' memory. */
     secret_list secrets;
+    bool has_unsearched;      /* Some memory could not be searched for them, */
+    bool can_read_unsearched; /* and the hardware may let it read there. */
     name_list caveats;
 
     LIST(struct interval) intervals; /* Sorted and disjoint. */

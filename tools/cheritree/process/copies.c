@@ -45,6 +45,19 @@ static bool search_mapping(struct snapshot *snapshot, const struct target *targe
     return filled->count && !reading.read_bytes;
 }
 
+static void note_unsearched(struct snapshot *snapshot, const struct mapping *mapping)
+{
+    snapshot->has_unsearched = true;
+    snapshot->can_read_unsearched |=
+        (snapshot_hardware_allows(snapshot, mapping->start, mapping->end) & MAY_READ) != 0;
+}
+
+/* Its threads died with their own rights, and the kernel stored zeros for what those denied. */
+static bool is_keyed_core_of_first_release(const struct runtime *runtime)
+{
+    return runtime->target->core && runtime->debug.keys.rights && !runtime->debug.compartment_rows;
+}
+
 static void search_mappings(struct snapshot *snapshot, struct layout *layout)
 {
     const struct target *target = layout->runtime.target;
@@ -56,15 +69,25 @@ static void search_mappings(struct snapshot *snapshot, struct layout *layout)
         span_list filled =
             target_filled(target, mapping, &details[mapping - target->mappings.items]);
         bool is_readable = mapping->permissions & MAY_READ;
-        if (search_mapping(snapshot, target, mapping, &filled) && is_readable && *mapping->path)
+        if (search_mapping(snapshot, target, mapping, &filled) && is_readable && *mapping->path) {
             list_add(&snapshot->caveats,
                      policy_format("%s cannot be read from outside, so copies in it were missed",
                                    mapping->path));
-        if (is_readable && target_lacks(target, mapping))
+            note_unsearched(snapshot, mapping);
+        }
+        if (is_readable && target_lacks(target, mapping)) {
             left_out += mapping->end - mapping->start;
+            note_unsearched(snapshot, mapping);
+        }
         free(filled.items);
     }
     free(details);
+    if (is_keyed_core_of_first_release(&layout->runtime)) {
+        list_add(&snapshot->caveats,
+                 "release 0.1.0 left out of this core file what its crashing thread could not "
+                 "read, so copies there were missed");
+        snapshot->has_unsearched = snapshot->can_read_unsearched = true;
+    }
     if (left_out)
         list_add(&snapshot->caveats,
                  policy_format("%s of memory is not in the core file; unless the program never "

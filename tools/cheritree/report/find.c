@@ -52,6 +52,18 @@ char *find_title(const struct snapshot *snapshot, const struct secret *secret)
                : policy_format("the secret");
 }
 
+/* What a reader would wrongly take from "cannot". */
+static const char *reservation(const struct snapshot *snapshot)
+{
+    if (snapshot->can_read_unsearched)
+        return " That holds only for the copies found: memory that it may read could not be "
+               "searched.";
+    if (!snapshot->is_isolated && !snapshot->is_exact)
+        return " It is not confined: those pages are closed to all for now, and it can read them "
+               "whenever they are open.";
+    return "";
+}
+
 char *find_conclusion(const struct snapshot *snapshot, const struct secret *secret)
 {
     const char *from = snapshot->owners.items[snapshot->from];
@@ -59,20 +71,18 @@ char *find_conclusion(const struct snapshot *snapshot, const struct secret *secr
     list_each (copy, &secret->copies)
         held += copy->place != NO_PLACE;
     char *title = find_title(snapshot, secret), *text;
-    bool is_only_closed = !readable && !snapshot->is_isolated && !snapshot->is_exact;
     if (count)
-        text = policy_format(
-            "%s %s read %s: the hardware lets it read %zu of %zu cop%s, and it holds a pointer to "
-            "%zu.%s",
-            from, readable ? "can" : "cannot", title, readable, count, count == 1 ? "y" : "ies",
-            held,
-            is_only_closed ? " It is not confined: those pages are closed to all for now, and it "
-                             "can read them whenever they are open."
-                           : "");
+        text =
+            policy_format("%s %s read %s: the hardware lets it read %zu of %zu cop%s, and it holds "
+                          "a pointer to %zu.%s",
+                          from, readable ? "can" : "cannot", title, readable, count,
+                          count == 1 ? "y" : "ies", held, readable ? "" : reservation(snapshot));
     else
-        text = policy_format("No copy of %s is in memory at this moment, so this does not tell "
-                             "whether %s could read one.",
-                             title, from);
+        text = policy_format(
+            "No copy of %s is in %s, so this does not tell whether %s could read one.", title,
+            snapshot->has_unsearched ? "the memory that could be searched"
+                                     : "memory at this moment",
+            from);
     free(title);
     return text;
 }
