@@ -13,6 +13,7 @@ long one_generate(void);
 void one_use_temporary(void);
 long two_generate(void);
 void two_store(long *place);
+void one_leave(void **buffer);
 
 #if IN_ONE
 long one_generate(void)
@@ -22,6 +23,11 @@ long one_generate(void)
                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(page != MAP_FAILED);
     return ((long (*)(void))memcpy(page, code, sizeof code))();
+}
+
+void one_leave(void **buffer)
+{
+    __builtin_longjmp(buffer, 1);
 }
 
 void one_use_temporary(void)
@@ -77,6 +83,9 @@ int main(UNUSED int count, char **arguments)
         CHECK(two_generate() == 8);
     if (strcmp(arguments[1], "temporary") == 0)
         one_use_temporary();
+    static void *buffer[5];
+    if (strcmp(arguments[1], "jump") == 0 && !__builtin_setjmp(buffer))
+        one_leave(buffer);
     if (strcmp(arguments[1], "sandbox") == 0)
         enter_sandbox();
     store_everywhere(block);

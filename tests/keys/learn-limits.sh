@@ -22,6 +22,10 @@ check_json policy.json '.compartments | .["libtwo.so"].confined and (.["libone.s
 grep -A1 'worst first' learn.err | grep -q 'libone.so may read and write all memory.*new code'
 
 rm policy.json
+learn jump
+grep -q 'libone.so may read and write all memory.*by a jump' learn.err
+
+rm policy.json
 echo 'int f(void) { return 1; }' | gcc -shared -fPIC -z execstack -o libodd.so -x c -
 LD_PRELOAD=$PWD/libodd.so learn plain
 grep -q 'libodd.so may read and write all memory.*executable stack' learn.err

@@ -104,6 +104,7 @@ struct run *derive(const struct policy_table *given, lesson_list *lessons,
     derive_limits(run);
     derive_handings(run);
     widen_to_wrappers(run);
+    derive_borrowed(run);
     derive_imports(run);
     derive_paths(run);
     *lessons = run->derived;

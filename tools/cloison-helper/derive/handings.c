@@ -108,18 +108,6 @@ static bool is_function(struct loaded *object, int64_t address)
     return function && function->start == address;
 }
 
-static bool is_variable(const struct loaded *object, int64_t address)
-{
-    uint64_t at = object->elf.base + (uint64_t)address;
-    const Elf64_Phdr *fixed = object_segment(&object->elf, PT_GNU_RELRO);
-    for (size_t i = 0; i < object->elf.segment_count; i++) {
-        const Elf64_Phdr *each = &object->elf.segments[i];
-        if (each->p_type == PT_LOAD && (each->p_flags & PF_W) && at - each->p_vaddr < each->p_memsz)
-            return !fixed || at - fixed->p_vaddr >= fixed->p_memsz;
-    }
-    return false;
-}
-
 static void trace(struct tracing *tracing, const struct listing *listing, const struct step *passer,
                   origin_list origins, int depth);
 
@@ -234,7 +222,7 @@ static void trace(struct tracing *tracing, const struct listing *listing, const 
             add_handing(tracing, THING_BLOCK, giver->end, passer, giver);
         else if (is_object && is_function(tracing->object, origin->value))
             add_handing(tracing, THING_FUNCTION, (uint32_t)origin->value, passer, NULL);
-        else if (is_object && is_variable(tracing->object, origin->value))
+        else if (is_object && loaded_is_variable(tracing->object, origin->value))
             add_handing(tracing, THING_VARIABLE, (uint32_t)origin->value, passer, NULL);
         if (origin->kind == ORIGIN_UNKNOWN || origin->kind == ORIGIN_NUMBER ||
             !is_new(tracing, *origin, function))

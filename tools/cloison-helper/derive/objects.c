@@ -157,6 +157,18 @@ void loaded_survey(struct loaded *object)
     }
 }
 
+bool loaded_is_variable(const struct loaded *object, int64_t address)
+{
+    uint64_t at = object->elf.base + (uint64_t)address;
+    const Elf64_Phdr *fixed = object_segment(&object->elf, PT_GNU_RELRO);
+    for (size_t i = 0; i < object->elf.segment_count; i++) {
+        const Elf64_Phdr *each = &object->elf.segments[i];
+        if (each->p_type == PT_LOAD && (each->p_flags & PF_W) && at - each->p_vaddr < each->p_memsz)
+            return !fixed || at - fixed->p_vaddr >= fixed->p_memsz;
+    }
+    return false;
+}
+
 bool loaded_takes_function(const struct loaded *object, uint32_t address)
 {
     const struct extent *function = list_at_or_before(&object->unwind.functions, address);

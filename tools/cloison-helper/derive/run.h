@@ -54,6 +54,8 @@ bool run_learns(const struct run *run, const char *compartment);
 bool run_confines(const struct run *run, const char *compartment);
 
 void loaded_survey(struct loaded *object);
+/* Whether the address stays writable once the object is loaded. */
+bool loaded_is_variable(const struct loaded *object, int64_t address);
 /* The function that holds an address, or NULL. */
 const struct listing *loaded_function(struct loaded *object, uint32_t address);
 /* Whether that function seems to take the address of any. */
@@ -82,6 +84,7 @@ const char *place_label(const struct run *run, const char *owner, const char *te
 /* In the order in which derive.c calls them. */
 void derive_limits(struct run *run);
 void derive_handings(struct run *run);
+void derive_borrowed(struct run *run);
 void derive_imports(struct run *run);
 void derive_paths(struct run *run);
 /* imports.c. Whether a glob is among those that it adds for the C library's own files. */
