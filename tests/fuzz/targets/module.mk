@@ -9,7 +9,8 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 fuzzed = $(patsubst %,$(FUZZ_FOLDER)/obj/%.o,$(basename $(1)))
 FUZZ_POLICY_OBJECTS := $(call fuzzed,$(POLICY_QUERY_SOURCES) policy/validate.c $(POLICY_FILE_SOURCES))
-FUZZ_ANALYSIS_OBJECTS = $(call fuzzed,$(ANALYSIS_SOURCES) $(DYNAMIC_READER_SOURCES) tools/lib/list.c)
+FUZZ_ANALYSIS_OBJECTS = $(call fuzzed,$(ANALYSIS_SOURCES) $(DYNAMIC_READER_SOURCES) \
+	tools/lib/address_map.c tools/lib/build_id.c tools/lib/list.c)
 
 $(FUZZ_FOLDER)/obj/%.o: %.c
 	@mkdir -p $(@D)

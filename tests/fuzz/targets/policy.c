@@ -29,7 +29,11 @@ static uint64_t digest_of_verdicts(const struct policy_table *table,
         const char *one = policy_string(names, policy_patterns(names)[i / count].glob);
         const char *other = policy_string(names, policy_patterns(names)[i % count].glob);
         struct policy_object object = {.path = other, .needed = &one, .needed_count = 1};
-        struct policy_target target = {&other, 1, {other, NULL}, &object, NULL, i % 2, false};
+        struct policy_target target = {.names = &other,
+                                       .name_count = 1,
+                                       .compartment = {other, NULL},
+                                       .object = &object,
+                                       .is_function = i % 2};
         struct policy_name subject = {one, NULL};
         use_text(policy_assign(&set, &object).name);
         digest = digest * 31 + policy_decide(&set, subject, &target, false).verdict;
