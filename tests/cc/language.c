@@ -149,11 +149,20 @@ OPAQUE char far_index(const char *start, long index)
     return start[index - 1000000];
 }
 
+OPAQUE const char *far_choice(const char *first, const char *second, long i, long j)
+{
+    if (one)
+        return one++, one--, first + (i - 9000000);
+    puts("second");
+    return second + (j - 9000000);
+}
+
 static void pointers(void)
 {
     static char *const end = text + sizeof text;
     union either from = {.text = "union"}, to = {0};
     struct named source = {"bytes", 1}, copy = {0};
+    printf("%c ", *far_choice(text, end, 9000001 + one, one));
     copy_unless_zero(&to, &from);
     copy_through_bytes(&copy, &source);
     printf("%s %s %c %c\n", to.text, copy.name, far_index(text, 1000000 + one), end[-2]);

@@ -29,6 +29,7 @@ static std::string assembly_of(Source &source, Processor &processor)
     }
     optimize(module, source.optimization, source.for_size);
     for (Function &function : module) {
+        separate_offsets(function);
         lower_intrinsics(function);
         lower_arithmetic(function, processor);
     }

@@ -18,6 +18,8 @@ void lower_atomics(llvm::Function &function);
 /* Hides each copy that may move capabilities from the optimizer, which would split it. */
 void protect_copies(llvm::Function &function);
 void optimize(llvm::Module &module, unsigned level, bool for_size);
+/* Keeps a pointer's tag where the optimizer has sent it far out of bounds and back. */
+void separate_offsets(llvm::Function &function);
 /* These leave only what the back end has steps for. */
 void lower_intrinsics(llvm::Function &function);
 void lower_arithmetic(llvm::Function &function, const Processor &processor);
