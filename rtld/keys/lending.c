@@ -32,7 +32,7 @@ static void lend_frame(const struct object *object, uintptr_t function,
 {
     static struct growing_table table;
     uintptr_t stub = object_stub_of(object, function), page = align_down(stub, PAGE_BYTES);
-    size_t size = stub + GATE_BODY - page;
+    size_t size = align_up(stub + GATE_BODY, PAGE_BYTES) - page;
     if (!stub || object_lender_at(object, function) != function)
         return;
     struct lender *grown = table_grow(&table, (lender_count + 1) * sizeof *lenders);
