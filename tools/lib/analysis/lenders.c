@@ -21,9 +21,18 @@ static bool is_wanted(const struct survey *survey)
            !function_table_covers(object->soname) && strcmp(group, POLICY_LIBC) != 0;
 }
 
+/* It will compare its locals with the bounds of its one stack, and take another for an overflow. */
+static bool asks_for_stack_bounds(const struct elf_object *object)
+{
+    list_each (symbol, &object->dynamic_symbols)
+        if (!symbol->defined && strcmp(symbol->name, "pthread_getattr_np") == 0)
+            return true;
+    return false;
+}
+
 void lenders_add_gates(struct survey *survey)
 {
-    if (!is_wanted(survey))
+    if (!is_wanted(survey) || asks_for_stack_bounds(survey->object))
         return;
     const struct elf_object *object = survey->object;
     size_t count = survey->gates.count;
