@@ -32,6 +32,9 @@ void copies_move(const struct object *object)
     /* A confined program would then be the one to fault. */
     if (!last || object_count(object, PLAN_PARTS) > 1 || object_compartment(object, 0)->is_confined)
         return;
+    /* The analysis has checked that the new distances spell no hazard, but only for this place. */
+    if ((uintptr_t)object->links != object->base + (uintptr_t)object->plan.links_address)
+        return;
     size_t size = align_up(last->place + last->size, PAGE_BYTES);
     pages = (uintptr_t)sys_map((uintptr_t)object->links - size, size, PROT_READ | PROT_WRITE,
                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);

@@ -45,6 +45,9 @@ void arch_find_conventions(struct survey *survey);
 void arch_each_stray_use(const struct survey *survey,
                          void (*found)(uint32_t address, void *argument), void *argument);
 
+/* Whether the distance at `field`, once changed, would spell an instruction that undoes keys. */
+bool arch_change_makes_hazard(const uint8_t *field, const uint8_t *end, int64_t change);
+
 /* The distance at `field` in the object has a counterpart in the gates. */
 struct moved_field {
     uint32_t stub, field;

@@ -202,8 +202,9 @@ static void judge(struct copies *copies)
         variable->stays |= is_aggregate(variable) && !variable->is_used;
 }
 
-/* Each keeps its place within a page, and so its alignment. Those that are tied move as one. */
-static void lay_out(struct draft *draft, const struct copies *copies)
+/* Each keeps its place within a page, and so its alignment. Those that are tied move as one.
+ * Returns the size of the pages. */
+static uint64_t lay_out(struct draft *draft, const struct copies *copies)
 {
     LIST(struct plan_copy) rows = {0};
     uint64_t used = 0;
@@ -225,6 +226,7 @@ static void lay_out(struct draft *draft, const struct copies *copies)
         }
     }
     add_table(draft, PLAN_COPIES, &rows);
+    return used;
 }
 
 struct use_rows {
@@ -259,6 +261,20 @@ static void add_loaders_uses(struct use_rows *rows, const struct copies *copies)
                 object_address(object, table + i * sizeof *relocations), COPY_USE_WORD);
 }
 
+static bool makes_hazard(const struct draft *draft, const struct plan_copy_use *use, int64_t pages)
+{
+    const struct elf_object *object = draft->survey.object;
+    const struct rewrite *rewrite = &draft->rewrite;
+    size_t available = rewrite->gates.count - use->place;
+    if (use->kind == COPY_USE_WORD)
+        return false;
+    const uint8_t *field =
+        use->kind == COPY_USE_IN_GATES
+            ? rewrite->gates.items + use->place
+            : rewrite->file + (object_bytes(object, use->place, &available) - object->file);
+    return arch_change_makes_hazard(field, field + available, pages + use->change);
+}
+
 void add_copies(struct draft *draft)
 {
     const struct survey *survey = &draft->survey;
@@ -268,7 +284,8 @@ void add_copies(struct draft *draft)
         return;
     judge(&copies);
     judge_moved(&copies, &draft->rewrite);
-    lay_out(draft, &copies);
+    /* The runtime puts the pages just below the links. */
+    int64_t pages = draft->plan.links_address - (int64_t)lay_out(draft, &copies);
 
     struct use_rows rows = {0};
     add_loaders_uses(&rows, &copies);
@@ -281,4 +298,7 @@ void add_copies(struct draft *draft)
             add_use(&rows, owner_of(&copies, use), moved->stub, COPY_USE_IN_GATES);
     }
     add_table(draft, PLAN_COPY_USES, &rows.list);
+    list_each (use, &rows.list)
+        if (makes_hazard(draft, use, pages))
+            draft->plan.tables[PLAN_COPIES].count = 0;
 }

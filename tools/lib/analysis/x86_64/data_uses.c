@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+#include "base/numbers.h"
+#include "tools/lib/analysis/x86_64/hazards.h"
+
 /* How soon after an address is computed an index is looked for. */
 #define INDEX_WINDOW 12
 #define LONGEST_IMMEDIATE 4
@@ -77,4 +80,16 @@ void arch_each_stray_use(const struct survey *survey, void (*found)(uint32_t, vo
                 found(target + rest, argument);
         }
     }
+}
+
+bool arch_change_makes_hazard(const uint8_t *field, const uint8_t *end, int64_t change)
+{
+    /* An opcode and the byte that names its operand come before the distance. */
+    uint8_t bytes[2 + 2 * sizeof(uint32_t)] = {0};
+    uint32_t distance;
+    memcpy(bytes, field - 2, least(sizeof bytes, (size_t)(end - field) + 2));
+    memcpy(&distance, field, sizeof distance);
+    distance += (uint32_t)change;
+    memcpy(bytes + 2, &distance, sizeof distance);
+    return hazards_lie_in(bytes, bytes + sizeof bytes);
 }
