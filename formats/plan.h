@@ -240,13 +240,13 @@ struct plan {
 };
 
 /*
- * The tag that a compartment's gates are generated with. It has TAG_IS_UNCHECKED (gate.h), so the
- * runtime may have to choose another.
+ * The tag that a compartment's gates are generated with. Of the bits in gate.h it has only
+ * TAG_IS_UNCHECKED, so the runtime may have to choose another.
  */
 static inline uint32_t plan_tag(const char *name, const char *part)
 {
     uint64_t hash = hash_bytes(hash_bytes(HASH_START, name, strlen(name)), part, strlen(part));
-    return (uint32_t)(hash ^ hash >> 32) | 1;
+    return ((uint32_t)(hash ^ hash >> 32) & ~3U) | 1;
 }
 
 /*

@@ -12,7 +12,7 @@
  * A call within one compartment touches no register and no stack, since the compiler may have
  * relied on what the function leaves alone.
  *
- * An open gate (rtld/core/open_gates.h) has `testl $TAG_IS_UNCHECKED, %gs:4` and `jz save` instead.
+ * An open gate (rtld/core/open_gates.h) has `testl $bit, %gs:4` and `jz save` instead.
  */
 #ifndef FORMATS_X86_64_GATE_H
 #define FORMATS_X86_64_GATE_H
@@ -28,8 +28,10 @@
 
 /* Where gates find the running compartment's tag, from %gs. */
 #define CONTEXT_TAG 4
-/* The bit of a tag that open gates let through. */
+/* The bits of a tag that open gates test. */
 #define TAG_IS_UNCHECKED 1U
+#define TAG_HAS_ALL_RIGHTS 2U /* It is unchecked too, and never runs with another's rights. */
+#define TAG_BITS 3U
 
 /* A gate's traits. */
 #define GATE_LOADER_CALLS 1
@@ -95,9 +97,10 @@ static inline int gate_is_quick(const struct gate_record *record)
 }
 
 /* Writes the test at a stub's entry. Both kinds have their instructions at the same places. */
-static inline void gate_set_test(uint8_t *stub, int is_open, uint32_t tag)
+static inline void gate_set_test(uint8_t *stub, uint32_t open_to, uint32_t tag)
 {
-    uint32_t operand = is_open ? TAG_IS_UNCHECKED : tag;
+    int is_open = open_to != 0;
+    uint32_t operand = is_open ? open_to : tag;
     stub[GATE_OPCODE] = is_open ? 0xf7 : 0x81;
     stub[GATE_OPCODE + 1] = is_open ? 0x04 : 0x3c;
     __builtin_memcpy(stub + GATE_TAG, &operand, sizeof operand);

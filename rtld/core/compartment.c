@@ -34,9 +34,9 @@ bool compartments_allow_quick_path(void)
 static bool is_tag_taken(uint32_t tag)
 {
     for (size_t i = 0; i < count; i++)
-        if ((compartments[i].word.tag | TAG_IS_UNCHECKED) == tag)
+        if ((compartments[i].word.tag ^ tag) <= TAG_BITS)
             return true;
-    return tag == (TAG_OF_NOBODY | TAG_IS_UNCHECKED);
+    return (TAG_OF_NOBODY ^ tag) <= TAG_BITS;
 }
 
 static void require_room(const char *name)
@@ -53,7 +53,7 @@ static struct compartment *create(const struct policy_membership *member, uint32
     require_room(name);
     union compartment_word word = {.id = (uint16_t)count, .tag = tag};
     while (is_tag_taken(word.tag))
-        word.tag += 2 * TAG_IS_UNCHECKED;
+        word.tag += TAG_BITS + 1;
     struct compartment *compartment = &compartments[count];
     *compartment = (struct compartment){
         .word =
@@ -149,6 +149,9 @@ void compartment_apply(struct compartment *compartment, const struct object *obj
 
     if (is_new && (restricts || filters))
         compartment->word.tag &= ~TAG_IS_UNCHECKED;
+    else if (is_new && keys_are_on && !keys_guard_everyone && member->is_deputy &&
+             !compartment->is_confined && !compartment->serves)
+        compartment->word.tag |= TAG_HAS_ALL_RIGHTS;
     compartment->has_boundary |= member->has_boundary;
     compartment->is_language_runtime = member->is_language_runtime;
     compartment->is_unlisted =
@@ -169,7 +172,8 @@ void compartments_start(void)
     struct policy_membership libc = {
         .assigned = {.table = policy_builtin(), .native_stack_reason = ""},
         .name = {POLICY_LIBC, NULL}};
-    create(&libc, plan_tag(POLICY_LIBC, ""));
+    /* Its own gates must let it through, whatever rights it has. */
+    create(&libc, plan_tag(POLICY_LIBC, "") | (keys_are_on ? TAG_HAS_ALL_RIGHTS : 0));
 }
 
 struct compartment *compartment_for(const struct policy_membership *member, uint32_t tag)

@@ -28,12 +28,23 @@ bool open_gates_take(struct object *object)
     return !is_planned || (object->has_open_gates && !only_light_are_open());
 }
 
-static bool is_open(const struct gate_record *gate)
+/* The bit of a tag that the gate lets through, or 0. */
+static uint32_t open_to(uintptr_t body)
 {
+    const struct gate_record *gate = gate_record_of(body);
     /* With keys, a trampoline must see whether the lock that a function takes is the loader's. */
-    return !gate->hook &&
-           (!only_light_are_open() || ((gate->oddities & GATE_IS_LIGHT) &&
-                                       !(keys_are_on && (gate->traits & GATE_LOADER_CALLS))));
+    bool is_light =
+        (gate->oddities & GATE_IS_LIGHT) && !(keys_are_on && (gate->traits & GATE_LOADER_CALLS));
+    /* What one with state allocates or maps is the C runtime's, whoever has called it. */
+    uint8_t kind = gate->traits & (GATE_KEEPS_RIGHTS | GATE_LOADS_LOCALE);
+    bool needs_only_rights = keys_are_on && gate_compartment(body) == libc_compartment() &&
+                             !gate->callbacks &&
+                             !(gate->traits & (GATE_ALLOCATES_FOR_CALLER | GATE_HAS_COPIES)) &&
+                             (kind != GATE_KEEPS_RIGHTS || (gate->oddities & GATE_IS_LIGHT));
+    return gate->hook                           ? 0
+           : !only_light_are_open() || is_light ? TAG_IS_UNCHECKED
+           : needs_only_rights                  ? TAG_HAS_ALL_RIGHTS
+                                                : 0;
 }
 
 void open_gates_write_tests(const struct object *object, uint8_t *gates)
@@ -41,7 +52,7 @@ void open_gates_write_tests(const struct object *object, uint8_t *gates)
     for (uint32_t i = 0; i < object_count(object, PLAN_GATES); i++) {
         uint32_t stub = object_table(object, PLAN_GATES, struct plan_gate)[i].stub;
         uintptr_t body = object->gates + stub + GATE_BODY;
-        gate_set_test(gates + stub, object->has_open_gates && is_open(gate_record_of(body)),
+        gate_set_test(gates + stub, object->has_open_gates ? open_to(body) : 0,
                       gate_compartment(body)->word.tag);
     }
 }

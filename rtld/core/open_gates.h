@@ -4,7 +4,8 @@
  * trampoline, which judges the call, and crosses unless the function is light.
  *
  * A protected heap and protection keys must know for whom the C runtime allocates, so with them
- * only the gates of light functions are open.
+ * only the gates of light functions are open. With keys, most of libc's others are open to a
+ * compartment that has all rights.
  */
 #ifndef CORE_OPEN_GATES_H
 #define CORE_OPEN_GATES_H

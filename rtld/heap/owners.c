@@ -80,6 +80,8 @@ static uint32_t choose_region(const struct heap_call *request, uint32_t variant,
         return region_of_pair(owner, request->peer);
     if (variant == VARIANT_LOADER || variant == VARIANT_THREAD_LOCAL)
         return variant == VARIANT_LOADER ? REGION_LOADER : REGION_COMMON;
+    if (keys_is_libcs_own_call(site))
+        return REGION_RUNTIME;
     if (variant == VARIANT_DIRECT && was_entered_with(client, GATE_THROWS))
         return REGION_THROWN;
     bool is_runtimes = (variant & VARIANT_WITHIN_RUNTIME) &&

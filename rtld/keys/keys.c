@@ -86,3 +86,9 @@ uintptr_t keys_call_site(struct trusted_frame *frame)
     const struct object *object = object_with_stub(body);
     return object ? object->base + object_gate_at(object, body)->function + 1 : 0;
 }
+
+bool keys_is_libcs_own_call(uintptr_t site)
+{
+    return (role_holder(context_current()->role)->word.tag & TAG_HAS_ALL_RIGHTS) &&
+           compartment_at(site) == libc_compartment();
+}

@@ -24,4 +24,7 @@ bool keys_is_in_dlopen(void);
 struct trusted_frame *keys_client_frame(void);
 uintptr_t keys_call_site(struct trusted_frame *frame);
 
+/* Whether a call from there is that of a function of libc's, which runs in its caller. */
+bool keys_is_libcs_own_call(uintptr_t site);
+
 #endif

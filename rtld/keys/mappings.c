@@ -32,12 +32,13 @@ static uint32_t region_for_new_pages(const struct registers *registers, uint32_t
     static const char *const wrappers[] = {"mmap",  "mremap",  "brk", "sbrk",
                                            "shmat", "syscall", NULL};
     const struct context *context = context_current();
-    if (!compartment_of(context->current)->serves)
-        return region_of_site(role_holder(role), registers->saved.return_address, true);
-    bool is_asked_for = context->top > context->bottom && keys_entered_by(context->top, wrappers);
-    return is_asked_for
-               ? region_of_site(role_holder(role), keys_call_site(keys_client_frame()), true)
-               : REGION_COMMON;
+    bool is_direct = !compartment_of(context->current)->serves;
+    if (!is_direct && !(context->top > context->bottom && keys_entered_by(context->top, wrappers)))
+        return REGION_COMMON;
+    uintptr_t site =
+        is_direct ? registers->saved.return_address : keys_call_site(keys_client_frame());
+    return keys_is_libcs_own_call(site) ? REGION_COMMON
+                                        : region_of_site(role_holder(role), site, true);
 }
 
 static bool may_change(const struct page_range *range, uint32_t role)

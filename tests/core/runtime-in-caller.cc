@@ -70,6 +70,12 @@ static void use_twice(void)
         one_add(1, 2);
         END();
     }
+    if (initial == 'f') {
+        CHECK(fileno(stdin) == 0);
+        BEGIN();
+        CHECK(fileno(stdout) == 1);
+        END();
+    }
     one_use(initial, true);
 }
 

@@ -7,7 +7,9 @@ need ptrace
 HERE=$ROOT/tests/core sources=runtime-in-caller build_way lazy
 protect one confined
 expect_output 'crosses 2' guarded one_add
+expect_output 'stays 0' guarded fileno
 expect_output 'stays 0' guarded strtol
+expect_output 'crosses 4' guarded rand
 # The allocator is in the runtime, and takes two changes for each of malloc and free.
 expect_output 'crosses 4' guarded malloc
 amend '.acls = [{subject: "one", permissions: "rx", symbols: ["_Z*", "__cxa*", "atoi", "exp", "fmod", "pow",

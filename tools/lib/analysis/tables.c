@@ -271,7 +271,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
     plan->flags |= gates_are_open(object) ? PLAN_HAS_OPEN_GATES : 0;
     list_each (gate, &survey->gates)
         if ((plan->flags & PLAN_HAS_OPEN_GATES) && !gate->hook)
-            gate_set_test(rewrite->gates.items + gate->stub, true, 0);
+            gate_set_test(rewrite->gates.items + gate->stub, TAG_IS_UNCHECKED, 0);
     plan->reach = rewrite->reach > survey->marks_size ? rewrite->reach : survey->marks_size;
     plan->flags |=
         (survey->has_unwinder ? PLAN_HAS_UNWINDER : 0) | (rewrite->has_traps ? PLAN_HAS_TRAPS : 0);
