@@ -1,10 +1,14 @@
 #include "tools/cheritree/process/search.h"
 
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/sys.h"
 #include "base/text.h"
 #include "policy/files/memory.h"
+#include "shortcut.h"
 
 struct match {
     bool is_gated;
@@ -64,6 +68,18 @@ static const struct searched *search_once(struct module *module, const char *wan
     return list_end(&searched) - 1;
 }
 
+/* A call within the object would otherwise pass by the gate's body, and so by the breakpoint. */
+static void close_shortcuts(const struct runtime *runtime, const struct module *module)
+{
+    char switches[SHORTCUT_SWITCHES], *path = policy_format("/proc/%d/mem", runtime->target->id);
+    memset(switches, true, sizeof switches);
+    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    if (pwrite(fd, switches, sizeof switches, (off_t)(module->gates - sizeof switches)) < 0)
+        refuse("--at: cannot write %s: %s", path, strerror(errno));
+    close(fd);
+    free(path);
+}
+
 struct findings search_function(struct runtime *runtime, const char *wanted)
 {
     struct findings findings = {0};
@@ -77,6 +93,8 @@ struct findings search_function(struct runtime *runtime, const char *wanted)
                 refuse("--at %s: more than %d functions have that name, the last in %s; write "
                        "OBJECT:FUNCTION, or a C++ function with its parameters",
                        wanted, MOST_SITES, module->name);
+            if (match->is_gated)
+                close_shortcuts(runtime, module);
             findings.sites[count++] =
                 (match->is_gated ? module->gates : module->start) + match->offset;
         }
