@@ -129,6 +129,8 @@ static void adjust_distances(const struct object *object, enum plan_table table,
 /* This costs a private copy of each page, so plans are made to need it seldom. */
 static void correct_gates(const struct object *object, int64_t shift)
 {
+    if (!object->plan.gates_size)
+        return;
     overlay_open_code(object, object->gates, object->plan.gates_size);
     open_gates_write_tests(object, (uint8_t *)object->gates);
     if (shift)
