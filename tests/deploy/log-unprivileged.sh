@@ -14,6 +14,8 @@ chmod -R go+rX "$SCRATCH"
 PATH=$PWD/home/bin:$PATH
 
 for steps in 'close drop' 'close chroot empty drop' 'close drop strict' 'close drop exec ./main exec ./main'; do
+    # Strict mode cannot follow a filter.
+    [[ $steps != *strict ]] || has no-seccomp-filter || continue
     rm -f log
     # shellcheck disable=SC2086 # A list of steps.
     cloison run --policy none.json --log log ./main $steps getppid && fail "it was not stopped: $steps"

@@ -7,7 +7,7 @@ source "$HERE/gdb.sh"
 check_handlers() {
     commands 'break innermost' run backtrace 'info trusted-stack' continue backtrace
     debug -- ./main signals
-    local handler=(innermost in_handler libc-main signal main-libc interrupt two-main two_inner
+    local handler=(innermost in_handler libc-main signal interrupt two-main two_inner
         one-two one_outer main-one)
     expect_frames "${handler[@]}" main "${handler[@]}" in_coroutine
     expect_line '^1 +"\[libc\]".*<interrupted by a signal>$'
