@@ -10,6 +10,6 @@ check_handlers() {
     local handler=(innermost in_handler libc-main signal interrupt two-main two_inner
         one-two one_outer main-one)
     expect_frames "${handler[@]}" main "${handler[@]}" in_coroutine
-    expect_line '^1 +"\[libc\]".*<interrupted by a signal>$'
+    expect_line '^1 +"main".*<interrupted by a signal>$'
 }
 ways=fixed each_way check_handlers
