@@ -17,12 +17,12 @@ need keys
 echo '{"unlisted": "confined"}' >policy.json
 cloison run --policy policy.json ./main
 expect_status 1 '2 compartments are called libplugin.so' \
-    cheritree --policy policy.json --heap quarantine --at plugin_read --find abcde-secret ./main >out
+    cheritree --policy policy.json --at plugin_read --find abcde-secret ./main >out
 expect_text out 'what its protection keys allow' 'libplugin.so can read the secret'
 
 echo '== declared by their paths, they are told apart' >&2
 echo '{"compartments": {"first": {"libraries": ["*first/libplugin.so"], "confined": true},
     "second": {"libraries": ["*second/libplugin.so"], "confined": true}}}' >policy.json
-reach --policy policy.json --heap quarantine --at plugin_read --from first --find abcde-secret ./main
+reach --policy policy.json --at plugin_read --from first --find abcde-secret ./main
 expect_text reach.out 'first cannot read the secret'
 if grep 'not confined' reach.out; then fail "it is confined"; fi

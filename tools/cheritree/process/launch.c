@@ -8,6 +8,7 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,6 +35,18 @@ struct launch {
     bool has_run, has_found, has_resolver;
 };
 
+/* A policy may need protection keys, and with them colors need guard regions in shared memory. */
+static const char *default_heap(const struct options *options)
+{
+    bool has_policy = false;
+    list_each (word, &options->run_words)
+        has_policy |= strcmp(*word, "--policy") == 0;
+    void *page = mmap(NULL, PAGE_BYTES, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    bool has_guards = madvise(page, PAGE_BYTES, MADVISE_GUARD_INSTALL) == 0;
+    munmap(page, PAGE_BYTES);
+    return has_policy && !has_guards ? "--heap=quarantine" : "--heap=colored";
+}
+
 static char **command_for(const struct options *options)
 {
     char *self = realpath("/proc/self/exe", NULL);
@@ -43,7 +56,7 @@ static char **command_for(const struct options *options)
     list_add(&command, policy_format("%s" FRONT_PATH, dirname(dirname(self))));
     list_add(&command, "run");
     if (!options->has_usual_heap)
-        list_add(&command, "--heap=colored");
+        list_add(&command, default_heap(options));
     list_each (word, &options->run_words)
         list_add(&command, *word);
     list_add(&command, "--");
