@@ -35,12 +35,10 @@ static uint32_t open_to(uintptr_t body)
     /* With keys, a trampoline must see whether the lock that a function takes is the loader's. */
     bool is_light =
         (gate->oddities & GATE_IS_LIGHT) && !(keys_are_on && (gate->traits & GATE_LOADER_CALLS));
-    /* What one with state allocates or maps is the C runtime's, whoever has called it. */
-    uint8_t kind = gate->traits & (GATE_KEEPS_RIGHTS | GATE_LOADS_LOCALE);
+    /* What such a function allocates or maps is the C runtime's, whoever has called it. */
     bool needs_only_rights = keys_are_on && gate_compartment(body) == libc_compartment() &&
                              !gate->callbacks &&
-                             !(gate->traits & (GATE_ALLOCATES_FOR_CALLER | GATE_HAS_COPIES)) &&
-                             (kind != GATE_KEEPS_RIGHTS || (gate->oddities & GATE_IS_LIGHT));
+                             !(gate->traits & (GATE_ALLOCATES_FOR_CALLER | GATE_HAS_COPIES));
     return gate->hook                           ? 0
            : !only_light_are_open() || is_light ? TAG_IS_UNCHECKED
            : needs_only_rights                  ? TAG_HAS_ALL_RIGHTS
