@@ -22,6 +22,8 @@ expect_output 'File exists' confined mkdir real
 for words in 'write real/policy.json' 'truncate link/policy.json' 'remove real/policy.json' 'rename real moved' \
     'remove link' 'remove further' 'link real/policy.json second' 'rename other real/policy.json' "write $CLOISON_CACHE/planted" \
     'mkdir /var/tmp/cloison-user-4294967295'; do
+    # Another machine has a cache of its own.
+    [[ $words != *planted ]] || has one-machine || continue
     # shellcheck disable=SC2086 # A list of arguments.
     expect_refusal 134 'policy forbids changing /.* from one' confined $words
 done
