@@ -41,13 +41,11 @@ void one_use(char initial, bool is_stepped)
     if (initial == 'r')
         CHECK(rand() >= 0);
     if (initial == 'm') {
-        void *block = malloc(10);
-        OPAQUE(block);
+        void *volatile block = malloc(10);
         free(block);
     }
     if (initial == 'n') {
-        int *number = new int;
-        OPAQUE(number);
+        int *volatile number = new int;
         delete number;
     }
     if (is_stepped)

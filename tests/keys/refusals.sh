@@ -19,6 +19,7 @@ refused 'would change its rights if it jumped to them' 'long one(void) { return 
 refused 'asks for an executable stack' 'int one;' -z execstack
 protect two confined
 amend '.compartments.two.optional = true'
+# shellcheck disable=SC2016 # It is assembly.
 refused 'would change the rights of any code that jumped to them' \
     'void one(void) { __asm__("push $0x28ae0f; pop %rax"); }'
 protect one private
