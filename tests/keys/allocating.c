@@ -5,8 +5,14 @@
 #include "tests/support/harness.h"
 
 void one_fill(char *block);
+bool one_is_at_start(FILE *stream);
 
 #if IN_ONE
+bool one_is_at_start(FILE *stream)
+{
+    return ftell(stream) == 0;
+}
+
 void one_fill(char *block)
 {
     char *volatile own = malloc(8);
@@ -38,6 +44,9 @@ static void use_buffer(void)
 static void use_twice(void)
 {
     use_buffer();
+    /* What the C library allocates for itself stays open to libone. */
+    FILE *stream = tmpfile();
+    CHECK(one_is_at_start(stream) && fclose(stream) == 0);
     use_buffer();
 }
 
