@@ -7,6 +7,7 @@
 #include "rtld/core/shortcuts.h"
 
 #define SEARCH_STEP (16L << 20)
+#define FINE_SEARCH_STEP (16L << 10)
 /*
  * The loader may fit an object into a crack between two vast ones. So each of those keeps some
  * addresses free beside it, for the gates of its neighbours.
@@ -65,22 +66,27 @@ static bool place_in_spare(struct object *object)
     return false;
 }
 
-static bool place(struct object *object)
+static bool search(struct object *object, int64_t step)
 {
-    uintptr_t planned = object->base + (uintptr_t)object->plan.links_address;
-    if ((!may_block_stack(object, planned) && try_place(object, planned)) || try_place(object, 0))
-        return true;
     /* Below first: a program's heap grows upwards. */
-    for (int64_t offset = -GATES_REACH / SEARCH_STEP * SEARCH_STEP; offset < 0;
-         offset += SEARCH_STEP)
+    for (int64_t offset = -GATES_REACH / step * step; offset < 0; offset += step)
         if (object->base > (uintptr_t)-offset &&
             try_place(object, object->base + (uintptr_t)offset))
             return true;
-    for (int64_t offset = GATES_REACH / SEARCH_STEP * SEARCH_STEP; offset > 0;
-         offset -= SEARCH_STEP)
+    for (int64_t offset = GATES_REACH / step * step; offset > 0; offset -= step)
         if (try_place(object, object->base + (uintptr_t)offset))
             return true;
-    return place_in_spare(object);
+    return false;
+}
+
+/* The last two serve an object in a small hole among a program's own vast reservations. */
+static bool place(struct object *object)
+{
+    uintptr_t planned = object->base + (uintptr_t)object->plan.links_address;
+    return (!may_block_stack(object, planned) && try_place(object, planned)) ||
+           try_place(object, 0) || search(object, SEARCH_STEP) || place_in_spare(object) ||
+           try_place(object, object->base - align_up(gates_mapping_size(object), PAGE_BYTES)) ||
+           search(object, FINE_SEARCH_STEP);
 }
 
 void overlay_map_gates(struct object *object, const struct plan_file *file)
