@@ -1,4 +1,4 @@
-.PHONY: bench bench-programs bench-heap bench-scale bench-cheritree bench-machine
+.PHONY: bench bench-programs bench-heap bench-scale bench-cheritree bench-shares bench-machine
 
 # The flags are fixed: the baseline of `call` is a call through the PLT.
 BENCH_FLAGS := -O2 -fplt -L$(BUILD)/bench -Wl,-rpath,'$$ORIGIN'
@@ -45,6 +45,10 @@ bench-scale: ready
 bench-cheritree: ready
 	@$(MAKE) --no-print-directory $(BUILD)/bench/graph
 	@bench/cheritree --build $(BUILD)
+
+bench-shares: ready
+	@$(MAKE) --no-print-directory $(BUILD)/bench/libempty.so
+	@bench/shares --build $(BUILD) $(SHARES_BENCH)
 
 bench-machine: cc
 	@bench/machine --build $(BUILD) $(MACHINE_BENCH)

@@ -22,7 +22,7 @@ enum denial_kind {
 
     /* These are no denials. They tell `cloison learn` what else it must know of the run. */
     NOTED_OBJECT = 'O',    /* A compartment, its object's name and path, and an enum loaded_as. */
-    NOTED_WRAPPER = 'W',   /* The name is a site, and the site is the wrapper's own behind it. */
+    NOTED_WRAPPER = 'W',   /* The name is a call of a wrapper, and the site one within it. */
     NOTED_UNWATCHED = 'U', /* As DENIED_WRITE, for a frame that may have been used unseen. */
     NOTED_LOADING = 'L',   /* The subject has loaded the owner. */
     NOTED_NO_PATHS = 'N',  /* The subject's paths cannot be checked. */

@@ -57,13 +57,15 @@ static void describe_access(char *text, uintptr_t address, uintptr_t pc, struct 
                     site_name(&code));
 }
 
-static void note_wrapper(const struct region *region, const char *site)
+static void note_wrappers(const struct region *region)
 {
-    struct site_names inner;
-    while (region->parent)
-        region = &regions[region->parent];
-    site_spell(region->site, &inner);
-    violation_note(NOTED_WRAPPER, "", region->owner->name, site, site_name(&inner));
+    struct site_names outer, inner;
+    for (; region->parent; region = &regions[region->parent]) {
+        site_spell(region->site, &outer);
+        site_spell(regions[region->parent].site, &inner);
+        violation_note(NOTED_WRAPPER, "", region->owner->name, site_name(&outer),
+                       site_name(&inner));
+    }
 }
 
 void deny_share(const struct access *access)
@@ -76,8 +78,8 @@ void deny_share(const struct access *access)
     char lent[SITE_NAME_BYTES];
     site_spell_start(
         region->kind == POLICY_REGION_STACK ? watching_lender_of(access) : access->address, lent);
-    if (region->kind == POLICY_REGION_HEAP && region->parent)
-        note_wrapper(region, site_name(&site));
+    if (region->kind == POLICY_REGION_HEAP)
+        note_wrappers(region);
     violation_deny(
         &(struct denial){.kind = access->level == LEVEL_WRITE ? DENIED_WRITE : DENIED_READ,
                          .symbol = region_name(region->kind),

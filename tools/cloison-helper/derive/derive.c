@@ -5,49 +5,6 @@
 #include "base/numbers.h"
 #include "tools/cloison-helper/derive/run.h"
 
-/*
- * A library that has used the blocks of this many callers of one wrapper works on its owner's
- * structures at large. No list of those callers would hold on other input.
- */
-#define MANY_CALLERS 12
-
-static bool is_heap_access(const struct lesson *lesson)
-{
-    return (lesson->kind == DENIED_READ || lesson->kind == DENIED_WRITE) &&
-           strcmp(lesson->name, "heap") == 0 && *lesson->site;
-}
-
-static const char *wrapper_behind(const struct run *run, const struct lesson *access)
-{
-    list_each (note, &run->seen)
-        if (note->kind == NOTED_WRAPPER && strcmp(note->name, access->site) == 0 &&
-            strcmp(note->owner, access->owner) == 0)
-            return note->site;
-    return NULL;
-}
-
-static void widen_to_wrappers(struct run *run)
-{
-    struct use {
-        struct lesson *lesson;
-        const char *wrapper;
-        size_t callers;
-    };
-    LIST(struct use) uses = {0};
-    list_each (lesson, &run->seen)
-        if (is_heap_access(lesson) && !lesson->is_dropped && wrapper_behind(run, lesson))
-            list_add(&uses, {lesson, wrapper_behind(run, lesson), 0});
-    list_each (use, &uses)
-        list_each (other, &uses)
-            use->callers += other->lesson->kind == use->lesson->kind &&
-                            strcmp(other->wrapper, use->wrapper) == 0 &&
-                            strcmp(other->lesson->subject, use->lesson->subject) == 0;
-    list_each (use, &uses)
-        if (use->callers >= MANY_CALLERS)
-            use->lesson->site = use->wrapper;
-    free(uses.items);
-}
-
 /* The runtime names an address in a variable, and may have had a name from a debug file. */
 static void respell(const struct run *run, struct lesson *lesson)
 {
@@ -103,7 +60,7 @@ struct run *derive(const struct policy_table *given, lesson_list *lessons,
     drop_repeats(&run->seen);
     derive_limits(run);
     derive_handings(run);
-    widen_to_wrappers(run);
+    derive_sites(run);
     derive_borrowed(run);
     derive_imports(run);
     derive_paths(run);

@@ -346,9 +346,11 @@ static bool allocates(const struct handing *handing)
     const struct listing *callee =
         call->slot ? NULL : loaded_function(handing->place.object, call->target);
     if (callee)
-        list_each (step, &callee->steps)
-            if (wrappers_kind_of(callee, step) != NO_WRAPPER)
+        list_each (step, &callee->steps) {
+            enum wrapper_kind kind = wrappers_kind_of(callee, step);
+            if (kind == WRAPPER || kind == WRAPPER_FOR_ONE_SIZE)
                 return true;
+        }
     return wrappers_is_allocator(step_import(call));
 }
 

@@ -5,6 +5,8 @@
 #ifndef DERIVE_RUN_H
 #define DERIVE_RUN_H
 
+#include <string.h>
+
 #include "tools/cloison-helper/lesson.h"
 #include "tools/lib/analysis/origins.h"
 
@@ -43,6 +45,12 @@ struct run {
     LIST(struct loaded *) objects;
     LIST(struct export) exports; /* By name, and then in the order of loading. */
 };
+
+static inline bool is_heap_access(const struct lesson *lesson)
+{
+    return (lesson->kind == DENIED_READ || lesson->kind == DENIED_WRITE) &&
+           strcmp(lesson->name, "heap") == 0 && *lesson->site;
+}
 
 /* objects.c. An object whose file is gone, or is another build by now, is left out. */
 void run_read_objects(struct run *run, const lesson_list *builds);
@@ -84,6 +92,7 @@ const char *place_label(const struct run *run, const char *owner, const char *te
 /* In the order in which derive.c calls them. */
 void derive_limits(struct run *run);
 void derive_handings(struct run *run);
+void derive_sites(struct run *run);
 void derive_borrowed(struct run *run);
 void derive_imports(struct run *run);
 void derive_paths(struct run *run);

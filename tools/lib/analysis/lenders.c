@@ -113,8 +113,8 @@ static void add_wrapper_calls(struct draft *draft, struct plan_narrowing *part,
         list_each (step, &listing.steps) {
             enum wrapper_kind kind = wrappers_kind_of(&listing, step);
             /* With one caller, to name that would tell no blocks apart. */
-            if (kind == WRAPPER ||
-                (kind != NO_WRAPPER && calls.counts[function - survey->functions.items] > 1))
+            if (kind == WRAPPER_FOR_ONE_SIZE ? calls.counts[function - survey->functions.items] > 1
+                                             : kind != NO_WRAPPER)
                 list_add(&rows, step->end);
         }
         listing_free(&listing);

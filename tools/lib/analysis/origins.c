@@ -14,7 +14,7 @@ struct answer {
 
 void listing_read(struct listing *listing, struct unwind_table *unwind, struct extent function)
 {
-    *listing = (struct listing){.object = unwind->object, .extent = function};
+    *listing = (struct listing){unwind, unwind->object, .extent = function};
     struct step step;
     for (uint32_t at = function.start; at < function.end && arch_read_step(unwind, at, &step);
          at = step.end) {

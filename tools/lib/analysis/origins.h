@@ -29,6 +29,7 @@ struct branch {
 };
 
 struct listing {
+    struct unwind_table *unwind;
     const struct elf_object *object;
     struct extent extent;
     LIST(struct step) steps;

@@ -113,14 +113,71 @@ static bool is_set_up(const struct listing *listing, const struct step *call)
     return false;
 }
 
+/* Whether the function stores the pointer in a block that it returns. */
+static bool returns_handle_of(const struct listing *listing, enum origin_kind kind, int64_t value)
+{
+    list_each (store, &listing->steps) {
+        if (store->stored_bytes < sizeof(uint64_t) || store->to.kind != OPERAND_HOLDER ||
+            !(includes(origins_of(listing, store, store->from), kind, value) ||
+              includes(origins_of(listing, store, store->second), kind, value)))
+            continue;
+        origin_list places = origins_of_destination(listing, store);
+        list_each (place, &places)
+            if (place->kind == ORIGIN_RESULT && is_returned(listing, place->value))
+                return true;
+    }
+    return false;
+}
+
+static bool makes_handle_of(const struct listing *caller, const struct step *call, int argument)
+{
+    uint32_t target = call->slot ? call->slot->target : call->target;
+    const struct extent *function = list_at_or_before(&caller->unwind->functions, target);
+    if (!function || function->start != target || function->end - target > LARGEST_WRAPPER_BYTES)
+        return false;
+    struct listing callee;
+    listing_read(&callee, caller->unwind, *function);
+    bool does = returns_handle_of(&callee, ORIGIN_ARGUMENT, argument);
+    listing_free(&callee);
+    return does;
+}
+
+static bool is_returned_in_handle(const struct listing *listing, int64_t index)
+{
+    list_each (call, &listing->steps) {
+        if (!listing_calls(listing, call) ||
+            (call->kind == STEP_CALL && !is_returned(listing, call - listing->steps.items)))
+            continue;
+        for (int i = 0; i < ARGUMENT_HOLDERS; i++)
+            if (includes(origins_of_argument(listing, call, i), ORIGIN_RESULT, index) &&
+                makes_handle_of(listing, call, i))
+                return true;
+    }
+    return returns_handle_of(listing, ORIGIN_RESULT, index);
+}
+
+/* A pool's record has its allocator, and the size that its maker chose. */
+static bool refills_pool(const struct listing *listing, const struct step *call)
+{
+    origin_list sizes = origins_of_argument(listing, call, 0);
+    return !call->slot && call->target == NO_ADDRESS && sizes.count == 1 &&
+           sizes.items->kind == ORIGIN_FIELD;
+}
+
 enum wrapper_kind wrappers_kind_of(const struct listing *listing, const struct step *call)
 {
+    int64_t index = call - listing->steps.items;
     bool is_runtimes = call->slot && call->slot->symbol && call->slot->symbol->is_from_c_runtime;
     if (listing->extent.end - listing->extent.start > LARGEST_WRAPPER_BYTES ||
-        call->kind != STEP_CALL || (is_runtimes && !sizes_of(step_import(call))) ||
-        !is_returned(listing, call - listing->steps.items) || is_kept(listing, call))
+        call->kind != STEP_CALL || (is_runtimes && !sizes_of(step_import(call))))
         return NO_WRAPPER;
-    return has_callers_size(listing, call) ? WRAPPER
-           : is_set_up(listing, call)      ? NO_WRAPPER
-                                           : WRAPPER_FOR_ONE_SIZE;
+    if (!is_returned(listing, index))
+        return has_callers_size(listing, call) && is_returned_in_handle(listing, index)
+                   ? WRAPPER_WITH_HANDLE
+                   : NO_WRAPPER;
+    return is_kept(listing, call)            ? NO_WRAPPER
+           : has_callers_size(listing, call) ? WRAPPER
+           : is_set_up(listing, call)        ? NO_WRAPPER
+           : refills_pool(listing, call)     ? WRAPPER
+                                             : WRAPPER_FOR_ONE_SIZE;
 }

@@ -21,6 +21,8 @@ enum wrapper_kind {
     WRAPPER,
     /* The size is its own choice, as in a compiler's copy for one size, but it sets nothing up. */
     WRAPPER_FOR_ONE_SIZE,
+    /* It returns a handle, which is another block that points to this one: av_buffer_alloc. */
+    WRAPPER_WITH_HANDLE,
 } wrappers_kind_of(const struct listing *listing, const struct step *call);
 
 #endif

@@ -1,0 +1,123 @@
+/*
+ * A block matches each call on its way through wrappers, and the run names the outermost. This
+ * chooses one further in where that would not hold on other input.
+ */
+#include <stdlib.h>
+
+#include "tools/cloison-helper/derive/run.h"
+#include "tools/lib/analysis/wrappers.h"
+
+/*
+ * A library that has used the blocks of this many callers of one wrapper works on its owner's
+ * structures at large. No list of those callers would hold on other input.
+ */
+#define MANY_CALLERS 12
+#define LONGEST_ROUTE 8
+
+/* From the site of an access to the allocator. A wrapper with two calls in it makes two routes. */
+struct route {
+    struct lesson access;
+    const char *handled; /* The call in a wrapper that returns a handle; else the access's site. */
+    const char *innermost;
+};
+typedef LIST(struct route) route_list;
+
+static const struct listing *function_with(struct place site)
+{
+    return site.object ? loaded_function(site.object, site.address - 1) : NULL;
+}
+
+static bool gets_handle(struct place site)
+{
+    const struct listing *listing = function_with(site);
+    const struct step *call = listing ? list_at_or_before(&listing->steps, site.address - 1) : NULL;
+    return call && wrappers_kind_of(listing, call) == WRAPPER_WITH_HANDLE;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than LONGEST_ROUTE
+static void add_routes(const struct run *run, route_list *routes, struct route route, int length)
+{
+    size_t count = routes->count;
+    list_each (note, &run->seen) {
+        if (note->kind != NOTED_WRAPPER || length == LONGEST_ROUTE || !*note->site ||
+            strcmp(note->name, route.innermost) != 0 || strcmp(note->name, note->site) == 0 ||
+            strcmp(note->owner, route.access.owner) != 0)
+            continue;
+        bool is_handled = gets_handle(place_named(run, note->owner, note->site));
+        add_routes(
+            run, routes,
+            (struct route){route.access, is_handled ? note->site : route.handled, note->site},
+            length + 1);
+    }
+    if (routes->count == count)
+        list_add(routes, route);
+}
+
+/* Counts the callers of the innermost wrapper, or of the one that returns a handle. */
+static bool has_many_callers(const route_list *routes, const struct route *route, bool is_innermost)
+{
+    const char *callers[MANY_CALLERS];
+    size_t count = 0;
+    list_each (other, routes) {
+        if (count == MANY_CALLERS || other->access.kind != route->access.kind ||
+            strcmp(other->access.subject, route->access.subject) != 0 ||
+            strcmp(other->innermost, route->innermost) != 0 ||
+            (!is_innermost && strcmp(other->handled, route->handled) != 0))
+            continue;
+        callers[count] = is_innermost ? other->handled : other->access.site;
+        size_t first = 0;
+        while (strcmp(callers[first], callers[count]) != 0)
+            first++;
+        count += first == count;
+    }
+    return count == MANY_CALLERS;
+}
+
+/*
+ * Input comes from many makers, of which a run shows few, while memory to be filled is made for the
+ * purpose. And a library that uses the handles themselves may be given any of them.
+ */
+static bool is_for_its_output(const struct run *run, const route_list *routes,
+                              const struct route *route)
+{
+    const char *owner = route->access.owner;
+    const struct listing *wrapper = function_with(place_named(run, owner, route->handled));
+    bool is_written = false;
+    list_each (other, routes) {
+        if (strcmp(other->access.subject, route->access.subject) != 0)
+            continue;
+        if (function_with(place_named(run, owner, other->access.site)) == wrapper)
+            return false;
+        is_written |= other->access.kind == DENIED_WRITE &&
+                      strcmp(other->access.site, route->access.site) == 0;
+    }
+    return is_written;
+}
+
+static const char *lasting_site(const struct run *run, const route_list *routes,
+                                const struct route *route)
+{
+    if (has_many_callers(routes, route, true))
+        return route->innermost;
+    return route->handled == route->access.site || has_many_callers(routes, route, false) ||
+                   !is_for_its_output(run, routes, route)
+               ? route->handled
+               : route->access.site;
+}
+
+void derive_sites(struct run *run)
+{
+    route_list routes = {0};
+    list_each (lesson, &run->seen) {
+        if (!is_heap_access(lesson) || lesson->is_dropped)
+            continue;
+        add_routes(run, &routes, (struct route){*lesson, lesson->site, lesson->site}, 0);
+        lesson->is_dropped = true;
+    }
+    list_each (route, &routes) {
+        struct lesson lesson = route->access;
+        lesson.site = lasting_site(run, &routes, route);
+        list_add(&run->seen, lesson);
+    }
+    free(routes.items);
+}
