@@ -124,6 +124,16 @@ static inline bool sys_has_protection_keys(void)
     return key > 0 && sys(pkey_free, key) == 0;
 }
 
+/* Whether shared memory takes guard regions, as it does from Linux 6.15. */
+static inline bool sys_has_shared_guards(void)
+{
+    void *page = sys_map(0, PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    bool has_guards = page && sys(madvise, page, PAGE_BYTES, MADVISE_GUARD_INSTALL) == 0;
+    if (page)
+        sys(munmap, page, PAGE_BYTES);
+    return has_guards;
+}
+
 static inline uint64_t signal_bit(int number)
 {
     return 1ULL << (number - 1);

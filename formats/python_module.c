@@ -78,6 +78,9 @@ static void print_debug(void)
         NUMBER(frame_has_flags), NUMBER(frame_is_signal);
     printf("        self.keys_rights = "), BITS(record.keys.rights), printf("\n");
     printf("        self.heap_size = "), BITS(record.heap.size), printf("\n");
+    size_t in_first_release = needed_bytes;
+    NUMBER(compartment_rows);
+    needed_bytes = in_first_release;
     end_class(sizeof record);
 }
 

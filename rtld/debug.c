@@ -118,7 +118,6 @@ void debug_announce(void)
 {
     if (!cloison_debug.on_change)
         publish(&cloison_debug);
-    compartments_shown_count = &cloison_debug.compartment_count;
-    *compartments_shown_count = compartment_count();
+    cloison_debug.compartment_count = compartment_count();
     on_change();
 }

@@ -12,7 +12,6 @@
 #include "rtld/core/violation.h"
 
 struct compartment compartments[MOST_COMPARTMENTS];
-uint64_t *compartments_shown_count;
 static size_t count;
 static bool allows_quick_path = true, have_rules;
 
@@ -86,7 +85,6 @@ void compartment_add_lent_stack(const struct compartment *owner, uint32_t region
                              .stack_region = region,
                              .lender = owner};
     __atomic_store_n(&count, count + 1, __ATOMIC_RELEASE);
-    *compartments_shown_count = count;
 }
 
 static bool is_same_text(const char *left, const char *right)

@@ -60,9 +60,7 @@ extern struct compartment compartments[MOST_COMPARTMENTS];
 
 void compartments_start(void);
 size_t compartment_count(void);
-/* Where debuggers read that. A lent stack changes it with no object being loaded. */
-extern uint64_t *compartments_shown_count;
-/* Where that is kept, for tools. */
+/* Where tools read that, since a lent stack changes it with no announcement. */
 const size_t *compartment_counter(void);
 
 static inline struct compartment *compartment_of(union compartment_word word)

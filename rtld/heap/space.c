@@ -5,19 +5,10 @@
 bool space_has_guards;
 size_t space_limit;
 
-static bool kernel_has_guards(void)
-{
-    void *page = sys_map(0, PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    bool has_guards = page && sys(madvise, page, PAGE_BYTES, MADVISE_GUARD_INSTALL) == 0;
-    if (page)
-        sys(munmap, page, PAGE_BYTES);
-    return has_guards;
-}
-
 void space_start_using(void)
 {
     space_start = set_aside_start();
-    space_has_guards = kernel_has_guards();
+    space_has_guards = sys_has_shared_guards();
 }
 
 bool space_open(uintptr_t start, size_t size)

@@ -8,7 +8,6 @@
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,10 +40,7 @@ static const char *default_heap(const struct options *options)
     bool has_policy = false;
     list_each (word, &options->run_words)
         has_policy |= strcmp(*word, "--policy") == 0;
-    void *page = mmap(NULL, PAGE_BYTES, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    bool has_guards = madvise(page, PAGE_BYTES, MADVISE_GUARD_INSTALL) == 0;
-    munmap(page, PAGE_BYTES);
-    return has_policy && !has_guards ? "--heap=quarantine" : "--heap=colored";
+    return has_policy && !sys_has_shared_guards() ? "--heap=quarantine" : "--heap=colored";
 }
 
 static char **command_for(const struct options *options)

@@ -15,4 +15,4 @@ def read_layout(address: int) -> Debug:
     if head.magic != DEBUG_MAGIC or head.size < Debug.NEEDED_SIZE:
         raise gdb.GdbError(f"cloison: the debug structure at {address:#x} is damaged, "
                            "or the runtime's file is not the one that the process loaded")
-    return Debug(read(address, Debug.NEEDED_SIZE))
+    return Debug(read(address, min(head.size, Debug.SIZE)))

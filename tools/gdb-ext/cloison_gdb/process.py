@@ -98,8 +98,9 @@ class Process:
     @cached_property
     def compartments(self) -> list[Compartment]:
         layout = self.layout
-        records = (layout.compartments + index * layout.compartment_bytes
-                   for index in range(layout.compartment_count))
+        count = (number(layout.compartment_rows) if layout.compartment_rows
+                 else layout.compartment_count)
+        records = (layout.compartments + index * layout.compartment_bytes for index in range(count))
         return [Compartment(index, text(number(record, layout.compartment_name)),
                             number(record, layout.compartment_word),
                             bool(number(record, layout.compartment_is_restricted)))
