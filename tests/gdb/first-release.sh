@@ -28,7 +28,7 @@ members = vars(read_layout(int(gdb.parse_and_eval("(long) &recorded"))))
 assert len(members) > 50
 for name, value in members.items():
     word = value.size << 32 | value.offset if isinstance(value, Field) else value
-    assert word == words[name], name
+    assert word == words.get(name, 0), name  # A later member reads as 0.
 
 row = bytes.fromhex("01000000 02000080 03000000 04000000")
 assert (PlanGate.SIZE, vars(PlanGate(row))) == (16, {"stub": 0x80000002})
