@@ -422,12 +422,15 @@ static void grant_way(struct tracing *tracing, const struct handing *first,
     }
 }
 
-/* A function that is an argument is meant to be called. One in a field is if its neighbour was. */
+/*
+ * A function that is an argument is meant to be called. One in a field is if the library has called
+ * its neighbour, or has used that structure.
+ */
 static bool is_callback(const struct tracing *tracing, const struct handing *handing)
 {
     list_each (other, &tracing->handings)
         if (handing->way.field == NO_FIELD ||
-            (other->seen && other->thing == THING_FUNCTION && other->way.field != NO_FIELD &&
+            (other->seen && (other->thing == THING_FUNCTION) == (other->way.field != NO_FIELD) &&
              other->way.argument == handing->way.argument &&
              other->way.import == handing->way.import))
             return true;

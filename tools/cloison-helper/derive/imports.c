@@ -15,25 +15,50 @@
 #define MOST_NAMES 16
 #define READING "openat read close fstat newfstatat lseek"
 
-/* For the functions and classes that match: more functions, system calls, and paths to read. */
+#define LOCALES "/etc/locale.alias /usr/lib/locale/* /usr/lib*/gconv/* /usr/share/locale*"
+#define EXITS "exit|_exit|?(v)err?(x)|error?(_at_line)"
+
+/*
+ * These are in no harmless class, but can do little more than those that are: `abort` ends the
+ * process too, `gettext` loads the same converters, and the locale's data is common state.
+ */
+#define MINOR_FUNCTIONS                                                                            \
+    "@(*longjmp?(_chk)|sigaction|?(__sysv_)signal|get?(e)[ug]id|__str?(n)dup|gai_strerror|"        \
+    "@(new|use|dup|free|set)locale|?(bind)textdomain|bind_textdomain_codeset|" EXITS ")"
+/* Only `paths` keep it to the system's converters. */
+#define MINOR_WITH_PATHS "iconv_open"
+
+/* A run that shows one of these has shown what the others in its row can do. */
+static const char *const equal_functions[] = {
+    "@(?(__)open?(at)?(64)?(_2)|fopen?(64))",
+    "@(?(l)stat?(64)|fstatat?(64)|statx|access|faccessat)",
+};
+
+/* For the functions and classes that match: system calls, and paths to read. */
 static const struct need {
-    const char *glob, *functions, *syscalls, *paths;
+    const char *glob, *syscalls, *paths;
 } needs[] = {
-    {"@*", "", "@memory futex", ""},
-    {"@streams", "", "@streams", ""},
-    {"@time", "", "@time", ""},
-    {"@threads", "", "getpid gettid getcpu rt_sigprocmask sched_getaffinity sched_yield", ""},
-    {"@(pthread_create|thrd_create|*thread*_M_start_thread*)", "", "@threads", ""},
-    {"@(getrusage|times|clock|*sleep)", "", "@time", ""},
-    {"*longjmp?(_chk)", "longjmp __longjmp_chk", "rt_sigprocmask", ""},
-    {"@(new|use|dup|free)locale", "newlocale uselocale duplocale freelocale", "", ""},
-    {"@(sigaction|signal)", "sigaction signal", "rt_sigaction", ""},
-    {"get?(e)[ug]id", "getuid geteuid getgid getegid", "getuid geteuid getgid getegid", ""},
-    {"@(@(local|gm|mk|c|strf|wcsf|strp)time?(_[rl])|tzset|timelocal|timegm)", "", READING,
+    {"@*", "@memory futex", ""},
+    {"@streams", "@streams", ""},
+    {"@time", "@time", ""},
+    {"@threads", "getpid gettid getcpu rt_sigprocmask sched_getaffinity sched_yield", ""},
+    {"@(pthread_create|thrd_create|*thread*_M_start_thread*)", "@threads", ""},
+    {"@(getrusage|times|clock|*sleep)", "@time", ""},
+    {"*longjmp?(_chk)", "rt_sigprocmask", ""},
+    {"@(sigaction|?(__sysv_)signal)", "rt_sigaction", ""},
+    {"get?(e)[ug]id", "getuid geteuid getgid getegid", ""},
+    {"@(" EXITS ")", "exit_group write lseek", ""},
+    {"fopen?(64)", READING, ""},
+    {"@(?(l)stat?(64)|fstatat?(64))", "newfstatat", ""},
+    {"statx", "statx", ""},
+    {"access", "access", ""},
+    {"faccessat", "faccessat faccessat2", ""},
+    {"@(@(local|gm|mk|c|strf|wcsf|strp)time?(_[rl])|tzset|timelocal|timegm)", READING,
      "/etc/localtime /usr/share/zoneinfo/*"},
-    {"@(*gettext|*strerror?(_[rl])|strsignal|perror|?(v)warn|__assert_fail|newlocale)", "", READING,
-     "/etc/locale.alias /usr/lib/locale/* /usr/lib*/gconv/* /usr/share/locale*"},
-    {"@(sysconf|get_nprocs*|*hardware_concurrency*)", "", READING " sched_getaffinity",
+    {"@(*gettext|*strerror?(_[rl])|strsignal|perror|?(v)@(warn|err)|error?(_at_line)|__assert_fail|"
+     "@(new|set)locale|iconv_open)",
+     READING, LOCALES},
+    {"@(sysconf|get_nprocs*|*hardware_concurrency*)", READING " sched_getaffinity",
      "/proc/meminfo /proc/stat /sys/devices/system/cpu/*"},
 };
 
@@ -42,6 +67,7 @@ struct subject {
     const char *name;
     bool is_learned, is_filtered;
     bool has_need[COUNT_OF(needs)];
+    bool has_equal[COUNT_OF(equal_functions)];
     word_list syscall_classes, borrowers;
 };
 
@@ -89,13 +115,17 @@ static void add_words(struct subject *subject, enum denial_kind kind, const char
     }
 }
 
+static bool matches(const char *glob, const char *name)
+{
+    return fnmatch(glob, name, FNM_EXTMATCH) == 0;
+}
+
 static void add_needs(struct subject *subject, const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(needs); i++) {
-        if (subject->has_need[i] || fnmatch(needs[i].glob, name, FNM_EXTMATCH) != 0)
+        if (subject->has_need[i] || !matches(needs[i].glob, name))
             continue;
         subject->has_need[i] = true;
-        add_words(subject, DENIED_FUNCTION, needs[i].functions);
         /* Only a compartment whose paths are being learned can be given these few. */
         if (subject->is_filtered && (subject->is_learned || !*needs[i].paths)) {
             add_words(subject, DENIED_SYSCALL, needs[i].syscalls);
@@ -124,16 +154,29 @@ static const char *class_of(const struct export *export)
     return is_free ? "" : class_name;
 }
 
+static bool is_minor(const struct subject *subject, const char *name)
+{
+    bool is_minor =
+        matches(MINOR_FUNCTIONS, name) || (subject->is_learned && matches(MINOR_WITH_PATHS, name));
+    for (size_t i = 0; i < COUNT_OF(equal_functions); i++)
+        is_minor |= subject->has_equal[i] && matches(equal_functions[i], name);
+    return is_minor;
+}
+
 /* Returns whether a class now stands for the name. */
 static bool add_runtime_use(struct subject *subject, const struct export *export)
 {
-    const char *class_name = class_of(export);
-    add_needs(subject, export->symbol->name);
-    if (!is_harmless(class_name))
+    const char *class_name = class_of(export), *name = export->symbol->name;
+    if (is_harmless(class_name)) {
+        add_words(subject, DENIED_FUNCTION, class_name);
+        add_needs(subject, class_name);
+    } else if (is_minor(subject, name)) {
+        add_words(subject, DENIED_FUNCTION, name);
+    } else if (!class_name || *class_name) {
         return false;
-    add_words(subject, DENIED_FUNCTION, class_name);
-    add_needs(subject, class_name);
-    return true;
+    }
+    add_needs(subject, name);
+    return is_harmless(class_name);
 }
 
 /* Whether calling it gains nothing: it has its caller's rights, or has been seen to need no more.
@@ -198,6 +241,11 @@ static void derive_for(struct run *run, const char *name, const bool *is_safe)
     subject.is_filtered = subject.is_learned || policy_syscall_filter(run->given, name_of(name));
     if (!subject.is_learned && !policy_restriction(run->given, name_of(name)))
         return;
+    list_each (lesson, &run->seen)
+        for (size_t i = 0; i < COUNT_OF(equal_functions); i++)
+            subject.has_equal[i] |= lesson->kind == DENIED_FUNCTION &&
+                                    strcmp(lesson->subject, name) == 0 &&
+                                    matches(equal_functions[i], lesson->name);
     list_each (object, &run->objects)
         if (strcmp((*object)->compartment, name) == 0)
             add_imports(&subject, *object, is_safe);
