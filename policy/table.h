@@ -79,6 +79,7 @@ enum policy_rule_flag {
     POLICY_HAS_DEFINERS = 32,
     POLICY_HAS_SITES = 64,
     POLICY_FOR_UNLISTED = 128, /* Not written in the policy: "unlisted" stands for it. */
+    POLICY_LEARNED = 256,      /* An ACL of a policy that says "learned". */
     POLICY_HAS_FRAMES = 1024,
     POLICY_HAS_VARIABLES = 2048,
 };

@@ -25,6 +25,7 @@ const struct field policy_top_fields[] = {
     {"syscalls", FIELD_RULES, POLICY_SYSCALL, 0},
     {"paths", FIELD_RULES, POLICY_PATH, 0},
     {"builds", FIELD_BUILDS, 0, 0},
+    {"learned", FIELD_LEARNED, 0, 0},
     COMMENT_AND_END,
 };
 

@@ -13,6 +13,7 @@ enum field_type {
     FIELD_VERSION,
     FIELD_COMPARTMENTS,
     FIELD_UNLISTED,
+    FIELD_LEARNED, /* It marks the ACLs, and so is read after them. */
     FIELD_BUILDS,
     FIELD_ON_DENIAL,
     FIELD_RULES,    /* A policy_rule_kind. */

@@ -361,6 +361,16 @@ static void read_builds(const struct node *node)
             read_build(&each);
 }
 
+static void mark_learned(struct policy_builder *builder, policy_text file)
+{
+    for (uint32_t i = 0; i < builder->rules.count; i++) {
+        struct policy_rule *rule = builder_rule(builder, i);
+        if (rule->kind == POLICY_ACL && rule->place.file == file &&
+            !(rule->flags & POLICY_FOR_UNLISTED))
+            rule->flags |= POLICY_LEARNED;
+    }
+}
+
 static void read_element(const struct node *node, const struct field *field, struct entry entry)
 {
     if (field->type == FIELD_RULES)
@@ -389,6 +399,10 @@ static void read_field(const struct node *node, const struct field *field, struc
         if (strcmp(string_of(node), "confined") != 0)
             fail(node, "invalid value", "the only value known is \"confined\"");
         classes_confine_unlisted(builder_of(node), place_of_key(node));
+        break;
+    case FIELD_LEARNED:
+        if (boolean_of(node))
+            mark_learned(builder_of(node), place_of(node).file);
         break;
     case FIELD_BUILDS:
         read_builds(node);

@@ -121,6 +121,14 @@ static void write_builds(const struct policy_table *table, cJSON *map)
                                 policy_string(table, policy_builds(table)[i].id));
 }
 
+static bool is_learned(const struct policy_table *table)
+{
+    for (uint32_t i = 0; i < table->rules.count; i++)
+        if (policy_rules(table)[i].flags & POLICY_LEARNED)
+            return true;
+    return false;
+}
+
 char *policy_to_json(const struct policy_table *table)
 {
     policy_check_json_allocations();
@@ -134,6 +142,8 @@ char *policy_to_json(const struct policy_table *table)
             write_compartments(&writer, cJSON_AddObjectToObject(root, field->key));
         else if (field->type == FIELD_UNLISTED && table->unlisted.line)
             cJSON_AddStringToObject(root, field->key, "confined");
+        else if (field->type == FIELD_LEARNED && is_learned(table))
+            cJSON_AddTrueToObject(root, field->key);
         else if (field->type == FIELD_BUILDS && table->builds.count)
             write_builds(table, cJSON_AddObjectToObject(root, field->key));
         else if (field->type == FIELD_RULES)

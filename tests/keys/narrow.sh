@@ -60,7 +60,11 @@ check_narrowness() {
     allowed bad first
 
     check_policy 'main[+]0x[0-9a-f]*'
-    expect_failure 'system' cloison check --policy policy.json ./main >/dev/null
+    # The imports that it denies are no fault, unless a person wrote the rules or asks for that.
+    check_json <(cloison check --json --policy policy.json ./main || echo failed) '[.denied[].symbol] == ["system"]'
+    jq 'del(.learned)' policy.json >written.json
+    expect_status 1 'executing system' cloison check --policy written.json ./main >/dev/null
+    expect_status 1 'executing system' cloison check --strict --policy policy.json ./main >/dev/null
     ! grep '+0x.*matches nothing' failure.err || fail "an address is taken for a slip"
     # An address is no name, so a glob for names does not grant it.
     amend '.acls += [{subject: "libone.so", permissions: "x", symbols: ["main*"]}]'

@@ -212,6 +212,8 @@ int command_learn(char **words)
     list_each (lesson, &lessons)
         complete(policy, given, *lesson);
     builds_record(policy, &builds);
+    if (!cJSON_HasObjectItem(policy, "learned"))
+        cJSON_AddTrueToObject(policy, "learned");
 
     /* Reading it back checks it, and puts its keys in one order. */
     char *text = tidy_policy(policy);

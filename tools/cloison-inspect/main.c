@@ -26,7 +26,7 @@ static const char check_help[] =
     "  --with PATH    another output of the same build, or a folder of them: a pattern that\n"
     "                 matched there is not reported\n"
     "  --json         write the report as JSON\n"
-    "  --strict       count warnings as faults\n"
+    "  --strict       count warnings, and the functions that a learned policy denies, as faults\n"
     "  --classes      list the functions and system calls of each @CLASS\n"
     "\n"
     "Exits with 0 if all is well, 1 for an error in a policy or a denied import, and 125 to 127\n"
@@ -168,16 +168,40 @@ static void tell_denial(const struct model *model, const struct import *import)
                            describe_place(model, decision->table, decision->rule->place)));
 }
 
+/* A learned policy denies each function that its runs had no use for. That is its purpose. */
+static bool is_withheld(const struct model *model, const struct import *import)
+{
+    const struct policy_table *table = model->policy;
+    const struct policy_rule *denial = import->decision.rule;
+    if (!import->is_function || import->decision.table != table || denial->kind != POLICY_ACL)
+        return false;
+    for (const struct policy_rule *rule = denial; rule < policy_rules(table) + table->rules.count;
+         rule++)
+        if ((rule->flags & POLICY_LEARNED) && rule->subject == denial->subject)
+            return true;
+    return false;
+}
+
 static int check(struct model *model, const struct request *request)
 {
+    size_t withheld = 0;
     list_each (warning, &model->warnings)
         tell("warning: ", warning->message);
-    list_each (import, &model->imports)
-        if (import->decision.verdict == POLICY_DENIED)
+    list_each (import, &model->imports) {
+        if (import->decision.verdict != POLICY_DENIED)
+            continue;
+        if (!request->strict && is_withheld(model, import))
+            withheld++;
+        else
             tell_denial(model, import);
+    }
+    if (withheld)
+        tell("", policy_format("the learned policy denies %zu imported function%s that its runs "
+                               "did not call; --strict lists them",
+                               withheld, withheld == 1 ? "" : "s"));
     (request->json ? write_check_json : write_check_text)(model);
-    bool faulty =
-        model->errors.count || count_denied(model) || (request->strict && model->warnings.count);
+    bool faulty = model->errors.count || count_denied(model) > withheld ||
+                  (request->strict && model->warnings.count);
     return faulty ? EXIT_FOUND_FAULT : EXIT_SUCCESS;
 }
 
