@@ -92,6 +92,17 @@ struct plan_start {
     uint16_t unused;
 };
 
+/*
+ * The patch that would lead to a sleeping gate (rtld/core/open_gates.h). It covers one instruction,
+ * so no thread can be in the middle of it. Sorted.
+ */
+struct plan_sleeper {
+    uint32_t function;
+    uint8_t size;
+    uint8_t distance_offset; /* Of a 32-bit distance to the gates, or 0. */
+    uint8_t original[5], patch[5];
+};
+
 enum plan_frame_kind {
     PLAN_FRAME_UNKNOWN,
     PLAN_FRAME_FROM_SP, /* Outgoing arguments end at most `offset` above the stack pointer. */
@@ -214,6 +225,7 @@ enum plan_table {
     PLAN_RELIANCES,
     PLAN_STARTS,
     PLAN_ASSUMED, /* struct plan_range: what the shortcuts take to be constant. */
+    PLAN_SLEEPERS,
     PLAN_STRINGS,
     PLAN_TABLE_COUNT,
 };

@@ -211,10 +211,13 @@ static void open_plan(struct plan_file *file, int fd, const char *path)
     file->hooks_every_syscall = heap_is_on() && strcmp(text_file_name(path), "libc.so.6") == 0;
     file->narrows_shares = keys_are_on && !file->hooks_every_syscall;
     plan_file_open(file, fd, path);
-    if (heap_is_on() && !keys_are_on && !file->hooks_every_syscall &&
-        (file->plan.flags & PLAN_HAS_OTHER_SYSCALLS)) {
+    bool lacks_hooks = heap_is_on() && !keys_are_on && !file->hooks_every_syscall &&
+                       (file->plan.flags & PLAN_HAS_OTHER_SYSCALLS);
+    /* No gate sleeps in the other two plans, and the runtimes have no shares to narrow. */
+    if (lacks_hooks || (file->plan.tables[PLAN_SLEEPERS].count && !open_gates_may_sleep())) {
         plan_file_close(file);
-        file->hooks_every_syscall = true;
+        file->hooks_every_syscall = lacks_hooks;
+        file->narrows_shares = !lacks_hooks;
         plan_file_open(file, fd, path);
     }
 }

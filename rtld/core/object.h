@@ -33,7 +33,7 @@ struct object {
         uint64_t device, inode;
     } files[2]; /* Its own and its plan's; known only under protection keys. */
     bool is_program, is_in_first_namespace, is_closing, imports_are_checked, is_cached;
-    bool has_open_gates; /* This belongs to open_gates.c. */
+    bool has_open_gates, has_sleeping_gates; /* These belong to open_gates.c. */
     struct plan plan;
     struct range spare; /* This belongs to overlay.c. */
     void *bindings;     /* This belongs to bindings.c. */
@@ -48,6 +48,12 @@ const struct object *object_loader(void);
 static inline bool object_holds(const struct object *object, uintptr_t address)
 {
     return address - object->base < object->size;
+}
+
+/* How far its gates lie from where the plan would have them. */
+static inline int64_t object_shift(const struct object *object)
+{
+    return (int64_t)((uintptr_t)object->links - object->base) - object->plan.links_address;
 }
 
 struct object *object_at(uintptr_t address);

@@ -6,6 +6,7 @@
 #include "rtld/core/lock.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
+#include "rtld/core/syscall_filter.h"
 
 static bool has_given_up;
 
@@ -21,8 +22,15 @@ static bool only_light_are_open(void)
     return keys_are_on || session->heap != HEAP_OF_LIBC;
 }
 
+bool open_gates_may_sleep(void)
+{
+    return !session_policy(session) && !only_light_are_open() && compartments_allow_quick_path() &&
+           !compartments_have_rules() && !syscall_filter_is_on;
+}
+
 bool open_gates_take(struct object *object)
 {
+    object->has_sleeping_gates = object_count(object, PLAN_SLEEPERS);
     bool is_planned = object->plan.flags & PLAN_HAS_OPEN_GATES;
     object->has_open_gates = is_planned && open_gates_suit(object_compartment(object, 0));
     return !is_planned || (object->has_open_gates && !only_light_are_open());
@@ -60,22 +68,41 @@ void open_gates_forget(struct object *object)
     if (!object->has_open_gates)
         return;
     uint64_t mask = runtime_lock();
-    object->has_open_gates = false;
+    object->has_open_gates = object->has_sleeping_gates = false;
     runtime_unlock(mask);
 }
 
-/* Other threads may be running the gates, so a changed copy takes their place in one step. */
-static void close_gates(struct object *object)
+/* Other threads may be running the code, so a changed copy takes its place in one step. */
+static void change_code(const struct object *object, uintptr_t start, size_t size,
+                        void (*change)(const struct object *object, uint8_t *copy))
 {
-    size_t size = align_up(object->plan.gates_size, PAGE_BYTES);
     uint8_t *copy = sys_allocate(size);
-    object->has_open_gates = false;
     if (copy)
-        open_gates_write_tests(object,
-                               memcpy(copy, (void *)object->gates, object->plan.gates_size));
+        change(object, memcpy(copy, (void *)start, size));
     if (!copy || !code_finish((uintptr_t)copy, size, PROT_READ | PROT_EXEC) ||
-        sys(mremap, copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, object->gates) < 0)
+        sys(mremap, copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start) < 0)
         refuse("%s: cannot change its gates: %s", object->facts.path, shortage_cause());
+}
+
+/* A plan with sleeping gates has one segment. The program's own patch takes a gate's place. */
+static void patch_entries(const struct object *object, uint8_t *copy)
+{
+    const struct plan_sleeper *sleeper = object_table(object, PLAN_SLEEPERS, struct plan_sleeper);
+    uint32_t first = object_table(object, PLAN_SEGMENTS, struct plan_segment)->address;
+    for (uint32_t left = object_count(object, PLAN_SLEEPERS); left--; sleeper++) {
+        uint8_t *entry = copy + sleeper->function - first;
+        if (memcmp(entry, sleeper->original, sleeper->size) != 0)
+            continue;
+        memcpy(entry, sleeper->patch, sleeper->size);
+        if (sleeper->distance_offset)
+            gate_adjust_distance((uintptr_t)entry + sleeper->distance_offset, object_shift(object));
+    }
+}
+
+static bool must_wake(const struct object *object)
+{
+    return object->size && object->has_sleeping_gates &&
+           !(object->has_open_gates && open_gates_may_sleep());
 }
 
 static bool must_close(const struct object *object)
@@ -87,11 +114,18 @@ static bool must_close(const struct object *object)
 void open_gates_review(void)
 {
     for (struct object *object = objects_first(); object; object = object->next) {
-        if (!must_close(object))
+        if (!must_close(object) && !must_wake(object))
             continue;
         uint64_t mask = runtime_lock();
-        if (must_close(object))
-            close_gates(object);
+        if (must_close(object)) {
+            object->has_open_gates = false;
+            change_code(object, object->gates, object->plan.gates_size, open_gates_write_tests);
+        }
+        const struct plan_segment *code = object_table(object, PLAN_SEGMENTS, struct plan_segment);
+        if (must_wake(object)) {
+            change_code(object, object->base + code->address, code->size, patch_entries);
+            object->has_sleeping_gates = false;
+        }
         runtime_unlock(mask);
     }
 }

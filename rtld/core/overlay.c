@@ -147,7 +147,7 @@ static void correct_gates(const struct object *object, int64_t shift)
 void overlay_redirect(struct object *object, const struct plan_file *file)
 {
     shortcuts_take_object(object);
-    int64_t shift = (int64_t)((uintptr_t)object->links - object->base) - object->plan.links_address;
+    int64_t shift = object_shift(object);
     if (!open_gates_take(object) || shift || !has_planned_tags(object))
         correct_gates(object, shift);
 

@@ -7,12 +7,13 @@
 
 #include "base/sys.h"
 #include "base/text.h"
+#include "patch.h"
 #include "policy/files/memory.h"
 #include "shortcut.h"
 
 struct match {
-    bool is_gated;
-    uint64_t offset; /* In the gates, or in the object. */
+    uint32_t function; /* In the object. */
+    uint8_t first_bytes[JUMP_BYTES];
 };
 
 /* A script may start the same programs thousands of times, so each file is searched once. */
@@ -49,12 +50,14 @@ static struct searched search_module(struct module *module, const char *wanted)
             !symbol_matches(symbol->name, module->name, wanted))
             continue;
         previous = symbol->start;
-        uint64_t body = module_gate_body(module, symbol->start);
+        struct match match = {.function = (uint32_t)(symbol->start - module->start)};
+        size_t available;
+        const uint8_t *bytes = object_bytes(&module->elf, match.function, &available);
+        memcpy(match.first_bytes, bytes, least(available, sizeof match.first_bytes));
         if (symbol->type == STT_GNU_IFUNC)
             found.has_resolver = true;
         else
-            list_add(&found.matches,
-                     {body != 0, body ? body - module->gates : symbol->start - module->start});
+            list_add(&found.matches, match);
     }
     return found;
 }
@@ -80,6 +83,20 @@ static void close_shortcuts(const struct runtime *runtime, const struct module *
     free(path);
 }
 
+/* Where each call arrives once it has crossed. None passes a sleeping gate, or crosses there. */
+static uint64_t site_of(const struct runtime *runtime, struct module *module,
+                        const struct match *match)
+{
+    uint64_t function = module->start + match->function;
+    uint64_t body = module_gate_body(module_open(module), function);
+    uint8_t bytes[sizeof match->first_bytes];
+    target_read_some(runtime->target, function, bytes, sizeof bytes);
+    if (!body || memcmp(bytes, match->first_bytes, sizeof bytes) == 0)
+        return function;
+    close_shortcuts(runtime, module);
+    return body;
+}
+
 struct findings search_function(struct runtime *runtime, const char *wanted)
 {
     struct findings findings = {0};
@@ -93,10 +110,7 @@ struct findings search_function(struct runtime *runtime, const char *wanted)
                 refuse("--at %s: more than %d functions have that name, the last in %s; write "
                        "OBJECT:FUNCTION, or a C++ function with its parameters",
                        wanted, MOST_SITES, module->name);
-            if (match->is_gated)
-                close_shortcuts(runtime, module);
-            findings.sites[count++] =
-                (match->is_gated ? module->gates : module->start) + match->offset;
+            findings.sites[count++] = site_of(runtime, module, match);
         }
     }
     return findings;

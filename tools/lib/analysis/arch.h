@@ -56,6 +56,7 @@ struct moved_field {
 struct rewrite {
     uint8_t *file;        /* A copy of the object's file, to patch. */
     const uint32_t *tags; /* Of each part. */
+    bool has_open_gates, lets_gates_sleep;
     int64_t gates_address;
     uint32_t links_size;
     uint64_t reach;
@@ -65,6 +66,7 @@ struct rewrite {
     LIST(struct plan_detour) detours;
     LIST(struct plan_start) starts;
     LIST(struct plan_range) assumed;
+    LIST(struct plan_sleeper) sleepers;
     LIST(uint32_t) jumps_in, jumps_out;
     LIST(struct moved_field) data_uses;
     LIST(struct extent) patched;

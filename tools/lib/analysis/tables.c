@@ -109,6 +109,16 @@ static void add_segments(struct draft *draft, const struct elf_object *object)
     add_table(draft, PLAN_SEGMENTS, &segments);
 }
 
+/* The runtime wakes gates by replacing that segment, which must not be writable. */
+static bool has_one_code_segment(const struct elf_object *object)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < object->segment_count; i++)
+        if (object->segments[i].p_type == PT_LOAD && (object->segments[i].p_flags & PF_X))
+            count += object->segments[i].p_flags & PF_W ? 2 : 1;
+    return count == 1;
+}
+
 static void add_gates(struct draft *draft, const struct survey *survey)
 {
     LIST(struct plan_gate) gates = {0};
@@ -267,11 +277,11 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
     rewrite->links_size = plan->links_size;
     plan->links_address = choose_links_address(survey, plan->links_size);
     rewrite->gates_address = plan->links_address + plan->links_size;
+    rewrite->has_open_gates = gates_are_open(object);
+    rewrite->lets_gates_sleep = rewrite->has_open_gates && !hooks_every_syscall &&
+                                !narrows_shares && has_one_code_segment(object);
     arch_rewrite(survey, rewrite);
-    plan->flags |= gates_are_open(object) ? PLAN_HAS_OPEN_GATES : 0;
-    list_each (gate, &survey->gates)
-        if ((plan->flags & PLAN_HAS_OPEN_GATES) && !gate->hook)
-            gate_set_test(rewrite->gates.items + gate->stub, TAG_IS_UNCHECKED, 0);
+    plan->flags |= rewrite->has_open_gates ? PLAN_HAS_OPEN_GATES : 0;
     plan->reach = rewrite->reach > survey->marks_size ? rewrite->reach : survey->marks_size;
     plan->flags |=
         (survey->has_unwinder ? PLAN_HAS_UNWINDER : 0) | (rewrite->has_traps ? PLAN_HAS_TRAPS : 0);
@@ -294,6 +304,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
     add_table(draft, PLAN_MOVES, &rewrite->moves);
     add_table(draft, PLAN_STARTS, &rewrite->starts);
     add_table(draft, PLAN_ASSUMED, &rewrite->assumed);
+    add_table(draft, PLAN_SLEEPERS, &rewrite->sleepers);
     add_table(draft, PLAN_DETOURS, &rewrite->detours);
     add_table(draft, PLAN_JUMPS_IN, &rewrite->jumps_in);
     add_table(draft, PLAN_JUMPS_OUT, &rewrite->jumps_out);

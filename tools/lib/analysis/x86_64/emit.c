@@ -246,9 +246,10 @@ static uint32_t put_gate(struct emitter *emitter, struct gate *gate)
     put_to_stub(emitter, stub + GATE_BODY);
     put_jump_through_link(emitter, is_quick ? offsetof(struct gate_links, quick)
                                             : offsetof(struct gate_links, general));
-    PUT(emitter, 0x65, 0x81, 0x3c, 0x25, CONTEXT_TAG, 0, 0, 0); // entry: cmpl $tag, %gs:CONTEXT_TAG
-    put(emitter, &out->tags[gate->part], sizeof *out->tags);
-    PUT(emitter, 0x75, (uint8_t)(GATE_SAVE - GATE_BODY)); // jne save
+    PUT(emitter, 0x65, 0, 0, 0x25, CONTEXT_TAG, 0, 0, 0, 0, 0, 0, 0); // entry: a test of the tag
+    PUT(emitter, 0, (uint8_t)(GATE_SAVE - GATE_BODY));                // a branch to save
+    gate_set_test(out->gates.items + stub,
+                  out->has_open_gates && !gate->hook ? TAG_IS_UNCHECKED : 0, out->tags[gate->part]);
     return stub + (gate->hook ? GATE_SAVE : GATE_ENTRY);
 }
 
@@ -278,6 +279,7 @@ static void redirect(struct emitter *emitter, const struct site *site, uint32_t 
 {
     if (site->kind == SITE_JUMP) {
         patch_jump(emitter, site->start, stub);
+        emitter->out->jumps_in.count -= site->sleeps;
     } else if (site->kind == SITE_ISLAND) {
         uint8_t *bytes = patch(emitter, site->start, SHORT_JUMP_BYTES);
         bytes[0] = OP_JUMP_SHORT;
@@ -354,6 +356,21 @@ static void lead_to_loop_heads(struct emitter *emitter)
     }
 }
 
+/* Takes the patch off the function's entry again, and keeps it for the runtime. */
+static void let_sleep(struct emitter *emitter, const struct site *site)
+{
+    size_t available;
+    const uint8_t *original = object_bytes(emitter->survey->object, site->start, &available);
+    uint8_t *patched = emitter->out->file + (original - emitter->survey->object->file);
+    struct plan_sleeper sleeper = {.function = site->start,
+                                   .size = site->kind == SITE_JUMP ? JUMP_BYTES : SHORT_JUMP_BYTES,
+                                   .distance_offset = site->kind == SITE_JUMP};
+    memcpy(sleeper.original, original, sleeper.size);
+    memcpy(sleeper.patch, patched, sleeper.size);
+    memcpy(patched, original, site->end - site->start);
+    list_add(&emitter->out->sleepers, sleeper);
+}
+
 size_t arch_gates_size_bound(const struct survey *survey)
 {
     return (survey->gates.count + survey->syscalls.count + SPARE_STUBS) * LONGEST_STUB +
@@ -367,6 +384,8 @@ void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
     if (survey->gates.count)
         hazards_displace(survey);
     sites_place(survey, &sites);
+    if (rewrite->lets_gates_sleep)
+        sites_choose_sleepers(survey, &sites);
     /* Whatever jumps into the bytes that a patch took must trap, not run half an instruction. */
     list_each (site, &sites.list)
         memset(patch(&emitter, site->start, site->end - site->start), OP_INT3,
@@ -383,6 +402,9 @@ void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
             starts_put(&emitter, site);
     shortcuts_put(&emitter, &sites);
     lead_to_loop_heads(&emitter);
+    list_each (site, &sites.list)
+        if (site->sleeps)
+            let_sleep(&emitter, site);
     list_sort(&rewrite->detours);
     hazards_list(survey, rewrite);
     free(sites.list.items);

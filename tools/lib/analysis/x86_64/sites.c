@@ -162,21 +162,19 @@ static void place_without_room(struct survey *survey, struct sites *sites, struc
                survey->object->path, survey->object->base + site->start);
 }
 
-/* Moving a call costs a mispredicted return each time, which an island avoids. */
-static void leave_call_in_place(struct survey *survey, struct site *site)
+/* Has a jump take fewer instructions, if there is padding for an island. */
+static bool shorten(struct survey *survey, struct site *site)
 {
     struct site shorter = *site;
-    if (!sites_widen(survey, &shorter, SHORT_JUMP_BYTES) || shorter.moves_call)
-        return;
+    if (!sites_widen(survey, &shorter, SHORT_JUMP_BYTES) || shorter.moves_call ||
+        survey_next_marked(survey, shorter.end, site->end, MARK_SYSCALL) < site->end ||
+        !islands_find_padding(survey, &shorter))
+        return false;
     for (uint32_t at = shorter.end; at < site->end; at++)
-        if (survey_has(survey, at, MARK_SYSCALL))
-            return;
-    if (islands_find_padding(survey, &shorter)) {
-        for (uint32_t at = shorter.end; at < site->end; at++)
-            survey->marks[at] &= ~MARK_CLAIMED;
-        *site = shorter;
-        site->kind = SITE_ISLAND;
-    }
+        survey->marks[at] &= ~MARK_CLAIMED;
+    *site = shorter;
+    site->kind = SITE_ISLAND;
+    return true;
 }
 
 static void add_syscall(struct survey *survey, struct sites *sites, struct syscall_site syscall)
@@ -227,12 +225,28 @@ void sites_place(struct survey *survey, struct sites *sites)
     list_each (site, &sites->list)
         if (site->kind == SITE_UNPLACED)
             place_without_room(survey, sites, site);
+    /* Moving a call costs a mispredicted return each time, which an island avoids. */
     list_each (site, &sites->list)
         if (site->kind == SITE_JUMP && site->moves_call && site->gate && !site->moves_loop_head)
-            leave_call_in_place(survey, site);
+            shorten(survey, site);
     list_each (syscall, &survey->syscalls)
         if (syscall->is_optional)
             add_syscall(survey, sites, *syscall);
     merge_added(sites);
     free(sites->added.items);
+}
+
+void sites_choose_sleepers(struct survey *survey, struct sites *sites)
+{
+    list_each (site, &sites->list) {
+        struct instruction first;
+        bool lends_island = site->kind == SITE_JUMP && site->island;
+        if (!site->gate || site->gate->hook || site->kind == SITE_TRAP || site->moves_loop_head ||
+            lends_island || survey_has(survey, site->start, MARK_SYSCALL) ||
+            !decode(survey->object, site->start, &first))
+            continue;
+        site->sleeps = first.end == site->moved_end ||
+                       (site->kind == SITE_JUMP && first.form->length >= SHORT_JUMP_BYTES &&
+                        shorten(survey, site));
+    }
 }

@@ -19,6 +19,7 @@ struct site {
     uint32_t island;
     enum site_kind kind;
     bool moves_call, moves_loop_head;
+    bool sleeps;       /* Its gate does (rtld/core/open_gates.h). */
     struct gate *gate; /* NULL for a system call, and for code that is only in the way. */
 };
 
@@ -28,6 +29,8 @@ struct sites {
 };
 
 void sites_place(struct survey *survey, struct sites *sites);
+/* Afterwards: finds the gates whose patch can be made to cover one instruction alone. */
+void sites_choose_sleepers(struct survey *survey, struct sites *sites);
 
 bool sites_can_move(struct instruction *instruction);
 /* Widens the site to at least `size` bytes, if it can. The caller claims them. */
