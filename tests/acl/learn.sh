@@ -33,6 +33,16 @@ check_json policy2.json '.compartments.pair == {libraries: ["lib[ot]*.so"], comm
 check_json policy2.json '.syscalls == null and (.acls[0].symbols | index("mk*") and (index("mkdir") | not))'
 cloison run --policy policy2.json -- ./main wrapper && rmdir reached
 
+# One policy can serve programs with different libraries, and whoever could read it still can.
+cloison learn -o both.json -- xz --version
+chmod 640 both.json
+chown 1:1 both.json || true
+access=$(stat -c '%u %g %a' both.json)
+learn both.json wrapper
+[[ $(stat -c '%u %g %a' both.json) == "$access" ]] || fail "the policy has changed hands"
+expect_output '' sh -c 'cloison run --policy both.json -- xz --version 2>&1 >/dev/null'
+expect_output '' sh -c 'cloison run --policy both.json -- ./main wrapper 2>&1 >/dev/null && rmdir reached'
+
 # Nothing is lost or half written.
 echo 'not a policy' >notes
 expect_status 125 'notes:1:' cloison learn -o notes -- ./main wrapper

@@ -28,6 +28,14 @@ cmp policy.json before.json
 grep -q '/dev/stdin:[0-9]*: this line is cut short' messages
 cmp policy.json before.json
 
+echo "== one program's reports" >&2
+cp main twin
+cloison run --policy none.json --audit --log both.log sh -c './main getppid; ./twin getsid' >/dev/null 2>&1
+cloison learn --policy none.json --from-log - --program twin -o twin.json <both.log
+check_json twin.json '.syscalls[0].allow | index("getsid") and (index("getppid") | not)'
+cloison learn --from-log /dev/null -o empty.json 2>messages
+grep -q 'wrote .* it limits nothing' messages
+
 echo "== from no policy at all" >&2
 # same_as_learned STEP...
 same_as_learned() {
@@ -45,6 +53,14 @@ same_as_learned getppid load ./late.so
 ! has keys || check_json logged.json '.compartments | ."late.so".optional and (."libone.so".optional | not)'
 expect_output 'done' cloison run --policy logged.json ./main getppid
 expect_status 134 'getsid' cloison run --policy logged.json ./main getsid
+if has keys; then
+    echo "== a library that only \"unlisted\" confines is in the summary" >&2
+    echo '{"unlisted": "confined"}' >unlisted.json
+    cloison run --policy unlisted.json --audit --log unlisted.log ./main getsid >/dev/null 2>&1
+    cloison learn --from-log unlisted.log -o unlisted.json 2>messages
+    grep -q 'libone.so may call syscall' messages
+    ! grep 'may start\|any file' messages || fail "its limits are overlooked"
+fi
 
 echo "== what is no log changes nothing" >&2
 refused() {
@@ -53,6 +69,7 @@ refused() {
 }
 refused 'not a line of JSON' 'cloison: policy forbids'
 refused 'not a line that' '{"acls": []}'
+refused 'unpack a compressed log' $'\x1f\x8b'
 refused 'only version' '{"version": 2}'
 refused 'does not know' '{"version": 1, "action": "passed", "kind": "new", "subject": "a"}'
 refused 'no "subject"' '{"version": 1, "action": "passed", "kind": "syscall", "name": "execve"}'

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "policy/files/visible.h"
 #include "policy/glob.h"
+#include "tools/cloison-helper/json.h"
 
 /* The lists that may hold addresses. Those of a share each narrow one region. */
 static const struct list {
@@ -17,11 +18,6 @@ static const struct list {
     {"shares", "frames", "stack"},
     {"shares", "variables", "data"},
 };
-
-static cJSON *member(const cJSON *object, const char *key)
-{
-    return cJSON_GetObjectItemCaseSensitive(object, key);
-}
 
 static int compare_notes(const void *left, const void *right)
 {

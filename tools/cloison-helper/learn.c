@@ -18,6 +18,7 @@
 #include "tools/cloison-helper/builds.h"
 #include "tools/cloison-helper/commands.h"
 #include "tools/cloison-helper/derive/run.h"
+#include "tools/cloison-helper/json.h"
 #include "tools/cloison-helper/lesson.h"
 #include "tools/cloison-helper/log/replay.h"
 #include "tools/cloison-helper/starting.h"
@@ -37,7 +38,7 @@ cJSON *glob_for(const char *name)
 
 cJSON *add_rule(cJSON *policy, const char *section, const char *subject)
 {
-    cJSON *rules = cJSON_GetObjectItemCaseSensitive(policy, section), *rule = cJSON_CreateObject();
+    cJSON *rules = member(policy, section), *rule = cJSON_CreateObject();
     cJSON_AddItemToArray(rules ? rules : cJSON_AddArrayToObject(policy, section), rule);
     cJSON_AddItemToObject(rule, "subject", glob_for(subject));
     return rule;
@@ -95,9 +96,8 @@ static void grant(cJSON *policy, const struct policy_table *given, struct lesson
 static bool has_rule_for(const cJSON *policy, const char *section, const char *subject)
 {
     cJSON *glob = glob_for(subject);
-    const cJSON *rules = cJSON_GetObjectItemCaseSensitive(policy, section),
-                *rule = rules ? rules->child : NULL;
-    while (rule && !cJSON_Compare(cJSON_GetObjectItemCaseSensitive(rule, "subject"), glob, true))
+    const cJSON *rules = member(policy, section), *rule = rules ? rules->child : NULL;
+    while (rule && !cJSON_Compare(member(rule, "subject"), glob, true))
         rule = rule->next;
     cJSON_Delete(glob);
     return rule;
@@ -149,17 +149,24 @@ static void complete(cJSON *policy, const struct policy_table *given, struct les
 /* A rule that grants nothing is only there to restrict a subject that has no other. */
 static void drop_empty_grants(cJSON *policy, const char *section, const char *key)
 {
-    cJSON *rules = cJSON_GetObjectItemCaseSensitive(policy, section);
+    cJSON *rules = member(policy, section);
     for (cJSON *rule = rules ? rules->child : NULL; rule && rule->next;) {
         cJSON *first = rule;
         rule = rule->next;
-        const cJSON *grant = cJSON_GetObjectItemCaseSensitive(first, key);
+        const cJSON *grant = member(first, key);
         if (!(grant->valuestring ? *grant->valuestring : grant->child != NULL) &&
             !cJSON_HasObjectItem(first, "comment") &&
-            cJSON_Compare(cJSON_GetObjectItemCaseSensitive(first, "subject"),
-                          cJSON_GetObjectItemCaseSensitive(rule, "subject"), true))
+            cJSON_Compare(member(first, "subject"), member(rule, "subject"), true))
             cJSON_Delete(cJSON_DetachItemViaPointer(rules, first));
     }
+}
+
+/* A service may read its policy by owner or by group. Only root can give a file away. */
+static bool keep_access(int fd, const struct stat *earlier)
+{
+    if (fchown(fd, earlier->st_uid, earlier->st_gid) != 0)
+        sys(fchown, fd, -1, earlier->st_gid);
+    return fchmod(fd, earlier->st_mode) == 0;
 }
 
 static void replace(const char *named, const char *text)
@@ -170,7 +177,7 @@ static void replace(const char *named, const char *text)
     text_format(temporary, sizeof temporary, "%s.%d.part", path, getpid());
     struct stat earlier;
     int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL, 0666);
-    if (fd >= 0 && (stat(path, &earlier) != 0 || fchmod(fd, earlier.st_mode) == 0) &&
+    if (fd >= 0 && (stat(path, &earlier) != 0 || keep_access(fd, &earlier)) &&
         write_whole(fd, text, strlen(text)) && fsync(fd) == 0 && rename(temporary, path) == 0)
         return;
     const char *cause = strerror(errno);
@@ -178,31 +185,47 @@ static void replace(const char *named, const char *text)
     refuse("%s: cannot write the policy: %s", named, cause);
 }
 
-int command_learn(char **words)
+static const char *shortcoming(const struct policy_table *learned, const lesson_list *lessons)
 {
-    /* The input holds the size of the starting policy's table, that table, and the lessons. */
+    bool isolates = policy_uses(learned, POLICY_CONFINED) || policy_uses(learned, POLICY_PRIVATE);
+    /* A denied access shows that memory is protected, if only by an embedded policy. */
+    list_each (lesson, lessons)
+        isolates |= lesson->kind == DENIED_READ || lesson->kind == DENIED_WRITE;
+    return isolates ? ""
+           : learned->rules.count
+               ? "; it limits calls and system calls, and does not isolate memory"
+               : "; it has no rule, since no library was seen, and so it limits nothing";
+}
+
+/* The input holds the size of the starting policy's table, that table, and the lessons. */
+static const struct policy_table *read_input(const char *output, lesson_list *lessons)
+{
     int input = given_descriptor(HELPER_INPUT);
     size_t size = (size_t)lseek(input, 0, SEEK_END);
     char *bytes = allocate_zeroed(size + sizeof(uint64_t)), *error;
     uint64_t table_size =
         pread(input, bytes, size, 0) == (ssize_t)size ? *(uint64_t *)bytes : UINT64_MAX;
-    const char *at = bytes + sizeof table_size;
-    if (table_size > size - sizeof table_size || (table_size && policy_validate(at, table_size)))
-        refuse("%s: the program damaged the record of its run", words[0]);
-    const struct policy_table *given =
-        table_size ? (const struct policy_table *)at : policy_read(NULL, 0, &error);
-
-    lesson_list lessons = {0};
-    for (at += table_size; at < bytes + size; at += strlen(at) + 1) {
+    const char *table = bytes + sizeof table_size;
+    if (table_size > size - sizeof table_size || (table_size && policy_validate(table, table_size)))
+        refuse("%s: the program damaged the record of its run", output);
+    for (const char *at = table + table_size; at < bytes + size; at += strlen(at) + 1) {
         struct lesson lesson = {.kind = (enum denial_kind) * at++};
         lesson.subject = at;
         lesson.owner = at += strlen(at) + 1;
         lesson.name = at += strlen(at) + 1;
         lesson.site = at += strlen(at) + 1;
-        list_add(&lessons, lesson);
+        list_add(lessons, lesson);
     }
+    return table_size ? (const struct policy_table *)table : policy_read(NULL, 0, &error);
+}
+
+/* The words are the output; and for --from-log, the log and any program. */
+int command_learn(char **words)
+{
+    lesson_list lessons = {0};
+    const struct policy_table *given = read_input(words[0], &lessons);
     if (words[1])
-        replay_log(words[1], given, &lessons);
+        replay_log(words[1], words[2], given, &lessons);
     lesson_list builds = builds_take(&lessons);
     given = starting_policy(words[0], given, &builds);
     const struct run *run = derive(given, &lessons, &builds);
@@ -211,12 +234,13 @@ int command_learn(char **words)
         apply(policy, given, *lesson);
     list_each (lesson, &lessons)
         complete(policy, given, *lesson);
+    mark_optional(policy, given, &lessons);
     builds_record(policy, &builds);
     if (!cJSON_HasObjectItem(policy, "learned"))
         cJSON_AddTrueToObject(policy, "learned");
 
     /* Reading it back checks it, and puts its keys in one order. */
-    char *text = tidy_policy(policy);
+    char *text = tidy_policy(policy), *error;
     const struct policy_table *learned =
         policy_read(&(struct policy_source){words[0], text, strlen(text)}, 1, &error);
     if (!learned)
@@ -228,12 +252,7 @@ int command_learn(char **words)
     text = tidy_policy(policy);
     replace(words[0], text);
     learned = policy_read(&(struct policy_source){words[0], text, strlen(text)}, 1, &error);
-    bool isolates = policy_uses(learned, POLICY_CONFINED) || policy_uses(learned, POLICY_PRIVATE);
-    /* A denied access shows that memory is protected, if only by an embedded policy. */
-    list_each (lesson, &lessons)
-        isolates |= lesson->kind == DENIED_READ || lesson->kind == DENIED_WRITE;
     summarize(run, learned);
-    say("wrote %s%s", words[0],
-        isolates ? "" : "; it limits calls and system calls, and does not isolate memory");
+    say("wrote %s%s", words[0], shortcoming(learned, &lessons));
     return 0;
 }

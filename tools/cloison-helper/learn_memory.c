@@ -2,12 +2,8 @@
 #include <string.h>
 
 #include "policy/shares.h"
+#include "tools/cloison-helper/json.h"
 #include "tools/cloison-helper/lesson.h"
-
-static cJSON *member(const cJSON *object, const char *key)
-{
-    return cJSON_GetObjectItemCaseSensitive(object, key);
-}
 
 static cJSON *declare(cJSON *policy, const char *compartment)
 {
@@ -24,6 +20,13 @@ static cJSON *declare(cJSON *policy, const char *compartment)
     return declared;
 }
 
+/* That hides no slip: under another name, the library would be confined as unlisted. */
+static void make_optional(cJSON *declared)
+{
+    if (!member(declared, "optional"))
+        cJSON_AddTrueToObject(declared, "optional");
+}
+
 void confine(cJSON *policy, const struct policy_table *given, struct lesson lesson)
 {
     const char *compartment = lesson.subject;
@@ -37,9 +40,27 @@ void confine(cJSON *policy, const struct policy_table *given, struct lesson less
     if (member(declared, "confined"))
         return;
     cJSON_AddTrueToObject(declared, "confined");
-    /* Not every run loads it. Under another name, it would be confined as unlisted. */
-    if (strcmp(lesson.site, LOADED_LATER) == 0 && !member(declared, "optional"))
-        cJSON_AddTrueToObject(declared, "optional");
+    if (strcmp(lesson.site, LOADED_LATER) == 0)
+        make_optional(declared);
+}
+
+void mark_optional(cJSON *policy, const struct policy_table *given, const lesson_list *lessons)
+{
+    if (!given->unlisted.line || !member(policy, "learned"))
+        return;
+    cJSON *declared;
+    cJSON_ArrayForEach(declared, member(policy, "compartments"))
+    {
+        bool confines_all = false, is_loaded = false;
+        list_each (lesson, lessons) {
+            confines_all |= lesson->kind == DENIED_ALL_MEMORY;
+            is_loaded |=
+                lesson->kind == DENIED_ALL_MEMORY && strcmp(lesson->subject, declared->string) == 0;
+        }
+        bool was_loaded = policy_declares(given, name_of(declared->string), POLICY_PROPERTY_COUNT);
+        if (confines_all && member(declared, "confined") && !(is_loaded && was_loaded))
+            make_optional(declared);
+    }
 }
 
 /* As a deputy, so that it does not run with the rights of a confined caller either. */

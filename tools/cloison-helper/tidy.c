@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "policy/files/memory.h"
+#include "tools/cloison-helper/json.h"
 #include "tools/lib/list.h"
 
 struct keyed {
@@ -46,7 +47,7 @@ static void take_lists(cJSON *into, cJSON *from)
     for (cJSON *list = from->child; list; list = list->next) {
         if (!cJSON_IsArray(list))
             continue;
-        cJSON *own = cJSON_GetObjectItemCaseSensitive(into, list->string);
+        cJSON *own = member(into, list->string);
         own = own ? own : cJSON_AddArrayToObject(into, list->string);
         while (list->child)
             cJSON_AddItemToArray(own, cJSON_DetachItemViaPointer(list, list->child));

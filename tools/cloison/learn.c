@@ -15,7 +15,7 @@
 
 static const char usage[] =
     "usage: cloison learn [--policy FILE]... -o FILE [--] PROGRAM [ARGUMENT]...\n"
-    "       cloison learn [--policy FILE]... -o FILE --from-log FILE\n"
+    "       cloison learn [--policy FILE]... -o FILE --from-log FILE [--program NAME]\n"
     "\n"
     "Runs PROGRAM with nothing denied, and writes a policy that allows what it used.\n"
     "It waits for the daemons that PROGRAM leaves behind too.\n"
@@ -25,19 +25,23 @@ static const char usage[] =
     "                  or protects; if there are none, for every library, which it then confines\n"
     "                  if this machine has protection keys\n"
     "  --from-log FILE add what `cloison run --audit --log FILE` let pass, and run nothing\n"
+    "  --program NAME  take from the log only the reports of this program\n"
     "  --help          print this text\n"
     "\n"
     "The exit status is PROGRAM's, as for `cloison run`.\n";
 
-/* Returns the log to learn from, if any. */
-static const char *read_options(char *output, const char **policies, int count, char **words)
+/* Either may be NULL. */
+struct log_choice {
+    const char *file, *program;
+};
+
+static struct log_choice read_options(char *output, const char **policies, int count, char **words)
 {
-    static const struct option options[] = {{"policy", required_argument, NULL, 'p'},
-                                            {"output", required_argument, NULL, 'o'},
-                                            {"from-log", required_argument, NULL, 'l'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    const char *log = NULL;
+    static const struct option options[] = {
+        {"policy", required_argument, NULL, 'p'},   {"output", required_argument, NULL, 'o'},
+        {"from-log", required_argument, NULL, 'l'}, {"program", required_argument, NULL, 'n'},
+        {"help", no_argument, NULL, 'h'},           {0}};
+    const char *log = NULL, *program = NULL;
     for (int option; (option = getopt_long(count, words, "+:ho:", options, NULL)) != -1;) {
         if (option == 'p')
             *policies++ = optarg;
@@ -47,6 +51,10 @@ static const char *read_options(char *output, const char **policies, int count, 
             log = optarg;
         else if (option == 'l')
             refuse("--from-log may be given only once; join the logs with cat");
+        else if (option == 'n' && !program)
+            program = optarg;
+        else if (option == 'n')
+            refuse("--program may be given only once");
         else if (option == 'h')
             print_and_exit(usage);
         else
@@ -54,9 +62,11 @@ static const char *read_options(char *output, const char **policies, int count, 
     }
     if (log && optind < count)
         refuse("--from-log runs no program, so '%s' is one word too many", words[optind]);
+    if (program && !log)
+        refuse("--program needs --from-log");
     if (!*output || (!log && optind == count))
         refuse("learn needs -o FILE and a program or a log; `cloison learn --help` shows how");
-    return log;
+    return (struct log_choice){log && strcmp(log, "-") == 0 ? "/dev/stdin" : log, program};
 }
 
 /*
@@ -126,10 +136,10 @@ void learn(const char *home, int count, char **arguments)
 {
     char output[PATH_MAX] = "";
     const char **policies = checked(calloc((size_t)count, sizeof *policies));
-    const char *log = read_options(output, policies, count, arguments);
+    struct log_choice log = read_options(output, policies, count, arguments);
     struct session *session = add_earlier_output(session_new(home), policies, output);
     int lessons = begin_lessons(session), status = 0;
-    if (!log) {
+    if (!log.file) {
         learn_set_up(session, !restricts_anyone(session_policy(session), output));
         collector_start_lessons(session, lessons);
         off_t before = lseek(lessons, 0, SEEK_END);
@@ -138,6 +148,8 @@ void learn(const char *home, int count, char **arguments)
             lseek(lessons, 0, SEEK_END) == before)
             exit(status);
     }
-    helper_run(session, (const char *[]){"cloison-helper", "learn", output, log, NULL}, lessons);
+    helper_run(session,
+               (const char *[]){"cloison-helper", "learn", output, log.file, log.program, NULL},
+               lessons);
     exit(status);
 }

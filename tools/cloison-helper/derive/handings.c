@@ -491,10 +491,7 @@ void derive_handings(struct run *run)
 {
     list_each (object, &run->objects) {
         const char *name = (*object)->compartment;
-        struct loaded **first = run->objects.items;
-        while (strcmp((*first)->compartment, name) != 0)
-            first++;
-        if (first == object &&
+        if (run_first_object(run, name) == *object &&
             (run_learns(run, name) || policy_restriction(run->given, name_of(name))))
             derive_for(run, name);
     }

@@ -80,7 +80,7 @@ bool is_runtimes_path(const char *glob)
     return false;
 }
 
-static bool is_harmless(const char *class_name)
+bool is_harmless_class(const char *class_name)
 {
     for (size_t i = 0; class_name && i < HARMLESS_CLASS_COUNT; i++)
         if (strcmp(policy_class_names[i], class_name) == 0)
@@ -167,7 +167,7 @@ static bool is_minor(const struct subject *subject, const char *name)
 static bool add_runtime_use(struct subject *subject, const struct export *export)
 {
     const char *class_name = class_of(export), *name = export->symbol->name;
-    if (is_harmless(class_name)) {
+    if (is_harmless_class(class_name)) {
         add_words(subject, DENIED_FUNCTION, class_name);
         add_needs(subject, class_name);
     } else if (is_minor(subject, name)) {
@@ -176,7 +176,7 @@ static bool add_runtime_use(struct subject *subject, const struct export *export
         return false;
     }
     add_needs(subject, name);
-    return is_harmless(class_name);
+    return is_harmless_class(class_name);
 }
 
 /* Whether calling it gains nothing: it has its caller's rights, or has been seen to need no more.
@@ -186,7 +186,7 @@ static bool lends_no_power(const struct run *run, const struct loaded *library)
     if (library->role == LOADED_BORROWING)
         return true;
     if (!run_learns(run, library->compartment) ||
-        run_has(run, DENIED_OUTRIGHT, library->compartment))
+        run_find(run, DENIED_OUTRIGHT, library->compartment))
         return false;
     list_each (lesson, &run->seen) {
         if (strcmp(lesson->subject, library->compartment) != 0 ||
@@ -196,7 +196,7 @@ static bool lends_no_power(const struct run *run, const struct loaded *library)
         if (strcmp(class_name, "@network") == 0 || strncmp(lesson->name, "exec", 4) == 0)
             return false;
     }
-    return !run_has(run, DENIED_PATH_WRITE, library->compartment);
+    return !run_find(run, DENIED_PATH_WRITE, library->compartment);
 }
 
 /* A library that runs with its caller's rights must read the tables that it set up at its start. */
@@ -214,7 +214,7 @@ static void share_constants(struct subject *subject, const struct loaded *librar
                               strcmp(lesson->owner, library->compartment) == 0;
 }
 
-static void add_imports(struct subject *subject, const struct loaded *object, const bool *is_safe)
+static void add_imports(struct subject *subject, const struct loaded *object)
 {
     struct run *run = subject->run;
     bool is_confined = run_confines(run, subject->name);
@@ -222,20 +222,17 @@ static void add_imports(struct subject *subject, const struct loaded *object, co
         const struct export *export = symbol->defined ? NULL : run_export(run, symbol->name);
         if (!export || strcmp(export->object->compartment, subject->name) == 0)
             continue;
-        size_t index = 0;
-        while (run->objects.items[index] != export->object)
-            index++;
         if (export->object->role == LOADED_BORROWING && is_confined)
             share_constants(subject, export->object);
         if (export->object->role == LOADED_RUNTIME)
             add_runtime_use(subject, export);
-        else if (is_safe[index] && export->symbol->type != STT_OBJECT)
+        else if (export->object->lends_no_power && export->symbol->type != STT_OBJECT)
             list_add(&run->derived, {DENIED_FUNCTION, subject->name, export->object->compartment,
                                      symbol->name, .site = ""});
     }
 }
 
-static void derive_for(struct run *run, const char *name, const bool *is_safe)
+static void derive_for(struct run *run, const char *name)
 {
     struct subject subject = {run, name, .is_learned = run_learns(run, name)};
     subject.is_filtered = subject.is_learned || policy_syscall_filter(run->given, name_of(name));
@@ -248,7 +245,7 @@ static void derive_for(struct run *run, const char *name, const bool *is_safe)
                                     matches(equal_functions[i], lesson->name);
     list_each (object, &run->objects)
         if (strcmp((*object)->compartment, name) == 0)
-            add_imports(&subject, *object, is_safe);
+            add_imports(&subject, *object);
     list_each (lesson, &run->seen) {
         bool is_use = lesson->kind == DENIED_FUNCTION || lesson->kind == DENIED_VARIABLE;
         const struct export *export =
@@ -266,14 +263,9 @@ static void derive_for(struct run *run, const char *name, const bool *is_safe)
 
 void derive_imports(struct run *run)
 {
-    bool *is_safe = allocate_zeroed(run->objects.count);
-    for (size_t i = 0; i < run->objects.count; i++)
-        is_safe[i] = lends_no_power(run, run->objects.items[i]);
-    list_each (object, &run->objects) {
-        struct loaded **first = run->objects.items;
-        while (strcmp((*first)->compartment, (*object)->compartment) != 0)
-            first++;
-        if (first == object)
-            derive_for(run, (*object)->compartment, is_safe);
-    }
+    list_each (object, &run->objects)
+        (*object)->lends_no_power = lends_no_power(run, *object);
+    list_each (object, &run->objects)
+        if (run_first_object(run, (*object)->compartment) == *object)
+            derive_for(run, (*object)->compartment);
 }

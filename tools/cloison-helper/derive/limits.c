@@ -4,21 +4,12 @@
 #include "base/text.h"
 #include "tools/cloison-helper/derive/run.h"
 
-static const struct lesson *first_of(const struct run *run, enum denial_kind kind,
-                                     const char *subject)
-{
-    list_each (lesson, &run->seen)
-        if (lesson->kind == kind && (!subject || strcmp(lesson->subject, subject) == 0))
-            return lesson;
-    return NULL;
-}
-
 /* A confined library may load only confined ones. Returns whether it has added a reason. */
 static bool spread_to_loader(struct run *run)
 {
     list_each (note, &run->seen)
-        if (note->kind == NOTED_LOADING && run_has(run, DENIED_OUTRIGHT, note->owner) &&
-            !run_has(run, DENIED_OUTRIGHT, note->subject)) {
+        if (note->kind == NOTED_LOADING && run_find(run, DENIED_OUTRIGHT, note->owner) &&
+            !run_find(run, DENIED_OUTRIGHT, note->subject)) {
             list_add(&run->seen,
                      {DENIED_OUTRIGHT, note->subject, "",
                       policy_format("it loads %s, which cannot be confined", note->owner),
@@ -44,7 +35,7 @@ void derive_limits(struct run *run)
             lesson->subject = "";
     while (spread_to_loader(run))
         continue;
-    const struct lesson *no_keys = first_of(run, NOTED_NO_KEYS, NULL);
+    const struct lesson *no_keys = run_find(run, NOTED_NO_KEYS, NULL);
     if (no_keys) {
         say("no library is confined, because of %s: %s%s", no_keys->subject, no_keys->site,
             no_keys->name);
@@ -53,7 +44,7 @@ void derive_limits(struct run *run)
     list_each (lesson, &run->seen) {
         if (lesson->kind != DENIED_ALL_MEMORY)
             continue;
-        const struct lesson *reason = first_of(run, DENIED_OUTRIGHT, lesson->subject);
+        const struct lesson *reason = run_find(run, DENIED_OUTRIGHT, lesson->subject);
         if (no_keys) {
             lesson->kind = DENIED_EVERYTHING;
         } else if (reason) {

@@ -90,27 +90,34 @@ const struct export *run_export(const struct run *run, const char *name)
                : NULL;
 }
 
-bool run_has(const struct run *run, enum denial_kind kind, const char *subject)
+const struct lesson *run_find(const struct run *run, enum denial_kind kind, const char *subject)
 {
     list_each (lesson, &run->seen)
         if (lesson->kind == kind && (!subject || strcmp(lesson->subject, subject) == 0))
-            return true;
-    return false;
+            return lesson;
+    return NULL;
+}
+
+struct loaded *run_first_object(const struct run *run, const char *compartment)
+{
+    list_each (object, &run->objects)
+        if (strcmp((*object)->compartment, compartment) == 0)
+            return *object;
+    return NULL;
 }
 
 bool run_learns(const struct run *run, const char *compartment)
 {
-    return run_has(run, DENIED_EVERYTHING, compartment) ||
-           run_has(run, DENIED_ALL_MEMORY, compartment);
+    return run_find(run, DENIED_EVERYTHING, compartment) ||
+           run_find(run, DENIED_ALL_MEMORY, compartment);
 }
 
 bool run_confines(const struct run *run, const char *compartment)
 {
-    list_each (lesson, &run->seen)
-        if (lesson->kind == DENIED_ALL_MEMORY && strcmp(lesson->subject, compartment) == 0)
-            return !*lesson->name &&
-                   !policy_declares(run->given, name_of(compartment), POLICY_DEPUTY);
-    return policy_declares(run->given, name_of(compartment), POLICY_CONFINED);
+    const struct lesson *lesson = run_find(run, DENIED_ALL_MEMORY, compartment);
+    return lesson
+               ? !*lesson->name && !policy_declares(run->given, name_of(compartment), POLICY_DEPUTY)
+               : policy_declares(run->given, name_of(compartment), POLICY_CONFINED);
 }
 
 /* Of code, only the starts of functions matter. A call of an import is filed under its slot. */

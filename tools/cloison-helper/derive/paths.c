@@ -96,7 +96,7 @@ static bool has_free_paths(const struct run *run, const char *subject)
 {
     struct policy_name name = name_of(subject);
     return !policy_path_limit(run->given, name) &&
-           (run_has(run, NOTED_NO_PATHS, subject) ||
+           (run_find(run, NOTED_NO_PATHS, subject) ||
             (policy_syscall_filter(run->given, name) &&
              !policy_syscall_denial(run->given, name, "openat", false)));
 }

@@ -23,6 +23,7 @@ struct import {
 struct loaded {
     const char *name, *compartment;
     enum loaded_as role;
+    bool lends_no_power; /* imports.c sets it. */
     struct elf_object elf;
     LIST(struct import) imports;
     /* loaded_survey fills in the rest. */
@@ -56,7 +57,10 @@ static inline bool is_heap_access(const struct lesson *lesson)
 void run_read_objects(struct run *run, const lesson_list *builds);
 /* The definition that an import of this name binds to, or NULL. */
 const struct export *run_export(const struct run *run, const char *name);
-bool run_has(const struct run *run, enum denial_kind kind, const char *subject);
+/* The first lesson of that kind, or NULL. A NULL subject stands for any. */
+const struct lesson *run_find(const struct run *run, enum denial_kind kind, const char *subject);
+/* The compartment's first object, or NULL if the run loaded none. */
+struct loaded *run_first_object(const struct run *run, const char *compartment);
 /* Whether the run has restricted and filtered the compartment, whatever the policy said. */
 bool run_learns(const struct run *run, const char *compartment);
 bool run_confines(const struct run *run, const char *compartment);
@@ -98,6 +102,7 @@ void derive_imports(struct run *run);
 void derive_paths(struct run *run);
 /* imports.c. Whether a glob is among those that it adds for the C library's own files. */
 bool is_runtimes_path(const char *glob);
+bool is_harmless_class(const char *name);
 
 /* derive.c. Replaces the lessons of a run with those to grant. */
 struct run *derive(const struct policy_table *given, lesson_list *lessons,

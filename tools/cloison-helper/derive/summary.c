@@ -57,6 +57,7 @@ struct opening {
 struct review {
     const struct run *run;
     const struct policy_table *table;
+    struct policy_name subject;
     const char *name;
     LIST(struct finding) findings;                    /* The worst first. */
     struct opening openings[COUNT_OF(regions)][2][2]; /* By whether written, and whether whole. */
@@ -173,10 +174,7 @@ static void review_calls(struct review *review, uint32_t index)
     word_list names = list_of(review, index, POLICY_TARGET_SYMBOLS);
     list_each (name, &names) {
         const struct export *export = run_export(review->run, *name);
-        bool is_harmless = false;
-        for (size_t i = 0; i < HARMLESS_CLASS_COUNT; i++)
-            is_harmless |= strcmp(policy_class_names[i], *name) == 0;
-        if (is_harmless)
+        if (is_harmless_class(*name))
             continue;
         if (**name == '@' || (export && export->object->role == LOADED_RUNTIME))
             list_add(&others, *name);
@@ -187,7 +185,9 @@ static void review_calls(struct review *review, uint32_t index)
     }
     if (callbacks.count)
         add_finding(review, HARM_CALLS_BACK,
-                    policy_format("call back, with the owner's rights, %s",
+                    policy_format(run_first_object(review->run, review->name)
+                                      ? "call back, with the owner's rights, %s"
+                                      : "call %s, which this run cannot tell from callbacks",
                                   counted(&callbacks, "function")),
                     NULL);
     if (others.count)
@@ -206,7 +206,7 @@ static void review_calls(struct review *review, uint32_t index)
 
 static bool allows(const struct review *review, const char *syscall)
 {
-    return !policy_syscall_denial(review->table, name_of(review->name), syscall, false);
+    return !policy_syscall_denial(review->table, review->subject, syscall, false);
 }
 
 static void review_syscalls(struct review *review)
@@ -225,7 +225,7 @@ static void review_syscalls(struct review *review)
     if (allows(review, "execve") || allows(review, "execveat"))
         add_finding(review, HARM_STARTS_PROGRAMS,
                     "start any program, with all of the user's rights", NULL);
-    if (opens && !policy_path_limit(review->table, name_of(review->name)))
+    if (opens && !policy_path_limit(review->table, review->subject))
         add_finding(review, HARM_ANY_FILE, "open any file that the user can", "list its \"paths\"");
     if (network.count)
         add_finding(review, HARM_NETWORK,
@@ -249,12 +249,13 @@ static void review_paths(struct review *review, uint32_t index, bool writes)
 static void review_rules(struct review *review)
 {
     const struct policy_table *table = review->table;
-    struct policy_name name = name_of(review->name);
+    struct policy_name name = review->subject;
     for (uint32_t i = 0; i < table->rules.count; i++) {
         const struct policy_rule *rule = &policy_rules(table)[i];
         const struct policy_pattern *subject = &policy_patterns(table)[rule->subject];
-        if (!policy_pattern_matches(table, subject, name.full) &&
-            !(name.local && policy_pattern_matches(table, subject, name.local)))
+        if ((rule->flags & POLICY_FOR_UNLISTED) ||
+            (!policy_pattern_matches(table, subject, name.full) &&
+             !(name.local && policy_pattern_matches(table, subject, name.local))))
             continue;
         if (rule->kind == POLICY_SHARE)
             gather_share(review, i, rule);
@@ -308,18 +309,30 @@ static void say_findings(const struct review *review, word_list *advised)
     }
 }
 
+/* A log can add grants to a library that is confined only by "unlisted". */
+static struct policy_name subject_of(const struct run *run, const struct policy_table *learned,
+                                     const char *compartment)
+{
+    struct policy_name name = name_of(compartment);
+    const struct loaded *object = run_first_object(run, compartment);
+    if (object && object->role == LOADED_LIMITED && learned->unlisted.line && !name.local &&
+        !policy_declares(learned, name, POLICY_PROPERTY_COUNT))
+        name.local = POLICY_UNLISTED;
+    return name;
+}
+
 void summarize(const struct run *run, const struct policy_table *learned)
 {
     word_list names = {0}, unshown = {0}, harmless = {0}, advised = {0};
     list_each (object, &run->objects)
-        if (policy_restriction(learned, name_of((*object)->compartment)))
+        if (policy_restriction(learned, subject_of(run, learned, (*object)->compartment)))
             add_once(&names, (*object)->compartment);
     for (uint32_t i = 0; i < learned->compartments.count; i++)
         if (policy_has(&policy_compartments(learned)[i], POLICY_CONFINED))
             add_once(&names, policy_string(learned, policy_compartments(learned)[i].name));
     LIST(struct review) reviews = {0};
     list_each (name, &names) {
-        struct review review = {run, learned, .name = *name};
+        struct review review = {run, learned, subject_of(run, learned, *name), .name = *name};
         review_declaration(&review);
         review_rules(&review);
         review_syscalls(&review);

@@ -14,6 +14,7 @@
 #include "base/sys.h"
 #include "formats/session.h"
 #include "policy/files/memory.h"
+#include "tools/cloison-helper/json.h"
 #include "tools/lib/output.h"
 
 static const struct sockaddr_un journal = {AF_UNIX, "/run/systemd/journal/socket"};
@@ -76,7 +77,7 @@ static bool append_line(const char *line)
 /* In the journal's form for any bytes, so that no value can pass for another field. */
 static void add_field(byte_list *datagram, const char *name, const char *value)
 {
-    if (!value)
+    if (!*value)
         return;
     uint64_t size = htole64(strlen(value));
     bytes_add(datagram, name, strlen(name));
@@ -89,23 +90,22 @@ static void add_field(byte_list *datagram, const char *name, const char *value)
 
 static bool send_to_journal(const cJSON *entry, const char *json)
 {
-#define TEXT_OF(key) cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(entry, key))
     byte_list message = {0}, datagram = {0};
-    bytes_add(&message, TEXT_OF("message"), strlen(TEXT_OF("message")));
+    bytes_add(&message, text_of(entry, "message"), strlen(text_of(entry, "message")));
     const cJSON *detail;
-    cJSON_ArrayForEach(detail, cJSON_GetObjectItemCaseSensitive(entry, "details"))
+    cJSON_ArrayForEach(detail, member(entry, "details"))
     {
         bytes_add(&message, "\n  ", 3);
         bytes_add(&message, detail->valuestring, strlen(detail->valuestring));
     }
     list_add(&message, '\0');
-    bool is_error =
-        strcmp(TEXT_OF("action"), "stopped") == 0 || strcmp(TEXT_OF("action"), "refused") == 0;
+    bool is_error = strcmp(text_of(entry, "action"), "stopped") == 0 ||
+                    strcmp(text_of(entry, "action"), "refused") == 0;
     add_field(&datagram, "MESSAGE", message.items);
     add_field(&datagram, "PRIORITY", is_error ? "3" : "4");
     add_field(&datagram, "SYSLOG_IDENTIFIER", "cloison");
-    add_field(&datagram, "CLOISON_ACTION", TEXT_OF("action"));
-    add_field(&datagram, "CLOISON_SUBJECT", TEXT_OF("subject"));
+    add_field(&datagram, "CLOISON_ACTION", text_of(entry, "action"));
+    add_field(&datagram, "CLOISON_SUBJECT", text_of(entry, "subject"));
     add_field(&datagram, "CLOISON_REPORT", json);
     /* By name, since the journal may have been restarted. */
     bool is_sent = sendto(output, datagram.items, datagram.count, MSG_NOSIGNAL,

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "policy/files/memory.h"
 #include "policy/files/visible.h"
+#include "tools/cloison-helper/json.h"
 #include "tools/cloison-helper/log/floods.h"
 
 /* On one line, so that it fits in a datagram to the journal. */
@@ -53,11 +54,6 @@ static cJSON *exact_name(const char *name)
     return json;
 }
 
-static const char *text_in(const cJSON *record, const char *key)
-{
-    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(record, key)) ?: "";
-}
-
 static bool kind_is(const char *name, size_t kind)
 {
     return kinds[kind].name && strcmp(kinds[kind].name, name) == 0;
@@ -65,7 +61,7 @@ static bool kind_is(const char *name, size_t kind)
 
 static char *name_in(const cJSON *record, const char *key)
 {
-    const char *text = text_in(record, key);
+    const char *text = text_of(record, key);
     char *name = allocate_zeroed(strlen(text) + 1), *end = name;
     while (*text) {
         bool is_escape = text_after(text, "\\x") && strspn(text + 2, "0123456789abcdef") >= 2;
@@ -78,7 +74,7 @@ static char *name_in(const cJSON *record, const char *key)
 bool log_lesson_of(const cJSON *record, struct lesson *lesson)
 {
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (!kind_is(text_in(record, "kind"), i))
+        if (!kind_is(text_of(record, "kind"), i))
             continue;
         *lesson = (struct lesson){.kind = (enum denial_kind)i,
                                   .subject = name_in(record, fields[0]),
@@ -123,9 +119,9 @@ static const cJSON *keep(cJSON *notes)
             continue;
         }
         cJSON_AddItemToArray(kept_notes, note);
-        const char *kind = text_in(note, "kind");
+        const char *kind = text_of(note, "kind");
         bool is_object = kind_is(kind, NOTED_OBJECT);
-        if (is_object ? *text_in(note, "site") == LOADED_LIMITED
+        if (is_object ? *text_of(note, "site") == LOADED_LIMITED
                       : !kind_is(kind, NOTED_BUILD) && !kind_is(kind, NOTED_WRAPPER))
             due = note;
     }
@@ -134,7 +130,7 @@ static const cJSON *keep(cJSON *notes)
 
 void log_entry_add_kept_notes(cJSON *entry)
 {
-    if (strcmp(text_in(entry, "action"), actions[LETTER_PASSED]) != 0)
+    if (strcmp(text_of(entry, "action"), actions[LETTER_PASSED]) != 0)
         return;
     has_logged_lesson = true;
     for (int i = 0; i < MOST_NOTES && kept_notes && kept_notes->child; i++)
@@ -187,9 +183,9 @@ cJSON *log_entry_of(const struct letter *letter)
                                                                  : "message");
     if (letter->kind == LETTER_PASSED_UNLEARNABLE)
         cJSON_AddFalseToObject(entry, "learnable");
-    char *summary = policy_format("for `cloison learn`: %s (%s) %s", text_in(topic, "subject"),
-                                  text_in(topic, "kind"),
-                                  text_in(topic, *text_in(topic, "name") ? "name" : "owner"));
+    char *summary = policy_format("for `cloison learn`: %s (%s) %s", text_of(topic, "subject"),
+                                  text_of(topic, "kind"),
+                                  text_of(topic, *text_of(topic, "name") ? "name" : "owner"));
     add_text(entry, letter->kind == LETTER_LESSON ? summary : letter->text);
     free(summary);
     if (notes->child)

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "base/hash.h"
+#include "tools/cloison-helper/json.h"
 
 #define TALLY_BITS 18
 #define LONGEST_PROBE 64
@@ -53,11 +54,6 @@ static bool is_due(struct tally *tally, uint64_t free_count, uint64_t *count)
         return false;
     tally->written = now;
     return true;
-}
-
-static const char *text_of(const cJSON *entry, const char *key)
-{
-    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(entry, key)) ?: "";
 }
 
 /* An address in memory differs from one process to the next; one within an object does not. */

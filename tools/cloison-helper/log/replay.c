@@ -7,6 +7,8 @@
 
 #include "base/text.h"
 #include "policy/files/reader.h"
+#include "policy/files/visible.h"
+#include "tools/cloison-helper/json.h"
 #include "tools/cloison-helper/log/entry.h"
 
 #define LONGEST_LINE (16 << 20)
@@ -19,17 +21,12 @@ struct line {
 };
 
 struct replay {
-    const char *path;
-    size_t line_number, enforced, unlearnable, outdated, dropped;
+    const char *path, *program;
+    size_t line_number, audited, enforced, unlearnable, outdated, dropped;
     lesson_list read;
     LIST(struct line) lines;
     cJSON *builds; /* The current one of each object. */
 };
-
-static const char *text_of(const cJSON *entry, const char *key)
-{
-    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(entry, key)) ?: "";
-}
 
 static _Noreturn void refuse_line(const struct replay *replay, const char *cause)
 {
@@ -46,20 +43,27 @@ static void add_lesson(struct replay *replay, const cJSON *record)
 
 static void read_entry(struct replay *replay, const cJSON *entry)
 {
-    const cJSON *version = cJSON_GetObjectItemCaseSensitive(entry, "version");
+    const cJSON *version = member(entry, "version");
     const char *action = text_of(entry, "action"), *kind = text_of(entry, "kind");
     if (cJSON_IsNumber(version) && version->valuedouble != LOG_VERSION)
         refuse_line(replay, "the only version of the log that is known is 1");
     if (!cJSON_IsNumber(version) || !*action || !*kind)
         refuse_line(replay, "it is not a line that `cloison run --log` wrote");
+    /* The notes of all programs are needed, since the log has each only once. */
+    const char *program = text_of(entry, "program");
+    bool is_wanted = !replay->program || strcmp(program, replay->program) == 0 ||
+                     strcmp(text_file_name(program), replay->program) == 0;
     /* What was stopped may have been an attack. */
-    replay->enforced += strcmp(action, "stopped") == 0 || strcmp(action, "failed") == 0;
+    replay->enforced +=
+        is_wanted && (strcmp(action, "stopped") == 0 || strcmp(action, "failed") == 0);
     if (strcmp(action, "passed") != 0)
         return;
-    bool is_learnable = !cJSON_IsFalse(cJSON_GetObjectItemCaseSensitive(entry, "learnable"));
-    struct line line = {replay->read.count,
-                        is_learnable && strcmp(kind, "stale") != 0 && strcmp(kind, "notes") != 0};
-    replay->unlearnable += !is_learnable;
+    bool is_learnable = !cJSON_IsFalse(member(entry, "learnable"));
+    struct line line = {replay->read.count, is_wanted && is_learnable &&
+                                                strcmp(kind, "stale") != 0 &&
+                                                strcmp(kind, "notes") != 0};
+    replay->audited += is_wanted;
+    replay->unlearnable += is_wanted && !is_learnable;
     replay->dropped += cJSON_HasObjectItem(entry, "similar");
     list_add(&replay->lines, line);
     if (line.has_denial && !*text_of(entry, "subject"))
@@ -67,8 +71,7 @@ static void read_entry(struct replay *replay, const cJSON *entry)
     if (line.has_denial)
         add_lesson(replay, entry);
     const cJSON *note;
-    cJSON_ArrayForEach(note, cJSON_GetObjectItemCaseSensitive(entry, "notes"))
-        add_lesson(replay, note);
+    cJSON_ArrayForEach(note, member(entry, "notes")) add_lesson(replay, note);
 }
 
 static void read_lines(struct replay *replay)
@@ -85,6 +88,8 @@ static void read_lines(struct replay *replay)
         if (!entry && text_after(line, "{\"version\":") && strlen(line) < LONGEST_LINE / 2)
             say("%s:%lu: this line is cut short, and is left out", replay->path,
                 replay->line_number);
+        else if (!entry && strcmp(json_name(line)->valuestring, line) != 0)
+            refuse_line(replay, "it is not UTF-8 text; unpack a compressed log first");
         else if (!entry)
             refuse_line(replay, "it is not a line of JSON, as `cloison run --log` writes");
         else
@@ -104,7 +109,7 @@ static void read_lines(struct replay *replay)
 static void choose_builds(struct replay *replay, const struct policy_table *given)
 {
     cJSON *policy = policy_checked(cJSON_Parse(policy_to_json(given)));
-    const cJSON *recorded = cJSON_GetObjectItemCaseSensitive(policy, "builds");
+    const cJSON *recorded = member(policy, "builds");
     replay->builds = recorded ? cJSON_Duplicate(recorded, true) : cJSON_CreateObject();
     list_each (note, &replay->read) {
         const char *old = text_of(recorded, note->subject);
@@ -145,9 +150,10 @@ static void say_left_out(const char *path, size_t count, const char *why)
         say("%s: %lu %s left out: %s", path, count, count == 1 ? "report is" : "reports are", why);
 }
 
-void replay_log(const char *path, const struct policy_table *given, lesson_list *lessons)
+void replay_log(const char *path, const char *program, const struct policy_table *given,
+                lesson_list *lessons)
 {
-    struct replay replay = {.path = path};
+    struct replay replay = {path, .program = program};
     read_lines(&replay);
     choose_builds(&replay, given);
     list_add(&replay.lines, {replay.read.count, false});
@@ -167,6 +173,7 @@ void replay_log(const char *path, const struct policy_table *given, lesson_list 
     if (replay.dropped)
         say("%s: the audit had more reports than the log takes, so audit again with this policy",
             path);
-    if (replay.lines.count == 1)
-        say("%s: it has no report of an --audit run, so there is nothing to add", path);
+    if (!replay.audited)
+        say("%s: it has no report of an --audit run%s%s, so there is nothing to add", path,
+            program ? " of " : "", program ?: "");
 }

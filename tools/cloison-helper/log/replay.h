@@ -4,7 +4,11 @@
 
 #include "tools/cloison-helper/lesson.h"
 
-/* Takes only what --audit let pass, and of addresses only those in each object's current build. */
-void replay_log(const char *path, const struct policy_table *given, lesson_list *lessons);
+/*
+ * Takes only what --audit let pass, and of addresses only those in each object's current build.
+ * `program` is the path or the file name of the one whose reports are wanted, or NULL for all.
+ */
+void replay_log(const char *path, const char *program, const struct policy_table *given,
+                lesson_list *lessons);
 
 #endif
