@@ -97,4 +97,26 @@ static inline size_t block_used_bytes(size_t size, size_t capacity)
     return size + sizeof(uint64_t) < capacity ? size + sizeof(uint64_t) : capacity;
 }
 
+/* What lies between the two sizes becomes zero, whichever is the larger. */
+static inline void canary_move(uintptr_t start, size_t from, size_t to, size_t capacity)
+{
+    uintptr_t low = start + (from < to ? from : to);
+    uintptr_t high = start + block_used_bytes(from, capacity);
+    for (; low < high && low % BLOCK_ALIGNMENT; low++)
+        *(volatile char *)low = 0;
+    if (low < high)
+        arch_zero(low, high - low);
+    canary_set(start, to, capacity);
+}
+
+/* As much of a block as fits in a new one of `size` bytes. */
+static inline void block_copy(char *to, const struct block *block, size_t size)
+{
+    size_t kept = size < block->size ? size : block->size;
+    size_t whole = align_down(kept, BLOCK_ALIGNMENT);
+    arch_copy((uintptr_t)to, block->start, whole);
+    for (size_t i = whole; i < kept; i++)
+        to[i] = ((const volatile char *)block->start)[i];
+}
+
 #endif

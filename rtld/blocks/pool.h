@@ -5,7 +5,7 @@
 #ifndef BLOCKS_POOL_H
 #define BLOCKS_POOL_H
 
-#include "rtld/blocks/block.h"
+#include "rtld/blocks/open_records.h"
 #include "rtld/core/set_aside.h"
 
 /* The heap's addresses are cut into zones: one for colors, then one for each pool. */
@@ -65,6 +65,9 @@ static inline struct block pool_block(struct pool *pool, size_t slot)
 {
     union record *record = pool_record(pool, slot);
     union record seen = {.all = __atomic_load_n(&record->all, __ATOMIC_RELAXED)};
+    if (record_pages && pool < pools + OPEN_POOL_COUNT)
+        seen = open_record_mended(seen, record_pages[slot / RECORDS_PER_PAGE][pool - pools],
+                                  pool->slot_size);
     size_t size = pool->is_paged ? record[-1].all : seen.extent;
     return (struct block){pool_address(pool, slot), size, pool->slot_size, record, seen, pool};
 }

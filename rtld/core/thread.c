@@ -169,11 +169,6 @@ void thread_fit_limit(struct thread *thread)
     sys(munmap, guard + PAGE_BYTES, end - guard);
 }
 
-struct thread *threads_first(void)
-{
-    return thread_list;
-}
-
 struct thread *thread_find(uintptr_t thread_pointer)
 {
     struct thread *thread = thread_list;

@@ -102,7 +102,11 @@ struct thread *thread_create(union compartment_word running, struct range stack,
 void thread_destroy(struct thread *thread);
 /* Shortens its Trusted Stack to what a new thread would get under the present limits. */
 void thread_fit_limit(struct thread *thread);
-struct thread *threads_first(void);
+extern struct thread *thread_list;
+static inline struct thread *threads_first(void)
+{
+    return thread_list;
+}
 struct thread *thread_find(uintptr_t thread_pointer);
 /* In the child of a fork. The others' stacks stay mapped, as they do natively. */
 void thread_forget_others(struct thread *survivor);

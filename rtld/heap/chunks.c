@@ -1,6 +1,7 @@
 #include "rtld/heap/chunks.h"
 
 #include "rtld/core/shortage.h"
+#include "rtld/core/stats.h"
 
 #define SMALLEST_CHUNK_BYTES (64 * 1024UL)
 
@@ -8,7 +9,7 @@ static struct chunk {
     uint32_t first_slot;
     uint32_t next; /* Of the same region and pool, or 0. */
 } * chunks;
-static struct growing_table chunk_table, holder_table;
+static struct growing_table chunk_table, holder_table, record_page_table;
 static uint32_t last_chunk, sweeps;
 
 /* A region's chunks in one pool. */
@@ -23,44 +24,77 @@ static struct holder {
     struct holding holdings[SLAB_POOL_COUNT];
 } * holders;
 
+uint8_t chunks_hint_rows[MOST_REGIONS];
+
+/* An audit and --stats must see each call. */
+void chunks_start(void)
+{
+    if (session->heap == HEAP_OF_LIBC && !session->audit && !stats_are_on)
+        record_pages = table_grow(&record_page_table, sizeof *record_pages);
+}
+
 void chunks_add_region(uint32_t region)
 {
-    static uint32_t last_rank;
+    static uint32_t last_rank, last_row;
     heap_lock();
     chunks = table_grow(&chunk_table, sizeof *chunks);
     void *grown = table_grow(&holder_table, (region + 1) * sizeof *holders);
     if (!chunks || !grown)
         refuse("cannot give each compartment a heap: %s", shortage_cause());
     holders = grown;
-    if (!holders[region].rank)
+    if (!holders[region].rank) {
         holders[region].rank = ++last_rank;
+        if (record_pages && region_is_owned(region) && last_row < HINT_ROWS)
+            chunks_hint_rows[region] = (uint8_t)++last_row;
+    }
     heap_unlock();
 }
 
 union slot_range *chunks_range(struct heap_thread *thread, uint32_t region, size_t pool_index)
 {
     struct holder *holder = &holders[region];
+    if (chunks_are_open(region) && pool_index < OPEN_POOL_COUNT)
+        return &thread->hints->rows[chunks_hint_rows[region] - 1][pool_index].range;
     return holder->rank <= THREAD_RANGE_ROWS ? &thread->ranges[holder->rank - 1][pool_index]
                                              : &holder->holdings[pool_index].range;
 }
 
+static bool may_open_records(const struct pool *pool)
+{
+    return record_pages && pool < pools + OPEN_POOL_COUNT;
+}
+
+/* A page of open records tells of only one chunk. */
 static uint32_t slots_per_chunk(const struct pool *pool)
 {
-    size_t count = 1;
+    size_t count = may_open_records(pool) ? RECORDS_PER_PAGE : 1;
     while (count * pool->slot_size % PAGE_BYTES || count * pool->slot_size < SMALLEST_CHUNK_BYTES)
         count *= 2;
     return (uint32_t)count;
 }
 
-static uint32_t add_chunk(uint32_t region, struct pool *pool)
+static void open_records(uint32_t site, const struct pool *pool, uint32_t first, uint32_t count)
 {
-    uint32_t first = pool->used, count = slots_per_chunk(pool);
-    if (!table_grow(&chunk_table, (last_chunk + 2) * sizeof *chunks) || !pool_grow(pool, count) ||
-        pool->used - first != count) {
+    for (size_t slot = first; slot < (size_t)first + count; slot += RECORDS_PER_PAGE)
+        record_pages[slot / RECORDS_PER_PAGE][pool - pools] =
+            (struct record_page){site_region(site), site};
+    region_take(site_region(site), (uintptr_t)pool_record(pool, first + count - 1),
+                count * sizeof(union record), PROT_READ | PROT_WRITE);
+}
+
+static uint32_t add_chunk(uint32_t site, struct pool *pool)
+{
+    uint32_t first = pool->used, count = slots_per_chunk(pool), region = site_region(site);
+    size_t pages = may_open_records(pool) ? ((size_t)first + count) / RECORDS_PER_PAGE : 0;
+    if (!table_grow(&chunk_table, (last_chunk + 2) * sizeof *chunks) ||
+        (pages && !table_grow(&record_page_table, pages * sizeof *record_pages)) ||
+        !pool_grow(pool, count) || pool->used - first != count) {
         pool->used = first;
         return 0;
     }
     region_take(region, pool_address(pool, first), count * pool->slot_size, PROT_READ | PROT_WRITE);
+    if (pages && chunks_are_open(region))
+        open_records(site, pool, first, count);
     chunks[++last_chunk].first_slot = first;
     return last_chunk;
 }
@@ -73,8 +107,9 @@ static union slot_range take_up_to(struct holding *holding, const struct pool *p
     return range;
 }
 
-union slot_range chunks_take(uint32_t region, struct pool *pool, uint32_t count)
+union slot_range chunks_take(uint32_t site, struct pool *pool, uint32_t count)
 {
+    uint32_t region = site_region(site);
     struct holding *holding = &holders[region].holdings[pool - pools];
     if (holding->sweeps != sweeps) {
         holding->sweeps = sweeps;
@@ -94,7 +129,7 @@ union slot_range chunks_take(uint32_t region, struct pool *pool, uint32_t count)
             holding->found_count = 0;
             link = &holding->first;
         } else if (!*link) {
-            if (!(*link = add_chunk(region, pool)))
+            if (!(*link = add_chunk(site, pool)))
                 return (union slot_range){0};
             holding->slot_count += slots_per_chunk(pool);
         }

@@ -5,6 +5,8 @@
 #include "rtld/blocks/pool.h"
 #include "rtld/heap/lock.h"
 
+void chunks_start(void);
+
 /* Before the first block of a region. It may be repeated. */
 void chunks_add_region(uint32_t region);
 
@@ -18,14 +20,22 @@ static inline bool chunks_need_no_sweep(uint32_t region)
     return session->heap == HEAP_OF_LIBC && region_is_owned(region);
 }
 
+/* For each region, its row of hints (hints.h), from 1; or 0 if its records are closed. */
+extern uint8_t chunks_hint_rows[MOST_REGIONS];
+
+static inline bool chunks_are_open(uint32_t region)
+{
+    return chunks_hint_rows[region];
+}
+
 /* The slots that a thread tries next. All threads share those of a region that came late. */
 union slot_range *chunks_range(struct heap_thread *thread, uint32_t region, size_t pool_index);
 
 /*
- * Returns the region's next unused slots in the pool, at most `count`; none if there is no memory.
- * This and the next need the heap's lock.
+ * Returns the next unused slots of the site's region in the pool, at most `count`; none if there is
+ * no memory. This and the next need the heap's lock.
  */
-union slot_range chunks_take(uint32_t region, struct pool *pool, uint32_t count);
+union slot_range chunks_take(uint32_t site, struct pool *pool, uint32_t count);
 /* After a sweep. */
 void chunks_rewind(void);
 

@@ -3,6 +3,7 @@
 #include "rtld/blocks/find.h"
 #include "rtld/core/overlay.h"
 #include "rtld/heap/heap.h"
+#include "rtld/heap/in_caller.h"
 #include "rtld/heap/lock.h"
 #include "rtld/heap/report.h"
 #include "rtld/keys/denials.h"
@@ -16,13 +17,10 @@ static void require_block(uintptr_t pointer, struct heap_call *request)
 {
     struct block block;
     const char *name = request->function == KNOWN_FREE ? "free" : "realloc";
-    union record seen = {.all = block_find(pointer, &block)
-                                    ? __atomic_load_n(&block.record->all, __ATOMIC_RELAXED)
-                                    : 0};
     /* Now, since another thread may make it a live block that has not been checked. */
-    if (seen.state != BLOCK_LIVE)
+    if (!block_find(pointer, &block) || block.seen.state != BLOCK_LIVE)
         report_bad_pointer(pointer, name, true);
-    request->site = seen.allocated;
+    request->site = block.seen.allocated;
     uint32_t region = site_region(request->site);
     uint32_t role = context_current()->role;
     if (request->function == KNOWN_REALLOC && heap_call_hands_over(request))
@@ -98,6 +96,12 @@ uintptr_t guarded_serve(unsigned known, uintptr_t first, uintptr_t second, uintp
 #define DEFINE(name) ARCH_ENTERING_FUNCTION(guarded_##name, FIRST_HEAP_ENTRY + KNOWN_##name)
 GUARDED_FUNCTIONS(DEFINE)
 
+#define ATTEMPTED_FUNCTIONS(X) X(MALLOC, malloc) X(CALLOC, calloc) X(REALLOC, realloc) X(FREE, free)
+
+#define DEFINE_ATTEMPT(name, function)                                                             \
+    ARCH_ATTEMPTING_FUNCTION(attempting_##name, in_caller_##function, guarded_##name)
+ATTEMPTED_FUNCTIONS(DEFINE_ATTEMPT)
+
 /* The result is stored with the caller's rights. */
 static int guarded_posix_memalign(void **result, size_t alignment, size_t size)
 {
@@ -114,12 +118,16 @@ bool guarded_replace(const struct object *libc, enum known_function known, uintp
 {
 #define ROW(name) [KNOWN_##name] = guarded_##name,
     static void (*const guarded[KNOWN_COUNT])(void) = {GUARDED_FUNCTIONS(ROW)};
+#define ATTEMPT_ROW(name, function) [KNOWN_##name] = attempting_##name,
+    static void (*const attempting[KNOWN_COUNT])(void) = {ATTEMPTED_FUNCTIONS(ATTEMPT_ROW)};
+    void (*replacement)(void) =
+        record_pages && attempting[known] ? attempting[known] : guarded[known];
     plain_functions[known] = (allocating_function *)plain;
     /* Another namespace's C library may be unloaded, so a frame names the first one's gate. */
     if (!gate_bodies[known])
         gate_bodies[known] = object_stub_of(libc, object_known(libc, known)) + GATE_BODY;
-    return guarded[known] ? overlay_replace(libc, known, (uintptr_t)guarded[known], true)
-                          : overlay_replace(libc, known, (uintptr_t)guarded_posix_memalign, false);
+    return replacement ? overlay_replace(libc, known, (uintptr_t)replacement, true)
+                       : overlay_replace(libc, known, (uintptr_t)guarded_posix_memalign, false);
 }
 
 void *heap_allocate_shared(size_t size, const struct compartment *peer, uintptr_t from)

@@ -11,6 +11,7 @@
 #include "rtld/core/shortage.h"
 #include "rtld/core/stats.h"
 #include "rtld/heap/allocators.h"
+#include "rtld/heap/chunks.h"
 #include "rtld/heap/colors.h"
 #include "rtld/heap/interface.h"
 #include "rtld/heap/report.h"
@@ -60,6 +61,7 @@ void heap_start(char **environment)
     heap_note_limit();
     pools_start();
     sites_start();
+    chunks_start();
     if (keys_are_on && session->heap == HEAP_COLORED && !space_has_guards)
         refuse("--heap colored: with protection keys it needs guard regions (Linux 6.15)");
     if (session->heap == HEAP_COLORED)
@@ -162,7 +164,9 @@ void heap_adopt_thread(struct thread *thread)
     if (!heap_is_on())
         return;
     struct heap_thread *state = thread->is_guest ? &guests : memory_allocate(sizeof *state);
-    if (!state)
+    if (state && record_pages && !state->hints)
+        state->hints = sys_allocate(sizeof *state->hints);
+    if (!state || (record_pages && !state->hints))
         refuse("--heap: cannot start a thread: %s", shortage_cause());
     state->tid = thread->is_guest ? 0 : sys_tid();
     __atomic_store_n(&thread->heap, state, __ATOMIC_RELEASE);
@@ -179,5 +183,7 @@ void heap_forget_thread(struct thread *thread)
     __atomic_add_fetch(&slabs_freed_bytes, state->freed_bytes, __ATOMIC_RELAXED);
     if (state->has_timer)
         sys(timer_delete, state->timer);
+    if (state->hints)
+        sys(munmap, state->hints, sizeof *state->hints);
     sys(munmap, state, sizeof *state);
 }

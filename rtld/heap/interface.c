@@ -120,18 +120,6 @@ static bool record_new_size(struct block *block, size_t size)
                                                 record_of_live(extent, site).all);
 }
 
-/* What lies between the two sizes becomes zero, whichever is the larger. */
-static void move_canary(uintptr_t start, size_t from, size_t to, size_t capacity)
-{
-    uintptr_t low = start + (from < to ? from : to);
-    uintptr_t high = start + block_used_bytes(from, capacity);
-    for (; low < high && low % BLOCK_ALIGNMENT; low++)
-        *(volatile char *)low = 0;
-    if (low < high)
-        arch_zero(low, high - low);
-    canary_set(start, to, capacity);
-}
-
 static void *heap_realloc(void *pointer, size_t size)
 {
     if (!pointer)
@@ -139,17 +127,13 @@ static void *heap_realloc(void *pointer, size_t size)
     struct block block;
     find_live(pointer, &block, "realloc", true);
     if (size && !(keys_are_on && owners_is_handing_over()) && record_new_size(&block, size)) {
-        move_canary(block.start, block.size, size, block.capacity);
+        canary_move(block.start, block.size, size, block.capacity);
         return pointer;
     }
     char *moved = size ? heap_malloc(size) : NULL;
     if (size && !moved)
         return NULL;
-    size_t kept = size < block.size ? size : block.size;
-    size_t whole = align_down(kept, BLOCK_ALIGNMENT);
-    arch_copy((uintptr_t)moved, block.start, whole);
-    for (size_t i = whole; i < kept; i++)
-        moved[i] = ((const char *)pointer)[i];
+    block_copy(moved, &block, size);
     release(&block, "realloc");
     return moved;
 }

@@ -4,20 +4,13 @@
 
 #include "heap_machine.h"
 #include "rtld/core/thread.h"
+#include "rtld/heap/hints.h"
 #include "rtld/heap/owners.h"
 #include "rtld/heap/space.h"
 
 /* A place in a system call. */
 struct call_place {
     uintptr_t pc, sp;
-};
-
-/* One word, so that threads which share it never see half of each of two. */
-union slot_range {
-    struct {
-        uint32_t next, end;
-    };
-    uint64_t all;
 };
 
 #define THREAD_RANGE_ROWS 32
@@ -27,8 +20,9 @@ struct heap_thread {
     bool defers_signals;
     uint64_t deferred;
 
-    /* These and `ranges` belong to slabs.c. */
+    /* These three and `ranges` belong to slabs.c. */
     size_t freed_bytes, reusable_bytes;
+    struct heap_hints *hints; /* Only if records can be open. */
 
     struct heap_call request; /* This belongs to guarded.c. */
 

@@ -1,7 +1,6 @@
 #include "rtld/heap/owners.h"
 
 #include "rtld/core/shortage.h"
-#include "rtld/core/unwind.h"
 #include "rtld/heap/chunks.h"
 
 /* What tells sites apart besides the client's call. A peer's is its id after these. */
@@ -90,10 +89,10 @@ static uint32_t choose_region(const struct heap_call *request, uint32_t variant,
     return is_runtimes ? REGION_RUNTIME : region_of_site(owner, site, false);
 }
 
-static uint32_t add_site(struct site site, uint32_t variant, uint32_t region)
+static uint32_t add_site(uint64_t key, uint32_t variant, uint32_t region)
 {
     chunks_add_region(region);
-    uint32_t number = site_add(site, variant, region);
+    uint32_t number = site_add(key, variant, region);
     if (!number && sites_are_full())
         refuse("cannot tell the owners of more than %u allocation sites", 1U << SITE_BITS);
     if (!number)
@@ -101,24 +100,28 @@ static uint32_t add_site(struct site site, uint32_t variant, uint32_t region)
     return number;
 }
 
-/* The call that has led to a wrapper such as xmalloc, perhaps from another compartment. */
-static uint32_t site_behind_wrappers(uint32_t number, struct trusted_frame *frame)
+/*
+ * The call that has led to a wrapper such as xmalloc, perhaps from another compartment. Outside the
+ * runtime no site can be added, and another's stack may be closed; the answer is then 0.
+ */
+static inline __attribute__((always_inline)) uint32_t
+site_behind_wrappers(uint32_t number, struct caller caller, bool is_inside)
 {
-    struct context *context = context_current();
-    struct unwinding at = unwind_caller_of(frame);
+    const struct context *context = context_current();
     for (int depth = 0; depth < MOST_WRAPPERS && site_wrapper(number); depth++) {
-        const struct stack *stack = context_stack(context, frame->caller);
-        uintptr_t last = frame_before(frame)->callee_sp;
-        if (!stack_holds(stack, at.sp) || !stack_holds(stack, last) ||
-            !unwind_step(&at, site_wrapper(number), last))
+        if (!is_inside && caller.word.stack_offset != context->current.stack_offset)
+            return 0;
+        if (!region_is_owned(site_region(number)) || !caller_step(&caller, site_wrapper(number)))
             break;
-        while (at.pc == trampolines.landing && frame_is_call(context, frame_before(frame)))
-            at = unwind_caller_of(frame = frame_before(frame));
-        struct site site = {at.pc, role_holder(context->role)};
-        uint32_t variant = VARIANT_BEHIND_WRAPPER | number, outer = site_find(site, variant);
-        if (!outer && !object_at(at.pc))
+        while (caller.at.pc == trampolines.landing && frame_is_call(context, caller.entry))
+            caller = caller_of(caller.entry);
+        uint64_t key = site_key(role_holder(context->role)->word.id, caller.at.pc);
+        uint32_t variant = VARIANT_BEHIND_WRAPPER | number, outer = site_find(key, variant);
+        if (!outer && !is_inside)
+            return 0;
+        if (!outer && !object_at(caller.at.pc))
             break;
-        number = outer ?: add_site(site, variant, region_behind(site_region(number), at.pc));
+        number = outer ?: add_site(key, variant, region_behind(site_region(number), caller.at.pc));
     }
     return number;
 }
@@ -129,13 +132,25 @@ uint32_t owners_site(void)
     if (request->site)
         return request->site;
     struct trusted_frame *client = keys_client_frame();
-    struct site site = {request->peer ? request->from : keys_call_site(client),
-                        role_holder(context_current()->role)};
-    uint32_t variant = variant_of(request), number = site_find(site, variant);
+    uintptr_t site = request->peer ? request->from : keys_call_site(client);
+    uint64_t key = site_key(role_holder(context_current()->role)->word.id, site);
+    uint32_t variant = variant_of(request), number = site_find(key, variant);
     if (!number)
-        number =
-            add_site(site, variant, choose_region(request, variant, client, site.return_address));
-    return site_wrapper(number) && client && !request->peer && region_is_owned(site_region(number))
-               ? site_behind_wrappers(number, client)
-               : number;
+        number = add_site(key, variant, choose_region(request, variant, client, site));
+    return client && !request->peer ? site_behind_wrappers(number, caller_of(client), true)
+                                    : number;
+}
+
+uint32_t owners_known_site(uintptr_t sp, uintptr_t fp)
+{
+    struct caller caller = caller_at(sp, fp);
+    const struct compartment *running = compartment_of(caller.word);
+    if (running->serves) {
+        struct trusted_frame *client = keys_client_frame();
+        if (!client || running == libc_compartment() || object_holds(object_loader(), caller.at.pc))
+            return 0;
+        caller = caller_of(client);
+    }
+    uint64_t key = site_key((uint16_t)(context_current()->role / 2), caller.at.pc);
+    return site_behind_wrappers(site_find(key, VARIANT_DIRECT), caller, false);
 }

@@ -22,5 +22,7 @@ bool owners_is_handing_over(void);
 
 /* site_of_caller, for a new block. */
 uint32_t owners_site(void);
+/* The same for caller_at, with any rights; 0 if it is not known yet. */
+uint32_t owners_known_site(uintptr_t sp, uintptr_t fp);
 
 #endif

@@ -107,6 +107,8 @@ void report_bad_pointer(uintptr_t address, const char *function, bool would_free
     if (address != block.start)
         say("%s: 0x%lx is not the start of the block of %lu bytes at 0x%lx", invalid, address,
             block.size, block.start);
+    else if (block.record->all != block.seen.all)
+        say("damaged record: something wrote over that of the block at 0x%lx", block.start);
     else
         say("%s: the block of %lu bytes at 0x%lx", would_free ? "double free" : "use after free",
             block.size, block.start);

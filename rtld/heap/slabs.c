@@ -1,28 +1,15 @@
 #include "rtld/heap/slabs.h"
 
-#include "rtld/heap/chunks.h"
 #include "rtld/heap/report.h"
+#include "rtld/heap/slots.h"
 #include "rtld/heap/sweep.h"
 #include "rtld/heap/tally.h"
 
-/* How much a thread takes from a pool, and how much it frees, between visits to shared state. */
+/* How much a thread takes from a pool between visits to shared state. */
 #define RANGE_BYTES (16 * 1024UL)
-#define FREED_BATCH_BYTES (32 * 1024UL)
 #define SMALLEST_RETURN_BYTES (32 * 1024UL)
 
-/* An unused slot whose memory the kernel may be taking back. Only take_range makes it usable. */
-static const union record returned = {.extent = 1};
-
 size_t slabs_held_bytes, slabs_freed_bytes;
-
-/* A record changes hands in one step, so a thread may be stopped or interrupted anywhere. */
-static inline bool swap_record(const struct thread *thread, union record *record, union record from,
-                               union record to)
-{
-    return !thread->next && threads_first() == thread
-               ? arch_swap_locally(&record->all, from.all, to.all)
-               : __sync_bool_compare_and_swap(&record->all, from.all, to.all);
-}
 
 static union slot_range take_from_pool(struct pool *pool, uint32_t count)
 {
@@ -38,7 +25,7 @@ static union slot_range take_from_pool(struct pool *pool, uint32_t count)
 static union slot_range take_slots(struct pool *pool, uint32_t site)
 {
     uint32_t count = (uint32_t)(RANGE_BYTES / pool->slot_size) + 1;
-    return keys_are_on ? chunks_take(site_region(site), pool, count) : take_from_pool(pool, count);
+    return keys_are_on ? chunks_take(site, pool, count) : take_from_pool(pool, count);
 }
 
 /* A range is only a hint: after a sweep, two threads' may overlap. */
@@ -52,7 +39,7 @@ static bool take_range(struct pool *pool, union slot_range *range, uint32_t site
         taken = take_slots(pool, site);
     for (uint32_t slot = taken.next; slot < taken.end; slot++) {
         union record *record = pool_record(pool, slot);
-        if (record->all == returned.all)
+        if (record->all == RETURNED_RECORD.all)
             record->all = 0;
         slabs_held_bytes += record->state ? 0 : pool->slot_size;
     }
@@ -73,20 +60,17 @@ static inline __attribute__((always_inline)) void *allocate_in_range(size_t inde
 {
     const struct pool *pool = &pools[index];
     const struct thread *thread = thread_self();
+    void *block = NULL;
+    if (record_pages && index < OPEN_POOL_COUNT && chunks_are_open(site_region(site)))
+        return open_slot_allocate(thread, index, size, site, site_region(site));
     union slot_range *range = range_for(thread, index, site);
     union slot_range left = {.all = __atomic_load_n(&range->all, __ATOMIC_RELAXED)};
-    while (left.next < left.end) {
-        uint32_t slot = left.next++;
-        union record *record = pool->first_record - slot;
-        union record seen = {.all = __atomic_load_n(&record->all, __ATOMIC_RELAXED)};
-        if (seen.state != BLOCK_UNUSED || seen.all == returned.all ||
-            !swap_record(thread, record, seen, record_of_live(size, site)))
-            continue;
-        __atomic_store_n(&range->all, left.all, __ATOMIC_RELAXED);
+    while (!block && left.next < left.end)
+        block = slot_claim(thread, pool, left.next++, record_of_live(size, site));
+    __atomic_store_n(&range->all, left.all, __ATOMIC_RELAXED);
+    if (block)
         tally_allocation(pool->slot_size);
-        return canary_set_fresh(pool_address(pool, slot), size, pool->slot_size);
-    }
-    return NULL;
+    return block;
 }
 
 /* A pool that is blocked passes its blocks on to the next whose slots are as well aligned. */
@@ -129,15 +113,16 @@ bool slab_free(const struct block *block, uint32_t site)
 {
     const struct thread *thread = thread_self();
     bool is_reusable = keys_are_on && chunks_need_no_sweep(site_region(block->seen.allocated));
-    union record freed = record_of_freed(block->seen, site);
-    freed.state = is_reusable ? BLOCK_UNUSED : BLOCK_FREED;
-    /* A freed block then keeps no other from being reused, and a late write to it shows. */
-    arch_zero(block->start, block_used_bytes(block->size, block->capacity));
-    if (!swap_record(thread, block->record, block->seen, freed))
+    if (!slot_release(thread, block, site, is_reusable ? BLOCK_UNUSED : BLOCK_FREED))
         return false;
     tally_free(is_reusable ? block->capacity : 0);
     struct heap_thread *self = thread->heap;
     *(is_reusable ? &self->reusable_bytes : &self->freed_bytes) += block->capacity;
+    /* Anyone can change that count, which only says when to give memory back. */
+    if (self->hints && self->hints->freed_bytes >= (long)FREED_BATCH_BYTES) {
+        self->hints->freed_bytes -= (long)FREED_BATCH_BYTES;
+        self->reusable_bytes += FREED_BATCH_BYTES;
+    }
     if (self->freed_bytes + self->reusable_bytes >= FREED_BATCH_BYTES)
         count_freed(self);
     return true;
@@ -166,9 +151,10 @@ static void give_back(const struct pool *pool, size_t first, size_t end)
     for (; slot < end; slot++) {
         union record *record = pool_record(pool, slot);
         union record seen = {.all = __atomic_load_n(&record->all, __ATOMIC_RELAXED)};
-        if (seen.all == returned.all)
+        if (seen.all == RETURNED_RECORD.all)
             continue;
-        if (seen.state != BLOCK_UNUSED || !swap_record(thread_self(), record, seen, returned))
+        if (seen.state != BLOCK_UNUSED ||
+            !swap_record(thread_self(), record, seen, RETURNED_RECORD))
             break;
         has_memory = true;
     }

@@ -10,8 +10,9 @@ expect_output 'crosses 2' guarded one_add
 expect_output 'stays 0' guarded fileno
 expect_output 'stays 0' guarded strtol
 expect_output 'crosses 4' guarded rand
-# The allocator is in the runtime, and takes two changes for each of malloc and free.
-expect_output 'crosses 4' guarded malloc
+# The allocator's code is the runtime's. With a protected heap, malloc and free each enter that.
+expect_output 'crosses 0' guarded malloc
+run_with='--heap quarantine' expect_output 'crosses 4' guarded malloc
 amend '.acls = [{subject: "one", permissions: "rx", symbols: ["_Z*", "__cxa*", "atoi", "exp", "fmod", "pow",
                                                      "pthread_mutex_*", "rand", "strtol"]}]'
 for function in strtol pthread_mutex_lock exp list; do

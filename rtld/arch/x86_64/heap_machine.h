@@ -44,6 +44,24 @@ static inline bool arch_swap_locally(uint64_t *place, uint64_t expected, uint64_
     return swapped;
 }
 
+struct attempt {
+    uintptr_t result;
+    bool is_done;
+};
+/* `sp` is at the return address, and `fp` is the caller's frame pointer. */
+typedef struct attempt attempt_function(uintptr_t first, uintptr_t second, uintptr_t sp,
+                                        uintptr_t fp);
+
+/* Defines a function of two arguments that goes on to `otherwise` if `attempt` is not done. */
+#define ARCH_ATTEMPTING_FUNCTION(name, attempt, otherwise)                                         \
+    static __attribute__((naked)) void name(void)                                                  \
+    {                                                                                              \
+        __asm__("mov %rsp, %rdx; mov %rbp, %rcx; sub $24, %rsp; .cfi_adjust_cfa_offset 24\n"       \
+                "mov %rdi, (%rsp); mov %rsi, 8(%rsp); call " #attempt "\n"                         \
+                "mov (%rsp), %rdi; mov 8(%rsp), %rsi; add $24, %rsp; .cfi_adjust_cfa_offset -24\n" \
+                "test %dl, %dl; jz " #otherwise "; ret");                                          \
+    }
+
 struct vectors {
     struct _libc_xmmreg registers[16];
 };
