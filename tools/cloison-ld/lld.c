@@ -12,7 +12,6 @@
 #include "policy/files/memory.h"
 #include "tools/cloison-ld/files.h"
 #include "tools/cloison-ld/report.h"
-#include "tools/cloison-ld/response.h"
 
 /* Well under the least room that Linux gives a command line. */
 #define LONGEST_COMMAND_BYTES 65536
@@ -45,6 +44,21 @@ static const char *find_lld(void)
     fatal("cannot find %s; install lld, or give its path in CLOISON_LLD", name);
 }
 
+static void write_response_file(const char *path, const name_list *arguments)
+{
+    FILE *file = start_writing(path);
+    list_each (argument, arguments) {
+        fputc('"', file);
+        for (const char *at = *argument; *at; at++) {
+            if (*at == '"' || *at == '\\')
+                fputc('\\', file);
+            fputc(*at, file);
+        }
+        fputs("\"\n", file);
+    }
+    finish_writing(file, path);
+}
+
 static name_list make_command(const name_list *arguments, const char *const *more)
 {
     name_list command = {0};
@@ -56,7 +70,7 @@ static name_list make_command(const name_list *arguments, const char *const *mor
         bytes += strlen(*argument) + 1 + sizeof *argument;
     }
     if (bytes > LONGEST_COMMAND_BYTES) {
-        response_write(scratch_path(SCRATCH_ARGUMENTS), arguments->items, arguments->count);
+        write_response_file(scratch_path(SCRATCH_ARGUMENTS), arguments);
         command.count = 1;
         list_add(&command, policy_format("@%s", scratch_path(SCRATCH_ARGUMENTS)));
     }

@@ -170,7 +170,7 @@ int main(int argc, char **argv)
         puts("cloison-ld " CLOISON_VERSION);
     fflush(stdout);
 
-    options_read(&link.options, argc, argv);
+    options_read(&link.options, argv + (argc > 0));
     bool is_plain = link.options.only_asks || probe_is_certain(link.options.output);
     if (link.options.policies.count && !is_plain) {
         link_with_policy(&link);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "tools/cloison-ld/report.h"
-#include "tools/cloison-ld/response.h"
+#include "tools/lib/response.h"
 
 struct cursor {
     const char **at; /* In a list that ends with NULL. */
@@ -139,13 +139,9 @@ static void take(struct options *options, struct cursor *cursor)
     }
 }
 
-void options_read(struct options *options, int argc, char **argv)
+void options_read(struct options *options, char **arguments)
 {
-    name_list all = {0};
-    for (int i = 1; i < argc; i++)
-        response_expand(&all, argv[i]);
     *options = (struct options){.output = "a.out"};
-    list_add(&all, NULL);
-    for (struct cursor cursor = {all.items}; *cursor.at; cursor.at++)
+    for (struct cursor cursor = {response_expand(arguments, fatal)}; *cursor.at; cursor.at++)
         take(options, &cursor);
 }

@@ -17,6 +17,6 @@ struct options {
     const char *unsupported; /* An argument that cannot go with a policy. */
 };
 
-void options_read(struct options *options, int argc, char **argv);
+void options_read(struct options *options, char **arguments);
 
 #endif

@@ -1,0 +1,71 @@
+#include "tools/lib/response.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "policy/files/memory.h"
+#include "tools/lib/input.h"
+
+#define DEEPEST_NESTING 32
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+typedef LIST(const char *) argument_list;
+
+/* Unquotes the word at `text` in place, and returns what follows it. */
+static char *take_word(char *text, const char *path, response_failure *fail)
+{
+    char *word = text, quote = 0;
+    for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
+        if (*text == '\\' && text[1])
+            *word++ = *++text;
+        else if (*text == quote)
+            quote = 0;
+        else if (!quote && (*text == '"' || *text == '\''))
+            quote = *text;
+        else
+            *word++ = *text;
+    }
+    if (quote)
+        fail("%s: a %c is never closed", path, quote);
+    text += *text != '\0';
+    *word = '\0';
+    return text;
+}
+
+static void expand(argument_list *arguments, const char *argument, unsigned depth,
+                   response_failure *fail)
+{
+    /* An @ that names no file is an ordinary character, as in "-rpath @origin". */
+    if (*argument != '@' || access(argument + 1, F_OK) != 0) {
+        list_add(arguments, argument);
+        return;
+    }
+    const char *path = argument + 1;
+    if (depth == DEEPEST_NESTING)
+        fail("%s: response files include one another more than %d deep", path, DEEPEST_NESTING);
+    char *text;
+    enum text_problem problem = read_text_file(path, &text);
+    if (problem == TEXT_UNREADABLE)
+        fail("cannot read %s: %s", path, strerror(errno));
+    if (problem == TEXT_HOLDS_NUL)
+        fail("%s holds a NUL byte; save it as UTF-8 text", path);
+    if (text_after(text, BYTE_ORDER_MARK))
+        text += strlen(BYTE_ORDER_MARK);
+    while (*(text += strspn(text, " \t\n\v\f\r"))) {
+        char *word = text;
+        text = take_word(word, path, fail);
+        expand(arguments, word, depth + 1, fail);
+    }
+}
+
+const char **response_expand(char **arguments, response_failure *fail)
+{
+    argument_list all = {0};
+    while (*arguments)
+        expand(&all, *arguments++, 0, fail);
+    list_add(&all, NULL);
+    return all.items;
+}
