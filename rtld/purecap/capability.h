@@ -34,7 +34,7 @@ void capability_clear_tag(struct capability *capability);
 void capability_seal(struct capability *capability, uint64_t type);
 /* Makes a sentry, which can be jumped to and nothing else. */
 void capability_seal_entry(struct capability *capability);
-/* The first with a tag in [from, end), or `end`. */
+/* The first with a tag in [from, end), or else a place from `end` on. */
 struct capability *capability_next_tagged(struct capability *from, struct capability *end);
 /* Bounds of this length are exact if the mask keeps all bits of their base and their top. */
 uint64_t capability_alignment_mask(uint64_t length);

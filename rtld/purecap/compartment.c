@@ -26,6 +26,7 @@ static struct compartment *create(struct policy_name name, bool is_group)
     compartments[index] = (struct compartment){
         .name = name,
         .is_group = is_group,
+        .stack_bytes = STACK_BYTES,
         .is_filtered = policy_syscall_filter(options.policies.user, name),
     };
     return &compartments[index];
@@ -65,21 +66,22 @@ void compartment_refer(struct capability *to, const struct compartment *compartm
 void compartment_reset_stack(struct compartment *compartment)
 {
     if (!compartment->stack) {
-        void *stack = memory_take(STACK_BYTES, CAPABILITY_BYTES, "another stack");
-        memory_describe(stack, STACK_BYTES, REGION_STACK, compartment_index(compartment));
+        void *stack = memory_take(compartment->stack_bytes, CAPABILITY_BYTES, "another stack");
+        memory_describe(stack, compartment->stack_bytes, REGION_STACK,
+                        compartment_index(compartment));
         compartment->stack = (uintptr_t)stack;
     }
-    capability_derive(compartment_entry(compartment), compartment->stack, STACK_BYTES,
-                      compartment->stack + STACK_BYTES, target.permissions.variable);
+    capability_derive(compartment_entry(compartment), compartment->stack, compartment->stack_bytes,
+                      compartment->stack + compartment->stack_bytes, target.permissions.variable);
 }
 
 struct compartment *compartment_of_stack(const struct capability *sp)
 {
     struct capability_facts facts = capability_facts(sp);
-    if (!facts.tag || facts.type != target.unsealed || facts.length != STACK_BYTES)
+    if (!facts.tag || facts.type != target.unsealed)
         return NULL;
     for (size_t i = 0; i < compartment_count(); i++)
-        if (compartments[i].stack == facts.base)
+        if (compartments[i].stack == facts.base && compartments[i].stack_bytes == facts.length)
             return &compartments[i];
     return NULL;
 }

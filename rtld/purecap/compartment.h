@@ -7,6 +7,7 @@
 
 #define MOST_COMPARTMENTS 1024
 #define STACK_BYTES (256 << 10)
+#define PROGRAM_STACK_BYTES (8 << 20) /* As on Linux. */
 
 struct compartment {
     struct policy_name name;
@@ -14,6 +15,7 @@ struct compartment {
     bool is_filtered;          /* The subject of a `syscalls` rule matches it. */
     bool has_trusted_function; /* By a user's policy, or a link's. */
     uint64_t stack;            /* Its lowest address; 0 until the compartment is first entered. */
+    uint64_t stack_bytes;
 };
 
 extern struct compartment compartments[MOST_COMPARTMENTS];

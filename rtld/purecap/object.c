@@ -162,6 +162,8 @@ void object_load(const void *bytes, size_t size, const char *path, const char *r
     uint64_t image_size = align_up(object->file.image_size, IMAGE_ALIGNMENT);
     object->base = (uintptr_t)memory_take(image_size, IMAGE_ALIGNMENT, path);
     divide(object, image_size);
+    if (object == objects)
+        object->parts->compartment->stack_bytes = PROGRAM_STACK_BYTES;
     for (size_t i = 0; i < object->file.loads.count; i++)
         map_segment(object, object->file.loads.items[i].segment);
     bound_code(object);

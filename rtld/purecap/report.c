@@ -92,6 +92,10 @@ void report_fault(struct trap trap)
     say("%s in %s at %s", faults[trap.kind].what, name, place);
     if (trap.kind == TRAP_TAG && block_at(address))
         say("  0x%lx is in the heap, where a sweep untags each pointer to a freed block", address);
+    const struct capability *sp = &registers.general[target.stack];
+    const struct compartment *owner = compartment_of_stack(sp) ?: running_compartment();
+    if (sp->address < owner->stack)
+        say("  %s has overflowed its stack of %lu KiB", owner->name.full, owner->stack_bytes >> 10);
     die(faults[trap.kind].signal);
 }
 

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "../../purecap/musl/include/cheriintrin.h"
+
 static char global[13], neighbour[13];
 static _Thread_local char own[13];
 static const char constant[] = "constant";
@@ -30,11 +32,26 @@ __attribute__((noinline)) static int last_argument(int count, ...)
     return value;
 }
 
+/* Copies of the pointer lie at each place in a line of tags, with empty lines between them. */
+static void use_after_sweep(char *block, size_t frees)
+{
+    char *volatile copies[4 * 13] = {[0] = block, [13] = block, [26] = block, [39] = block};
+    free(frees ? block : NULL);
+    for (int i = 0; i < 3; i++) {
+        char *volatile other = malloc(1 << 20);
+        free(other);
+    }
+    for (int i = 0; i < 4; i++)
+        if (cheri_tag_get(copies[13 * i]) == frees)
+            abort();
+    poke(copies[0], 0);
+}
+
 #define IS(name) (strcmp(arguments[1], name) == 0)
 
 int main(int count, char **arguments)
 {
-    size_t excess = count > 2, size = 11 + strlen(arguments[1]) % 1;
+    size_t excess = count > 2, size = 11 + (count > 3);
     char local[13], large[20480], sized[size], *volatile block = malloc(13);
     poke(neighbour, 0);
     if (IS("local"))
@@ -65,6 +82,10 @@ int main(int count, char **arguments)
         poke(excess ? (char *)(uintptr_t)(volatile long){(long)block} : block, 0);
     else if (IS("freed"))
         free(excess ? block : NULL), poke(block, 0);
+    else if (IS("reused"))
+        use_after_sweep(block, excess);
+    else if (IS("stack"))
+        poke(alloca((7 + 2 * excess) << 20), 0), poke(local, 0);
     else if (IS("read"))
         return read(open(*arguments, O_RDONLY), local, sizeof local + excess) < 0 ? errno : 0;
     else if (IS("open"))

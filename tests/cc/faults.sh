@@ -12,6 +12,12 @@ check() {
     done
     faults permission main ./main constant beyond
     faults tag main ./main forged beyond
+    passes ./main stack
+    stops "$FAULTED" 'main has overflowed its stack of 8192 KiB' ./main stack beyond
+    passes ./main reused
+    # Morello does not say which register was used, so it cannot name the block.
+    run ./main reused beyond
+    says 'use after free: the block of 13 bytes|a sweep untags each pointer to a freed block'
     run ./main abort
     ((status == ABORTED)) || fail "abort gave status $status"
     if [[ $target == riscv ]]; then

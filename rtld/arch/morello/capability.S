@@ -2,6 +2,8 @@
 #include "instructions.inc"
 #include "formats/purecap/layout.h"
 
+#define TAG_LINE_BYTES 64 /* What ldct reads the tags of. */
+
 .macro primitive name
     .section .text.\name, "ax"
     .global \name
@@ -64,15 +66,24 @@ primitive capability_seal
 primitive capability_seal_entry
     change seal_rb
 
+/* At the start of a line of tags, those with none are passed over whole. */
 primitive capability_next_tagged
 1:  cmp x0, x1
-    b.hs 2f
-    cldr c9, c0, 0
+    b.hs 4f
+    tst x0, TAG_LINE_BYTES - 1
+    b.ne 3f
+2:  ldct c9, c0
+    cbnz x9, 3f
+    add x0, x0, TAG_LINE_BYTES
+    cmp x0, x1
+    b.lo 2b
+    ret
+3:  cldr c9, c0, 0
     gctag c9, c9
-    cbnz x9, 2f
+    cbnz x9, 4f
     add x0, x0, CAPABILITY_BYTES
     b 1b
-2:  ret
+4:  ret
 
 primitive capability_alignment_mask
     rrmask c0, c0

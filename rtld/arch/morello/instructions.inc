@@ -75,6 +75,7 @@ define_unary gcbase, 0xc2c01000
 define_unary gclen, 0xc2c03000
 define_unary gcvalue, 0xc2c05000
 define_unary gctag, 0xc2c09000
+define_unary ldct, 0xc2c4b000
 define_unary gcperm, 0xc2c0d000
 define_unary gctype, 0xc2c0f000
 define_unary clrtag, 0xc2c19000

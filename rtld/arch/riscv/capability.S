@@ -3,6 +3,7 @@
 #include "formats/purecap/layout.h"
 
 #define PERMISSION_EXECUTE 2
+#define TAG_LINE_BYTES 64 /* What cloadtags reads the tags of. */
 
 .macro primitive name
     .section .text.\name, "ax"
@@ -68,14 +69,24 @@ primitive capability_seal
 primitive capability_seal_entry
     change csealentry
 
+/* At the start of a line of tags, those with none are passed over whole. */
 primitive capability_next_tagged
-1:  bgeu a0, a1, 2f
-    clc t0, 0, a0
+    cspecialr t1, DDC
+1:  bgeu a0, a1, 4f
+    andi t0, a0, TAG_LINE_BYTES - 1
+    bnez t0, 3f
+2:  csetaddr t1, t1, a0
+    cloadtags t0, t1
+    bnez t0, 3f
+    addi a0, a0, TAG_LINE_BYTES
+    bltu a0, a1, 2b
+    ret
+3:  clc t0, 0, a0
     cgettag t0, t0
-    bnez t0, 2f
+    bnez t0, 4f
     addi a0, a0, CAPABILITY_BYTES
     j 1b
-2:  ret
+4:  ret
 
 primitive capability_alignment_mask
     cram a0, a0

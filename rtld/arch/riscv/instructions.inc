@@ -30,6 +30,7 @@ define_unary cgettype, 1
 define_unary cgetbase, 2
 define_unary cgetlen, 3
 define_unary cgettag, 4
+define_unary cloadtags, 18
 define_unary cram, 9
 define_unary cmove, 10
 define_unary ccleartag, 11
