@@ -38,16 +38,31 @@ options() {
     prints '3 1 16'
     [[ $(echo __CHERI_PURE_CAPABILITY__ | compile -E -P -) == 2 ]]
 
+    printf '%s\r\n' '-Og -I . "-DSTEP=1 + 1"' '-MMD main.c -static -L. -lstatic -Wl,-lm' >options
+    compile @options -o whole
+    passes ./whole
+    prints '5 1 16'
+    grep -q '^whole: main.c .*twice.h' whole.d
+    compile -r -o joined.o main.s twice.o
+    compile -o main joined.o
+    passes ./main
+    prints '7 1 16'
+    : >empty.S
+    compile -MMD -c empty.S
+    grep -q '^empty.o: empty.S' empty.d
+
     refuses 'undefined symbol: twice' -I. -DSTEP=1 main.c
-    refuses '-static: the loader' -static main.c
+    refuses 'unable to find library -ltwice' -static -I. -DSTEP=1 main.c -L. -ltwice
+    refuses "unknown argument: '-fno-such-thing'" -c -fno-such-thing twice.c
+    refuses 'twice.h: headers cannot be precompiled' -c twice.h
     refuses '-fsanitize=address is not supported' -fsanitize=address main.c
     ! compile -c main.c -o main.c 2>err || fail "it wrote over its input"
     says 'it is an input'
     refuses_source "^bad.c:1:16: error: cloison-cc cannot compile inline assembly, in 'f'" 'void f(void) { __asm__("nop"); }'
     refuses_source 'a vector type' 'typedef int v __attribute__((vector_size(16))); void f(v *a) { *a += *a; }'
     refuses_source "the attribute 'section', in 'x'" 'int x __attribute__((section("mine")));'
-    refuses_source 'llvm.returnaddress' 'void *f(void) { return __builtin_return_address(0); }'
-    refuses_source 'atomic arithmetic on a pointer' 'void f(char **p) { __atomic_fetch_add(p, 1, 0); }'
+    refuses_source 'compile __builtin_return_address' 'void *f(void) { return __builtin_return_address(0); }'
+    refuses_source 'an output that is not also an input' 'int f(void) { int x; __asm__("" : "=r"(x)); return x; }'
     refuses_source 'not aligned to 16 bytes' 'struct __attribute__((packed)) { char c, *p; } x = {0, ""};'
 }
 

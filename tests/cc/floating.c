@@ -1,5 +1,6 @@
 /* Seeded operands in each format, with the edges of its range among them. It prints their digests.
  */
+#include <complex.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -81,12 +82,34 @@ DEFINE_TRIAL(float, 23)
 DEFINE_TRIAL(double, 52)
 DEFINE_TRIAL(quadruple, 112)
 
+/* Where a result is infinite or zero, C leaves its other part and its signs open. */
+static void try_complex(void)
+{
+    static const volatile double parts[] = {0, -1.5, 4, INFINITY, NAN};
+    enum {
+        COUNT = sizeof parts / sizeof *parts
+    };
+    for (int i = 0; i < COUNT * COUNT * COUNT * COUNT; i++) {
+        double complex first = CMPLX(parts[i % COUNT], parts[i / COUNT % COUNT]);
+        double complex second =
+            CMPLX(parts[i / COUNT / COUNT % COUNT], parts[i / COUNT / COUNT / COUNT]);
+        printf("%.9g %.9g\n", fmax(cabs(first * second), -1), fmax(cabs(first / second), -1));
+    }
+    volatile double complex huge = CMPLX(3e300, 4e300);
+    float complex small = CMPLXF(1, 2);
+    long double complex large = huge / CMPLX(1e300, -1e300);
+    small *= large;
+    small /= csqrtf(small);
+    printf("%.5g %.5g %.9Lg\n", crealf(small), cimagf(small), cimagl(large / (large + I)));
+}
+
 int main(void)
 {
     volatile double x = 0.7;
     try_float();
     try_double();
     try_quadruple();
+    try_complex();
     printf("%.12g %.12g %.12g %.12g %.17g %g %g\n", sin(x), exp(x), log(x), pow(x, 2.5), sqrt(x),
            floor(-x), fmod(5, x));
 }

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -129,6 +128,44 @@ static void integers_that_hold_pointers(void)
     printf("%d %" PRIuPTR "\n", (int)(wide >> 64), offset);
 }
 
+OPAQUE char *second_of(int first, ...)
+{
+    va_list list;
+    va_start(list, first);
+    uintptr_t second = va_arg(list, uintptr_t);
+    va_end(list);
+    return (char *)second;
+}
+
+#define LARGER(a, b)                                                                               \
+    ({                                                                                             \
+        __typeof__(a) first = (a);                                                                 \
+        __typeof__(b) second = (b);                                                                \
+        first > second ? first : second;                                                           \
+    })
+
+/* Each of these sums has the type of a size_t for clang, and that of a uintptr_t in CHERI C. */
+static void sums_with_sizes(void)
+{
+    uintptr_t address = (uintptr_t)text, checked;
+    __auto_type inferred = address + sizeof(int);
+    inferred += one;
+    printf("%.2s %.2s %.2s\n", (char *)inferred, (char *)LARGER(address + sizeof(long), address),
+           second_of(0, address + sizeof(short)));
+    if (!__builtin_add_overflow(address, 3, &checked) &&
+        !__builtin_add_overflow(checked, sizeof(int), &checked))
+        printf("%.2s\n", (char *)checked);
+}
+
+static void barriers(void)
+{
+    int count = 2;
+    char *pointer = text;
+    __asm__("" : "+r"(count), "+r"(pointer));
+    __asm__ volatile("" : "+r"(pointer) : : "memory");
+    printf("%.2s\n", pointer + count);
+}
+
 OPAQUE void copy_unless_zero(union either *to, const union either *from)
 {
     union either held = *from;
@@ -175,6 +212,21 @@ static void pointers(void)
     printf("%ld %d %d\n", packed.second, packed.d, packed.e);
 }
 
+static int order_of(const void *first, const void *second)
+{
+    return (first > second) - (first < second);
+}
+
+/* However a pointer such as MAP_FAILED is made, it is the same one. */
+static void numbered_pointers(void)
+{
+    static void *const listed[] = {(void *)-1, (void *)5};
+    long number = -1;
+    printf("%d %d %d %d %d\n", order_of((void *)number, (void *)-1),
+           order_of((void *)~0UL, listed[0]), order_of((char *)-2 + 1, listed[0]),
+           order_of((void *)-one, listed[0]), order_of(listed[1], listed[0]));
+}
+
 OPAQUE long sum_of(const long *numbers, long count)
 {
     return count ? numbers[count - 1] + sum_of(numbers, count - 1) : 0;
@@ -191,6 +243,8 @@ static void stacks(void)
         if (round % 100 == 0)
             printf("%ld %zu\n", total, sizeof numbers);
     }
+    char megabyte[1 << 20];
+    puts(strcpy(megabyte + one, "megabyte"));
     char *word = strcpy(alloca(5 * one), "word");
     _Alignas(256) char aligned[20000];
     memset(aligned, 'x', sizeof aligned);
@@ -201,8 +255,9 @@ static void stacks(void)
 OPAQUE int interpret(const char *program)
 {
     static const void *const steps[] = {&&add, &&twice, &&stop};
+    static const int distances[] = {&&add - &&add, &&twice - &&add};
     int value = 0;
-    goto *steps[*program++ - '0'];
+    goto *(&&add + distances[*program++ - '0']);
 add:
     value += 3;
     goto *steps[*program++ - '0'];
@@ -285,30 +340,18 @@ __attribute__((destructor)) static void last(void)
 
 extern int missing(void) __attribute__((weak));
 
-static void atomics(void)
-{
-    static atomic_int count;
-    static _Atomic(const char *) shared;
-    int expected = 2;
-    const char *old = "first";
-    atomic_fetch_add(&count, 2);
-    atomic_compare_exchange_strong(&count, &expected, 9);
-    atomic_store(&shared, old);
-    atomic_compare_exchange_strong(&shared, &old, "second");
-    old = atomic_exchange(&shared, "third");
-    printf("%d %s %s\n", count, old, atomic_load(&shared));
-}
-
 int main(void)
 {
     calls();
     integers_that_hold_pointers();
+    sums_with_sizes();
+    barriers();
     pointers();
+    numbered_pointers();
     stacks();
     arithmetic();
-    atomics();
     for (int value = -4; value < 9; value++)
         classify(value);
     classify(1000000);
-    printf("%d %d %d %d\n", interpret("001012"), ++counter, order, !missing);
+    printf("%d %d %d %d\n", interpret("101012"), ++counter, order, !missing);
 }

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "tools/cloison-cc/programs.h"
+#include "tools/lib/response.h"
 
 /* Scripts such as zlib's configure look for that name, to know which options there are. */
 static const char version[] = "cloison-cc " CLOISON_VERSION ", based on clang\n";
@@ -15,7 +16,8 @@ static const char usage[] =
     "usage: cloison-cc --target=morello|riscv [OPTION]... FILE...\n"
     "\n"
     "Compiles C to pure-capability code, and links programs and libraries for `cloison run`.\n"
-    "It takes the options of cc: -c, -S, -E, -o, -O, -I, -D, -W, -MD, -shared, -l, -L and so on.\n"
+    "It takes the options of cc: -c, -S, -E, -o, -O, -I, -D, -W, -MD, -shared, -l, @FILE and so "
+    "on.\n"
     "\n"
     "  -Wl,--compartment-policy=FILE      split the output by the policy's \"files\"\n"
     "  -Wl,--allow-empty-compartments     leave out a compartment that matches no file\n";
@@ -54,6 +56,12 @@ static void add_input(struct command *command, const char *path, const char *lan
     list_add(&command->inputs, path);
 }
 
+/* The C library holds what these do elsewhere. */
+static bool is_in_c_library(const char *option)
+{
+    return is_any(option, "-lc -lm -ldl -lrt -lpthread -lutil -latomic -lgcc -lgcc_s");
+}
+
 static void add_linker_word(struct command *command, const char *word)
 {
     const char *policy = text_after(word, "--compartment-policy=");
@@ -65,7 +73,8 @@ static void add_linker_word(struct command *command, const char *word)
     else if (strcmp(word, "--allow-empty-compartments") == 0)
         command->allows_empty_compartments = true;
     /* The converter needs the symbols, and the loader reads no other kind of hash table. */
-    else if (!is_any(word, "-s --strip-all -x --discard-all --hash-style=*"))
+    else if (!is_any(word, "-s --strip-all -x --discard-all --hash-style=*") &&
+             !is_in_c_library(word))
         list_add(words, word);
 }
 
@@ -104,6 +113,10 @@ static void take_flag(struct command *command, const char *word)
         command->is_verbose = true;
     else if (is_any(word, "-shared"))
         command->is_shared = true;
+    else if (is_any(word, "-static -static-pie"))
+        command->takes_only_archives = true;
+    else if (is_any(word, "-r"))
+        command->is_partial = true;
     else if (is_any(word, "-rdynamic"))
         add_linker_word(command, "--export-dynamic");
     else if (is_any(word, "-nostdlib -nostartfiles -nodefaultlibs")) {
@@ -113,28 +126,26 @@ static void take_flag(struct command *command, const char *word)
         char *rest = policy_format("%s", word + strlen("-Wl,"));
         for (const char *part; (part = strsep(&rest, ","));)
             add_linker_word(command, part);
-    } else if (is_any(word, "-static -static-pie -r"))
-        fail("%s: the loader takes only programs and libraries that are linked dynamically", word);
-    else if (is_any(word, "-s -g* -pie -no-pie -pipe -pthread -flto* -fuse-ld=* -static-libgcc "
-                          "-march=morello* -march=rv64*xcheri -mabi=purecap -mabi=l64pc128"))
+    } else if (is_any(word, "-s -g* -pie -no-pie -pipe -pthread -flto* -fuse-ld=* -static-libgcc "
+                            "-m64 -mtune=* -m*omit-leaf-frame-pointer "
+                            "-march=morello* -march=rv64*xcheri -mabi=purecap -mabi=l64pc128"))
         return;
     else if (is_any(word, "-m* -fsanitize=* -p -pg --coverage -fprofile-* -fopenmp* -emit-llvm "
-                          "-print-* --print-* -dump* -fshort-wchar -fsplit-stack"))
+                          "-print-* --print-* -dump* -fshort-wchar -fsplit-stack "
+                          "-finstrument-* -save-temps* -###"))
         fail("%s is not supported", word);
     else
         list_add(&command->compiler_words, word);
 }
 
-/* The C library holds all of these. */
 static void add_library(struct command *command, const char *name)
 {
-    if (!is_any(name, "c m dl rt pthread util"))
-        add_linker_word(command, policy_format("-l%s", name));
+    add_linker_word(command, policy_format("-l%s", name));
     list_add(&command->inputs, policy_format("-l%s", name));
 }
 
 /* The value of an option that has it attached, or as the next word. */
-static const char *value_of(char ***words, const char *option)
+static const char *value_of(const char ***words, const char *option)
 {
     const char *rest = text_after(**words, option);
     if (!rest || *rest)
@@ -144,12 +155,12 @@ static const char *value_of(char ***words, const char *option)
     return **words;
 }
 
-struct command command_read(char **words)
+struct command command_read(char **arguments)
 {
     struct command command = {.stage = STAGE_LINK};
     const char *language = NULL, *value;
     bool wants_machine = false;
-    for (; *words; words++) {
+    for (const char **words = response_expand(arguments, fail); *words; words++) {
         const char *word = *words;
         if (word[0] != '-' || !word[1]) {
             add_input(&command, word, language);
@@ -171,8 +182,10 @@ struct command command_read(char **words)
         } else if (is_any(word, "-u -z -e")) {
             add_linker_word(&command, word);
             add_linker_word(&command, value_of(&words, word));
-        } else if (is_any(word, "-[DUI] -M[FTQ] -include -imacros -isystem -iquote -idirafter "
-                                "-isysroot -Xclang -Xpreprocessor --param")) {
+        } else if (is_any(word,
+                          "-[ABDUI] -M[FJTQ] -include --include -imacros -isystem -iquote "
+                          "-idirafter -iprefix -iwithprefix -iwithprefixbefore -isysroot --sysroot "
+                          "-Xassembler -Xclang -Xpreprocessor --param")) {
             list_add(&command.compiler_words, word);
             list_add(&command.compiler_words, value_of(&words, word));
         } else {
@@ -192,5 +205,7 @@ struct command command_read(char **words)
         exit(0);
     if (!command.inputs.count)
         fail("no input files");
+    if (command.is_partial && command.policies.count)
+        fail("-r: a compartment policy is for the link of a program or a library");
     return command;
 }

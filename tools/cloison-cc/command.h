@@ -28,10 +28,10 @@ struct command {
     LIST(struct source) sources;
     word_list compiler_words, linker_words, policies;
     word_list inputs; /* Files and libraries. */
-    bool is_shared, is_verbose, omits_headers, omits_start, omits_libraries,
-        allows_empty_compartments;
+    bool is_shared, is_partial, is_verbose, takes_only_archives;
+    bool omits_headers, omits_start, omits_libraries, allows_empty_compartments;
 };
 
-struct command command_read(char **words);
+struct command command_read(char **arguments);
 
 #endif

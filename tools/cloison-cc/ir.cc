@@ -1,6 +1,8 @@
 #include "tools/cloison-cc/ir.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
 
@@ -17,6 +19,19 @@ void replace(Instruction *instruction, Value *value)
     if (value)
         instruction->replaceAllUsesWith(value);
     instruction->eraseFromParent();
+}
+
+void promote_variables(Function &function, StringRef prefix)
+{
+    std::vector<AllocaInst *> variables;
+    for (Instruction &instruction : function.getEntryBlock())
+        if (auto *variable = dyn_cast<AllocaInst>(&instruction);
+            variable && variable->getName().starts_with(prefix) && isAllocaPromotable(variable))
+            variables.push_back(variable);
+    if (variables.empty())
+        return;
+    DominatorTree dominators(function);
+    PromoteMemToReg(variables, dominators);
 }
 
 CallInst *call_named(IRBuilder<> &builder, const Twine &name, Type *result,
@@ -39,6 +54,18 @@ Value *call_pure(IRBuilder<> &builder, const Twine &name, Type *result, ArrayRef
     CallInst *call = call_named(builder, name, result, arguments);
     call->setDoesNotAccessMemory();
     return call;
+}
+
+Value *call_math(IRBuilder<> &builder, StringRef name, Type *result, ArrayRef<Value *> arguments)
+{
+    Type *type = arguments[0]->getType();
+    const char *suffix = type->isFloatTy() ? "f" : type->isDoubleTy() ? "" : "l";
+    return call_named(builder, name + suffix, result, arguments);
+}
+
+Value *has_tag(IRBuilder<> &builder, Value *pointer)
+{
+    return call_pure(builder, Twine(BUILTIN_PREFIX) + "tag_get", builder.getInt1Ty(), pointer);
 }
 
 Value *address_of(IRBuilder<> &builder, Value *pointer)

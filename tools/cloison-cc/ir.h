@@ -24,11 +24,17 @@ inline llvm::PointerType *capability_type(llvm::LLVMContext &context)
 std::vector<llvm::Instruction *> instructions_of(llvm::Function &function);
 /* `value` is null for an instruction without a result. */
 void replace(llvm::Instruction *instruction, llvm::Value *value);
+/* Takes out of memory the local variables whose names start so, unless their addresses are used. */
+void promote_variables(llvm::Function &function, llvm::StringRef prefix);
 llvm::CallInst *call_named(llvm::IRBuilder<> &builder, const llvm::Twine &name, llvm::Type *result,
                            llvm::ArrayRef<llvm::Value *> arguments);
 /* For a function whose result depends on its arguments alone. */
 llvm::Value *call_pure(llvm::IRBuilder<> &builder, const llvm::Twine &name, llvm::Type *result,
                        llvm::ArrayRef<llvm::Value *> arguments);
+/* Calls the variant of that function of <math.h> that suits the first argument. */
+llvm::Value *call_math(llvm::IRBuilder<> &builder, llvm::StringRef name, llvm::Type *result,
+                       llvm::ArrayRef<llvm::Value *> arguments);
+llvm::Value *has_tag(llvm::IRBuilder<> &builder, llvm::Value *pointer);
 llvm::Value *address_of(llvm::IRBuilder<> &builder, llvm::Value *pointer);
 llvm::Value *with_address(llvm::IRBuilder<> &builder, llvm::Value *pointer, llvm::Value *address);
 

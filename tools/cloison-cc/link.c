@@ -17,12 +17,19 @@ static const char *output_of(const struct command *command)
     return command->output ?: "a.out";
 }
 
-static word_list lld_words(const struct command *command, const char *script, const char *output)
+static word_list lld_to(const char *output)
 {
     word_list words = {0};
-    add_words(&words, getenv("CLOISON_LLD") ?: "ld.lld", command->is_shared ? "-shared" : "-pie",
-              "-T", script, "-z", "max-page-size=4096", "--hash-style=gnu", "--discard-locals",
-              "-o", output);
+    add_words(&words, getenv("CLOISON_LLD") ?: "ld.lld", "-o", output);
+    return words;
+}
+
+static word_list lld_words(const struct command *command, const char *script, const char *output)
+{
+    word_list words = lld_to(output);
+    add_words(&words, command->is_shared ? "-shared" : "-pie", "-T", script, "-z",
+              "max-page-size=4096", "--hash-style=gnu", "--discard-locals",
+              command->takes_only_archives ? "-Bstatic" : "-Bdynamic");
     if (!command->is_shared && !command->omits_start)
         add_words(&words, installed(policy_format("lib/cloison/%s/start.o", command->target)));
     words_append(&words, &command->linker_words);
@@ -60,8 +67,7 @@ static const struct policy_table *read_policy(const struct command *command)
     for (uint32_t i = 0; i < policy->rules.count; i++)
         if (policy_rules(policy)[i].kind > POLICY_EXPORT)
             fail("%s: a link for a CHERI target keeps only rules about functions and variables; "
-                 "give this "
-                 "rule to `cloison run --policy`",
+                 "give this rule to `cloison run --policy`",
                  place_of(policy, policy_rules(policy)[i].place));
     for (uint32_t i = 0; i < policy->compartments.count; i++)
         if (policy_has(&policy_compartments(policy)[i], POLICY_NATIVE_STACK))
@@ -164,6 +170,14 @@ static part_list divided(const struct command *command, const struct policy_tabl
     }
     free(parts.items);
     return kept;
+}
+
+void link_partly(const struct command *command)
+{
+    word_list words = lld_to(output_of(command));
+    add_words(&words, "-r");
+    words_append(&words, &command->linker_words);
+    run(command, words, NULL);
 }
 
 void link_output(const struct command *command)

@@ -46,7 +46,11 @@ static void compile(struct command *command)
                                                  : "-c");
     list_each (source, &command->sources) {
         const char *output = output_for(command, source);
-        add_words(&words, policy_format("%s:%s", source->language, source->path), output);
+        if (command->stage >= STAGE_COMPILE && strcmp(source->language, "c-header") == 0)
+            fail("%s: headers cannot be precompiled", source->path);
+        bool is_kept = command->stage != STAGE_CHECK && command->stage != STAGE_LINK;
+        add_words(&words, policy_format("%s:%s", source->language, source->path), output,
+                  is_kept ? output : command->output ?: renamed(source->path, ".o"));
         command->linker_words.items[source->link_word] = output;
     }
     add_words(&words, "--");
@@ -65,7 +69,9 @@ int main(int count, char **arguments)
     protect_inputs(&command);
     if (command.sources.count)
         compile(&command);
-    if (command.stage == STAGE_LINK)
+    if (command.stage == STAGE_LINK && command.is_partial)
+        link_partly(&command);
+    else if (command.stage == STAGE_LINK)
         link_output(&command);
     return 0;
 }

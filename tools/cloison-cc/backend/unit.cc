@@ -1,4 +1,6 @@
 /* Symbols and data. A capability in data is a slot, as purecap/toolchain/slots.h describes. */
+#include <llvm/Analysis/ConstantFolding.h>
+
 #include "purecap/toolchain/slots.h"
 #include "tools/cloison-cc/backend/selector.h"
 
@@ -88,11 +90,8 @@ void Unit::write_pointer(const GlobalVariable &variable, const Constant *pointer
     const auto *symbol = dyn_cast<GlobalValue>(base);
     if (symbol && offset.isSignedIntN(32) && (offset.isZero() || !isa<Function>(symbol)))
         return write_slot(*symbol, offset.getSExtValue(), SLOT_POINTER);
-    const auto *conversion = dyn_cast<ConstantExpr>(base);
-    const auto *number = conversion ? dyn_cast<ConstantInt>(conversion->getOperand(0)) : nullptr;
-    if (!number && !isa<ConstantPointerNull>(base))
+    if (!isa<ConstantPointerNull>(base))
         unsupported(variable, "this pointer in a static initializer");
-    offset += number ? number->getValue().zextOrTrunc(64) : APInt(64, 0);
     processor.line(".quad %ld, 0", offset.getSExtValue());
 }
 
@@ -101,6 +100,8 @@ void Unit::write_constant(const GlobalVariable &variable, const Constant *value,
     const DataLayout &layout = module.getDataLayout();
     Type *type = value->getType();
     uint64_t size = layout.getTypeAllocSize(type), done = 0;
+    if (type->isIntegerTy())
+        value = ConstantFoldConstant(value, layout); /* As for the difference of two labels. */
     if (value->isNullValue() || isa<UndefValue>(value))
         return write_zeros(size);
     if (type->isPointerTy()) {

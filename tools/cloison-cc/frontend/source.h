@@ -18,7 +18,10 @@ class Type;
 constexpr char ARGUMENT_MARK[] = "cloison.argument";
 constexpr char RESULT_MARK[] = "cloison.result";
 
-/* A static intptr_t that is to hold an address has this plus N, and the pointer PREFIX N the
+/* Starts the name of a long variable whose type was taken from arithmetic on an intptr_t. */
+constexpr char INFERRED_PREFIX[] = "cloison.inferred.";
+
+/* A static intptr_t that is to hold an address holds this plus N; the pointer PREFIX N, the
  * address. */
 constexpr uint64_t FIRST_STAND_IN = 0x5c10'15a7'0000'0000;
 constexpr char STAND_IN_PREFIX[] = "cloison.address.";
@@ -32,8 +35,8 @@ struct Source {
     bool for_size = false;
 };
 
-/* Takes the words of a command line of clang's, for one file. False after an error. */
+/* Takes a command line of clang's for one file. -E writes to `output`. False after an error. */
 bool translate(const Processor &processor, const std::vector<const char *> &words,
-               llvm::LLVMContext &context, Source &source);
+               const std::string &output, llvm::LLVMContext &context, Source &source);
 
 #endif

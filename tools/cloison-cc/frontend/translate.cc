@@ -5,15 +5,9 @@
  * does, and the IR shows where one is loaded or stored. Where one is passed it looks like a long,
  * so those places are marked in the syntax tree.
  */
-#include <clang/AST/ASTContext.h>
-#include <clang/AST/Expr.h>
-#include <clang/AST/GlobalDecl.h>
-#include <clang/AST/RecordLayout.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/MacroBuilder.h>
 #include <clang/Basic/TargetInfo.h>
-#include <clang/CodeGen/CodeGenABITypes.h>
-#include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
@@ -21,7 +15,7 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
-#include "tools/cloison-cc/frontend/source.h"
+#include "tools/cloison-cc/frontend/annotate.h"
 #include "tools/cloison-cc/ir.h"
 
 using namespace clang;
@@ -30,7 +24,6 @@ namespace
 {
 
 constexpr unsigned CAPABILITY_BITS = 8 * CAPABILITY_BYTES;
-constexpr uint64_t LARGEST_IN_REGISTERS = 64;
 
 /*
  * For this triple clang passes every scalar as it is and every aggregate in memory, which leaves
@@ -132,209 +125,6 @@ template <auto member> struct SizeTable {
 
 template struct SizeTable<&ASTContext::MemoizedTypeInfo>;
 
-bool is_intcap(QualType type)
-{
-    const auto *integer = type.getAtomicUnqualifiedType()->getAs<BitIntType>();
-    return integer && integer->getNumBits() == 64;
-}
-
-class Annotator : public ASTConsumer
-{
-    ASTContext &context;
-    CodeGenerator &generator;
-    Source &source;
-    llvm::DenseMap<std::pair<const char *, const Type *>, FunctionDecl *> marks;
-    llvm::SetVector<QualType> aggregates;
-    llvm::DenseSet<const Stmt *> visited;
-    std::vector<const FunctionDecl *> capability_results;
-    std::vector<VarDecl *> stand_ins;
-
-    Expr *marked(const char *name, Expr *value)
-    {
-        QualType type = value->getType().getCanonicalType().getUnqualifiedType();
-        QualType signature = context.getFunctionType(type, type, {});
-        SourceLocation where = value->getBeginLoc();
-        FunctionDecl *&mark = marks[{name, type.getTypePtr()}];
-        if (!mark) {
-            mark = FunctionDecl::Create(context, context.getTranslationUnitDecl(), {}, {},
-                                        &context.Idents.get(name), signature, nullptr, SC_Extern);
-            mark->setParams(ParmVarDecl::Create(context, mark, {}, {}, nullptr, type, nullptr,
-                                                SC_None, nullptr));
-        }
-        Expr *callee =
-            DeclRefExpr::Create(context, {}, {}, mark, false, where, signature, VK_PRValue);
-        callee =
-            ImplicitCastExpr::Create(context, context.getPointerType(signature),
-                                     CK_FunctionToPointerDecay, callee, nullptr, VK_PRValue, {});
-        return CallExpr::Create(context, callee, value, type, VK_PRValue, where, {});
-    }
-
-    void note(QualType type)
-    {
-        if (!type->isIncompleteType() &&
-            (type->isRecordType() || type->isAnyComplexType() || type->isAtomicType()))
-            aggregates.insert(type.getCanonicalType());
-    }
-
-    bool is_known_address(const Expr *value) const
-    {
-        Expr::EvalResult result;
-        return is_intcap(value->getType()) && value->EvaluateAsRValue(result, context, true) &&
-               result.Val.isLValue();
-    }
-
-    /*
-     * Clang writes no address into a static _BitInt. So a pointer variable takes the value, and its
-     * number stands in the initializer.
-     */
-    Expr *with_stand_ins(Expr *value)
-    {
-        if (auto *list = dyn_cast<InitListExpr>(value)) {
-            for (unsigned i = 0; i < list->getNumInits(); i++)
-                if (list->getInit(i))
-                    list->setInit(i, with_stand_ins(list->getInit(i)));
-            return list;
-        }
-        if (!is_known_address(value))
-            return value;
-        uint64_t number = source.stand_in_count++;
-        VarDecl *pointer =
-            VarDecl::Create(context, context.getTranslationUnitDecl(), {}, {},
-                            &context.Idents.get(STAND_IN_PREFIX + std::to_string(number)),
-                            context.VoidPtrTy, nullptr, SC_None);
-        pointer->setInit(ImplicitCastExpr::Create(context, context.VoidPtrTy, CK_IntegralToPointer,
-                                                  value, nullptr, VK_PRValue, {}));
-        stand_ins.push_back(pointer);
-        return IntegerLiteral::Create(context, llvm::APInt(64, FIRST_STAND_IN + number),
-                                      value->getType(), value->getBeginLoc());
-    }
-
-    void visit_variable(Decl *declaration)
-    {
-        auto *variable = dyn_cast<VarDecl>(declaration);
-        if (!variable || !variable->hasInit())
-            return;
-        uint64_t before = source.stand_in_count;
-        Expr *value = variable->hasGlobalStorage() ? with_stand_ins(variable->getInit())
-                                                   : variable->getInit();
-        if (source.stand_in_count == before &&
-            !(variable->getType().isConstQualified() && is_known_address(value)))
-            return;
-        variable->setInit(value);
-        /* Or clang would fold each read of a constant, to the number or to invalid IR. */
-        variable->setType(variable->getType().withVolatile());
-    }
-
-    void visit(Stmt *&statement)
-    {
-        if (!statement || !visited.insert(statement).second)
-            return;
-        if (auto *declarations = dyn_cast<DeclStmt>(statement))
-            for (Decl *declaration : declarations->decls())
-                visit_variable(declaration);
-        for (Stmt *&child : statement->children())
-            visit(child);
-        auto *call = dyn_cast<CallExpr>(statement);
-        if (!call)
-            return;
-        note(call->getType());
-        for (Expr *argument : call->arguments())
-            note(argument->getType());
-        unsigned builtin = call->getBuiltinCallee();
-        if (builtin && !context.BuiltinInfo.isPredefinedLibFunction(builtin))
-            return;
-        for (unsigned i = 0; i < call->getNumArgs(); i++)
-            if (is_intcap(call->getArg(i)->getType()))
-                call->setArg(i, marked(ARGUMENT_MARK, call->getArg(i)));
-        if (is_intcap(call->getType()))
-            statement = marked(RESULT_MARK, call);
-    }
-
-    void add_member(Shape &shape, std::set<uint64_t> &float_sizes, QualType type, uint64_t offset)
-    {
-        if (type->isIncompleteArrayType()) {
-            float_sizes.insert(0);
-            return;
-        }
-        uint64_t size = context.getTypeSizeInChars(type).getQuantity();
-        type = type.getAtomicUnqualifiedType();
-        if (const RecordDecl *record = type->getAsRecordDecl()) {
-            for (const FieldDecl *field : record->fields())
-                if (!field->isZeroLengthBitField())
-                    add_member(shape, float_sizes,
-                               field->isBitField() ? context.CharTy : field->getType(),
-                               offset + context.getFieldOffset(field) / 8);
-        } else if (const ArrayType *array = context.getAsArrayType(type)) {
-            uint64_t each = context.getTypeSizeInChars(array->getElementType()).getQuantity();
-            for (uint64_t done = 0; done < size; done += each)
-                add_member(shape, float_sizes, array->getElementType(), offset + done);
-        } else if (type->isPointerType() || type->isNullPtrType() || is_intcap(type)) {
-            shape.has_capability = true;
-            float_sizes.insert(0);
-        } else {
-            shape.has_data_in_upper_half |= offset % CAPABILITY_BYTES + size > CAPABILITY_BYTES / 2;
-            float_sizes.insert(!type->isFloatingType()    ? 0
-                               : type->isAnyComplexType() ? size / 2
-                                                          : size);
-            float_total = std::max(float_total, offset + size);
-        }
-    }
-
-    uint64_t float_total = 0;
-
-    Shape shape_of(QualType type)
-    {
-        Shape shape = {uint64_t(context.getTypeSizeInChars(type).getQuantity()),
-                       uint64_t(context.getTypeUnadjustedAlignInChars(type).getQuantity())};
-        std::set<uint64_t> float_sizes;
-        float_total = 0;
-        if (shape.size <= LARGEST_IN_REGISTERS)
-            add_member(shape, float_sizes, type, 0);
-        if (float_sizes.size() == 1 && float_total == shape.size)
-            shape.float_bytes = *float_sizes.begin();
-        return shape;
-    }
-
-  public:
-    Annotator(ASTContext &context, CodeGenerator &generator, Source &source)
-        : context(context), generator(generator), source(source)
-    {
-    }
-
-    bool HandleTopLevelDecl(DeclGroupRef group) override
-    {
-        if (context.getDiagnostics().hasErrorOccurred())
-            return true;
-        for (Decl *declaration : group) {
-            visit_variable(declaration);
-            auto *function = dyn_cast<FunctionDecl>(declaration);
-            if (!function || !function->doesThisDeclarationHaveABody())
-                continue;
-            note(function->getReturnType());
-            for (const ParmVarDecl *parameter : function->parameters())
-                note(parameter->getType());
-            if (is_intcap(function->getReturnType()))
-                capability_results.push_back(function);
-            Stmt *body = function->getBody();
-            visit(body);
-            visited.clear();
-        }
-        return true;
-    }
-
-    void HandleTranslationUnit(ASTContext &) override
-    {
-        if (context.getDiagnostics().hasErrorOccurred())
-            return;
-        for (VarDecl *pointer : stand_ins)
-            generator.HandleTopLevelDecl(DeclGroupRef(pointer));
-        for (QualType type : aggregates)
-            source.shapes[CodeGen::convertTypeForMemory(generator.CGM(), type)] = shape_of(type);
-        for (const FunctionDecl *function : capability_results)
-            source.capability_results.insert(generator.GetMangledName(function).str());
-    }
-};
-
 /* Drops the warning that an intptr_t is no long for printf, which reads it as one all the same. */
 struct Messages : TextDiagnosticPrinter {
     static constexpr unsigned MISMATCH = diag::warn_format_conversion_argument_type_mismatch;
@@ -358,9 +148,8 @@ struct Messages : TextDiagnosticPrinter {
     void take_over(DiagnosticsEngine &engine)
     {
         mismatch_is_error = engine.getDiagnosticLevel(MISMATCH, {}) >= DiagnosticsEngine::Error;
-        if (mismatch_is_error) {
+        if (mismatch_is_error)
             engine.setSeverity(MISMATCH, diag::Severity::Remark, {});
-        }
     }
 };
 
@@ -392,7 +181,7 @@ struct Translation : ForCapabilities<ASTFrontendAction> {
         std::unique_ptr<CodeGenerator> owned = CreateLLVMCodeGen(compiler, name, llvm_context);
         generator = owned.get();
         std::vector<std::unique_ptr<ASTConsumer>> consumers;
-        consumers.push_back(std::make_unique<Annotator>(context, *generator, source));
+        consumers.push_back(make_annotator(context, *generator, source));
         consumers.push_back(std::move(owned));
         return std::make_unique<MultiplexConsumer>(std::move(consumers));
     }
@@ -403,10 +192,23 @@ struct Translation : ForCapabilities<ASTFrontendAction> {
     }
 };
 
+/* Null after an error. Clang itself would go on without an option that it does not know. */
+std::unique_ptr<CompilerInvocation> invocation_for(ArrayRef<const char *> command)
+{
+    std::unique_ptr<DiagnosticOptions> settings = CreateAndPopulateDiagOpts(command);
+    auto *printer = new TextDiagnosticPrinter(llvm::errs(), *settings);
+    printer->setPrefix(command[0]);
+    CreateInvocationOptions options;
+    options.Diags =
+        CompilerInstance::createDiagnostics(*llvm::vfs::getRealFileSystem(), *settings, printer);
+    std::unique_ptr<CompilerInvocation> invocation = createInvocation(command, options);
+    return options.Diags->hasErrorOccurred() ? nullptr : std::move(invocation);
+}
+
 } // namespace
 
 bool translate(const Processor &processor, const std::vector<const char *> &words,
-               llvm::LLVMContext &context, Source &source)
+               const std::string &output, llvm::LLVMContext &context, Source &source)
 {
     std::vector<const char *> command = {"cloison-cc",
                                          PLAIN_TARGET,
@@ -422,9 +224,10 @@ bool translate(const Processor &processor, const std::vector<const char *> &word
                                          "-Wno-int-to-pointer-cast",
                                          "-Qunused-arguments"};
     command.insert(command.end(), words.begin(), words.end());
-    std::shared_ptr<CompilerInvocation> invocation = createInvocation(command);
+    std::shared_ptr<CompilerInvocation> invocation = invocation_for(command);
     if (!invocation)
         return false;
+    invocation->getFrontendOpts().OutputFile = output;
     auto &macros = invocation->getPreprocessorOpts().Macros;
     for (ArrayRef<const char *> list : {ArrayRef(MACROS), ArrayRef(processor.macros)})
         for (const char *macro : list)

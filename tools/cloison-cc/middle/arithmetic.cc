@@ -84,11 +84,7 @@ struct Helpers : IRBuilder<> {
         if (opcode == Instruction::FCmp)
             return compare(cast<FCmpInst>(instruction));
         if (opcode == Instruction::FRem)
-            return call_named(*this,
-                              type->isFloatTy()    ? "fmodf"
-                              : type->isDoubleTy() ? "fmod"
-                                                   : "fmodl",
-                              type, {first, second});
+            return call_math(*this, "fmod", type, {first, second});
         if (!needs_help)
             return nullptr;
         switch (opcode) {

@@ -1,7 +1,6 @@
 /*
- * Clang makes an atomic operation on 16 bytes one on an i128, whose operands and results go through
- * temporary variables. Those bytes may be a capability, so the operation becomes copies between
- * them.
+ * Clang makes an atomic operation on 16 bytes one on an i128. Those bytes may be a capability, so
+ * they are moved as one, and its tag decides whether arithmetic is on an address or on all of them.
  */
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
@@ -22,40 +21,70 @@ struct WideOperation : IRBuilder<> {
     {
     }
 
-    Value *load(Type *type, Value *place)
+    Value *load(Value *place)
     {
-        return CreateAlignedLoad(type, place, Align(CAPABILITY_BYTES), true);
+        return CreateAlignedLoad(capability, place, Align(CAPABILITY_BYTES), true);
     }
 
-    /* The variable that an operand has just been read from. */
-    Value *source_of(Value *operand)
+    Value *reinterpreted(Value *value, Type *type)
     {
-        auto *read = dyn_cast<LoadInst>(operand);
-        if (!read || read->getParent() != instruction.getParent())
-            unsupported(instruction, "this atomic operation on 16 bytes");
-        return read->getPointerOperand();
+        Value *memory = new AllocaInst(capability, CAPABILITY_SPACE, "",
+                                       instruction.getFunction()->getEntryBlock().begin());
+        CreateStore(value, memory);
+        return CreateLoad(type, memory);
     }
 
-    void deliver(Value *result, Value *old)
+    Value *bits_of(Value *pointer)
+    {
+        return reinterpreted(pointer, getInt128Ty());
+    }
+
+    /* The capability that an operand was made from. */
+    Value *whole(Value *operand)
+    {
+        if (auto *conversion = dyn_cast<PtrToIntOperator>(operand))
+            return conversion->getPointerOperand();
+        if (auto *read = dyn_cast<LoadInst>(operand); read && read->getAlign() >= CAPABILITY_BYTES)
+            return IRBuilder<>(read).CreateLoad(capability, read->getPointerOperand());
+        return reinterpreted(operand, capability);
+    }
+
+    Value *changed(Value *old, Value *bits)
+    {
+        return CreateSelect(has_tag(*this, old),
+                            with_address(*this, old, CreateTrunc(bits, getInt64Ty())),
+                            reinterpreted(bits, capability));
+    }
+
+    /* Hands `value` to the users of `result`, of which one may repeat the arithmetic. */
+    void deliver(Value *result, Value *value)
     {
         for (Use &use : make_early_inc_range(result->uses())) {
-            if (!isa<StoreInst>(use.getUser()))
-                unsupported(instruction, "this atomic operation on 16 bytes");
-            use.set(old);
+            auto *user = cast<Instruction>(use.getUser());
+            use.set(isa<StoreInst>(user) ? value : bits_of(value));
+            if (isa<IntToPtrInst>(user))
+                replace(user, value);
+            else if (isa<BinaryOperator>(user))
+                deliver_sum(*user, value);
         }
+    }
+
+    void deliver_sum(Instruction &sum, Value *old)
+    {
+        InsertPointGuard guard(*this);
+        SetInsertPoint(&sum);
+        deliver(&sum, changed(old, Insert(sum.clone())));
     }
 
     void compare_and_exchange(AtomicCmpXchgInst &exchange)
     {
-        Value *place = exchange.getPointerOperand(), *old = load(capability, place);
-        Value *expected = source_of(exchange.getCompareOperand());
-        Value *same_bytes = CreateICmpEQ(load(getInt128Ty(), place), exchange.getCompareOperand());
-        Value *is_pointer = call_pure(*this, Twine(BUILTIN_PREFIX) + "tag_get", getInt1Ty(), old);
+        Value *old = load(exchange.getPointerOperand());
+        Value *expected = whole(exchange.getCompareOperand());
+        Value *same_bytes = CreateICmpEQ(bits_of(old), bits_of(expected));
         Value *succeeds =
-            CreateSelect(is_pointer, CreateICmpEQ(old, load(capability, expected)), same_bytes);
-        CreateStore(
-            CreateSelect(succeeds, load(capability, source_of(exchange.getNewValOperand())), old),
-            place, true);
+            CreateSelect(has_tag(*this, old), CreateICmpEQ(old, expected), same_bytes);
+        CreateStore(CreateSelect(succeeds, whole(exchange.getNewValOperand()), old),
+                    exchange.getPointerOperand(), true);
         for (User *user : make_early_inc_range(exchange.users())) {
             auto *part = cast<ExtractValueInst>(user);
             if (part->getIndices()[0] == 0)
@@ -64,22 +93,27 @@ struct WideOperation : IRBuilder<> {
         }
     }
 
+    void modify(AtomicRMWInst &change)
+    {
+        Value *old = load(change.getPointerOperand()), *operand = change.getValOperand();
+        Value *fresh = change.getOperation() == AtomicRMWInst::Xchg
+                           ? whole(operand)
+                           : changed(old, buildAtomicRMWValue(change.getOperation(), *this,
+                                                              bits_of(old), operand));
+        CreateStore(fresh, change.getPointerOperand(), true);
+        deliver(&change, old);
+    }
+
     void lower()
     {
-        auto *change = dyn_cast<AtomicRMWInst>(&instruction);
-        if (change && change->getOperation() != AtomicRMWInst::Xchg)
-            unsupported(instruction, "atomic arithmetic on a pointer or on 16 bytes");
-        if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
+        if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction))
             compare_and_exchange(*exchange);
-        } else if (auto *write = dyn_cast<StoreInst>(&instruction)) {
-            CreateStore(load(capability, source_of(write->getValueOperand())),
-                        write->getPointerOperand(), true);
-        } else {
-            deliver(&instruction, load(capability, instruction.getOperand(0)));
-            if (change)
-                CreateStore(load(capability, source_of(change->getValOperand())),
-                            change->getPointerOperand(), true);
-        }
+        else if (auto *change = dyn_cast<AtomicRMWInst>(&instruction))
+            modify(*change);
+        else if (auto *write = dyn_cast<StoreInst>(&instruction))
+            CreateStore(whole(write->getValueOperand()), write->getPointerOperand(), true);
+        else
+            deliver(&instruction, load(instruction.getOperand(0)));
         replace(&instruction, nullptr);
     }
 };

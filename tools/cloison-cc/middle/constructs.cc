@@ -5,12 +5,11 @@
 
 using namespace llvm;
 
-/* An empty statement that gives no result only holds back the optimizer. */
+/* An empty statement only holds back the optimizer. */
 static bool is_barrier(const CallBase &call)
 {
     const auto *assembly = cast<InlineAsm>(call.getCalledOperand());
-    return isa<CallInst>(call) && call.getType()->isVoidTy() &&
-           StringRef(assembly->getAsmString()).trim().empty();
+    return isa<CallInst>(call) && StringRef(assembly->getAsmString()).trim().empty();
 }
 
 static void check_type(const Instruction &instruction, const Type *type)
@@ -33,6 +32,10 @@ static void check_instruction(const Instruction &instruction)
         unsupported(instruction, "inline assembly");
     if (isa<InvokeInst>(instruction))
         unsupported(instruction, "a cleanup under -fexceptions");
+    if (call && call->getIntrinsicID() == Intrinsic::frameaddress)
+        unsupported(instruction, "__builtin_frame_address");
+    if (call && call->getIntrinsicID() == Intrinsic::returnaddress)
+        unsupported(instruction, "__builtin_return_address");
     if (call && call->isMustTailCall())
         unsupported(instruction, "the attribute 'musttail'");
     if (call && call->getCallingConv() != CallingConv::C)
@@ -85,5 +88,35 @@ void lower_labels(Function &function)
                 choice->findCaseValue(number) == choice->case_default())
                 choice->addCase(number, target);
         jump->eraseFromParent();
+    }
+}
+
+/* The input that shares its register with the numbered result. */
+static Value *input_for(CallInst &call, unsigned result, Type *type)
+{
+    auto constraints = cast<InlineAsm>(call.getCalledOperand())->ParseConstraints();
+    for (const InlineAsm::ConstraintInfo &output : constraints) {
+        if (output.Type != InlineAsm::isOutput || output.isIndirect || result-- > 0)
+            continue;
+        if (!output.hasMatchingInput())
+            break;
+        Value *input =
+            call.getArgOperand(count_if(ArrayRef(constraints).take_front(output.MatchingInput),
+                                        [](const auto &earlier) { return earlier.hasArg(); }));
+        if (input->getType() == type)
+            return input;
+    }
+    unsupported(call, "inline assembly with an output that is not also an input");
+}
+
+void lower_barriers(Function &function)
+{
+    for (Instruction &instruction : instructions(function)) {
+        auto *member = dyn_cast<ExtractValueInst>(&instruction);
+        auto *call = dyn_cast<CallInst>(member ? member->getAggregateOperand() : &instruction);
+        Type *type = instruction.getType();
+        if (call && call->isInlineAsm() && !type->isVoidTy() && !type->isStructTy())
+            instruction.replaceAllUsesWith(
+                input_for(*call, member ? member->getIndices()[0] : 0, type));
     }
 }

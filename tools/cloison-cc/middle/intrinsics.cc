@@ -147,11 +147,7 @@ struct Expansion : IRBuilder<> {
     Value *from_library(StringRef name)
     {
         SmallVector<Value *> arguments(call.args());
-        return call_named(*this,
-                          name + (bits == 32    ? "f"
-                                  : bits == 128 ? "l"
-                                                : ""),
-                          call.getType(), arguments);
+        return call_math(*this, name, call.getType(), arguments);
     }
 
     /* Null if it is left to the back end. */
@@ -206,11 +202,7 @@ struct Expansion : IRBuilder<> {
         case Intrinsic::maxnum:
             return from_library("fmax");
         case Intrinsic::powi:
-            return call_named(*this,
-                              bits == 32   ? "powf"
-                              : bits == 64 ? "pow"
-                                           : "powl",
-                              type, {first, CreateSIToFP(second, type)});
+            return call_math(*this, "pow", type, {first, CreateSIToFP(second, type)});
         case Intrinsic::modf:
         case Intrinsic::frexp:
             return with_second_result(name);
@@ -240,11 +232,7 @@ struct Expansion : IRBuilder<> {
         Type *extra = call.getType()->getStructElementType(1);
         Value *memory = new AllocaInst(extra, CAPABILITY_SPACE, "",
                                        call.getFunction()->getEntryBlock().begin());
-        Value *result = call_named(*this,
-                                   name + (bits == 32    ? "f"
-                                           : bits == 128 ? "l"
-                                                         : ""),
-                                   type, {first, memory});
+        Value *result = call_math(*this, name, type, {first, memory});
         return CreateInsertValue(CreateInsertValue(PoisonValue::get(call.getType()), result, 0),
                                  CreateLoad(extra, memory), 1);
     }
@@ -257,8 +245,9 @@ bool has_no_effect(const Instruction &instruction)
     return isa<FenceInst>(instruction) || (call && call->isInlineAsm()) ||
            (intrinsic && intrinsic->getType()->isVoidTy() &&
             (intrinsic->isAssumeLikeIntrinsic() ||
-             is_contained({Intrinsic::vaend, Intrinsic::prefetch, Intrinsic::donothing},
-                          intrinsic->getIntrinsicID())));
+             is_contained(
+                 {Intrinsic::vaend, Intrinsic::prefetch, Intrinsic::donothing, Intrinsic::fake_use},
+                 intrinsic->getIntrinsicID())));
 }
 
 } // namespace
@@ -267,7 +256,8 @@ void lower_intrinsics(Function &function)
 {
     for (Instruction *instruction : instructions_of(function)) {
         if (has_no_effect(*instruction))
-            replace(instruction, nullptr);
+            replace(instruction,
+                    instruction->use_empty() ? nullptr : PoisonValue::get(instruction->getType()));
         else if (auto *copy = dyn_cast<MemIntrinsic>(instruction))
             lower_copy(*copy);
         else if (auto *call = dyn_cast<IntrinsicInst>(instruction))

@@ -8,8 +8,7 @@ using namespace llvm;
 void optimize(Module &module, unsigned level, bool for_size)
 {
     for (Function &function : module) {
-        /* The calls that it would add for the C library's take pointers that are no capabilities.
-         */
+        /* The library calls that it would add take pointers that are no capabilities. */
         function.addFnAttr("no-builtins");
         function.addFnAttr(Attribute::NoImplicitFloat); /* And so no vectors. */
     }

@@ -9,12 +9,14 @@
 void check_constructs(llvm::Module &module);
 /* Numbers the labels whose addresses are taken, and makes a computed goto a switch. */
 void lower_labels(llvm::Function &function);
+/* Gives each output of an empty assembly statement the value that went in. */
+void lower_barriers(llvm::Function &function);
+/* Makes them plain accesses, which they are while there is one thread. */
+void lower_atomics(llvm::Function &function);
 /* Gives each argument and result the type in which the convention passes it. */
 void lower_signatures(Source &source, const Processor &processor);
 /* Keeps each intptr_t and uintptr_t as a capability. */
 void keep_provenance(Source &source);
-/* Makes them plain accesses, which they are while there is one thread. */
-void lower_atomics(llvm::Function &function);
 /* Hides each copy that may move capabilities from the optimizer, which would split it. */
 void protect_copies(llvm::Function &function);
 void optimize(llvm::Module &module, unsigned level, bool for_size);

@@ -3,6 +3,7 @@
  * tree of values. So the capability of each one that is stored, passed or made a pointer can be
  * worked out from the pointers and the loads that it was computed from.
  */
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ConstantFolding.h>
 
 #include "tools/cloison-cc/middle/passes.h"
@@ -57,7 +58,7 @@ class Provenance
 
     /* The left operand's, as in CHERI C; or the right one's, if order means nothing and only it has
      * a tag. */
-    Value *of_arithmetic(BinaryOperator &operation)
+    Value *of_arithmetic(Instruction &operation, Instruction &result)
     {
         if (operation.getName().starts_with("sub.ptr."))
             return nullptr;
@@ -65,13 +66,11 @@ class Provenance
         Value *right = operation.isCommutative() ? find(operation.getOperand(1)) : nullptr;
         if (!left && !right)
             return nullptr;
-        IRBuilder<> builder(operation.getNextNode());
-        if (left && right) {
-            Value *tag =
-                call_pure(builder, Twine(BUILTIN_PREFIX) + "tag_get", builder.getInt1Ty(), left);
-            left = builder.CreateSelect(tag, left, right);
-        }
-        return with_address(builder, left ? left : right, &operation);
+        IRBuilder<> builder(result.getNextNode());
+        if (left && right)
+            left = builder.CreateSelect(has_tag(builder, left), left, right);
+        return with_address(builder, left ? left : right,
+                            builder.CreateTrunc(&result, builder.getInt64Ty()));
     }
 
     Value *derive(Value *value)
@@ -84,6 +83,13 @@ class Provenance
             return of_load(*load);
         if (is_intcap_store(value))
             return find(cast<Instruction>(value)->getOperand(0));
+        /* __builtin_add_overflow and its like take one more bit where the signs are mixed. */
+        if (converts(value, "", 64, 65) || converts(value, "", 65, 64))
+            return find(cast<Instruction>(value)->getOperand(0));
+        if (auto *member = dyn_cast<ExtractValueInst>(value);
+            member && member->getType()->getScalarSizeInBits() >= 64)
+            if (auto *checked = dyn_cast<WithOverflowInst>(member->getAggregateOperand()))
+                return of_arithmetic(*checked, *member);
         if (!value->getType()->isIntegerTy(64))
             return nullptr;
         if (auto *phi = dyn_cast<PHINode>(value))
@@ -94,7 +100,7 @@ class Provenance
             return IRBuilder<>(choice).CreateSelect(choice->getCondition(), chosen, other);
         }
         auto *operation = dyn_cast<BinaryOperator>(value);
-        return operation ? of_arithmetic(*operation) : nullptr;
+        return operation ? of_arithmetic(*operation, *operation) : nullptr;
     }
 
     Value *find(Value *value)
@@ -128,8 +134,7 @@ class Provenance
         std::vector<WeakVH> list;
         for (Instruction *instruction : instructions_of(function))
             list.emplace_back(instruction);
-        /* Each load becomes a capability's first, so that a variable is accessed in one way only.
-         */
+        /* Loads come first, so that a variable is accessed only as a capability. */
         for (Value *instruction : list)
             if (instruction && converts(instruction, "loadedv", 128, 64))
                 find(instruction);
@@ -231,6 +236,36 @@ static Constant *with_addresses(Source &source, Constant *value)
     return has_changed ? ConstantStruct::getAnon(members, true) : value;
 }
 
+static void collect_constants(User &user, SetVector<Constant *> &seen)
+{
+    for (Value *operand : user.operands())
+        if (isa<ConstantExpr, ConstantAggregate>(operand) && seen.insert(cast<Constant>(operand)))
+            collect_constants(*cast<Constant>(operand), seen);
+}
+
+/*
+ * Clang makes a constant such as (void *)-1 from 128 bits, and the optimizer would compare them
+ * all. So it becomes an offset from the null capability, as any other integer does.
+ */
+static void rebase_numbered_pointers(Module &module)
+{
+    SetVector<Constant *> seen;
+    for (GlobalVariable &variable : module.globals())
+        collect_constants(variable, seen);
+    for (Function &function : module)
+        for (Instruction &instruction : instructions(function))
+            collect_constants(instruction, seen);
+    seen.remove_if([](Constant *one) {
+        return Operator::getOpcode(one) != Instruction::IntToPtr ||
+               !isa<ConstantInt>(one->getOperand(0));
+    });
+    IRBuilder<> builder(module.getContext());
+    for (Constant *pointer : seen)
+        pointer->replaceAllUsesWith(builder.CreatePtrAdd(
+            Constant::getNullValue(pointer->getType()),
+            builder.CreateZExtOrTrunc(pointer->getOperand(0), builder.getInt64Ty())));
+}
+
 void keep_provenance(Source &source)
 {
     for (GlobalVariable &variable : source.module->globals())
@@ -238,7 +273,11 @@ void keep_provenance(Source &source)
             variable.replaceInitializer(with_addresses(source, variable.getInitializer()));
     for (uint64_t i = 0; i < source.stand_in_count; i++)
         stand_in(source, i)->eraseFromParent();
+    rebase_numbered_pointers(*source.module);
     for (Function &function : *source.module) {
+        if (function.isDeclaration())
+            continue;
+        promote_variables(function, INFERRED_PREFIX);
         for (Instruction *instruction : instructions_of(function))
             unfold_constants(*instruction);
         Provenance(function.getContext()).run(function);

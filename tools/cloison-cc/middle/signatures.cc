@@ -2,9 +2,6 @@
  * Clang has passed each aggregate in memory, and each intptr_t as a long. A function gets a new
  * signature here, with code on either side that converts between the two.
  */
-#include <llvm/IR/Dominators.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
-
 #include "tools/cloison-cc/middle/passes.h"
 
 using namespace llvm;
@@ -210,18 +207,6 @@ class Lowering
         }
     }
 
-    /* Clang keeps the result in a variable of 64 bits. */
-    static void promote_result(Function &function)
-    {
-        for (Instruction &instruction : function.getEntryBlock()) {
-            auto *variable = dyn_cast<AllocaInst>(&instruction);
-            if (variable && variable->getName() == "retval" && isAllocaPromotable(variable)) {
-                DominatorTree dominators(function);
-                return PromoteMemToReg(variable, dominators);
-            }
-        }
-    }
-
     void lower_definition(Function &old)
     {
         Route result = result_route(old, old.getAttributes(), old.getReturnType(),
@@ -241,8 +226,9 @@ class Lowering
         }
         if (!changes)
             return;
+        /* Clang keeps the result in a variable of 64 bits. */
         if (result.kind == Route::Intcap)
-            promote_result(old);
+            promote_variables(old, "retval");
         Function *function =
             Function::Create(FunctionType::get(result.type, types, old.isVarArg()),
                              old.getLinkage(), CAPABILITY_SPACE, "", old.getParent());
