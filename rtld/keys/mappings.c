@@ -279,7 +279,7 @@ static long perform(const struct request *request)
     case SYS_shmdt:
         return unmap(request, 0);
     default:
-        return unmap(request, request->size);
+        return request->size ? unmap(request, request->size) : -EINVAL;
     }
 }
 

@@ -54,6 +54,8 @@ bool one_try(const char *route, char *own, char *freed)
         return mremap(map_huge(NULL, PAGE, false), PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, own);
     if (strcmp(route, "freed") == 0)
         return mmap(freed, PAGE, USABLE, plain | MAP_FIXED, -1, 0) == freed;
+    if (strcmp(route, "empty") == 0)
+        return munmap(NULL, 0) != 0 && munmap(own + PAGE, 0) != 0 && errno == EINVAL;
     if (strcmp(route, "hint") == 0)
         return mmap(freed, PAGE, USABLE, plain, -1, 0) != freed &&
                mmap(freed, PAGE, USABLE, plain | MAP_FIXED_NOREPLACE, -1, 0) == MAP_FAILED;

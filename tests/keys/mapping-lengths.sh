@@ -7,6 +7,7 @@ check_routes() {
     protect one confined
     stopped 'the system call mmap from one: the memory is not its own' freed
     allowed hint
+    allowed empty
     need huge-pages
     # A fault here may depend on where the runtime was loaded.
     for _ in {1..8}; do allowed whole; done
