@@ -108,10 +108,14 @@ static inline __attribute__((always_inline)) uint32_t
 site_behind_wrappers(uint32_t number, struct caller caller, bool is_inside)
 {
     const struct context *context = context_current();
-    for (int depth = 0; depth < MOST_WRAPPERS && site_wrapper(number); depth++) {
+    /* A wrapper that has jumped to the allocator has left no frame. */
+    bool has_jumped = is_inside && caller.at.pc == trampolines.landing;
+    for (int depth = 0; depth < MOST_WRAPPERS && (site_wrapper(number) || (has_jumped && !depth));
+         depth++) {
         if (!is_inside && caller.word.stack_offset != context->current.stack_offset)
             return 0;
-        if (!region_is_owned(site_region(number)) || !caller_step(&caller, site_wrapper(number)))
+        if (!region_is_owned(site_region(number)) ||
+            (site_wrapper(number) && !caller_step(&caller, site_wrapper(number))))
             break;
         while (caller.at.pc == trampolines.landing && frame_is_call(context, caller.entry))
             caller = caller_of(caller.entry);

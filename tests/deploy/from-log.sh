@@ -70,6 +70,7 @@ refused() {
 refused 'not a line of JSON' 'cloison: policy forbids'
 refused 'not a line that' '{"acls": []}'
 refused 'unpack a compressed log' $'\x1f\x8b'
+refused 'not a line of JSON' "$(tr '\n' '\r' <first.log)"
 refused 'only version' '{"version": 2}'
 refused 'does not know' '{"version": 1, "action": "passed", "kind": "new", "subject": "a"}'
 refused 'no "subject"' '{"version": 1, "action": "passed", "kind": "syscall", "name": "execve"}'

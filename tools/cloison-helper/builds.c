@@ -125,23 +125,6 @@ void builds_renew(cJSON *policy, const lesson_list *lessons, bool is_quiet)
     }
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp((*(cJSON *const *)left)->string, (*(cJSON *const *)right)->string);
-}
-
-static void sort_members(cJSON *object)
-{
-    LIST(cJSON *) members = {0};
-    while (object->child)
-        list_add(&members, cJSON_DetachItemViaPointer(object, object->child));
-    if (members.count)
-        qsort(members.items, members.count, sizeof(cJSON *), compare_names);
-    list_each (each, &members)
-        cJSON_AddItemToArray(object, *each);
-    free(members.items);
-}
-
 void builds_record(cJSON *policy, const lesson_list *lessons)
 {
     cJSON *builds = member(policy, "builds") ?: cJSON_AddObjectToObject(policy, "builds");
@@ -159,7 +142,6 @@ void builds_record(cJSON *policy, const lesson_list *lessons)
         if (!member(builds, lesson->subject) && visit(policy, lesson->subject, lessons, false))
             cJSON_AddStringToObject(builds, json_name(lesson->subject)->valuestring, lesson->name);
     }
-    sort_members(builds);
     if (!builds->child)
         cJSON_DeleteItemFromObjectCaseSensitive(policy, "builds");
     cJSON_Delete(seen);

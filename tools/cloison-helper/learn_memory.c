@@ -82,7 +82,8 @@ void share(cJSON *policy, struct lesson lesson)
     cJSON_AddItemToArray(cJSON_AddArrayToObject(rule, "regions"), cJSON_CreateString(lesson.name));
     if (*lesson.site)
         cJSON_AddItemToArray(cJSON_AddArrayToObject(rule, policy_narrowing_key(lesson.name)),
-                             glob_for(lesson.site));
+                             lesson.is_glob ? cJSON_CreateString(lesson.site)
+                                            : glob_for(lesson.site));
 }
 
 static void subtract(cJSON *list, const cJSON *others)

@@ -11,7 +11,7 @@
 struct lesson {
     enum denial_kind kind;
     const char *subject, *owner, *name, *site;
-    bool is_glob;    /* The name goes into the policy as it is. */
+    bool is_glob;    /* The name, or a share's site, goes into the policy as it is. */
     bool is_dropped; /* Another lesson covers it. */
 };
 typedef LIST(struct lesson) lesson_list;

@@ -26,6 +26,11 @@ static char *whole_text(const cJSON *item)
     return policy_checked(cJSON_PrintUnformatted(item));
 }
 
+static char *key_of_member(const cJSON *item)
+{
+    return item->string;
+}
+
 static char *text_without_lists(const cJSON *rule)
 {
     cJSON *rest = cJSON_CreateObject();
@@ -135,6 +140,8 @@ char *tidy_policy(cJSON *policy)
             strcmp(section->string, "paths") == 0 || strcmp(section->string, "syscalls") == 0;
         if (is_learned)
             sort_and_merge(section, text_without_lists);
+        if (cJSON_IsObject(section))
+            sort_and_merge(section, key_of_member);
         sort_lists_in(section);
         if (!is_learned && cJSON_IsArray(section))
             drop_repeated(section);

@@ -13,7 +13,7 @@ static void respell(const struct run *run, struct lesson *lesson)
     const char **text = is_access ? &lesson->site : &lesson->name;
     struct place place =
         is_access || is_callback ? place_named(run, lesson->owner, *text) : (struct place){0};
-    if (!place.object || place.address == NO_ADDRESS)
+    if (lesson->is_glob || !place.object || place.address == NO_ADDRESS)
         return;
     if (is_access && strcmp(lesson->name, "data") == 0)
         *text = place_variable(place);

@@ -105,11 +105,22 @@ static const char *lasting_site(const struct run *run, const route_list *routes,
                : route->access.site;
 }
 
+/* A library may use whatever it has asked a wrapper for, from any of its calls. */
+static bool is_own_call(const struct run *run, struct lesson *access)
+{
+    const struct loaded *caller = place_named(run, access->owner, access->site).object;
+    if (!caller || strcmp(caller->compartment, access->subject) != 0)
+        return false;
+    access->site = policy_format("%s+*", glob_for(caller->name)->valuestring);
+    access->is_glob = true;
+    return true;
+}
+
 void derive_sites(struct run *run)
 {
     route_list routes = {0};
     list_each (lesson, &run->seen) {
-        if (!is_heap_access(lesson) || lesson->is_dropped)
+        if (!is_heap_access(lesson) || lesson->is_dropped || is_own_call(run, lesson))
             continue;
         add_routes(run, &routes, (struct route){*lesson, lesson->site, lesson->site}, 0);
         lesson->is_dropped = true;

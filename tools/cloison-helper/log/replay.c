@@ -74,6 +74,15 @@ static void read_entry(struct replay *replay, const cJSON *entry)
     cJSON_ArrayForEach(note, member(entry, "notes")) add_lesson(replay, note);
 }
 
+/* The machine may have gone down in the middle of a write. */
+static bool is_cut_short(const char *line)
+{
+    cJSON *start = cJSON_Parse(line);
+    bool has_whole_start = start;
+    cJSON_Delete(start);
+    return !has_whole_start && text_after(line, "{\"version\":") && strlen(line) < LONGEST_LINE / 2;
+}
+
 static void read_lines(struct replay *replay)
 {
     FILE *file = fopen(replay->path, "re");
@@ -84,8 +93,7 @@ static void read_lines(struct replay *replay)
         if (*line && !line[strspn(line, " \t\r\n")])
             continue;
         cJSON *entry = cJSON_ParseWithOpts(line, NULL, true);
-        /* The machine may have gone down in the middle of a write. */
-        if (!entry && text_after(line, "{\"version\":") && strlen(line) < LONGEST_LINE / 2)
+        if (!entry && is_cut_short(line))
             say("%s:%lu: this line is cut short, and is left out", replay->path,
                 replay->line_number);
         else if (!entry && strcmp(json_name(line)->valuestring, line) != 0)
