@@ -6,6 +6,8 @@ ASSERT_OFFSET(context, current, CONTEXT_CURRENT);
 ASSERT_OFFSET(context, current.tag, CONTEXT_TAG);
 ASSERT_OFFSET(context, top, CONTEXT_TOP);
 ASSERT_OFFSET(context, self, CONTEXT_SELF);
+ASSERT_OFFSET(context, bottom, CONTEXT_BOTTOM);
+ASSERT_OFFSET(context, copied_words, CONTEXT_COPIED_WORDS);
 ASSERT_OFFSET(context, role, CONTEXT_ROLE);
 ASSERT_OFFSET(context, opened, CONTEXT_OPENED);
 ASSERT_OFFSET(context, resumed_pc, CONTEXT_RESUMED_PC);
@@ -31,6 +33,8 @@ ASSERT_OFFSET(context, stacks[0].top, STACK_TOP);
 ASSERT_OFFSET(context, stacks[0].quick_limit, STACK_QUICK_LIMIT);
 ASSERT_OFFSET(context, stacks[0].low, STACK_LOW);
 _Static_assert(SHARED_STACK_OFFSETS == (STACK_NATIVE + 1) * STACK_WORDS, "SHARED_STACK_OFFSETS");
+_Static_assert(NATIVE_STACK_OFFSET == STACK_NATIVE * STACK_WORDS && STACK_WORDS * 2 == ROLE_BYTES,
+               "NATIVE_STACK_OFFSET");
 ASSERT_OFFSET(trusted_frame, caller_sp, FRAME_CALLER_SP);
 ASSERT_OFFSET(trusted_frame, caller, FRAME_CALLER);
 ASSERT_OFFSET(trusted_frame, caller_top, FRAME_CALLER_TOP);
@@ -40,15 +44,18 @@ ASSERT_OFFSET(trusted_frame, cleared, FRAME_CLEARED);
 ASSERT_OFFSET(trusted_frame, resting_top, FRAME_RESTING_TOP);
 ASSERT_OFFSET(trusted_frame, first_argument, FRAME_FIRST_ARGUMENT);
 ASSERT_OFFSET(trusted_frame, argument_bytes, FRAME_ARGUMENT_BYTES);
+ASSERT_OFFSET(trusted_frame, copied_end, FRAME_COPIED_END);
 ASSERT_OFFSET(trusted_frame, flags, FRAME_FLAGS);
 ASSERT_OFFSET(trusted_frame, caller_role, FRAME_CALLER_ROLE);
 ASSERT_OFFSET(trusted_frame, entered, FRAME_ENTERED);
 _Static_assert(sizeof(struct trusted_frame) == FRAME_BYTES, "FRAME_BYTES");
 _Static_assert(FRAME_TAIL == FRAME_FLAG_TAIL && FRAME_YIELDS == FRAME_FLAG_YIELDS &&
-                   FRAME_PASSES_RBP == FRAME_FLAG_PASSES_RBP &&
+                   FRAME_COPIED == FRAME_FLAG_COPIED && FRAME_PASSES_RBP == FRAME_FLAG_PASSES_RBP &&
                    FRAME_SHOWS_CALLER == FRAME_FLAG_SHOWS_CALLER &&
                    FRAME_COPIES_BACK == FRAME_FLAG_COPIES_BACK,
                "flags");
 
 _Static_assert(SITE_FROM_SP == PLAN_FRAME_FROM_SP && SITE_FROM_FP == PLAN_FRAME_FROM_FP, "kinds");
-_Static_assert(VERDICT_CALLER_SHIFT >= ADDRESS_BITS && GATE_BODY % 2 == 0, "a verdict's fields");
+_Static_assert(VERDICT_CALLER_SHIFT >= ADDRESS_BITS &&
+                   !(GATE_BODY & (VERDICT_CROSSES | VERDICT_LENDS)),
+               "a verdict's fields");

@@ -101,9 +101,12 @@ static __attribute__((noinline)) bool judge_call(const struct call *call,
     bool is_repeatable = (!call->caller->has_reliances || callee->serves) &&
                          !((callee->serves || (callee->borrows_rights && has_lent_destructors)) &&
                            call->caller == libc_compartment());
+    uint64_t verdict = !crosses ? 0
+                       : keys_are_on && keys_would_lend(call->body, 2U * call->caller->word.id)
+                           ? VERDICT_LENDS
+                           : VERDICT_CROSSES;
     if (is_repeatable && (!call->caller->is_group || !call->caller->has_embedded_policy))
-        __atomic_store_n(verdict_slot(key), key | (crosses ? VERDICT_CROSSES : 0),
-                         __ATOMIC_RELAXED);
+        __atomic_store_n(verdict_slot(key), key | verdict, __ATOMIC_RELAXED);
     return crosses;
 }
 
@@ -113,8 +116,9 @@ bool access_check_call(const struct call *call, const struct compartment *callee
     /* Each callback must be checked, so the assembly must not find such a function's verdict. */
     uint64_t key = verdict_key(call->caller->word.id, call->body - (gate->callbacks ? 2 : 0));
     uint64_t verdict = __atomic_load_n(verdict_slot(key), __ATOMIC_RELAXED);
-    bool crosses =
-        (verdict ^ key) <= VERDICT_CROSSES ? verdict != key : judge_call(call, callee, key);
+    bool crosses = (verdict ^ key) & ~(uint64_t)(VERDICT_CROSSES | VERDICT_LENDS)
+                       ? judge_call(call, callee, key)
+                       : verdict != key;
     if (crosses || !(gate->oddities & GATE_IS_LIGHT))
         return crosses;
     /* The allocator pushes a frame of its own, and a coroutine has no Trusted Stack for that. */

@@ -1,5 +1,7 @@
 #include "trampolines/memo.h"
 
+#include "rtld/core/unwind.h"
+
 uint64_t memo_verdicts[1 << VERDICT_BITS];
 uint64_t memo_sites[1 << CALL_SITE_BITS];
 struct span memo_loader;
@@ -16,4 +18,5 @@ void memo_forget(void)
 {
     forget(memo_verdicts, COUNT_OF(memo_verdicts));
     forget(memo_sites, COUNT_OF(memo_sites));
+    unwind_forget();
 }

@@ -1,14 +1,13 @@
 #include "rtld/blocks/backtraces.h"
 
 #include "rtld/blocks/sites.h"
-#include "rtld/core/context.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/set_aside.h"
+#include "rtld/core/unwind.h"
 
 #define MOST_CALLS 16
 #define MOST_BACKTRACES (1U << 17)
 #define CHAIN_BITS 14
-#define RULE_BITS 12
 #define HASH_MULTIPLIER 0x9e3779b97f4a7c15ULL
 
 static struct backtrace {
@@ -21,54 +20,22 @@ static struct backtrace {
 static struct growing_table table;
 static uint32_t chains[1U << CHAIN_BITS], last_backtrace;
 
-/* A row of PLAN_SAVES in one word, so that threads can share it. Its index completes the address.
- */
-static union rule {
-    uint64_t all;
-    struct {
-        uint64_t address : 47 - RULE_BITS;
-        uint64_t is_from_fp : 1, frame_pointer_slot : 5;
-        uint64_t offset : 23; /* 0 if the frame cannot be left. */
-    };
-} rules[1U << RULE_BITS];
-
-static __attribute__((noinline)) union rule find_rule(uintptr_t pc)
-{
-    const struct object *object = object_at(pc);
-    const struct plan_saves *row =
-        object ? object_row(object, PLAN_SAVES, struct plan_saves, pc - 1) : NULL;
-    union rule rule = {.address = pc >> RULE_BITS};
-    if (row && (row->kind == PLAN_FRAME_FROM_SP || row->kind == PLAN_FRAME_FROM_FP)) {
-        rule.is_from_fp = row->kind == PLAN_FRAME_FROM_FP;
-        rule.frame_pointer_slot = row->frame_pointer_slot;
-        rule.offset = (uint64_t)row->offset;
-        rule.offset = rule.offset == row->offset ? rule.offset : 0;
-    }
-    __atomic_store_n(&rules[pc % COUNT_OF(rules)].all, rule.all, __ATOMIC_RELAXED);
-    return rule;
-}
-
 /* Adds the calls from a crossing back to the one before it. It reads only the stack between them.
  */
 static inline size_t add_calls(uintptr_t *calls, size_t count, struct context *context,
                                struct trusted_frame *frame)
 {
     const struct stack *stack = context_stack(context, frame->caller);
-    uintptr_t pc = frame->saved.return_address, fp = frame->saved.frame_pointer;
-    uintptr_t sp = frame->caller_sp + RETURN_ADDRESS_BYTES, last = frame_before(frame)->callee_sp;
+    struct unwinding at = unwind_caller_of(frame);
+    uintptr_t last = frame_before(frame)->callee_sp;
     last = stack_holds(stack, frame->caller_sp) && stack_holds(stack, last) ? last : 0;
-    while (count < MOST_CALLS && !runtime_holds(pc)) {
-        calls[count++] = pc;
-        union rule rule = {__atomic_load_n(&rules[pc % COUNT_OF(rules)].all, __ATOMIC_RELAXED)};
-        if (rule.address != pc >> RULE_BITS)
-            rule = find_rule(pc);
-        uintptr_t above = (rule.is_from_fp ? fp : sp) + rule.offset;
-        if (!rule.offset || above <= sp || above > last)
+    while (count < MOST_CALLS && !runtime_holds(at.pc)) {
+        calls[count++] = at.pc;
+        union unwind_rule rule;
+        if (!unwind_recall(at.pc, &rule))
+            rule = unwind_find_rule(at.pc);
+        if (!unwind_by_rule(&at, rule, last))
             break;
-        const uintptr_t *return_slot = (const uintptr_t *)above - 1;
-        fp = rule.frame_pointer_slot ? *(return_slot - rule.frame_pointer_slot) : fp;
-        pc = *return_slot;
-        sp = above;
     }
     return count;
 }
@@ -125,11 +92,4 @@ size_t backtraces_find(uint32_t site, const uintptr_t **calls)
             return backtraces[number].count;
         }
     return 0;
-}
-
-void backtraces_forget_code(void)
-{
-    if (last_backtrace)
-        for (size_t i = 0; i < COUNT_OF(rules); i++)
-            __atomic_store_n(&rules[i].all, 0, __ATOMIC_RELAXED);
 }

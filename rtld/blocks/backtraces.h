@@ -13,7 +13,4 @@ uint32_t backtraces_record(uint32_t site);
 /* Return addresses, from the newest. Gives none for a site that is no such copy. Slow. */
 size_t backtraces_find(uint32_t site, const uintptr_t **calls);
 
-/* Another object has been loaded, perhaps where one was before. */
-void backtraces_forget_code(void);
-
 #endif

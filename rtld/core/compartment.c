@@ -81,9 +81,9 @@ void compartment_add_lent_stack(const struct compartment *owner, uint32_t region
                              .name = owner->name,
                              .is_restricted = owner->is_restricted,
                              .executable_stack = owner->executable_stack,
-                             .has_shared_stack = true,
                              .stack_region = region,
                              .lender = owner};
+    roles[2 * count].flags = ROLE_HAS_SHARED_STACK;
     __atomic_store_n(&count, count + 1, __ATOMIC_RELEASE);
 }
 

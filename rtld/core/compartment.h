@@ -48,8 +48,7 @@ struct compartment {
     bool is_language_runtime, is_unlisted;
     bool has_boundary;    /* It never runs in its caller. */
     bool lets_calls_fail; /* A system call that it is denied returns EPERM. */
-    bool has_shared_stack;
-    bool is_crowded_out; /* Under `cloison learn`: it has waited for a key in vain. */
+    bool is_crowded_out;  /* Under `cloison learn`: it has waited for a key in vain. */
     uint16_t stats_number;
     uint32_t stack_region;
     /* If set, this is no more than a stack for that one's lent frames (rtld/keys/lending.h). */

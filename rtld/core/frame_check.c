@@ -2,28 +2,23 @@
 
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
+#include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
 #include "rtld/core/site_names.h"
 #include "rtld/core/thread.h"
 #include "rtld/core/unwind.h"
 #include "rtld/core/violation.h"
 
-/* How far down a callback looks for what its caller may have changed. A return finds the rest. */
-#define FRAMES_CHECKED_EARLY 8
 #define WORDS_PER_FRAME 8
-#define FEWEST_WORDS (64 * 1024UL)
-/* For the frames between the top crossing and a system call. A signal's frame leaves them clear. */
-#define WAIT_WORDS 512
-
-#define GUESSED 1UL
 #define HINT_COUNT 1024
 
 bool stacks_are_shared;
 
 struct copied_word {
-    uintptr_t place; /* Plus GUESSED, if it only looks like a return address. */
+    uintptr_t place; /* Plus COPIED_WORD_GUESSED, if it only looks like a return address. */
     uintptr_t value;
 };
+_Static_assert(sizeof(struct copied_word) == 1 << COPIED_WORD_SHIFT, "assembly copies them too");
 
 struct copies {
     struct copied_word *words;
@@ -34,7 +29,7 @@ struct copies {
 
 static size_t capacity_of(const struct context *context)
 {
-    return FEWEST_WORDS + WORDS_PER_FRAME * (size_t)(context->end - context->bottom);
+    return FEWEST_COPIED_WORDS + WORDS_PER_FRAME * (size_t)(context->end - context->bottom);
 }
 
 static void add_word(struct copies *copies, struct copied_word word)
@@ -68,19 +63,20 @@ static void copy_by_value(struct copies *copies, uintptr_t sp, uintptr_t last)
     copies->is_incomplete |= copies->is_for_wait && sp <= last;
     for (sp = align_up(sp, sizeof sp); !copies->is_for_wait && sp <= last; sp += sizeof sp)
         if (may_be_return_address(*(const uintptr_t *)sp))
-            add_word(copies, (struct copied_word){sp + GUESSED, *(const uintptr_t *)sp});
+            add_word(copies,
+                     (struct copied_word){sp + COPIED_WORD_GUESSED, *(const uintptr_t *)sp});
 }
 
 static uintptr_t word_now(const struct copied_word *word)
 {
-    return *(const uintptr_t *)(word->place & ~GUESSED);
+    return *(const uintptr_t *)(word->place & ~(uintptr_t)COPIED_WORD_GUESSED);
 }
 
 /* A guess may be what an earlier call left in a buffer. Data in its place can take no control. */
 static bool is_harmless(const struct copied_word *word)
 {
     uintptr_t now = word_now(word);
-    return (word->place & GUESSED) && !object_is_code(now) && !object_with_stub(now);
+    return (word->place & COPIED_WORD_GUESSED) && !object_is_code(now) && !object_with_stub(now);
 }
 
 /* The same few calls are looked up again and again. A hint is checked, so it never goes stale. */
@@ -106,9 +102,13 @@ static void copy_calls(struct copies *copies, const struct saved_registers *save
     for (const struct object *object = NULL; at.sp <= last;) {
         object = object && object_holds(object, at.pc) ? object : object_at(at.pc);
         const struct plan_saves *saves = object ? saves_at(object, at.pc - 1) : NULL;
+        uintptr_t pc = at.pc;
         const uintptr_t *first_slot = unwind_step(&at, saves, last);
         if (!first_slot)
             break;
+        union unwind_rule rule;
+        if (!unwind_recall(pc, &rule))
+            unwind_remember(pc, saves);
         for (unsigned slots = saves->slots; slots; slots &= slots - 1)
             copy_word(copies, first_slot - __builtin_ctz(slots));
         if (saves->kind == PLAN_FRAME_REALIGNED)
@@ -120,7 +120,8 @@ static void copy_calls(struct copies *copies, const struct saved_registers *save
 static bool is_shared(size_t stack_index)
 {
     return stack_index == STACK_NATIVE ||
-           (stack_index > STACK_NATIVE && compartment_of_stack(stack_index)->has_shared_stack);
+           (stack_index > STACK_NATIVE &&
+            (roles[2 * (stack_index - STACK_NATIVE)].flags & ROLE_HAS_SHARED_STACK));
 }
 
 static void copy_caller(struct copies *copies, struct context *context, struct trusted_frame *frame)
@@ -194,7 +195,7 @@ static _Noreturn void report(const struct copied_word *word, union compartment_w
                    is_return ? "return address" : "register", is_return ? " into " : "",
                    is_return ? (*site_name(&names) ? site_name(&names) : "a crossing") : "",
                    index < STACK_NATIVE ? "a signal" : compartment_of_stack(index)->name,
-                   word->place & ~GUESSED, word_now(word), callee);
+                   word->place & ~(uintptr_t)COPIED_WORD_GUESSED, word_now(word), callee);
 }
 
 void frame_check(const struct context *context, struct trusted_frame *frame)

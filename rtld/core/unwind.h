@@ -41,4 +41,44 @@ static inline const uintptr_t *unwind_step(struct unwinding *at, const struct pl
     return first_slot;
 }
 
+/*
+ * The row of PLAN_SAVES for a return address, in one word so that threads and assembly can share
+ * it. Its index completes the address.
+ */
+extern union unwind_rule {
+    uint64_t all;
+    struct {
+        uint64_t offset : RULE_OFFSET_BITS; /* 0 if the frame cannot be left this way. */
+        uint64_t is_from_fp : 1;
+        uint64_t saved_count : RULE_COUNT_BITS; /* Its slots, if they have no gap; else 0. */
+        uint64_t frame_pointer_slot : RULE_SLOT_BITS;
+        uint64_t address : 64 - RULE_ADDRESS_SHIFT;
+    };
+} unwind_rules[1U << RULE_BITS];
+
+/* Returns false if it is not remembered. This alone needs no rights. */
+static inline bool unwind_recall(uintptr_t pc, union unwind_rule *rule)
+{
+    rule->all = __atomic_load_n(&unwind_rules[pc % COUNT_OF(unwind_rules)].all, __ATOMIC_RELAXED);
+    return rule->address == pc >> RULE_BITS;
+}
+
+union unwind_rule unwind_remember(uintptr_t pc, const struct plan_saves *row);
+union unwind_rule unwind_find_rule(uintptr_t pc);
+/* When an object has been unloaded. */
+void unwind_forget(void);
+
+/* As unwind_step. */
+static inline bool unwind_by_rule(struct unwinding *at, union unwind_rule rule, uintptr_t last)
+{
+    uintptr_t above = (rule.is_from_fp ? at->fp : at->sp) + rule.offset;
+    if (!rule.offset || above <= at->sp || above > last + RETURN_ADDRESS_BYTES)
+        return false;
+    const uintptr_t *return_slot = (const uintptr_t *)above - 1;
+    at->fp = rule.frame_pointer_slot ? *(return_slot - rule.frame_pointer_slot) : at->fp;
+    at->pc = *return_slot;
+    at->sp = above;
+    return true;
+}
+
 #endif

@@ -4,7 +4,6 @@
 #include <sys/resource.h>
 
 #include "formats/counters.h"
-#include "rtld/blocks/backtraces.h"
 #include "rtld/blocks/find.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
@@ -80,7 +79,6 @@ void heap_take_object(struct object *object)
 {
     if (!heap_is_on())
         return;
-    backtraces_forget_code();
     if (text_after(object->name, "libstdc++.so.") || text_after(object->name, "libc++") ||
         allocators_is_stand_in(object))
         sites_look_through(object);

@@ -71,7 +71,7 @@ static void note_level(const struct region *region, const struct compartment *su
         !(subject->is_confined || region->owner->is_private))
         return;
     stacks_are_shared = true;
-    region->owner->has_shared_stack |= !region->parent;
+    roles[2 * (size_t)region->owner->word.id].flags |= region->parent ? 0 : ROLE_HAS_SHARED_STACK;
     for (uint32_t serves = 0; serves <= 1; serves++)
         roles[2 * subject->word.id + serves].flags |= ROLE_WRITES_STACKS;
 }

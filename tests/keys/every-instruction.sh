@@ -10,5 +10,7 @@ check_handlers() {
     amend '.compartments["libtwo.so"] = {deputy: true}'
     expect_output '' guarded library plain
     expect_output '' guarded jump plain
+    amend ".shares = [$(share one rw main stack)]"
+    expect_output '' guarded library plain
 }
 HERE=$ROOT/tests/core sources=signal-every-instruction each_way check_handlers

@@ -36,6 +36,13 @@ static volatile union record *record_of(const char *block)
     return record;
 }
 
+static NOINLINE void release(char *block)
+{
+    OPAQUE(block);
+    free(block);
+    KEEP_FRAME();
+}
+
 static void forge_hints(struct slot_hints forged)
 {
     struct heap_hints *hints = context_current()->thread->heap->hints;
@@ -64,17 +71,14 @@ void one_misuse(const char *how, char *block, char *programs)
         *((volatile uint64_t *)(origin_of(programs) - PAGE_BYTES) - 1 - slot_of(programs)) = 0;
     if (strcmp(how, "overrun") == 0)
         ((volatile char *)block)[SIZE] = 0;
-    /* The first round makes the site known. */
-    char *volatile blocks[] = {fresh, strcmp(how, "theirs") == 0 ? programs : block, block};
-    int count = strcmp(how, "twice") == 0                                   ? 3
-                : strcmp(how, "theirs") == 0 || strcmp(how, "overrun") == 0 ? 2
-                                                                            : 0;
-    void (*release)(void *) = free;
-    OPAQUE(release);
-    OPAQUE(count);
-#pragma GCC unroll 1
-    for (int i = 0; i < count; i++)
-        release(blocks[i]);
+    /* The first call makes the site known. */
+    release(fresh);
+    if (strcmp(how, "theirs") == 0)
+        release(programs);
+    if (strcmp(how, "overrun") == 0 || strcmp(how, "twice") == 0)
+        release(block);
+    if (strcmp(how, "twice") == 0)
+        release(block);
 }
 #endif
 

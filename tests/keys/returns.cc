@@ -21,16 +21,26 @@ void one_overrun(const char *route, uintptr_t *out, uintptr_t old, uintptr_t rep
         *word = replacement;
     if (std::strcmp(route, "throw") == 0)
         throw 1;
-    if (then)
+    // A tail call would take the general path.
+    if (then && std::getenv("REHEARSE")) {
         then();
+        __asm__ volatile("");
+    } else if (then) {
+        then();
+    }
 }
 #endif
 
 #if IN_MAIN
 const uintptr_t MARK = 0x5eed5eed5eed;
 
+// A first round does no harm, but lets the second take the trampolines' remembered path.
+static bool is_rehearsal;
+
 static void reached()
 {
+    if (is_rehearsal)
+        return;
     (void)!write(STDOUT_FILENO, "reached\n", 8);
     _exit(0);
 }
@@ -57,7 +67,7 @@ static NOINLINE uintptr_t lend(const char *route)
     // What an earlier call may have left there.
     result = old;
     (std::getenv("REALIGN") ? relay : one_overrun)(
-        route, &result, is_register ? MARK : old, reinterpret_cast<uintptr_t>(reached),
+        is_rehearsal ? "plain" : route, &result, is_register ? MARK : old, reinterpret_cast<uintptr_t>(reached),
         std::strcmp(route, "callback") == 0 ? reached : nullptr);
     return result;
 }
@@ -68,7 +78,12 @@ int main(int, char **words)
     __asm__ volatile("" : "+r"(kept));
     uintptr_t result = 0;
     try {
-        result = lend(words[1]);
+        volatile int rounds = std::getenv("REHEARSE") ? 2 : 1;
+        while (rounds) {
+            rounds = rounds - 1;
+            is_rehearsal = rounds;
+            result = lend(words[1]);
+        }
     } catch (int) {
         reached();
     }

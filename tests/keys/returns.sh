@@ -13,4 +13,9 @@ check_routes() {
     REALIGN=yes allowed plain
     REALIGN=yes stopped 'changing a saved register on the stack' register
 }
-ways='lazy fixed hardened split' each_way check_routes
+
+check_twice() {
+    check_routes
+    REHEARSE=yes check_routes
+}
+ways='lazy fixed hardened split' each_way check_twice

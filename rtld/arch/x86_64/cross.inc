@@ -184,6 +184,7 @@ __morestack:
         testb   $FRAME_TOP_FLAGGED, FRAME_CALLER_TOP(%rbp)
         jnz     .Lflagged
         .if     KEYED
+.Lopen_for_return:
         mov     -16(%rsp), %r13
         mov     %eax, %r12d
         mov     %rcx, %r14
@@ -196,7 +197,8 @@ __morestack:
         mov     %r14, %rcx
         mov     %r15, %rdx
         testb   $FRAME_TOP_FLAGGED, FRAME_CALLER_TOP(%rbp)
-        jnz     .Lflagged_meanwhile
+        jnz     .Lflagged_with_rights
+.Lchecked:
         .endif
         return_to_caller_stack
         mov     FRAME_CALLER_TOP(%rbp), %r12
@@ -243,6 +245,9 @@ __morestack:
 cloison_general:
 #include "remembered.inc"
 #include "tail.inc"
+#if KEYED
+#include "frame_check.inc"
+#endif
 
 /* As at the quick path's start, but with the callee-saved registers in the unpushed frame at rbp. */
 .Lundo:

@@ -8,9 +8,11 @@
 #define CONTEXT_SELF 16
 #define CONTEXT_THREAD 24
 #define CONTEXT_THREAD_POINTER 32
+#define CONTEXT_BOTTOM 40
 #define CONTEXT_IS_FLOATING 76
 #define CONTEXT_ROLE 112
 #define CONTEXT_OPENED 116
+#define CONTEXT_COPIED_WORDS 120
 #define CONTEXT_RESUMED_PC 128
 #define CONTEXT_STACKS 160
 
@@ -20,6 +22,7 @@
 #define STACK_LOW (CONTEXT_STACKS + 16)
 /* Offsets below this are those of stacks that several compartments may run on. */
 #define SHARED_STACK_OFFSETS 12
+#define NATIVE_STACK_OFFSET 8
 
 /* struct thread */
 #define THREAD_NEXT 0
@@ -89,6 +92,7 @@
 #define FRAME_RESTING_TOP 96
 #define FRAME_FIRST_ARGUMENT 96
 #define FRAME_ARGUMENT_BYTES 104
+#define FRAME_COPIED_END 108
 #define FRAME_FLAGS 112
 #define FRAME_CALLER_ROLE 116
 #define FRAME_ENTERED 120
@@ -96,6 +100,7 @@
 
 #define FRAME_FLAG_TAIL 1
 #define FRAME_FLAG_YIELDS 2
+#define FRAME_FLAG_COPIED 16
 #define FRAME_FLAG_PASSES_RBP 32
 #define FRAME_FLAG_COPIES_BACK 64
 #define FRAME_FLAG_SHOWS_CALLER 128
@@ -104,6 +109,7 @@
 /* struct role */
 #define ROLE_FLAGS 4
 #define ROLE_BYTES 8
+#define ROLE_HAS_SHARED_STACK 0x100 /* On the even role of whoever has the stack. */
 #define ROLE_SERVES 1
 #define ROLE_WRITES_STACKS 2
 #define ROLE_IS_CONFINED 4
@@ -129,11 +135,28 @@
 #define RED_ZONE_BYTES 128
 #define TRAP_FLAG 0x100
 
+/* rtld/core/frame_check.c. */
+#define COPIED_WORD_SHIFT 4
+#define COPIED_WORD_GUESSED 1
+#define FEWEST_COPIED_WORDS 65536
+/* For the frames between the top crossing and a system call. A signal's frame leaves them clear. */
+#define WAIT_WORDS 512
+/* How far down a callback looks for what its caller may have changed. A return finds the rest. */
+#define FRAMES_CHECKED_EARLY 8
+
+/* union unwind_rule */
+#define RULE_BITS 12
+#define RULE_OFFSET_BITS 20
+#define RULE_COUNT_BITS 3
+#define RULE_SLOT_BITS 5
+#define RULE_ADDRESS_SHIFT (RULE_OFFSET_BITS + 1 + RULE_COUNT_BITS + RULE_SLOT_BITS)
+
 /* The tables of trampolines/memo.h. */
 #define VERDICT_BITS 14
 #define VERDICT_CALLER_SHIFT 47
 #define VERDICT_MULTIPLIER 0x9e3779b97f4a7c15
 #define VERDICT_CROSSES 1
+#define VERDICT_LENDS 4 /* It crosses, and the callee gets a confined caller's rights. */
 #define CALL_SITE_BITS 12
 #define SITE_KIND_BITS 2
 #define SITE_OFFSET_BITS 27

@@ -75,15 +75,24 @@
 6:      or      $1, %r14d
 7:      mov     %r14d, FRAME_CALLEE_ROLE(%rbp)
         jmp     9f
-8:      test    $ROLE_WRITES_STACKS, %r14d
-        jnz     .Lundo                          /* frames must be copied */
-        test    $ROLE_BORROWS_RIGHTS, %r14d
+8:      test    $ROLE_BORROWS_RIGHTS, %r14d
         mov     FRAME_CALLER_ROLE(%rbp), %r14d
         jz      5f
         testl   $ROLE_IS_CONFINED, (%r12, %r14, ROLE_BYTES)
-        jnz     .Lundo                          /* the callee may have to keep this role */
-5:      testl   $ROLE_WRITES_STACKS, (%r12, %r14, ROLE_BYTES)
-        jnz     .Lundo                          /* frames must be checked */
+        jz      5f
+        shr     %r14d
+        cmp     %gs:CONTEXT_CURRENT + 2, %r14w
+        jne     .Lundo                          /* the verdict does not say whether this role is lent */
+        add     %r14d, %r14d
+5:      test    %r14d, %r14d
+        jz      .Lundo                          /* the runtime's own call */
+        testl   $ROLE_WRITES_STACKS, (%r12, %r14, ROLE_BYTES)
+        jnz     .Lguard_frames
+        mov     FRAME_CALLEE_ROLE(%rbp), %r14d
+        testl   $ROLE_WRITES_STACKS, (%r12, %r14, ROLE_BYTES)
+        mov     FRAME_CALLER_ROLE(%rbp), %r14d
+        jnz     .Lguard_frames
+.Lframes_guarded:
         test    $1, %r14b
         jz      9f
         testb   $GATE_HAS_COPIES, RECORD_TRAITS - GATE_BODY(%r11)
