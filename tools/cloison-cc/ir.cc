@@ -68,9 +68,10 @@ Value *has_tag(IRBuilder<> &builder, Value *pointer)
     return call_pure(builder, Twine(BUILTIN_PREFIX) + "tag_get", builder.getInt1Ty(), pointer);
 }
 
+/* The optimizer would see through a ptrtoaddr, and look for its sign in the last of 128 bits. */
 Value *address_of(IRBuilder<> &builder, Value *pointer)
 {
-    return builder.CreatePtrToAddr(pointer);
+    return call_pure(builder, Twine(BUILTIN_PREFIX) + "address_get", builder.getInt64Ty(), pointer);
 }
 
 Value *with_address(IRBuilder<> &builder, Value *pointer, Value *address)

@@ -44,8 +44,11 @@ Operand Selector::extended(Operand value, unsigned bits, bool is_signed)
 /* Arithmetic reads only the address of a capability. */
 Operand Selector::arithmetic_operand(Value *value)
 {
-    auto *address = dyn_cast<PtrToAddrInst>(value);
-    return operand_of(address ? address->getOperand(0) : value);
+    auto *call = dyn_cast<CallInst>(value);
+    StringRef name = call ? call->getCalledOperand()->getName() : "";
+    bool is_address =
+        isa<PtrToAddrInst>(value) || (name.consume_front(BUILTIN_PREFIX) && name == "address_get");
+    return operand_of(is_address ? cast<User>(value)->getOperand(0) : value);
 }
 
 Operand Selector::choose(Operand condition, Operand chosen, Operand other)

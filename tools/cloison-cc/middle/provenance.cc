@@ -188,7 +188,7 @@ static void unfold_constants(Instruction &user)
     }
 }
 
-/* The optimizer would widen the others to 128 bits. */
+/* The optimizer would widen a ptrtoint to 128 bits. */
 static void read_only_addresses(Function &function)
 {
     for (Instruction *instruction : instructions_of(function)) {
