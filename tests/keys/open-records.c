@@ -52,7 +52,8 @@ static void forge_hints(struct slot_hints forged)
 
 void one_misuse(const char *how, char *block, char *programs)
 {
-    char *fresh = one_allocate();
+    static char *fresh;
+    fresh = one_allocate();
     uint32_t unused = slot_of(block) + 100;
     if (strcmp(how, "recent") == 0)
         forge_hints((struct slot_hints){.recent_count = 1, .recent = {unused}});

@@ -67,7 +67,8 @@ static NOINLINE uintptr_t lend(const char *route)
     // What an earlier call may have left there.
     result = old;
     (std::getenv("REALIGN") ? relay : one_overrun)(
-        is_rehearsal ? "plain" : route, &result, is_register ? MARK : old, reinterpret_cast<uintptr_t>(reached),
+        is_rehearsal ? "plain" : route, &result, is_register ? MARK : old,
+        reinterpret_cast<uintptr_t>(reached),
         std::strcmp(route, "callback") == 0 ? reached : nullptr);
     return result;
 }
