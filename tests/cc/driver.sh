@@ -47,6 +47,8 @@ options() {
     compile -o main joined.o
     passes ./main
     prints '7 1 16'
+    printf '#include <math.h>\nint f(double x) { return isnan(x); }\n' >old.c
+    compile -std=c89 -pedantic -Werror -c old.c
     : >empty.S
     compile -MMD -c empty.S
     grep -q '^empty.o: empty.S' empty.d
