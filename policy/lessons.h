@@ -2,7 +2,7 @@
  * What `cloison learn` collects from a run. Each process appends a record for each distinct thing
  * that the policy would have denied: its kind as one byte, then the subject, the owner, the
  * name and an allocation site, each ending in NUL. The last two may be empty.
- * Each kind has a name in the log (tools/cloison-helper/log/entry.c).
+ * Each kind that the runtime sends has a name in the log (tools/cloison-helper/log/entry.c).
  */
 #ifndef POLICY_LESSONS_H
 #define POLICY_LESSONS_H
@@ -27,6 +27,7 @@ enum denial_kind {
     NOTED_LOADING = 'L',   /* The subject has loaded the owner. */
     NOTED_NO_PATHS = 'N',  /* The subject's paths cannot be checked. */
     NOTED_NO_KEYS = 'K',   /* For the reason in the name, nothing in its process can be confined. */
+    NOTED_CONFINING = 'C', /* The run is to confine every library, even if it loads none. */
     /*
      * The subject is an object, and the name its build. The owner is the build that the policy had
      * instead, if any. The site is NAME, where addresses that are spelt NAME+0x... lie in the

@@ -63,9 +63,9 @@ allowed open
 echo '{"unlisted": "confined", "compartments": {"plugin.so": {}}}' >policy.json
 allowed write
 
-# A learned policy covers the libraries that its run did not load.
+# A learned policy covers the libraries that its run did not load, even if that loaded none.
 rm policy.json
-echo 'int main(void) {}' | gcc -o other -x c - -Wl,--no-as-needed -l:libz.so.1
+echo 'int main(void) {}' | gcc -o other -x c -
 cloison learn -o policy.json ./other
 check_json policy.json '.unlisted == "confined" and (tostring | contains("[unlisted]") | not)'
 stopped 'writing the data of main from plugin.so' write

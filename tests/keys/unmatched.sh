@@ -41,6 +41,9 @@ expect_refusal 125 'codec.so is not protected' guarded ./codec.so
 declare_as '{"libraries": ["libdecoder-1.1.so.3"], "confined": true, "optional": true}'
 expect_output ran guarded
 cloison check --strict --policy policy.json ./main
+# Nor can its own rules match while it is missing.
+amend '.acls = [{subject: (.compartments | keys[0]), permissions: "x", symbols: ["from_a_plugin"]}]'
+cloison check --strict --policy policy.json ./main
 # One of several versions is enough.
 declare_as '{"libraries": ["libdecoder-1.1.so.3", "libdecoder-1.2.so.3"], "confined": true}'
 expect_output ran guarded

@@ -103,11 +103,6 @@ static bool has_rule_for(const cJSON *policy, const char *section, const char *s
     return rule;
 }
 
-static bool restricts(struct lesson lesson)
-{
-    return lesson.kind == DENIED_EVERYTHING || lesson.kind == DENIED_ALL_MEMORY;
-}
-
 static void allow_path(cJSON *policy, struct lesson lesson)
 {
     cJSON *rule = add_rule(policy, "paths", lesson.subject);
@@ -120,28 +115,48 @@ static void allow_path(cJSON *policy, struct lesson lesson)
 
 static void apply(cJSON *policy, const struct policy_table *given, struct lesson lesson)
 {
-    if (lesson.kind == DENIED_ALL_MEMORY)
+    switch (lesson.kind) {
+    case NOTED_CONFINING:
+        confine_unlisted(policy);
+        break;
+    case DENIED_ALL_MEMORY:
+        confine_unlisted(policy);
         confine(policy, given, lesson);
-    if (lesson.kind == DENIED_ALL_MEMORY && *lesson.name)
-        leave_unconfined(policy, lesson.subject, lesson.name);
-    if (lesson.kind == DENIED_READ || lesson.kind == DENIED_WRITE)
-        share(policy, lesson);
-    else if (lesson.kind == DENIED_PATH_READ || lesson.kind == DENIED_PATH_WRITE)
-        allow_path(policy, lesson);
-    else if (restricts(lesson))
+        if (*lesson.name)
+            leave_unconfined(policy, lesson.subject, lesson.name);
         allow_syscall(policy, given, lesson.subject, NULL, false);
-    else if (lesson.kind == DENIED_FUNCTION || lesson.kind == DENIED_VARIABLE)
+        break;
+    case DENIED_EVERYTHING:
+        allow_syscall(policy, given, lesson.subject, NULL, false);
+        break;
+    case DENIED_READ:
+    case DENIED_WRITE:
+        share(policy, lesson);
+        break;
+    case DENIED_PATH_READ:
+    case DENIED_PATH_WRITE:
+        allow_path(policy, lesson);
+        break;
+    case DENIED_FUNCTION:
+    case DENIED_VARIABLE:
         grant(policy, given, lesson);
-    else
+        break;
+    case DENIED_SYSCALL:
+    case DENIED_DIRECT_SYSCALL:
         allow_syscall(policy, given, lesson.subject, lesson.name,
                       lesson.kind == DENIED_DIRECT_SYSCALL);
+        break;
+    default:
+        break;
+    }
 }
 
 /* Adds the rules that depend on what the lessons have added. */
 static void complete(cJSON *policy, const struct policy_table *given, struct lesson lesson)
 {
     struct policy_name subject = name_of(lesson.subject);
-    if (restricts(lesson) && !policy_restriction(given, subject) &&
+    bool restricts = lesson.kind == DENIED_EVERYTHING || lesson.kind == DENIED_ALL_MEMORY;
+    if (restricts && !policy_restriction(given, subject) &&
         !has_rule_for(policy, "acls", lesson.subject))
         add_acl(policy, lesson.subject, "", "symbols", cJSON_CreateString("*"));
 }
@@ -191,10 +206,11 @@ static const char *shortcoming(const struct policy_table *learned, const lesson_
     /* A denied access shows that memory is protected, if only by an embedded policy. */
     list_each (lesson, lessons)
         isolates |= lesson->kind == DENIED_READ || lesson->kind == DENIED_WRITE;
-    return isolates ? ""
-           : learned->rules.count
-               ? "; it limits calls and system calls, and does not isolate memory"
-               : "; it has no rule, since no library was seen, and so it limits nothing";
+    if (learned->unlisted.line && !learned->compartments.count)
+        return "; it names no library, and confines any that is loaded";
+    if (!isolates && !learned->rules.count)
+        return "; it has no rule, since no library was seen, and so it limits nothing";
+    return isolates ? "" : "; it limits calls and system calls, and does not isolate memory";
 }
 
 /* The input holds the size of the starting policy's table, that table, and the lessons. */

@@ -27,12 +27,15 @@ static void make_optional(cJSON *declared)
         cJSON_AddTrueToObject(declared, "optional");
 }
 
+void confine_unlisted(cJSON *policy)
+{
+    if (!member(policy, "unlisted"))
+        cJSON_AddStringToObject(policy, "unlisted", "confined");
+}
+
 void confine(cJSON *policy, const struct policy_table *given, struct lesson lesson)
 {
     const char *compartment = lesson.subject;
-    /* The run is to confine every library, and another input may load more. */
-    if (!member(policy, "unlisted"))
-        cJSON_AddStringToObject(policy, "unlisted", "confined");
     if (policy_declares(given, name_of(compartment), POLICY_CONFINED) ||
         policy_declares(given, name_of(compartment), POLICY_DEPUTY))
         return;

@@ -23,6 +23,8 @@ struct policy_name name_of(const char *compartment);
 
 /* learn_memory.c. `given` is the table that the run used. */
 void confine(cJSON *policy, const struct policy_table *given, struct lesson lesson);
+/* For a run that is to confine every library, since another input may load more. */
+void confine_unlisted(cJSON *policy);
 /* Runs with one output may load different libraries, and none should be reported as missing. */
 void mark_optional(cJSON *policy, const struct policy_table *given, const lesson_list *lessons);
 void leave_unconfined(cJSON *policy, const char *compartment, const char *reason);

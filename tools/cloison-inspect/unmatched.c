@@ -6,6 +6,7 @@
 #include "base/syscalls.h"
 #include "policy/files/memory.h"
 #include "policy/glob.h"
+#include "policy/shares.h"
 #include "policy/slips.h"
 #include "tools/cloison-inspect/index.h"
 #include "tools/cloison-inspect/model.h"
@@ -217,18 +218,29 @@ static void find_protected_nothing(struct model *model, const struct vocabulary 
     }
 }
 
-/* A rule may name a compartment that is allowed to be missing. */
-static bool names_optional(const struct policy_table *table, const struct policy_pattern *pattern)
+/* For a compartment's name, or an address in the object of that name. */
+static bool is_optional(const struct policy_table *table, const char *glob)
+{
+    const char *address = strstr(glob, "+0x");
+    char *name =
+        policy_format("%.*s", (int)(address ? (size_t)(address - glob) : strlen(glob)), glob);
+    bool is = policy_declares(table, (struct policy_name){name, NULL}, POLICY_OPTIONAL);
+    free(name);
+    return is;
+}
+
+/* A rule may name a compartment that is allowed to be missing, or be for one that is. */
+static bool may_be_missing(const struct policy_table *table, const struct policy_pattern *pattern,
+                           const struct vocabulary *known)
 {
     if (policy_list_is_of_compartment(pattern->list))
         return policy_has(&policy_compartments(table)[pattern->owner], POLICY_OPTIONAL);
-    for (uint32_t i = 0; i < table->compartments.count; i++) {
-        const struct policy_compartment *declared = &policy_compartments(table)[i];
-        if (policy_has(declared, POLICY_OPTIONAL) &&
-            strcmp(policy_string(table, declared->name), policy_string(table, pattern->glob)) == 0)
-            return true;
-    }
-    return false;
+    const struct policy_pattern *subject =
+        &policy_patterns(table)[policy_rules(table)[pattern->owner].subject];
+    return is_optional(table, policy_string(table, pattern->glob)) ||
+           (pattern->list != POLICY_SYSCALL_NAMES &&
+            is_optional(table, policy_string(table, subject->glob)) &&
+            why_in_vain(table, subject, known));
 }
 
 /* Adds the findings to `reported`, and skips those that an earlier table has put there. */
@@ -242,7 +254,7 @@ static void review_patterns(struct model *model, const struct policy_table *tabl
         bool must_match =
             !pattern->is_derived && *glob != '@' && strcmp(glob, POLICY_UNLISTED) != 0;
         const char *why = must_match ? why_in_vain(table, pattern, known) : NULL;
-        if (!why || names_optional(table, pattern))
+        if (!why || may_be_missing(table, pattern, known))
             continue;
         char *finding = policy_format("\"%s\" %s", glob, why);
         if (index_find(reported, finding).count)

@@ -8,6 +8,7 @@
 #include "base/sys.h"
 #include "base/text.h"
 #include "launch/helper.h"
+#include "policy/lessons.h"
 #include "tools/cloison/collector.h"
 #include "tools/cloison/family.h"
 #include "tools/cloison/options.h"
@@ -141,6 +142,10 @@ void learn(const char *home, int count, char **arguments)
     int lessons = begin_lessons(session), status = 0;
     if (!log.file) {
         learn_set_up(session, !restricts_anyone(session_policy(session), output));
+        static const char confining[] = {NOTED_CONFINING, 0, 0, 0, 0};
+        if (session->learns_confinement &&
+            write(lessons, confining, sizeof confining) != sizeof confining)
+            refuse("cannot keep what the run needs: %s", strerror(errno));
         collector_start_lessons(session, lessons);
         off_t before = lseek(lessons, 0, SEEK_END);
         status = family_run(session, arguments + optind);

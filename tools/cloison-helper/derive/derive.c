@@ -44,13 +44,6 @@ static void drop_repeats(lesson_list *lessons)
     lessons->count = kept;
 }
 
-static bool is_grant(enum denial_kind kind)
-{
-    return kind != DENIED_OUTRIGHT && kind != NOTED_OBJECT && kind != NOTED_WRAPPER &&
-           kind != NOTED_UNWATCHED && kind != NOTED_LOADING && kind != NOTED_NO_PATHS &&
-           kind != NOTED_NO_KEYS;
-}
-
 struct run *derive(const struct policy_table *given, lesson_list *lessons,
                    const lesson_list *builds)
 {
@@ -67,8 +60,7 @@ struct run *derive(const struct policy_table *given, lesson_list *lessons,
     *lessons = run->derived;
     list_each (lesson, &run->seen) {
         respell(run, lesson);
-        if (is_grant(lesson->kind))
-            list_add(lessons, *lesson);
+        list_add(lessons, *lesson);
     }
     drop_repeats(lessons);
     return run;

@@ -42,6 +42,7 @@ void derive_limits(struct run *run)
         drop_shares(run, NULL);
     }
     list_each (lesson, &run->seen) {
+        lesson->is_dropped |= lesson->kind == NOTED_CONFINING && (no_keys || !run->objects.count);
         if (lesson->kind != DENIED_ALL_MEMORY)
             continue;
         const struct lesson *reason = run_find(run, DENIED_OUTRIGHT, lesson->subject);
