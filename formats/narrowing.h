@@ -1,12 +1,11 @@
-/* The part of a plan (plan.h) that `frames` and `sites` need. */
+/*
+ * The part of a plan (plan.h) that `frames` and `sites` need. It is filled in for
+ * VARIANT_NARROWS_SHARES, and in each prepared plan.
+ */
 #ifndef FORMATS_NARROWING_H
 #define FORMATS_NARROWING_H
 
 #include <stdint.h>
-
-/* Asks the helper for a plan in which that part is filled in, as it is in each prepared one. */
-#define NARROW_SHARES_WORD "narrow-shares"
-#define NARROW_SHARES_KEY 2UL /* Added to the analyzer's id, for the key of such a plan. */
 
 /* Code whose frame may be lent: a function, or a cold part of one. Sorted. */
 struct plan_lender {

@@ -27,8 +27,13 @@
 /* This much of the object covers its headers and build id. */
 #define PLAN_HEAD_BYTES 1024
 
-/* Asks the helper for a plan that redirects every system call it can, not just hooked ones. */
-#define EVERY_SYSCALL_WORD "every-syscall"
+/* An object may have several plans. The variant is added to the analyzer's id, for the key. */
+enum plan_variant {
+    VARIANT_USUAL,          /* The only one in which gates sleep (rtld/core/sleepers.h). */
+    VARIANT_EVERY_SYSCALL,  /* It redirects every system call it can, not just hooked ones. */
+    VARIANT_NARROWS_SHARES, /* formats/narrowing.h */
+    VARIANT_AWAKE,
+};
 
 /* Besides a bit for each argument, in a gate's `callbacks`. */
 #define CALLBACK_IS_HANDLER 0x40
@@ -43,7 +48,7 @@ enum plan_flag {
     PLAN_SHARES_GO_CODE = 32,
     PLAN_TAKES_SAVED = 64, /* A function may have arguments or results in callee-saved registers. */
     PLAN_HAS_OPEN_GATES = 128, /* Each gate that has no hook is open (rtld/core/open_gates.h). */
-    PLAN_HAS_OTHER_SYSCALLS = 256, /* EVERY_SYSCALL_WORD would redirect more. */
+    PLAN_HAS_OTHER_SYSCALLS = 256, /* VARIANT_EVERY_SYSCALL would redirect more. */
     PLAN_WATCHES_BINDINGS = 4096, /* Some shortcut takes a slot to be bound to the object itself. */
     PLAN_MAY_WRITE_CODE = 8192,   /* It names the file by which code is patched with no mprotect. */
 };
@@ -89,19 +94,28 @@ struct plan_start {
     uint32_t function, stub;
     uint8_t first_byte; /* Of the function, as the plan patches it. */
     uint8_t has_copy;
-    uint16_t unused;
+    uint16_t way_in_bytes; /* Before the jump: what leads a PLT slot to a sleeping gate. */
 };
 
 /*
- * The patch that would lead to a sleeping gate (rtld/core/open_gates.h). It covers one instruction,
- * so no thread can be in the middle of it. Sorted.
+ * The patch that would lead to a sleeping gate (rtld/core/sleepers.h). It lies within one
+ * instruction, so no thread can be in the middle of it, and within one page. Sorted.
  */
 struct plan_sleeper {
     uint32_t function;
-    uint8_t size;
-    uint8_t distance_offset; /* Of a 32-bit distance to the gates, or 0. */
+    uint8_t offset, size;
     uint8_t original[5], patch[5];
 };
+
+/* Sorted. */
+struct plan_name {
+    uint32_t hash, function;
+};
+
+static inline uint32_t plan_name_hash(const char *name)
+{
+    return (uint32_t)hash_slot(hash_bytes(HASH_START, name, strlen(name)), 32);
+}
 
 enum plan_frame_kind {
     PLAN_FRAME_UNKNOWN,
@@ -226,6 +240,8 @@ enum plan_table {
     PLAN_STARTS,
     PLAN_ASSUMED, /* struct plan_range: what the shortcuts take to be constant. */
     PLAN_SLEEPERS,
+    PLAN_SLEEPERS_NAMES, /* struct plan_name, in a program. */
+    PLAN_TAKEN_NAMES,    /* Hashes of the symbols whose addresses the loader stores unannounced. */
     PLAN_STRINGS,
     PLAN_TABLE_COUNT,
 };

@@ -21,7 +21,8 @@
 /* A digest of this build's cloison-helper. */
 extern const uint64_t analyzer_id;
 
-/* The object's head has its build id. `analyzer` is analyzer_id, plus one for EVERY_SYSCALL_WORD.
+/* The object's head has its build id. `analyzer` is analyzer_id, plus VARIANT_EVERY_SYSCALL for
+ * that.
  */
 static inline uint64_t prepared_key(uint64_t analyzer, int fd, size_t size)
 {

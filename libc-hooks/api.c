@@ -124,7 +124,7 @@ enum hook_outcome hook_trampoline_target(struct call *call)
     for (uint32_t i = 0; object && i < object_count(object, PLAN_STARTS); i++) {
         const struct plan_start *start = object_table(object, PLAN_STARTS, struct plan_start) + i;
         function =
-            object->gates + start->stub == address ? object->base + start->function : function;
+            object_way_in(object, start) == address ? object->base + start->function : function;
     }
     return hook_answer(call, function);
 }

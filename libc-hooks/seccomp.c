@@ -11,6 +11,7 @@
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/own_calls.h"
 #include "rtld/core/memory.h"
+#include "rtld/core/sleepers.h"
 #include "rtld/core/syscall_filter.h"
 
 #define STEP(...) ((struct sock_filter)BPF_STMT(__VA_ARGS__))
@@ -170,6 +171,9 @@ long hook_seccomp(const struct registers *registers)
     bool is_strict = is_prctl
                          ? words[1] == SECCOMP_MODE_STRICT
                          : (int)words[0] == SECCOMP_SET_MODE_STRICT && !(int)words[1] && !filter;
+    /* dlsym may wake a gate, and the filter may forbid what that takes. */
+    if (is_strict || (is_filter && filter))
+        sleepers_wake_all(objects_first());
     if (is_strict && sys(prctl, PR_GET_SECCOMP) == SECCOMP_MODE_DISABLED)
         return enter_strict_mode();
     return is_filter && is_whole(filter) ? install(*registers, filter->filter, filter->len)

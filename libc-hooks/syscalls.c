@@ -8,6 +8,7 @@
 #include "libc-hooks/paths.h"
 #include "libc-hooks/signal_stack.h"
 #include "libc-hooks/unmatched.h"
+#include "rtld/core/sleepers.h"
 #include "rtld/core/stats.h"
 #include "rtld/core/syscall_filter.h"
 #include "rtld/core/violation.h"
@@ -46,6 +47,8 @@ static long protect(const struct registers *registers)
     long result = pass_on(registers);
     if (result == 0 && (registers->arguments[2] & PROT_WRITE))
         patches_expect(registers->arguments[0], registers->arguments[1]);
+    if (result == 0 && !(~registers->arguments[2] & (PROT_WRITE | PROT_EXEC)))
+        sleepers_note_writable(registers->arguments[0]);
     return result;
 }
 

@@ -8,6 +8,7 @@
 #include "rtld/core/imports.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/shortcuts.h"
+#include "rtld/core/sleepers.h"
 #include "rtld/heap/allocators.h"
 #include "rtld/heap/heap.h"
 #include "rtld/keys/own_copies.h"
@@ -147,7 +148,7 @@ static uintptr_t slot_for(const struct object *definer, uintptr_t function)
     /* An entry that traps has no room for a patch, so the signal can be spared. */
     if (start->first_byte == OP_INVALID)
         return object_stub_of(definer, function) + GATE_SAVE;
-    return slots_are_examined ? definer->gates + start->stub : function;
+    return slots_are_examined || start->way_in_bytes ? object_way_in(definer, start) : function;
 }
 
 EXPORTED uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *importer_cookie,
@@ -158,8 +159,10 @@ EXPORTED uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *im
     const struct object *definer = (const struct object *)*definer_cookie;
     bool is_lookup = *flags & LA_SYMB_DLSYM;
     *flags |= LA_SYMB_NOPLTENTER | LA_SYMB_NOPLTEXIT;
-    if (is_lookup && definer)
+    if (is_lookup && definer) {
+        sleepers_note_lookup(definer, symbol->st_value);
         return runtime_bind_early(definer, name, symbol->st_value);
+    }
     if (importer && !is_lookup && definer != importer && shortcuts_watch_bindings(importer))
         report(EVENT_BINDING, (uintptr_t) & (struct binding){importer->base, name});
     if (!importer || !definer || object_compartment(importer, 0) == object_compartment(definer, 0))

@@ -13,6 +13,7 @@
 #include "rtld/core/overlay.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
+#include "rtld/core/sleepers.h"
 #include "rtld/core/violation.h"
 #include "rtld/heap/heap.h"
 #include "rtld/keys/objects.h"
@@ -206,18 +207,19 @@ static bool is_kernels(const struct link_map *map)
  * The heap must know which threads are in system calls (rtld/heap/world.h). With keys the filter
  * shows it every one, but at the cost of a signal, which libc's are spared.
  */
-static void open_plan(struct plan_file *file, int fd, const char *path)
+static void open_plan(struct plan_file *file, int fd, const char *path, bool is_program)
 {
-    file->hooks_every_syscall = heap_is_on() && strcmp(text_file_name(path), "libc.so.6") == 0;
-    file->narrows_shares = keys_are_on && !file->hooks_every_syscall;
+    bool is_libc = strcmp(text_file_name(path), "libc.so.6") == 0;
+    file->variant = heap_is_on() && is_libc                              ? VARIANT_EVERY_SYSCALL
+                    : keys_are_on                                        ? VARIANT_NARROWS_SHARES
+                    : (is_program || is_libc) && !sleepers_are_allowed() ? VARIANT_AWAKE
+                                                                         : VARIANT_USUAL;
     plan_file_open(file, fd, path);
-    bool lacks_hooks = heap_is_on() && !keys_are_on && !file->hooks_every_syscall &&
-                       (file->plan.flags & PLAN_HAS_OTHER_SYSCALLS);
-    /* No gate sleeps in the other two plans, and the runtimes have no shares to narrow. */
-    if (lacks_hooks || (file->plan.tables[PLAN_SLEEPERS].count && !open_gates_may_sleep())) {
+    bool lacks_hooks =
+        heap_is_on() && !keys_are_on && !is_libc && (file->plan.flags & PLAN_HAS_OTHER_SYSCALLS);
+    if (lacks_hooks || (file->plan.tables[PLAN_SLEEPERS].count && !sleepers_are_allowed())) {
         plan_file_close(file);
-        file->hooks_every_syscall = lacks_hooks;
-        file->narrows_shares = !lacks_hooks;
+        file->variant = lacks_hooks ? VARIANT_EVERY_SYSCALL : VARIANT_AWAKE;
         plan_file_open(file, fd, path);
     }
 }
@@ -252,7 +254,7 @@ struct object *object_open(const struct link_map *map, Lmid_t namespace)
         refuse("%s: cannot be compartmentalized: %s", path, text_error(fd));
     static struct plan_file file;
     const struct plan *plan = &file.plan;
-    open_plan(&file, fd, path);
+    open_plan(&file, fd, path, is_program);
     const char *real_path = real_path_of(fd);
     struct file_id id = id_of(fd);
     sys(close, fd);
@@ -284,6 +286,7 @@ struct object *object_open(const struct link_map *map, Lmid_t namespace)
     plan_file_close(&file);
     __atomic_store_n(&object->size, plan->size, __ATOMIC_RELEASE);
     open_gates_review();
+    sleepers_take_object(object);
     if (!keys_are_on)
         overlay_skip_hooks_for_keys(object);
     heap_take_object(object);

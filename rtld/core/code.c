@@ -1,6 +1,9 @@
 #include "rtld/core/code.h"
 
+#include <string.h>
 #include <sys/resource.h>
+
+#include "rtld/core/shortage.h"
 
 /* The kernel writes a process's own pages for it whatever their protection, as for a debugger. */
 static bool replace_through_proc(uintptr_t start, size_t size, int protection)
@@ -40,4 +43,19 @@ bool code_finish(uintptr_t start, size_t size, int protection)
     long error = sys(mprotect, start, size, protection);
     return !error || (error != -ENOMEM && (replace_through_proc(start, size, protection) ||
                                            replace_by_file(start, size, protection)));
+}
+
+uint8_t *code_copy(uintptr_t start, size_t size)
+{
+    uint8_t *copy = sys_allocate(size);
+    if (!copy)
+        refuse("cannot change the gates: %s", shortage_cause());
+    return memcpy(copy, (void *)start, size);
+}
+
+void code_replace(uintptr_t start, uint8_t *copy, size_t size, int more_protection)
+{
+    if (!code_finish((uintptr_t)copy, size, PROT_READ | PROT_EXEC | more_protection) ||
+        sys(mremap, copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start) < 0)
+        refuse("cannot change the gates: %s", shortage_cause());
 }

@@ -11,4 +11,11 @@
  */
 bool code_finish(uintptr_t start, size_t size, int protection);
 
+/*
+ * For code that other threads may be running: a copy to change, which then takes its place in one
+ * step. It is readable and executable, and has `more_protection`. Both refuse if they fail.
+ */
+uint8_t *code_copy(uintptr_t start, size_t size);
+void code_replace(uintptr_t start, uint8_t *copy, size_t size, int more_protection);
+
 #endif

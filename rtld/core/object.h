@@ -33,7 +33,8 @@ struct object {
         uint64_t device, inode;
     } files[2]; /* Its own and its plan's; known only under protection keys. */
     bool is_program, is_in_first_namespace, is_closing, imports_are_checked, is_cached;
-    bool has_open_gates, has_sleeping_gates; /* These belong to open_gates.c. */
+    bool has_open_gates;                  /* This belongs to open_gates.c. */
+    bool has_sleepers, has_writable_code; /* These belong to sleepers.c. */
     struct plan plan;
     struct range spare; /* This belongs to overlay.c. */
     void *bindings;     /* This belongs to bindings.c. */
@@ -98,6 +99,12 @@ static inline struct compartment *object_compartment(const struct object *object
 static inline struct compartment *gate_compartment(uintptr_t body)
 {
     return compartment_of((union compartment_word){gate_part_of(body)->compartment});
+}
+
+/* What a PLT slot may hold in place of the function's address. */
+static inline uintptr_t object_way_in(const struct object *object, const struct plan_start *start)
+{
+    return object->gates + start->stub - start->way_in_bytes;
 }
 
 /* Slow: it reads every name. */

@@ -1,12 +1,8 @@
 #include "rtld/core/open_gates.h"
 
-#include <string.h>
-
 #include "rtld/core/code.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/rights.h"
-#include "rtld/core/shortage.h"
-#include "rtld/core/syscall_filter.h"
 
 static bool has_given_up;
 
@@ -22,15 +18,8 @@ static bool only_light_are_open(void)
     return keys_are_on || session->heap != HEAP_OF_LIBC;
 }
 
-bool open_gates_may_sleep(void)
-{
-    return !session_policy(session) && !only_light_are_open() && compartments_allow_quick_path() &&
-           !compartments_have_rules() && !syscall_filter_is_on;
-}
-
 bool open_gates_take(struct object *object)
 {
-    object->has_sleeping_gates = object_count(object, PLAN_SLEEPERS);
     bool is_planned = object->plan.flags & PLAN_HAS_OPEN_GATES;
     object->has_open_gates = is_planned && open_gates_suit(object_compartment(object, 0));
     return !is_planned || (object->has_open_gates && !only_light_are_open());
@@ -68,41 +57,16 @@ void open_gates_forget(struct object *object)
     if (!object->has_open_gates)
         return;
     uint64_t mask = runtime_lock();
-    object->has_open_gates = object->has_sleeping_gates = false;
+    object->has_open_gates = false;
     runtime_unlock(mask);
 }
 
-/* Other threads may be running the code, so a changed copy takes its place in one step. */
-static void change_code(const struct object *object, uintptr_t start, size_t size,
-                        void (*change)(const struct object *object, uint8_t *copy))
+static void close_gates(struct object *object)
 {
-    uint8_t *copy = sys_allocate(size);
-    if (copy)
-        change(object, memcpy(copy, (void *)start, size));
-    if (!copy || !code_finish((uintptr_t)copy, size, PROT_READ | PROT_EXEC) ||
-        sys(mremap, copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start) < 0)
-        refuse("%s: cannot change its gates: %s", object->facts.path, shortage_cause());
-}
-
-/* A plan with sleeping gates has one segment. The program's own patch takes a gate's place. */
-static void patch_entries(const struct object *object, uint8_t *copy)
-{
-    const struct plan_sleeper *sleeper = object_table(object, PLAN_SLEEPERS, struct plan_sleeper);
-    uint32_t first = object_table(object, PLAN_SEGMENTS, struct plan_segment)->address;
-    for (uint32_t left = object_count(object, PLAN_SLEEPERS); left--; sleeper++) {
-        uint8_t *entry = copy + sleeper->function - first;
-        if (memcmp(entry, sleeper->original, sleeper->size) != 0)
-            continue;
-        memcpy(entry, sleeper->patch, sleeper->size);
-        if (sleeper->distance_offset)
-            gate_adjust_distance((uintptr_t)entry + sleeper->distance_offset, object_shift(object));
-    }
-}
-
-static bool must_wake(const struct object *object)
-{
-    return object->size && object->has_sleeping_gates &&
-           !(object->has_open_gates && open_gates_may_sleep());
+    uint8_t *copy = code_copy(object->gates, object->plan.gates_size);
+    object->has_open_gates = false;
+    open_gates_write_tests(object, copy);
+    code_replace(object->gates, copy, object->plan.gates_size, 0);
 }
 
 static bool must_close(const struct object *object)
@@ -114,18 +78,11 @@ static bool must_close(const struct object *object)
 void open_gates_review(void)
 {
     for (struct object *object = objects_first(); object; object = object->next) {
-        if (!must_close(object) && !must_wake(object))
+        if (!must_close(object))
             continue;
         uint64_t mask = runtime_lock();
-        if (must_close(object)) {
-            object->has_open_gates = false;
-            change_code(object, object->gates, object->plan.gates_size, open_gates_write_tests);
-        }
-        const struct plan_segment *code = object_table(object, PLAN_SEGMENTS, struct plan_segment);
-        if (must_wake(object)) {
-            change_code(object, object->base + code->address, code->size, patch_entries);
-            object->has_sleeping_gates = false;
-        }
+        if (must_close(object))
+            close_gates(object);
         runtime_unlock(mask);
     }
 }

@@ -6,9 +6,6 @@
  * A protected heap and protection keys must know for whom the C runtime allocates, so with them
  * only the gates of light functions are open. With keys, most of libc's others are open to a
  * compartment that has all rights.
- *
- * While there is no policy at all, an open gate would let everyone through. So in the usual plan
- * most of them sleep: the function's entry is not patched, and a call costs what it does natively.
  */
 #ifndef CORE_OPEN_GATES_H
 #define CORE_OPEN_GATES_H
@@ -18,9 +15,6 @@
 /* Whether a compartment's functions may run in their callers. */
 bool open_gates_suit(const struct compartment *compartment);
 
-/* Whether no call into the runtimes needs a gate yet. */
-bool open_gates_may_sleep(void);
-
 /* As an object is loaded. Returns whether its gates may be as open as its plan has them. */
 bool open_gates_take(struct object *object);
 /* Gives each gate the test that it should have. `gates` are the object's, or a copy of them. */
@@ -28,8 +22,7 @@ void open_gates_write_tests(const struct object *object, uint8_t *gates);
 /* Before the gates are unmapped. */
 void open_gates_forget(struct object *object);
 
-/* Wakes those that are needed and closes those that no longer suit, now that another object has
- * been loaded. */
+/* Closes those that no longer suit, now that another object has been loaded. */
 void open_gates_review(void);
 /* Closes them all, for good. */
 void open_gates_give_up(void);

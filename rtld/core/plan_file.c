@@ -1,6 +1,5 @@
 #include "rtld/core/plan_file.h"
 
-#include "formats/narrowing.h"
 #include "launch/cache_entry.h"
 #include "launch/helper.h"
 #include "rtld/core/code.h"
@@ -12,7 +11,8 @@ static char key_text[24], analyzer_text[24];
 
 static int open_prepared(struct plan_file *file, const char *folder, int object_fd, size_t size)
 {
-    uint64_t key = prepared_key(analyzer_id + file->hooks_every_syscall, object_fd, size);
+    uint64_t key =
+        prepared_key(analyzer_id + (file->variant == VARIANT_EVERY_SYSCALL), object_fd, size);
     bool has_name = *folder && text_format(entry_path, sizeof entry_path, "%s/%lx" PREPARED_SUFFIX,
                                            folder, key);
     int fd = has_name ? cache_entry_open(entry_path, &file->plan, key, true) : -1;
@@ -71,9 +71,7 @@ static int open_own(struct plan_file *file, uint64_t key, const char *path)
 /* Returns false if the helper has written the plan to `entry`, and not handed it over. */
 static bool analyze(struct plan_file *file, int object_fd, const char *path, const char *entry)
 {
-    const char *variant = file->hooks_every_syscall ? EVERY_SYSCALL_WORD
-                          : file->narrows_shares    ? NARROW_SHARES_WORD
-                                                    : "";
+    const char variant[] = {(char)('0' + file->variant), '\0'};
     const char *request[] = {"cloison-helper", "analyze",     path, key_text, entry,
                              variant,          analyzer_text, NULL};
     bytes_free(file->bytes);
@@ -91,9 +89,7 @@ void plan_file_open(struct plan_file *file, int object_fd, const char *path)
 {
     struct stat object = {0};
     sys(fstat, object_fd, &object);
-    uint64_t key = cache_entry_key(analyzer_id + file->hooks_every_syscall +
-                                       NARROW_SHARES_KEY * file->narrows_shares,
-                                   &object);
+    uint64_t key = cache_entry_key(analyzer_id + file->variant, &object);
     text_format(key_text, sizeof key_text, "%lx", key);
     file->bytes = (struct bytes){0};
     if ((file->fd = open_own(file, key, path)) >= 0 ||

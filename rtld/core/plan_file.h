@@ -6,7 +6,7 @@
 #include "launch/bytes.h"
 
 struct plan_file {
-    bool hooks_every_syscall, narrows_shares; /* Set before it is opened. */
+    enum plan_variant variant; /* Set before it is opened. */
     struct plan plan;
     int fd;             /* Of the cache's entry, or -1 if there can be none. */
     struct bytes bytes; /* The file itself, if there is no entry. */

@@ -7,7 +7,6 @@
 
 #include "base/sys.h"
 #include "base/text.h"
-#include "formats/narrowing.h"
 #include "launch/helper.h"
 #include "launch/prepared.h"
 #include "tools/cloison-helper/cache.h"
@@ -34,7 +33,8 @@ static bool write_at(int fd, uint64_t *written, uint64_t offset, const void *byt
 
 static struct elf_object object;
 static struct draft draft;
-static bool is_prepared, narrows_shares;
+static bool is_prepared;
+static enum plan_variant variant_ahead;
 
 static uint64_t plan_offset(const struct plan *plan)
 {
@@ -55,14 +55,17 @@ static bool write_plan(int fd)
            write_at(fd, &written, plan_offset(plan), plan, sizeof *plan);
 }
 
-/* The words are those of the command. */
-static void make_plan(char **words)
+static enum plan_variant variant_in(char **words)
 {
-    draft_plan(&draft, &object, words[3] && strcmp(words[3], EVERY_SYSCALL_WORD) == 0,
-               is_prepared || narrows_shares);
+    return words[3] ? (enum plan_variant)text_number(words[3]) : VARIANT_USUAL;
+}
+
+static void make_plan(uint64_t key, enum plan_variant variant)
+{
+    draft_plan(&draft, &object, variant, is_prepared || variant == VARIANT_NARROWS_SHARES);
 
     struct plan *plan = &draft.plan;
-    plan->key = strtoull(words[1], NULL, 16);
+    plan->key = key;
     plan->gates_offset = align_up(object.file_size, PAGE_BYTES);
     plan->gates_size = (uint32_t)align_up(draft.rewrite.gates.count, PAGE_BYTES);
     plan->tables_offset = plan->gates_offset + plan->gates_size;
@@ -84,7 +87,7 @@ static void analyze_ahead(const struct forecast_job *job)
         draft_free(&draft);
         object_free(&object);
         object_read(&object, fd, job->path);
-        make_plan((char *[]){job->path, policy_format("%lx", job->key), NULL, NULL});
+        make_plan(job->key, variant_ahead);
         int entry = cache_begin(job->entry);
         if (entry >= 0 && write_plan(entry))
             commit_plan(entry, job->entry, geteuid());
@@ -100,7 +103,8 @@ static void analyze_ahead(const struct forecast_job *job)
  */
 int command_analyze(char **words)
 {
-    narrows_shares = words[3] && strcmp(words[3], NARROW_SHARES_WORD) == 0;
+    if (variant_in(words) == VARIANT_NARROWS_SHARES)
+        variant_ahead = VARIANT_NARROWS_SHARES;
     atexit(cache_end);
     cache_lock(words[2], true);
     if (cache_has(words[2], strtoull(words[1], NULL, 16)))
@@ -110,9 +114,9 @@ int command_analyze(char **words)
     struct forecast *forecast =
         entry >= 0 && words[3] && words[4]
             ? forecast_start(&object, dirname(strdupa(words[2])), strtoull(words[4], NULL, 16),
-                             NARROW_SHARES_KEY * narrows_shares, analyze_ahead)
+                             variant_ahead, analyze_ahead)
             : NULL;
-    make_plan(words);
+    make_plan(strtoull(words[1], NULL, 16), variant_in(words));
     bool is_written = entry >= 0 && write_plan(entry);
     if (forecast)
         forecast_finish(forecast);
@@ -199,7 +203,7 @@ int command_prepare(char **words)
     is_prepared = true;
     int copy = snapshot(given_descriptor(HELPER_INPUT), words[0]);
     object_read(&object, copy, words[0]);
-    make_plan(words);
+    make_plan(strtoull(words[1], NULL, 16), variant_in(words));
     atexit(cache_end);
     uid_t owner = geteuid();
     int entry = cache_begin(words[2]);

@@ -76,7 +76,7 @@ static bool analyze(int fd, const char *path, uint64_t key, bool hooks_every_sys
                            path,
                            policy_format("%lx", key),
                            entry_path(key),
-                           hooks_every_syscall ? EVERY_SYSCALL_WORD : NULL,
+                           hooks_every_syscall ? policy_format("%d", VARIANT_EVERY_SYSCALL) : NULL,
                            NULL};
     char *environment[] = {policy_format(HELPER_INPUT "=%d", fd), NULL};
     int status = 0;

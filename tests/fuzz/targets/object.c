@@ -99,6 +99,11 @@ static void check_plan(const struct draft *draft)
         const struct plan_gate *gate = ROW(struct plan_gate, PLAN_GATES);
         REQUIRE(gate->function < plan->size && gate->stub < draft->rewrite.gates.count);
     }
+    for (size_t i = 0; i < plan->tables[PLAN_SLEEPERS].count; i++) {
+        const struct plan_sleeper *sleeper = ROW(struct plan_sleeper, PLAN_SLEEPERS);
+        REQUIRE(sleeper->function < plan->size);
+        REQUIRE(sleeper->function % PAGE_BYTES + sleeper->offset + sleeper->size <= PAGE_BYTES);
+    }
     for (size_t i = 0; i < plan->tables[PLAN_JUMPS_IN].count; i++)
         REQUIRE(*ROW(uint32_t, PLAN_JUMPS_IN) + sizeof(int32_t) <= plan->size);
     for (size_t i = 0; i < plan->tables[PLAN_JUMPS_OUT].count; i++)
@@ -113,7 +118,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     file.bytes = copy_of(data, file.size = size);
     if (!setjmp(on_refusal)) {
         object_read(&object, -1, "input");
-        draft_plan(&draft, &object, size % 2, true);
+        draft_plan(&draft, &object, size % 2 ? VARIANT_EVERY_SYSCALL : VARIANT_USUAL, size % 4);
         check_plan(&draft);
     }
     free_the_rest();

@@ -83,18 +83,23 @@ static void close_shortcuts(const struct runtime *runtime, const struct module *
     free(path);
 }
 
-/* Where each call arrives once it has crossed. None passes a sleeping gate, or crosses there. */
-static uint64_t site_of(const struct runtime *runtime, struct module *module,
-                        const struct match *match)
+static void add_site(struct findings *findings, size_t *count, uint64_t site,
+                     const struct module *module, const char *wanted)
 {
-    uint64_t function = module->start + match->function;
-    uint64_t body = module_gate_body(module_open(module), function);
+    if (*count == MOST_SITES)
+        refuse("--at %s: more than %d functions have that name, the last in %s; write "
+               "OBJECT:FUNCTION, or a C++ function with its parameters",
+               wanted, MOST_SITES, module->name);
+    findings->sites[(*count)++] = site;
+}
+
+/* Then the function's own callers pass no gate, though a PLT slot may lead to a sleeping one. */
+static bool is_unpatched(const struct runtime *runtime, uint64_t function,
+                         const struct match *match)
+{
     uint8_t bytes[sizeof match->first_bytes];
     target_read_some(runtime->target, function, bytes, sizeof bytes);
-    if (!body || memcmp(bytes, match->first_bytes, sizeof bytes) == 0)
-        return function;
-    close_shortcuts(runtime, module);
-    return body;
+    return memcmp(bytes, match->first_bytes, sizeof bytes) == 0;
 }
 
 struct findings search_function(struct runtime *runtime, const char *wanted)
@@ -106,11 +111,14 @@ struct findings search_function(struct runtime *runtime, const char *wanted)
         findings.has_resolver |= found->has_resolver;
         findings.may_load |= found->may_load;
         list_each (match, &found->matches) {
-            if (count == MOST_SITES)
-                refuse("--at %s: more than %d functions have that name, the last in %s; write "
-                       "OBJECT:FUNCTION, or a C++ function with its parameters",
-                       wanted, MOST_SITES, module->name);
-            findings.sites[count++] = site_of(runtime, module, match);
+            uint64_t function = module->start + match->function;
+            uint64_t body = module_gate_body(module_open(module), function);
+            if (!body || is_unpatched(runtime, function, match))
+                add_site(&findings, &count, function, module, wanted);
+            if (body) {
+                close_shortcuts(runtime, module);
+                add_site(&findings, &count, body, module, wanted);
+            }
         }
     }
     return findings;

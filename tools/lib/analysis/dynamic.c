@@ -69,6 +69,7 @@ static void read_symbols(struct elf_object *object)
     size_t count = count_symbols(object);
     const Elf64_Sym *table =
         object_table(object, value_of(object, DT_SYMTAB), count * sizeof *table);
+    object->symbol_table = table;
     for (size_t i = 0; i < count; i++) {
         uint8_t type = ELF64_ST_TYPE(table[i].st_info);
         bool placed = table[i].st_value && type != STT_TLS && table[i].st_shndx != SHN_ABS;

@@ -208,3 +208,12 @@ bool symbol_has_copies(const struct symbol *symbol)
            symbol->address != NO_ADDRESS && fnmatch("_Z*", symbol->name, 0) == 0 &&
            fnmatch("_Z[nd][wal]*", symbol->name, 0) != 0;
 }
+
+bool object_has_writable_code(const struct elf_object *object)
+{
+    for (size_t i = 0; i < object->segment_count; i++)
+        if (object->segments[i].p_type == PT_LOAD && (object->segments[i].p_flags & PF_X) &&
+            (object->segments[i].p_flags & PF_W))
+            return true;
+    return false;
+}

@@ -68,6 +68,7 @@ struct elf_object {
     const char *soname;          /* Empty if it has none. */
     const char *rpath, *runpath; /* May be NULL. */
     LIST(const char *) needed;
+    const Elf64_Sym *symbol_table;       /* The dynamic one, in the file. */
     LIST(struct symbol) dynamic_symbols; /* In the order of the symbol table. */
     LIST(struct symbol) named;           /* Those of both tables that have an address, sorted. */
     LIST(struct relocation) relocations; /* Sorted. */
@@ -111,6 +112,8 @@ static inline const uint8_t *object_bytes(const struct elf_object *object, uint3
     *available = object->text.size - within;
     return object->text.bytes + within;
 }
+
+bool object_has_writable_code(const struct elf_object *object);
 
 static inline bool object_is_position_dependent(const struct elf_object *object)
 {

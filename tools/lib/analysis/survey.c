@@ -116,8 +116,12 @@ static void mark_fixed_pointers(struct survey *survey)
         uint64_t word;
         for (uint64_t at = -segment->p_vaddr % sizeof word; at + sizeof word <= segment->p_filesz;
              at += sizeof word) {
-            memcpy(&word, object->file + segment->p_offset + at, sizeof word);
-            survey_mark(survey, object_address(object, word), MARK_TARGET | MARK_TAKEN);
+            const uint8_t *place = object->file + segment->p_offset + at;
+            memcpy(&word, place, sizeof word);
+            /* A symbol's value is no pointer of the program's. */
+            if ((uintptr_t)place - (uintptr_t)object->symbol_table >=
+                object->dynamic_symbols.count * sizeof *object->symbol_table)
+                survey_mark(survey, object_address(object, word), MARK_TARGET | MARK_TAKEN);
         }
     }
 }

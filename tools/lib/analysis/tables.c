@@ -109,16 +109,6 @@ static void add_segments(struct draft *draft, const struct elf_object *object)
     add_table(draft, PLAN_SEGMENTS, &segments);
 }
 
-/* The runtime wakes gates by replacing that segment, which must not be writable. */
-static bool has_one_code_segment(const struct elf_object *object)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < object->segment_count; i++)
-        if (object->segments[i].p_type == PT_LOAD && (object->segments[i].p_flags & PF_X))
-            count += object->segments[i].p_flags & PF_W ? 2 : 1;
-    return count == 1;
-}
-
 static void add_gates(struct draft *draft, const struct survey *survey)
 {
     LIST(struct plan_gate) gates = {0};
@@ -131,6 +121,33 @@ static void add_gates(struct draft *draft, const struct survey *survey)
     }
     add_table(draft, PLAN_GATES, &gates);
     add_table(draft, PLAN_NAMES, &names);
+}
+
+static void add_sleepers(struct draft *draft, const struct survey *survey)
+{
+    const struct elf_object *object = survey->object;
+    LIST(struct plan_name) names = {0};
+    LIST(uint32_t) taken = {0};
+    bool *is_taken = allocate_zeroed(object->dynamic_symbols.count);
+    list_each (relocation, &object->relocations)
+        if (relocation->symbol && !relocation->is_announced)
+            is_taken[relocation->symbol - object->dynamic_symbols.items] = true;
+    list_each (symbol, &object->dynamic_symbols) {
+        const struct gate *gate = draft->rewrite.sleepers.count && !draft->rewrite.has_open_gates
+                                      ? list_at_or_before(&survey->gates, symbol->address)
+                                      : NULL;
+        if (gate && gate->function == symbol->address && gate->sleeps)
+            list_add(&names, {plan_name_hash(symbol->name), gate->function});
+        if (is_taken[symbol - object->dynamic_symbols.items] && symbol->type != STT_TLS)
+            list_add(&taken, plan_name_hash(symbol->name));
+    }
+    list_sort(&names);
+    list_sort(&taken);
+    add_table(draft, PLAN_SLEEPERS, &draft->rewrite.sleepers);
+    add_table(draft, PLAN_SLEEPERS_NAMES, &names);
+    add_table(draft, PLAN_TAKEN_NAMES, &taken);
+    free(is_taken);
+    free(taken.items);
 }
 
 static int compare_variables(const void *left, const void *right, void *strings)
@@ -251,7 +268,7 @@ static void describe_object(struct draft *draft, const struct elf_object *object
     add_table(draft, PLAN_NEEDED, &needed);
 }
 
-void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks_every_syscall,
+void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_variant variant,
                 bool narrows_shares)
 {
     *draft = (struct draft){.plan = {.magic = PLAN_MAGIC, .version = PLAN_VERSION}};
@@ -260,7 +277,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
     describe_object(draft, object);
 
     struct survey *survey = &draft->survey;
-    survey_object(survey, object, hooks_every_syscall);
+    survey_object(survey, object, variant == VARIANT_EVERY_SYSCALL);
     /*
      * The system's loader runs before the runtime could take its calls, and works on behalf of
      * whoever calls it.
@@ -278,8 +295,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
     plan->links_address = choose_links_address(survey, plan->links_size);
     rewrite->gates_address = plan->links_address + plan->links_size;
     rewrite->has_open_gates = gates_are_open(object);
-    rewrite->lets_gates_sleep = rewrite->has_open_gates && !hooks_every_syscall &&
-                                !narrows_shares && has_one_code_segment(object);
+    rewrite->lets_gates_sleep = variant == VARIANT_USUAL && !narrows_shares;
     arch_rewrite(survey, rewrite);
     plan->flags |= rewrite->has_open_gates ? PLAN_HAS_OPEN_GATES : 0;
     plan->reach = rewrite->reach > survey->marks_size ? rewrite->reach : survey->marks_size;
@@ -304,7 +320,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks
     add_table(draft, PLAN_MOVES, &rewrite->moves);
     add_table(draft, PLAN_STARTS, &rewrite->starts);
     add_table(draft, PLAN_ASSUMED, &rewrite->assumed);
-    add_table(draft, PLAN_SLEEPERS, &rewrite->sleepers);
+    add_sleepers(draft, survey);
     add_table(draft, PLAN_DETOURS, &rewrite->detours);
     add_table(draft, PLAN_JUMPS_IN, &rewrite->jumps_in);
     add_table(draft, PLAN_JUMPS_OUT, &rewrite->jumps_out);

@@ -12,7 +12,7 @@ struct draft {
     byte_list strings;
 };
 
-void draft_plan(struct draft *draft, const struct elf_object *object, bool hooks_every_syscall,
+void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_variant variant,
                 bool narrows_shares);
 /* Before its object is freed. A draft of zeros may be freed too. */
 void draft_free(struct draft *draft);

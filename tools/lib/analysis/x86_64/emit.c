@@ -10,6 +10,7 @@
 #include "tools/lib/analysis/x86_64/constants.h"
 #include "tools/lib/analysis/x86_64/hazards.h"
 #include "tools/lib/analysis/x86_64/shortcuts.h"
+#include "tools/lib/analysis/x86_64/sleepers.h"
 #include "tools/lib/analysis/x86_64/starts.h"
 
 /* Ten moved bytes hold at most five short branches, and each grows to nine. */
@@ -54,15 +55,13 @@ static int32_t narrow(const struct emitter *emitter, int64_t distance)
     return (int32_t)distance;
 }
 
-/* The distance to a place in the gates or, if negative, in the links. It ends an instruction. */
-static void put_to_stub(struct emitter *emitter, int64_t stub)
+void put_to_stub(struct emitter *emitter, int64_t stub)
 {
     int32_t distance = narrow(emitter, stub - here(emitter) - (int64_t)sizeof distance);
     put(emitter, &distance, sizeof distance);
 }
 
-/* The distance from the stub `origin` to an address in the object. */
-static void put_to_object_from(struct emitter *emitter, uint32_t origin, int64_t address)
+void put_to_object_from(struct emitter *emitter, uint32_t origin, int64_t address)
 {
     struct rewrite *out = emitter->out;
     if ((uint64_t)address < NO_ADDRESS &&
@@ -275,17 +274,22 @@ static void patch_jump(struct emitter *emitter, uint32_t address, uint32_t stub)
     list_add(&emitter->out->jumps_in, address + 1);
 }
 
+void patch_island(struct emitter *emitter, uint32_t island, uint32_t stub)
+{
+    patch_jump(emitter, island, stub);
+    list_add(&emitter->out->detours, {island, stub});
+}
+
 static void redirect(struct emitter *emitter, const struct site *site, uint32_t stub)
 {
     if (site->kind == SITE_JUMP) {
         patch_jump(emitter, site->start, stub);
-        emitter->out->jumps_in.count -= site->sleeps;
+        emitter->out->jumps_in.count -= site->gate && site->gate->sleeps;
     } else if (site->kind == SITE_ISLAND) {
         uint8_t *bytes = patch(emitter, site->start, SHORT_JUMP_BYTES);
         bytes[0] = OP_JUMP_SHORT;
         bytes[1] = (uint8_t)(site->island - site->start - SHORT_JUMP_BYTES);
-        patch_jump(emitter, site->island, stub);
-        list_add(&emitter->out->detours, {site->island, stub});
+        patch_island(emitter, site->island, stub);
     } else {
         *patch(emitter, site->start, 1) = OP_INVALID;
         list_add(&emitter->out->detours, {site->start, stub});
@@ -356,21 +360,6 @@ static void lead_to_loop_heads(struct emitter *emitter)
     }
 }
 
-/* Takes the patch off the function's entry again, and keeps it for the runtime. */
-static void let_sleep(struct emitter *emitter, const struct site *site)
-{
-    size_t available;
-    const uint8_t *original = object_bytes(emitter->survey->object, site->start, &available);
-    uint8_t *patched = emitter->out->file + (original - emitter->survey->object->file);
-    struct plan_sleeper sleeper = {.function = site->start,
-                                   .size = site->kind == SITE_JUMP ? JUMP_BYTES : SHORT_JUMP_BYTES,
-                                   .distance_offset = site->kind == SITE_JUMP};
-    memcpy(sleeper.original, original, sleeper.size);
-    memcpy(sleeper.patch, patched, sleeper.size);
-    memcpy(patched, original, site->end - site->start);
-    list_add(&emitter->out->sleepers, sleeper);
-}
-
 size_t arch_gates_size_bound(const struct survey *survey)
 {
     return (survey->gates.count + survey->syscalls.count + SPARE_STUBS) * LONGEST_STUB +
@@ -384,8 +373,7 @@ void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
     if (survey->gates.count)
         hazards_displace(survey);
     sites_place(survey, &sites);
-    if (rewrite->lets_gates_sleep)
-        sites_choose_sleepers(survey, &sites);
+    sleepers_choose(&emitter, &sites);
     /* Whatever jumps into the bytes that a patch took must trap, not run half an instruction. */
     list_each (site, &sites.list)
         memset(patch(&emitter, site->start, site->end - site->start), OP_INT3,
@@ -402,9 +390,7 @@ void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
             starts_put(&emitter, site);
     shortcuts_put(&emitter, &sites);
     lead_to_loop_heads(&emitter);
-    list_each (site, &sites.list)
-        if (site->sleeps)
-            let_sleep(&emitter, site);
+    sleepers_put(&emitter, &sites);
     list_sort(&rewrite->detours);
     hazards_list(survey, rewrite);
     free(sites.list.items);

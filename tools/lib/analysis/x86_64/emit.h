@@ -44,6 +44,10 @@ void put(struct emitter *emitter, const void *bytes, size_t size);
 
 /* From here on, the gates do the work of the instruction at that address. */
 void note_move(struct emitter *emitter, uint32_t address);
+/* The distance to a place in the gates or, if negative, in the links. It ends an instruction. */
+void put_to_stub(struct emitter *emitter, int64_t stub);
+/* The distance from the stub `origin` to an address in the object. */
+void put_to_object_from(struct emitter *emitter, uint32_t origin, int64_t address);
 /* The distance to an address in the object. It ends an instruction. */
 void put_to_object(struct emitter *emitter, int64_t address);
 /* To an address in the object. */
@@ -57,5 +61,6 @@ void put_moved(struct emitter *emitter, const struct site *site);
 
 /* Has the plan replace these bytes of the object. */
 void note_patch(struct emitter *emitter, uint32_t address, uint32_t size);
+void patch_island(struct emitter *emitter, uint32_t island, uint32_t stub);
 
 #endif

@@ -33,7 +33,8 @@ struct shortcuts {
 
 static bool may_have_shortcut(const struct survey *survey, const struct site *site)
 {
-    if (!site->gate || site->gate->hook || site->kind == SITE_TRAP || site->moves_loop_head)
+    if (!site->gate || site->gate->hook || site->gate->sleeps || site->kind == SITE_TRAP ||
+        site->moves_loop_head)
         return false;
     for (uint32_t at = site->start; at < site->moved_end; at++)
         if (survey_has(survey, at, MARK_SYSCALL))
@@ -186,13 +187,8 @@ static void redirect(struct emitter *emitter, uint32_t address, uint32_t stub)
 /* Whether all of its code runs in its own compartments, and none can change without notice. */
 static bool is_suitable(const struct survey *survey)
 {
-    const struct elf_object *object = survey->object;
-    for (size_t i = 0; i < object->segment_count; i++)
-        if (object->segments[i].p_type == PT_LOAD && (object->segments[i].p_flags & PF_X) &&
-            (object->segments[i].p_flags & PF_W))
-            return false;
-    return !survey->is_in_function_table && !survey->ungated && !survey->has_trusted &&
-           !survey->may_write_code;
+    return !object_has_writable_code(survey->object) && !survey->is_in_function_table &&
+           !survey->ungated && !survey->has_trusted && !survey->may_write_code;
 }
 
 static int compare_functions(const void *left, const void *right)

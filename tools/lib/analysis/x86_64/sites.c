@@ -162,8 +162,7 @@ static void place_without_room(struct survey *survey, struct sites *sites, struc
                survey->object->path, survey->object->base + site->start);
 }
 
-/* Has a jump take fewer instructions, if there is padding for an island. */
-static bool shorten(struct survey *survey, struct site *site)
+bool sites_shorten(struct survey *survey, struct site *site)
 {
     struct site shorter = *site;
     if (!sites_widen(survey, &shorter, SHORT_JUMP_BYTES) || shorter.moves_call ||
@@ -228,25 +227,10 @@ void sites_place(struct survey *survey, struct sites *sites)
     /* Moving a call costs a mispredicted return each time, which an island avoids. */
     list_each (site, &sites->list)
         if (site->kind == SITE_JUMP && site->moves_call && site->gate && !site->moves_loop_head)
-            shorten(survey, site);
+            sites_shorten(survey, site);
     list_each (syscall, &survey->syscalls)
         if (syscall->is_optional)
             add_syscall(survey, sites, *syscall);
     merge_added(sites);
     free(sites->added.items);
-}
-
-void sites_choose_sleepers(struct survey *survey, struct sites *sites)
-{
-    list_each (site, &sites->list) {
-        struct instruction first;
-        bool lends_island = site->kind == SITE_JUMP && site->island;
-        if (!site->gate || site->gate->hook || site->kind == SITE_TRAP || site->moves_loop_head ||
-            lends_island || survey_has(survey, site->start, MARK_SYSCALL) ||
-            !decode(survey->object, site->start, &first))
-            continue;
-        site->sleeps = first.end == site->moved_end ||
-                       (site->kind == SITE_JUMP && first.form->length >= SHORT_JUMP_BYTES &&
-                        shorten(survey, site));
-    }
 }

@@ -19,7 +19,7 @@ struct site {
     uint32_t island;
     enum site_kind kind;
     bool moves_call, moves_loop_head;
-    bool sleeps;       /* Its gate does (rtld/core/open_gates.h). */
+    uint32_t pushes;   /* That come before the patch which wakes its gate (sleepers.c). */
     struct gate *gate; /* NULL for a system call, and for code that is only in the way. */
 };
 
@@ -29,12 +29,12 @@ struct sites {
 };
 
 void sites_place(struct survey *survey, struct sites *sites);
-/* Afterwards: finds the gates whose patch can be made to cover one instruction alone. */
-void sites_choose_sleepers(struct survey *survey, struct sites *sites);
 
 bool sites_can_move(struct instruction *instruction);
 /* Widens the site to at least `size` bytes, if it can. The caller claims them. */
 bool sites_widen(const struct survey *survey, struct site *site, uint32_t size);
+/* Has a jump take fewer instructions, if there is padding for an island. */
+bool sites_shorten(struct survey *survey, struct site *site);
 void sites_claim(struct survey *survey, uint32_t start, uint32_t end);
 void sites_add(struct survey *survey, struct sites *sites, struct site site);
 /* Whether one of the list starts there, placed or not. */

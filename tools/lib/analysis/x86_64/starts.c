@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tools/lib/analysis/x86_64/hazards.h"
+#include "tools/lib/analysis/x86_64/sleepers.h"
 
 /* Whether an instruction lies under another site's patch, so that the object cannot go on there. */
 static bool is_taken(const struct survey *survey, uint32_t address)
@@ -77,6 +78,9 @@ void starts_put(struct emitter *emitter, const struct site *site)
     const struct elf_object *object = emitter->survey->object;
     size_t available;
     const uint8_t *original = object_bytes(object, site->start, &available);
+    uint32_t way_in = here(emitter);
+    sleepers_put_way_in(emitter, site);
+    bool has_way_in = here(emitter) != way_in;
     struct plan_start start = {.function = site->start,
                                .stub = here(emitter),
                                .first_byte = out->file[original - object->file]};
@@ -84,12 +88,13 @@ void starts_put(struct emitter *emitter, const struct site *site)
     if (hazards_lie_in(out->gates.items + start.stub, out->gates.items + here(emitter))) {
         out->gates.count = start.stub;
         out->jumps_out.count--;
-        PUT(emitter, OP_INT3);
+        PUT(emitter, OP_NOP);
         start.stub++;
         put_jump(emitter, site->start);
     }
-    list_add(&out->moves,
-             {start.stub, site->start, survey_function_at(emitter->survey, site->start) != NULL});
+    start.way_in_bytes = has_way_in ? (uint16_t)(start.stub - way_in) : 0;
+    list_add(&out->moves, {start.stub - start.way_in_bytes, site->start,
+                           survey_function_at(emitter->survey, site->start) != NULL});
     list_add(&out->moves, {here(emitter), PLAN_MOVE_NOWHERE, false});
     struct emitter_mark before = emitter_mark(emitter);
     start.has_copy =
