@@ -47,7 +47,8 @@ struct debug_heap {
 
     /*
      * Slot N's record lies N << record_shift words below the first. Its extent is the size, unless
-     * the pool is paged: then the word below is.
+     * the pool is paged: then the word below is, and the extent says how far into its slot the
+     * block starts.
      */
     uint64_t pools, pool_count, pool_bytes;
     struct debug_field pool_origin, pool_slot_size, pool_used, pool_first_record;

@@ -28,7 +28,8 @@ struct pool {
     uint32_t used;        /* No later slot has ever been handed out. */
     uint32_t cursor;      /* No earlier slot is unused, unless a thread has been told of it. */
     uint32_t committed;   /* This many can be used without growing. */
-    uint8_t record_shift; /* A paged block's size takes a second word. */
+    uint8_t record_shift; /* A paged block has its offset for an extent, and its size in a second
+                             word. */
     bool is_paged;
     bool is_blocked; /* It last failed to grow because a mapping of the program's is in the way. */
     uintptr_t low, high; /* What is mapped, apart from slots that are mapped one by one. */
@@ -69,7 +70,9 @@ static inline struct block pool_block(struct pool *pool, size_t slot)
         seen = open_record_mended(seen, record_pages[slot / RECORDS_PER_PAGE][pool - pools],
                                   pool->slot_size);
     size_t size = pool->is_paged ? record[-1].all : seen.extent;
-    return (struct block){pool_address(pool, slot), size, pool->slot_size, record, seen, pool};
+    size_t offset = pool->is_paged ? seen.extent : 0;
+    return (struct block){
+        pool_address(pool, slot) + offset, size, pool->slot_size - offset, record, seen, pool};
 }
 
 #endif

@@ -14,6 +14,7 @@
 #define MOST_RETIRED_BYTES (2UL << 30)
 #define RETIRED_PER_BYTE_READ 8
 #define RETIRED_SHARES_OF_A_LIMIT 16
+#define CACHE_LINE_BYTES 64UL
 
 size_t paged_live_count, paged_live_bytes, paged_retired_bytes;
 
@@ -81,12 +82,12 @@ static void retire(const struct block *block)
     block->record->state = BLOCK_FREED;
     paged_retired_bytes += least(block->capacity, VACATED_SLOT_BYTES);
     size_t size = mapped_bytes(block->pool, block->size);
-    if (pool_is_vacated(block->pool) ? space_vacate(block->start, size)
-                                     : space_retract(block->start, size))
+    uintptr_t start = align_down(block->start, PAGE_BYTES);
+    if (pool_is_vacated(block->pool) ? space_vacate(start, size) : space_retract(start, size))
         return;
     report_shortage("the kernel allows no more mappings");
-    if (sys(madvise, block->start, size, MADV_DONTNEED) != 0)
-        arch_zero(block->start, memory_of(block->size));
+    if (sys(madvise, start, size, MADV_DONTNEED) != 0)
+        arch_zero(block->start, block_used_bytes(block->size, block->capacity));
 }
 
 static void retire_spares(bool are_all)
@@ -114,21 +115,34 @@ static bool find_block(size_t size, size_t alignment, uint32_t site, struct bloc
     return true;
 }
 
+/*
+ * Small blocks that all began with their pages would compete for a few sets of the processor's
+ * cache, and some processors copy to them from the kernel's pages at a third of their speed.
+ */
+static size_t offset_for(const struct block *block, size_t size, size_t alignment)
+{
+    size_t lines = (memory_of(size) - size) / CACHE_LINE_BYTES;
+    return size < LARGEST_SLAB_SLOT && alignment <= CACHE_LINE_BYTES && lines > 1
+               ? (1 + pool_slot(block->pool, block->start) % (lines - 1)) * CACHE_LINE_BYTES
+               : 0;
+}
+
 void *paged_allocate(size_t size, size_t alignment, uint32_t site)
 {
     struct block block;
     heap_lock();
     sweep_keep_pace(size);
     bool is_found = find_block(size, alignment, site, &block);
+    size_t offset = is_found ? offset_for(&block, size, alignment) : 0;
     if (is_found) {
         block.record[-1].all = size;
-        *block.record = record_of_live(0, site);
+        *block.record = record_of_live(offset, site);
         paged_live_count++;
         paged_live_bytes += memory_of(size);
         tally_allocation(memory_of(size));
     }
     heap_unlock();
-    return is_found ? canary_set_fresh(block.start, size, block.capacity) : NULL;
+    return is_found ? canary_set_fresh(block.start + offset, size, block.capacity - offset) : NULL;
 }
 
 bool paged_free(const struct block *block, uint32_t site)
@@ -160,16 +174,17 @@ bool paged_free(const struct block *block, uint32_t site)
 
 bool paged_resize(struct block *block, size_t size, uint32_t site)
 {
-    if (pool_for(size, 1) != block->pool)
+    size_t offset = block->seen.extent;
+    if (pool_for(size + offset, 1) != block->pool || (offset && size >= LARGEST_SLAB_SLOT))
         return false;
     size_t mapped = mapped_bytes(block->pool, size);
     heap_lock();
     bool is_done = block->record->all == block->seen.all &&
                    remap(block->start, mapped_bytes(block->pool, block->size), mapped, site);
     if (is_done) {
-        block->capacity = mapped;
+        block->capacity = mapped - offset;
         block->record[-1].all = size;
-        *block->record = record_of_live(0, site);
+        *block->record = record_of_live(offset, site);
         paged_live_bytes += memory_of(size) - memory_of(block->size);
         tally_resize(memory_of(block->size), memory_of(size));
     }

@@ -116,7 +116,9 @@ static bool read_slot(const struct blocks *blocks, const struct area *area, uint
     const uint64_t *record =
         is_colored ? area->records + slot : area->records - (slot << area->record_shift);
     uint64_t extent = area->is_paged ? record[-1] : bits_of(*record, heap->record_extent);
-    uint64_t offset = is_colored ? extent / PAGE_BYTES * heap->color_alignment : 0;
+    uint64_t offset = is_colored       ? extent / PAGE_BYTES * heap->color_alignment
+                      : area->is_paged ? bits_of(*record, heap->record_extent)
+                                       : 0;
     uint64_t state = bits_of(*record, heap->record_state);
     *block = (struct block){
         area->origin + slot * area->slot_size + offset, is_colored ? extent % PAGE_BYTES : extent,
