@@ -2,8 +2,10 @@
 #include <fcntl.h>
 #include <iconv.h>
 #include <libintl.h>
+#include <linux/futex.h>
 #include <locale.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include "tests/support/harness.h"
 
@@ -33,6 +35,10 @@ void one_parse(const struct options *options)
     if (strcmp(input, "data") == 0 || strcmp(input, "other") == 0)
         CHECK(access(input, R_OK) == 0 &&
               fclose(fopen(*input == 'd' ? "data" : "secret", "r")) == 0);
+    if (strcmp(input, "wake") == 0)
+        syscall(SYS_futex, &(int){0}, FUTEX_WAKE, 1);
+    if (strcmp(input, "socket") == 0)
+        syscall(SYS_socket, 0, 0, 0);
     if (strcmp(input, "remove") == 0)
         unlink("other");
     if (strcmp(input, "quit") == 0)

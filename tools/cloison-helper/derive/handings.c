@@ -180,14 +180,6 @@ static void trace_texts(struct tracing *tracing, const struct listing *listing,
     }
 }
 
-/* The step that holds a mention, if that is in a function. */
-static const struct step *step_at(struct loaded *object, const struct mention_row *mention,
-                                  const struct listing **listing)
-{
-    *listing = loaded_function(object, mention->place);
-    return *listing ? list_at_or_before(&(*listing)->steps, mention->place) : NULL;
-}
-
 /* Goes on at the calls of a function, or at the stores to a variable. */
 static void trace_mentions(struct tracing *tracing, uint32_t address, int argument, int depth)
 {
@@ -198,7 +190,7 @@ static void trace_mentions(struct tracing *tracing, uint32_t address, int argume
     for (; each != end; each++) {
         if (!tracing->has_sightings && !loaded_takes_function(tracing->object, each->place))
             continue;
-        const struct step *step = step_at(tracing->object, each, &listing);
+        const struct step *step = loaded_step(tracing->object, each, &listing);
         if (step && argument >= 0 && listing_calls(listing, step) &&
             (step->slot ? step->slot->address : step->target) == address)
             trace(tracing, listing, step, origins_of_argument(listing, step, argument), depth);
@@ -330,7 +322,7 @@ static void find_siblings(struct tracing *tracing, struct place callback)
     for (const struct mention_row *end,
          *each = loaded_mentions(callback.object, callback.address, &end);
          each != end; each++)
-        if (each->how == MENTION_ADDRESS && step_at(callback.object, each, &listing))
+        if (each->how == MENTION_ADDRESS && loaded_step(callback.object, each, &listing))
             add_siblings(tracing, listing, callback.address, callback.object);
 }
 

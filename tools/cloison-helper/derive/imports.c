@@ -4,6 +4,7 @@
  */
 #include <fnmatch.h>
 #include <string.h>
+#include <sys/syscall.h>
 
 #include "base/numbers.h"
 #include "base/syscalls.h"
@@ -16,14 +17,15 @@
 #define READING "openat read close fstat newfstatat lseek"
 
 #define LOCALES "/etc/locale.alias /usr/lib/locale/* /usr/lib*/gconv/* /usr/share/locale*"
-#define EXITS "exit|_exit|?(v)err?(x)|error?(_at_line)"
+#define EXITS "exit|_[eE]xit|?(v)err?(x)|error?(_at_line)"
 
 /*
  * These are in no harmless class, but can do little more than those that are: `abort` ends the
  * process too, `gettext` loads the same converters, and the locale's data is common state.
  */
 #define MINOR_FUNCTIONS                                                                            \
-    "@(*longjmp?(_chk)|sigaction|?(__sysv_)signal|get?(e)[ug]id|__str?(n)dup|gai_strerror|"        \
+    "@(*longjmp?(_chk)|sigaction|?(__sysv_)signal|get?(e)[ug]id|__str?(n)dup|"                     \
+    "@(gai_|h)strerror|inet_ntoa|obstack_?(v)printf|@(init|set)state_r|"                           \
     "@(new|use|dup|free|set)locale|?(bind)textdomain|bind_textdomain_codeset|" EXITS ")"
 /* Only `paths` keep it to the system's converters. */
 #define MINOR_WITH_PATHS "iconv_open"
@@ -214,8 +216,36 @@ static void share_constants(struct subject *subject, const struct loaded *librar
                               strcmp(lesson->owner, library->compartment) == 0;
 }
 
-static void add_imports(struct subject *subject, const struct loaded *object)
+static bool calls_with_number(struct loaded *object, const struct relocation *slot, int64_t number)
 {
+    loaded_survey(object);
+    const struct listing *listing;
+    for (const struct mention_row *end, *each = loaded_mentions(object, slot->address, &end);
+         each != end; each++) {
+        const struct step *call = loaded_step(object, each, &listing);
+        origin_list origins =
+            call && call->slot == slot ? origins_of_argument(listing, call, 0) : (origin_list){0};
+        list_each (origin, &origins)
+            if (origin->kind == ORIGIN_NUMBER && origin->value == number)
+                return true;
+    }
+    return false;
+}
+
+/* libc has no function for it, and whether a run's threads ever wait for a lock is chance. */
+static void add_futex_calls(struct subject *subject, struct loaded *object)
+{
+    list_each (slot, &object->elf.relocations)
+        if (subject->is_filtered && slot->symbol && strcmp(slot->symbol->name, "syscall") == 0 &&
+            calls_with_number(object, slot, SYS_futex)) {
+            add_words(subject, DENIED_FUNCTION, "syscall");
+            add_words(subject, DENIED_SYSCALL, "futex");
+        }
+}
+
+static void add_imports(struct subject *subject, struct loaded *object)
+{
+    add_futex_calls(subject, object);
     struct run *run = subject->run;
     bool is_confined = run_confines(run, subject->name);
     list_each (symbol, &object->elf.dynamic_symbols) {

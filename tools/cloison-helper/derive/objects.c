@@ -194,6 +194,13 @@ const struct listing *loaded_function(struct loaded *object, uint32_t address)
     return listing;
 }
 
+const struct step *loaded_step(struct loaded *object, const struct mention_row *mention,
+                               const struct listing **listing)
+{
+    *listing = loaded_function(object, mention->place);
+    return *listing ? list_at_or_before(&(*listing)->steps, mention->place) : NULL;
+}
+
 const struct mention_row *loaded_mentions(const struct loaded *object, uint32_t address,
                                           const struct mention_row **end)
 {

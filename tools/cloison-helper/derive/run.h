@@ -72,6 +72,9 @@ bool loaded_is_variable(const struct loaded *object, int64_t address);
 const struct listing *loaded_function(struct loaded *object, uint32_t address);
 /* Whether that function seems to take the address of any. */
 bool loaded_takes_function(const struct loaded *object, uint32_t address);
+/* The step that holds a mention, and its function; NULL if it lies in none. */
+const struct step *loaded_step(struct loaded *object, const struct mention_row *mention,
+                               const struct listing **listing);
 /* The mentions of an address, up to `*end`. */
 const struct mention_row *loaded_mentions(const struct loaded *object, uint32_t address,
                                           const struct mention_row **end);

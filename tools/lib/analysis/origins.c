@@ -126,8 +126,10 @@ static void evaluate(struct search *search, uint32_t index, struct operand opera
     else if (operand.kind == OPERAND_FRAME || operand.kind == OPERAND_OBJECT)
         answer(search, operand.kind == OPERAND_FRAME ? ORIGIN_FRAME : ORIGIN_OBJECT,
                operand.offset + offset, 0);
+    else if (operand.kind == OPERAND_NUMBER)
+        answer(search, ORIGIN_NUMBER, operand.offset, 0);
     else
-        answer(search, operand.kind == OPERAND_NUMBER ? ORIGIN_NUMBER : ORIGIN_UNKNOWN, 0, 0);
+        answer(search, ORIGIN_UNKNOWN, 0, 0);
 }
 
 static bool writes(const struct step *step, struct operand place)

@@ -9,7 +9,7 @@
 
 enum origin_kind {
     ORIGIN_UNKNOWN,
-    ORIGIN_NUMBER,
+    ORIGIN_NUMBER,   /* `value`, or one that is made from it. */
     ORIGIN_ARGUMENT, /* `value` is its index. */
     ORIGIN_FRAME,    /* A part of the function's own frame. */
     ORIGIN_OBJECT,   /* The address `value`. */

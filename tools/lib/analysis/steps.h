@@ -15,7 +15,7 @@ extern const struct arch_holders {
 
 enum operand_kind {
     OPERAND_UNKNOWN,
-    OPERAND_NUMBER,
+    OPERAND_NUMBER, /* It is `offset`. */
     OPERAND_HOLDER, /* Its value, plus `offset`. */
     OPERAND_FRAME,  /* The address above the return address, plus `offset`. */
     OPERAND_OBJECT, /* The object's address `offset`. */

@@ -46,7 +46,7 @@ static struct operand number_or_address(const struct elf_object *object, uint64_
     uint32_t address = object_address(object, value);
     return object_is_position_dependent(object) && address != NO_ADDRESS
                ? (struct operand){OPERAND_OBJECT, .offset = address}
-               : (struct operand){.kind = OPERAND_NUMBER};
+               : (struct operand){OPERAND_NUMBER, .offset = (int64_t)value};
 }
 
 static struct operand reduce(struct unwind_table *unwind, const struct instruction *instruction,
