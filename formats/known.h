@@ -37,6 +37,7 @@
 /* The hooks call these, or --heap replaces them. */
 #define CALLED_FUNCTIONS(X)                                                                        \
     X(BSEARCH, "libc.so.6", "bsearch")                                                             \
+    X(QSORT, "libc.so.6", "qsort")                                                                 \
     X(ATTR_GETSTACK, "libc.so.6", "pthread_attr_getstack")                                         \
     X(ATTR_SETSTACK, "libc.so.6", "pthread_attr_setstack")                                         \
     X(ATTR_GETSTACKSIZE, "libc.so.6", "pthread_attr_getstacksize")                                 \
@@ -54,6 +55,9 @@
     X(USABLE_SIZE, "libc.so.6", "malloc_usable_size")                                              \
     X(ERRNO_LOCATION, "libc.so.6", "__errno_location")                                             \
     X(STREAM_BUFFER, "libc.so.6", "_IO_file_doallocate")                                           \
+    X(STREAM_LIST_BEGIN, "libc.so.6", "_IO_iter_begin")                                            \
+    X(STREAM_LIST_LOCK, "libc.so.6", "_IO_list_lock")                                              \
+    X(STREAM_LIST_UNLOCK, "libc.so.6", "_IO_list_unlock")                                          \
     X(UNWIND_GET_CFA, "libgcc_s.so.1", "_Unwind_GetCFA")
 
 #define KNOWN_ENUMERATOR(enumerator, library, symbol) KNOWN_##enumerator,

@@ -15,6 +15,11 @@ static struct _pthread_cleanup_buffer *newest(const struct object *libc)
     return probe.__prev;
 }
 
+bool cleanups_are_waiting(const struct object *libc)
+{
+    return newest(libc);
+}
+
 /* A handler in another coroutine's frames is suspended, not left. */
 static bool is_newer(uintptr_t buffer, uintptr_t sp)
 {

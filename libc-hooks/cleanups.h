@@ -7,6 +7,7 @@
 
 #include "rtld/core/object.h"
 
+bool cleanups_are_waiting(const struct object *libc);
 /* Runs the handlers in frames that are newer than the one with this stack pointer. */
 void cleanups_run_until(const struct object *libc, uintptr_t sp);
 

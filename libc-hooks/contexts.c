@@ -10,7 +10,7 @@ enum hook_outcome hook_getcontext(struct call *call)
 {
     ucontext_t *context = (ucontext_t *)call->registers->arguments[0];
     struct registers after = registers_after_return(call->registers);
-    uint32_t signature = continuation_sign(&after);
+    uint32_t signature = continuation_sign(&after, 0);
     rights_require((uintptr_t)&ucontext_signature(context), sizeof signature, true);
     ucontext_signature(context) = signature;
     return HOOK_STAYS;
@@ -27,7 +27,7 @@ static void make_with_keys(const struct call *call, ucontext_t *coroutine)
     rights_require(top - written, written, true);
     arch_make_context(call->registers, top, coroutine_return_address, &start);
     ucontext_store(coroutine, &start);
-    ucontext_signature(coroutine) = continuation_sign(&start);
+    ucontext_signature(coroutine) = continuation_sign(&start, 0);
 }
 
 enum hook_outcome hook_makecontext(struct call *call)
@@ -60,7 +60,7 @@ static _Noreturn void switch_with_keys(struct call *call, ucontext_t *from, ucon
     if (from) {
         struct registers after = registers_after_return(call->registers);
         ucontext_store(from, &after);
-        ucontext_signature(from) = continuation_sign(&after);
+        ucontext_signature(from) = continuation_sign(&after, 0);
     }
     struct continuation next = {.signature = (uint32_t)ucontext_signature(target),
                                 .source = (uintptr_t)ucontext_general_registers(target)};

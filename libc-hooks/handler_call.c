@@ -102,7 +102,7 @@ void handler_call(const struct delivery *delivery)
     if (!are_fixed && !shows_runtime) {
         struct registers resumed;
         ucontext_read(&given, &resumed);
-        ucontext_signature(&given) = continuation_sign(&resumed);
+        ucontext_signature(&given) = continuation_sign(&resumed, 0);
     }
     arch_copy_signal(delivery->shown, real);
     memcpy(ucontext_general_registers(delivery->shown), ucontext_general_registers(&given), size);

@@ -3,7 +3,42 @@
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/signals.h"
 #include "rtld/core/rights.h"
+#include "rtld/core/unwind.h"
+#include "rtld/core/violation.h"
 #include "trampolines/follow.h"
+
+static bool step_out(struct unwinding *at, uintptr_t last)
+{
+    const struct object *object = object_at(at->pc - 1);
+    return object &&
+           unwind_step(at, object_row(object, PLAN_SAVES, struct plan_saves, at->pc - 1), last);
+}
+
+/*
+ * Where the function with these registers was called from, and how deep; 0 if that is unknown. Its
+ * old return address may still be in place, so its frame must also be on the way to the next
+ * crossing.
+ */
+static uint64_t activation_of(const struct registers *registers)
+{
+    struct position position = position_of(thread_self(), registers->sp);
+    struct unwinding caller = {registers->pc, registers->sp, registers->saved.frame_pointer};
+    if (position.context != thread_self()->home || !step_out(&caller, position.frame->callee_sp))
+        return 0;
+    const struct trusted_frame *next = position.frame == position.context->top
+                                           ? NULL
+                                           : context_frame_after(position.context, position.frame);
+    if (next && frame_is_call(position.context, next)) {
+        struct unwinding at = unwind_caller_of(next);
+        bool is_newer = at.sp < caller.sp;
+        while (at.sp < caller.sp && step_out(&at, position.frame->callee_sp))
+            continue;
+        if (!is_newer || at.sp > caller.sp)
+            return 0;
+    }
+    uintptr_t place = caller.pc == trampolines.landing ? position.frame->entered : caller.pc;
+    return place ^ caller.sp << 32;
+}
 
 /* This runs only with protection keys. libc's own function then stores the registers. */
 enum hook_outcome hook_setjmp(struct call *call)
@@ -12,7 +47,7 @@ enum hook_outcome hook_setjmp(struct call *call)
     struct registers after = registers_after_return(call->registers);
     __builtin_memset(after.arguments, 0, sizeof after.arguments);
     rights_require((uintptr_t)&buffer->signature, sizeof buffer->signature, true);
-    buffer->signature = continuation_sign(&after);
+    buffer->signature = continuation_sign(&after, activation_of(&after));
     return HOOK_STAYS;
 }
 
@@ -51,6 +86,7 @@ void longjmp_finish(const struct jump_buffer *buffer, int value)
     }
     thread->jump.is_allowed = false;
     struct continuation target = continuation_in(buffer, value);
+    target.activation = keys_are_on ? activation_of(&target.registers) : 0;
     if (buffer->mask_was_saved)
         signals_set_mask(thread, SIG_SETMASK, &buffer->mask, NULL);
     follow_jump(thread, &target);
@@ -81,6 +117,13 @@ enum hook_outcome hook_longjmp(struct call *call)
         return HOOK_STAYS;
     }
     thread->jump.is_allowed = true;
+    /* It could skip the cleanups, and leave the C library a list of frames that are gone. */
+    if (strict_runner() && cleanups_are_waiting(call->object))
+        violation_stop("policy forbids longjmp from %s, which is strict, while the C library has a "
+                       "cleanup to run",
+                       call->caller->name);
+    if (strict_runner())
+        longjmp_finish((const struct jump_buffer *)arguments[0], (int)arguments[1]);
     arguments[2] = (uintptr_t)call->object;
     arguments[3] = target.sp;
     call->registers->pc = (uintptr_t)jump_after_cleanups;

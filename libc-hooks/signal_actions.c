@@ -168,6 +168,7 @@ long hook_sigprocmask(const struct registers *registers)
 {
     if (syscall_argument(registers, 3) != MASK_BYTES)
         return syscall_perform(registers);
+    rights_require(syscall_argument(registers, 1), MASK_BYTES, false);
     rights_require(syscall_argument(registers, 2), MASK_BYTES, true);
     return signals_set_mask(thread_self(), (int)syscall_argument(registers, 0),
                             (const uint64_t *)syscall_argument(registers, 1),

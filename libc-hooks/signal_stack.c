@@ -5,6 +5,8 @@
 #include "rtld/core/syscall_filter.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/faults.h"
+#include "rtld/keys/regions.h"
+#include "trampolines/stacks.h"
 
 #define SMALLEST_PROGRAM_STACK 2048
 #define STACK_AUTODISARM (1U << 31)
@@ -20,11 +22,12 @@ void signal_stack_start(struct thread *thread)
 {
     if (!keys_are_on)
         return;
-    uintptr_t low = (uintptr_t)thread->signal_stack;
-    /* Only from Linux 6.12 can the kernel write a frame under any key. Guard regions are of 6.13.
-     */
-    if (sys(madvise, low, 0, MADVISE_GUARD_INSTALL) != 0)
-        memory_set_key(low, low + SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE, 0);
+    if (!arch_writes_signals_anywhere()) {
+        if (keys_have_strict && !thread->is_first && !thread->is_guest)
+            refuse("\"strict\" needs Linux 6.13 in a program that has threads: one could change "
+                   "the frame of another's signal");
+        memory_open_to_all((uintptr_t)thread->signal_stack, SIGNAL_STACK_BYTES);
+    }
     stack_t stack = arrival_stack(thread);
     long error = sys(sigaltstack, &stack, NULL);
     if (error)
@@ -119,6 +122,14 @@ static bool is_in_use(const stack_t *alternate, uintptr_t sp)
                                     is_on(alternate, context->bottom[2].callee_sp));
 }
 
+/* Its other threads could change a copy there. In a crossing, the stack and the role may differ. */
+static bool is_strict_ones(uintptr_t address, uint32_t role)
+{
+    uint32_t region = keys_have_strict ? range_region_at(address) : NO_REGION;
+    return (roles[role].flags & ROLE_IS_STRICT) ||
+           (region_is_owned(region) && regions[region].owner->is_strict);
+}
+
 /* The copy is written with all rights, so whoever chose its place must be able to write there. */
 bool signal_stack_place(struct delivery *delivery, bool wants_alternate)
 {
@@ -134,6 +145,9 @@ bool signal_stack_place(struct delivery *delivery, bool wants_alternate)
     if (wants_alternate && alternate->ss_size && !is_in_use(alternate, top)) {
         top = low + alternate->ss_size;
         role = thread->signal_stack_role;
+    } else if (is_strict_ones(top - 1, role)) {
+        top = stacks_make(context_current(), libc_compartment()->word)->top - RED_ZONE_BYTES;
+        role = ROLE_OF_RUNTIME | 1;
     } else if (memory_is_readable(top - 1)) {
         role = role_with_stack(top - 1, role);
     }

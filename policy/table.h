@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #define POLICY_MAGIC 0x4c4f5043u /* "CPOL" */
-#define POLICY_TABLE_VERSION 3u
+#define POLICY_TABLE_VERSION 4u
 #define POLICY_NONE UINT32_MAX
 #define POLICY_LIBC "[libc]"
 /* The second name of each library that "unlisted" confines. */
@@ -48,6 +48,7 @@ enum policy_property {
     POLICY_DEPUTY,
     POLICY_BOUNDARY,
     POLICY_FAILS, /* "on_denial": "fail" */
+    POLICY_STRICT,
     POLICY_PROPERTY_COUNT,
 };
 

@@ -2,6 +2,7 @@
 #include "libc-hooks/handler_call.h"
 #include "libc-hooks/hooks.h"
 #include "rtld/audit.h"
+#include "rtld/core/rights.h"
 #include "rtld/core/violation.h"
 #include "rtld/heap/guarded.h"
 #include "trampolines/follow.h"
@@ -13,6 +14,8 @@ uintptr_t runtime_enter(uintptr_t first, uintptr_t second, uintptr_t third, enum
 {
     if (entry >= FIRST_HEAP_ENTRY)
         return guarded_serve(entry - FIRST_HEAP_ENTRY, first, second, third);
+    if (entry > ENTRY_SYSCALL && strict_runner())
+        arch_trap();
     switch (entry) {
     case ENTRY_CALL:
         crossing_enter_with_keys((struct registers *)first);
@@ -27,6 +30,9 @@ uintptr_t runtime_enter(uintptr_t first, uintptr_t second, uintptr_t third, enum
         handler_return(first);
     case ENTRY_JUMP:
         longjmp_finish((const struct jump_buffer *)first, (int)second);
+    case ENTRY_APPROACH_CROSSING:
+        follow_approach_crossing(first);
+        return 0;
     case ENTRY_PASS_CROSSING:
         follow_pass_crossing();
         return 0;

@@ -8,6 +8,7 @@
 #include "rtld/core/violation.h"
 #include "rtld/keys/entry.h"
 #include "rtld/keys/own_copies.h"
+#include "rtld/keys/strict.h"
 #include "trampolines/memo.h"
 
 uintptr_t coroutine_return_address;
@@ -62,7 +63,11 @@ static void deny_call(const struct call *call, const char *callee, struct policy
 static bool is_runtimes_own_call(const struct call *call)
 {
     uintptr_t from = call->registers->saved.return_address;
-    if (from == trampolines.landing || from == coroutine_return_address)
+    if (from == trampolines.landing || from == coroutine_return_address || strict_runner())
+        return false;
+    /* Confined code can push any return address. */
+    if (keys_are_on && confined_holder() && !gate_compartment(call->body)->serves &&
+        !(gate_record_of(call->body)->traits & GATE_LOADER_CALLS))
         return false;
     if (runtime_holds(from))
         return true;
@@ -126,6 +131,30 @@ bool access_check_call(const struct call *call, const struct compartment *callee
         return true;
     /* Only a crossing lets a guarded role take the loader's locks (rtld/keys/exemptions.c). */
     return call->registers->arguments[0] - memo_loader.start < memo_loader.size;
+}
+
+/* The hooks that cannot be made to act for their caller. */
+static bool suits_strict_caller(enum known_function hook)
+{
+    return hook == KNOWN_NONE || hook == KNOWN_SETJMP || hook == KNOWN_LONGJMP ||
+           hook == KNOWN_LONGJMP_CHECKED || hook == KNOWN_EXIT || hook == KNOWN_SHARED_ALLOC ||
+           hook == KNOWN_CURRENT || hook == KNOWN_SEAL || hook == KNOWN_UNSEAL;
+}
+
+bool access_check_strict_call(const struct call *call, const struct compartment *callee)
+{
+    uintptr_t from = call->registers->saved.return_address;
+    enum known_function hook = gate_record_of(call->body)->hook;
+    bool gains = strict_call_gains_rights(call);
+    /* Other code runs in it too. What that calls with the same rights is not its doing. */
+    if (gains || hook || from == trampolines.landing || compartment_at(from) == call->caller)
+        gains &= access_check_call(call, callee);
+    if (!suits_strict_caller(hook))
+        violation_stop("policy forbids calling %s from %s, which is strict",
+                       object_function_name(call->object, call->body), call->caller->name);
+    if (gains)
+        strict_check_arguments(call);
+    return gains;
 }
 
 static void check_callback(const struct call *call, uintptr_t function)

@@ -7,6 +7,7 @@
 #include "rtld/core/stats.h"
 #include "rtld/core/syscall_filter.h"
 #include "rtld/core/trace.h"
+#include "rtld/core/violation.h"
 #include "rtld/keys/entry.h"
 #include "rtld/keys/lending.h"
 #include "rtld/keys/own_copies.h"
@@ -92,6 +93,10 @@ static struct trusted_frame *push_frame(struct context *context, const struct ca
     frame->cleared = passage.cleared;
     frame->callee_sp =
         place_callee(to == from ? below_registers : to->top, registers->sp, argument_bytes);
+    /* The copy would start beyond the stack's guard, and is made with all rights. */
+    if (keys_are_on && argument_bytes > PAGE_BYTES && frame->callee_sp < to->low)
+        violation_stop("%s passes more arguments than the stack of %s has room for",
+                       call->caller->name, compartment_of(callee)->name);
     frame->argument_bytes = (uint32_t)argument_bytes;
     frame->flags = (uint16_t)flags;
     frame->caller_role = context->role;
@@ -216,7 +221,9 @@ struct trusted_frame *crossing_enter(struct registers *registers)
     uint32_t registrant = 0;
     if (crosses && keys_are_on && own_copy_redirect(&call, &registrant))
         return NULL;
-    if (crosses && (call.caller->is_judged || callee->has_exports))
+    if (crosses && strict_runner())
+        crosses = access_check_strict_call(&call, callee);
+    else if (crosses && (call.caller->is_judged || callee->has_exports))
         crosses = access_check_call(&call, callee);
     crosses &= !(one_stack_is_on && one_stack_spares_crossing(&call, callee));
     if (crosses && gate->callbacks && (compartments_have_rules() || keys_are_on))

@@ -77,9 +77,15 @@ struct context *follow_to(struct thread *thread, struct position position, uintp
 {
     if (syscall_filter_is_on)
         syscall_filter_engage(thread);
+    if (strict_runner() && position.context != context_current())
+        violation_stop("policy forbids %s, which is strict, to leave its stack",
+                       strict_runner()->name);
     if (!position.context) {
         /* The C runtime's code may be running on behalf of its caller. */
         const struct compartment *owner = compartment_at(pc);
+        if (owner && owner->is_strict)
+            violation_stop("policy forbids running %s, which is strict, on another stack",
+                           owner->name);
         bool is_known = owner && owner != libc_compartment() && !owner->serves;
         return thread_go_outside(thread, is_known ? owner->word : context_current()->current);
     }
@@ -104,7 +110,7 @@ struct context *follow_return(uintptr_t hint, uintptr_t callee_sp)
     /* A frame is believed only if the stack pointer agrees, so a callee cannot pick its caller. */
     if (!position.frame || position.frame->callee_sp != callee_sp)
         position = position_of(thread, callee_sp);
-    if (!position.frame || position.frame->callee_sp != callee_sp)
+    if (!position.frame || position.frame->callee_sp != callee_sp || strict_runner())
         position = (struct position){context_current(), context_current()->top};
     if (!position.context || !frame_is_call(position.context, position.frame))
         violation_stop("%s returned to a crossing that is not open",
@@ -168,6 +174,19 @@ void follow_exception(uintptr_t exception, uintptr_t selector)
     rights_resume(&registers);
 }
 
+/* The unwinder would follow what a strict compartment has put on its stack, with others' rights. */
+void follow_approach_crossing(uintptr_t sp)
+{
+    const struct context *context = context_current();
+    for (struct trusted_frame *frame = context->top; frame > context->bottom;
+         frame = frame_before(frame))
+        if (role_holder(frame->caller_role)->is_strict &&
+            (!sp || sp == frame->callee_sp + RETURN_ADDRESS_BYTES))
+            violation_stop("policy forbids an exception or a cancellation to pass through %s, "
+                           "which is strict",
+                           role_holder(frame->caller_role)->name);
+}
+
 void follow_pass_crossing(void)
 {
     keys_pass_crossing();
@@ -179,9 +198,18 @@ void follow_pass_crossing(void)
  * The unwinder still runs on the callee's stack, and later jumps to the handler without telling us.
  * So the frame is not popped here. With no tag, whatever gate is reached next goes to look.
  */
-_Unwind_Reason_Code crossing_personality(int version, _Unwind_Action actions)
+_Unwind_Reason_Code crossing_personality(int version, _Unwind_Action actions,
+                                         _Unwind_Exception_Class class,
+                                         struct _Unwind_Exception *exception,
+                                         struct _Unwind_Context *frame)
 {
-    (void)version;
+    (void)version, (void)class, (void)exception;
+    if (keys_have_strict) {
+        const struct object *unwinder = object_at((uintptr_t)__builtin_return_address(0));
+        uintptr_t (*get_sp)(struct _Unwind_Context *) =
+            unwinder ? (void *)object_known_body(unwinder, KNOWN_UNWIND_GET_CFA) : NULL;
+        arch_enter(get_sp ? get_sp(frame) : 0, 0, 0, ENTRY_APPROACH_CROSSING);
+    }
     if ((actions & _UA_CLEANUP_PHASE) && keys_are_on)
         arch_enter(0, 0, 0, ENTRY_PASS_CROSSING);
     else if (actions & _UA_CLEANUP_PHASE)

@@ -26,6 +26,8 @@ _Noreturn void follow_jump(struct thread *thread, const struct continuation *tar
 struct context *follow_unseen_jump(uintptr_t sp, uintptr_t pc);
 /* From arch_landing_pad: goes on to an exception's handler, with that handler's rights. */
 _Noreturn void follow_exception(uintptr_t exception, uintptr_t selector);
+/* For each crossing that the unwinder comes to, with its callee's stack pointer or else 0. */
+void follow_approach_crossing(uintptr_t sp);
 /* For each crossing that an exception passes. */
 void follow_pass_crossing(void);
 

@@ -12,6 +12,7 @@
 /* Tops at one offset in their pages would all fall into one set of the processor's cache. */
 #define TOP_STAGGER_BYTES 192
 #define TOP_STAGGER_STEPS 13
+_Static_assert(TOP_STAGGER_BYTES > sizeof(struct registers), "rights_take_registers relies on it");
 
 static size_t index_of(const struct context *context, const struct stack *stack)
 {
@@ -69,7 +70,7 @@ struct stack *stacks_make(struct context *context, union compartment_word word)
     key_stack(context, index, stack->high);
     set_low(context, stack);
     __sync_bool_compare_and_swap(&stack->top, 0,
-                                 stack->high - index % TOP_STAGGER_STEPS * TOP_STAGGER_BYTES);
+                                 stack->high - (index % TOP_STAGGER_STEPS + 1) * TOP_STAGGER_BYTES);
     return stack;
 }
 

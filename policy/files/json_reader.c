@@ -245,6 +245,9 @@ static void read_property(const struct node *node, enum policy_property property
                                   builder_string(builder, other->name)));
     }
     builder_compartment(builder, index)->properties[property] = place_of_key(node);
+    if (property == POLICY_STRICT &&
+        !policy_has(builder_compartment(builder, index), POLICY_CONFINED))
+        builder_compartment(builder, index)->properties[POLICY_CONFINED] = place_of_key(node);
 }
 
 /* JSON has no multi-line strings, so a long comment may be a list of lines. */

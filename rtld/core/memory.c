@@ -8,7 +8,7 @@
 #define HUGE_PAGE_BYTES (2UL << 20)
 #define BLOCK_BYTES (256 * 1024UL)
 
-int trusted_key, hidden_key;
+int trusted_key, hidden_key, open_key;
 struct kept_block *kept_blocks;
 
 void memory_set_key(uintptr_t low, uintptr_t high, int protection, int key)
@@ -40,6 +40,11 @@ void memory_hide(uintptr_t start, size_t size)
 {
     if (keys_are_on)
         memory_set_key(start, start + size, PROT_READ | PROT_WRITE, hidden_key);
+}
+
+void memory_open_to_all(uintptr_t start, size_t size)
+{
+    memory_set_key(start, align_up(start + size, PAGE_BYTES), PROT_READ | PROT_WRITE, open_key);
 }
 
 void *memory_allocate(size_t size)

@@ -5,12 +5,15 @@
 
 /* The protection keys that guarded compartments can only read, and cannot use at all. */
 extern int trusted_key, hidden_key;
+/* Every role can write it. That is key 0, unless some compartment is strict. */
+extern int open_key;
 
 /* pkey_mprotect, or a refusal. */
 void memory_set_key(uintptr_t low, uintptr_t high, int protection, int key);
 /* These two give pages the trusted key and the hidden one, if keys are in use. */
 void memory_trust(uintptr_t start, size_t size, int protection);
 void memory_hide(uintptr_t start, size_t size);
+void memory_open_to_all(uintptr_t start, size_t size);
 /* Zeroed pages with the trusted key, or NULL. */
 void *memory_allocate(size_t size);
 

@@ -1,8 +1,10 @@
 #include "rtld/core/rights.h"
 
 #include "rtld/core/memory.h"
+#include "rtld/core/object.h"
+#include "rtld/core/violation.h"
 
-bool keys_are_on, keys_guard_everyone;
+bool keys_are_on, keys_guard_everyone, keys_have_strict;
 struct role roles[2 * MOST_COMPARTMENTS];
 
 static bool is_guarded(void)
@@ -16,20 +18,38 @@ static void try_access(uintptr_t address, bool writes)
                  writes ? ATTEMPT_WRITE : ATTEMPT_READ);
 }
 
+/* Another thread could give any other memory back, and the next user's would then be written. */
+static bool stays_in_place(uintptr_t address)
+{
+    return !threads_first()->next || is_where_expected(context_current(), address) ||
+           object_at(address);
+}
+
 void rights_require(uintptr_t address, size_t size, bool writes)
 {
-    for (uintptr_t at = address; is_guarded() && at - address < size && memory_is_readable(at);
-         at = align_up(at + 1, PAGE_BYTES))
+    const struct compartment *strict = writes && address ? strict_runner() : NULL;
+    for (uintptr_t at = address;
+         is_guarded() && at - address < size && (strict || memory_is_readable(at));
+         at = align_up(at + 1, PAGE_BYTES)) {
         try_access(at, writes);
+        if (strict && !stays_in_place(at))
+            violation_forbid(
+                "%s, which is strict, to have its heap filled for it while the program "
+                "has threads",
+                strict->name);
+    }
 }
 
 void rights_take_registers(struct registers *copy, const struct registers *given)
 {
     struct context *context = context_current();
-    /* The word after them is a call's return address. A compartment's stack has a guard below. */
+    /* The word after them is a call's return address. A stack has a guard below, and room above. */
     uintptr_t low = (uintptr_t)given, last = (uintptr_t)(given + 1);
     if (is_guarded() &&
         !(word_stack_index(context->current) > STACK_NATIVE && is_where_expected(context, low))) {
+        if (strict_runner())
+            violation_stop("policy forbids %s, which is strict, to leave its stack",
+                           strict_runner()->name);
         try_access(low, true);
         if (low / PAGE_BYTES != (last + RETURN_ADDRESS_BYTES - 1) / PAGE_BYTES)
             try_access(last + RETURN_ADDRESS_BYTES - 1, true);

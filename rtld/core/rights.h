@@ -12,11 +12,13 @@
 extern bool keys_are_on;
 /* Some compartment is private, so unconfined ones too are kept from the runtime's state. */
 extern bool keys_guard_everyone;
+/* The policy makes some compartment strict (rtld/keys/strict.h). */
+extern bool keys_have_strict;
 
 /* Role 2N is compartment N. Role 2N + 1 is the C runtime working for N, with the rights of both. */
 struct role {
     uint32_t rights;
-    uint32_t flags; /* The ROLE_ flags of layout.h. Only an even role has ROLE_IS_CONFINED. */
+    uint32_t flags; /* The ROLE_ flags of layout.h. Only an even one is confined or strict. */
 };
 
 extern struct role roles[2 * MOST_COMPARTMENTS];
@@ -37,6 +39,13 @@ static inline const struct compartment *confined_holder(void)
 {
     const struct compartment *holder = role_holder(context_current()->role);
     return holder->is_confined ? holder : NULL;
+}
+
+/* The strict compartment that is running, or NULL. A checked call runs in the next role. */
+static inline const struct compartment *strict_runner(void)
+{
+    uint32_t role = keys_have_strict ? context_current()->role : ROLE_OF_RUNTIME;
+    return roles[role].flags & ROLE_IS_STRICT ? role_holder(role) : NULL;
 }
 
 static inline bool role_is_guarded(uint32_t role)

@@ -185,7 +185,7 @@ static bool is_housekeeping(int number)
 /* libc-hooks/backtrace.c runs with its caller's rights, and may need room for a long list. */
 static bool is_for_backtrace(int number, uintptr_t pc)
 {
-    return runtime_holds(pc) && (number == SYS_mmap || number == SYS_munmap);
+    return runtime_holds(pc) && !strict_runner() && (number == SYS_mmap || number == SYS_munmap);
 }
 
 /* libc sets its own handlers at the first pthread_create and pthread_cancel, whoever calls. */
@@ -232,8 +232,10 @@ const struct compartment *syscall_filter_judge(const struct registers *registers
     const struct compartment *owner = compartment_at(pc);
     bool is_direct = owner != libc_compartment() && !process_is_in_vdso(pc) && !runtime_holds(pc);
     const struct compartment *subject =
-        !is_direct ? syscall_filter_client(thread_self())
-                   : or_lender(owner ? owner : compartment_of(context_current()->current));
+        /* Confined code can jump to anyone's instruction. */
+        !is_direct || (keys_are_on && confined_holder())
+            ? syscall_filter_client(thread_self())
+            : or_lender(owner ? owner : compartment_of(context_current()->current));
     /* The kernel itself calls for sigreturn and restart_syscall, so no rule need allow them. */
     if (!(has_own_limit(subject) || needs_rule(subject, number, is_direct)) ||
         number == SYS_rt_sigreturn || number == SYS_restart_syscall ||

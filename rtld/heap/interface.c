@@ -25,7 +25,9 @@ static void *fail_with(int error)
         /* A libc that is not yet relocated answers with the thread pointer itself. */
         if (!location || (uintptr_t)location == arch_thread_pointer())
             continue;
-        rights_require((uintptr_t)location, sizeof *location, true);
+        /* Any other confined compartment could have changed where errno seems to be. */
+        if (!strict_runner())
+            rights_require((uintptr_t)location, sizeof *location, true);
         *location = error;
     }
     return NULL;

@@ -24,25 +24,39 @@ static uint64_t signer_of(const struct compartment *maker)
     return maker->is_confined || maker->is_private ? maker->word.id : ANY_OTHER_SIGNER;
 }
 
-static uint32_t signature_of(const struct registers *registers, uint64_t signer)
+static __attribute__((noinline)) uint32_t hash_of(const struct registers *registers,
+                                                  uint64_t activation, uint64_t signer)
 {
     struct {
-        uint64_t signer, sp;
+        uint64_t signer, activation, sp;
         struct saved_registers saved;
         uintptr_t arguments[COUNT_OF(registers->arguments)];
-    } text = {signer, registers->sp, registers->saved, {0}};
+    } text = {signer, activation, registers->sp, registers->saved, {0}};
     __builtin_memcpy(text.arguments, registers->arguments, sizeof text.arguments);
     return (uint32_t)hash_with_secret(secret, &text, sizeof text / sizeof(uint64_t));
 }
 
-uint32_t continuation_sign(const struct registers *registers)
+/* A signal would leave the hash's state, and so the secret, in a frame that anyone can read. */
+static uint32_t signature_of(const struct registers *registers, uint64_t activation,
+                             uint64_t signer)
 {
-    return signature_of(registers, signer_of(role_holder(context_current()->role)));
+    uint64_t mask = keys_have_strict ? sys_mask_signals(SIG_SETMASK, ~0ULL) : 0;
+    uint32_t signature = hash_of(registers, activation, signer);
+    arch_forget_scratch();
+    if (keys_have_strict)
+        sys_mask_signals(SIG_SETMASK, mask);
+    return signature;
+}
+
+uint32_t continuation_sign(const struct registers *registers, uint64_t activation)
+{
+    return signature_of(registers, activation, signer_of(role_holder(context_current()->role)));
 }
 
 bool continuation_is_by(const struct continuation *target, const struct compartment *maker)
 {
-    return target->signature == signature_of(&target->registers, signer_of(maker));
+    return target->signature ==
+           signature_of(&target->registers, target->activation, signer_of(maker));
 }
 
 /* A confined compartment other than `owner` that could have written there, or NULL. */
@@ -52,8 +66,8 @@ static const struct compartment *possible_forger(uintptr_t address, const struct
     uint64_t mask = keys_lock();
     uint32_t region = range_region_locked(address);
     for (uint32_t id = 0; !found && id < compartment_count(); id++)
-        if (compartments[id].is_confined && &compartments[id] != owner &&
-            (region == NO_REGION || region_level(region, 2 * id) == LEVEL_WRITE))
+        if (compartments[id].is_confined && (&compartments[id] != owner || owner->is_strict) &&
+            region_level(region == NO_REGION ? REGION_COMMON : region, 2 * id) == LEVEL_WRITE)
             found = &compartments[id];
     keys_unlock(mask);
     return found;
@@ -65,14 +79,16 @@ void continuation_check(const struct continuation *target, const struct compartm
     const struct compartment *resumed = role_holder(context_current()->role);
     if (continuation_is_by(target, resumed) ||
         (!resumed->is_private &&
-         target->signature == signature_of(&target->registers, ANY_OTHER_SIGNER)))
+         target->signature ==
+             signature_of(&target->registers, target->activation, ANY_OTHER_SIGNER)))
         return;
     const struct compartment *suspect =
-        jumper != resumed && (jumper->is_confined || resumed->is_private)
+        jumper->is_strict || (jumper != resumed && (jumper->is_confined || resumed->is_private))
             ? jumper
             : possible_forger(target->source, resumed);
     if (suspect)
         violation_forbid("a jump into %s by a jmp_buf or ucontext_t that %s could have forged: it "
-                         "is not as setjmp, getcontext or makecontext left it",
+                         "is not as setjmp, getcontext or makecontext left it, or its function has "
+                         "returned",
                          resumed->name, suspect->name);
 }

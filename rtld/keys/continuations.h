@@ -12,6 +12,7 @@
 struct continuation {
     struct registers registers;
     uint32_t signature;
+    uint64_t activation; /* Tells one call of a jmp_buf's function from another; or 0. */
     uintptr_t source;
 };
 
@@ -26,7 +27,7 @@ static inline struct continuation continuation_in(const struct jump_buffer *buff
 void continuations_start(void);
 
 /* On behalf of the running role. It covers the saved and argument registers, the stack and pc. */
-uint32_t continuation_sign(const struct registers *registers);
+uint32_t continuation_sign(const struct registers *registers, uint64_t activation);
 bool continuation_is_by(const struct continuation *target, const struct compartment *maker);
 
 /* Once the running role is the one that the jump has led to. */

@@ -95,7 +95,12 @@ void deny_outright(uintptr_t address, uintptr_t pc)
 {
     uint64_t mask = keys_lock();
     const struct page_range *range = range_at(address);
-    const char *what = !range                           ? "using Cloison's own state"
+    /* Of the pages that are in no range, a strict role can read the common ones and the runtime's.
+     */
+    bool is_common =
+        strict_runner() && !runtime_holds(address) && (!range || range->region < REGION_LOADER);
+    const char *what = is_common                        ? "writing common memory"
+                       : !range                         ? "using Cloison's own state"
                        : range->region == REGION_LOADER ? "writing the loader's data"
                        : region_is_runtimes(range->region) || object_at(address)
                            ? "changing a function pointer of the C runtime"

@@ -4,6 +4,7 @@
 #include "rtld/keys/copies.h"
 #include "rtld/keys/regions.h"
 #include "rtld/keys/runtime_data.h"
+#include "rtld/keys/strict.h"
 
 static bool is_unwinding(const struct access *access)
 {
@@ -43,6 +44,9 @@ static enum exemption for_borrowed(const struct access *access)
         object ? object_symbol_at(object, PLAN_BORROWED, address) : NULL;
     if (!borrowed)
         return NOT_EXEMPT;
+    uintptr_t end = object->base + borrowed->address + borrowed->size;
+    if (strict_runner() && address + arch_plain_access(access->pc).size > end)
+        return NOT_EXEMPT;
     const char *name = object_string(object, borrowed->name);
     if (!*name)
         return access->level == LEVEL_READ ? EXEMPT_OUTRIGHT : NOT_EXEMPT;
@@ -68,6 +72,15 @@ static bool is_runtimes_wish(const struct access *access)
 enum exemption exemption_for(const struct access *access)
 {
     bool is_loader = object_at(access->pc) && object_at(access->pc) == object_loader();
+    if (strict_runner() && !region_is_owned(access->region))
+        return strict_exemption_for(access);
+    if (strict_runner())
+        return arch_plain_access(access->pc).size && !runtime_holds(access->pc) &&
+                       for_borrowed(access) == EXEMPT_OUTRIGHT
+                   ? EXEMPT_OUTRIGHT
+                   : NOT_EXEMPT;
+    if (access->region == NO_REGION)
+        return NOT_EXEMPT;
     /* A share of the program's data covers the variables that have been moved out of it. */
     uintptr_t origin = copies_origin(access->address);
     uint32_t home = origin == access->address ? NO_REGION : range_region_at(origin);

@@ -140,7 +140,7 @@ static bool on_fault(struct step *step, const siginfo_t *info, ucontext_t *inter
         /* Nothing is there, so it is an ordinary fault; a use after free, perhaps. */
         if (!memory_is_readable(access.address))
             return false;
-        enum exemption how = access.region == NO_REGION ? NOT_EXEMPT : exemption_for(&access);
+        enum exemption how = exemption_for(&access);
         bool is_share = how == NOT_EXEMPT && region_is_owned(access.region);
         if (is_share)
             how = deny_and_grant(&access);
@@ -149,7 +149,9 @@ static bool on_fault(struct step *step, const siginfo_t *info, ucontext_t *inter
                                 ucontext_rights(interrupted) & ~arch_opening(key, access.level));
             return true;
         }
-        if (how != NOT_EXEMPT || !is_share) {
+        if (how == EXEMPT_BY_SKIPPING) {
+            ucontext_skip_access(interrupted);
+        } else if (how != NOT_EXEMPT || !is_share) {
             if (how == NOT_EXEMPT)
                 deny_outright(access.address, access.pc);
             step->pc = access.pc;
@@ -182,7 +184,7 @@ static bool on_trap(ucontext_t *interrupted)
     if (!hazard)
         return false;
     stats_count_trap(TRAP_FOR_INSTRUCTION);
-    if (hazard->kind == HAZARD_RESTORES_STATE) {
+    if (hazard->kind == HAZARD_RESTORES_STATE && !strict_runner()) {
         uintptr_t area =
             ucontext_register(interrupted, hazard->base) + (uintptr_t)hazard->displacement;
         uintptr_t last = area + SAVED_STATE_BYTES - 1;

@@ -2,6 +2,7 @@
 
 #include "launch/session.h"
 #include "policy/glob.h"
+#include "policy/shares.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
 #include "rtld/core/syscall_filter.h"
@@ -22,6 +23,7 @@ static void trust_own_data(void)
 void keys_start(void)
 {
     keys_guard_everyone = session_has_private(session, &session->start);
+    keys_have_strict = policy_uses(session_policy(session), POLICY_STRICT);
     if (!session_needs_keys(session, &session->start))
         return;
     if (!keyring_start())

@@ -44,8 +44,12 @@ static uint32_t region_for_new_pages(const struct registers *registers, uint32_t
 static bool may_change(const struct page_range *range, uint32_t role)
 {
     if (range->region < FIRST_OWNED_REGION)
-        return range->region == REGION_COMMON;
+        return range->region == REGION_COMMON && !strict_runner();
     const struct region *region = &regions[range->region];
+    /* The runtime writes to its stacks and blocks, and must not find another's memory there. */
+    if (strict_runner())
+        return region->owner == strict_runner() && region->kind == POLICY_REGION_HEAP &&
+               !set_aside_overlaps(range_low(range), range_high(range) - range_low(range));
     return region->owner == role_holder(role) ||
            (region->kind == POLICY_REGION_HEAP && region_level(range->region, role) == LEVEL_WRITE);
 }
@@ -70,6 +74,12 @@ static void forbid(const struct request *request, const char *why)
     forbid_call(request, why, false);
 }
 
+/* A strict role could put its pages where the first thread's stack is about to grow. */
+static bool may_choose(const struct request *request, uintptr_t start, size_t size)
+{
+    return !request->is_guarded || !(set_aside_overlaps(start, size) || strict_runner());
+}
+
 /* The kernel rejects a start within a page, and a size that wraps around. */
 static void require_own(const struct request *request, uintptr_t start, size_t size)
 {
@@ -81,7 +91,7 @@ static void require_own(const struct request *request, uintptr_t start, size_t s
         uintptr_t next = !range ? end : is_inside ? range_high(range) : range_low(range);
         next = least(next, end);
         if (is_inside ? !may_change(range, request->role)
-                      : set_aside_overlaps(start, next - start) || !is_unmapped(start, next)) {
+                      : !may_choose(request, start, next - start) || !is_unmapped(start, next)) {
             forbid(request, "the memory is not its own");
             return;
         }
@@ -148,7 +158,7 @@ static long map(const struct request *request)
         return expected;
     if (replaces) {
         require_own(request, request->start, align_up(request->size, (size_t)expected));
-    } else if (request->is_guarded && set_aside_overlaps(request->start, request->size)) {
+    } else if (!may_choose(request, request->start, request->size)) {
         if (flags & MAP_FIXED_NOREPLACE)
             return -EEXIST;
         call.arguments[0] = 0;

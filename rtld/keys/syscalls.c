@@ -40,6 +40,16 @@ static bool undoes_policy(const struct registers *registers)
     }
 }
 
+/* These would run its code, or write for it, in another role or at a later time. */
+static bool undoes_strictness(int number)
+{
+    return number == SYS_rt_sigaction || number == SYS_sigaltstack || number == SYS_clone ||
+           number == SYS_clone3 || number == SYS_fork || number == SYS_vfork ||
+           number == SYS_execve || number == SYS_execveat || number == SYS_prctl ||
+           number == SYS_arch_prctl || number == SYS_set_robust_list ||
+           number == SYS_set_tid_address || number == SYS_brk || number == SYS_shmat;
+}
+
 /* The runtime believes what a signal says of a fault. */
 static bool forges_fault(const struct registers *registers)
 {
@@ -75,7 +85,8 @@ bool keys_judge_syscall(const struct registers *registers)
     int number = (int)registers->result;
     const char *why =
         !known_syscall(registers->result) ? "Cloison does not know it, so it may undo the policy"
-        : undoes_policy(registers) || forges_fault(registers) || attacks_log(registers)
+        : undoes_policy(registers) || forges_fault(registers) || attacks_log(registers) ||
+                (strict_runner() && undoes_strictness(number))
             ? "it would undo the policy"
             : NULL;
     if (why && violation_forbid_call(syscall_may_fail(role_holder(role), number),
@@ -186,7 +197,7 @@ long keys_perform_syscall(const struct registers *registers)
     uint32_t role = context_current()->role;
     if (!role_is_guarded(role) || thread_self()->has_passed_buffer)
         return perform_with_all_rights(registers);
-    if (is_plain_wait(registers))
+    if (!strict_runner() && is_plain_wait(registers))
         return wait_without_keys(registers);
     long result;
     uint64_t turns;

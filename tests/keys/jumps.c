@@ -24,7 +24,7 @@ enum state {
     FORGED_SIGNAL,
     FORBIDDEN_CALL,
     FIRST_NUMBERED, /* As OWN_DATA, with a small number where the runtime takes an entry's. */
-    STATE_COUNT = FIRST_NUMBERED + 10,
+    STATE_COUNT = FIRST_NUMBERED + 11,
 };
 
 void one_jump(uintptr_t target, enum state state, char *secret);
@@ -97,7 +97,8 @@ void one_jump(uintptr_t target, enum state state, char *secret)
                                .sa_flags = SA_SIGINFO | SA_ONSTACK};
     if (state == STEPPED_THROUGH)
         sigaltstack(&(stack_t){alternate, 0, sizeof alternate}, NULL);
-    sigaction(SIGTRAP, &action, NULL);
+    if (!getenv("IS_STRICT"))
+        sigaction(SIGTRAP, &action, NULL);
     __asm__ volatile("mov %%ss, %%eax; push %%rax; push jump + 16(%%rip); push jump + 8(%%rip)\n"
                      "mov %%cs, %%eax; push %%rax; push jump(%%rip)\n"
                      ".irp name, rbx, rbp, rdi, r8, r10, r11, r12, r13, r14, r15\n"

@@ -12,3 +12,10 @@ read -r changes calls <found
 ((changes > 0 && changes <= 24 && calls > 100)) || fail "there are $changes changes of rights and $calls calls"
 grep -q 'policy forbids a jump into the runtime from one' reports
 grep -q 'policy forbids the system call madvise from one' reports
+
+protect one strict
+amend '.acls = [{subject: "one", permissions: "rx", compartments: ["[libc]"]}] |
+    .syscalls = [{subject: "one", allow: []}]'
+IS_STRICT=yes guarded >found 2>reports
+! grep gained found || fail "a jump has gained rights for a strict library"
+grep -q 'policy forbids a jump into the runtime from one' reports

@@ -22,7 +22,7 @@ struct compartment {
     enum origin origin;
     const char *reason;              /* May be empty. */
     const char *native_stack_reason; /* May be NULL. */
-    bool restricted, is_confined, is_private;
+    bool restricted, is_filtered, is_confined, is_strict, is_private;
     LIST(const char *) paths; /* Of the objects that it lies in. */
 };
 

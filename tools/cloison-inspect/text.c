@@ -18,7 +18,10 @@ static void write_compartment(const struct compartment *compartment)
                                           [ORIGIN_POLICY] = "grouped by the policy, ",
                                           [ORIGIN_LINK] = "placed at link time, "};
     printf("%s (%s%s%s%s)\n", visible(compartment->name), origins[compartment->origin],
-           compartment->is_confined ? "confined, " : "", compartment->is_private ? "private, " : "",
+           compartment->is_strict     ? "strict, "
+           : compartment->is_confined ? "confined, "
+                                      : "",
+           compartment->is_private ? "private, " : "",
            compartment->restricted ? "restricted" : "unrestricted");
     const char *stack_reason = compartment->native_stack_reason;
     if (*compartment->reason && (!stack_reason || strcmp(compartment->reason, stack_reason) != 0))

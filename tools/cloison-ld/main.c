@@ -59,6 +59,10 @@ static void read_policy(struct link *link)
     const char *key = place.line ? "unlisted" : "builds";
     if (!place.line && link->policy->builds.count)
         place = policy_builds(link->policy)->place;
+    for (uint32_t i = 0; !place.line && i < link->policy->compartments.count; i++) {
+        place = policy_compartments(link->policy)[i].properties[POLICY_STRICT];
+        key = "strict";
+    }
     if (place.line)
         fatal("%s:%u:%u: \"%s\" cannot be embedded; put it in a policy for cloison run",
               policy_string(link->policy, place.file), place.line, place.column, key);

@@ -190,6 +190,7 @@ __morestack:
         mov     %rcx, %r14
         mov     %rdx, %r15
         take_all_rights 1f
+        cld                                     /* or the caller's copies would run backwards */
         mov     %gs:CONTEXT_TOP, %rbp
         cmpq    $0, FRAME_CALLER_SP(%rbp)
         je      arch_trap                       /* the bottom frame */

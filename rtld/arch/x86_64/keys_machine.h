@@ -113,12 +113,32 @@ void arch_make_context(const struct registers *call, uintptr_t top, uintptr_t on
 
 /* Whether the instruction that wrote to an address is atomic, or holds its distance from it. */
 bool arch_locks_or_names(uintptr_t pc, uintptr_t address);
+/* An instruction that uses at most eight bytes of memory, at one address. */
+struct plain_access {
+    uint8_t size; /* 0 for any other. */
+    uint8_t length;
+    bool is_exchange;
+};
+struct plain_access arch_plain_access(uintptr_t pc);
+/* Goes on after such an instruction. An exchange then seems to have succeeded. */
+void ucontext_skip_access(ucontext_t *context);
+static inline void arch_forget_scratch(void)
+{
+    __asm__ volatile(
+        ".irp r, eax, ecx, edx, esi, edi, r8d, r9d, r10d, r11d; xor %%\\r, %%\\r; .endr"
+        :
+        :
+        : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "cc", "memory");
+}
+
+/* Whether the kernel writes a signal's frame with all rights, and not the interrupted ones. */
+bool arch_writes_signals_anywhere(void);
 /* Whether a single step of that instruction would run the next one too. */
 bool arch_defers_trap(uintptr_t pc);
 
 /* Instructions that would undo the keys (formats/plan.h). */
 #define SETS_RIGHTS_NAME "the instruction wrpkru or xrstor"
-#define SETS_CONTEXT_NAME "the instruction wrgsbase"
+#define SETS_CONTEXT_NAME "the instruction wrgsbase or wrfsbase"
 
 /* Signals. The kernel's entry goes inside the runtime, and calls signal_arrive. */
 void arch_signal_entry(void);

@@ -115,6 +115,7 @@
 #define ROLE_IS_CONFINED 4
 #define ROLE_BORROWS_RIGHTS 8
 #define ROLE_IS_ISOLATED 16
+#define ROLE_IS_STRICT 32
 
 /* struct registers */
 #define REGISTERS_ARGUMENTS 56

@@ -25,6 +25,7 @@
         mov     %rdx, -40(%rsp)
         take_all_rights 8f
         require_own_stack arch_trap
+        cld
 8:      mov     -24(%rsp), %rax
         mov     -32(%rsp), %rcx
         mov     -40(%rsp), %rdx
@@ -68,6 +69,8 @@
         mov     FRAME_CALLER_ROLE(%rbp), %r14d
         testl   $ROLE_IS_CONFINED, (%r12, %r14, ROLE_BYTES)
         jz      6f
+        testl   $ROLE_IS_STRICT, (%r12, %r14, ROLE_BYTES)
+        jnz     .Lundo                          /* its arguments must be checked */
         testb   $GATE_FILLS_FIRST, RECORD_TRAITS - GATE_BODY(%r11)
         jnz     .Lundo                          /* the argument must be looked at */
         testb   $GATE_KEEPS_RIGHTS, RECORD_TRAITS - GATE_BODY(%r11)

@@ -44,8 +44,8 @@ static bool is_hazard(const uint8_t *start, const uint8_t *at, const uint8_t *en
     bool is_wrpkru = opcode == 0x01 && modrm == 0xef;
     /* With REX2, xrstor is an invalid instruction. */
     bool is_xrstor = opcode == 0xae && mode != 3 && operation == 5 && *at == ESCAPE;
-    bool is_wrgsbase = opcode == 0xae && mode == 3 && operation == 3;
-    return is_wrpkru || is_xrstor || (is_wrgsbase && follows_repeat_prefix(start, at));
+    bool sets_base = opcode == 0xae && mode == 3 && (operation == 2 || operation == 3);
+    return is_wrpkru || is_xrstor || (sets_base && follows_repeat_prefix(start, at));
 }
 
 /* Whether any of 16 places has a pair of bytes that a hazard's opcode may start with. */
@@ -157,15 +157,14 @@ void hazards_displace(struct survey *survey)
 static struct plan_hazard describe(struct instruction *holder, uint32_t place, uint32_t offset)
 {
     bool is_xrstor = is(holder, ZYDIS_MNEMONIC_XRSTOR) || is(holder, ZYDIS_MNEMONIC_XRSTOR64);
-    bool is_meant =
-        is_xrstor || is(holder, ZYDIS_MNEMONIC_WRPKRU) || is(holder, ZYDIS_MNEMONIC_WRGSBASE);
+    bool sets_base = is(holder, ZYDIS_MNEMONIC_WRGSBASE) || is(holder, ZYDIS_MNEMONIC_WRFSBASE);
+    bool is_meant = is_xrstor || sets_base || is(holder, ZYDIS_MNEMONIC_WRPKRU);
     if (!is_meant || offset + 2 != holder->form->modrm_offset)
         return (struct plan_hazard){.place = place + offset, .kind = HAZARD_HIDDEN};
     struct plan_hazard hazard = {.place = place,
                                  .opcode_offset = (uint8_t)offset,
                                  .length = holder->form->length,
-                                 .kind = is(holder, ZYDIS_MNEMONIC_WRGSBASE) ? HAZARD_SETS_CONTEXT
-                                                                             : HAZARD_SETS_RIGHTS};
+                                 .kind = sets_base ? HAZARD_SETS_CONTEXT : HAZARD_SETS_RIGHTS};
     const ZydisDecodedOperand *operand = operands_of(holder);
     if (is_xrstor && operand->mem.index == ZYDIS_REGISTER_NONE &&
         operand->mem.base >= ZYDIS_REGISTER_RAX && operand->mem.base <= ZYDIS_REGISTER_R15) {

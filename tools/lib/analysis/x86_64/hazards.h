@@ -1,6 +1,6 @@
 /*
  * Finds the instructions with which code could change its own rights or the context register:
- * wrpkru, xrstor and wrgsbase. Their bytes may also lie inside other instructions.
+ * wrpkru, xrstor, wrgsbase and wrfsbase. Their bytes may also lie inside other instructions.
  */
 #ifndef ANALYSIS_X86_64_HAZARDS_H
 #define ANALYSIS_X86_64_HAZARDS_H

@@ -1,0 +1,40 @@
+#include "policy/checked_calls.h"
+
+#include <string.h>
+
+#include "base/numbers.h"
+
+/* Sorted. None calls back other than by a gate, or keeps a pointer that it will write through. */
+static const struct {
+    const char *name, *arguments;
+} calls[] = {
+    // clang-format off
+    {"__assert_fail", ""}, {"__chk_fail", ""}, {"__cxa_atexit", "g-o"}, {"__cxa_finalize", "o"},
+    {"__dprintf_chk", "--p"}, {"__fprintf_chk", "f-p"}, {"__fread_chk", "B---f"},
+    {"__overflow", "f"}, {"__printf_chk", "-p"}, {"__stack_chk_fail", ""}, {"__uflow", "f"},
+    {"__vfprintf_chk", "f-pv"}, {"__xpg_strerror_r", "-B"}, {"abort", ""}, {"clearerr", "f"},
+    {"dprintf", "-p"}, {"exit", ""}, {"feof", "f"}, {"ferror", "f"}, {"fflush", "f"},
+    {"fgetc", "f"}, {"fgets", "L-f"}, {"fileno", "f"}, {"fprintf", "fp"}, {"fputc", "-f"},
+    {"fputs", "-f"}, {"fread", "E--f"}, {"fseek", "f"}, {"fseeko", "f"}, {"ftell", "f"},
+    {"ftello", "f"}, {"fwrite", "---f"}, {"getc", "f"}, {"gmtime", ""}, {"gmtime_r", "-t"},
+    {"localeconv", ""}, {"localtime", ""}, {"localtime_r", "-t"}, {"mktime", "t"}, {"perror", ""},
+    {"printf", "p"}, {"putc", "-f"}, {"putchar", ""}, {"puts", ""}, {"rand", ""}, {"random", ""},
+    {"rewind", "f"}, {"srand", ""}, {"srandom", ""}, {"strerror", ""}, {"strerror_r", "-B"},
+    {"strftime", "B"}, {"timegm", "t"}, {"tzset", ""}, {"ungetc", "-f"}, {"vfprintf", "fpv"},
+    // clang-format on
+};
+
+const char *checked_call_arguments(const char *name)
+{
+    for (size_t low = 0, high = COUNT_OF(calls); low < high;) {
+        size_t middle = (low + high) / 2;
+        int order = strcmp(name, calls[middle].name);
+        if (order == 0)
+            return calls[middle].arguments;
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return NULL;
+}

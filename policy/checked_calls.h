@@ -1,0 +1,25 @@
+/*
+ * The functions of libc.so.6 that have state, and that a strict compartment may call all the same.
+ * The runtime checks their arguments, and runs them on a stack that the caller cannot write.
+ * Freestanding.
+ */
+#ifndef POLICY_CHECKED_CALLS_H
+#define POLICY_CHECKED_CALLS_H
+
+enum checked_argument {
+    CHECKED_NOT = '-',      /* A number, or something that is only read. */
+    CHECKED_STREAM = 'f',   /* One that is open. */
+    CHECKED_FORMAT = 'p',   /* It is constant, and has no %n. */
+    CHECKED_BYTES = 'B',    /* The caller can write there as many as the next argument says. */
+    CHECKED_LINE = 'L',     /* The same, where that is an int. */
+    CHECKED_ELEMENTS = 'E', /* The same, for the product of the next two. */
+    CHECKED_TIME = 't',     /* The same, for a struct tm. */
+    CHECKED_LIST = 'v',     /* The same, for a va_list. */
+    CHECKED_FUNCTION = 'g', /* The caller's own, with a gate. */
+    CHECKED_OBJECT = 'o',   /* An address in the caller's object. */
+};
+
+/* One of those for each argument, up to the last that needs a check; NULL for another function. */
+const char *checked_call_arguments(const char *name);
+
+#endif

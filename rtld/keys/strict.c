@@ -1,0 +1,169 @@
+#include "rtld/keys/strict.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "policy/checked_calls.h"
+#include "rtld/core/violation.h"
+#include "rtld/keys/entry.h"
+#include "rtld/keys/regions.h"
+
+/* The start of glibc's struct link_map, which has been so since version 2.4. */
+struct private_link_map {
+    struct link_map public;
+    void *real, *namespace, *names;
+    const Elf64_Dyn *entries[DT_NUM];
+};
+
+void strict_take_object(const struct object *object)
+{
+    for (uint32_t i = 0; keys_have_strict && i < object_count(object, PLAN_PARTS); i++) {
+        const struct compartment *part = object_compartment(object, i);
+        const char *why =
+            object->is_program ? "it is the program"
+            : !part->is_restricted || !(part->has_syscall_rule || part->is_learned)
+                ? "the policy must limit it with both \"acls\" and \"syscalls\""
+            : region_is_owned(range_region_at((uintptr_t)object->map->l_ld))
+                ? "it could change the loader's tables, since it was linked without -z relro"
+                : NULL;
+        if (part->is_strict && why)
+            refuse("%s: cannot be strict: %s", object->facts.path, why);
+        /* Binding a function later would write the loader's data with a strict role's rights. */
+        if (part->is_strict || part->serves || part->borrows_rights)
+            ((struct private_link_map *)object->map)->entries[DT_BIND_NOW] = object->map->l_ld;
+    }
+}
+
+static const struct object *first_libc(void)
+{
+    const struct object *libc = objects_first();
+    while (libc && !object_known(libc, KNOWN_ERRNO_LOCATION))
+        libc = libc->next;
+    return libc;
+}
+
+/* Before 2.37, glibc notes the size of memory at its first sort that needs more than the stack. */
+void strict_prepare_libc(void)
+{
+    if (keys_have_strict && first_libc())
+        ((void (*)(void *, size_t, size_t, void *))object_known_body(first_libc(), KNOWN_QSORT))(
+            NULL, 0, SIZE_MAX / 2, NULL);
+}
+
+static const char *checks_for(const struct call *call)
+{
+    if (!object_known(call->object, KNOWN_STREAM_LIST_BEGIN) ||
+        (gate_record_of(call->body)->traits & GATE_KEEPS_RIGHTS))
+        return NULL;
+    const struct plan_gate *gate = object_gate_at(call->object, call->body);
+    const uint32_t *names = object_table(call->object, PLAN_NAMES, uint32_t) + gate->first_name;
+    const char *checks = NULL;
+    for (uint32_t i = 0; !checks && i < gate->name_count; i++)
+        checks = checked_call_arguments(object_string(call->object, names[i]));
+    return checks;
+}
+
+bool strict_call_gains_rights(const struct call *call)
+{
+    return gate_compartment(call->body)->serves
+               ? checks_for(call) != NULL
+               : !keys_would_lend(call->body, context_current()->role);
+}
+
+static bool is_open_stream(const struct object *libc, uintptr_t address)
+{
+    ((void (*)(void))object_known_body(libc, KNOWN_STREAM_LIST_LOCK))();
+    const FILE *stream = ((FILE * (*)(void)) object_known_body(libc, KNOWN_STREAM_LIST_BEGIN))();
+    while (stream && (uintptr_t)stream != address)
+        stream = stream->_chain;
+    ((void (*)(void))object_known_body(libc, KNOWN_STREAM_LIST_UNLOCK))();
+    return stream;
+}
+
+static bool is_constant(const struct object *object, const char *at)
+{
+    return object && (object_segment_flags(object, (uintptr_t)at) & (PF_R | PF_W)) == PF_R;
+}
+
+static bool is_harmless_format(const char *at)
+{
+    const struct object *object = object_at((uintptr_t)at);
+    for (bool converts = false; is_constant(object, at) && !(converts && *at == 'n'); at++) {
+        if (!*at)
+            return true;
+        bool modifies = *at <= '9' && *at != '%';
+        for (const char *letter = "IhlqLjzZtwf"; *letter; letter++)
+            modifies |= *at == *letter && (*at != 'f' || at[-1] == 'w');
+        converts = converts ? modifies : *at == '%';
+    }
+    return false;
+}
+
+static size_t bytes_written(enum checked_argument check, const uintptr_t *next)
+{
+    size_t product;
+    return check == CHECKED_BYTES  ? next[0]
+           : check == CHECKED_LINE ? (unsigned)next[0]
+           : check == CHECKED_ELEMENTS
+               ? __builtin_mul_overflow(next[0], next[1], &product) ? SIZE_MAX : product
+           : check == CHECKED_TIME ? sizeof(struct tm)
+           : check == CHECKED_LIST ? sizeof(va_list)
+                                   : 0;
+}
+
+/* What is wrong with an argument, or NULL. */
+static const char *fault_in(const struct call *call, enum checked_argument check, uintptr_t value)
+{
+    const struct object *object = object_at(value);
+    if (check == CHECKED_STREAM && value && !is_open_stream(call->object, value))
+        return "a stream that is not open";
+    if (check == CHECKED_FORMAT && !is_harmless_format((const char *)value))
+        return "a format that is writable, or has %n";
+    if (check == CHECKED_FUNCTION &&
+        !(gate_body_of(value) && gate_compartment(gate_body_of(value)) == call->caller))
+        return "a function that is not its own";
+    if (check == CHECKED_OBJECT && !(object && (object == call->caller->object ||
+                                                object_compartment(object, 0) == call->caller)))
+        return "the handle of another object";
+    return NULL;
+}
+
+void strict_check_arguments(const struct call *call)
+{
+    const uintptr_t *argument = call->registers->arguments;
+    for (const char *check = checks_for(call); check && *check; check++, argument++) {
+        const char *fault = fault_in(call, *check, *argument);
+        if (fault)
+            violation_forbid("%s, which is strict, to hand %s %s", call->caller->name,
+                             object_function_name(call->object, call->body), fault);
+        rights_require(*argument, bytes_written(*check, argument + 1), true);
+    }
+}
+
+/* Only trying shows where this glibc keeps the list. */
+static bool is_cleanup_list(const struct object *libc, const uintptr_t *word)
+{
+    struct _pthread_cleanup_buffer probe;
+    ((void (*)(void *, void *, void *))object_known_body(libc, KNOWN_CLEANUP_PUSH))(&probe, 0, 0);
+    bool is_list = *word == (uintptr_t)&probe;
+    ((void (*)(void *, int))object_known_body(libc, KNOWN_CLEANUP_POP))(&probe, 0);
+    return is_list;
+}
+
+enum exemption strict_exemption_for(const struct access *access)
+{
+    const struct object *libc = first_libc();
+    int *(*locate_errno)(void) = (void *)object_known_body(libc, KNOWN_ERRNO_LOCATION);
+    struct plain_access plain = arch_plain_access(access->pc);
+    /* The runtime tries only the first byte of a buffer. */
+    if (!plain.size || runtime_holds(access->pc))
+        return NOT_EXEMPT;
+    if (access->address == (uintptr_t)locate_errno() && plain.size <= sizeof(int))
+        return EXEMPT_OUTRIGHT;
+    bool is_for_cancelling =
+        access->address - thread_self()->thread_pointer < THREAD_CONTROL_BYTES &&
+        (plain.is_exchange || is_cleanup_list(libc, (const uintptr_t *)access->address));
+    return is_for_cancelling ? EXEMPT_BY_SKIPPING : NOT_EXEMPT;
+}
