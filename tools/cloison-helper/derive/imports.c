@@ -11,6 +11,7 @@
 #include "policy/builtin.h"
 #include "policy/decide.h"
 #include "policy/files/functions.h"
+#include "policy/shares.h"
 #include "tools/cloison-helper/derive/run.h"
 
 #define MOST_NAMES 16
@@ -181,24 +182,40 @@ static bool add_runtime_use(struct subject *subject, const struct export *export
     return is_harmless_class(class_name);
 }
 
-/* Whether calling it gains nothing: it has its caller's rights, or has been seen to need no more.
- */
+static bool is_outward(const char *syscall)
+{
+    return strcmp(class_of_syscall(syscall), "@network") == 0 || strncmp(syscall, "exec", 4) == 0;
+}
+
+/* A run does not show again what an earlier one has had granted. */
+static bool was_granted_power(const struct policy_table *given, struct policy_name name)
+{
+    bool was = policy_declares(given, name, POLICY_DEPUTY);
+    for (size_t number = 0; policy_syscall_filter(given, name) && number < known_syscall_count;
+         number++)
+        was |= known_syscall(number) && is_outward(known_syscalls[number].name) &&
+               !policy_syscall_denial(given, name, known_syscalls[number].name, false);
+    for (const struct policy_rule *rule = policy_rules(given);
+         rule < policy_rules(given) + given->rules.count; rule++)
+        was |= rule->kind == POLICY_PATH && (rule->permissions & POLICY_WRITE) &&
+               is_rule_for(given, rule, name);
+    return was;
+}
+
+/* Whether calling it gains nothing: it has its caller's rights, or has needed no more. */
 static bool lends_no_power(const struct run *run, const struct loaded *library)
 {
+    const char *name = library->compartment;
     if (library->role == LOADED_BORROWING)
         return true;
-    if (!run_learns(run, library->compartment) ||
-        run_find(run, DENIED_OUTRIGHT, library->compartment))
+    if (!run_learns(run, name) || run_find(run, DENIED_OUTRIGHT, name) ||
+        run_find(run, DENIED_PATH_WRITE, name) || was_granted_power(run->given, name_of(name)))
         return false;
-    list_each (lesson, &run->seen) {
-        if (strcmp(lesson->subject, library->compartment) != 0 ||
-            (lesson->kind != DENIED_SYSCALL && lesson->kind != DENIED_DIRECT_SYSCALL))
-            continue;
-        const char *class_name = class_of_syscall(lesson->name);
-        if (strcmp(class_name, "@network") == 0 || strncmp(lesson->name, "exec", 4) == 0)
+    list_each (lesson, &run->seen)
+        if ((lesson->kind == DENIED_SYSCALL || lesson->kind == DENIED_DIRECT_SYSCALL) &&
+            strcmp(lesson->subject, name) == 0 && is_outward(lesson->name))
             return false;
-    }
-    return !run_find(run, DENIED_PATH_WRITE, library->compartment);
+    return true;
 }
 
 /* A library that runs with its caller's rights must read the tables that it set up at its start. */

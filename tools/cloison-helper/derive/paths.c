@@ -12,6 +12,9 @@
 
 /* As many as mkstemp chooses. */
 #define RANDOM_LETTERS 6
+/* A program that draws its own takes more, and they often change case or turn to digits. */
+#define LONG_RANDOM_LETTERS 12
+#define LONG_RANDOM_CHANGES 3
 
 static const char *glob_after(const char *path, size_t length, const char *wildcard)
 {
@@ -28,11 +31,31 @@ static bool makes_temporaries(const struct run *run, const char *subject)
     return false;
 }
 
+static int sort_of(unsigned char letter)
+{
+    return islower(letter) ? 'a' : isupper(letter) ? 'A' : isdigit(letter) ? '0' : 0;
+}
+
+/* Whether a long random part starts here. It may have hyphens, but no plain word comes first. */
+static bool starts_random_part(const char *text)
+{
+    size_t length = 0, changes = 0, plain = isalpha((unsigned char)*text) ? 1 : 0;
+    while (plain && islower((unsigned char)text[plain]))
+        plain++;
+    for (; sort_of(text[length]) || text[length] == '-' || text[length] == '_'; length++)
+        changes += length && sort_of(text[length - 1]) && sort_of(text[length]) &&
+                   sort_of(text[length - 1]) != sort_of(text[length]);
+    bool is_word = plain > 2 && !sort_of(text[plain]);
+    return !is_word && length >= LONG_RANDOM_LETTERS && changes >= LONG_RANDOM_CHANGES;
+}
+
 /* Where a name may start to differ between runs: at a number, or at random letters. */
 static size_t steady_length(const char *name, bool is_random)
 {
     size_t length = strcspn(name, "/0123456789"), end = 0;
     for (size_t at = 0, run = 0; at < strcspn(name, "/"); at++) {
+        if (!run && at < length && starts_random_part(name + at))
+            length = at;
         run = isalnum((unsigned char)name[at]) ? run + 1 : 0;
         end = run >= RANDOM_LETTERS ? at + 1 : end;
     }

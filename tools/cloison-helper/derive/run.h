@@ -53,6 +53,14 @@ static inline bool is_heap_access(const struct lesson *lesson)
            strcmp(lesson->name, "heap") == 0 && *lesson->site;
 }
 
+static inline bool is_rule_for(const struct policy_table *table, const struct policy_rule *rule,
+                               struct policy_name name)
+{
+    const struct policy_pattern *subject = &policy_patterns(table)[rule->subject];
+    return policy_pattern_matches(table, subject, name.full) ||
+           (name.local && policy_pattern_matches(table, subject, name.local));
+}
+
 /* objects.c. An object whose file is gone, or is another build by now, is left out. */
 void run_read_objects(struct run *run, const lesson_list *builds);
 /* The definition that an import of this name binds to, or NULL. */

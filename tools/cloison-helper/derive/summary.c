@@ -249,13 +249,9 @@ static void review_paths(struct review *review, uint32_t index, bool writes)
 static void review_rules(struct review *review)
 {
     const struct policy_table *table = review->table;
-    struct policy_name name = review->subject;
     for (uint32_t i = 0; i < table->rules.count; i++) {
         const struct policy_rule *rule = &policy_rules(table)[i];
-        const struct policy_pattern *subject = &policy_patterns(table)[rule->subject];
-        if ((rule->flags & POLICY_FOR_UNLISTED) ||
-            (!policy_pattern_matches(table, subject, name.full) &&
-             !(name.local && policy_pattern_matches(table, subject, name.local))))
+        if ((rule->flags & POLICY_FOR_UNLISTED) || !is_rule_for(table, rule, review->subject))
             continue;
         if (rule->kind == POLICY_SHARE)
             gather_share(review, i, rule);
