@@ -46,7 +46,7 @@ static struct context *float_from_outside(struct context *outside)
     struct stack *native = &context->stacks[STACK_NATIVE];
     bool lends_stack = word_stack_index(caller->word) == STACK_NATIVE;
     native->quick_limit =
-        lends_stack || libc_compartment()->is_restricted ? NEVER_QUICK : native->low;
+        lends_stack || libc_compartment()->is_never_quick ? NEVER_QUICK : native->low;
     context->current = lends_stack ? caller->word : outside->current;
     context->role = outside->role;
     return context;

@@ -48,8 +48,8 @@ static void key_stack(const struct context *context, size_t index, uintptr_t hig
 static void set_low(const struct context *context, struct stack *stack)
 {
     stack->low = stack->high - context->stack_size;
-    bool is_restricted = compartment_of_stack(index_of(context, stack))->is_restricted;
-    stack->quick_limit = is_restricted ? NEVER_QUICK : stack->low;
+    bool is_slow = compartment_of_stack(index_of(context, stack))->is_never_quick;
+    stack->quick_limit = is_slow ? NEVER_QUICK : stack->low;
 }
 
 struct stack *stacks_make(struct context *context, union compartment_word word)

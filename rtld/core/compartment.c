@@ -80,6 +80,7 @@ void compartment_add_lent_stack(const struct compartment *owner, uint32_t region
                                                    STACK_NATIVE + count),
                              .name = owner->name,
                              .is_restricted = owner->is_restricted,
+                             .is_never_quick = owner->is_never_quick,
                              .executable_stack = owner->executable_stack,
                              .stack_region = region,
                              .lender = owner};
@@ -116,6 +117,16 @@ static bool trusts_functions(const struct policy_table *table)
     return false;
 }
 
+/* Only the general path leaves a caller's registers where a garbage collector looks. */
+static void leave_registers_on_native_stacks(void)
+{
+    uint64_t mask = runtime_lock();
+    libc_compartment()->is_never_quick = true;
+    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+        thread->home->stacks[STACK_NATIVE].quick_limit = NEVER_QUICK;
+    runtime_unlock(mask);
+}
+
 void compartment_apply(struct compartment *compartment, const struct object *object,
                        const struct policy_membership *member, bool is_new)
 {
@@ -140,9 +151,11 @@ void compartment_apply(struct compartment *compartment, const struct object *obj
     /* The quick path heeds a rule only on stacks that are made after it. */
     bool is_late =
         !is_new && (filters > compartment->is_filtered || restricts > compartment->is_restricted);
-    /* Only the general path leaves a caller's registers where a garbage collector looks. */
     bool may_collect = member->assigned.native_stack_reason && compartment != libc_compartment();
-    allows_quick_path &= !(is_late || may_collect || trusts || member->has_exports);
+    allows_quick_path &=
+        !(is_late || (may_collect && keys_are_on) || trusts || member->has_exports);
+    if (may_collect)
+        leave_registers_on_native_stacks();
     have_rules |= restricts || member->has_exports;
 
     if (is_new && (restricts || filters))
@@ -159,6 +172,7 @@ void compartment_apply(struct compartment *compartment, const struct object *obj
     compartment->has_paths |= member->has_paths || compartment->is_learned;
     compartment->is_filtered |= filters;
     compartment->is_restricted |= restricts;
+    compartment->is_never_quick |= restricts;
     compartment->is_judged |= restricts || trusts || keys_are_on;
     compartment->has_reliances |= keys_are_on && object_count(object, PLAN_RELIANCES);
     compartment->has_exports |= member->has_exports;

@@ -32,7 +32,8 @@ struct compartment {
     const char *local_name; /* As in struct policy_name. */
     struct object *object;  /* NULL for a group, and once the object is unloaded. */
     bool is_group;
-    bool is_restricted; /* An ACL's subject matches it. */
+    bool is_restricted;  /* An ACL's subject matches it. */
+    bool is_never_quick; /* Calls from its stack must not take the quick path. */
     bool is_judged; /* Its calls need a verdict: it is restricted, or a policy has `trusted` rules,
                        or keys are on. */
     bool has_syscall_rule, has_paths; /* The subject of such a rule matches it. */

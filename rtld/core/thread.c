@@ -98,10 +98,9 @@ static struct thread *create(union compartment_word running, struct range stack,
     home->bottom->callee_sp = stack.high - RETURN_ADDRESS_BYTES;
     struct stack *given = context_stack(home, running);
     home->given_stack = (uint32_t)(given - home->stacks);
-    bool is_restricted = compartment_of(running)->is_restricted ||
-                         compartment_of_stack(home->given_stack)->is_restricted;
-    *given =
-        (struct stack){stack.high, is_restricted ? NEVER_QUICK : stack.low, stack.low, stack.high};
+    bool is_slow = compartment_of(running)->is_never_quick ||
+                   compartment_of_stack(home->given_stack)->is_never_quick;
+    *given = (struct stack){stack.high, is_slow ? NEVER_QUICK : stack.low, stack.low, stack.high};
     link_first(thread);
     return thread;
 }

@@ -1,7 +1,8 @@
 #include "tests/support/harness.h"
 
 long one_hold(callback_fn *callback);
-long one_count_roots(long unused);
+long one_hold_in_register(callback_fn *callback, long offset);
+long one_count_roots(long offset);
 
 #if IN_ONE
 #define ROOT 0x7007700770077007
@@ -13,25 +14,38 @@ long one_hold(callback_fn *callback)
     return callback(0) + root - ROOT;
 }
 
-long one_count_roots(UNUSED long unused)
+long one_hold_in_register(callback_fn *callback, long offset)
+{
+    register long root __asm__("r12") = ROOT ^ offset;
+    OPAQUE(root);
+    long found = callback(offset);
+    OPAQUE(root);
+    return found;
+}
+
+long one_count_roots(long offset)
 {
     long found = 0;
     CHECK((uintptr_t)__libc_stack_end - STACK_ADDRESS() < MIB);
     for (const volatile long *word = (long *)STACK_ADDRESS(); word < (long *)__libc_stack_end;
          word++)
-        found += *word == ROOT;
+        found += (*word ^ ROOT) == offset;
     return found;
 }
 #endif
 
 #if IN_MAIN
-static long collect(long unused)
+static long collect(long offset)
 {
-    return one_count_roots(unused) > 0;
+    /* Natively, this is what puts the register on the stack. */
+    __asm__ volatile("" : : : "r12");
+    return one_count_roots(offset) > 0;
 }
 
 int main(void)
 {
     CHECK(one_hold(collect));
+    for (long offset = 1; offset <= 3; offset++)
+        CHECK(one_hold_in_register(collect, offset));
 }
 #endif
