@@ -111,7 +111,7 @@ static __attribute__((noinline)) bool judge_call(const struct call *call,
                            ? VERDICT_LENDS
                            : VERDICT_CROSSES;
     if (is_repeatable && (!call->caller->is_group || !call->caller->has_embedded_policy))
-        __atomic_store_n(verdict_slot(key), key | verdict, __ATOMIC_RELAXED);
+        memo_set_verdict(key, key | verdict);
     return crosses;
 }
 
@@ -120,10 +120,8 @@ bool access_check_call(const struct call *call, const struct compartment *callee
     const struct gate_record *gate = gate_record_of(call->body);
     /* Each callback must be checked, so the assembly must not find such a function's verdict. */
     uint64_t key = verdict_key(call->caller->word.id, call->body - (gate->callbacks ? 2 : 0));
-    uint64_t verdict = __atomic_load_n(verdict_slot(key), __ATOMIC_RELAXED);
-    bool crosses = (verdict ^ key) & ~(uint64_t)(VERDICT_CROSSES | VERDICT_LENDS)
-                       ? judge_call(call, callee, key)
-                       : verdict != key;
+    uint64_t verdict = memo_verdict(key);
+    bool crosses = verdict ? verdict != key : judge_call(call, callee, key);
     if (crosses || !(gate->oddities & GATE_IS_LIGHT))
         return crosses;
     /* The allocator pushes a frame of its own, and a coroutine has no Trusted Stack for that. */
@@ -173,7 +171,7 @@ static void check_callback(const struct call *call, uintptr_t function)
         return;
     if (traits & GATE_TAKES_DESTRUCTOR) {
         has_lent_destructors = true;
-        *verdict_slot(verdict_key(libc_compartment()->word.id, handed.body)) = 0;
+        memo_set_verdict(verdict_key(libc_compartment()->word.id, handed.body), 0);
     } else {
         violation_forbid("%s to hand %s to %s: %s would act for it with its own rights, and is "
                          "neither confined nor a \"deputy\"",

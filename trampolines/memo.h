@@ -30,10 +30,9 @@ static inline uint64_t verdict_key(uint16_t caller, uintptr_t body)
     return (uint64_t)caller << VERDICT_CALLER_SHIFT | body;
 }
 
-static inline uint64_t *verdict_slot(uint64_t key)
-{
-    return &memo_verdicts[key * VERDICT_MULTIPLIER >> (64 - VERDICT_BITS)];
-}
+/* The key with its VERDICT_ bits, or 0 if that is not known. */
+uint64_t memo_verdict(uint64_t key);
+void memo_set_verdict(uint64_t key, uint64_t verdict);
 
 /* When an object has been unloaded, and its addresses may come to mean something else. */
 void memo_forget(void);

@@ -2,7 +2,11 @@
 #include "rtld/core/object.h"
 
 #include "rtld/core/memory.h"
+#include "rtld/core/rights.h"
 #include "rtld/core/thread.h"
+
+#define HINT_BITS 8
+#define HINT_BYTES (64 * 1024UL)
 
 static struct object *first;
 
@@ -40,11 +44,18 @@ struct object *object_record_for(const struct plan *plan)
     return *link;
 }
 
+/* A program may have hundreds of objects, and some crossings and system calls ask each time. */
 struct object *object_at(uintptr_t address)
 {
-    struct object *object = objects_first();
-    while (object && !object_holds(object, address))
+    static struct object *hints[1 << HINT_BITS];
+    struct object **hint = &hints[hash_slot(address / HINT_BYTES, HINT_BITS)];
+    struct object *object = __atomic_load_n(hint, __ATOMIC_RELAXED);
+    if (object && object_holds(object, address))
+        return object;
+    for (object = objects_first(); object && !object_holds(object, address);)
         object = object->next;
+    if (object && !keys_are_on) /* With keys, some callers have no right to write here. */
+        __atomic_store_n(hint, object, __ATOMIC_RELAXED);
     return object;
 }
 

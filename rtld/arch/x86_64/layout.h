@@ -155,7 +155,8 @@
 /* The tables of trampolines/memo.h. */
 #define VERDICT_BITS 14
 #define VERDICT_CALLER_SHIFT 47
-#define VERDICT_MULTIPLIER 0x9e3779b97f4a7c15
+/* Its low bits put one function's verdicts for successive callers in successive slots. */
+#define VERDICT_MULTIPLIER 0x9e3779b97f4a0008
 #define VERDICT_CROSSES 1
 #define VERDICT_LENDS 4 /* It crosses, and the callee gets a confined caller's rights. */
 #define CALL_SITE_BITS 12
