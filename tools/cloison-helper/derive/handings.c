@@ -102,12 +102,6 @@ static struct handing *add_handing(struct tracing *tracing, enum thing thing, ui
     return &tracing->handings.items[tracing->handings.count - 1];
 }
 
-static bool is_function(struct loaded *object, int64_t address)
-{
-    const struct extent *function = list_at_or_before(&object->unwind.functions, (uint32_t)address);
-    return function && function->start == address;
-}
-
 static void trace(struct tracing *tracing, const struct listing *listing, const struct step *passer,
                   origin_list origins, int depth);
 
@@ -123,12 +117,6 @@ static int64_t field_of(origin_list places, struct origin base)
             field = distance;
     }
     return field;
-}
-
-static bool stores_pointer(const struct step *step)
-{
-    return step->kind == STEP_MOVE && step->stored_bytes >= sizeof(uint64_t) &&
-           step->from.kind != OPERAND_NUMBER;
 }
 
 /* The pointers that a function stores in a structure which it hands on; or that start there. */
@@ -157,7 +145,7 @@ static void trace_fields(struct tracing *tracing, const struct listing *listing,
          at += sizeof(uint64_t)) {
         const struct relocation *stored = object_relocation_at(listing->object, (uint32_t)at);
         tracing->way.field = at - base.value;
-        if (stored && is_function(tracing->object, stored->target))
+        if (stored && loaded_is_function(tracing->object, stored->target))
             add_handing(tracing, THING_FUNCTION, stored->target, NULL, NULL);
     }
     tracing->way.field = NO_FIELD;
@@ -212,7 +200,7 @@ static void trace(struct tracing *tracing, const struct listing *listing, const 
             add_handing(tracing, THING_FRAME, function, passer, NULL)->local = origin->value;
         else if (giver)
             add_handing(tracing, THING_BLOCK, giver->end, passer, giver);
-        else if (is_object && is_function(tracing->object, origin->value))
+        else if (is_object && loaded_is_function(tracing->object, origin->value))
             add_handing(tracing, THING_FUNCTION, (uint32_t)origin->value, passer, NULL);
         else if (is_object && loaded_is_variable(tracing->object, origin->value))
             add_handing(tracing, THING_VARIABLE, (uint32_t)origin->value, passer, NULL);
@@ -232,12 +220,6 @@ static void trace(struct tracing *tracing, const struct listing *listing, const 
     }
 }
 
-static bool is_subjects(const struct tracing *tracing, const char *name)
-{
-    const struct export *export = run_export(tracing->run, name);
-    return export && strcmp(export->object->compartment, tracing->subject) == 0;
-}
-
 static void trace_client(struct tracing *tracing, struct loaded *object)
 {
     tracing->object = object;
@@ -255,75 +237,6 @@ static void trace_client(struct tracing *tracing, struct loaded *object)
             trace_mentions(tracing, slot->address, argument, 0);
         }
     }
-}
-
-/* Whether a function passes a part of its frame to the subject, or to a pointer that it may be. */
-static bool hands_frame_back(const struct tracing *tracing, const struct listing *listing)
-{
-    bool is_found = false;
-    list_each (call, &listing->steps) {
-        bool may_go_back =
-            call->kind == STEP_CALL &&
-            (call->slot ? is_subjects(tracing, step_import(call)) : call->target == NO_ADDRESS);
-        for (int i = 0; may_go_back && i < ARGUMENT_HOLDERS; i++) {
-            origin_list origins = origins_of_argument(listing, call, i);
-            list_each (origin, &origins)
-                is_found |= origin->kind == ORIGIN_FRAME;
-        }
-    }
-    return is_found;
-}
-
-/* A callback has no older frames that it could lend with its own. */
-static void grant_function(struct tracing *tracing, struct place place)
-{
-    const struct listing *listing = loaded_function(place.object, place.address);
-    if (listing && run_confines(tracing->run, tracing->subject) &&
-        hands_frame_back(tracing, listing))
-        list_add(&tracing->run->derived, {DENIED_WRITE, tracing->subject, place.object->compartment,
-                                          "stack", .site = place_function(place)});
-    list_add(&tracing->run->derived, {DENIED_FUNCTION, tracing->subject, place.object->compartment,
-                                      place_function(place), .site = ""});
-}
-
-/* The other functions that are stored in a structure beside a callback which was seen. */
-static void add_siblings(struct tracing *tracing, const struct listing *listing, uint32_t callback,
-                         struct loaded *object)
-{
-    struct stored {
-        struct origin structure;
-        uint32_t function;
-    };
-    LIST(struct stored) all = {0};
-    list_each (store, &listing->steps) {
-        if (!stores_pointer(store) || store->to.kind != OPERAND_HOLDER)
-            continue;
-        origin_list places = origins_of_destination(listing, store);
-        for (int word = 0; word < 2; word++) {
-            origin_list values = origins_of(listing, store, word ? store->second : store->from);
-            list_each (value, &values)
-                list_each (place, &places)
-                    if (value->kind == ORIGIN_OBJECT && is_function(object, value->value))
-                        list_add(&all, {*place, (uint32_t)value->value});
-        }
-    }
-    list_each (one, &all)
-        list_each (other, &all)
-            if (one->function == callback && one->structure.kind == other->structure.kind &&
-                one->structure.value == other->structure.value)
-                grant_function(tracing, (struct place){object, other->function});
-    free(all.items);
-}
-
-static void find_siblings(struct tracing *tracing, struct place callback)
-{
-    const struct listing *listing;
-    loaded_survey(callback.object);
-    for (const struct mention_row *end,
-         *each = loaded_mentions(callback.object, callback.address, &end);
-         each != end; each++)
-        if (each->how == MENTION_ADDRESS && loaded_step(callback.object, each, &listing))
-            add_siblings(tracing, listing, callback.address, callback.object);
 }
 
 static bool is_same_callee(const struct step *one, const struct step *other)
@@ -454,7 +367,7 @@ static void grant_handings(struct tracing *tracing)
     qsort(tracing->handings.items, tracing->handings.count, sizeof *first, compare_handings);
     list_each (handing, &tracing->handings) {
         if (handing->thing == THING_FUNCTION && is_callback(tracing, handing))
-            grant_function(tracing, handing->place);
+            callbacks_grant(tracing->run, tracing->subject, handing->place);
         if (handing + 1 == end || compare_handings(handing, handing + 1)) {
             grant_way(tracing, first, handing + 1);
             first = handing + 1;
@@ -468,7 +381,7 @@ static void derive_for(struct run *run, const char *subject)
     gather_sightings(&tracing);
     list_each (sighting, &tracing.sightings)
         if (sighting->thing == THING_FUNCTION)
-            find_siblings(&tracing, sighting->place);
+            callbacks_grant_siblings(run, subject, sighting->place);
     list_each (client, &run->objects) {
         tracing.handings.count = 0;
         if ((*client)->role != LOADED_RUNTIME && strcmp((*client)->compartment, subject) != 0)

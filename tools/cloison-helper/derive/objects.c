@@ -164,6 +164,12 @@ void loaded_survey(struct loaded *object)
     }
 }
 
+bool loaded_is_function(const struct loaded *object, int64_t address)
+{
+    const struct extent *function = list_at_or_before(&object->unwind.functions, (uint32_t)address);
+    return function && function->start == address;
+}
+
 bool loaded_is_variable(const struct loaded *object, int64_t address)
 {
     uint64_t at = object->elf.base + (uint64_t)address;

@@ -53,6 +53,12 @@ static inline bool is_heap_access(const struct lesson *lesson)
            strcmp(lesson->name, "heap") == 0 && *lesson->site;
 }
 
+static inline bool stores_pointer(const struct step *step)
+{
+    return step->kind == STEP_MOVE && step->stored_bytes >= sizeof(uint64_t) &&
+           step->from.kind != OPERAND_NUMBER;
+}
+
 static inline bool is_rule_for(const struct policy_table *table, const struct policy_rule *rule,
                                struct policy_name name)
 {
@@ -74,6 +80,8 @@ bool run_learns(const struct run *run, const char *compartment);
 bool run_confines(const struct run *run, const char *compartment);
 
 void loaded_survey(struct loaded *object);
+/* Whether a function starts there. */
+bool loaded_is_function(const struct loaded *object, int64_t address);
 /* Whether the address stays writable once the object is loaded. */
 bool loaded_is_variable(const struct loaded *object, int64_t address);
 /* The function that holds an address, or NULL. */
@@ -103,6 +111,11 @@ const char *place_variable(struct place place);
 struct extent place_extent(struct place place);
 /* For people: any name that is known for what `text` names; else `text`. */
 const char *place_label(const struct run *run, const char *owner, const char *text);
+
+/* callbacks.c. */
+void callbacks_grant(struct run *run, const char *subject, struct place callback);
+/* For a callback that the run has shown. */
+void callbacks_grant_siblings(struct run *run, const char *subject, struct place callback);
 
 /* In the order in which derive.c calls them. */
 void derive_limits(struct run *run);
