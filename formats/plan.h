@@ -51,6 +51,7 @@ enum plan_flag {
     PLAN_HAS_OTHER_SYSCALLS = 256, /* VARIANT_EVERY_SYSCALL would redirect more. */
     PLAN_WATCHES_BINDINGS = 4096, /* Some shortcut takes a slot to be bound to the object itself. */
     PLAN_MAY_WRITE_CODE = 8192,   /* It names the file by which code is patched with no mprotect. */
+    PLAN_CHANGES_NEW = 16384, /* It defines what `new` and `delete` call, or sets a new-handler. */
 };
 
 /* Pages of the copy that replace the object's. */
@@ -269,12 +270,12 @@ struct plan {
 
 /*
  * The tag that a compartment's gates are generated with. Of the bits in gate.h it has only
- * TAG_IS_UNCHECKED, so the runtime may have to choose another.
+ * TAG_IS_UNCHECKED and TAG_MAY_CALL_PASSING, so the runtime may have to choose another.
  */
 static inline uint32_t plan_tag(const char *name, const char *part)
 {
     uint64_t hash = hash_bytes(hash_bytes(HASH_START, name, strlen(name)), part, strlen(part));
-    return ((uint32_t)(hash ^ hash >> 32) & ~3U) | 1;
+    return ((uint32_t)(hash ^ hash >> 32) & ~127U) | 65;
 }
 
 /*

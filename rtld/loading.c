@@ -138,6 +138,7 @@ static const struct compartment *take_part(struct object *object, uint32_t index
         compartment->object = object;
     keys_take_compartment(compartment, object, &member, is_new);
     compartment_apply(compartment, object, &member, is_new);
+    open_gates_note_grants(compartment, object, is_new);
 
     struct compartment *stack_owner = compartment_of_stack(word_stack_index(compartment->word));
     if ((object->plan.flags & PLAN_EXECUTABLE_STACK) && !stack_owner->executable_stack) {

@@ -31,7 +31,16 @@
 /* The bits of a tag that open gates test. */
 #define TAG_IS_UNCHECKED 1U
 #define TAG_HAS_ALL_RIGHTS 2U /* It is unchecked too, and never runs with another's rights. */
-#define TAG_BITS 3U
+/* Its ACLs grant all of @memory, @strings, @math or @threads, so their light functions need no
+ * check. */
+#define TAG_MAY_CALL_MEMORY 4U
+#define TAG_MAY_CALL_STRINGS 8U
+#define TAG_MAY_CALL_MATH 16U
+#define TAG_MAY_CALL_THREADS 32U
+/* It is unchecked; or keys are on, and it is granted all that a passing function calls. */
+#define TAG_MAY_CALL_PASSING 64U
+#define TAG_GRANT_BITS 124U
+#define TAG_BITS 127U
 
 /* A gate's traits. */
 #define GATE_LOADER_CALLS 1
@@ -93,7 +102,16 @@ _Static_assert(sizeof(struct gate_record) == GATE_SAVE, "the stub's code follows
 
 static inline int gate_is_quick(const struct gate_record *record)
 {
-    return !record->stack_bytes && !record->hook && !(record->oddities & ~GATE_IS_LIGHT);
+    return !record->stack_bytes && !record->hook && !record->callbacks &&
+           !(record->oddities & ~GATE_IS_LIGHT);
+}
+
+/* The bits that a gate is open to, or 0. */
+static inline uint32_t gate_open_to(const uint8_t *stub)
+{
+    uint32_t operand;
+    __builtin_memcpy(&operand, stub + GATE_TAG, sizeof operand);
+    return stub[GATE_OPCODE] == 0xf7 ? operand : 0;
 }
 
 /* Writes the test at a stub's entry. Both kinds have their instructions at the same places. */
@@ -115,11 +133,11 @@ struct gate_part {
 
 /* What only the running process knows. It lies in private pages just before the gates. */
 struct gate_links {
-    uintptr_t quick;   /* For functions with no stack arguments, hook or oddity. */
+    uintptr_t quick;   /* For functions with no stack arguments, hook, callback or oddity. */
     uintptr_t general; /* For the rest. */
     uintptr_t
-        syscall; /* Reached with r11 at the next instruction in the object, rcx in the stub. */
-    uintptr_t unused;
+        syscall;    /* Reached with r11 at the next instruction in the object, rcx in the stub. */
+    uintptr_t once; /* For pthread_once. */
     struct gate_part parts[];
 };
 

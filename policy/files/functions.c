@@ -18,10 +18,10 @@ const char *const policy_class_names[] = {"@memory",  "@strings",   "@math",    
 
 static unsigned trait_named(const char *word)
 {
-    static const char *const words[] = {"state",   "locale",     "fills-1", "for-caller",
-                                        "throws",  "destructor", "handler", "in-action",
-                                        "light",   "calls-1",    "calls-2", "calls-3",
-                                        "calls-4", "calls-5",    "calls-6", NULL};
+    static const char *const words[] = {
+        "state",   "locale",    "fills-1", "for-caller", "throws",  "destructor",
+        "handler", "in-action", "light",   "passing",    "once",    "calls-1",
+        "calls-2", "calls-3",   "calls-4", "calls-5",    "calls-6", NULL};
     for (size_t i = 0; words[i]; i++)
         if (strcmp(word, words[i]) == 0)
             return 1U << i;
@@ -104,10 +104,16 @@ bool function_table_covers(const char *soname)
     return false;
 }
 
-unsigned function_traits(const char *soname, const char *name)
+const struct function_entry *function_entry_of(const char *soname, const char *name)
 {
     list_each (entry, function_entries())
         if (matches_any(&entry->libraries, soname) && lists(entry, name))
-            return entry->traits;
-    return 0;
+            return entry;
+    return NULL;
+}
+
+unsigned function_traits(const char *soname, const char *name)
+{
+    const struct function_entry *entry = function_entry_of(soname, name);
+    return entry ? entry->traits : 0;
 }

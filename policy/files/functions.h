@@ -17,7 +17,9 @@ enum function_trait {
     FUNCTION_TAKES_HANDLER = 1 << 6,
     FUNCTION_CALLS_IN_ACTION = 1 << 7,
     FUNCTION_IS_LIGHT = 1 << 8,
-    FUNCTION_CALLS_FIRST = 1 << 9, /* The next five bits are for the other arguments. */
+    FUNCTION_PASSES = 1 << 9,
+    FUNCTION_IS_ONCE = 1 << 10,
+    FUNCTION_CALLS_FIRST = 1 << 11, /* The next five bits are for the other arguments. */
 };
 
 typedef LIST(const char *) word_list;
@@ -33,6 +35,8 @@ typedef LIST(struct function_entry) function_entry_list;
 const function_entry_list *function_entries(void);
 
 bool function_table_covers(const char *soname);
+/* The entry that decides for a library's function, or NULL. */
+const struct function_entry *function_entry_of(const char *soname, const char *name);
 /* The traits of a library's function; none if the table lacks it. */
 unsigned function_traits(const char *soname, const char *name);
 

@@ -15,6 +15,7 @@
 
 #define BLOCK_ALIGNMENT 16
 #define SITE_BITS 20
+#define EXTENT_BITS 22
 
 enum block_state {
     BLOCK_UNUSED,
@@ -28,7 +29,8 @@ union record {
     uint64_t all;
     struct {
         uint64_t state : 2;
-        uint64_t extent : 22; /* The size, in a form that depends on how the block is kept. */
+        uint64_t extent
+            : EXTENT_BITS; /* The size, in a form that depends on how the block is kept. */
         uint64_t allocated : SITE_BITS, freed : SITE_BITS;
     };
 };
@@ -47,11 +49,14 @@ static inline union record record_of_live(size_t extent, uint32_t site)
     return (union record){.state = BLOCK_LIVE, .extent = extent, .allocated = site};
 }
 
-static inline union record record_of_freed(union record record, uint32_t site)
+/* By masks: a change to one field would go through memory, and stall the next load of the word. */
+static inline union record record_of_freed(union record record, enum block_state state,
+                                           uint32_t site)
 {
-    record.state = BLOCK_FREED;
-    record.freed = site;
-    return record;
+    const union record kept = {.extent = ~0U >> (32 - EXTENT_BITS),
+                               .allocated = ~0U >> (32 - SITE_BITS)};
+    return (union record){(record.all & kept.all) |
+                          (union record){.state = state, .freed = site}.all};
 }
 
 /* Up to a word of these follows each block. None is zero or 0xff, or can occur in UTF-8. */

@@ -2,6 +2,8 @@
 #ifndef BLOCKS_CALLER_H
 #define BLOCKS_CALLER_H
 
+#include "rtld/core/open_gates.h"
+#include "rtld/core/rights.h"
 #include "rtld/core/unwind.h"
 
 struct caller {
@@ -30,6 +32,39 @@ static inline bool caller_step(struct caller *caller, const struct plan_saves *s
     uintptr_t last = caller->entry->callee_sp;
     return stack_holds(stack, caller->at.sp) && stack_holds(stack, last) &&
            unwind_step(&caller->at, saves, last);
+}
+
+/*
+ * Steps out of the C++ runtime's passing functions, so that the site is the call into it, as if
+ * that had crossed. Outside the runtime, returns false if that needs a rule or a stack that is not
+ * known.
+ */
+static inline __attribute__((always_inline)) bool caller_leave_passing(struct caller *caller,
+                                                                       bool is_inside)
+{
+    const struct object *runtime = open_gates_passing;
+    while (runtime && object_holds(runtime, caller->at.pc)) {
+        const struct stack *stack = context_stack(context_current(), caller->word);
+        uintptr_t last = caller->entry->callee_sp;
+        bool is_bounded = stack_holds(stack, caller->at.sp) && stack_holds(stack, last);
+        union unwind_rule rule;
+        if (!(unwind_recall(caller->at.pc, &rule) && is_bounded)) {
+            if (!is_inside)
+                return false;
+            rule = unwind_find_rule(caller->at.pc);
+        }
+        /* A coroutine's stack has no known end, and the caller may have made its address up. */
+        if (!is_bounded) {
+            last = caller->at.sp + rule.offset;
+            rule.frame_pointer_slot = 0;
+            if (rule.is_from_fp)
+                break;
+            rights_require(last - RETURN_ADDRESS_BYTES, RETURN_ADDRESS_BYTES, false);
+        }
+        if (!unwind_by_rule(&caller->at, rule, last))
+            break;
+    }
+    return true;
 }
 
 #endif

@@ -75,31 +75,30 @@ __attribute__((noinline)) uint32_t site_add(uint64_t key, uint32_t variant, uint
     return number;
 }
 
-static inline uint64_t key_of(struct caller caller)
+/* 0 if it cannot be told from outside the runtime. */
+static inline __attribute__((always_inline)) uint64_t key_of(struct caller caller, bool is_inside)
 {
     if (is_looked_through[caller.word.id] && caller.entry > context_current()->bottom)
         caller = caller_of(caller.entry);
-    return site_key(caller.word.id, caller.at.pc);
-}
-
-static inline uint64_t key_of_top_frame(void)
-{
-    const struct context *context = context_current();
-    return context->top > context->bottom ? key_of(caller_of(context->top))
-                                          : site_key(context->current.id, 0);
+    return caller_leave_passing(&caller, is_inside) ? site_key(caller.word.id, caller.at.pc) : 0;
 }
 
 uint32_t site_of_caller(void)
 {
-    uint64_t key = key_of_top_frame();
+    const struct context *context = context_current();
+    uint64_t key = context->top > context->bottom ? key_of(caller_of(context->top), true)
+                                                  : site_key(context->current.id, 0);
     return site_find(key, UNOWNED_VARIANT) ?: site_add(key, UNOWNED_VARIANT, 0);
 }
 
 uint32_t site_known_for(uintptr_t sp, uintptr_t fp)
 {
     struct caller caller = caller_at(sp, fp);
-    bool is_libc = compartment_of(caller.word) == libc_compartment();
-    return site_find(is_libc ? key_of_top_frame() : key_of(caller), UNOWNED_VARIANT);
+    if (compartment_of(caller.word) == libc_compartment() &&
+        caller.entry > context_current()->bottom)
+        caller = caller_of(caller.entry);
+    uint64_t key = key_of(caller, false);
+    return key ? site_find(key, UNOWNED_VARIANT) : 0;
 }
 
 uint32_t site_copy(uint32_t original)

@@ -159,7 +159,7 @@ void compartment_apply(struct compartment *compartment, const struct object *obj
     have_rules |= restricts || member->has_exports;
 
     if (is_new && (restricts || filters))
-        compartment->word.tag &= ~TAG_IS_UNCHECKED;
+        compartment->word.tag &= ~TAG_BITS;
     else if (is_new && keys_are_on && !keys_guard_everyone && member->is_deputy &&
              !compartment->is_confined && !compartment->serves)
         compartment->word.tag |= TAG_HAS_ALL_RIGHTS;
@@ -184,8 +184,12 @@ void compartments_start(void)
     struct policy_membership libc = {
         .assigned = {.table = policy_builtin(), .native_stack_reason = ""},
         .name = {POLICY_LIBC, NULL}};
-    /* Its own gates must let it through, whatever rights it has. */
-    create(&libc, plan_tag(POLICY_LIBC, "") | (keys_are_on ? TAG_HAS_ALL_RIGHTS : 0));
+    /*
+     * With keys its own gates must let it through, whatever rights it has. Those of passing
+     * functions must not, since it may be running one as another's destructor.
+     */
+    uint32_t tag = plan_tag(POLICY_LIBC, "");
+    create(&libc, keys_are_on ? (tag | TAG_HAS_ALL_RIGHTS) & ~TAG_MAY_CALL_PASSING : tag);
 }
 
 struct compartment *compartment_for(const struct policy_membership *member, uint32_t tag)

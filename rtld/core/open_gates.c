@@ -4,7 +4,38 @@
 #include "rtld/core/lock.h"
 #include "rtld/core/rights.h"
 
+const struct object *open_gates_passing;
 static bool has_given_up;
+/* Some object has changed what a passing function calls; and its gates have been closed since. */
+static bool is_new_changed, has_closed_passing;
+
+static bool is_granted(const struct compartment *compartment, const struct object *object,
+                       const char *class_name)
+{
+    struct policy_target any = {.class_name = class_name, .is_function = true};
+    return !compartment->is_learned && !(compartment->is_group && object_policy(object)) &&
+           !policy_acl_denial(session_policy(session), compartment_name(compartment), &any) &&
+           !policy_acl_denial(object_policy(object), compartment_name(compartment), &any);
+}
+
+void open_gates_note_grants(struct compartment *compartment, const struct object *object,
+                            bool is_new)
+{
+    /* Without keys, only a crossing engages the system-call filter, and a lock may need that. */
+    if ((compartment->word.tag & TAG_IS_UNCHECKED) || (compartment->is_filtered && !keys_are_on))
+        return;
+    uint32_t bits = (is_granted(compartment, object, "@memory") ? TAG_MAY_CALL_MEMORY : 0) |
+                    (is_granted(compartment, object, "@strings") ? TAG_MAY_CALL_STRINGS : 0) |
+                    (is_granted(compartment, object, "@math") ? TAG_MAY_CALL_MATH : 0) |
+                    (is_granted(compartment, object, "@threads") ? TAG_MAY_CALL_THREADS : 0);
+    if (keys_are_on && (bits & TAG_MAY_CALL_MEMORY) && (bits & TAG_MAY_CALL_STRINGS) &&
+        is_granted(compartment, object, "@exceptions"))
+        bits |= TAG_MAY_CALL_PASSING;
+    if (is_new)
+        compartment->word.tag |= bits;
+    else if (compartment->word.tag & TAG_GRANT_BITS & ~bits)
+        open_gates_give_up();
+}
 
 bool open_gates_suit(const struct compartment *compartment)
 {
@@ -22,13 +53,20 @@ bool open_gates_take(struct object *object)
 {
     bool is_planned = object->plan.flags & PLAN_HAS_OPEN_GATES;
     object->has_open_gates = is_planned && open_gates_suit(object_compartment(object, 0));
+    bool changes_new = object->plan.flags & PLAN_CHANGES_NEW;
+    if (changes_new && object->has_open_gates && !open_gates_passing && only_light_are_open())
+        open_gates_passing = object;
+    else
+        is_new_changed |= changes_new;
     return !is_planned || (object->has_open_gates && !only_light_are_open());
 }
 
-/* The bit of a tag that the gate lets through, or 0. */
-static uint32_t open_to(uintptr_t body)
+/* The bits of a tag that the gate lets through. `granted` are those that it has in the plan. */
+static uint32_t open_to(const struct object *object, uintptr_t body, uint32_t granted)
 {
     const struct gate_record *gate = gate_record_of(body);
+    if (object != open_gates_passing || is_new_changed)
+        granted &= ~TAG_MAY_CALL_PASSING;
     /* With keys, a trampoline must see whether the lock that a function takes is the loader's. */
     bool is_light =
         (gate->oddities & GATE_IS_LIGHT) && !(keys_are_on && (gate->traits & GATE_LOADER_CALLS));
@@ -37,9 +75,9 @@ static uint32_t open_to(uintptr_t body)
                              !gate->callbacks &&
                              !(gate->traits & (GATE_ALLOCATES_FOR_CALLER | GATE_HAS_COPIES));
     return gate->hook                           ? 0
-           : !only_light_are_open() || is_light ? TAG_IS_UNCHECKED
+           : !only_light_are_open() || is_light ? TAG_IS_UNCHECKED | granted
            : needs_only_rights                  ? TAG_HAS_ALL_RIGHTS
-                                                : 0;
+                                                : granted & TAG_MAY_CALL_PASSING;
 }
 
 void open_gates_write_tests(const struct object *object, uint8_t *gates)
@@ -47,13 +85,15 @@ void open_gates_write_tests(const struct object *object, uint8_t *gates)
     for (uint32_t i = 0; i < object_count(object, PLAN_GATES); i++) {
         uint32_t stub = object_table(object, PLAN_GATES, struct plan_gate)[i].stub;
         uintptr_t body = object->gates + stub + GATE_BODY;
-        gate_set_test(gates + stub, object->has_open_gates ? open_to(body) : 0,
+        uint32_t granted = gate_open_to(gates + stub) & TAG_GRANT_BITS;
+        gate_set_test(gates + stub, object->has_open_gates ? open_to(object, body, granted) : 0,
                       gate_compartment(body)->word.tag);
     }
 }
 
 void open_gates_forget(struct object *object)
 {
+    open_gates_passing = object == open_gates_passing ? NULL : open_gates_passing;
     if (!object->has_open_gates)
         return;
     uint64_t mask = runtime_lock();
@@ -64,7 +104,8 @@ void open_gates_forget(struct object *object)
 static void close_gates(struct object *object)
 {
     uint8_t *copy = code_copy(object->gates, object->plan.gates_size);
-    object->has_open_gates = false;
+    object->has_open_gates = open_gates_suit(object_compartment(object, 0));
+    has_closed_passing |= object == open_gates_passing && is_new_changed;
     open_gates_write_tests(object, copy);
     code_replace(object->gates, copy, object->plan.gates_size, 0);
 }
@@ -72,7 +113,8 @@ static void close_gates(struct object *object)
 static bool must_close(const struct object *object)
 {
     return object->size && object->has_open_gates &&
-           !open_gates_suit(object_compartment(object, 0));
+           (!open_gates_suit(object_compartment(object, 0)) ||
+            (object == open_gates_passing && is_new_changed && !has_closed_passing));
 }
 
 void open_gates_review(void)

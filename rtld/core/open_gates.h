@@ -5,12 +5,23 @@
  *
  * A protected heap and protection keys must know for whom the C runtime allocates, so with them
  * only the gates of light functions are open. With keys, most of libc's others are open to a
- * compartment that has all rights.
+ * compartment that has all rights. The C++ runtime's passing functions (policy/functions.txt) stay
+ * open too, and the heap steps out of their frames to find a block's site.
+ *
+ * A checked compartment's tag says which harmless classes it is granted whole, and the gates of
+ * their light functions are open to it.
  */
 #ifndef CORE_OPEN_GATES_H
 #define CORE_OPEN_GATES_H
 
 #include "rtld/core/object.h"
+
+/* The C++ runtime whose passing functions may be running in their callers, or NULL. */
+extern const struct object *open_gates_passing;
+
+/* Gives a tag its TAG_GRANT_BITS, as one of the compartment's objects is loaded. */
+void open_gates_note_grants(struct compartment *compartment, const struct object *object,
+                            bool is_new);
 
 /* Whether a compartment's functions may run in their callers. */
 bool open_gates_suit(const struct compartment *compartment);

@@ -175,6 +175,9 @@ void overlay_choose_path(struct object *object)
         is_quick &= !object_compartment(object, i)->is_filtered;
     object->links->quick = is_quick ? trampolines.quick : trampolines.general;
     object->links->general = is_quick ? trampolines.remembered : trampolines.general;
+    object->links->once = open_gates_suit(object_compartment(object, 0)) && is_quick
+                              ? (uintptr_t)arch_once
+                              : object->links->general;
     object->links->syscall = (uintptr_t)arch_syscall_entry;
 }
 

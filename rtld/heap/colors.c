@@ -257,7 +257,7 @@ bool colored_free(const struct block *block, uint32_t site)
     if (is_live) {
         /* The color is in the processor's TLB, and the arena's own mapping seldom is. */
         arch_zero(block->start, block->capacity);
-        *block->record = record_of_freed(block->seen, site);
+        *block->record = record_of_freed(block->seen, BLOCK_FREED, site);
         if (!space_retract(align_down(block->start, PAGE_BYTES), PAGE_BYTES))
             refuse("--heap colored: the kernel will not retract the block at 0x%lx: %s",
                    block->start, shortage_cause());

@@ -136,13 +136,15 @@ uint32_t owners_site(void)
     if (request->site)
         return request->site;
     struct trusted_frame *client = keys_client_frame();
-    uintptr_t site = request->peer ? request->from : keys_call_site(client);
+    struct caller caller = client ? caller_of(client) : (struct caller){0};
+    if (client && client == context_current()->top && request->from == trampolines.landing)
+        caller_leave_passing(&caller, true);
+    uintptr_t site = request->peer ? request->from : keys_site_under(caller.entry, caller.at.pc);
     uint64_t key = site_key(role_holder(context_current()->role)->word.id, site);
     uint32_t variant = variant_of(request), number = site_find(key, variant);
     if (!number)
         number = add_site(key, variant, choose_region(request, variant, client, site));
-    return client && !request->peer ? site_behind_wrappers(number, caller_of(client), true)
-                                    : number;
+    return client && !request->peer ? site_behind_wrappers(number, caller, true) : number;
 }
 
 uint32_t owners_known_site(uintptr_t sp, uintptr_t fp)
@@ -154,6 +156,8 @@ uint32_t owners_known_site(uintptr_t sp, uintptr_t fp)
         if (!client || running == libc_compartment() || object_holds(object_loader(), caller.at.pc))
             return 0;
         caller = caller_of(client);
+    } else if (!caller_leave_passing(&caller, false)) {
+        return 0;
     }
     uint64_t key = site_key((uint16_t)(context_current()->role / 2), caller.at.pc);
     return site_behind_wrappers(site_find(key, VARIANT_DIRECT), caller, false);

@@ -151,10 +151,8 @@ bool paged_free(const struct block *block, uint32_t site)
     bool is_live = block->record->all == block->seen.all;
     if (is_live) {
         /* A spare's record is not zero, so its slot is not taken; nor does a sweep condemn it. */
-        union record freed = record_of_freed(block->seen, site);
         bool is_spare = spares_keep(block);
-        freed.state = is_spare ? BLOCK_UNUSED : BLOCK_FREED;
-        *block->record = freed;
+        *block->record = record_of_freed(block->seen, is_spare ? BLOCK_UNUSED : BLOCK_FREED, site);
         if (is_spare)
             retire_spares(false);
         else

@@ -38,11 +38,10 @@ static inline __attribute__((always_inline)) bool slot_release(const struct thre
                                                                uint32_t site,
                                                                enum block_state state)
 {
-    union record freed = record_of_freed(block->seen, site);
-    freed.state = state;
     /* A freed block then keeps no other from being reused, and a late write to it shows. */
     arch_zero(block->start, block_used_bytes(block->size, block->capacity));
-    return swap_record(thread, block->record, block->seen, freed);
+    return swap_record(thread, block->record, block->seen,
+                       record_of_freed(block->seen, state, site));
 }
 
 /* 0 unless there is such a slot, and its record is open. */

@@ -80,13 +80,18 @@ struct trusted_frame *keys_client_frame(void)
 }
 
 /* A tail call leaves no return address, so the function that made it stands for the site. */
-uintptr_t keys_call_site(struct trusted_frame *frame)
+uintptr_t keys_site_under(const struct trusted_frame *entry, uintptr_t return_address)
 {
-    if (!frame || frame->saved.return_address != trampolines.landing)
-        return frame ? frame->saved.return_address : 0;
-    uintptr_t body = frame_before(frame)->entered;
+    if (return_address != trampolines.landing)
+        return return_address;
+    uintptr_t body = entry->entered;
     const struct object *object = object_with_stub(body);
     return object ? object->base + object_gate_at(object, body)->function + 1 : 0;
+}
+
+uintptr_t keys_call_site(struct trusted_frame *frame)
+{
+    return frame ? keys_site_under(frame_before(frame), frame->saved.return_address) : 0;
 }
 
 bool keys_is_libcs_own_call(uintptr_t site)

@@ -23,6 +23,8 @@ bool keys_is_in_dlopen(void);
 /* The newest frame whose caller is not the C runtime, or NULL; and where it made its call. */
 struct trusted_frame *keys_client_frame(void);
 uintptr_t keys_call_site(struct trusted_frame *frame);
+/* The same for a return address under that crossing. */
+uintptr_t keys_site_under(const struct trusted_frame *entry, uintptr_t return_address);
 
 /* Whether a call from there is that of a function of libc's, which runs in its caller. */
 bool keys_is_libcs_own_call(uintptr_t site);

@@ -1,6 +1,7 @@
 /* ./main FUNCTION: says whether libone's call of it crosses, and how often the rights change. */
 #include <list>
 #include <math.h>
+#include <string>
 
 #include "tests/support/harness.h"
 
@@ -21,6 +22,7 @@ void one_use(char initial, bool is_stepped)
 {
     static char text[] = "42";
     static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     static std::list<int> items(1), others;
     char *argument = text;
     OPAQUE(argument);
@@ -48,6 +50,10 @@ void one_use(char initial, bool is_stepped)
         int *volatile number = new int;
         delete number;
     }
+    if (initial == 'a')
+        CHECK(std::string(40, 'x').append(100, *argument).compare(argument) != 0);
+    if (initial == 'c')
+        CHECK(pthread_once(&once, [] {}) == 0);
     if (is_stepped)
         END();
 }

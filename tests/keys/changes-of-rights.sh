@@ -20,3 +20,7 @@ for function in strtol pthread_mutex_lock exp list; do
 done
 expect_output 'crosses 4' guarded rand
 expect_status 1 'policy forbids executing malloc from one' guarded malloc
+amend '.acls[0].symbols = ["@memory", "@strings", "@threads", "@exceptions"]'
+for function in new append call_once; do
+    expect_output 'crosses 0' guarded $function
+done

@@ -9,18 +9,33 @@
 
 #define SYSCALL_INSTRUCTION_BYTES 2
 
-/* Below this, starting a string instruction costs more than a loop. */
+/* Below these, starting a string instruction costs more than a loop of words, or of vectors. */
 #define STRING_INSTRUCTION_BYTES 192
+#define VECTOR_LOOP_BYTES 1024
 
 /* Both work on whole pairs of words, so they go on to the next multiple of 16 bytes. */
 static inline void arch_zero(uintptr_t start, size_t size)
 {
-    if (size >= STRING_INSTRUCTION_BYTES) {
-        size = align_up(size, 16);
+    uintptr_t end = start + align_up(size, 16);
+    uint64_t kept[2];
+    if (size > VECTOR_LOOP_BYTES) {
+        size = end - start;
         __asm__ volatile("rep stosb" : "+D"(start), "+c"(size) : "a"(0) : "memory");
+    } else if (size >= 64) {
+        /* The last round may overlap the one before. The caller may have a value in the register.
+         */
+        __asm__ volatile("   movups %%xmm15, %[kept]; xorps %%xmm15, %%xmm15\n"
+                         "1: .irp at, 0, 16, 32, 48; movups %%xmm15, \\at(%[start]); .endr\n"
+                         "   add $64, %[start]; cmp %[last], %[start]; jb 1b\n"
+                         "   .irp at, 0, 16, 32, 48; movups %%xmm15, \\at(%[last]); .endr\n"
+                         "   movups %[kept], %%xmm15"
+                         : [start] "+&r"(start), [kept] "=m"(kept)
+                         : [last] "r"(end - 64)
+                         : "memory", "cc");
+    } else {
+        for (volatile uint64_t *word = (uint64_t *)start; (uintptr_t)word < end; word += 2)
+            word[0] = 0, word[1] = 0;
     }
-    for (volatile uint64_t *word = (uint64_t *)start; (uintptr_t)word < start + size; word += 2)
-        word[0] = 0, word[1] = 0;
 }
 
 static inline void arch_copy(uintptr_t to, uintptr_t from, size_t size)

@@ -53,6 +53,7 @@
 #define ATTEMPT_KERNEL_WRITE 3
 
 /* struct trampolines */
+#define TRAMPOLINES_REMEMBERED 8
 #define TRAMPOLINES_DEPART 48
 
 /* ucontext_t */

@@ -18,6 +18,7 @@ ASSERT_OFFSET(registers, callee, REGISTERS_CALLEE);
 ASSERT_OFFSET(registers, sp, REGISTERS_SP);
 ASSERT_OFFSET(registers, pc, REGISTERS_PC);
 ASSERT_OFFSET(registers, r11, REGISTERS_R11);
+ASSERT_OFFSET(trampolines, remembered, TRAMPOLINES_REMEMBERED);
 ASSERT_OFFSET(trampolines, depart, TRAMPOLINES_DEPART);
 ASSERT_OFFSET(ucontext_t, uc_mcontext.gregs[REG_R8], UCONTEXT_R8);
 ASSERT_OFFSET(ucontext_t, uc_mcontext.gregs[REG_RSP], UCONTEXT_RSP);

@@ -62,6 +62,8 @@ struct trampolines {
     uintptr_t depart, returned; /* With protection keys, C goes on at these. */
 };
 extern struct trampolines trampolines;
+/* Returns at once if pthread_once would, and else goes on to the remembered path. */
+void arch_once(void);
 
 void arch_start(const Elf64_auxv_t *auxiliary);
 void arch_choose_trampolines(bool are_keyed);

@@ -1,6 +1,7 @@
 #include "tools/lib/analysis/allocators.h"
 
 #include <fnmatch.h>
+#include <string.h>
 
 static const char *const defined[] = {"mallocx",   "je_mallocx", "_rjem_mallocx",
                                       "tc_malloc", "mi_malloc",  NULL};
@@ -26,4 +27,20 @@ const char *allocators_foreign_function(const struct elf_object *object)
                 return symbol->name;
     }
     return "";
+}
+
+bool allocators_change_new(const struct elf_object *object)
+{
+    static const char *const replaced[] = {"_Zn[wa]m",       "_Zn[wa]mSt*",   "_Zd[la]Pv",
+                                           "_Zd[la]Pv[mR]*", "_Zd[la]PvSt*",  "malloc",
+                                           "free",           "aligned_alloc", NULL};
+    bool is_libc = strcmp(object->soname, "libc.so.6") == 0;
+    list_each (symbol, &object->dynamic_symbols) {
+        if (!symbol->defined && strcmp(symbol->name, "_ZSt15set_new_handlerPFvvE") == 0)
+            return true;
+        for (const char *const *glob = replaced; symbol->defined && !is_libc && *glob; glob++)
+            if (strncmp(*glob, symbol->name, 3) == 0 && fnmatch(*glob, symbol->name, 0) == 0)
+                return true;
+    }
+    return false;
 }

@@ -9,4 +9,7 @@
  */
 const char *allocators_foreign_function(const struct elf_object *object);
 
+/* For PLAN_CHANGES_NEW. */
+bool allocators_change_new(const struct elf_object *object);
+
 #endif

@@ -126,7 +126,11 @@ static void consider(struct survey *survey, uint32_t address)
             survey->known[known] = address;
         if (known != KNOWN_NONE && known < KNOWN_HOOK_COUNT)
             gate.hook = known;
-        listed |= survey->is_in_function_table ? function_traits(object->soname, symbol->name) : 0;
+        const struct function_entry *entry =
+            survey->is_in_function_table ? function_entry_of(object->soname, symbol->name) : NULL;
+        listed |= entry ? entry->traits : 0;
+        if (entry && symbol->dynamic && (!gate.listed || entry < gate.listed))
+            gate.listed = entry;
         gate.traits |= symbol_has_copies(symbol) ? GATE_HAS_COPIES : 0;
         gate.serves_loader |= serves_loader(symbol->name);
         gate.traits |= gate.serves_loader ? GATE_LOADER_CALLS : 0;

@@ -73,7 +73,8 @@ struct gate {
     uint32_t stack_bytes;
     enum known_function hook;
     uint32_t clears, hides; /* These two and the last three are as in struct gate_record. */
-    bool is_exported, writes_arguments, sleeps;
+    bool is_exported, writes_arguments, sleeps, has_lent_names;
+    const struct function_entry *listed; /* The first that has one of its names, or NULL. */
     bool serves_loader; /* The loader calls a function of this name, whoever provides it. */
     uint8_t oddities, traits, callbacks;
     LIST(const char *) names;

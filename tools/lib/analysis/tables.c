@@ -306,6 +306,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     plan->flags |= survey->takes_saved ? PLAN_TAKES_SAVED : 0;
     plan->flags |= rewrite->watches_bindings ? PLAN_WATCHES_BINDINGS : 0;
     plan->flags |= survey->may_write_code ? PLAN_MAY_WRITE_CODE : 0;
+    plan->flags |= allocators_change_new(object) ? PLAN_CHANGES_NEW : 0;
     plan->ungated = survey->ungated;
     memcpy(plan->known, survey->known, sizeof plan->known);
 

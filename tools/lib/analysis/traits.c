@@ -1,5 +1,7 @@
 #include "tools/lib/analysis/traits.h"
 
+#include <string.h>
+
 #include "formats/plan.h"
 #include "gate.h"
 #include "policy/files/functions.h"
@@ -19,6 +21,33 @@ uint8_t gate_callbacks_of(unsigned listed)
     return (uint8_t)(listed / FUNCTION_CALLS_FIRST) |
            (listed & FUNCTION_TAKES_HANDLER ? CALLBACK_IS_HANDLER : 0) |
            (listed & FUNCTION_CALLS_IN_ACTION ? CALLBACK_IN_ACTION : 0);
+}
+
+static bool is_of_class(const struct gate *gate, const char *name)
+{
+    return gate->listed && strcmp(gate->listed->class_name, name) == 0;
+}
+
+bool gate_is_listed_as(const struct gate *gate, unsigned trait)
+{
+    return gate->listed && (gate->listed->traits & trait);
+}
+
+uint32_t gate_granted_by(const struct gate *gate)
+{
+    uint32_t bits = gate_is_listed_as(gate, FUNCTION_PASSES) ? TAG_MAY_CALL_PASSING : 0;
+    if (!(gate->oddities & GATE_IS_LIGHT) || gate->has_lent_names)
+        return bits;
+    return bits | (is_of_class(gate, "@memory") ? TAG_MAY_CALL_MEMORY : 0) |
+           (is_of_class(gate, "@strings") ? TAG_MAY_CALL_STRINGS : 0) |
+           (is_of_class(gate, "@math") ? TAG_MAY_CALL_MATH : 0) |
+           (is_of_class(gate, "@threads") ? TAG_MAY_CALL_THREADS : 0);
+}
+
+bool gate_may_be_needed_within(const struct gate *gate)
+{
+    return is_of_class(gate, "@exceptions") && gate_is_listed_as(gate, FUNCTION_HAS_STATE) &&
+           !gate_is_listed_as(gate, FUNCTION_PASSES);
 }
 
 bool gates_are_open(const struct elf_object *object)

@@ -2,7 +2,8 @@
 #ifndef TOOLS_LIB_ANALYSIS_TRAITS_H
 #define TOOLS_LIB_ANALYSIS_TRAITS_H
 
-#include "tools/lib/analysis/object.h"
+#include "policy/files/functions.h"
+#include "tools/lib/analysis/survey.h"
 
 /* `listed` is the union of function_traits over the function's names. */
 uint8_t gate_traits_of(unsigned listed);
@@ -10,5 +11,11 @@ uint8_t gate_callbacks_of(unsigned listed);
 
 /* Whether it is a library of the C or C++ runtime, which runs in its callers. */
 bool gates_are_open(const struct elf_object *object);
+
+bool gate_is_listed_as(const struct gate *gate, unsigned trait);
+/* Those of TAG_GRANT_BITS that let a checked caller through an open gate. */
+uint32_t gate_granted_by(const struct gate *gate);
+/* Whether a passing function, which runs in its caller, must cross to call this one. */
+bool gate_may_be_needed_within(const struct gate *gate);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "base/numbers.h"
 #include "gate.h"
+#include "tools/lib/analysis/traits.h"
 #include "tools/lib/analysis/x86_64/constants.h"
 #include "tools/lib/analysis/x86_64/hazards.h"
 #include "tools/lib/analysis/x86_64/shortcuts.h"
@@ -244,11 +245,14 @@ static uint32_t put_gate(struct emitter *emitter, struct gate *gate)
     PUT(emitter, 0x4c, 0x8d, 0x1d);             // lea body(%rip), %r11
     put_to_stub(emitter, stub + GATE_BODY);
     put_jump_through_link(emitter, is_quick ? offsetof(struct gate_links, quick)
-                                            : offsetof(struct gate_links, general));
+                                   : gate_is_listed_as(gate, FUNCTION_IS_ONCE)
+                                       ? offsetof(struct gate_links, once)
+                                       : offsetof(struct gate_links, general));
     PUT(emitter, 0x65, 0, 0, 0x25, CONTEXT_TAG, 0, 0, 0, 0, 0, 0, 0); // entry: a test of the tag
     PUT(emitter, 0, (uint8_t)(GATE_SAVE - GATE_BODY));                // a branch to save
     gate_set_test(out->gates.items + stub,
-                  out->has_open_gates && !gate->hook ? TAG_IS_UNCHECKED : 0, out->tags[gate->part]);
+                  out->has_open_gates && !gate->hook ? TAG_IS_UNCHECKED | gate_granted_by(gate) : 0,
+                  out->tags[gate->part]);
     return stub + (gate->hook ? GATE_SAVE : GATE_ENTRY);
 }
 

@@ -139,6 +139,7 @@ static void lend_names(const struct gate *from, struct gate *to)
         bool is_there = false;
         list_each (own, &to->names)
             is_there |= strcmp(*own, *name) == 0;
+        to->has_lent_names |= !is_there && from->listed != to->listed;
         if (!is_there)
             list_add(&to->names, *name);
     }
