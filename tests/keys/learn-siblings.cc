@@ -80,7 +80,7 @@ static NOINLINE void aim()
     setenv("TARGET", text, 1);
 }
 
-static NOINLINE void pass_on(const char *input, listener *listening, source *reading)
+static NOINLINE void pass_on(source *reading, listener *listening, const char *input)
 {
     context whole = {listening, reading};
     const context *parts = &whole;
@@ -91,7 +91,7 @@ static NOINLINE void parse(const char *input)
 {
     printer listening;
     source reading = {start, refill};
-    pass_on(input, &listening, &reading);
+    pass_on(&reading, &listening, input);
 }
 
 int main(int, char **arguments)
