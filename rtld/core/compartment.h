@@ -52,6 +52,8 @@ struct compartment {
     bool is_crowded_out;  /* Under `cloison learn`: it has waited for a key in vain. */
     uint16_t stats_number;
     uint32_t stack_region;
+    /* By number: calls through the C library that its `syscalls` rules were found to allow. */
+    uint64_t allowed_syscalls[8];
     /* If set, this is no more than a stack for that one's lent frames (rtld/keys/lending.h). */
     const struct compartment *lender;
 };

@@ -236,8 +236,14 @@ const struct compartment *syscall_filter_judge(const struct registers *registers
         !is_direct || (keys_are_on && confined_holder())
             ? syscall_filter_client(thread_self())
             : or_lender(owner ? owner : compartment_of(context_current()->current));
+    bool is_repeatable = !is_direct &&
+                         (unsigned)number / 64 < COUNT_OF(subject->allowed_syscalls) &&
+                         !(subject->is_group && subject->has_embedded_policy);
+    uint64_t *allowed =
+        compartments[subject->word.id].allowed_syscalls + (is_repeatable ? number / 64 : 0);
+    uint64_t bit = is_repeatable ? 1UL << number % 64 : 0;
     /* The kernel itself calls for sigreturn and restart_syscall, so no rule need allow them. */
-    if (!(has_own_limit(subject) || needs_rule(subject, number, is_direct)) ||
+    if ((*allowed & bit) || !(has_own_limit(subject) || needs_rule(subject, number, is_direct)) ||
         number == SYS_rt_sigreturn || number == SYS_restart_syscall ||
         (!is_direct && (is_housekeeping(number) || is_for_backtrace(number, pc) ||
                         waits_for_own_lock(registers) || sets_own_handler(registers) ||
@@ -251,8 +257,12 @@ const struct compartment *syscall_filter_judge(const struct registers *registers
                             .subject = subject->name,
                             .owner = "",
                             .may_fail = syscall_may_fail(subject, number)};
-    bool fails = ((subject->is_learned || !subject->has_syscall_rule) && violation_deny(&denial)) ||
-                 deny_by(session_policy(session), party, &denial) ||
-                 deny_by(object_policy(party.object), party, &denial);
+    bool has_rule = subject->has_syscall_rule && !subject->is_learned;
+    bool fails =
+        (!has_rule && violation_deny(&denial)) || deny_by(session_policy(session), party, &denial);
+    is_repeatable &= has_rule && !denial.rule;
+    fails = fails || deny_by(object_policy(party.object), party, &denial);
+    if (is_repeatable && !denial.rule)
+        __atomic_or_fetch(allowed, bit, __ATOMIC_RELAXED);
     return fails ? NULL : subject;
 }
