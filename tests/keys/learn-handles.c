@@ -61,6 +61,7 @@ int main(UNUSED int count, char **arguments)
 {
     struct buffer *picture = pool_get(&pictures);
     char *packet = *arguments[1] == 'f' ? packet_from_file() : packet_from_pipe();
+    packet = *arguments[1] == 'w' ? arguments[1] : packet;
     char *aim = strcmp(arguments[2], "scaled") == 0   ? scaled_picture()
                 : strcmp(arguments[2], "packet") == 0 ? packet
                 : strcmp(arguments[2], "handle") == 0 ? (char *)&picture->next

@@ -5,7 +5,8 @@ source "$HERE/keys.sh"
 
 check_handles() {
     rm -f policy.json
-    cloison learn -o policy.json -- ./main file none >/dev/null
+    cloison learn -o policy.json -- ./main word none >/dev/null
+    allowed file none
     allowed pipe none
     for aim in scaled packet handle; do
         stopped 'writing the heap of main' file "$aim"

@@ -73,36 +73,36 @@ static bool has_many_callers(const route_list *routes, const struct route *route
     return count == MANY_CALLERS;
 }
 
-/*
- * Input comes from many makers, of which a run shows few, while memory to be filled is made for the
- * purpose. And a library that uses the handles themselves may be given any of them.
- */
-static bool is_for_its_output(const struct run *run, const route_list *routes,
-                              const struct route *route)
+/* A library that uses the handles themselves may be given any of them. */
+static bool uses_handles(const struct run *run, const route_list *routes, const struct route *route)
 {
     const char *owner = route->access.owner;
     const struct listing *wrapper = function_with(place_named(run, owner, route->handled));
-    bool is_written = false;
-    list_each (other, routes) {
-        if (strcmp(other->access.subject, route->access.subject) != 0)
-            continue;
-        if (function_with(place_named(run, owner, other->access.site)) == wrapper)
-            return false;
-        is_written |= other->access.kind == DENIED_WRITE &&
-                      strcmp(other->access.site, route->access.site) == 0;
-    }
-    return is_written;
+    list_each (other, routes)
+        if (strcmp(other->access.subject, route->access.subject) == 0 &&
+            function_with(place_named(run, owner, other->access.site)) == wrapper)
+            return true;
+    return false;
 }
 
-static const char *lasting_site(const struct run *run, const route_list *routes,
-                                const struct route *route)
+/*
+ * Behind a handle, memory to be filled is made for the purpose. But input comes from many makers,
+ * of which a run shows few, so the blocks of them all may be read.
+ */
+static void grant_route(struct run *run, const route_list *routes, const struct route *route)
 {
-    if (has_many_callers(routes, route, true))
-        return route->innermost;
-    return route->handled == route->access.site || has_many_callers(routes, route, false) ||
-                   !is_for_its_output(run, routes, route)
-               ? route->handled
-               : route->access.site;
+    struct lesson lesson = route->access;
+    if (has_many_callers(routes, route, true)) {
+        lesson.site = route->innermost;
+    } else if (route->handled != lesson.site) {
+        if (lesson.kind == DENIED_WRITE && !has_many_callers(routes, route, false) &&
+            !uses_handles(run, routes, route)) {
+            list_add(&run->seen, lesson);
+            lesson.kind = DENIED_READ;
+        }
+        lesson.site = route->handled;
+    }
+    list_add(&run->seen, lesson);
 }
 
 /* A library may use whatever it has asked a wrapper for, from any of its calls. */
@@ -125,10 +125,7 @@ void derive_sites(struct run *run)
         add_routes(run, &routes, (struct route){*lesson, lesson->site, lesson->site}, 0);
         lesson->is_dropped = true;
     }
-    list_each (route, &routes) {
-        struct lesson lesson = route->access;
-        lesson.site = lasting_site(run, &routes, route);
-        list_add(&run->seen, lesson);
-    }
+    list_each (route, &routes)
+        grant_route(run, &routes, route);
     free(routes.items);
 }
