@@ -66,8 +66,9 @@ static bool place_in_spare(struct object *object)
     return false;
 }
 
-static bool search(struct object *object, int64_t step)
+static bool search(struct object *object)
 {
+    const int64_t step = SEARCH_STEP;
     /* Below first: a program's heap grows upwards. */
     for (int64_t offset = -GATES_REACH / step * step; offset < 0; offset += step)
         if (object->base > (uintptr_t)-offset &&
@@ -79,14 +80,22 @@ static bool search(struct object *object, int64_t step)
     return false;
 }
 
-/* The last two serve an object in a small hole among a program's own vast reservations. */
+static bool search_hole(struct object *object)
+{
+    uintptr_t size = align_up(gates_mapping_size(object), PAGE_BYTES);
+    for (uintptr_t gap = 0; gap < GATES_REACH; gap += FINE_SEARCH_STEP)
+        if ((object->base > size + gap && try_place(object, object->base - size - gap)) ||
+            try_place(object, align_up(object->base + object->plan.size + gap, PAGE_BYTES)))
+            return true;
+    return false;
+}
+
+/* The last serves an object in a small hole among a program's own vast reservations. */
 static bool place(struct object *object)
 {
     uintptr_t planned = object->base + (uintptr_t)object->plan.links_address;
     return (!may_block_stack(object, planned) && try_place(object, planned)) ||
-           try_place(object, 0) || search(object, SEARCH_STEP) || place_in_spare(object) ||
-           try_place(object, object->base - align_up(gates_mapping_size(object), PAGE_BYTES)) ||
-           search(object, FINE_SEARCH_STEP);
+           try_place(object, 0) || search(object) || place_in_spare(object) || search_hole(object);
 }
 
 void overlay_map_gates(struct object *object, const struct plan_file *file)
