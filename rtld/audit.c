@@ -145,6 +145,9 @@ EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
 /* A PLT slot leads to the function itself, since the program may patch its entry. */
 static uintptr_t slot_for(const struct object *definer, uintptr_t function)
 {
+    if (!slots_are_examined && !(definer->plan.flags & PLAN_HAS_TRAPS) &&
+        !object_count(definer, PLAN_SLEEPERS_NAMES))
+        return function;
     const struct plan_start *start = object_row(definer, PLAN_STARTS, struct plan_start, function);
     if (!start || definer->base + start->function != function)
         return function;

@@ -64,7 +64,8 @@ void imports_check(const struct object *object)
 {
     const struct plan_import *imports =
         object_table(object, PLAN_IMPORTED_VARIABLES, struct plan_import);
-    for (uint32_t i = 0; i < object_count(object, PLAN_IMPORTED_VARIABLES); i++) {
+    for (uint32_t i = 0;
+         compartments_have_rules() && i < object_count(object, PLAN_IMPORTED_VARIABLES); i++) {
         const struct compartment *importer = object_compartment(object, imports[i].part);
         if (!importer->is_restricted)
             continue;

@@ -129,7 +129,7 @@ static _Noreturn void become_machine(const struct session *session, const char *
 
 void become(struct session *session, char **command, const char *emulator)
 {
-    struct launch *launch = checked(calloc(1, launch_size(environ)));
+    struct launch *launch = allocate_filled(launch_size(environ));
     session->first_pid = getpid();
     char path[PATH_MAX];
     long error = find_program(&launch->program, command[0], path);

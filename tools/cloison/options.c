@@ -22,6 +22,12 @@ void *checked(void *memory)
     return memory;
 }
 
+void *allocate_filled(size_t size)
+{
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE;
+    return checked(sys_map(0, size, PROT_READ | PROT_WRITE, flags, -1, 0));
+}
+
 /* The program may change its folder before the file is used. */
 static void make_absolute(char *absolute, const char *path)
 {
@@ -97,13 +103,17 @@ void add_own_file(struct session *session, const char *name)
         size_t used = strlen(found), length = strcspn(rest + 1, "/") + 1;
         text_format(found + used, sizeof found - used, "%.*s", (int)length, rest);
         memmove(rest, rest + length, strlen(rest + length) + 1);
-        ssize_t size = readlink(found, target, sizeof target - 1);
-        if (size <= 0) {
-            /* This takes out each "." and "..". */
-            if (realpath(found, target))
-                text_format(found, sizeof found, "%s", strcmp(target, "/") == 0 ? "" : target);
+        /* No link is left in what has been found, so ".." undoes its last step. */
+        bool is_up = strcmp(found + used, "/..") == 0;
+        if (is_up || strcmp(found + used, "/.") == 0 || length == 1) {
+            found[used] = '\0';
+            if (is_up && used)
+                *strrchr(found, '/') = '\0';
             continue;
         }
+        ssize_t size = readlink(found, target, sizeof target - 1);
+        if (size <= 0)
+            continue;
         links++;
         add_own_path(session, found);
         found[*target == '/' ? 0 : used] = '\0';
@@ -129,7 +139,7 @@ bool filter_kills_for_keys(const struct session *session)
 
 struct session *session_new(const char *home)
 {
-    struct session *session = checked(calloc(1, sizeof *session));
+    struct session *session = allocate_filled(sizeof *session);
     session->magic = SESSION_MAGIC;
     session->version = SESSION_VERSION;
     session->follow = true;
@@ -176,7 +186,7 @@ static struct bytes read_policies(struct session *session, const char *folder,
 static struct session *extend(struct session *session, const char *tables, size_t size)
 {
     session->policy_size = size;
-    session = checked(realloc(session, sizeof *session + size));
+    session = memcpy(allocate_filled(sizeof *session + size), session, sizeof *session);
     memcpy(session + 1, tables, size);
     return session;
 }
