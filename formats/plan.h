@@ -32,7 +32,7 @@ enum plan_variant {
     VARIANT_USUAL,          /* The only one in which gates sleep (rtld/core/sleepers.h). */
     VARIANT_EVERY_SYSCALL,  /* It redirects every system call it can, not just hooked ones. */
     VARIANT_NARROWS_SHARES, /* formats/narrowing.h */
-    VARIANT_AWAKE,
+    VARIANT_AWAKE, /* Like the usual one, it lacks the hazards and all else that only keys need. */
 };
 
 /* Besides a bit for each argument, in a gate's `callbacks`. */
@@ -49,6 +49,7 @@ enum plan_flag {
     PLAN_TAKES_SAVED = 64, /* A function may have arguments or results in callee-saved registers. */
     PLAN_HAS_OPEN_GATES = 128, /* Each gate that has no hook is open (rtld/core/open_gates.h). */
     PLAN_HAS_OTHER_SYSCALLS = 256, /* VARIANT_EVERY_SYSCALL would redirect more. */
+    PLAN_IS_SANITIZER = 512,       /* It holds AddressSanitizer. */
     PLAN_WATCHES_BINDINGS = 4096, /* Some shortcut takes a slot to be bound to the object itself. */
     PLAN_MAY_WRITE_CODE = 8192,   /* It names the file by which code is patched with no mprotect. */
     PLAN_CHANGES_NEW = 16384, /* It defines what `new` and `delete` call, or sets a new-handler. */

@@ -6,9 +6,8 @@ bool one_stack_is_on;
 
 void one_stack_take_object(const struct object *object)
 {
-    bool is_sanitizer = object_named(object, PLAN_EXPORTED_VARIABLES,
-                                     "__asan_option_detect_stack_use_after_return");
-    one_stack_is_on |= !keys_are_on && (session->profile || is_sanitizer);
+    one_stack_is_on |=
+        !keys_are_on && (session->profile || (object->plan.flags & PLAN_IS_SANITIZER));
 }
 
 bool one_stack_keeps_callee(struct context *context)

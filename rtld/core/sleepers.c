@@ -40,7 +40,8 @@ void sleepers_note_lookup(const struct object *definer, uintptr_t function)
 {
     const struct plan_sleeper *sleeper =
         object_row(definer, PLAN_SLEEPERS, struct plan_sleeper, function);
-    if (definer->is_program && sleeper && definer->base + sleeper->function == function)
+    if (definer->is_program && sleeper && sleeper->size > 1 &&
+        definer->base + sleeper->function == function)
         wake(definer, sleeper, 1);
 }
 
@@ -69,9 +70,15 @@ void sleepers_take_object(struct object *object)
     object->has_sleepers = object_count(object, PLAN_SLEEPERS);
     object->has_writable_code = false;
     bool are_allowed = sleepers_are_allowed();
-    for (struct object *other = objects_first(); other; other = other->next)
-        if (other->size && !(are_allowed && (other->is_program || other->has_open_gates)))
+    /* Only a policy can close an open gate. */
+    if (are_allowed && !object_policy(object) && !object->has_sleepers)
+        return;
+    for (struct object *other = objects_first(); other; other = other->next) {
+        bool is_closed = (other->plan.flags & PLAN_HAS_OPEN_GATES) && !other->has_open_gates;
+        bool is_unwatched = object_count(other, PLAN_SLEEPERS_NAMES) && !other->is_program;
+        if (other->size && (!are_allowed || is_closed || is_unwatched))
             sleepers_wake_all(other);
+    }
 }
 
 void sleepers_note_writable(uintptr_t address)

@@ -1,9 +1,11 @@
 /*
  * While a run has no policy, some gates sleep: the function's entry is not patched, and a call
- * costs what it does natively. They are the open gates, which would let everyone through, and those
- * of the functions that the program exports but only calls itself. A PLT slot leads straight to one
- * of the latter, and it wakes when another object takes its address. All wake if a library brings
- * rules.
+ * costs what it does natively. All of them wake if a library brings rules. They are:
+ *
+ *   - the open gates, which would let everyone through;
+ *   - those of a lone `ret`, which would take a signal;
+ *   - those of the functions that the program exports but only calls itself. A PLT slot leads
+ *     straight to such a gate, and it wakes when another object takes the function's address.
  */
 #ifndef CORE_SLEEPERS_H
 #define CORE_SLEEPERS_H

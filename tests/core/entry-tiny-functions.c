@@ -4,8 +4,10 @@ callback_fn one_nothing, one_zero, one_same, one_next, one_jump;
 extern callback_fn *const one_hidden[4];
 
 #if IN_MAIN
-int main(void)
+int main(int count, UNUSED char **words)
 {
+    if (count > 1)
+        return puts(*(const uint8_t *)one_hidden[0] == 0xc3 ? "ret" : "trap") < 0;
     callback_fn *volatile exported[] = {one_nothing, one_zero, one_same, one_next, one_jump};
     const long expected[] = {0, 0, 7, 8, 8};
     for (int round = 0; round < 10; round++) {

@@ -82,7 +82,8 @@ void add_memory_tables(struct draft *draft, const struct survey *survey)
     add_loads(draft, survey->object);
     add_data(draft, survey->object);
     add_borrowed(draft, survey->object);
-    add_copies(draft);
+    if (survey->is_for_keys)
+        add_copies(draft);
     add_symbols(draft, survey->object);
     add_table(draft, PLAN_SAVES, &survey->saves);
     add_table(draft, PLAN_HAZARDS, &draft->rewrite.hazards);

@@ -219,11 +219,13 @@ static void require_syscalls(const struct survey *survey)
     }
 }
 
-void survey_object(struct survey *survey, const struct elf_object *object, bool hooks_every_syscall)
+void survey_object(struct survey *survey, const struct elf_object *object, bool hooks_every_syscall,
+                   bool is_for_keys)
 {
     *survey = (struct survey){.object = object,
                               .is_libc = !strcmp(object->soname, "libc.so.6"),
-                              .hooks_every_syscall = hooks_every_syscall};
+                              .hooks_every_syscall = hooks_every_syscall,
+                              .is_for_keys = is_for_keys};
     list_each (code, &object->code)
         if (code->end > survey->marks_size)
             survey->marks_size = code->end;
@@ -238,7 +240,8 @@ void survey_object(struct survey *survey, const struct elf_object *object, bool 
     mark_relocations(survey);
     if (object_is_position_dependent(object))
         mark_fixed_pointers(survey);
-    copies_locate(survey);
+    if (is_for_keys)
+        copies_locate(survey);
     scan_code(survey);
     list_sort(&survey->loops);
     arch_mark_cases(survey);

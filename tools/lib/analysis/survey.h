@@ -73,8 +73,9 @@ struct gate {
     uint32_t stack_bytes;
     enum known_function hook;
     uint32_t clears, hides; /* These two and the last three are as in struct gate_record. */
-    bool is_exported, writes_arguments, sleeps, has_lent_names;
+    bool is_exported, writes_arguments, has_lent_names;
     const struct function_entry *listed; /* The first that has one of its names, or NULL. */
+    bool sleeps, wakes_by_name;          /* rtld/core/sleepers.h */
     bool serves_loader; /* The loader calls a function of this name, whoever provides it. */
     uint8_t oddities, traits, callbacks;
     LIST(const char *) names;
@@ -103,6 +104,7 @@ struct survey {
     LIST(uint32_t) calls_within; /* The calls and tail calls that may lead to one of the gates. */
     LIST(struct plan_reliance) reliances;
     bool has_unwinder, shares_go_code, takes_saved;
+    bool is_for_keys;    /* What only protection keys need is to be found too. */
     bool may_write_code; /* As PLAN_MAY_WRITE_CODE. */
     bool has_trusted;    /* The built-in policy has some of its functions run in their callers. */
     uint32_t ungated;    /* As in struct plan. */
@@ -110,8 +112,8 @@ struct survey {
     LIST(struct gate) gates; /* Sorted. */
 };
 
-void survey_object(struct survey *survey, const struct elf_object *object,
-                   bool hooks_every_syscall);
+void survey_object(struct survey *survey, const struct elf_object *object, bool hooks_every_syscall,
+                   bool is_for_keys);
 void survey_choose_gates(struct survey *survey);
 
 /* The function whose extent holds the address, or NULL. */

@@ -40,6 +40,13 @@ void add_rows(struct draft *draft, enum plan_table table, const void *rows, size
     bytes_add(&draft->tables, rows, count * row_size);
 }
 
+static void move_to_end(struct draft *draft, enum plan_table table, size_t row_size)
+{
+    size_t count = draft->plan.tables[table].count;
+    list_grow(&draft->tables, count * row_size + sizeof(uint64_t));
+    add_rows(draft, table, draft->tables.items + draft->plan.tables[table].offset, count, row_size);
+}
+
 /* Objects that the built-in policy groups get one tag, so their gates can be used as they are. */
 static uint32_t *add_parts(struct draft *draft, const struct elf_object *object)
 {
@@ -133,10 +140,10 @@ static void add_sleepers(struct draft *draft, const struct survey *survey)
         if (relocation->symbol && !relocation->is_announced)
             is_taken[relocation->symbol - object->dynamic_symbols.items] = true;
     list_each (symbol, &object->dynamic_symbols) {
-        const struct gate *gate = draft->rewrite.sleepers.count && !draft->rewrite.has_open_gates
+        const struct gate *gate = draft->rewrite.sleepers.count
                                       ? list_at_or_before(&survey->gates, symbol->address)
                                       : NULL;
-        if (gate && gate->function == symbol->address && gate->sleeps)
+        if (gate && gate->function == symbol->address && gate->wakes_by_name)
             list_add(&names, {plan_name_hash(symbol->name), gate->function});
         if (is_taken[symbol - object->dynamic_symbols.items] && symbol->type != STT_TLS)
             list_add(&taken, plan_name_hash(symbol->name));
@@ -172,6 +179,8 @@ static void add_exported_variables(struct draft *draft, const struct elf_object 
                        (symbol->type == STT_NOTYPE && object_code_at(object, symbol->address));
         if (!symbol->defined || symbol->copied || is_code || !*symbol->name)
             continue;
+        if (strcmp(symbol->name, "__asan_option_detect_stack_use_after_return") == 0)
+            draft->plan.flags |= PLAN_IS_SANITIZER;
         uint32_t part = embed_owner(&object->embedded, object->base + symbol->address);
         if (part != EMBED_SHARED)
             list_add(&exports, {add_string(draft, symbol->name), part, symbol->address});
@@ -277,7 +286,8 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     describe_object(draft, object);
 
     struct survey *survey = &draft->survey;
-    survey_object(survey, object, variant == VARIANT_EVERY_SYSCALL);
+    bool hooks_every_syscall = variant == VARIANT_EVERY_SYSCALL;
+    survey_object(survey, object, hooks_every_syscall, hooks_every_syscall || narrows_shares);
     /*
      * The system's loader runs before the runtime could take its calls, and works on behalf of
      * whoever calls it.
@@ -289,7 +299,8 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     if (narrows_shares)
         lenders_add_gates(survey);
 
-    rewrite->file = memcpy(allocate_zeroed(object->file_size), object->file, object->file_size);
+    rewrite->file =
+        memcpy(policy_checked(malloc(object->file_size)), object->file, object->file_size);
     rewrite->tags = add_parts(draft, object);
     rewrite->links_size = plan->links_size;
     plan->links_address = choose_links_address(survey, plan->links_size);
@@ -310,7 +321,6 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     plan->ungated = survey->ungated;
     memcpy(plan->known, survey->known, sizeof plan->known);
 
-    add_segments(draft, object);
     add_policy(draft, object);
     add_gates(draft, survey);
     add_imported_variables(draft, object);
@@ -326,6 +336,10 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     add_table(draft, PLAN_JUMPS_IN, &rewrite->jumps_in);
     add_table(draft, PLAN_JUMPS_OUT, &rewrite->jumps_out);
     add_memory_tables(draft, survey);
+    /* Every start reads these and the first strings, so they should share a page. */
+    move_to_end(draft, PLAN_PARTS, sizeof(struct plan_part));
+    move_to_end(draft, PLAN_NEEDED, sizeof(uint32_t));
+    add_segments(draft, object);
     add_table(draft, PLAN_STRINGS, &draft->strings);
     lenders_add_tables(draft, survey, narrows_shares);
 }

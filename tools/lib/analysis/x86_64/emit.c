@@ -374,7 +374,7 @@ void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
 {
     struct emitter emitter = {.survey = survey, .out = rewrite};
     struct sites sites = {0};
-    if (survey->gates.count)
+    if (survey->gates.count && survey->is_for_keys)
         hazards_displace(survey);
     sites_place(survey, &sites);
     sleepers_choose(&emitter, &sites);
@@ -396,6 +396,7 @@ void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
     lead_to_loop_heads(&emitter);
     sleepers_put(&emitter, &sites);
     list_sort(&rewrite->detours);
-    hazards_list(survey, rewrite);
+    if (survey->is_for_keys)
+        hazards_list(survey, rewrite);
     free(sites.list.items);
 }

@@ -281,7 +281,7 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
             note_call(survey, function, &instruction, &census);
         if (function && may_call_within(survey, extent, &instruction))
             list_add(&survey->calls_within, at);
-        if (instruction.flow == FLOW_CALL)
+        if (instruction.flow == FLOW_CALL && survey->is_for_keys)
             note_call_out(survey, &instruction);
         if (function && is(&instruction, ZYDIS_MNEMONIC_SYSCALL))
             survey_note_saves(survey, at, unwind_table_row(&survey->unwind, at));

@@ -34,8 +34,8 @@ struct shortcuts {
 
 static bool may_have_shortcut(const struct survey *survey, const struct site *site)
 {
-    if (!site->gate || site->gate->hook || site->gate->sleeps || site->kind == SITE_TRAP ||
-        site->moves_loop_head || gate_may_be_needed_within(site->gate))
+    if (!site->gate || site->gate->hook || site->gate->sleeps || site->moves_loop_head ||
+        gate_may_be_needed_within(site->gate))
         return false;
     for (uint32_t at = site->start; at < site->moved_end; at++)
         if (survey_has(survey, at, MARK_SYSCALL))

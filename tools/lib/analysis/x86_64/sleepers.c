@@ -29,6 +29,15 @@ static bool is_reached_by_name(const struct survey *survey, const struct gate *g
            !survey_has(survey, gate->function, MARK_TAKEN | MARK_LOADER_CALLS);
 }
 
+/* It does nothing, wherever it runs, and its gate would cost a signal. */
+static bool is_lone_return(const struct survey *survey, const struct site *site)
+{
+    struct instruction only;
+    return site->kind == SITE_TRAP && !site->gate->hook &&
+           decode(survey->object, site->start, &only) && is(&only, ZYDIS_MNEMONIC_RET) &&
+           only.form->length == 1;
+}
+
 static bool is_simple(const struct survey *survey, const struct site *site)
 {
     bool lends_island = site->kind == SITE_JUMP && site->island;
@@ -83,15 +92,21 @@ void sleepers_choose(const struct emitter *emitter, struct sites *sites)
     struct survey *survey = emitter->survey;
     if (!emitter->out->lets_gates_sleep || object_has_writable_code(survey->object))
         return;
-    list_each (site, &sites->list)
-        if (site->gate && (emitter->out->has_open_gates || is_reached_by_name(survey, site->gate)))
-            site->gate->sleeps = is_simple(survey, site) && make_room(survey, site);
+    list_each (site, &sites->list) {
+        if (!site->gate)
+            continue;
+        bool is_open = emitter->out->has_open_gates;
+        bool is_named = !is_open && is_reached_by_name(survey, site->gate);
+        bool has_room = (is_open || is_named) && is_simple(survey, site) && make_room(survey, site);
+        site->gate->sleeps = has_room || is_lone_return(survey, site);
+        site->gate->wakes_by_name = has_room && is_named;
+    }
 }
 
 /* If the entry has changed, the gate is awake, or a patch or a debugger has taken its place. */
 void sleepers_put_way_in(struct emitter *emitter, const struct site *site)
 {
-    if (!site->gate->sleeps || emitter->out->has_open_gates)
+    if (!site->gate->wakes_by_name)
         return;
     size_t available;
     const uint8_t *original = object_bytes(emitter->survey->object, site->start, &available);
@@ -129,7 +144,9 @@ void sleepers_put(struct emitter *emitter, const struct sites *sites)
         uint8_t *patched = emitter->out->file + (original - object->file);
         struct plan_sleeper sleeper = {.function = site->start,
                                        .offset = (uint8_t)site->pushes,
-                                       .size = site->island ? SHORT_JUMP_BYTES : JUMP_BYTES};
+                                       .size = site->kind == SITE_TRAP ? 1
+                                               : site->island          ? SHORT_JUMP_BYTES
+                                                                       : JUMP_BYTES};
         memcpy(sleeper.original, original + site->pushes, sleeper.size);
         memcpy(sleeper.patch, patched, sleeper.size);
         if (site->pushes) {
