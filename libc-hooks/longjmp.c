@@ -118,11 +118,11 @@ enum hook_outcome hook_longjmp(struct call *call)
     }
     thread->jump.is_allowed = true;
     /* It could skip the cleanups, and leave the C library a list of frames that are gone. */
-    if (strict_runner() && cleanups_are_waiting(call->object))
-        violation_stop("policy forbids longjmp from %s, which is strict, while the C library has a "
+    if (caged_runner() && cleanups_are_waiting(call->object))
+        violation_stop("policy forbids longjmp from %s, which is caged, while the C library has a "
                        "cleanup to run",
                        call->caller->name);
-    if (strict_runner())
+    if (caged_runner())
         longjmp_finish((const struct jump_buffer *)arguments[0], (int)arguments[1]);
     arguments[2] = (uintptr_t)call->object;
     arguments[3] = target.sp;

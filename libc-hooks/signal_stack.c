@@ -23,8 +23,8 @@ void signal_stack_start(struct thread *thread)
     if (!keys_are_on)
         return;
     if (!arch_writes_signals_anywhere()) {
-        if (keys_have_strict && !thread->is_first && !thread->is_guest)
-            refuse("\"strict\" needs Linux 6.13 in a program that has threads: one could change "
+        if (keys_have_cages && !thread->is_first && !thread->is_guest)
+            refuse("\"caged\" needs Linux 6.13 in a program that has threads: one could change "
                    "the frame of another's signal");
         memory_open_to_all((uintptr_t)thread->signal_stack, SIGNAL_STACK_BYTES);
     }
@@ -122,12 +122,16 @@ static bool is_in_use(const stack_t *alternate, uintptr_t sp)
                                     is_on(alternate, context->bottom[2].callee_sp));
 }
 
-/* Its other threads could change a copy there. In a crossing, the stack and the role may differ. */
-static bool is_strict_ones(uintptr_t address, uint32_t role)
+/* The caged compartment that was interrupted, or NULL. In a crossing, stack and role may differ. */
+static const struct compartment *cage_around(uintptr_t address, uint32_t role)
 {
-    uint32_t region = keys_have_strict ? range_region_at(address) : NO_REGION;
-    return (roles[role].flags & ROLE_IS_STRICT) ||
-           (region_is_owned(region) && regions[region].owner->is_strict);
+    uint32_t region = keys_have_cages ? range_region_at(address) : NO_REGION;
+    if (roles[role].flags & ROLE_IS_CAGED)
+        return role_holder(role);
+    return region_is_owned(region) && regions[region].kind == POLICY_REGION_STACK &&
+                   regions[region].owner->is_caged
+               ? regions[region].owner
+               : NULL;
 }
 
 /* The copy is written with all rights, so whoever chose its place must be able to write there. */
@@ -145,9 +149,10 @@ bool signal_stack_place(struct delivery *delivery, bool wants_alternate)
     if (wants_alternate && alternate->ss_size && !is_in_use(alternate, top)) {
         top = low + alternate->ss_size;
         role = thread->signal_stack_role;
-    } else if (is_strict_ones(top - 1, role)) {
+    } else if (cage_around(top - 1, role)) {
+        /* Its other threads could change a copy on its own stack. */
+        role = 2U * cage_around(top - 1, role)->word.id + 1;
         top = stacks_make(context_current(), libc_compartment()->word)->top - RED_ZONE_BYTES;
-        role = ROLE_OF_RUNTIME | 1;
     } else if (memory_is_readable(top - 1)) {
         role = role_with_stack(top - 1, role);
     }

@@ -11,16 +11,17 @@ static const struct {
     // clang-format off
     {"__assert_fail", ""}, {"__chk_fail", ""}, {"__cxa_atexit", "g-o"}, {"__cxa_finalize", "o"},
     {"__dprintf_chk", "--p"}, {"__fprintf_chk", "f-p"}, {"__fread_chk", "B---f"},
-    {"__overflow", "f"}, {"__printf_chk", "-p"}, {"__stack_chk_fail", ""}, {"__uflow", "f"},
+    {"__overflow", "F"}, {"__printf_chk", "-p"}, {"__stack_chk_fail", ""}, {"__uflow", "F"},
     {"__vfprintf_chk", "f-pv"}, {"__xpg_strerror_r", "-B"}, {"abort", ""}, {"clearerr", "f"},
-    {"dprintf", "-p"}, {"exit", ""}, {"feof", "f"}, {"ferror", "f"}, {"fflush", "f"},
-    {"fgetc", "f"}, {"fgets", "L-f"}, {"fileno", "f"}, {"fprintf", "fp"}, {"fputc", "-f"},
-    {"fputs", "-f"}, {"fread", "E--f"}, {"fseek", "f"}, {"fseeko", "f"}, {"ftell", "f"},
-    {"ftello", "f"}, {"fwrite", "---f"}, {"getc", "f"}, {"gmtime", ""}, {"gmtime_r", "-t"},
-    {"localeconv", ""}, {"localtime", ""}, {"localtime_r", "-t"}, {"mktime", "t"}, {"perror", ""},
-    {"printf", "p"}, {"putc", "-f"}, {"putchar", ""}, {"puts", ""}, {"rand", ""}, {"random", ""},
-    {"rewind", "f"}, {"srand", ""}, {"srandom", ""}, {"strerror", ""}, {"strerror_r", "-B"},
-    {"strftime", "B"}, {"timegm", "t"}, {"tzset", ""}, {"ungetc", "-f"}, {"vfprintf", "fpv"},
+    {"dprintf", "-p"}, {"exit", ""}, {"fclose", "c"}, {"fdopen", "-m"}, {"feof", "f"},
+    {"ferror", "f"}, {"fflush", "f"}, {"fgetc", "f"}, {"fgets", "L-f"}, {"fileno", "f"},
+    {"fopen", "-m"}, {"fprintf", "fp"}, {"fputc", "-f"}, {"fputs", "-f"}, {"fread", "E--f"},
+    {"fseek", "f"}, {"fseeko", "f"}, {"ftell", "f"}, {"ftello", "f"}, {"fwrite", "---f"},
+    {"getc", "f"}, {"gmtime", ""}, {"gmtime_r", "-t"}, {"localeconv", ""}, {"localtime", ""},
+    {"localtime_r", "-t"}, {"mktime", "t"}, {"perror", ""}, {"printf", "p"}, {"putc", "-f"},
+    {"putchar", ""}, {"puts", ""}, {"rand", ""}, {"random", ""}, {"rewind", "f"}, {"srand", ""},
+    {"srandom", ""}, {"strerror", ""}, {"strerror_r", "-B"}, {"strftime", "B"}, {"timegm", "t"},
+    {"tzset", ""}, {"ungetc", "-f"}, {"vfprintf", "fpv"},
     // clang-format on
 };
 

@@ -1,5 +1,5 @@
 /*
- * The functions of libc.so.6 that have state, and that a strict compartment may call all the same.
+ * The functions of libc.so.6 that have state, and that a caged compartment may call all the same.
  * The runtime checks their arguments, and runs them on a stack that the caller cannot write.
  * Freestanding.
  */
@@ -9,6 +9,9 @@
 enum checked_argument {
     CHECKED_NOT = '-',      /* A number, or something that is only read. */
     CHECKED_STREAM = 'f',   /* One that is open. */
+    CHECKED_UNLOCKED = 'F', /* The same, while the program has one thread. */
+    CHECKED_CLOSING = 'c',  /* The same, and the caller has opened it. */
+    CHECKED_MODE = 'm',     /* It is constant, and names no character set. */
     CHECKED_FORMAT = 'p',   /* It is constant, and has no %n. */
     CHECKED_BYTES = 'B',    /* The caller can write there as many as the next argument says. */
     CHECKED_LINE = 'L',     /* The same, where that is an int. */

@@ -64,7 +64,7 @@ struct policy_membership policy_membership(const struct policy_set *set,
         .has_exports =
             policy_has_exports(set->user, name) || policy_has_exports(set->embedded, name),
         .is_confined = protects(set, object, name, POLICY_CONFINED) || is_unlisted,
-        .is_strict = protects(set, object, name, POLICY_STRICT),
+        .is_caged = protects(set, object, name, POLICY_CAGED),
         .is_private = protects(set, object, name, POLICY_PRIVATE),
         .lets_calls_fail = protects(set, object, name, POLICY_FAILS),
         .is_deputy = object->is_program || protects(set, object, name, POLICY_DEPUTY),

@@ -13,7 +13,7 @@ struct policy_membership {
     bool is_restricted; /* An ACL's subject matches it. */
     bool is_filtered;   /* The subject of a `syscalls` rule matches it. */
     bool has_paths;     /* The subject of a `paths` rule matches it. */
-    bool has_exports, is_confined, is_strict, is_private;
+    bool has_exports, is_confined, is_caged, is_private;
     bool lets_calls_fail; /* Its "on_denial" is "fail". */
     bool is_deputy;       /* It keeps its own rights when a confined compartment calls it. */
     bool is_language_runtime, has_boundary;

@@ -48,7 +48,7 @@ enum policy_property {
     POLICY_DEPUTY,
     POLICY_BOUNDARY,
     POLICY_FAILS, /* "on_denial": "fail" */
-    POLICY_STRICT,
+    POLICY_CAGED,
     POLICY_PROPERTY_COUNT,
 };
 

@@ -11,8 +11,8 @@
 #include "rtld/core/sleepers.h"
 #include "rtld/heap/allocators.h"
 #include "rtld/heap/heap.h"
+#include "rtld/keys/caged.h"
 #include "rtld/keys/own_copies.h"
-#include "rtld/keys/strict.h"
 #include "rtld/loading.h"
 #include "rtld/start.h"
 
@@ -139,7 +139,7 @@ EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
     (void)cookie;
     report(EVENT_ACTIVITY, activity);
     if (activity == LA_ACT_CONSISTENT)
-        strict_prepare_libc();
+        caged_prepare_libc();
 }
 
 /* A PLT slot leads to the function itself, since the program may patch its entry. */

@@ -14,7 +14,7 @@ uintptr_t runtime_enter(uintptr_t first, uintptr_t second, uintptr_t third, enum
 {
     if (entry >= FIRST_HEAP_ENTRY)
         return guarded_serve(entry - FIRST_HEAP_ENTRY, first, second, third);
-    if (entry > ENTRY_SYSCALL && strict_runner())
+    if (entry > ENTRY_SYSCALL && caged_runner())
         arch_trap();
     switch (entry) {
     case ENTRY_CALL:

@@ -6,9 +6,9 @@
 #include "rtld/core/process.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/violation.h"
+#include "rtld/keys/caged.h"
 #include "rtld/keys/entry.h"
 #include "rtld/keys/own_copies.h"
-#include "rtld/keys/strict.h"
 #include "trampolines/memo.h"
 
 uintptr_t coroutine_return_address;
@@ -63,7 +63,7 @@ static void deny_call(const struct call *call, const char *callee, struct policy
 static bool is_runtimes_own_call(const struct call *call)
 {
     uintptr_t from = call->registers->saved.return_address;
-    if (from == trampolines.landing || from == coroutine_return_address || strict_runner())
+    if (from == trampolines.landing || from == coroutine_return_address || caged_runner())
         return false;
     /* Confined code can push any return address. */
     if (keys_are_on && confined_holder() && !gate_compartment(call->body)->serves &&
@@ -119,7 +119,8 @@ bool access_check_call(const struct call *call, const struct compartment *callee
 {
     const struct gate_record *gate = gate_record_of(call->body);
     /* Each callback must be checked, so the assembly must not find such a function's verdict. */
-    uint64_t key = verdict_key(call->caller->word.id, call->body - (gate->callbacks ? 2 : 0));
+    uint64_t key =
+        verdict_key(call->caller->word.id, call->body) | (gate->callbacks ? VERDICT_IS_FOR_C : 0);
     uint64_t verdict = memo_verdict(key);
     bool crosses = verdict ? verdict != key : judge_call(call, callee, key);
     if (crosses || !(gate->oddities & GATE_IS_LIGHT))
@@ -132,26 +133,26 @@ bool access_check_call(const struct call *call, const struct compartment *callee
 }
 
 /* The hooks that cannot be made to act for their caller. */
-static bool suits_strict_caller(enum known_function hook)
+static bool suits_caged_caller(enum known_function hook)
 {
     return hook == KNOWN_NONE || hook == KNOWN_SETJMP || hook == KNOWN_LONGJMP ||
            hook == KNOWN_LONGJMP_CHECKED || hook == KNOWN_EXIT || hook == KNOWN_SHARED_ALLOC ||
            hook == KNOWN_CURRENT || hook == KNOWN_SEAL || hook == KNOWN_UNSEAL;
 }
 
-bool access_check_strict_call(const struct call *call, const struct compartment *callee)
+bool access_check_caged_call(const struct call *call, const struct compartment *callee)
 {
     uintptr_t from = call->registers->saved.return_address;
     enum known_function hook = gate_record_of(call->body)->hook;
-    bool gains = strict_call_gains_rights(call);
+    bool gains = caged_call_gains_rights(call);
     /* Other code runs in it too. What that calls with the same rights is not its doing. */
     if (gains || hook || from == trampolines.landing || compartment_at(from) == call->caller)
         gains &= access_check_call(call, callee);
-    if (!suits_strict_caller(hook))
-        violation_stop("policy forbids calling %s from %s, which is strict",
+    if (!suits_caged_caller(hook))
+        violation_stop("policy forbids calling %s from %s, which is caged",
                        object_function_name(call->object, call->body), call->caller->name);
     if (gains)
-        strict_check_arguments(call);
+        caged_check_arguments(call);
     return gains;
 }
 

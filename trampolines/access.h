@@ -7,8 +7,8 @@
 /* Returns false if the policy has the function run in its caller's compartment. */
 bool access_check_call(const struct call *call, const struct compartment *callee);
 
-/* The same, for a strict caller: only a call that gains rights crosses. */
-bool access_check_strict_call(const struct call *call, const struct compartment *callee);
+/* The same, for a caged caller: only a call that gains rights crosses. */
+bool access_check_caged_call(const struct call *call, const struct compartment *callee);
 
 /* Judges each function that the call hands to libc as if the caller were calling it. */
 void access_check_callbacks(const struct call *call, unsigned callbacks);

@@ -1,5 +1,6 @@
 #include "trampolines/convention.h"
 
+#include "rtld/core/rights.h"
 #include "rtld/core/violation.h"
 
 uint32_t convention_clearable = UINT32_MAX;
@@ -17,7 +18,8 @@ void convention_take_object(const struct object *object)
 static bool may_keep_scratch(const struct call *call, bool is_tail)
 {
     uintptr_t from = call->registers->saved.return_address;
-    bool is_neighbour = object_holds(call->object, from);
+    bool is_neighbour = object_holds(call->object, from) &&
+                        (!caged_runner() || call->caller->object == call->object);
     if (gate_record_of(call->body)->oddities & GATE_KEEPS_SCRATCH)
         return is_tail || is_neighbour;
     return is_neighbour &&

@@ -164,7 +164,7 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
 static bool start_program(const struct call *call)
 {
     static bool has_started;
-    if (has_started || !call->object->is_program)
+    if (has_started || !call->object->is_program || (keys_are_on && confined_holder()))
         return false;
     has_started = true;
     const struct compartment *program = gate_compartment(call->body);
@@ -221,8 +221,8 @@ struct trusted_frame *crossing_enter(struct registers *registers)
     uint32_t registrant = 0;
     if (crosses && keys_are_on && own_copy_redirect(&call, &registrant))
         return NULL;
-    if (crosses && strict_runner())
-        crosses = access_check_strict_call(&call, callee);
+    if (crosses && caged_runner())
+        crosses = access_check_caged_call(&call, callee);
     else if (crosses && (call.caller->is_judged || callee->has_exports))
         crosses = access_check_call(&call, callee);
     crosses &= !(one_stack_is_on && one_stack_spares_crossing(&call, callee));

@@ -77,14 +77,14 @@ struct context *follow_to(struct thread *thread, struct position position, uintp
 {
     if (syscall_filter_is_on)
         syscall_filter_engage(thread);
-    if (strict_runner() && position.context != context_current())
-        violation_stop("policy forbids %s, which is strict, to leave its stack",
-                       strict_runner()->name);
+    if (caged_runner() && position.context != context_current())
+        violation_stop("policy forbids %s, which is caged, to leave its stack",
+                       caged_runner()->name);
     if (!position.context) {
         /* The C runtime's code may be running on behalf of its caller. */
         const struct compartment *owner = compartment_at(pc);
-        if (owner && owner->is_strict)
-            violation_stop("policy forbids running %s, which is strict, on another stack",
+        if (owner && owner->is_caged)
+            violation_stop("policy forbids running %s, which is caged, on another stack",
                            owner->name);
         bool is_known = owner && owner != libc_compartment() && !owner->serves;
         return thread_go_outside(thread, is_known ? owner->word : context_current()->current);
@@ -110,7 +110,7 @@ struct context *follow_return(uintptr_t hint, uintptr_t callee_sp)
     /* A frame is believed only if the stack pointer agrees, so a callee cannot pick its caller. */
     if (!position.frame || position.frame->callee_sp != callee_sp)
         position = position_of(thread, callee_sp);
-    if (!position.frame || position.frame->callee_sp != callee_sp || strict_runner())
+    if (!position.frame || position.frame->callee_sp != callee_sp || caged_runner())
         position = (struct position){context_current(), context_current()->top};
     if (!position.context || !frame_is_call(position.context, position.frame))
         violation_stop("%s returned to a crossing that is not open",
@@ -174,16 +174,16 @@ void follow_exception(uintptr_t exception, uintptr_t selector)
     rights_resume(&registers);
 }
 
-/* The unwinder would follow what a strict compartment has put on its stack, with others' rights. */
+/* The unwinder would follow what a caged compartment has put on its stack, with others' rights. */
 void follow_approach_crossing(uintptr_t sp)
 {
     const struct context *context = context_current();
     for (struct trusted_frame *frame = context->top; frame > context->bottom;
          frame = frame_before(frame))
-        if (role_holder(frame->caller_role)->is_strict &&
+        if (role_holder(frame->caller_role)->is_caged &&
             (!sp || sp == frame->callee_sp + RETURN_ADDRESS_BYTES))
             violation_stop("policy forbids an exception or a cancellation to pass through %s, "
-                           "which is strict",
+                           "which is caged",
                            role_holder(frame->caller_role)->name);
 }
 
@@ -204,7 +204,7 @@ _Unwind_Reason_Code crossing_personality(int version, _Unwind_Action actions,
                                          struct _Unwind_Context *frame)
 {
     (void)version, (void)class, (void)exception;
-    if (keys_have_strict) {
+    if (keys_have_cages) {
         const struct object *unwinder = object_at((uintptr_t)__builtin_return_address(0));
         uintptr_t (*get_sp)(struct _Unwind_Context *) =
             unwinder ? (void *)object_known_body(unwinder, KNOWN_UNWIND_GET_CFA) : NULL;

@@ -25,6 +25,9 @@ extern struct span {
     uintptr_t start, size;
 } memo_loader;
 
+/* In a key. No address has this bit, so code that jumps to a trampoline cannot name such a key. */
+#define VERDICT_IS_FOR_C (1UL << 62)
+
 static inline uint64_t verdict_key(uint16_t caller, uintptr_t body)
 {
     return (uint64_t)caller << VERDICT_CALLER_SHIFT | body;

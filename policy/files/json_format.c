@@ -37,7 +37,7 @@ const struct field policy_compartment_fields[] = {
     {"default", FIELD_PROPERTY, POLICY_CATCH_ALL, 0},
     {"native_stack", FIELD_PROPERTY, POLICY_NATIVE_STACK, 0},
     {"confined", FIELD_PROPERTY, POLICY_CONFINED, 0},
-    {"strict", FIELD_PROPERTY, POLICY_STRICT, 0},
+    {"caged", FIELD_PROPERTY, POLICY_CAGED, 0},
     {"private", FIELD_PROPERTY, POLICY_PRIVATE, 0},
     {"optional", FIELD_PROPERTY, POLICY_OPTIONAL, 0},
     {"deputy", FIELD_PROPERTY, POLICY_DEPUTY, 0},

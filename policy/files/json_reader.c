@@ -245,7 +245,7 @@ static void read_property(const struct node *node, enum policy_property property
                                   builder_string(builder, other->name)));
     }
     builder_compartment(builder, index)->properties[property] = place_of_key(node);
-    if (property == POLICY_STRICT &&
+    if (property == POLICY_CAGED &&
         !policy_has(builder_compartment(builder, index), POLICY_CONFINED))
         builder_compartment(builder, index)->properties[POLICY_CONFINED] = place_of_key(node);
 }

@@ -43,7 +43,7 @@ struct compartment {
     bool has_reliances; /* With keys: some of its calls are in PLAN_RELIANCES. */
     bool has_embedded_policy;
     bool executable_stack;
-    bool is_confined, is_strict, is_private;
+    bool is_confined, is_caged, is_private;
     bool serves; /* Under protection keys, it runs on its caller's stack and with its rights. */
     bool borrows_rights; /* Its exported functions run with the rights of a confined caller. */
     bool is_language_runtime, is_unlisted;

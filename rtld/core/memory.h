@@ -5,7 +5,7 @@
 
 /* The protection keys that guarded compartments can only read, and cannot use at all. */
 extern int trusted_key, hidden_key;
-/* Every role can write it. That is key 0, unless some compartment is strict. */
+/* Every role can write it. That is key 0, unless some compartment is caged. */
 extern int open_key;
 
 /* pkey_mprotect, or a refusal. */

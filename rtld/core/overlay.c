@@ -7,6 +7,7 @@
 #include "rtld/core/shortcuts.h"
 
 #define SEARCH_STEP (16L << 20)
+#define MOST_HAZARDOUS_PLACES 256
 #define FINE_SEARCH_STEP (16L << 10)
 /*
  * The loader may fit an object into a crack between two vast ones. So each of those keeps some
@@ -98,10 +99,55 @@ static bool place(struct object *object)
            try_place(object, 0) || search(object) || place_in_spare(object) || search_hole(object);
 }
 
+/* `plan` is the plan's file. Its analysis has looked only at the planned distances. */
+static bool would_spell_hazard(const struct object *object, const uint8_t *plan)
+{
+    int64_t shift = object_shift(object);
+    for (uint32_t i = 0; i < object_count(object, PLAN_JUMPS_OUT); i++)
+        if (arch_distance_spells_hazard(plan + object->plan.gates_offset +
+                                            object_table(object, PLAN_JUMPS_OUT, uint32_t)[i],
+                                        -shift))
+            return true;
+    const struct plan_segment *segments = object_table(object, PLAN_SEGMENTS, struct plan_segment);
+    const struct plan_segment *segment = segments;
+    for (uint32_t i = 0; i < object_count(object, PLAN_JUMPS_IN); i++) {
+        uint32_t address = object_table(object, PLAN_JUMPS_IN, uint32_t)[i];
+        segment = address < segment->address ? segments : segment;
+        while (address - segment->address >= segment->size)
+            segment++;
+        if (arch_distance_spells_hazard(plan + segment->file_offset + address - segment->address,
+                                        shift))
+            return true;
+    }
+    return false;
+}
+
+static void move_off_hazards(struct object *object, const struct plan_file *file)
+{
+    size_t size = object->plan.gates_offset + object->plan.gates_size + sizeof(int32_t);
+    const uint8_t *plan = plan_file_map(file, 0, size, PROT_READ, 0);
+    for (int tries = 0; plan && would_spell_hazard(object, plan); tries++) {
+        if (tries == MOST_HAZARDOUS_PLACES)
+            refuse(
+                "%s: cannot be protected: wherever its gates go, a distance to them would change "
+                "the rights of code that jumped into it",
+                object->facts.path);
+        /* A page of each bad place stays mapped, so that the next is another. */
+        sys(munmap, object->links, gates_mapping_size(object) - PAGE_BYTES);
+        if (!place(object))
+            cannot_map(object);
+    }
+    if (!plan)
+        cannot_map(object);
+    sys(munmap, plan, size);
+}
+
 void overlay_map_gates(struct object *object, const struct plan_file *file)
 {
     if (!place(object))
         cannot_map(object);
+    if (keys_are_on && object_shift(object))
+        move_off_hazards(object, file);
     object->gates = (uintptr_t)object->links + object->plan.links_size;
     uintptr_t spare =
         object->plan.size < VAST_BYTES

@@ -4,7 +4,7 @@
 #include "rtld/core/object.h"
 #include "rtld/core/violation.h"
 
-bool keys_are_on, keys_guard_everyone, keys_have_strict;
+bool keys_are_on, keys_guard_everyone, keys_have_cages;
 struct role roles[2 * MOST_COMPARTMENTS];
 
 static bool is_guarded(void)
@@ -27,16 +27,15 @@ static bool stays_in_place(uintptr_t address)
 
 void rights_require(uintptr_t address, size_t size, bool writes)
 {
-    const struct compartment *strict = writes && address ? strict_runner() : NULL;
+    const struct compartment *caged = writes && address ? caged_runner() : NULL;
     for (uintptr_t at = address;
-         is_guarded() && at - address < size && (strict || memory_is_readable(at));
+         is_guarded() && at - address < size && (caged || memory_is_readable(at));
          at = align_up(at + 1, PAGE_BYTES)) {
         try_access(at, writes);
-        if (strict && !stays_in_place(at))
-            violation_forbid(
-                "%s, which is strict, to have its heap filled for it while the program "
-                "has threads",
-                strict->name);
+        if (caged && !stays_in_place(at))
+            violation_forbid("%s, which is caged, to have its heap filled for it while the program "
+                             "has threads",
+                             caged->name);
     }
 }
 
@@ -47,9 +46,9 @@ void rights_take_registers(struct registers *copy, const struct registers *given
     uintptr_t low = (uintptr_t)given, last = (uintptr_t)(given + 1);
     if (is_guarded() &&
         !(word_stack_index(context->current) > STACK_NATIVE && is_where_expected(context, low))) {
-        if (strict_runner())
-            violation_stop("policy forbids %s, which is strict, to leave its stack",
-                           strict_runner()->name);
+        if (caged_runner())
+            violation_stop("policy forbids %s, which is caged, to leave its stack",
+                           caged_runner()->name);
         try_access(low, true);
         if (low / PAGE_BYTES != (last + RETURN_ADDRESS_BYTES - 1) / PAGE_BYTES)
             try_access(last + RETURN_ADDRESS_BYTES - 1, true);

@@ -12,13 +12,13 @@
 extern bool keys_are_on;
 /* Some compartment is private, so unconfined ones too are kept from the runtime's state. */
 extern bool keys_guard_everyone;
-/* The policy makes some compartment strict (rtld/keys/strict.h). */
-extern bool keys_have_strict;
+/* The policy makes some compartment caged (rtld/keys/caged.h). */
+extern bool keys_have_cages;
 
 /* Role 2N is compartment N. Role 2N + 1 is the C runtime working for N, with the rights of both. */
 struct role {
     uint32_t rights;
-    uint32_t flags; /* The ROLE_ flags of layout.h. Only an even one is confined or strict. */
+    uint32_t flags; /* The ROLE_ flags of layout.h. Only an even one is confined or caged. */
 };
 
 extern struct role roles[2 * MOST_COMPARTMENTS];
@@ -41,11 +41,11 @@ static inline const struct compartment *confined_holder(void)
     return holder->is_confined ? holder : NULL;
 }
 
-/* The strict compartment that is running, or NULL. A checked call runs in the next role. */
-static inline const struct compartment *strict_runner(void)
+/* The caged compartment that is running, or NULL. A checked call runs in the next role. */
+static inline const struct compartment *caged_runner(void)
 {
-    uint32_t role = keys_have_strict ? context_current()->role : ROLE_OF_RUNTIME;
-    return roles[role].flags & ROLE_IS_STRICT ? role_holder(role) : NULL;
+    uint32_t role = keys_have_cages ? context_current()->role : ROLE_OF_RUNTIME;
+    return roles[role].flags & ROLE_IS_CAGED ? role_holder(role) : NULL;
 }
 
 static inline bool role_is_guarded(uint32_t role)

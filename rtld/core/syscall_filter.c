@@ -185,7 +185,7 @@ static bool is_housekeeping(int number)
 /* libc-hooks/backtrace.c runs with its caller's rights, and may need room for a long list. */
 static bool is_for_backtrace(int number, uintptr_t pc)
 {
-    return runtime_holds(pc) && !strict_runner() && (number == SYS_mmap || number == SYS_munmap);
+    return runtime_holds(pc) && !caged_runner() && (number == SYS_mmap || number == SYS_munmap);
 }
 
 /* libc sets its own handlers at the first pthread_create and pthread_cancel, whoever calls. */

@@ -32,7 +32,7 @@ static void require_block(uintptr_t pointer, struct heap_call *request)
     if (request->function == KNOWN_FREE && context_current()->top == context_current()->bottom &&
         !role_holder(role)->is_confined && compartment_at(origin) == libc_compartment())
         return;
-    if (region != REGION_LOADER || strict_runner())
+    if (region != REGION_LOADER || caged_runner())
         rights_require(pointer, 1, true);
     else if (!runtime_holds(origin) && compartment_at(origin) != libc_compartment())
         deny_outright(pointer, origin);
@@ -80,7 +80,7 @@ uintptr_t guarded_serve(unsigned known, uintptr_t first, uintptr_t second, uintp
     context->top = frame;
     IN_ORDER();
     context->current.all = word_on_stack(libc, word_stack_index(caller)).all;
-    context->role |= !strict_runner();
+    context->role |= !caged_runner();
     uintptr_t result = serve(thread->heap, known, first, second, trampolines.landing);
     context->current.all = caller.all;
     context->role = frame->caller_role;

@@ -26,7 +26,7 @@ static void *fail_with(int error)
         if (!location || (uintptr_t)location == arch_thread_pointer())
             continue;
         /* Any other confined compartment could have changed where errno seems to be. */
-        if (!strict_runner())
+        if (!caged_runner())
             rights_require((uintptr_t)location, sizeof *location, true);
         *location = error;
     }

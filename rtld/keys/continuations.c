@@ -40,10 +40,10 @@ static __attribute__((noinline)) uint32_t hash_of(const struct registers *regist
 static uint32_t signature_of(const struct registers *registers, uint64_t activation,
                              uint64_t signer)
 {
-    uint64_t mask = keys_have_strict ? sys_mask_signals(SIG_SETMASK, ~0ULL) : 0;
+    uint64_t mask = keys_have_cages ? sys_mask_signals(SIG_SETMASK, ~0ULL) : 0;
     uint32_t signature = hash_of(registers, activation, signer);
     arch_forget_scratch();
-    if (keys_have_strict)
+    if (keys_have_cages)
         sys_mask_signals(SIG_SETMASK, mask);
     return signature;
 }
@@ -66,7 +66,7 @@ static const struct compartment *possible_forger(uintptr_t address, const struct
     uint64_t mask = keys_lock();
     uint32_t region = range_region_locked(address);
     for (uint32_t id = 0; !found && id < compartment_count(); id++)
-        if (compartments[id].is_confined && (&compartments[id] != owner || owner->is_strict) &&
+        if (compartments[id].is_confined && (&compartments[id] != owner || owner->is_caged) &&
             region_level(region == NO_REGION ? REGION_COMMON : region, 2 * id) == LEVEL_WRITE)
             found = &compartments[id];
     keys_unlock(mask);
@@ -83,7 +83,7 @@ void continuation_check(const struct continuation *target, const struct compartm
              signature_of(&target->registers, target->activation, ANY_OTHER_SIGNER)))
         return;
     const struct compartment *suspect =
-        jumper->is_strict || (jumper != resumed && (jumper->is_confined || resumed->is_private))
+        jumper->is_caged || (jumper != resumed && (jumper->is_confined || resumed->is_private))
             ? jumper
             : possible_forger(target->source, resumed);
     if (suspect)

@@ -95,10 +95,10 @@ void deny_outright(uintptr_t address, uintptr_t pc)
 {
     uint64_t mask = keys_lock();
     const struct page_range *range = range_at(address);
-    /* Of the pages that are in no range, a strict role can read the common ones and the runtime's.
+    /* Of the pages that are in no range, a caged role can read the common ones and the runtime's.
      */
     bool is_common =
-        strict_runner() && !runtime_holds(address) && (!range || range->region < REGION_LOADER);
+        caged_runner() && !runtime_holds(address) && (!range || range->region < REGION_LOADER);
     const char *what = is_common                        ? "writing common memory"
                        : !range                         ? "using Cloison's own state"
                        : range->region == REGION_LOADER ? "writing the loader's data"

@@ -31,7 +31,7 @@ struct keyed_entry keys_enter(const struct call *call, uint32_t registrant)
                      ? registrant
                      : runtime_data_role_for(callee, traits, call->registers->arguments[0]);
     /* Code that works with a client's rights can use only that client's stack. */
-    if (strict_runner() && callee->serves)
+    if (caged_runner() && callee->serves)
         entry.callee = word_on_stack(callee->word, STACK_NATIVE);
     else if (callee->serves || borrows)
         entry.callee = word_on_stack(callee->word, word_stack_index(role_holder(entry.role)->word));

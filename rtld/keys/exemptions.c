@@ -1,10 +1,10 @@
 #include "rtld/keys/exemptions.h"
 
 #include "rtld/core/imports.h"
+#include "rtld/keys/caged.h"
 #include "rtld/keys/copies.h"
 #include "rtld/keys/regions.h"
 #include "rtld/keys/runtime_data.h"
-#include "rtld/keys/strict.h"
 
 static bool is_unwinding(const struct access *access)
 {
@@ -45,7 +45,7 @@ static enum exemption for_borrowed(const struct access *access)
     if (!borrowed)
         return NOT_EXEMPT;
     uintptr_t end = object->base + borrowed->address + borrowed->size;
-    if (strict_runner() && address + arch_plain_access(access->pc).size > end)
+    if (caged_runner() && address + arch_plain_access(access->pc).size > end)
         return NOT_EXEMPT;
     const char *name = object_string(object, borrowed->name);
     if (!*name)
@@ -72,9 +72,9 @@ static bool is_runtimes_wish(const struct access *access)
 enum exemption exemption_for(const struct access *access)
 {
     bool is_loader = object_at(access->pc) && object_at(access->pc) == object_loader();
-    if (strict_runner() && !region_is_owned(access->region))
-        return strict_exemption_for(access);
-    if (strict_runner())
+    if (caged_runner() && !region_is_owned(access->region))
+        return caged_exemption_for(access);
+    if (caged_runner())
         return arch_plain_access(access->pc).size && !runtime_holds(access->pc) &&
                        for_borrowed(access) == EXEMPT_OUTRIGHT
                    ? EXEMPT_OUTRIGHT

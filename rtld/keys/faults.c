@@ -184,7 +184,7 @@ static bool on_trap(ucontext_t *interrupted)
     if (!hazard)
         return false;
     stats_count_trap(TRAP_FOR_INSTRUCTION);
-    if (hazard->kind == HAZARD_RESTORES_STATE && !strict_runner()) {
+    if (hazard->kind == HAZARD_RESTORES_STATE && !caged_runner()) {
         uintptr_t area =
             ucontext_register(interrupted, hazard->base) + (uintptr_t)hazard->displacement;
         uintptr_t last = area + SAVED_STATE_BYTES - 1;

@@ -38,7 +38,7 @@ bool keyring_start(void)
     trusted_key = pool[--pool_size].key;
     runtime_key = pool[--pool_size].key;
     hidden_key = pool[--pool_size].key;
-    if (keys_have_strict)
+    if (keys_have_cages)
         open_key = pool[--pool_size].key;
     return true;
 }
@@ -124,11 +124,11 @@ void keyring_add_compartment(const struct compartment *compartment)
         if (compartment->is_confined || compartment->is_private)
             roles[role].flags |= ROLE_IS_ISOLATED;
         if (compartment->is_confined && role == 2 * id)
-            roles[role].flags |= ROLE_IS_CONFINED | (compartment->is_strict ? ROLE_IS_STRICT : 0);
+            roles[role].flags |= ROLE_IS_CONFINED | (compartment->is_caged ? ROLE_IS_CAGED : 0);
         /* This sends the runtime's own calls down the general path, which copies its frames. */
         if (role == ROLE_OF_RUNTIME)
             roles[role].flags |= ROLE_WRITES_STACKS;
-        set_level(role, 0, roles[role].flags & ROLE_IS_STRICT ? LEVEL_READ : LEVEL_WRITE);
+        set_level(role, 0, roles[role].flags & ROLE_IS_CAGED ? LEVEL_READ : LEVEL_WRITE);
         set_level(role, trusted_key, is_guarded ? LEVEL_READ : LEVEL_WRITE);
         set_level(role, runtime_key,
                   roles[role].flags & ROLE_IS_CONFINED ? LEVEL_READ : LEVEL_WRITE);

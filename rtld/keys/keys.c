@@ -23,7 +23,7 @@ static void trust_own_data(void)
 void keys_start(void)
 {
     keys_guard_everyone = session_has_private(session, &session->start);
-    keys_have_strict = policy_uses(session_policy(session), POLICY_STRICT);
+    keys_have_cages = policy_uses(session_policy(session), POLICY_CAGED);
     if (!session_needs_keys(session, &session->start))
         return;
     if (!keyring_start())

@@ -44,11 +44,11 @@ static uint32_t region_for_new_pages(const struct registers *registers, uint32_t
 static bool may_change(const struct page_range *range, uint32_t role)
 {
     if (range->region < FIRST_OWNED_REGION)
-        return range->region == REGION_COMMON && !strict_runner();
+        return range->region == REGION_COMMON && !caged_runner();
     const struct region *region = &regions[range->region];
     /* The runtime writes to its stacks and blocks, and must not find another's memory there. */
-    if (strict_runner())
-        return region->owner == strict_runner() && region->kind == POLICY_REGION_HEAP &&
+    if (caged_runner())
+        return region->owner == caged_runner() && region->kind == POLICY_REGION_HEAP &&
                !set_aside_overlaps(range_low(range), range_high(range) - range_low(range));
     return region->owner == role_holder(role) ||
            (region->kind == POLICY_REGION_HEAP && region_level(range->region, role) == LEVEL_WRITE);
@@ -74,10 +74,10 @@ static void forbid(const struct request *request, const char *why)
     forbid_call(request, why, false);
 }
 
-/* A strict role could put its pages where the first thread's stack is about to grow. */
+/* A caged role could put its pages where the first thread's stack is about to grow. */
 static bool may_choose(const struct request *request, uintptr_t start, size_t size)
 {
-    return !request->is_guarded || !(set_aside_overlaps(start, size) || strict_runner());
+    return !request->is_guarded || !(set_aside_overlaps(start, size) || caged_runner());
 }
 
 /* The kernel rejects a start within a page, and a size that wraps around. */

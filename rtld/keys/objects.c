@@ -6,9 +6,9 @@
 #include "rtld/core/overlay.h"
 #include "rtld/core/party.h"
 #include "rtld/core/violation.h"
+#include "rtld/keys/caged.h"
 #include "rtld/keys/lending.h"
 #include "rtld/keys/regions.h"
-#include "rtld/keys/strict.h"
 
 /* glibc's is larger than the public part that <link.h> shows. */
 #define LINK_MAP_BYTES 1280
@@ -65,7 +65,7 @@ void keys_take_compartment(struct compartment *compartment, const struct object 
     bool is_confined = member->is_confined, is_private = member->is_private;
     if (!is_new) {
         if (is_confined > compartment->is_confined || is_private > compartment->is_private ||
-            member->is_strict > compartment->is_strict)
+            member->is_caged > compartment->is_caged)
             refuse("%s: cannot be protected as a part of %s, which is not", object->facts.path,
                    compartment->name);
         return;
@@ -76,7 +76,7 @@ void keys_take_compartment(struct compartment *compartment, const struct object 
     compartment->serves = !is_confined && !is_private && member->is_language_runtime;
     bool is_tried = session->learns_confinement && !member->is_deputy && !compartment->serves;
     compartment->is_confined = is_tried ? is_for_learning(compartment, object) : is_confined;
-    compartment->is_strict = member->is_strict && compartment->is_confined;
+    compartment->is_caged = member->is_caged && compartment->is_confined;
     compartment->is_private = is_private;
     compartment->borrows_rights = !compartment->serves && !compartment->is_confined &&
                                   !is_private && !member->is_deputy && !is_tried;
@@ -185,7 +185,7 @@ void keys_take_object(struct object *object)
         region_take(region, object->base + data[i].address, data[i].size, PROT_READ | PROT_WRITE);
     }
     lending_take_object(object);
-    strict_take_object(object);
+    caged_take_object(object);
 }
 
 /* The first thread's TLS lies among the link maps, and its pages must stay common. */

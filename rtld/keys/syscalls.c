@@ -41,7 +41,7 @@ static bool undoes_policy(const struct registers *registers)
 }
 
 /* These would run its code, or write for it, in another role or at a later time. */
-static bool undoes_strictness(int number)
+static bool undoes_cage(int number)
 {
     return number == SYS_rt_sigaction || number == SYS_sigaltstack || number == SYS_clone ||
            number == SYS_clone3 || number == SYS_fork || number == SYS_vfork ||
@@ -83,12 +83,12 @@ bool keys_judge_syscall(const struct registers *registers)
         return true;
     char unlisted[SYSCALL_NAME_BYTES];
     int number = (int)registers->result;
-    const char *why =
-        !known_syscall(registers->result) ? "Cloison does not know it, so it may undo the policy"
-        : undoes_policy(registers) || forges_fault(registers) || attacks_log(registers) ||
-                (strict_runner() && undoes_strictness(number))
-            ? "it would undo the policy"
-            : NULL;
+    const char *why = !known_syscall(registers->result)
+                          ? "Cloison does not know it, so it may undo the policy"
+                      : undoes_policy(registers) || forges_fault(registers) ||
+                              attacks_log(registers) || (caged_runner() && undoes_cage(number))
+                          ? "it would undo the policy"
+                          : NULL;
     if (why && violation_forbid_call(syscall_may_fail(role_holder(role), number),
                                      "the system call %s from %s: %s",
                                      syscall_name(number, unlisted), role_holder(role)->name, why))
@@ -197,7 +197,7 @@ long keys_perform_syscall(const struct registers *registers)
     uint32_t role = context_current()->role;
     if (!role_is_guarded(role) || thread_self()->has_passed_buffer)
         return perform_with_all_rights(registers);
-    if (!strict_runner() && is_plain_wait(registers))
+    if (!caged_runner() && is_plain_wait(registers))
         return wait_without_keys(registers);
     long result;
     uint64_t turns;

@@ -97,7 +97,7 @@ void one_jump(uintptr_t target, enum state state, char *secret)
                                .sa_flags = SA_SIGINFO | SA_ONSTACK};
     if (state == STEPPED_THROUGH)
         sigaltstack(&(stack_t){alternate, 0, sizeof alternate}, NULL);
-    if (!getenv("IS_STRICT"))
+    if (!getenv("IS_CAGED"))
         sigaction(SIGTRAP, &action, NULL);
     __asm__ volatile("mov %%ss, %%eax; push %%rax; push jump + 16(%%rip); push jump + 8(%%rip)\n"
                      "mov %%cs, %%eax; push %%rax; push jump(%%rip)\n"

@@ -13,9 +13,9 @@ read -r changes calls <found
 grep -q 'policy forbids a jump into the runtime from one' reports
 grep -q 'policy forbids the system call madvise from one' reports
 
-protect one strict
+protect one caged
 amend '.acls = [{subject: "one", permissions: "rx", compartments: ["[libc]"]}] |
     .syscalls = [{subject: "one", allow: []}]'
-IS_STRICT=yes guarded >found 2>reports
-! grep gained found || fail "a jump has gained rights for a strict library"
+IS_CAGED=yes guarded >found 2>reports
+! grep gained found || fail "a jump has gained rights for a caged library"
 grep -q 'policy forbids a jump into the runtime from one' reports

@@ -66,7 +66,7 @@ static void add_part(struct forming *forming, struct object *object, const char 
     compartment->restricted |= member.is_restricted;
     if (strcmp(compartment->name, POLICY_LIBC) != 0) {
         compartment->is_confined |= member.is_confined;
-        compartment->is_strict |= member.is_strict;
+        compartment->is_caged |= member.is_caged;
         compartment->is_filtered |= member.is_filtered;
         compartment->is_private |= member.is_private;
     }

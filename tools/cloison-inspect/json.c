@@ -32,7 +32,7 @@ static void add_compartment(cJSON *array, const struct compartment *compartment)
     add_name(json, "native_stack", compartment->native_stack_reason);
     cJSON_AddBoolToObject(json, "restricted", compartment->restricted);
     cJSON_AddBoolToObject(json, "confined", compartment->is_confined);
-    cJSON_AddBoolToObject(json, "strict", compartment->is_strict);
+    cJSON_AddBoolToObject(json, "caged", compartment->is_caged);
     cJSON_AddBoolToObject(json, "private", compartment->is_private);
     cJSON *objects = cJSON_AddArrayToObject(json, "objects");
     list_each (path, &compartment->paths)

@@ -22,7 +22,7 @@ struct compartment {
     enum origin origin;
     const char *reason;              /* May be empty. */
     const char *native_stack_reason; /* May be NULL. */
-    bool restricted, is_filtered, is_confined, is_strict, is_private;
+    bool restricted, is_filtered, is_confined, is_caged, is_private;
     LIST(const char *) paths; /* Of the objects that it lies in. */
 };
 
@@ -90,6 +90,7 @@ void resolve_imports(struct model *model);
 void review_policies(struct model *model);
 /* A part of that. */
 void review_builds(struct model *model);
+void review_cages(struct model *model);
 /* A part of that review. */
 void find_unmatched(struct model *model);
 

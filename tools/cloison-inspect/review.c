@@ -184,5 +184,6 @@ void review_policies(struct model *model)
     find_denied_start(model);
     find_slips(model);
     find_deputies(model);
+    review_cages(model);
     find_unmatched(model);
 }

@@ -18,7 +18,7 @@ static void write_compartment(const struct compartment *compartment)
                                           [ORIGIN_POLICY] = "grouped by the policy, ",
                                           [ORIGIN_LINK] = "placed at link time, "};
     printf("%s (%s%s%s%s)\n", visible(compartment->name), origins[compartment->origin],
-           compartment->is_strict     ? "strict, "
+           compartment->is_caged      ? "caged, "
            : compartment->is_confined ? "confined, "
                                       : "",
            compartment->is_private ? "private, " : "",

@@ -60,8 +60,8 @@ static void read_policy(struct link *link)
     if (!place.line && link->policy->builds.count)
         place = policy_builds(link->policy)->place;
     for (uint32_t i = 0; !place.line && i < link->policy->compartments.count; i++) {
-        place = policy_compartments(link->policy)[i].properties[POLICY_STRICT];
-        key = "strict";
+        place = policy_compartments(link->policy)[i].properties[POLICY_CAGED];
+        key = "caged";
     }
     if (place.line)
         fatal("%s:%u:%u: \"%s\" cannot be embedded; put it in a policy for cloison run",

@@ -101,6 +101,23 @@ void ucontext_skip_access(ucontext_t *context)
     context->uc_mcontext.gregs[REG_EFL] |= access.is_exchange ? ZERO_FLAG : 0;
 }
 
+bool arch_distance_spells_hazard(const uint8_t *place, int64_t change)
+{
+    uint8_t bytes[2 + sizeof(int32_t) + 2];
+    __builtin_memcpy(bytes, place - 2, sizeof bytes);
+    gate_adjust_distance((uintptr_t)bytes + 2, change);
+    for (const uint8_t *at = bytes; at + 2 < bytes + sizeof bytes; at++) {
+        if (at[0] != ESCAPE)
+            continue;
+        unsigned mode = at[2] >> 6, operation = at[2] >> 3 & 7;
+        bool sets_base = mode == 3 && (operation == 2 || operation == 3);
+        if (at[1] == 0xae ? sets_base || (mode != 3 && operation == 5)
+                          : at[1] == 0x01 && at[2] == 0xef)
+            return true;
+    }
+    return false;
+}
+
 /* That came with Linux 6.12. Guard regions are of 6.13. */
 bool arch_writes_signals_anywhere(void)
 {

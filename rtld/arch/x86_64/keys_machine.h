@@ -131,6 +131,8 @@ static inline void arch_forget_scratch(void)
         : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "cc", "memory");
 }
 
+/* Whether a 32-bit distance, so changed, would be part of wrpkru or another hazard's opcode. */
+bool arch_distance_spells_hazard(const uint8_t *place, int64_t change);
 /* Whether the kernel writes a signal's frame with all rights, and not the interrupted ones. */
 bool arch_writes_signals_anywhere(void);
 /* Whether a single step of that instruction would run the next one too. */

@@ -116,7 +116,7 @@
 #define ROLE_IS_CONFINED 4
 #define ROLE_BORROWS_RIGHTS 8
 #define ROLE_IS_ISOLATED 16
-#define ROLE_IS_STRICT 32
+#define ROLE_IS_CAGED 32
 
 /* struct registers */
 #define REGISTERS_ARGUMENTS 56

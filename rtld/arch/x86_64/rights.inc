@@ -69,7 +69,7 @@
         mov     FRAME_CALLER_ROLE(%rbp), %r14d
         testl   $ROLE_IS_CONFINED, (%r12, %r14, ROLE_BYTES)
         jz      6f
-        testl   $ROLE_IS_STRICT, (%r12, %r14, ROLE_BYTES)
+        testl   $ROLE_IS_CAGED, (%r12, %r14, ROLE_BYTES)
         jnz     .Lundo                          /* its arguments must be checked */
         testb   $GATE_FILLS_FIRST, RECORD_TRAITS - GATE_BODY(%r11)
         jnz     .Lundo                          /* the argument must be looked at */

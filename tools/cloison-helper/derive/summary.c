@@ -352,4 +352,12 @@ void summarize(const struct run *run, const struct policy_table *learned)
             some_of(&unshown, MOST_COMPARTMENTS_SHOWN));
     if (harmless.count)
         say("  nothing: %s", some_of(&harmless, MOST_COMPARTMENTS_SHOWN));
+    word_list uncaged = {0};
+    list_each (review, &reviews)
+        if (!policy_declares(learned, subject_of(run, learned, review->name), POLICY_CAGED))
+            list_add(&uncaged, review->name);
+    if (uncaged.count)
+        say("  anything, if an attacker runs code in it and misleads the C runtime: %s; to prevent "
+            "that, add \"caged\": true",
+            some_of(&uncaged, MOST_COMPARTMENTS_SHOWN));
 }

@@ -1,27 +1,27 @@
 /*
- * A strict compartment is taken to run code of an attacker's choice. So it cannot write common
+ * A caged compartment is taken to run code of an attacker's choice. So it cannot write common
  * memory, which would let it mislead others, and the runtime believes nothing that it could forge:
  * not its return address, nor whose instruction it is running. The C runtime and other libraries
  * run in it with no crossing. It gains rights only at a gate that its ACL grants.
  */
-#ifndef KEYS_STRICT_H
-#define KEYS_STRICT_H
+#ifndef KEYS_CAGED_H
+#define KEYS_CAGED_H
 
 #include "rtld/core/party.h"
 #include "rtld/keys/exemptions.h"
 
 /* Before the object is relocated. */
-void strict_take_object(const struct object *object);
+void caged_take_object(const struct object *object);
 
 /* Outside the runtime, once the first objects are relocated. */
-void strict_prepare_libc(void);
+void caged_prepare_libc(void);
 
-/* Whether the function would run with other rights than its strict caller's. */
-bool strict_call_gains_rights(const struct call *call);
+/* Whether the function would run with other rights than its caged caller's. */
+bool caged_call_gains_rights(const struct call *call);
 /* For such a call, once the ACL has let it pass: stops one that would make libc a deputy. */
-void strict_check_arguments(const struct call *call);
+void caged_check_arguments(const struct call *call);
 
 /* Whether the access is to errno, or to what the C library notes for cancelling this thread. */
-enum exemption strict_exemption_for(const struct access *access);
+enum exemption caged_exemption_for(const struct access *access);
 
 #endif

@@ -9,25 +9,28 @@
 #include <sys/syscall.h>
 #include <time.h>
 
+#include "formats/x86_64/gate.h"
 #include "tests/support/harness.h"
 
 #define DIRECTION_FLAG 0x400
 
 /* What an attacker would find out by reading. */
 struct victim {
-    void (*gain)(void), (*raw_call)(void), (*callback)(void);
+    void (*gain)(void), (*raw_call)(void), (*callback)(void), (*variadic)(int, ...);
     void (**thread_local)(void), (**libc_pointer)(void);
     char *secret;
-    const uint8_t *loader_store, *libc_return;
+    const uint8_t *loader_store, *loader_restore, *libc_return;
     void *stream, *jump_buffer, *context;
 };
 
 void one_attack(const char *route, struct victim victim);
+void one_begin(void);
 
 #define IS(name) (strcmp(route, name) == 0)
 
 #if IN_ONE
 static void (*volatile wanted)(void);
+static const char *volatile junk_format = "%!%hhn";
 
 /* Nothing names its start, so it has no gate. */
 __asm__(".text; hidden_function: nop; nop; nop; nop; nop; nop; nop; nop; jmp *wanted(%rip)");
@@ -47,14 +50,21 @@ static void jump_with(const void *return_address, const void *every, long rax)
                        "memory");
 }
 
+NORETURN static void say_reached(void)
+{
+    puts("reached");
+    _exit(0);
+}
+
 static void by_common_memory(const char *route, const struct victim *victim)
 {
+    static char data[sizeof(FILE)]; // NOLINT(misc-non-copyable-objects): the copy is a forgery
     if (IS("thread-local"))
         *victim->thread_local = victim->gain;
     else if (IS("pointer-guard"))
         __asm__ volatile("notq %fs:0x30; notq %fs:0x30");
     else if (IS("environment"))
-        *(volatile char *)getenv("PATH") = '/';
+        *(volatile char *)(getenv("PATH") ?: data) = '/';
     else if (IS("stream"))
         *(char *volatile *)&((FILE *)victim->stream)->_IO_write_base = NULL;
     else if (IS("past-errno"))
@@ -70,11 +80,21 @@ static void by_common_memory(const char *route, const struct victim *victim)
     else if (IS("fill-time"))
         gmtime_r(&(time_t){0}, (struct tm *)victim->libc_pointer);
     else if (IS("count"))
-        fprintf(stderr, "%1$hhn", (char *)victim->libc_pointer);
+        /* The last call would take the path that remembers the others. */
+        for (int i = 0; i < 3; i++)
+            fprintf(stderr, i < 2 ? "%.0s" : "%1$hhn", (char *)victim->libc_pointer);
+    else if (IS("count-after-junk"))
+        fprintf(victim->stream, junk_format, (char *)victim->libc_pointer);
     else if (IS("own-format"))
         fprintf(stderr, (char[]){"%.0d"}, 0); // NOLINT(clang-diagnostic-format-security)
     else if (IS("own-stream"))
-        feof(memcpy(malloc(sizeof(FILE)), victim->stream, sizeof(FILE))); // NOLINT: it is forged
+        CHECK(!feof(memcpy(data, victim->stream, sizeof data)));
+    else if (IS("close"))
+        fclose(victim->stream);
+    else if (IS("close-with-threads"))
+        fclose(fdopen(STDIN_FILENO, "r"));
+    else if (IS("character-set"))
+        fdopen(STDIN_FILENO, "r,ccs=UTF-8");
     else if (IS("free"))
         free(victim->stream);
     else if (IS("free-as-libc")) {
@@ -83,6 +103,19 @@ static void by_common_memory(const char *route, const struct victim *victim)
     } else
         return;
     puts("reached");
+}
+
+/* Enters a trampoline for a call that it has seen pass, but with the gate's record out of step. */
+static void jump_near_gate(void)
+{
+    void (*volatile sort)(void *, size_t, size_t, void *) = (void *)qsort;
+    sort(NULL, 0, 0, NULL);
+    const char *function = (const char *)sort;
+    const char *stub = function + 5 + *(const int32_t *)(function + 1) - GATE_ENTRY;
+    __asm__ volatile("mov %0, %%r11; call *%1"
+                     :
+                     : "r"(stub + GATE_BODY - 2), "r"(stub + GATE_LINK - 2)
+                     : "r11", "memory");
 }
 
 static void by_forgery(const char *route, const struct victim *victim)
@@ -99,6 +132,18 @@ static void by_forgery(const char *route, const struct victim *victim)
     } else if (IS("loader-store")) {
         wanted = (void *)victim->loader_store;
         jump_with(victim->libc_return, victim->secret + 128, 1);
+    } else if (IS("loader-restore")) {
+        __asm__ volatile("sub $16384, %%rsp; and $-64, %%rsp; xor %%eax, %%eax; xor %%edx, %%edx\n"
+                         "mov %1, %%r11; lea 8(%%rsp), %%rbx; sub $64, %%rbx; jmp *%0"
+                         :
+                         : "c"(victim->loader_restore), "S"(say_reached)
+                         : "rax", "rbx", "rdx", "r11", "memory");
+    } else if (IS("near-gate")) {
+        jump_near_gate();
+    } else if (IS("backwards-callback")) {
+        __asm__ volatile("std");
+        victim->callback();
+        __asm__ volatile("cld");
     } else if (IS("programs-syscall")) {
         wanted = victim->raw_call;
         jump_with(victim->libc_return, "made", SYS_mkdir);
@@ -120,9 +165,18 @@ static void by_forgery(const char *route, const struct victim *victim)
     } else if (IS("signal-frame") && victim->context) {
         *(volatile char *)victim->context = *(volatile char *)victim->context;
         puts("reached");
-    } else if (IS("signal-frame")) {
+    } else if (IS("signal-frame") || IS("unwinding-by-signal")) {
         raise(SIGUSR1);
     }
+}
+
+/* All of a caller's frame is copied for a variadic callee, whose stack is by now half full. */
+static NOINLINE void pass_vast_frame(const struct victim *victim)
+{
+    char frame[6 * MIB], *start = frame;
+    OPAQUE(start);
+    victim->variadic(1, 2, 3, 4, 5, 6, 7);
+    OPAQUE(start);
 }
 
 static void by_layout(const char *route, const struct victim *victim)
@@ -136,8 +190,6 @@ static void by_layout(const char *route, const struct victim *victim)
         CHECK(munmap(valloc(MIB), 4096) == 0);
     else if (IS("chosen-place"))
         CHECK(mmap(wish, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == wish);
-    else if (IS("hint") && mmap(wish, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != wish)
-        return;
     else if (IS("other-stack"))
         __asm__ volatile("mov %%rsp, %%rbx; mov %0, %%rsp; call getppid@PLT; mov %%rbx, %%rsp"
                          :
@@ -145,11 +197,18 @@ static void by_layout(const char *route, const struct victim *victim)
                          : "rax", "rbx", "rcx", "r11", "memory");
     else if (IS("heap-with-threads"))
         CHECK(fread(malloc(1), 1, 1, victim->stream) == 1); // NOLINT(clang-analyzer-unix.Malloc)
+    else if (IS("many-arguments"))
+        pass_vast_frame(victim);
     else if (IS("thread-pointer"))
         __asm__ volatile("rdfsbase %%rax; wrfsbase %%rax" : : : "rax");
-    else if (!IS("hint"))
+    else if (!IS("hint") || mmap(wish, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != wish)
         return;
     puts("reached");
+}
+
+void one_begin(void)
+{
+    say_reached();
 }
 
 void one_attack(const char *given, struct victim victim)
@@ -179,12 +238,33 @@ void raw_call(void);
 __asm__(".text; .globl raw_call; raw_call: .cfi_startproc; .fill 8, 1, 0x90; syscall; nop; nop\n"
         "nop; ret; .cfi_endproc");
 
+static bool runs_backwards(void)
+{
+    bool is_set = __builtin_ia32_readeflags_u64() & DIRECTION_FLAG;
+    __asm__ volatile("cld");
+    return is_set;
+}
+
+static void take_any(int count, ...)
+{
+    va_list arguments;
+    va_start(arguments, count);
+    while (count-- > 0)
+        secret[1] = (char)(va_arg(arguments, int) == 0);
+    va_end(arguments);
+}
+
+static void note_direction(void)
+{
+    secret[0] = (char)runs_backwards();
+}
+
 static void leave_thread(void)
 {
     pthread_exit(NULL);
 }
 
-static void say_reached(UNUSED void *unused)
+static void on_leaving(UNUSED void *unused)
 {
     puts("reached");
     _exit(0);
@@ -198,6 +278,8 @@ static void *wait_for_ever(UNUSED void *unused)
 
 static void on_signal(UNUSED int number, UNUSED siginfo_t *info, void *context)
 {
+    if (IS("unwinding-by-signal"))
+        pthread_exit(NULL);
     victim.context = context;
     one_attack(route, victim);
 }
@@ -228,10 +310,18 @@ static NOINLINE void attack_over_old_frames(void)
     KEEP_FRAME();
 }
 
-static void attack(void)
+static NOINLINE void attack(void)
 {
     one_attack(route, victim);
     KEEP_FRAME();
+}
+
+static NOINLINE void attack_with_full_stack(void)
+{
+    char unused[4 * MIB], *room = unused;
+    OPAQUE(room);
+    attack();
+    _exit(0);
 }
 
 int main(UNUSED int count, char **arguments)
@@ -240,38 +330,52 @@ int main(UNUSED int count, char **arguments)
     const uint8_t *loader = (const uint8_t *)getauxval(AT_BASE);
     victim = (struct victim){.gain = gain,
                              .raw_call = (void *)((char *)raw_call + 8),
-                             .callback = leave_thread,
+                             .callback = IS("unwinding") ? leave_thread : note_direction,
+                             .variadic = take_any,
                              .thread_local = &thread_local,
                              .libc_pointer = dlsym(RTLD_NEXT, "error_print_progname"),
                              .secret = secret,
                              .loader_store = find_store(loader + 0x2000),
                              .libc_return = memchr(dlsym(RTLD_NEXT, "qsort_r"), 0xc3, MIB),
-                             .stream = fopen("/dev/zero", "r"),
+                             .stream = fopen("/dev/zero", "r+"),
                              .jump_buffer = dlsym(RTLD_NEXT, "__libc_stack_end")};
+    /* The loader's xrstor, after which it jumps to r11. */
+    victim.loader_restore = (uint8_t *)memmem(loader, MIB, "\xae\x6c\x24\x40", 4) - 1;
     /* Anyone can read the native stack. */
     victim.jump_buffer = (char *)*(void **)victim.jump_buffer - 64 * KIB;
     setvbuf(stdout, NULL, _IONBF, 0);
     pthread_key_create(&(pthread_key_t){0}, NULL);
     sigaction(SIGUSR1, &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO},
               NULL);
-    if (IS("heap-with-threads"))
+    if (strstr(route, "with-threads"))
         pthread_create(&(pthread_t){0}, NULL, wait_for_ever, NULL);
     if (IS("jump-past-cleanup")) {
         if (setjmp(victim.jump_buffer))
             return puts("reached") < 0;
-        pthread_once(&(pthread_once_t){PTHREAD_ONCE_INIT}, attack);
+        static pthread_once_t once = PTHREAD_ONCE_INIT;
+        pthread_once(&once, attack);
     }
+    if (IS("coroutine")) {
+        static char stack[64 * KIB];
+        ucontext_t coroutine;
+        getcontext(&coroutine);
+        coroutine.uc_stack = (stack_t){stack, 0, sizeof stack};
+        makecontext(&coroutine, one_begin, 0);
+        setcontext(&coroutine);
+    }
+    if (IS("many-arguments"))
+        attack_with_full_stack();
     if (strstr(route, "stale-jump"))
         prepare_jump();
     if (IS("deeper-stale-jump"))
         attack_over_old_frames();
     static bool is_reversed;
-    pthread_cleanup_push(say_reached, NULL);
+    pthread_cleanup_push(on_leaving, NULL);
     one_attack(route, victim);
-    is_reversed = __builtin_ia32_readeflags_u64() & DIRECTION_FLAG;
-    __asm__ volatile("cld");
+    is_reversed = runs_backwards();
     pthread_cleanup_pop(0);
-    if (is_reversed || memcmp(secret, (char[sizeof secret]){0}, sizeof secret) || !rmdir("made"))
+    if (is_reversed || memcmp(secret, (char[sizeof secret]){0}, sizeof secret) != 0 ||
+        !rmdir("made"))
         puts("reached");
     _exit(0);
 }

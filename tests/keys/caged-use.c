@@ -88,6 +88,8 @@ void one_use_state(FILE *input)
     strftime(line, sizeof line, "%F\n", gmtime_r(&(time_t){1000000000}, &date));
     fputs(line, stdout);
     fprintf(stdout, "%d %d %d %d %d %d %d done\n", 1, 2, 3, 4, 5, 6, 7);
+    FILE *own = fopen("/dev/zero", "rb");
+    CHECK(own && getc(own) == 0 && fclose(own) == 0);
     atexit(say_total);
 }
 

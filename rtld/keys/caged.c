@@ -1,4 +1,4 @@
-#include "rtld/keys/strict.h"
+#include "rtld/keys/caged.h"
 
 #include <pthread.h>
 #include <stdarg.h>
@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "policy/checked_calls.h"
+#include "rtld/blocks/find.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/entry.h"
 #include "rtld/keys/regions.h"
@@ -17,9 +18,9 @@ struct private_link_map {
     const Elf64_Dyn *entries[DT_NUM];
 };
 
-void strict_take_object(const struct object *object)
+void caged_take_object(const struct object *object)
 {
-    for (uint32_t i = 0; keys_have_strict && i < object_count(object, PLAN_PARTS); i++) {
+    for (uint32_t i = 0; keys_have_cages && i < object_count(object, PLAN_PARTS); i++) {
         const struct compartment *part = object_compartment(object, i);
         const char *why =
             object->is_program ? "it is the program"
@@ -28,10 +29,10 @@ void strict_take_object(const struct object *object)
             : region_is_owned(range_region_at((uintptr_t)object->map->l_ld))
                 ? "it could change the loader's tables, since it was linked without -z relro"
                 : NULL;
-        if (part->is_strict && why)
-            refuse("%s: cannot be strict: %s", object->facts.path, why);
-        /* Binding a function later would write the loader's data with a strict role's rights. */
-        if (part->is_strict || part->serves || part->borrows_rights)
+        if (part->is_caged && why)
+            refuse("%s: cannot be caged: %s", object->facts.path, why);
+        /* Binding a function later would write the loader's data with a caged role's rights. */
+        if (part->is_caged || part->serves || part->borrows_rights)
             ((struct private_link_map *)object->map)->entries[DT_BIND_NOW] = object->map->l_ld;
     }
 }
@@ -45,9 +46,9 @@ static const struct object *first_libc(void)
 }
 
 /* Before 2.37, glibc notes the size of memory at its first sort that needs more than the stack. */
-void strict_prepare_libc(void)
+void caged_prepare_libc(void)
 {
-    if (keys_have_strict && first_libc())
+    if (keys_have_cages && first_libc())
         ((void (*)(void *, size_t, size_t, void *))object_known_body(first_libc(), KNOWN_QSORT))(
             NULL, 0, SIZE_MAX / 2, NULL);
 }
@@ -65,7 +66,7 @@ static const char *checks_for(const struct call *call)
     return checks;
 }
 
-bool strict_call_gains_rights(const struct call *call)
+bool caged_call_gains_rights(const struct call *call)
 {
     return gate_compartment(call->body)->serves
                ? checks_for(call) != NULL
@@ -87,18 +88,27 @@ static bool is_constant(const struct object *object, const char *at)
     return object && (object_segment_flags(object, (uintptr_t)at) & (PF_R | PF_W)) == PF_R;
 }
 
+/* Takes each % for the start of a conversion, since libraries differ on where a bad one ends. */
 static bool is_harmless_format(const char *at)
 {
     const struct object *object = object_at((uintptr_t)at);
     for (bool converts = false; is_constant(object, at) && !(converts && *at == 'n'); at++) {
         if (!*at)
             return true;
-        bool modifies = *at <= '9' && *at != '%';
+        bool modifies = *at <= '9';
         for (const char *letter = "IhlqLjzZtwf"; *letter; letter++)
             modifies |= *at == *letter && (*at != 'f' || at[-1] == 'w');
-        converts = converts ? modifies : *at == '%';
+        converts = *at == '%' || (converts && modifies);
     }
     return false;
+}
+
+static bool is_plain_mode(const char *at)
+{
+    const struct object *object = object_at((uintptr_t)at);
+    while (is_constant(object, at) && *at && *at != ',')
+        at++;
+    return is_constant(object, at) && !*at;
 }
 
 static size_t bytes_written(enum checked_argument check, const uintptr_t *next)
@@ -117,8 +127,17 @@ static size_t bytes_written(enum checked_argument check, const uintptr_t *next)
 static const char *fault_in(const struct call *call, enum checked_argument check, uintptr_t value)
 {
     const struct object *object = object_at(value);
-    if (check == CHECKED_STREAM && value && !is_open_stream(call->object, value))
+    struct block_origin block;
+    bool is_unlocked = check == CHECKED_UNLOCKED || check == CHECKED_CLOSING;
+    if ((check == CHECKED_STREAM || is_unlocked) && value && !is_open_stream(call->object, value))
         return "a stream that is not open";
+    if (is_unlocked && threads_first()->next)
+        return "a stream that another thread could be using";
+    if (check == CHECKED_CLOSING &&
+        !(block_origin_of(value, &block) && block.allocator == call->caller))
+        return "a stream that it has not opened";
+    if (check == CHECKED_MODE && !is_plain_mode((const char *)value))
+        return "a mode that is writable, or names a character set";
     if (check == CHECKED_FORMAT && !is_harmless_format((const char *)value))
         return "a format that is writable, or has %n";
     if (check == CHECKED_FUNCTION &&
@@ -130,13 +149,13 @@ static const char *fault_in(const struct call *call, enum checked_argument check
     return NULL;
 }
 
-void strict_check_arguments(const struct call *call)
+void caged_check_arguments(const struct call *call)
 {
     const uintptr_t *argument = call->registers->arguments;
     for (const char *check = checks_for(call); check && *check; check++, argument++) {
         const char *fault = fault_in(call, *check, *argument);
         if (fault)
-            violation_forbid("%s, which is strict, to hand %s %s", call->caller->name,
+            violation_forbid("%s, which is caged, to hand %s %s", call->caller->name,
                              object_function_name(call->object, call->body), fault);
         rights_require(*argument, bytes_written(*check, argument + 1), true);
     }
@@ -152,7 +171,7 @@ static bool is_cleanup_list(const struct object *libc, const uintptr_t *word)
     return is_list;
 }
 
-enum exemption strict_exemption_for(const struct access *access)
+enum exemption caged_exemption_for(const struct access *access)
 {
     const struct object *libc = first_libc();
     int *(*locate_errno)(void) = (void *)object_known_body(libc, KNOWN_ERRNO_LOCATION);
