@@ -2,6 +2,9 @@
 # A program with FreeBSD's symbol versions gets a C library with FreeBSD's layouts and numbers.
 source "$(dirname "$0")/cc.sh"
 
+# On QEMU a program has no files.
+unset CHERI_QEMU
+
 target=morello
 libraries=$BUILD/lib/cloison/morello/cheribsd
 echo 'FBSD_1.0 { global: *; };' >versions

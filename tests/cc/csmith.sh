@@ -26,5 +26,6 @@ for (( ; compared < wanted; seed++)); do
     fi
     on_each_target check 2>&1 | sed '/^== /d' >&2
     compared=$((compared + 1))
+    ((compared % 10)) || echo "$compared agree so far; CSMITH_SEED=$((seed + 1)) goes on from here"
 done
 echo "$compared programs agree; $passed_over that ran for over a second natively were passed over"

@@ -25,7 +25,8 @@ check() {
         run --heap colored ./main freed beyond
         says 'use after free'
     fi
-    # The host takes a buffer only within its bounds, and keeps /proc closed.
+    # The host takes a buffer only within its bounds, and keeps /proc closed. QEMU has no host.
+    local CHERI_QEMU=
     passes ./main read
     run ./main read beyond
     ((status == 14)) || fail "a read past a buffer gave $status, and not EFAULT"

@@ -2,6 +2,9 @@
 # musl gives glibc's results on files, arguments, input, jumps and signals.
 source "$(dirname "$0")/cc.sh"
 
+# On QEMU a program has neither files nor input.
+unset CHERI_QEMU
+
 gcc -o native "$SOURCE"
 printf 'one\ntwo\n' | ./native -a -b word >expected
 

@@ -2,6 +2,9 @@
 # fork copies the whole machine, and its two processes can share a pipe.
 source "$(dirname "$0")/cc.sh"
 
+# Only the built-in machine can fork.
+unset CHERI_QEMU
+
 check() {
     agrees_with_native
     passes --stats stats.json ./main
