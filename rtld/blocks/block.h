@@ -16,6 +16,7 @@
 #define BLOCK_ALIGNMENT 16
 #define SITE_BITS 20
 #define EXTENT_BITS 22
+#define STATE_BITS 2
 
 enum block_state {
     BLOCK_UNUSED,
@@ -28,7 +29,7 @@ enum block_state {
 union record {
     uint64_t all;
     struct {
-        uint64_t state : 2;
+        uint64_t state : STATE_BITS;
         uint64_t extent
             : EXTENT_BITS; /* The size, in a form that depends on how the block is kept. */
         uint64_t allocated : SITE_BITS, freed : SITE_BITS;
@@ -44,19 +45,17 @@ struct block {
     struct pool *pool; /* NULL if it is colored. */
 };
 
+/* By shifts: a compiler builds bit fields in memory, which stalls the next load of the word. */
 static inline union record record_of_live(size_t extent, uint32_t site)
 {
-    return (union record){.state = BLOCK_LIVE, .extent = extent, .allocated = site};
+    return (union record){BLOCK_LIVE | (extent | (uint64_t)site << EXTENT_BITS) << STATE_BITS};
 }
 
-/* By masks: a change to one field would go through memory, and stall the next load of the word. */
 static inline union record record_of_freed(union record record, enum block_state state,
                                            uint32_t site)
 {
-    const union record kept = {.extent = ~0U >> (32 - EXTENT_BITS),
-                               .allocated = ~0U >> (32 - SITE_BITS)};
-    return (union record){(record.all & kept.all) |
-                          (union record){.state = state, .freed = site}.all};
+    uint64_t kept = record.all << SITE_BITS >> (SITE_BITS + STATE_BITS) << STATE_BITS;
+    return (union record){state | kept | (uint64_t)site << (64 - SITE_BITS)};
 }
 
 /* Up to a word of these follows each block. None is zero or 0xff, or can occur in UTF-8. */

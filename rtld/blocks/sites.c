@@ -80,7 +80,8 @@ static inline __attribute__((always_inline)) uint64_t key_of(struct caller calle
 {
     if (is_looked_through[caller.word.id] && caller.entry > context_current()->bottom)
         caller = caller_of(caller.entry);
-    return caller_leave_passing(&caller, is_inside) ? site_key(caller.word.id, caller.at.pc) : 0;
+    uint64_t key = site_key(caller.word.id, 0);
+    return caller_leave_passing(&caller, is_inside) ? key | site_key(0, caller.at.pc) : 0;
 }
 
 uint32_t site_of_caller(void)

@@ -74,8 +74,12 @@ static uint32_t open_to(const struct object *object, uintptr_t body, uint32_t gr
     bool needs_only_rights = keys_are_on && gate_compartment(body) == libc_compartment() &&
                              !gate->callbacks &&
                              !(gate->traits & (GATE_ALLOCATES_FOR_CALLER | GATE_HAS_COPIES));
+    /* A heap alone need not see a function that has no state and hands out no block. */
+    bool leaves_heap_alone = !keys_are_on && gate_compartment(body) == libc_compartment() &&
+                             !gate->callbacks && gate->traits == GATE_KEEPS_RIGHTS;
     return gate->hook                           ? 0
            : !only_light_are_open() || is_light ? TAG_IS_UNCHECKED | granted
+           : leaves_heap_alone                  ? TAG_IS_UNCHECKED
            : needs_only_rights                  ? TAG_HAS_ALL_RIGHTS
                                                 : granted & TAG_MAY_CALL_PASSING;
 }

@@ -4,9 +4,10 @@
  * trampoline, which judges the call, and crosses unless the function is light.
  *
  * A protected heap and protection keys must know for whom the C runtime allocates, so with them
- * only the gates of light functions are open. With keys, most of libc's others are open to a
- * compartment that has all rights. The C++ runtime's passing functions (policy/functions.txt) stay
- * open too, and the heap steps out of their frames to find a block's site.
+ * only the gates of light functions are open. A heap alone leaves libc's other stateless functions
+ * open, and keys leave most of libc's open to a compartment that has all rights. The C++ runtime's
+ * passing functions (policy/functions.txt) stay open too, and the heap steps out of their frames to
+ * find a block's site.
  *
  * A checked compartment's tag says which harmless classes it is granted whole, and the gates of
  * their light functions are open to it.

@@ -14,7 +14,6 @@
 #define MOST_RETIRED_BYTES (2UL << 30)
 #define RETIRED_PER_BYTE_READ 8
 #define RETIRED_SHARES_OF_A_LIMIT 16
-#define CACHE_LINE_BYTES 64UL
 
 size_t paged_live_count, paged_live_bytes, paged_retired_bytes;
 

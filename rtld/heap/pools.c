@@ -1,3 +1,4 @@
+#include "rtld/core/rights.h"
 #include "rtld/heap/space.h"
 
 #define COMMIT_BYTES (256 * 1024UL)
@@ -8,7 +9,11 @@ static size_t slot_size_of(size_t index)
 {
     if (index >= SLAB_POOL_COUNT)
         return PAGE_BYTES << (index - SLAB_POOL_COUNT);
-    return index < 16 ? (index + 1) * BLOCK_ALIGNMENT : (index % 8 + 9) << (index / 8 + 3);
+    size_t size = index < 16 ? (index + 1) * BLOCK_ALIGNMENT : (index % 8 + 9) << (index / 8 + 3);
+    /* Few buffers then begin with a page (paged.c says why). With keys, chunks would have to grow.
+     */
+    bool is_staggered = size > PAGE_BYTES && (size & (size - 1)) && !keys_are_on;
+    return is_staggered ? size + CACHE_LINE_BYTES : size;
 }
 
 void pools_start(void)

@@ -8,6 +8,7 @@
 #define POINTER_MASK ((1UL << 48) - 1)
 
 #define SYSCALL_INSTRUCTION_BYTES 2
+#define CACHE_LINE_BYTES 64UL
 
 /* Below these, starting a string instruction costs more than a loop of words, or of vectors. */
 #define STRING_INSTRUCTION_BYTES 192
