@@ -3,4 +3,4 @@
 # compartment, to the C library or back to its caller.
 source "$(dirname "$0")/../lib.sh"
 
-check_each_way main-one=3 one-two=1 one-main=1 one-libc
+check_each_way main-one=4 one-two=2 one-main=1 one-libc

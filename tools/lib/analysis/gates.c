@@ -156,7 +156,12 @@ static void consider(struct survey *survey, uint32_t address)
     for (const struct symbol *symbol = first; symbol != end && !gate.is_exported; symbol++)
         add_name(&gate, symbol->name);
     struct function described = function ? *function : arch_undescribed_function(survey, address);
-    gate.stack_bytes = described.stack_bytes;
+    /* A constructor often ends with a jump through a pointer, but the loader passes only registers.
+     */
+    bool is_moot = described.stack_bytes == STACK_BYTES_UNKNOWN && !gate.is_exported &&
+                   survey_has(survey, address, MARK_LOADER_CALLS) &&
+                   !survey_has(survey, address, MARK_BRANCHED);
+    gate.stack_bytes = is_moot ? 0 : described.stack_bytes;
     gate.writes_arguments = described.writes_arguments;
     list_add(&survey->gates, gate);
 }

@@ -6,7 +6,12 @@
  */
 #include "tools/lib/analysis/x86_64/arguments.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "base/numbers.h"
+#include "base/text.h"
 
 #define RETURN_ADDRESS (-8)
 #define SAVED_FRAME_POINTER (-16)
@@ -91,41 +96,35 @@ static void note_operands(struct argument_scan *scan, struct instruction *instru
     }
 }
 
-/* Standard functions that others often end with. The standards fix their parameters. */
-static bool takes_only_registers(const char *name)
+/* A C++ name such as _ZN5Mutex4LockEv. One with templates or substitutions is not read. */
+static bool has_no_parameters(const char *name)
+{
+    const char *at = text_after(name, "_ZNK") ?: text_after(name, "_ZN");
+    for (char *rest; at && isdigit((unsigned char)*at);) {
+        size_t length = strtoul(at, &rest, 10);
+        at = rest + strnlen(rest, length);
+    }
+    bool is_destructor = at && at[0] == 'D' && isdigit((unsigned char)at[1]);
+    return at && strcmp(is_destructor ? at + 2 : at, "Ev") == 0;
+}
+
+/* Functions that others often end with. The standards or their names fix their parameters. */
+static bool takes_only_registers(const struct symbol *import)
 {
     static const char *const names[] = {
-        "free",
-        "malloc",
-        "calloc",
-        "realloc",
-        "memcpy",
-        "memmove",
-        "memset",
-        "memcmp",
-        "strlen",
-        "strcmp",
-        "strncmp",
-        "strdup",
-        "strchr",
-        "close",
-        "_ZdlPv",
-        "_ZdaPv",
-        "_ZdlPvm",
-        "puts",
-        "putchar",
-        "fputs",
-        "fputc",
-        "fwrite",
-        "fflush",
-        "fclose",
-        "pthread_mutex_lock",
-        "pthread_mutex_unlock",
-    };
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (strcmp(names[i], name) == 0)
-            return true;
-    return false;
+        "free",    "malloc", "calloc",  "realloc", "memcpy", "memmove", "memset", "memcmp",
+        "strlen",  "strcmp", "strncmp", "strdup",  "strchr", "close",   "_ZdlPv", "_ZdaPv",
+        "_ZdlPvm", "puts",   "putchar", "fputs",   "fputc",  "fwrite",  "fflush", "fclose"};
+    /* These are believed only of the C and C++ runtimes. */
+    static const char *const families[] = {"pthread_", "sem_", "clock_", "mem",   "__mem",
+                                           "strc",     "strn", "strsp",  "strto", "_Zdl",
+                                           "_Zda",     "_Znw", "_Zna"};
+    bool is_known = has_no_parameters(import->name);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        is_known |= strcmp(names[i], import->name) == 0;
+    for (size_t i = 0; import->is_from_c_runtime && i < COUNT_OF(families); i++)
+        is_known |= text_after(import->name, families[i]) != NULL;
+    return is_known;
 }
 
 /* If the slot is bound to a symbol, notes the jump through it. */
@@ -137,7 +136,7 @@ static bool note_slot(struct argument_scan *scan, const struct instruction *jump
     /* Whatever takes the place of our own definition has its parameters. */
     if (slot->symbol->defined && slot->symbol->type == STT_FUNC)
         survey_note_jump(scan->survey, scan->function, slot->target);
-    else if (!takes_only_registers(slot->symbol->name))
+    else if (!takes_only_registers(slot->symbol))
         need(scan, STACK_BYTES_UNKNOWN);
     return true;
 }
