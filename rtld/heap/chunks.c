@@ -64,11 +64,12 @@ static bool may_open_records(const struct pool *pool)
     return record_pages && pool < pools + OPEN_POOL_COUNT;
 }
 
-/* A page of open records tells of only one chunk. */
+/* A page of open records tells of only one chunk. Those pages cost a chunk a second mapping. */
 static uint32_t slots_per_chunk(const struct pool *pool)
 {
     size_t count = may_open_records(pool) ? RECORDS_PER_PAGE : 1;
-    while (count * pool->slot_size % PAGE_BYTES || count * pool->slot_size < SMALLEST_CHUNK_BYTES)
+    size_t smallest = (may_open_records(pool) ? 2 : 1) * SMALLEST_CHUNK_BYTES;
+    while (count * pool->slot_size % PAGE_BYTES || count * pool->slot_size < smallest)
         count *= 2;
     return (uint32_t)count;
 }

@@ -1,6 +1,7 @@
 // ./main TARGET ROUTE: libone takes that route to one of the C runtime's pointers to code.
 #include <error.h>
 #include <exception>
+#include <fcntl.h>
 #include <iostream>
 #include <obstack.h>
 #include <sys/uio.h>
@@ -75,6 +76,10 @@ const char *one_rewrite(const char *target, const char *route)
     CHECK(pipe(ends) == 0 && write(ends[1], "abc", 3) == 3);
     char *place = place_of(target);
     OPAQUE(place);
+    /* What the trampolines remember of a harmless call must not let the next one pass. */
+    static char *own = static_cast<char *>(malloc(16));
+    if (is(route, "fread") || is(route, "fgets"))
+        write_by(route, own, open("/dev/zero", O_RDONLY));
     uint32_t before = *reinterpret_cast<volatile uint32_t *>(place);
     errno = 0;
     write_by(route, place, ends[0]);

@@ -6,6 +6,8 @@
 
 #include "own_stack.inc"
 
+        .hidden keys_plain_pages
+
 /* Goes to `otherwise` unless %rsp is on Current's own stack. Leaves that stack's offset in r10. */
 .macro  require_own_stack otherwise
         movzwl  %gs:CONTEXT_CURRENT, %r10d
@@ -48,6 +50,28 @@
 .endm
 
 /*
+ * Goes to .Lundo unless rdi points into the caller's stack, or a page of keys_plain_pages. Holds: rbp,
+ * the unpushed frame; r12, the roles' flags; r14, the caller's role.
+ */
+.macro  require_plain_destination
+        cmp     %rsp, %rdi
+        jb      1f
+        cmp     FRAME_CALLER_TOP(%rbp), %rdi
+        jb      2f
+1:      mov     %rdi, %r14
+        shr     $12, %r14
+        movzbl  %r14b, %r14d
+        lea     keys_plain_pages(%rip), %r12
+        mov     (%r12, %r14, 8), %r14
+        xor     %rdi, %r14
+        shr     $12, %r14
+        jnz     .Lundo
+        mov     FRAME_CALLER_ROLE(%rbp), %r14d
+        lea     roles + ROLE_FLAGS(%rip), %r12
+2:
+.endm
+
+/*
  * Holds: rbx, the callee's word; r13, the caller's; rbp, the unpushed frame. Leaves the callee's role
  * and the set to clear in the frame, and the caller's stack in the word of a callee that serves.
  * Loses r12 and r14.
@@ -72,7 +96,9 @@
         testl   $ROLE_IS_CAGED, (%r12, %r14, ROLE_BYTES)
         jnz     .Lundo                          /* its arguments must be checked */
         testb   $GATE_FILLS_FIRST, RECORD_TRAITS - GATE_BODY(%r11)
-        jnz     .Lundo                          /* the argument must be looked at */
+        jz      4f
+        require_plain_destination
+4:
         testb   $GATE_KEEPS_RIGHTS, RECORD_TRAITS - GATE_BODY(%r11)
         jnz     7f
 6:      or      $1, %r14d
