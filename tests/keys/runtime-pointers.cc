@@ -77,7 +77,7 @@ const char *one_rewrite(const char *target, const char *route)
     char *place = place_of(target);
     OPAQUE(place);
     /* What the trampolines remember of a harmless call must not let the next one pass. */
-    static char *own = static_cast<char *>(malloc(16));
+    static char *own = static_cast<char *>(calloc(1, 16));
     if (is(route, "fread") || is(route, "fgets"))
         write_by(route, own, open("/dev/zero", O_RDONLY));
     uint32_t before = *reinterpret_cast<volatile uint32_t *>(place);

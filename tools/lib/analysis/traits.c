@@ -44,12 +44,6 @@ uint32_t gate_granted_by(const struct gate *gate)
            (is_of_class(gate, "@threads") ? TAG_MAY_CALL_THREADS : 0);
 }
 
-bool gate_may_be_needed_within(const struct gate *gate)
-{
-    return is_of_class(gate, "@exceptions") && gate_is_listed_as(gate, FUNCTION_HAS_STATE) &&
-           !gate_is_listed_as(gate, FUNCTION_PASSES);
-}
-
 bool gates_are_open(const struct elf_object *object)
 {
     return function_table_covers(object->soname) && !object->embedded.compartment_count;

@@ -15,7 +15,5 @@ bool gates_are_open(const struct elf_object *object);
 bool gate_is_listed_as(const struct gate *gate, unsigned trait);
 /* Those of TAG_GRANT_BITS that let a checked caller through an open gate. */
 uint32_t gate_granted_by(const struct gate *gate);
-/* Whether a passing function, which runs in its caller, must cross to call this one. */
-bool gate_may_be_needed_within(const struct gate *gate);
 
 #endif

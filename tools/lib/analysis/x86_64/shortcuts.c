@@ -5,7 +5,6 @@
 
 #include "base/sys.h"
 #include "shortcut.h"
-#include "tools/lib/analysis/traits.h"
 #include "tools/lib/analysis/x86_64/hazards.h"
 
 #define OP_CALL 0xe8
@@ -34,8 +33,7 @@ struct shortcuts {
 
 static bool may_have_shortcut(const struct survey *survey, const struct site *site)
 {
-    if (!site->gate || site->gate->hook || site->gate->sleeps || site->moves_loop_head ||
-        gate_may_be_needed_within(site->gate))
+    if (!site->gate || site->gate->hook || site->gate->sleeps || site->moves_loop_head)
         return false;
     for (uint32_t at = site->start; at < site->moved_end; at++)
         if (survey_has(survey, at, MARK_SYSCALL))
