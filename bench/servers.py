@@ -104,7 +104,6 @@ def postgresql(bench: Bench) -> Workload:
     pgbench = str(server_program("lib/postgresql/*/bin/pgbench"))
     if user:
         bench.scratch.chmod(0o711)
-        tree = copy_for_nobody(bench, bench.build, "tree", ["bin", "lib", "libexec"])
         if UNPACKED in tools.parents:
             usr = tools.parents[3]
             tools = copy_for_nobody(bench, usr, "usr", ["lib", "share"]) / tools.relative_to(usr)
@@ -117,6 +116,9 @@ def postgresql(bench: Bench) -> Workload:
         client = ["-h", HOST, "-p", port, "-U", "bench"]
         run.user, run.environment = user, {"CLOISON_CACHE": str(cache)}
         if user and run.prefix:
+            build = Path(run.prefix[0]).parents[1]
+            tree = copy_for_nobody(bench, build, "tree" if build == bench.build else "other-tree",
+                                   ["bin", "lib", "libexec"])
             run.prefix = [str(tree / "bin/cloison"), *run.prefix[1:]]
         give_to(user, run.folder)
         with serving(run, [str(tools / "postgres"), "-D", str(data), "-F", "-h", HOST, "-p", port,
