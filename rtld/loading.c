@@ -285,7 +285,7 @@ struct object *object_open(const struct link_map *map, Lmid_t namespace)
     builds_check(object);
     install(object, &file);
     plan_file_close(&file);
-    __atomic_store_n(&object->size, plan->size, __ATOMIC_RELEASE);
+    object_publish(object);
     open_gates_review();
     sleepers_take_object(object);
     if (!keys_are_on)

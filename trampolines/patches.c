@@ -9,6 +9,8 @@ static void divert_gates(const struct object *object, uintptr_t low, uintptr_t h
 {
     const struct plan_start *start = object_table(object, PLAN_STARTS, struct plan_start);
     const struct plan_start *end = start + object_count(object, PLAN_STARTS);
+    if (low > object->base)
+        start = object_row(object, PLAN_STARTS, struct plan_start, low - 1) ?: start;
     bool is_writable = false;
     for (; start != end && object->base + start->function < high; start++) {
         uintptr_t function = object->base + start->function;

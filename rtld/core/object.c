@@ -9,6 +9,7 @@
 #define HINT_BYTES (64 * 1024UL)
 
 static struct object *first;
+static uintptr_t lowest = UINTPTR_MAX; /* No object has ever lain below. */
 
 struct object *objects_first(void)
 {
@@ -44,6 +45,12 @@ struct object *object_record_for(const struct plan *plan)
     return *link;
 }
 
+void object_publish(struct object *object)
+{
+    lowest = least(lowest, object->base);
+    __atomic_store_n(&object->size, object->plan.size, __ATOMIC_RELEASE);
+}
+
 /* A program may have hundreds of objects, and some crossings and system calls ask each time. */
 struct object *object_at(uintptr_t address)
 {
@@ -52,7 +59,7 @@ struct object *object_at(uintptr_t address)
     struct object *object = __atomic_load_n(hint, __ATOMIC_RELAXED);
     if (object && object_holds(object, address))
         return object;
-    for (object = objects_first(); object && !object_holds(object, address);)
+    for (object = address < lowest ? NULL : first; object && !object_holds(object, address);)
         object = object->next;
     if (object && !keys_are_on) /* With keys, some callers have no right to write here. */
         __atomic_store_n(hint, object, __ATOMIC_RELAXED);

@@ -43,6 +43,9 @@ struct object {
 /* An empty record. It has tables already if it last served this plan. */
 struct object *object_record_for(const struct plan *plan);
 
+/* Once the record is filled in: lets the functions below find it. */
+void object_publish(struct object *object);
+
 struct object *objects_first(void);
 const struct object *object_loader(void);
 
