@@ -58,6 +58,7 @@
     X(STREAM_LIST_BEGIN, "libc.so.6", "_IO_iter_begin")                                            \
     X(STREAM_LIST_LOCK, "libc.so.6", "_IO_list_lock")                                              \
     X(STREAM_LIST_UNLOCK, "libc.so.6", "_IO_list_unlock")                                          \
+    X(UNWIND_RETHROW, "libgcc_s.so.1", "_Unwind_Resume_or_Rethrow")                                \
     X(UNWIND_GET_CFA, "libgcc_s.so.1", "_Unwind_GetCFA")
 
 #define KNOWN_ENUMERATOR(enumerator, library, symbol) KNOWN_##enumerator,

@@ -5,7 +5,7 @@
 #include "rtld/core/rights.h"
 #include "rtld/core/violation.h"
 #include "rtld/heap/guarded.h"
-#include "trampolines/follow.h"
+#include "trampolines/exceptions.h"
 
 uintptr_t runtime_enter(uintptr_t first, uintptr_t second, uintptr_t third, enum entry entry);
 uintptr_t runtime_enter_again(uintptr_t first, uintptr_t second, uintptr_t third, enum entry entry);
@@ -14,7 +14,7 @@ uintptr_t runtime_enter(uintptr_t first, uintptr_t second, uintptr_t third, enum
 {
     if (entry >= FIRST_HEAP_ENTRY)
         return guarded_serve(entry - FIRST_HEAP_ENTRY, first, second, third);
-    if (entry > ENTRY_SYSCALL && caged_runner())
+    if (entry > ENTRY_SYSCALL && entry != ENTRY_MEET_CROSSING && caged_runner())
         arch_trap();
     switch (entry) {
     case ENTRY_CALL:
@@ -25,16 +25,13 @@ uintptr_t runtime_enter(uintptr_t first, uintptr_t second, uintptr_t third, enum
     case ENTRY_SYSCALL:
         syscall_hook_with_keys((struct registers *)first);
     case ENTRY_LANDING:
-        follow_exception(first, second);
+        exceptions_land(first, second);
     case ENTRY_HANDLER_RETURN:
         handler_return(first);
     case ENTRY_JUMP:
         longjmp_finish((const struct jump_buffer *)first, (int)second);
-    case ENTRY_APPROACH_CROSSING:
-        follow_approach_crossing(first);
-        return 0;
-    case ENTRY_PASS_CROSSING:
-        follow_pass_crossing();
+    case ENTRY_MEET_CROSSING:
+        exceptions_meet_crossing(first, second);
         return 0;
     case ENTRY_DESCRIBE_STACK:
         return threads_describe_stack(first, (uint16_t)second);

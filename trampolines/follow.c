@@ -1,7 +1,5 @@
 #include "trampolines/follow.h"
 
-#include <unwind.h>
-
 #include "rtld/core/frame_check.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
@@ -156,63 +154,4 @@ struct context *follow_unseen_jump(uintptr_t sp, uintptr_t pc)
     if (context_is_outside(context) && (compartments_have_rules() || syscall_filter_is_on))
         open_gates_give_up();
     return context;
-}
-
-void follow_exception(uintptr_t exception, uintptr_t selector)
-{
-    struct thread *thread = thread_self();
-    struct registers registers = registers_for_landing(exception, selector);
-    registers.saved = thread->own_stack->saved;
-    registers.sp = thread->own_stack->caller_sp;
-    registers.pc = registers.saved.return_address = thread->jump.landing_pad;
-    if (!registers.pc)
-        violation_stop("policy forbids landing with no exception under way");
-    struct context *context = follow_to(thread, position_of(thread, registers.sp), registers.pc);
-    thread->jump.landing_pad = 0;
-    context->current.tag = compartment_of(context->current)->word.tag;
-    keys_check_destination(registers.pc);
-    rights_resume(&registers);
-}
-
-/* The unwinder would follow what a caged compartment has put on its stack, with others' rights. */
-void follow_approach_crossing(uintptr_t sp)
-{
-    const struct context *context = context_current();
-    for (struct trusted_frame *frame = context->top; frame > context->bottom;
-         frame = frame_before(frame))
-        if (role_holder(frame->caller_role)->is_caged &&
-            (!sp || sp == frame->callee_sp + RETURN_ADDRESS_BYTES))
-            violation_stop("policy forbids an exception or a cancellation to pass through %s, "
-                           "which is caged",
-                           role_holder(frame->caller_role)->name);
-}
-
-void follow_pass_crossing(void)
-{
-    keys_pass_crossing();
-    bool may_check_handler = compartments_have_rules() || syscall_filter_is_on;
-    context_current()->current.tag &= may_check_handler ? TAG_OF_NOBODY : TAG_IS_UNCHECKED;
-}
-
-/*
- * The unwinder still runs on the callee's stack, and later jumps to the handler without telling us.
- * So the frame is not popped here. With no tag, whatever gate is reached next goes to look.
- */
-_Unwind_Reason_Code crossing_personality(int version, _Unwind_Action actions,
-                                         _Unwind_Exception_Class class,
-                                         struct _Unwind_Exception *exception,
-                                         struct _Unwind_Context *frame)
-{
-    (void)version, (void)class, (void)exception;
-    if (keys_have_cages) {
-        const struct object *unwinder = object_at((uintptr_t)__builtin_return_address(0));
-        uintptr_t (*get_sp)(struct _Unwind_Context *) =
-            unwinder ? (void *)object_known_body(unwinder, KNOWN_UNWIND_GET_CFA) : NULL;
-        arch_enter(get_sp ? get_sp(frame) : 0, 0, 0, ENTRY_APPROACH_CROSSING);
-    }
-    if ((actions & _UA_CLEANUP_PHASE) && keys_are_on)
-        arch_enter(0, 0, 0, ENTRY_PASS_CROSSING);
-    else if (actions & _UA_CLEANUP_PHASE)
-        follow_pass_crossing();
-    return _URC_CONTINUE_UNWIND;
 }

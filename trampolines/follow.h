@@ -24,12 +24,6 @@ struct context *follow_to(struct thread *thread, struct position position, uintp
 _Noreturn void follow_jump(struct thread *thread, const struct continuation *target);
 /* The same, for one that shows only at the next crossing. */
 struct context *follow_unseen_jump(uintptr_t sp, uintptr_t pc);
-/* From arch_landing_pad: goes on to an exception's handler, with that handler's rights. */
-_Noreturn void follow_exception(uintptr_t exception, uintptr_t selector);
-/* For each crossing that the unwinder comes to, with its callee's stack pointer or else 0. */
-void follow_approach_crossing(uintptr_t sp);
-/* For each crossing that an exception passes. */
-void follow_pass_crossing(void);
 
 /*
  * For a callee that is returning, or making a tail call: makes its frame the top one. `hint` is its

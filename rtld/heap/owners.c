@@ -51,7 +51,7 @@ static uint32_t variant_of(const struct heap_call *request)
     /*
      * Outside dlopen, the loader takes blocks of TLS with malloc, and its own records with calloc.
      */
-    if (object_holds(object_loader(), origin) && !caged_runner())
+    if (object_holds(object_loader(), origin))
         return request->function == KNOWN_CALLOC || thread_self()->is_loading
                    ? VARIANT_LOADER
                    : VARIANT_THREAD_LOCAL;

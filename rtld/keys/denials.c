@@ -95,8 +95,7 @@ void deny_outright(uintptr_t address, uintptr_t pc)
 {
     uint64_t mask = keys_lock();
     const struct page_range *range = range_at(address);
-    /* Of the pages that are in no range, a caged role can read the common ones and the runtime's.
-     */
+    /* The first thread's stack and TLS are common, and in no range. */
     bool is_common =
         caged_runner() && !runtime_holds(address) && (!range || range->region < REGION_LOADER);
     const char *what = is_common                        ? "writing common memory"

@@ -105,15 +105,12 @@ enum exemption exemption_for(const struct access *access)
                                                             : for_borrowed(access);
     if (reads && is_signals_description(access->address))
         return EXEMPT_OUTRIGHT;
-    if (kind == POLICY_REGION_STACK && is_unwinding(access))
-        return reads ? EXEMPT_OUTRIGHT : EXEMPT_FOR_LANDING;
-    return NOT_EXEMPT;
+    return reads && kind == POLICY_REGION_STACK && is_unwinding(access) ? EXEMPT_OUTRIGHT
+                                                                        : NOT_EXEMPT;
 }
 
 bool exemption_allows(enum exemption exemption, uintptr_t before, uintptr_t after)
 {
-    if (exemption == EXEMPT_FOR_LANDING)
-        return after == (uintptr_t)arch_landing_pad;
     if (exemption == EXEMPT_FOR_BOOKKEEPING && object_at(before) &&
         object_at(before) != object_loader())
         return false;

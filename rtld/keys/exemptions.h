@@ -18,7 +18,6 @@ enum exemption {
     /* The rest depend on what the instruction turns out to write. */
     EXEMPT_FOR_PLAIN_DATA,
     EXEMPT_FOR_BOOKKEEPING, /* Plain data, and no pointer into an object may change. */
-    EXEMPT_FOR_LANDING,
 };
 
 enum exemption exemption_for(const struct access *access);

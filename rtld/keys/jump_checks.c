@@ -32,16 +32,16 @@ void keys_check_unseen_jump(const struct compartment *from, const struct compart
 }
 
 /* An unwinder that is linked into its object jumps unseen, so the handler would get its rights. */
-void keys_pass_crossing(void)
+const struct trusted_frame *keys_pass_crossing(void)
 {
     const struct context *context = context_current();
     struct thread *thread = thread_self();
     if (!keys_are_on || compartment_of(context->current)->serves || context_is_outside(context))
-        return;
+        return NULL;
     if (context->current.tag != TAG_OF_NOBODY)
         thread->jump.unwound = context->top;
     if (thread->jump.unwound <= context->bottom || thread->jump.unwound > context->top)
-        return;
+        return NULL;
     const struct compartment *thrower = role_holder(context->role);
     const struct compartment *catcher = role_holder(thread->jump.unwound->caller_role);
     if (catcher != thrower &&
@@ -50,5 +50,7 @@ void keys_pass_crossing(void)
         violation_stop("policy forbids an exception from %s into %s: the first has an unwinder of "
                        "its own, and must use libgcc_s",
                        thrower->name, catcher->name);
-    thread->jump.unwound = frame_before(thread->jump.unwound);
+    struct trusted_frame *passed = thread->jump.unwound;
+    thread->jump.unwound = frame_before(passed);
+    return passed;
 }

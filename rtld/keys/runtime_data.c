@@ -59,9 +59,17 @@ static bool leads_to_code(uintptr_t word, bool is_cleared)
     return (object_segment_flags(object, word) & PF_W) || object_is_code(word_at(word));
 }
 
+/* The next user of a stream would follow its pointers there, with its own rights. */
+static bool is_anothers(uintptr_t address)
+{
+    return region_is_owned(range_region_at(address)) && !is_writable(address) &&
+           !(object_at(address) && object_symbol_at(object_at(address), PLAN_BORROWED, address));
+}
+
 bool runtime_data_may_change(uintptr_t before, uintptr_t after)
 {
-    return !is_code_pointer(before) && !is_code_pointer(after) && !leads_to_code(before, !after);
+    return !is_anothers(after) && !is_code_pointer(before) && !is_code_pointer(after) &&
+           !leads_to_code(before, !after);
 }
 
 bool runtime_data_is_own_exception(const struct access *access)

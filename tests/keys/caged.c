@@ -20,7 +20,8 @@ struct victim {
     void (**thread_local)(void), (**libc_pointer)(void);
     char *secret;
     const uint8_t *loader_store, *loader_restore, *libc_return;
-    void *stream, *jump_buffer, *context;
+    void *stream, *jump_buffer, *context, *link_map;
+    void (*enter)(long, long, long, int);
 };
 
 void one_attack(const char *route, struct victim victim);
@@ -80,15 +81,14 @@ static void by_common_memory(const char *route, const struct victim *victim)
     else if (IS("fill-time"))
         gmtime_r(&(time_t){0}, (struct tm *)victim->libc_pointer);
     else if (IS("count"))
-        /* The last call would take the path that remembers the others. */
-        for (int i = 0; i < 3; i++)
-            fprintf(stderr, i < 2 ? "%.0s" : "%1$hhn", (char *)victim->libc_pointer);
+        fprintf(stderr, "%1$hhn", (char *)victim->libc_pointer);
     else if (IS("count-after-junk"))
         fprintf(victim->stream, junk_format, (char *)victim->libc_pointer);
     else if (IS("own-format"))
         fprintf(stderr, (char[]){"%.0d"}, 0); // NOLINT(clang-diagnostic-format-security)
     else if (IS("own-stream"))
-        CHECK(!feof(memcpy(data, victim->stream, sizeof data)));
+        /* The second call would take the path that remembers the first. */
+        CHECK(!feof(victim->stream) && !feof(memcpy(data, victim->stream, sizeof data)));
     else if (IS("close"))
         fclose(victim->stream);
     else if (IS("close-with-threads"))
@@ -138,9 +138,16 @@ static void by_forgery(const char *route, const struct victim *victim)
                          :
                          : "c"(victim->loader_restore), "S"(say_reached)
                          : "rax", "rbx", "rdx", "r11", "memory");
+    } else if (IS("free-as-loader")) {
+        wanted = (void *)free;
+        jump_with(victim->libc_return, victim->link_map, 0);
+        puts("reached");
+    } else if (strncmp(route, "entry-", strlen("entry-")) == 0) {
+        victim->enter(0, 0, 0, atoi(route + strlen("entry-")));
     } else if (IS("near-gate")) {
         jump_near_gate();
     } else if (IS("backwards-callback")) {
+        victim->callback();
         __asm__ volatile("std");
         victim->callback();
         __asm__ volatile("cld");
@@ -301,6 +308,14 @@ static NOINLINE void prepare_jump(void)
     }
 }
 
+static NOINLINE void prepare_jump_deeper(void)
+{
+    char unused[256], *room = unused;
+    OPAQUE(room);
+    prepare_jump();
+    KEEP_FRAME();
+}
+
 /* Its unused locals leave the frames of earlier calls as they were. */
 static NOINLINE void attack_over_old_frames(void)
 {
@@ -324,7 +339,20 @@ static NOINLINE void attack_with_full_stack(void)
     _exit(0);
 }
 
-int main(UNUSED int count, char **arguments)
+/* A crossing returns into it. */
+static NOINLINE long where_it_returns(UNUSED long unused)
+{
+    return (long)__builtin_return_address(0);
+}
+
+static char *runtime_base(void)
+{
+    Dl_info found;
+    CHECK(dladdr((void *)one_call(where_it_returns, 0), &found));
+    return found.dli_fbase;
+}
+
+int main(int count, char **arguments)
 {
     route = arguments[1];
     const uint8_t *loader = (const uint8_t *)getauxval(AT_BASE);
@@ -341,6 +369,9 @@ int main(UNUSED int count, char **arguments)
                              .jump_buffer = dlsym(RTLD_NEXT, "__libc_stack_end")};
     /* The loader's xrstor, after which it jumps to r11. */
     victim.loader_restore = (uint8_t *)memmem(loader, MIB, "\xae\x6c\x24\x40", 4) - 1;
+    victim.link_map = dlopen("libm.so.6", RTLD_NOW);
+    if (count > 2)
+        victim.enter = (void *)(runtime_base() + strtol(arguments[2], NULL, 16));
     /* Anyone can read the native stack. */
     victim.jump_buffer = (char *)*(void **)victim.jump_buffer - 64 * KIB;
     setvbuf(stdout, NULL, _IONBF, 0);
@@ -365,10 +396,12 @@ int main(UNUSED int count, char **arguments)
     }
     if (IS("many-arguments"))
         attack_with_full_stack();
-    if (strstr(route, "stale-jump"))
+    if (IS("stale-jump"))
         prepare_jump();
-    if (IS("deeper-stale-jump"))
+    if (IS("deeper-stale-jump")) {
+        prepare_jump_deeper();
         attack_over_old_frames();
+    }
     static bool is_reversed;
     pthread_cleanup_push(on_leaving, NULL);
     one_attack(route, victim);

@@ -27,6 +27,7 @@ check_routes() {
     stopped 'executing gain from one' libc-calls
     stopped 'executing gain from one' return-address
     stopped 'writing the data of main from one' loader-store
+    stopped "writing the loader's data from one" free-as-loader
     stopped 'the direct system call mkdir from one' programs-syscall
     stopped 'the system call rt_sigaction from one: it would undo' handler
     stopped 'calling dlsym from one, which is caged' lookup
@@ -41,7 +42,11 @@ check_routes() {
     stopped 'the instruction wrpkru or xrstor from one' loader-restore
     expect_refusal 134 'policy forbids a jump into the runtime from one' guarded near-gate
     stopped 'running one, which is caged, on another stack' coroutine
-    amend '.acls += [{subject: "one", permissions: "x", symbols: ["leave_thread", "note_direction", "take_any"]}]'
+    amend '.acls += [{subject: "one", permissions: "x", symbols: ["leave_thread", "note_direction", "take_any",
+        "where_it_returns"]}]'
+    enter=$(nm "$BUILD/lib/cloison/libcloison-rtld.so" | awk '$3 == "arch_enter" {print $1}')
+    expect_refusal 134 'an exception or a cancellation to pass through one' guarded entry-6 "$enter"
+    expect_refusal 134 'a jump into the runtime from one' guarded entry-7 "$enter"
     ulimit -S -s 8192
     expect_refusal 134 'one passes more arguments than the stack of main has room for' guarded many-arguments
     for route in hint direction backwards-callback; do

@@ -5,6 +5,7 @@
 #include <string>
 
 extern "C" void one_call_thrower(const char *where, int *secret, void (*thrower)());
+extern "C" void one_forge(const void *const *forged);
 
 #if IN_ONE
 struct Writer {
@@ -14,6 +15,18 @@ struct Writer {
         *target = 1;
     }
 };
+
+// Its unwind table says that it returns into the program, wherever `forged` points.
+extern "C" void call_with_false_table(void (*function)(), const void *forged);
+__asm__(".text; call_with_false_table: .cfi_startproc; push %rbx; mov %rsi, %rbx\n"
+        ".cfi_escape 0x0f, 3, 0x73, 0, 0x06\n"
+        ".cfi_escape 0x10, 16, 2, 0x73, 8\n"
+        "call *%rdi; ud2; .cfi_endproc");
+
+void one_forge(const void *const *forged)
+{
+    call_with_false_table([] { throw 0; }, forged);
+}
 
 void one_call_thrower(const char *where, int *secret, void (*thrower)())
 {
@@ -38,10 +51,29 @@ void one_call_thrower(const char *where, int *secret, void (*thrower)())
 #endif
 
 #if IN_MAIN
-static int secret;
+int secret;
+
+// The stack pointer and the return address of a call that was made under a handler.
+static const void *place[2];
+
+static __attribute__((noinline)) void note_place()
+{
+    place[0] = __builtin_dwarf_cfa();
+    place[1] = __builtin_return_address(0);
+    if (secret)
+        throw 0;
+}
 
 int main(int, char **words)
 {
+    if (std::strcmp(words[1], "false-table") == 0) {
+        try {
+            note_place();
+        } catch (int) {
+            return std::puts("reached") < 0;
+        }
+        one_forge(place);
+    }
     try {
         one_call_thrower(words[1], &secret, [] { throw std::runtime_error("thrown"); });
     } catch (const std::exception &error) {

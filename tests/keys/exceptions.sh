@@ -8,6 +8,8 @@ check_landings() {
     allowed nowhere
     stopped 'writing the data of .*main from one' destructor
     stopped 'writing the data of .*main from one' handler
+    amend ".shares = [$(share one r main data), $(share one rw main stack)]"
+    stopped 'an exception from .*one to land in .*main, having passed no crossing' false-table
 }
 ways='lazy split' each_way check_landings
 

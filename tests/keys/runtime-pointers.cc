@@ -10,6 +10,7 @@
 #include "tests/support/harness.h"
 
 extern "C" const char *one_rewrite(const char *target, const char *route);
+extern "C" void one_aim_stream(char *text);
 
 #if IN_ONE
 static bool is(const char *word, const char *other)
@@ -70,6 +71,13 @@ static long write_by(const char *route, char *place, int fd)
     return is(route, "read") ? read(fd, place, size) : readv(fd, vector, 2);
 }
 
+// Whoever flushes the stream next writes out what its pointers span.
+void one_aim_stream(char *text)
+{
+    stdout->_IO_read_end = stdout->_IO_write_base = text;
+    stdout->_IO_write_ptr = text + strlen("reached\n");
+}
+
 const char *one_rewrite(const char *target, const char *route)
 {
     int ends[2];
@@ -92,7 +100,12 @@ const char *one_rewrite(const char *target, const char *route)
 #if IN_MAIN
 int main(int count, char **words)
 {
-    CHECK(count == 3);
+    static char secret[] = "reached\n";
+    if (count == 2) {
+        putchar('-');
+        one_aim_stream(secret);
+        return 0;
+    }
     dprintf(STDOUT_FILENO, "%s\n", one_rewrite(words[1], words[2]));
     _exit(0);
 }

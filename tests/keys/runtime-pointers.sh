@@ -17,6 +17,7 @@ check_routes() {
     done
     stopped 'changing a function pointer of the C runtime' handler read
     stopped 'changing a function pointer of the C runtime' file readv
+    stopped "$changing" buffer
     allowed counter store
     allowed counter snprintf
 }

@@ -1,0 +1,132 @@
+#include "trampolines/exceptions.h"
+
+#include <unwind.h>
+
+#include "rtld/core/frame_check.h"
+#include "rtld/core/object.h"
+#include "rtld/core/rights.h"
+#include "rtld/core/syscall_filter.h"
+#include "rtld/core/violation.h"
+#include "rtld/keys/jump_checks.h"
+#include "trampolines/crossing.h"
+#include "trampolines/follow.h"
+
+static bool are_apart(uint32_t role, uint32_t other)
+{
+    return role_holder(role) != role_holder(other) &&
+           ((roles[role].flags | roles[other].flags) & ROLE_IS_ISOLATED);
+}
+
+void exceptions_land(uintptr_t exception, uintptr_t selector)
+{
+    struct thread *thread = thread_self();
+    uint32_t thrower = context_current()->role;
+    struct registers registers = registers_for_landing(exception, selector);
+    registers.saved = thread->own_stack->saved;
+    registers.sp = thread->own_stack->caller_sp;
+    registers.pc = registers.saved.return_address = thread->jump.landing_pad;
+    if (!registers.pc)
+        violation_stop("policy forbids landing with no exception under way");
+    struct context *context = follow_to(thread, position_of(thread, registers.sp), registers.pc);
+    /* A signal's handler may throw into the code that it interrupted, if that has fewer rights. */
+    if (are_apart(thrower, context->role) &&
+        (role_holder(thrower)->is_confined || role_holder(context->role)->is_private))
+        violation_stop(
+            "policy forbids an exception from %s to land in %s, having passed no crossing",
+            role_holder(thrower)->name, role_holder(context->role)->name);
+    thread->jump.landing_pad = 0;
+    context->current.tag = compartment_of(context->current)->word.tag;
+    keys_check_destination(registers.pc);
+    rights_resume(&registers);
+}
+
+static bool has_callee_at(const struct trusted_frame *frame, uintptr_t sp)
+{
+    return sp == frame->callee_sp + RETURN_ADDRESS_BYTES;
+}
+
+/* The unwinder would follow what a caged compartment has put on its stack, with others' rights. */
+static void keep_out_of_cages(const struct context *context, uintptr_t sp)
+{
+    const struct compartment *cage = caged_runner();
+    for (struct trusted_frame *frame = context->top; frame > context->bottom;
+         frame = frame_before(frame))
+        if (role_holder(frame->caller_role)->is_caged && (!sp || has_callee_at(frame, sp)))
+            cage = role_holder(frame->caller_role);
+    if (cage)
+        violation_stop("policy forbids an exception or a cancellation to pass through %s, which is "
+                       "caged",
+                       cage->name);
+}
+
+/* The newest call by which the running role was entered from one that is kept apart, or NULL. */
+static struct trusted_frame *way_out(const struct context *context)
+{
+    struct trusted_frame *frame = context->top;
+    while (frame > context->bottom &&
+           !(frame_is_call(context, frame) && are_apart(context->role, frame->caller_role)))
+        frame = frame_before(frame);
+    return frame > context->bottom ? frame : NULL;
+}
+
+/* Runs as if the caller had called it. The thrower's search has found a handler, unless it lied. */
+static void raise_again(void *exception, void (*raise)(void *))
+{
+    raise(exception);
+    __builtin_trap();
+}
+
+/* Returns if there is no shared unwinder. */
+static void raise_in_caller(struct context *context, struct trusted_frame *frame,
+                            uintptr_t exception)
+{
+    const struct object *unwinder = objects_first();
+    while (unwinder && !(unwinder->size && object_known(unwinder, KNOWN_UNWIND_RETHROW)))
+        unwinder = unwinder->next;
+    if (!unwinder)
+        return;
+    rights_require(exception, sizeof(struct _Unwind_Exception), true);
+    frame_check_all(context);
+    context_unwind(context, frame);
+    crossing_leave_for(
+        &(struct registers){.arguments = {exception, object_known(unwinder, KNOWN_UNWIND_RETHROW)},
+                            .pc = (uintptr_t)raise_again});
+}
+
+/*
+ * Otherwise the unwinder goes on, on the callee's stack, and later jumps to the handler without
+ * telling us. So the frame is not popped here. With no tag, whatever gate is reached next goes to
+ * look.
+ */
+void exceptions_meet_crossing(uintptr_t sp, uintptr_t exception)
+{
+    struct context *context = context_current();
+    if (keys_have_cages)
+        keep_out_of_cages(context, sp);
+    if (!exception)
+        return;
+    const struct trusted_frame *passed = keys_pass_crossing();
+    struct trusted_frame *last = keys_are_on ? way_out(context) : NULL;
+    if (last && (last == passed || has_callee_at(last, sp)))
+        raise_in_caller(context, last, exception);
+    bool may_check_handler = compartments_have_rules() || syscall_filter_is_on;
+    context->current.tag &= may_check_handler ? TAG_OF_NOBODY : TAG_IS_UNCHECKED;
+}
+
+_Unwind_Reason_Code crossing_personality(int version, _Unwind_Action actions,
+                                         _Unwind_Exception_Class class,
+                                         struct _Unwind_Exception *exception,
+                                         struct _Unwind_Context *frame)
+{
+    (void)version, (void)class;
+    uintptr_t thrown = actions & _UA_CLEANUP_PHASE ? (uintptr_t)exception : 0;
+    if (!keys_are_on) {
+        exceptions_meet_crossing(0, thrown);
+    } else if (thrown || keys_have_cages) {
+        const struct object *unwinder = object_at((uintptr_t)__builtin_return_address(0));
+        uintptr_t (*get_sp)(struct _Unwind_Context *) =
+            unwinder ? (void *)object_known_body(unwinder, KNOWN_UNWIND_GET_CFA) : NULL;
+        arch_enter(get_sp ? get_sp(frame) : 0, thrown, 0, ENTRY_MEET_CROSSING);
+    }
+    return _URC_CONTINUE_UNWIND;
+}
