@@ -11,8 +11,8 @@
 #include "rtld/blocks/block.h"
 
 /* The first pools. */
-#define OPEN_POOL_COUNT 32
-#define LARGEST_OPEN_SLOT 1024
+#define OPEN_POOL_COUNT 64
+#define LARGEST_OPEN_SLOT (16 * 1024UL)
 #define RECORDS_PER_PAGE (PAGE_BYTES / sizeof(union record))
 
 /* All zero unless the page is open. It never changes once the page's slots are in use. */

@@ -28,9 +28,8 @@ struct pool {
     uint32_t used;        /* No later slot has ever been handed out. */
     uint32_t cursor;      /* No earlier slot is unused, unless a thread has been told of it. */
     uint32_t committed;   /* This many can be used without growing. */
-    uint8_t record_shift; /* A paged block has its offset for an extent, and its size in a second
-                             word. */
-    bool is_paged;
+    uint8_t record_shift; /* Records lie this far apart, as a power of two. */
+    bool is_paged;   /* Its blocks have an offset for an extent, and their size in a second word. */
     bool is_blocked; /* It last failed to grow because a mapping of the program's is in the way. */
     uintptr_t low, high; /* What is mapped, apart from slots that are mapped one by one. */
 } __attribute__((aligned(64)));
@@ -51,6 +50,12 @@ static inline union record *pool_record(const struct pool *pool, size_t slot)
     return pool->first_record - (slot << pool->record_shift);
 }
 
+/* For one of the first OPEN_POOL_COUNT pools. */
+static inline struct record_page *pool_record_page(const struct pool *pool, size_t slot)
+{
+    return &record_pages[(slot << pool->record_shift) / RECORDS_PER_PAGE][pool - pools];
+}
+
 static inline uintptr_t pool_address(const struct pool *pool, size_t slot)
 {
     return pool->origin + slot * pool->slot_size;
@@ -67,8 +72,7 @@ static inline struct block pool_block(struct pool *pool, size_t slot)
     union record *record = pool_record(pool, slot);
     union record seen = {.all = __atomic_load_n(&record->all, __ATOMIC_RELAXED)};
     if (record_pages && pool < pools + OPEN_POOL_COUNT)
-        seen = open_record_mended(seen, record_pages[slot / RECORDS_PER_PAGE][pool - pools],
-                                  pool->slot_size);
+        seen = open_record_mended(seen, *pool_record_page(pool, slot), pool->slot_size);
     size_t size = pool->is_paged ? record[-1].all : seen.extent;
     size_t offset = pool->is_paged ? seen.extent : 0;
     return (struct block){

@@ -67,7 +67,7 @@ static bool may_open_records(const struct pool *pool)
 /* A page of open records tells of only one chunk. Those pages cost a chunk a second mapping. */
 static uint32_t slots_per_chunk(const struct pool *pool)
 {
-    size_t count = may_open_records(pool) ? RECORDS_PER_PAGE : 1;
+    size_t count = may_open_records(pool) ? RECORDS_PER_PAGE >> pool->record_shift : 1;
     size_t smallest = (may_open_records(pool) ? 2 : 1) * SMALLEST_CHUNK_BYTES;
     while (count * pool->slot_size % PAGE_BYTES || count * pool->slot_size < smallest)
         count *= 2;
@@ -76,17 +76,19 @@ static uint32_t slots_per_chunk(const struct pool *pool)
 
 static void open_records(uint32_t site, const struct pool *pool, uint32_t first, uint32_t count)
 {
-    for (size_t slot = first; slot < (size_t)first + count; slot += RECORDS_PER_PAGE)
-        record_pages[slot / RECORDS_PER_PAGE][pool - pools] =
-            (struct record_page){site_region(site), site};
-    region_take(site_region(site), (uintptr_t)pool_record(pool, first + count - 1),
-                count * sizeof(union record), PROT_READ | PROT_WRITE);
+    for (size_t slot = first; slot < (size_t)first + count;
+         slot += RECORDS_PER_PAGE >> pool->record_shift)
+        *pool_record_page(pool, slot) = (struct record_page){site_region(site), site};
+    region_take(site_region(site), (uintptr_t)(pool_record(pool, first + count) + 1),
+                count * sizeof(union record) << pool->record_shift, PROT_READ | PROT_WRITE);
 }
 
 static uint32_t add_chunk(uint32_t site, struct pool *pool)
 {
     uint32_t first = pool->used, count = slots_per_chunk(pool), region = site_region(site);
-    size_t pages = may_open_records(pool) ? ((size_t)first + count) / RECORDS_PER_PAGE : 0;
+    size_t pages = may_open_records(pool)
+                       ? (((size_t)first + count) << pool->record_shift) / RECORDS_PER_PAGE
+                       : 0;
     if (!table_grow(&chunk_table, (last_chunk + 2) * sizeof *chunks) ||
         (pages && !table_grow(&record_page_table, pages * sizeof *record_pages)) ||
         !pool_grow(pool, count) || pool->used - first != count) {

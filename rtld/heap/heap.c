@@ -58,9 +58,9 @@ void heap_start(char **environment)
         return;
     space_start_using();
     heap_note_limit();
+    chunks_start();
     pools_start();
     sites_start();
-    chunks_start();
     if (keys_are_on && session->heap == HEAP_COLORED && !space_has_guards)
         refuse("--heap colored: with protection keys it needs guard regions (Linux 6.15)");
     if (session->heap == HEAP_COLORED)

@@ -53,7 +53,7 @@ static bool find_live(uintptr_t pointer, struct open_block *found)
     if (!region || pointer != pool_address(pool, slot) ||
         (regions[region].owner != role_holder(role) && region_level(region, role) != LEVEL_WRITE))
         return false;
-    union record *record = pool->first_record - slot;
+    union record *record = pool_record(pool, slot);
     union record seen = {.all = __atomic_load_n(&record->all, __ATOMIC_RELAXED)};
     *found = (struct open_block){
         {pointer, seen.extent, pool->slot_size, record, seen, pool}, (uint32_t)slot, region};

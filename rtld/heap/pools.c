@@ -1,6 +1,7 @@
 #include "rtld/core/rights.h"
 #include "rtld/heap/space.h"
 
+#define DENSEST_SLOT_BYTES 1024
 #define COMMIT_BYTES (256 * 1024UL)
 /* Off a page table's boundary, so that a small pool's slots and records need only one. */
 #define SLAB_ORIGIN_OFFSET (256 * 1024UL)
@@ -16,6 +17,16 @@ static size_t slot_size_of(size_t index)
     return is_staggered ? size + CACHE_LINE_BYTES : size;
 }
 
+/* A page of open records is for one region, which must not need a vast chunk to fill it. */
+static uint8_t record_shift_of(size_t index)
+{
+    uint8_t shift = 0;
+    while (record_pages && index < OPEN_POOL_COUNT &&
+           slot_size_of(index) >> shift > DENSEST_SLOT_BYTES)
+        shift++;
+    return index >= SLAB_POOL_COUNT ? 1 : shift;
+}
+
 void pools_start(void)
 {
     for (size_t i = 0; i < POOL_COUNT; i++) {
@@ -26,7 +37,7 @@ void pools_start(void)
                                  .slot_size = slot_size_of(i),
                                  .reciprocal = UINT64_MAX / slot_size_of(i) + 1,
                                  .first_record = (union record *)(origin - PAGE_BYTES) - 1,
-                                 .record_shift = is_paged,
+                                 .record_shift = record_shift_of(i),
                                  .is_paged = is_paged,
                                  .low = origin - PAGE_BYTES,
                                  .high = origin};

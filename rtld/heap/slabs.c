@@ -169,7 +169,7 @@ void slabs_release(struct pool *pool, size_t first, size_t end)
 {
     size_t idle_from = first, held = 0, released = 0;
     for (size_t slot = first; slot < end; slot++) {
-        union record *record = pool->first_record - slot;
+        union record *record = pool_record(pool, slot);
         union record seen = {.all = __atomic_load_n(&record->all, __ATOMIC_ACQUIRE)};
         if (seen.state == BLOCK_UNUSED)
             continue;

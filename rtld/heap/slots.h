@@ -24,7 +24,7 @@ static inline bool swap_record(const struct thread *thread, union record *record
 static inline __attribute__((always_inline)) void *
 slot_claim(const struct thread *thread, const struct pool *pool, size_t slot, union record live)
 {
-    union record *record = pool->first_record - slot;
+    union record *record = pool_record(pool, slot);
     union record seen = {.all = __atomic_load_n(&record->all, __ATOMIC_RELAXED)};
     return seen.state == BLOCK_UNUSED && seen.all != RETURNED_RECORD.all &&
                    swap_record(thread, record, seen, live)
@@ -48,7 +48,7 @@ static inline __attribute__((always_inline)) bool slot_release(const struct thre
 static inline uint32_t open_slot_region(size_t pool_index, size_t slot)
 {
     return slot < __atomic_load_n(&pools[pool_index].used, __ATOMIC_ACQUIRE)
-               ? record_pages[slot / RECORDS_PER_PAGE][pool_index].region
+               ? pool_record_page(&pools[pool_index], slot)->region
                : 0;
 }
 

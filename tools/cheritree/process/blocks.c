@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "tools/cheritree/large.h"
 
+#define MOST_RECORD_SHIFT 4
+
 /*
  * What is known of one region of the heap. The first region holds the colors, and each other a
  * pool.
@@ -82,7 +84,8 @@ static void read_pool(struct blocks *blocks, struct area *area)
     area->slot_size = runtime_field(runtime, pool, heap->pool_slot_size);
     area->is_paged = runtime_field(runtime, pool, heap->pool_is_paged);
     area->record_shift = (unsigned)runtime_field(runtime, pool, heap->pool_record_shift);
-    if (!area->slot_size || area->record_shift != area->is_paged)
+    if (!area->slot_size || area->record_shift < area->is_paged ||
+        area->record_shift > MOST_RECORD_SHIFT)
         refuse("%s: the heap's records are damaged", runtime->target->name);
     size_t words = area->count << area->record_shift;
     uint64_t end = runtime_field(runtime, pool, heap->pool_first_record) + WORD_BYTES;

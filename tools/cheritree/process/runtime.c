@@ -160,7 +160,8 @@ static bool is_heaps_own(const struct runtime *runtime, const struct mapping *ma
         return text_after(mapping->path, "/dev/zero");
     uint64_t pool = heap->pools + (zone - 1) * heap->pool_bytes;
     uint64_t used = runtime_field(runtime, pool, heap->pool_used);
-    uint64_t record_bytes = used * WORD_BYTES << runtime_field(runtime, pool, heap->pool_is_paged);
+    uint64_t record_bytes = used * WORD_BYTES
+                            << runtime_field(runtime, pool, heap->pool_record_shift) % 64;
     return mapping->end + record_bytes >= runtime_field(runtime, pool, heap->pool_first_record) &&
            mapping->start <= runtime_field(runtime, pool, heap->pool_origin) +
                                  used * runtime_field(runtime, pool, heap->pool_slot_size);
