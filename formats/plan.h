@@ -105,7 +105,9 @@ struct plan_start {
  */
 struct plan_sleeper {
     uint32_t function;
-    uint8_t offset, size;
+    uint8_t offset : 4, size : 4;
+    uint8_t
+        filler; /* The rest of the instruction, which a mocking library must be able to decode. */
     uint8_t original[5], patch[5];
 };
 

@@ -27,6 +27,7 @@ static void wake(const struct object *object, const struct plan_sleeper *sleeper
                 continue;
             copy = copy ?: code_copy(start, PAGE_BYTES);
             memcpy(copy + at, sleeper->patch, sleeper->size);
+            memset(copy + at + sleeper->size, OP_INT3, sleeper->filler);
             if (sleeper->size == JUMP_BYTES)
                 gate_adjust_distance((uintptr_t)copy + at + 1, object_shift(object));
         }

@@ -102,7 +102,9 @@ static void check_plan(const struct draft *draft)
     for (size_t i = 0; i < plan->tables[PLAN_SLEEPERS].count; i++) {
         const struct plan_sleeper *sleeper = ROW(struct plan_sleeper, PLAN_SLEEPERS);
         REQUIRE(sleeper->function < plan->size);
-        REQUIRE(sleeper->function % PAGE_BYTES + sleeper->offset + sleeper->size <= PAGE_BYTES);
+        REQUIRE(sleeper->function % PAGE_BYTES + sleeper->offset + sleeper->size +
+                    sleeper->filler <=
+                PAGE_BYTES);
     }
     for (size_t i = 0; i < plan->tables[PLAN_JUMPS_IN].count; i++)
         REQUIRE(*ROW(uint32_t, PLAN_JUMPS_IN) + sizeof(int32_t) <= plan->size);

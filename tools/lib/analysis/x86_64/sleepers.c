@@ -42,7 +42,7 @@ static bool is_simple(const struct survey *survey, const struct site *site)
 {
     bool lends_island = site->kind == SITE_JUMP && site->island;
     return !site->gate->hook && site->kind != SITE_TRAP && !site->moves_loop_head &&
-           !lends_island && site->start % PAGE_BYTES <= PAGE_BYTES - JUMP_BYTES &&
+           !lends_island && site->start / PAGE_BYTES == (site->end - 1) / PAGE_BYTES &&
            survey_next_marked(survey, site->start, site->end, MARK_SYSCALL) == site->end;
 }
 
@@ -147,6 +147,10 @@ void sleepers_put(struct emitter *emitter, const struct sites *sites)
                                        .size = site->kind == SITE_TRAP ? 1
                                                : site->island          ? SHORT_JUMP_BYTES
                                                                        : JUMP_BYTES};
+        struct instruction covered;
+        if (decode(object, site->start + site->pushes, &covered) &&
+            covered.form->length > sleeper.size)
+            sleeper.filler = covered.form->length - sleeper.size;
         memcpy(sleeper.original, original + site->pushes, sleeper.size);
         memcpy(sleeper.patch, patched, sleeper.size);
         if (site->pushes) {
