@@ -105,13 +105,33 @@ static void by_common_memory(const char *route, const struct victim *victim)
     puts("reached");
 }
 
+static const char *stub_of(const void *entry)
+{
+    const char *volatile function = entry;
+    return function + 5 + *(const int32_t *)(function + 1) - GATE_ENTRY;
+}
+
+/* Repeats a call that has passed, with another callback, by the trampoline of a gate without any. */
+static void sort_by_other_gate(const void *callback)
+{
+    void (*volatile sort)(void *, size_t, size_t, void *) = (void *)qsort;
+    sort(NULL, 0, 0, NULL);
+    fflush(NULL);
+    static int items[] = {1, 2};
+    register const char *body __asm__("r11") = stub_of(qsort) + GATE_BODY;
+    __asm__ volatile("sub $128, %%rsp; and $-16, %%rsp; call *%0; ud2"
+                     :
+                     : "b"(stub_of(fflush) + GATE_LINK - 2), "r"(body), "D"(items), "S"(2L),
+                       "d"(sizeof(int)), "c"(callback)
+                     : "memory");
+}
+
 /* Enters a trampoline for a call that it has seen pass, but with the gate's record out of step. */
 static void jump_near_gate(void)
 {
     void (*volatile sort)(void *, size_t, size_t, void *) = (void *)qsort;
     sort(NULL, 0, 0, NULL);
-    const char *function = (const char *)sort;
-    const char *stub = function + 5 + *(const int32_t *)(function + 1) - GATE_ENTRY;
+    const char *stub = stub_of(qsort);
     __asm__ volatile("mov %0, %%r11; call *%1"
                      :
                      : "r"(stub + GATE_BODY - 2), "r"(stub + GATE_LINK - 2)
@@ -146,6 +166,8 @@ static void by_forgery(const char *route, const struct victim *victim)
         victim->enter(0, 0, 0, atoi(route + strlen("entry-")));
     } else if (IS("near-gate")) {
         jump_near_gate();
+    } else if (IS("other-gate")) {
+        sort_by_other_gate(victim->gain);
     } else if (IS("backwards-callback")) {
         victim->callback();
         __asm__ volatile("std");
