@@ -2,6 +2,7 @@
 # Gates that cannot lie at their planned address go where no corrected distance spells wrpkru.
 source "$(dirname "$0")/../lib.sh"
 source "$HERE/keys.sh"
+need one-machine
 
 # The gate of `locate` takes over its first instruction. The program prints that distance.
 cat >one.c <<'C'
@@ -31,6 +32,7 @@ run_with_offset() {
 
 distance=$(run_with_offset 0)
 wrpkru=$((distance & ~0xffffff | 0xef010f))
+((wrpkru >= distance)) || wrpkru=$((wrpkru + (1 << 24))) # The offset must stay within the library.
 expect_output $((wrpkru + 1)) run_with_offset $((wrpkru + 1 - distance))
 moved=$(run_with_offset $((wrpkru - distance)))
 ((moved != wrpkru && (moved - wrpkru) % 4096 == 0)) || fail "the distance is $moved"
