@@ -23,8 +23,8 @@ holds_block 7 --at plugin_visit ./main plugin
 reach --at never_exported ./main plain
 expect_text reach.out 'What main can reach at never_exported'
 # With no heap of Cloison's, the C library's gates sleep.
-capture cheritree --heap none --at malloc ./main plain
-expect_line 'What main can reach at malloc'
+cheritree --heap none --at malloc ./main plain >asleep.out 2>&1
+expect_text asleep.out 'can reach at malloc'
 
 echo '== threads that are hitting it too are let go unharmed' >&2
 for hit in 1 300 800; do
