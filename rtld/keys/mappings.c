@@ -289,7 +289,8 @@ static long perform(const struct request *request)
     case SYS_shmdt:
         return unmap(request, 0);
     default:
-        return request->size ? unmap(request, request->size) : -EINVAL;
+        return request->size ? unmap(request, request->size)
+                             : syscall_perform_locked(request->registers);
     }
 }
 
