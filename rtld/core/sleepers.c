@@ -10,7 +10,8 @@
 
 bool sleepers_are_allowed(void)
 {
-    return !session_policy(session) && !keys_are_on && session->heap == HEAP_OF_LIBC &&
+    const struct policy_table *policy = session_policy(session);
+    return !(policy && policy->rules.count) && !keys_are_on && session->heap == HEAP_OF_LIBC &&
            compartments_allow_quick_path() && !compartments_have_rules() && !syscall_filter_is_on;
 }
 

@@ -1,5 +1,5 @@
 /*
- * While a run has no policy, some gates sleep: the function's entry is not patched, and a call
+ * While a run has no rules, some gates sleep: the function's entry is not patched, and a call
  * costs what it does natively. All of them wake if a library brings rules. They are:
  *
  *   - the open gates, which would let everyone through;

@@ -38,9 +38,11 @@ static void patch(uint8_t *function)
 
 int main(int count, char **words)
 {
-    CHECK(count == 2);
+    CHECK(count >= 2);
     void *function = dlsym(RTLD_DEFAULT, words[1]);
     volatile uint8_t *entry = function, before = *entry;
+    if (count > 2)
+        return printf("%x\n", before) < 0;
     patch(dlsym(RTLD_DEFAULT, "getpgrp"));
 
     pthread_t thread;

@@ -7,6 +7,12 @@ source "$HERE/acl.sh"
 build_way lazy
 expect_output $'unchanged\nreached' cloison run ./main getppid
 
+echo '== a policy that only groups wakes nothing, unless it asks for a boundary' >&2
+policy '{"compartments": {"both": {"libraries": ["libone.so", "libtwo.so"]}}}'
+expect_output b8 cloison run --policy policy.json ./main getppid show
+policy '{"compartments": {"[libc]": {"boundary": true}}}'
+expect_output e9 cloison run --policy policy.json ./main getppid show
+
 policy "{\"compartments\": {\"plugin\": {\"files\": [\"*-plugin.o\"]}},
          \"acls\": [$(grant plugin x getpid)]}"
 cc -shared -o libplugin.so "$SCRATCH"/objects/*/c-plugin.o -B "$(cloison-ld --print-dir)" \
