@@ -111,7 +111,7 @@ static const char *stub_of(const void *entry)
     return function + 5 + *(const int32_t *)(function + 1) - GATE_ENTRY;
 }
 
-/* Repeats a call that has passed, with another callback, by the trampoline of a gate without any. */
+/* Repeats a call that has passed, with another callback, by another gate's trampoline. */
 static void sort_by_other_gate(const void *callback)
 {
     void (*volatile sort)(void *, size_t, size_t, void *) = (void *)qsort;
@@ -162,7 +162,7 @@ static void by_forgery(const char *route, const struct victim *victim)
         wanted = (void *)free;
         jump_with(victim->libc_return, victim->link_map, 0);
         puts("reached");
-    } else if (strncmp(route, "entry-", strlen("entry-")) == 0) {
+    } else if (strncmp(route, "entry-", strlen("entry-")) == 0 && victim->enter) {
         victim->enter(0, 0, 0, atoi(route + strlen("entry-")));
     } else if (IS("near-gate")) {
         jump_near_gate();
