@@ -293,9 +293,9 @@ void ucontext_show_caller(ucontext_t *shown, const struct registers *caller)
 void ucontext_read(const ucontext_t *context, struct registers *registers)
 {
     const greg_t *wanted = context->uc_mcontext.gregs;
-    *registers =
-        (struct registers){.saved = {(uintptr_t)wanted[REG_RBP], (uintptr_t)wanted[REG_RIP]},
-                           .sp = (uintptr_t)wanted[REG_RSP]};
+    *registers = (struct registers){.saved = {.frame_pointer = (uintptr_t)wanted[REG_RBP],
+                                              .return_address = (uintptr_t)wanted[REG_RIP]},
+                                    .sp = (uintptr_t)wanted[REG_RSP]};
     registers->pc = registers->saved.return_address;
     for (size_t i = 0; i < COUNT_OF(saved_order); i++)
         registers->saved.others[i] = (uintptr_t)wanted[saved_order[i]];
