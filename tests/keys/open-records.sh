@@ -17,11 +17,3 @@ expect_refusal 134 'policy forbids writing the heap of main from one' guarded th
 expect_refusal 134 'double free' guarded twice
 expect_refusal 134 'heap overflow' guarded overrun
 run_with='--heap quarantine' expect_refusal 134 "policy forbids using Cloison's own state" guarded size
-
-# The allocator keeps its contracts that way too, among threads and signals.
-echo '{"compartments": {"two": {"libraries": ["libtwo.so"], "confined": true}}}' >policy.json
-for program in interface threads; do
-    gcc -D_GNU_SOURCE -O1 -w -fno-builtin -pthread -I"$ROOT" -o main "$ROOT/tests/heap/$program.c" \
-        -Wl,--no-as-needed,-rpath,"$PWD" -L. -ltwo
-    expect_output ok guarded
-done

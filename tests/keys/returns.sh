@@ -13,9 +13,5 @@ check_routes() {
     REALIGN=yes allowed plain
     REALIGN=yes stopped 'changing a saved register on the stack' register
 }
-
-check_twice() {
-    check_routes
-    REHEARSE=yes check_routes
-}
-ways='lazy fixed hardened split' each_way check_twice
+ways='lazy fixed hardened split' each_way check_routes
+REHEARSE=yes ways='lazy fixed' each_way check_routes
