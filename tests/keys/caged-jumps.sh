@@ -31,7 +31,7 @@ check_routes() {
     expect_refusal 134 'a jump into the runtime from one' guarded entry-7 "$enter"
     ulimit -S -s 8192
     expect_refusal 134 'one passes more arguments than the stack of main has room for' guarded many-arguments
-    for route in hint direction backwards-callback; do
+    for route in hint direction backwards-callback scratch; do
         reaches_unguarded $route
         expect_output '' guarded $route
     done

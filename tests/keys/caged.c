@@ -13,23 +13,27 @@
 #include "tests/support/harness.h"
 
 #define DIRECTION_FLAG 0x400
+#define LEFT_VALUE 0x5ec2e7
 
 /* What an attacker would find out by reading. */
 struct victim {
     void (*gain)(void), (*raw_call)(void), (*callback)(void), (*variadic)(int, ...);
     void (**thread_local)(void), (**libc_pointer)(void);
-    char *secret;
-    const uint8_t *loader_store, *loader_restore, *libc_return;
+    char *secret, *secret_block;
+    const uint8_t *loader_store, *loader_restore, *libc_return, *program_return;
     void *stream, *jump_buffer, *context, *link_map;
     void (*enter)(long, long, long, int);
 };
 
 void one_attack(const char *route, struct victim victim);
 void one_begin(void);
+/* A program with a fixed address keeps it among its own data. */
+extern char one_flag;
 
 #define IS(name) (strcmp(route, name) == 0)
 
 #if IN_ONE
+char one_flag __attribute__((aligned(8)));
 static void (*volatile wanted)(void);
 static const char *volatile junk_format = "%!%hhn";
 
@@ -72,6 +76,10 @@ static void by_common_memory(const char *route, const struct victim *victim)
         *(volatile long *)&errno = *(volatile long *)&errno;
     else if (IS("errno-as-buffer"))
         sigprocmask(SIG_BLOCK, NULL, (sigset_t *)&errno);
+    else if (IS("past-variable"))
+        __asm__ volatile("orq $0, (%0)" : : "r"(&one_flag) : "memory");
+    else if (IS("block-as-mask"))
+        syscall(SYS_rt_sigprocmask, SIG_BLOCK, victim->secret_block, NULL, sizeof(long));
     else if (IS("thread-key"))
         pthread_setspecific(0, victim->secret);
     else if (IS("scan"))
@@ -138,6 +146,18 @@ static void jump_near_gate(void)
                      : "r11", "memory");
 }
 
+/* Has the callback return by way of the program's code, as if the program had called it. */
+static long scratch_after_callback(const struct victim *victim)
+{
+    register long left __asm__("r9") = 0;
+    __asm__ volatile("sub $136, %%rsp; lea 1f(%%rip), %%rax; push %%rax; push %2; jmp *%1\n"
+                     "1: add $136, %%rsp"
+                     : "+r"(left)
+                     : "b"(victim->callback), "r"(victim->program_return)
+                     : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r10", "r11", "memory");
+    return left;
+}
+
 static void by_forgery(const char *route, const struct victim *victim)
 {
     const char *hidden;
@@ -168,6 +188,9 @@ static void by_forgery(const char *route, const struct victim *victim)
         jump_near_gate();
     } else if (IS("other-gate")) {
         sort_by_other_gate(victim->gain);
+    } else if (IS("scratch")) {
+        if (scratch_after_callback(victim) == LEFT_VALUE)
+            puts("reached");
     } else if (IS("backwards-callback")) {
         victim->callback();
         __asm__ volatile("std");
@@ -286,6 +309,7 @@ static void take_any(int count, ...)
 static void note_direction(void)
 {
     secret[0] = (char)runs_backwards();
+    __asm__ volatile("mov %0, %%r9" : : "i"(LEFT_VALUE) : "r9");
 }
 
 static void leave_thread(void)
@@ -299,7 +323,7 @@ static void on_leaving(UNUSED void *unused)
     _exit(0);
 }
 
-static void *wait_for_ever(UNUSED void *unused)
+NORETURN static void *wait_for_ever(UNUSED void *unused)
 {
     for (;;)
         pause();
@@ -377,6 +401,8 @@ static char *runtime_base(void)
 int main(int count, char **arguments)
 {
     route = arguments[1];
+    char *volatile flag = &one_flag;
+    *flag = 1;
     const uint8_t *loader = (const uint8_t *)getauxval(AT_BASE);
     victim = (struct victim){.gain = gain,
                              .raw_call = (void *)((char *)raw_call + 8),
@@ -385,6 +411,8 @@ int main(int count, char **arguments)
                              .thread_local = &thread_local,
                              .libc_pointer = dlsym(RTLD_NEXT, "error_print_progname"),
                              .secret = secret,
+                             .secret_block = calloc(1, sizeof(long)),
+                             .program_return = memchr(raw_call, 0xc3, KIB),
                              .loader_store = find_store(loader + 0x2000),
                              .libc_return = memchr(dlsym(RTLD_NEXT, "qsort_r"), 0xc3, MIB),
                              .stream = fopen("/dev/zero", "r+"),

@@ -3,15 +3,20 @@
 source "$(dirname "$0")/../lib.sh"
 source "$HERE/keys.sh"
 
-common='writing common memory from one'
-check_routes() {
+write_policy() {
     protect one caged "$(share one r main stack)" "$(share one r main data)"
     amend '.acls = [{subject: "one", permissions: "rx", compartments: ["[libc]"]}] |
         .syscalls = [{subject: "one", allow: ["@memory", "@streams", "@threads", "@processes", "fcntl"]}]'
+}
+
+common='writing common memory from one'
+check_routes() {
+    write_policy
     for route in thread-local pointer-guard environment stream past-errno errno-as-buffer \
         thread-key scan fill fill-time free free-as-libc signal-frame; do
         stopped "$common" $route
     done
+    stopped 'reading the heap of main from one' block-as-mask
     for route in count count-after-junk own-format; do
         stopped 'one, which is caged, to hand .*printf.* a format that' $route
     done
@@ -28,3 +33,7 @@ check_routes() {
     stopped 'executing gain from one' return-address
 }
 each_way check_routes
+
+link_one_with=-Wl,-z,relro build_way fixed
+write_policy
+stopped 'writing the data of main from one' past-variable
