@@ -41,6 +41,7 @@ check_routes() {
     # These hold for any confined library.
     amend '.compartments.one |= (del(.caged) | .confined = true)'
     stopped 'executing gain from one' return-address
+    stopped 'reading the heap of main from one' straddling-mask
     expect_refusal 134 'policy forbids executing gain from one' guarded other-gate
     stopped 'the direct system call mkdir from one' programs-syscall
     stopped 'a jump into main .* or its function has returned' deeper-stale-jump

@@ -19,7 +19,7 @@
 struct victim {
     void (*gain)(void), (*raw_call)(void), (*callback)(void), (*variadic)(int, ...);
     void (**thread_local)(void), (**libc_pointer)(void);
-    char *secret, *secret_block;
+    char *secret, *secret_page;
     const uint8_t *loader_store, *loader_restore, *libc_return, *program_return;
     void *stream, *jump_buffer, *context, *link_map;
     void (*enter)(long, long, long, int);
@@ -31,6 +31,12 @@ void one_begin(void);
 extern char one_flag;
 
 #define IS(name) (strcmp(route, name) == 0)
+
+static inline char *map_page(char *place)
+{
+    return mmap(place, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+                0);
+}
 
 #if IN_ONE
 char one_flag __attribute__((aligned(8)));
@@ -78,8 +84,6 @@ static void by_common_memory(const char *route, const struct victim *victim)
         sigprocmask(SIG_BLOCK, NULL, (sigset_t *)&errno);
     else if (IS("past-variable"))
         __asm__ volatile("orq $0, (%0)" : : "r"(&one_flag) : "memory");
-    else if (IS("block-as-mask"))
-        syscall(SYS_rt_sigprocmask, SIG_BLOCK, victim->secret_block, NULL, sizeof(long));
     else if (IS("thread-key"))
         pthread_setspecific(0, victim->secret);
     else if (IS("scan"))
@@ -242,6 +246,9 @@ static void by_layout(const char *route, const struct victim *victim)
         CHECK(munmap(valloc(MIB), 4096) == 0);
     else if (IS("chosen-place"))
         CHECK(mmap(wish, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == wish);
+    else if (IS("straddling-mask"))
+        syscall(SYS_rt_sigprocmask, SIG_BLOCK, map_page(victim->secret_page - 4096) + 4095, NULL,
+                8);
     else if (IS("other-stack"))
         __asm__ volatile("mov %%rsp, %%rbx; mov %0, %%rsp; call getppid@PLT; mov %%rbx, %%rsp"
                          :
@@ -411,7 +418,7 @@ int main(int count, char **arguments)
                              .thread_local = &thread_local,
                              .libc_pointer = dlsym(RTLD_NEXT, "error_print_progname"),
                              .secret = secret,
-                             .secret_block = calloc(1, sizeof(long)),
+                             .secret_page = map_page((char *)0x20001000),
                              .program_return = memchr(raw_call, 0xc3, KIB),
                              .loader_store = find_store(loader + 0x2000),
                              .libc_return = memchr(dlsym(RTLD_NEXT, "qsort_r"), 0xc3, MIB),

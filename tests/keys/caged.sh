@@ -16,7 +16,6 @@ check_routes() {
         thread-key scan fill fill-time free free-as-libc signal-frame; do
         stopped "$common" $route
     done
-    stopped 'reading the heap of main from one' block-as-mask
     for route in count count-after-junk own-format; do
         stopped 'one, which is caged, to hand .*printf.* a format that' $route
     done
