@@ -3,10 +3,9 @@ RUNTIME_OBJECTS := $(call freestanding,$(wildcard $(addsuffix /*.c,rtld rtld/cor
 	rtld/heap trampolines libc-hooks)) policy/builds.c policy/denial.c policy/slips.c \
 	base/string.c $(SYSCALL_NAMES_SOURCE) $(ANALYZER_ID_SOURCE) $(ARCH_RUNTIME_SOURCES))
 
-# Sorting keeps small variables apart from large tables, so a start touches fewer pages.
+# The assembly must follow debug.c, which says why.
 $(RUNTIME): $(RUNTIME_OBJECTS) $(LAUNCH_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) -shared -nostdlib -Wl,-z,defs,-z,now,-z,relro,--eh-frame-hdr \
-		-Wl,--sort-section=alignment -o $@ $^
+	$(CC) $(CFLAGS) -shared -nostdlib -Wl,-z,defs,-z,now,-z,relro,--eh-frame-hdr -o $@ $^
 
 PRODUCTS += $(RUNTIME)
