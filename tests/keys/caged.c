@@ -392,6 +392,16 @@ static NOINLINE void attack_with_full_stack(void)
     _exit(0);
 }
 
+static bool is_reversed;
+
+static NOINLINE void attack_under_cleanup(void)
+{
+    pthread_cleanup_push(on_leaving, NULL);
+    one_attack(route, victim);
+    is_reversed = runs_backwards();
+    pthread_cleanup_pop(0);
+}
+
 /* A crossing returns into it. */
 static NOINLINE long where_it_returns(UNUSED long unused)
 {
@@ -459,11 +469,7 @@ int main(int count, char **arguments)
         prepare_jump_deeper();
         attack_over_old_frames();
     }
-    static bool is_reversed;
-    pthread_cleanup_push(on_leaving, NULL);
-    one_attack(route, victim);
-    is_reversed = runs_backwards();
-    pthread_cleanup_pop(0);
+    attack_under_cleanup();
     if (is_reversed || memcmp(secret, (char[sizeof secret]){0}, sizeof secret) != 0 ||
         !rmdir("made"))
         puts("reached");

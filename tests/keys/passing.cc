@@ -48,6 +48,11 @@ void operator delete(void *block) noexcept
 {
     free(block);
 }
+
+void operator delete(void *block, size_t) noexcept
+{
+    free(block);
+}
 #endif
 
 extern "C" NOINLINE void lend_text(std::string &text, const char *more)

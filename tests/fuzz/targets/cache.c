@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "launch/helper.h"
 #include "rtld/core/plan_file.h"
+#include "rtld/core/shortage.h"
 #include "tests/fuzz/targets/fuzz.h"
 
 enum {
@@ -18,6 +19,11 @@ static struct session the_session;
 struct session *session = &the_session;
 
 const uint64_t analyzer_id = 1;
+
+const char *shortage_cause(void)
+{
+    return "no memory";
+}
 
 static char entry[PATH_MAX];
 static uint64_t key;
