@@ -19,7 +19,7 @@ hosted = $(patsubst %,$(BUILD)/obj/hosted/%.o,$(basename $(1)))
 freestanding = $(patsubst %,$(BUILD)/obj/freestanding/%.o,$(basename $(1)))
 
 include rtld/arch/$(ARCH)/arch.mk
-FREESTANDING_FLAGS := -fPIC -fdata-sections -fvisibility=hidden -ffreestanding -fno-stack-protector \
+FREESTANDING_FLAGS := -fPIC -fvisibility=hidden -ffreestanding -fno-stack-protector \
 	-U_FORTIFY_SOURCE -fasynchronous-unwind-tables $(ARCH_FREESTANDING_FLAGS)
 
 PRODUCTS :=
