@@ -57,13 +57,7 @@ const char *scratch_path(enum scratch_file file)
 
 char *read_text(const char *path)
 {
-    char *text;
-    enum text_problem problem = read_text_file(path, &text);
-    if (problem == TEXT_UNREADABLE)
-        fatal("cannot read %s: %s", path, strerror(errno));
-    if (problem == TEXT_HOLDS_NUL)
-        fatal("%s holds a NUL byte; save it as UTF-8 text", path);
-    return text;
+    return read_text_or_fail(path, fatal);
 }
 
 FILE *start_writing(const char *path)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "policy/files/memory.h"
 
@@ -20,4 +21,15 @@ enum text_problem read_text_file(const char *path, char **text)
     if (length < 0)
         **text = '\0';
     return length > 0 && (*text)[length - 1] == '\0' ? TEXT_HOLDS_NUL : TEXT_READ;
+}
+
+char *read_text_or_fail(const char *path, input_failure *fail)
+{
+    char *text = NULL;
+    enum text_problem problem = read_text_file(path, &text);
+    if (problem == TEXT_UNREADABLE)
+        fail("cannot read %s: %s", path, strerror(errno));
+    if (problem == TEXT_HOLDS_NUL)
+        fail("%s holds a NUL byte; save it as UTF-8 text", path);
+    return text;
 }

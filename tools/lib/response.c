@@ -1,13 +1,11 @@
 #include "tools/lib/response.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "policy/files/memory.h"
-#include "tools/lib/input.h"
 
 #define DEEPEST_NESTING 32
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -15,7 +13,7 @@
 typedef LIST(const char *) argument_list;
 
 /* Unquotes the word at `text` in place, and returns what follows it. */
-static char *take_word(char *text, const char *path, response_failure *fail)
+static char *take_word(char *text, const char *path, input_failure *fail)
 {
     char *word = text, quote = 0;
     for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
@@ -36,7 +34,7 @@ static char *take_word(char *text, const char *path, response_failure *fail)
 }
 
 static void expand(argument_list *arguments, const char *argument, unsigned depth,
-                   response_failure *fail)
+                   input_failure *fail)
 {
     /* An @ that names no file is an ordinary character, as in "-rpath @origin". */
     if (*argument != '@' || access(argument + 1, F_OK) != 0) {
@@ -46,12 +44,7 @@ static void expand(argument_list *arguments, const char *argument, unsigned dept
     const char *path = argument + 1;
     if (depth == DEEPEST_NESTING)
         fail("%s: response files include one another more than %d deep", path, DEEPEST_NESTING);
-    char *text;
-    enum text_problem problem = read_text_file(path, &text);
-    if (problem == TEXT_UNREADABLE)
-        fail("cannot read %s: %s", path, strerror(errno));
-    if (problem == TEXT_HOLDS_NUL)
-        fail("%s holds a NUL byte; save it as UTF-8 text", path);
+    char *text = read_text_or_fail(path, fail);
     if (text_after(text, BYTE_ORDER_MARK))
         text += strlen(BYTE_ORDER_MARK);
     while (*(text += strspn(text, " \t\n\v\f\r"))) {
@@ -61,7 +54,7 @@ static void expand(argument_list *arguments, const char *argument, unsigned dept
     }
 }
 
-const char **response_expand(char **arguments, response_failure *fail)
+const char **response_expand(char **arguments, input_failure *fail)
 {
     argument_list all = {0};
     while (*arguments)

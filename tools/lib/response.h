@@ -2,10 +2,9 @@
 #ifndef TOOLS_RESPONSE_H
 #define TOOLS_RESPONSE_H
 
-/* It takes a message as printf does, and does not return. */
-typedef void response_failure(const char *format, ...);
+#include "tools/lib/input.h"
 
 /* The arguments, with each @FILE replaced by what it holds. Both lists end with NULL. */
-const char **response_expand(char **arguments, response_failure *fail);
+const char **response_expand(char **arguments, input_failure *fail);
 
 #endif
