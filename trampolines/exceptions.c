@@ -80,9 +80,7 @@ static void raise_again(void *exception, void (*raise)(void *))
 static void raise_in_caller(struct context *context, struct trusted_frame *frame,
                             uintptr_t exception)
 {
-    const struct object *unwinder = objects_first();
-    while (unwinder && !(unwinder->size && object_known(unwinder, KNOWN_UNWIND_RETHROW)))
-        unwinder = unwinder->next;
+    const struct object *unwinder = object_defining(KNOWN_UNWIND_RETHROW);
     if (!unwinder)
         return;
     rights_require(exception, sizeof(struct _Unwind_Exception), true);

@@ -16,6 +16,14 @@ struct object *objects_first(void)
     return first;
 }
 
+const struct object *object_defining(enum known_function known)
+{
+    const struct object *object = first;
+    while (object && !(object->size && object_known(object, known)))
+        object = object->next;
+    return object;
+}
+
 /* The allocator asks at each call. */
 const struct object *object_loader(void)
 {

@@ -151,5 +151,7 @@ static inline uintptr_t object_known(const struct object *object, enum known_fun
 }
 
 uintptr_t object_known_body(const struct object *object, enum known_function known);
+/* The first loaded object that has the function, or NULL. */
+const struct object *object_defining(enum known_function known);
 
 #endif

@@ -37,19 +37,12 @@ void caged_take_object(const struct object *object)
     }
 }
 
-static const struct object *first_libc(void)
-{
-    const struct object *libc = objects_first();
-    while (libc && !object_known(libc, KNOWN_ERRNO_LOCATION))
-        libc = libc->next;
-    return libc;
-}
-
 /* Before 2.37, glibc notes the size of memory at its first sort that needs more than the stack. */
 void caged_prepare_libc(void)
 {
-    if (keys_have_cages && first_libc())
-        ((void (*)(void *, size_t, size_t, void *))object_known_body(first_libc(), KNOWN_QSORT))(
+    const struct object *libc = keys_have_cages ? object_defining(KNOWN_ERRNO_LOCATION) : NULL;
+    if (libc)
+        ((void (*)(void *, size_t, size_t, void *))object_known_body(libc, KNOWN_QSORT))(
             NULL, 0, SIZE_MAX / 2, NULL);
 }
 
@@ -173,7 +166,7 @@ static bool is_cleanup_list(const struct object *libc, const uintptr_t *word)
 
 enum exemption caged_exemption_for(const struct access *access)
 {
-    const struct object *libc = first_libc();
+    const struct object *libc = object_defining(KNOWN_ERRNO_LOCATION);
     int *(*locate_errno)(void) = (void *)object_known_body(libc, KNOWN_ERRNO_LOCATION);
     struct plain_access plain = arch_plain_access(access->pc);
     /* The runtime tries only the first byte of a buffer. */
