@@ -6,27 +6,20 @@
 #include "policy/files/memory.h"
 #include "tools/cloison-inspect/model.h"
 
-static bool has_segment(const struct object *object, uint32_t type)
-{
-    for (size_t i = 0; i < object->elf.segment_count; i++)
-        if (object->elf.segments[i].p_type == type)
-            return true;
-    return false;
-}
-
 static void review_part(struct model *model, const struct part *part)
 {
     const struct compartment *compartment = part->compartment;
     const char *why = part->object->facts.is_program ? "it is the program"
                       : !compartment->restricted || !compartment->is_filtered
                           ? "the policy must limit it with both \"acls\" and \"syscalls\""
-                      : !has_segment(part->object, PT_GNU_RELRO) ? "it was linked without -z relro"
-                                                                 : NULL;
+                      : !object_segment(&part->object->elf, PT_GNU_RELRO)
+                          ? "it was linked without -z relro"
+                          : NULL;
     if (why)
         list_add(&model->errors,
                  {.kind = "cage",
                   .message = policy_format("%s cannot be caged: %s", compartment->name, why)});
-    else if (has_segment(part->object, PT_TLS))
+    else if (object_segment(&part->object->elf, PT_TLS))
         list_add(&model->warnings, {.kind = "cage",
                                     .message = policy_format(
                                         "%s is caged, and is stopped if it uses its thread-local "
