@@ -27,6 +27,9 @@ ASSERT_OFFSET(own_stack, syscall, OWN_SYSCALL);
 ASSERT_OFFSET(gate_part, object, PART_OBJECT);
 ASSERT_OFFSET(object, base, OBJECT_BASE);
 ASSERT_OFFSET(object, size, OBJECT_SIZE);
+ASSERT_OFFSET(compartment, word.stack_offset, 0);
+ASSERT_OFFSET(compartment, object, COMPARTMENT_OBJECT);
+_Static_assert(sizeof(struct compartment) == COMPARTMENT_BYTES, "COMPARTMENT_BYTES");
 ASSERT_OFFSET(role, flags, ROLE_FLAGS);
 _Static_assert(sizeof(struct role) == ROLE_BYTES, "ROLE_BYTES");
 ASSERT_OFFSET(context, stacks[0].top, STACK_TOP);
@@ -56,6 +59,5 @@ _Static_assert(FRAME_TAIL == FRAME_FLAG_TAIL && FRAME_YIELDS == FRAME_FLAG_YIELD
                "flags");
 
 _Static_assert(SITE_FROM_SP == PLAN_FRAME_FROM_SP && SITE_FROM_FP == PLAN_FRAME_FROM_FP, "kinds");
-_Static_assert(VERDICT_CALLER_SHIFT >= ADDRESS_BITS &&
-                   !(GATE_BODY & (VERDICT_CROSSES | VERDICT_LENDS)),
+_Static_assert(VERDICT_CALLER_SHIFT >= ADDRESS_BITS && !(GATE_BODY & VERDICT_CROSSES),
                "a verdict's fields");

@@ -103,15 +103,10 @@ static __attribute__((noinline)) bool judge_call(const struct call *call,
         deny_call(call, callee->name, decision);
     bool crosses = decision.verdict != POLICY_RUNS_IN_CALLER && !is_light(call, callee);
     /* The general path must see a destructor that the C library calls (rtld/keys/destructors.h). */
-    bool is_repeatable = (!call->caller->has_reliances || callee->serves) &&
-                         !((callee->serves || (callee->borrows_rights && has_lent_destructors)) &&
-                           call->caller == libc_compartment());
-    uint64_t verdict = !crosses ? 0
-                       : keys_are_on && keys_would_lend(call->body, 2U * call->caller->word.id)
-                           ? VERDICT_LENDS
-                           : VERDICT_CROSSES;
+    bool is_repeatable = call->caller != libc_compartment() ||
+                         !(callee->serves || (callee->borrows_rights && has_lent_destructors));
     if (is_repeatable && (!call->caller->is_group || !call->caller->has_embedded_policy))
-        memo_set_verdict(key, key | verdict);
+        memo_set_verdict(key, key | (crosses ? VERDICT_CROSSES : 0));
     return crosses;
 }
 

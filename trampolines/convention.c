@@ -4,11 +4,15 @@
 #include "rtld/core/violation.h"
 
 uint32_t convention_clearable = UINT32_MAX;
+bool convention_reliances[UINT16_MAX + 1];
 
 void convention_take_object(const struct object *object)
 {
     if (object->plan.flags & PLAN_TAKES_SAVED)
         convention_clearable = ~(uint32_t)SET_SAVED_UNLESS_TAKEN;
+    const struct plan_reliance *rows = object_table(object, PLAN_RELIANCES, struct plan_reliance);
+    for (uint32_t i = 0; keys_are_on && i < object_count(object, PLAN_RELIANCES); i++)
+        convention_reliances[(uint16_t)(object->base + rows[i].return_address)] = true;
 }
 
 /*
@@ -29,7 +33,7 @@ static bool may_keep_scratch(const struct call *call, bool is_tail)
 static uint32_t relied_on(const struct call *call)
 {
     uintptr_t from = call->registers->saved.return_address;
-    const struct object *object = call->caller->has_reliances ? object_at(from) : NULL;
+    const struct object *object = convention_reliances[(uint16_t)from] ? object_at(from) : NULL;
     const struct plan_reliance *row =
         object ? object_row(object, PLAN_RELIANCES, struct plan_reliance, from) : NULL;
     return row && object->base + row->return_address == from ? row->registers : 0;

@@ -12,6 +12,8 @@ struct passage {
 
 /* What the sets of crossings that are not isolated are limited to. */
 extern uint32_t convention_clearable;
+/* By a return address's low bits: the call may be in PLAN_RELIANCES, and takes the general path. */
+extern bool convention_reliances[UINT16_MAX + 1];
 
 /* Before any of the object's code runs. */
 void convention_take_object(const struct object *object);

@@ -20,7 +20,7 @@ static uint64_t *verdict_slot(uint64_t key)
 static uint64_t verdict_in(const uint64_t *slot, uint64_t key)
 {
     uint64_t verdict = __atomic_load_n(slot, __ATOMIC_RELAXED);
-    return (verdict ^ key) & ~(uint64_t)(VERDICT_CROSSES | VERDICT_LENDS) ? 0 : verdict;
+    return (verdict ^ key) & ~(uint64_t)VERDICT_CROSSES ? 0 : verdict;
 }
 
 uint64_t memo_verdict(uint64_t key)

@@ -33,7 +33,7 @@ static inline uint64_t verdict_key(uint16_t caller, uintptr_t body)
     return (uint64_t)caller << VERDICT_CALLER_SHIFT | body;
 }
 
-/* The key with its VERDICT_ bits, or 0 if that is not known. */
+/* The key, with VERDICT_CROSSES if the call does; or 0 if that is not known. */
 uint64_t memo_verdict(uint64_t key);
 void memo_set_verdict(uint64_t key, uint64_t verdict);
 

@@ -176,7 +176,6 @@ void compartment_apply(struct compartment *compartment, const struct object *obj
     compartment->is_restricted |= restricts;
     compartment->is_never_quick |= restricts;
     compartment->is_judged |= restricts || trusts || keys_are_on;
-    compartment->has_reliances |= keys_are_on && object_count(object, PLAN_RELIANCES);
     compartment->has_exports |= member->has_exports;
     compartment->has_embedded_policy |= object_policy(object) != NULL;
 }

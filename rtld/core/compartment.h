@@ -40,7 +40,6 @@ struct compartment {
     bool is_filtered;                 /* Either: the filter must see its system calls. */
     bool is_learned; /* `cloison learn` is to restrict and filter it, whatever the policy says. */
     bool has_exports;
-    bool has_reliances; /* With keys: some of its calls are in PLAN_RELIANCES. */
     bool has_embedded_policy;
     bool executable_stack;
     bool is_confined, is_caged, is_private;

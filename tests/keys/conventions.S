@@ -31,6 +31,8 @@ route leave, "", "jmp 1f; 1: movq %xmm4, %rax; or %r8, %rax"
 route switch, "", "jmp 1f; 1: mov %r8, %rax"
 route argument, "mov %rax, %r12", ""
 route result, "", "mov %rcx, %rax"
+// The first call needs nothing, and leaves its verdict for the second.
+route again, "call one_again@PLT", "mov %rcx, %rax"
 route saved_result, "", "mov %r12, %rax"
 route vector_saving, "movq %rax, %xmm9", "jmp 1f; 1: movq %xmm9, %rax"
 #endif
@@ -43,6 +45,7 @@ callee leave, "mov $7, %r8d; movq %r8, %xmm4"
 callee switch, "lea 1f(%rip), %rax; push %rax; ret; 1: mov $7, %r8d"
 callee argument, "lea 0(%r12), %rax"
 callee result, "mov $7, %ecx"
+callee again, "mov $7, %ecx"
 callee saved_result, "mov $7, %r12d"
 callee vector_saving, "movups %xmm9, -24(%rsp); xorps %xmm9, %xmm9; movups -24(%rsp), %xmm9"
 #endif

@@ -2,7 +2,8 @@
 
 #define ROUTES(X)                                                                                  \
     X(leaf)                                                                                        \
-    X(saving) X(peek) X(leave) X(switch) X(argument) X(result) X(saved_result) X(vector_saving)
+    X(saving)                                                                                      \
+    X(peek) X(leave) X(switch) X(argument) X(result) X(again) X(saved_result) X(vector_saving)
 #define DECLARE(name) bool route_##name(void);
 ROUTES(DECLARE)
 

@@ -14,7 +14,7 @@ check() {
             reaches_unguarded $route
             expect_output cleared guarded $route
         done
-        for route in argument result saved_result vector_saving; do
+        for route in argument result again saved_result vector_saving; do
             stopped "calling one_$route in one from main: .* System V" $route
         done
         UNDER_CLOISON=yes run_with=--audit guarded result >audited.out 2>audited.err

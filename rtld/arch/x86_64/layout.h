@@ -74,6 +74,10 @@
 #define OBJECT_BASE 8
 #define OBJECT_SIZE 16
 
+/* struct compartment, which starts with its word */
+#define COMPARTMENT_OBJECT 24
+#define COMPARTMENT_BYTES 136
+
 /* struct saved_registers, which starts both of the next two */
 #define SAVED_RBP 0
 #define SAVED_RETURN 8
@@ -159,7 +163,6 @@
 /* Its low bits put one function's verdicts for successive callers in successive slots. */
 #define VERDICT_MULTIPLIER 0x9e3779b97f4a0008
 #define VERDICT_CROSSES 1
-#define VERDICT_LENDS 4 /* It crosses, and the callee gets a confined caller's rights. */
 #define CALL_SITE_BITS 12
 #define SITE_KIND_BITS 2
 #define SITE_OFFSET_BITS 27

@@ -75,6 +75,8 @@
 
 /* The same, with r12, the return address; r14, the caller's stack offset; r15, the bytes to copy. */
 .Lmeasured:
+        add     $7, %r15                        /* the last argument may be narrower than a word */
+        and     $-8, %r15
         test    $~(MOST_REMEMBERED_BYTES - 8), %r15
         jnz     .Lundo
         lea     .Llanding(%rip), %rbx

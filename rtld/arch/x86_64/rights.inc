@@ -6,7 +6,7 @@
 
 #include "own_stack.inc"
 
-        .hidden keys_plain_pages
+        .hidden compartments, convention_reliances, keys_plain_pages
 
 /* Goes to `otherwise` unless %rsp is on Current's own stack. Leaves that stack's offset in r10. */
 .macro  require_own_stack otherwise
@@ -72,6 +72,30 @@
 .endm
 
 /*
+ * As keys_would_lend, for a confined role and a callee that borrows rights. Holds: rbx, the callee's
+ * word, which gets the role's stack; r12, the roles' flags; r13, Current; r14, the role; rbp.
+ */
+.macro  lend_role
+        testb   $GATE_KEEPS_RIGHTS, RECORD_TRAITS - GATE_BODY(%r11)
+        jz      2f
+        testl   $ROLE_IS_CAGED, (%r12, %r14, ROLE_BYTES)
+        jnz     .Lundo                          /* the function runs in it with no crossing */
+        imul    $COMPARTMENT_BYTES / 2, %r14d
+        lea     compartments(%rip), %r12
+        cmp     (%r12, %r14), %r13w
+        jne     .Lundo                          /* not on that compartment's own stack */
+        mov     COMPARTMENT_OBJECT(%r12, %r14), %r14
+        movslq  -GATE_BODY(%r11), %r12
+        cmp     PART_OBJECT(%r11, %r12), %r14
+        lea     roles + ROLE_FLAGS(%rip), %r12
+        mov     FRAME_CALLER_ROLE(%rbp), %r14d
+        je      2f
+        mov     %r13w, %bx
+        mov     %r14d, FRAME_CALLEE_ROLE(%rbp)
+2:
+.endm
+
+/*
  * Holds: rbx, the callee's word; r13, the caller's; rbp, the unpushed frame. Leaves the callee's role
  * and the set to clear in the frame, and the caller's stack in the word of a callee that serves.
  * Loses r12 and r14.
@@ -104,15 +128,18 @@
 6:      or      $1, %r14d
 7:      mov     %r14d, FRAME_CALLEE_ROLE(%rbp)
         jmp     9f
-8:      test    $ROLE_BORROWS_RIGHTS, %r14d
+8:      movzwl  SAVED_RETURN(%rbp), %r14d
+        lea     convention_reliances(%rip), %r12
+        cmpb    $0, (%r12, %r14)
+        jne     .Lundo                          /* the caller may need a register that is cleared */
+        lea     roles + ROLE_FLAGS(%rip), %r12
+        mov     FRAME_CALLEE_ROLE(%rbp), %r14d
+        testl   $ROLE_BORROWS_RIGHTS, (%r12, %r14, ROLE_BYTES)
         mov     FRAME_CALLER_ROLE(%rbp), %r14d
         jz      5f
         testl   $ROLE_IS_CONFINED, (%r12, %r14, ROLE_BYTES)
         jz      5f
-        shr     %r14d
-        cmp     %gs:CONTEXT_CURRENT + 2, %r14w
-        jne     .Lundo                          /* the verdict does not say whether this role is lent */
-        add     %r14d, %r14d
+        lend_role
 5:      test    %r14d, %r14d
         jz      .Lundo                          /* the runtime's own call */
         testl   $ROLE_WRITES_STACKS, (%r12, %r14, ROLE_BYTES)

@@ -1,0 +1,59 @@
+/* ./main COUNT: libone makes calls of several shapes into libtwo, so many times. */
+#include <stdarg.h>
+
+#include "tests/support/harness.h"
+
+long one_repeat(long count);
+void *two_caller(void);
+long two_narrow(long a, long b, long c, long d, long e, long f, int on_stack);
+long two_variadic(int count, ...);
+
+#if IN_TWO
+void *two_caller(void)
+{
+    return __builtin_return_address(0);
+}
+
+long two_narrow(long a, long b, long c, long d, long e, long f, int on_stack)
+{
+    return a + b + c + d + e + f + on_stack;
+}
+
+long two_variadic(int count, ...)
+{
+    va_list list;
+    va_start(list, count);
+    long sum = 0;
+    while (count--)
+        sum += va_arg(list, int);
+    va_end(list);
+    return sum;
+}
+#endif
+
+#if IN_ONE
+/* Never called. That it expects a result in rcx must not slow the library's other calls. */
+__asm__(".text; relying: .cfi_startproc; call *%rdi; mov %rcx, %rax; ret; .cfi_endproc");
+
+long one_repeat(long count)
+{
+    long sum = 0;
+    void *last = NULL;
+    for (int i = 0; i < count; i++) {
+        /* If the first call does not cross, as from a cage, nor must the rest. */
+        void *caller = two_caller();
+        sum += caller == last;
+        last = caller;
+        sum += two_narrow(1, 2, 3, 4, 5, 6, i) + two_variadic(7, 1, 2, 3, 4, 5, 6, i);
+    }
+    return sum;
+}
+#endif
+
+#if IN_MAIN
+int main(int count, char **words)
+{
+    CHECK(count == 2);
+    printf("%ld\n", one_repeat(strtol(words[1], NULL, 10)));
+}
+#endif
