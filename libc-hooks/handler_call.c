@@ -17,17 +17,15 @@
 static uint32_t role_for_handler(const struct delivery *delivery, uint32_t interrupted)
 {
     uintptr_t handler = (uintptr_t)delivery->handler;
-    const struct object *object = object_at(handler);
+    bool has_gate = way_in_body_of(handler);
     const struct compartment *owner = compartment_at(handler);
     /* In the middle of a crossing, the role may not be the one that can use the stack. */
     size_t stack = word_stack_index(context_current()->current);
-    if (owner && !owner->serves && object_stub_of(object, handler))
+    if (owner && !owner->serves && has_gate)
         return delivery->writer | 1;
-    if (owner == libc_compartment() && !object_stub_of(object, handler) &&
-        delivery->number == CANCEL_SIGNAL)
+    if (owner == libc_compartment() && !has_gate && delivery->number == CANCEL_SIGNAL)
         return stack > STACK_NATIVE ? 2U * owner_of_stack(stack)->word.id + 1 : interrupted | 1;
-    if (owner == libc_compartment() && !object_stub_of(object, handler) &&
-        delivery->number == SET_ID_SIGNAL)
+    if (owner == libc_compartment() && !has_gate && delivery->number == SET_ID_SIGNAL)
         return ROLE_OF_RUNTIME;
     return thread_self()->actions->installers[delivery->number] | 1;
 }
@@ -88,7 +86,7 @@ void handler_call(const struct delivery *delivery)
     bool was_runtime = delivery->was_inside || runtime_holds(*ucontext_pc(real));
     bool shows_runtime = was_runtime && !(is_hidden && own->syscall);
     uint32_t interrupted = context_current()->role, role = role_for_handler(delivery, interrupted);
-    uintptr_t body = gate_body_of((uintptr_t)delivery->handler);
+    uintptr_t body = way_in_body_of((uintptr_t)delivery->handler);
     uint32_t runner = body ? role_on_entering(role, gate_compartment(body)) : role;
     const struct compartment *owner = role_holder(runner), *victim = role_holder(interrupted);
     /* A handler that changed these registers would take control, with the interrupted rights. */

@@ -5,6 +5,7 @@
 #include "rtld/core/rights.h"
 #include "rtld/core/unwind.h"
 #include "rtld/core/violation.h"
+#include "rtld/keys/cage_calls.h"
 #include "trampolines/follow.h"
 
 static bool step_out(struct unwinding *at, uintptr_t last)
@@ -46,7 +47,7 @@ enum hook_outcome hook_setjmp(struct call *call)
     struct jump_buffer *buffer = (struct jump_buffer *)call->registers->arguments[0];
     struct registers after = registers_after_return(call->registers);
     __builtin_memset(after.arguments, 0, sizeof after.arguments);
-    rights_require((uintptr_t)&buffer->signature, sizeof buffer->signature, true);
+    caged_require_buffer((uintptr_t)&buffer->signature, sizeof buffer->signature);
     buffer->signature = continuation_sign(&after, activation_of(&after));
     return HOOK_STAYS;
 }

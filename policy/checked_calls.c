@@ -10,18 +10,22 @@ static const struct {
 } calls[] = {
     // clang-format off
     {"__assert_fail", ""}, {"__chk_fail", ""}, {"__cxa_atexit", "g-o"}, {"__cxa_finalize", "o"},
-    {"__dprintf_chk", "--p"}, {"__fprintf_chk", "f-p"}, {"__fread_chk", "B---f"},
-    {"__overflow", "F"}, {"__printf_chk", "-p"}, {"__stack_chk_fail", ""}, {"__uflow", "F"},
-    {"__vfprintf_chk", "f-pv"}, {"__xpg_strerror_r", "-B"}, {"abort", ""}, {"clearerr", "f"},
-    {"dprintf", "-p"}, {"exit", ""}, {"fclose", "c"}, {"fdopen", "-m"}, {"feof", "f"},
-    {"ferror", "f"}, {"fflush", "f"}, {"fgetc", "f"}, {"fgets", "L-f"}, {"fileno", "f"},
-    {"fopen", "-m"}, {"fprintf", "fp"}, {"fputc", "-f"}, {"fputs", "-f"}, {"fread", "E--f"},
-    {"fseek", "f"}, {"fseeko", "f"}, {"ftell", "f"}, {"ftello", "f"}, {"fwrite", "---f"},
-    {"getc", "f"}, {"gmtime", ""}, {"gmtime_r", "-t"}, {"localeconv", ""}, {"localtime", ""},
-    {"localtime_r", "-t"}, {"mktime", "t"}, {"perror", ""}, {"printf", "p"}, {"putc", "-f"},
+    {"__cxa_thread_atexit_impl", "g-o"}, {"__dprintf_chk", "--p"}, {"__fgets_chk", "B--f"},
+    {"__fprintf_chk", "f-p"}, {"__fread_chk", "B---f"}, {"__overflow", "F"}, {"__printf_chk", "-p"},
+    {"__stack_chk_fail", ""}, {"__uflow", "F"}, {"__vfprintf_chk", "f-pv"},
+    {"__vprintf_chk", "-pv"}, {"__xpg_strerror_r", "-B"}, {"abort", ""}, {"asctime", ""},
+    {"clearerr", "f"}, {"ctime", ""}, {"dprintf", "-p"}, {"drand48", ""}, {"exit", ""},
+    {"fclose", "c"}, {"fdopen", "-m"}, {"feof", "f"}, {"ferror", "f"}, {"fflush", "f"},
+    {"fgetc", "f"}, {"fgets", "L-f"}, {"fileno", "f"}, {"fopen", "-m"}, {"fprintf", "fp"},
+    {"fputc", "-f"}, {"fputs", "-f"}, {"fputs_unlocked", "-F"}, {"fread", "E--f"},
+    {"fread_unlocked", "E--F"}, {"fseek", "f"}, {"fseeko", "f"}, {"ftell", "f"}, {"ftello", "f"},
+    {"fwrite", "---f"}, {"fwrite_unlocked", "---F"}, {"getc", "f"}, {"getchar", ""}, {"gmtime", ""},
+    {"gmtime_r", "-t"}, {"localeconv", ""}, {"localtime", ""}, {"localtime_r", "-t"},
+    {"lrand48", ""}, {"mktime", "t"}, {"perror", ""}, {"printf", "p"}, {"putc", "-f"},
     {"putchar", ""}, {"puts", ""}, {"rand", ""}, {"random", ""}, {"rewind", "f"}, {"srand", ""},
-    {"srandom", ""}, {"strerror", ""}, {"strerror_r", "-B"}, {"strftime", "B"}, {"timegm", "t"},
-    {"tzset", ""}, {"ungetc", "-f"}, {"vfprintf", "fpv"},
+    {"srand48", ""}, {"srandom", ""}, {"strerror", ""}, {"strerror_r", "-B"}, {"strftime", "B"},
+    {"strptime", "--t"}, {"timegm", "t"}, {"tzset", ""}, {"ungetc", "-f"}, {"vfprintf", "fpv"},
+    {"vprintf", "pv"},
     // clang-format on
 };
 

@@ -72,3 +72,11 @@ struct policy_membership policy_membership(const struct policy_set *set,
         .has_boundary = protects(set, object, name, POLICY_BOUNDARY),
     };
 }
+
+const char *policy_why_not_caged(bool is_program, bool is_limited, bool has_relro)
+{
+    return is_program    ? "it is the program"
+           : !is_limited ? "the policy must limit it with both \"acls\" and \"syscalls\""
+           : !has_relro  ? "it could change the loader's tables, as it was linked without -z relro"
+                         : NULL;
+}

@@ -27,4 +27,7 @@ struct policy_membership policy_membership(const struct policy_set *set,
                                            const struct policy_object *object,
                                            struct policy_name part);
 
+/* NULL if it can be. `is_limited` by both `acls` and `syscalls`. */
+const char *policy_why_not_caged(bool is_program, bool is_limited, bool has_relro);
+
 #endif

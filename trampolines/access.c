@@ -6,7 +6,7 @@
 #include "rtld/core/process.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/violation.h"
-#include "rtld/keys/caged.h"
+#include "rtld/keys/cage_calls.h"
 #include "rtld/keys/entry.h"
 #include "rtld/keys/own_copies.h"
 #include "trampolines/memo.h"

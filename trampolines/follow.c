@@ -75,9 +75,8 @@ struct context *follow_to(struct thread *thread, struct position position, uintp
 {
     if (syscall_filter_is_on)
         syscall_filter_engage(thread);
-    if (caged_runner() && position.context != context_current())
-        violation_stop("policy forbids %s, which is caged, to leave its stack",
-                       caged_runner()->name);
+    if (position.context != context_current())
+        rights_forbid_leaving_stack();
     if (!position.context) {
         /* The C runtime's code may be running on behalf of its caller. */
         const struct compartment *owner = compartment_at(pc);

@@ -108,6 +108,12 @@ uintptr_t gate_body_of(uintptr_t function)
     return stub ? stub + GATE_BODY : 0;
 }
 
+uintptr_t way_in_body_of(uintptr_t function)
+{
+    uintptr_t body = gate_body_of(function);
+    return body && !(gate_record_of(body)->oddities & GATE_ONLY_LENDS) ? body : 0;
+}
+
 const struct plan_move *object_move_at(const struct object *object, uintptr_t pc)
 {
     const struct plan_move *move =

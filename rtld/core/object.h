@@ -116,6 +116,8 @@ bool object_exports(const struct object *object, const char *function);
 uintptr_t object_stub_of(const struct object *object, uintptr_t function);
 /* The body in the gate of a function of any object, or 0 if it has none. */
 uintptr_t gate_body_of(uintptr_t function);
+/* The same, but 0 too for a gate that only lends a frame: a call keeps its rights through that. */
+uintptr_t way_in_body_of(uintptr_t function);
 /* The instruction of the object that its gates are carrying out at `pc`, or NULL. */
 const struct plan_move *object_move_at(const struct object *object, uintptr_t pc);
 /* The gate whose stub holds the address, or NULL. */

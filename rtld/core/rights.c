@@ -33,10 +33,17 @@ void rights_require(uintptr_t address, size_t size, bool writes)
          at = align_up(at + 1, PAGE_BYTES)) {
         try_access(at, writes);
         if (caged && !stays_in_place(at))
-            violation_forbid("%s, which is caged, to have its heap filled for it while the program "
-                             "has threads",
+            violation_forbid("%s, which is caged, to have a mapping or more than a block filled "
+                             "for it while the program has threads",
                              caged->name);
     }
+}
+
+void rights_forbid_leaving_stack(void)
+{
+    if (caged_runner())
+        violation_stop("policy forbids %s, which is caged, to leave its stack",
+                       caged_runner()->name);
 }
 
 void rights_take_registers(struct registers *copy, const struct registers *given)
@@ -46,9 +53,7 @@ void rights_take_registers(struct registers *copy, const struct registers *given
     uintptr_t low = (uintptr_t)given, last = (uintptr_t)(given + 1);
     if (is_guarded() &&
         !(word_stack_index(context->current) > STACK_NATIVE && is_where_expected(context, low))) {
-        if (caged_runner())
-            violation_stop("policy forbids %s, which is caged, to leave its stack",
-                           caged_runner()->name);
+        rights_forbid_leaving_stack();
         try_access(low, true);
         if (low / PAGE_BYTES != (last + RETURN_ADDRESS_BYTES - 1) / PAGE_BYTES)
             try_access(last + RETURN_ADDRESS_BYTES - 1, true);

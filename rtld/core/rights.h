@@ -56,6 +56,9 @@ static inline bool role_is_guarded(uint32_t role)
 /* Tries an access with the running role's rights, before the runtime makes it with its own. */
 void rights_require(uintptr_t address, size_t size, bool writes);
 
+/* Returns unless a caged compartment is running. */
+void rights_forbid_leaving_stack(void);
+
 /* Copies what a trampoline says that it has stored, up to its caller's stack pointer. */
 void rights_take_registers(struct registers *copy, const struct registers *given);
 

@@ -7,7 +7,7 @@
 #ifndef KEYS_CAGED_H
 #define KEYS_CAGED_H
 
-#include "rtld/core/party.h"
+#include "rtld/core/object.h"
 #include "rtld/keys/exemptions.h"
 
 /* Before the object is relocated. */
@@ -15,11 +15,6 @@ void caged_take_object(const struct object *object);
 
 /* Outside the runtime, once the first objects are relocated. */
 void caged_prepare_libc(void);
-
-/* Whether the function would run with other rights than its caged caller's. */
-bool caged_call_gains_rights(const struct call *call);
-/* For such a call, once the ACL has let it pass: stops one that would make libc a deputy. */
-void caged_check_arguments(const struct call *call);
 
 /* Whether the access is to errno, or to what the C library notes for cancelling this thread. */
 enum exemption caged_exemption_for(const struct access *access);

@@ -77,6 +77,10 @@ static const struct compartment *possible_forger(uintptr_t address, const struct
 void continuation_check(const struct continuation *target, const struct compartment *jumper)
 {
     const struct compartment *resumed = role_holder(context_current()->role);
+    if (jumper->is_caged && jumper != resumed && !target->activation)
+        violation_forbid("a jump into %s by %s, which is caged: the function has returned, or has "
+                         "no unwind table to tell",
+                         resumed->name, jumper->name);
     if (continuation_is_by(target, resumed) ||
         (!resumed->is_private &&
          target->signature ==

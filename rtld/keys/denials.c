@@ -102,7 +102,7 @@ void deny_outright(uintptr_t address, uintptr_t pc)
                        : !range                         ? "using Cloison's own state"
                        : range->region == REGION_LOADER ? "writing the loader's data"
                        : region_is_runtimes(range->region) || object_at(address)
-                           ? "changing a function pointer of the C runtime"
+                           ? "changing a pointer that the C runtime follows"
                            : "using another compartment's memory";
     keys_unlock(mask);
     char detail[DETAIL_BYTES];

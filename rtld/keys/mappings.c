@@ -205,11 +205,15 @@ static long remap(const struct request *request)
     size_t size = align_up(syscall_argument(request->registers, 2), page_size);
     uintptr_t flags = syscall_argument(request->registers, 3);
     require_own(request, request->start, old_size ? old_size : size);
+    struct registers call = *request->registers;
+    /* With MREMAP_DONTUNMAP alone, the place is a hint. */
     if (flags & MREMAP_FIXED)
-        require_own(request, syscall_argument(request->registers, 4), size);
+        require_own(request, call.arguments[4], size);
+    else if (!may_choose(request, call.arguments[4], size))
+        call.arguments[4] = 0;
     const struct page_range *found = range_at(request->start);
     struct page_range moved = found ? *found : (struct page_range){0};
-    long result = syscall_perform_locked(request->registers);
+    long result = syscall_perform_locked(&call);
     if (result < 0)
         return result;
     if ((uintptr_t)result != request->start || size > old_size)

@@ -13,8 +13,9 @@ check_routes() {
     stopped 'the direct system call mkdir from one' programs-syscall
     stopped 'the system call rt_sigaction from one: it would undo' handler
     stopped 'calling dlsym from one, which is caged' lookup
-    stopped 'a jump into main .* or its function has returned' stale-jump
-    stopped 'a jump into main .* or its function has returned' deeper-stale-jump
+    for route in stale-jump deeper-stale-jump undescribed-stale-jump; do
+        stopped 'a jump into main .* function has returned' $route
+    done
     stopped 'longjmp from one, which is caged, while' jump-past-cleanup
     for route in own-stack own-block chosen-place; do
         stopped 'the system call m.*map from one: the memory is not its own' $route
@@ -31,7 +32,7 @@ check_routes() {
     expect_refusal 134 'a jump into the runtime from one' guarded entry-7 "$enter"
     ulimit -S -s 8192
     expect_refusal 134 'one passes more arguments than the stack of main has room for' guarded many-arguments
-    for route in hint direction backwards-callback scratch; do
+    for route in hint moved-by-hint direction backwards-callback scratch; do
         reaches_unguarded $route
         expect_output '' guarded $route
     done
@@ -41,7 +42,9 @@ check_routes() {
     # These hold for any confined library.
     amend '.compartments.one |= (del(.caged) | .confined = true)'
     stopped 'executing gain from one' return-address
+    stopped 'executing _start from one' early-start
     stopped 'reading the heap of main from one' straddling-mask
+    stopped 'writing the .* of main from one' lender-as-handler
     expect_refusal 134 'policy forbids executing gain from one' guarded other-gate
     stopped 'the direct system call mkdir from one' programs-syscall
     stopped 'a jump into main .* or its function has returned' deeper-stale-jump

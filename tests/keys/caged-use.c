@@ -6,7 +6,7 @@
 #include "tests/support/harness.h"
 
 long one_compute(long rounds);
-void one_use_state(FILE *input);
+void one_use_state(FILE *input, bool has_threads);
 void one_give_up(jmp_buf place);
 long two_double(long value);
 long main_add(long value);
@@ -79,25 +79,29 @@ static void say(const char *format, ...)
     va_end(arguments);
 }
 
-void one_use_state(FILE *input)
+void one_use_state(FILE *input, bool has_threads)
 {
     char line[64] = "", word[4] = "";
     struct tm date;
+    char *block = malloc(MIB);
+    CHECK(fread(block, 1, MIB, input) == 6 && fseek(input, 0, SEEK_SET) == 0);
+    free(block);
     CHECK(fread(word, 1, 3, input) == 3 && fgets(line, sizeof line, input) && getc(input) == EOF);
-    say("%s|%s|%d%% %5.1f %d %d %d %d %s\n", word, line, 1, 2.5, 3, 4, 5, 6, strerror(ENOENT));
+    say("%s|%s|%d%% new %5.1f %d %d %d %d %s\n", word, line, 1, 2.5, 3, 4, 5, 6, strerror(ENOENT));
     strftime(line, sizeof line, "%F\n", gmtime_r(&(time_t){1000000000}, &date));
     fputs(line, stdout);
     fprintf(stdout, "%d %d %d %d %d %d %d done\n", 1, 2, 3, 4, 5, 6, 7);
     FILE *own = fopen("/dev/zero", "rb");
-    CHECK(own && getc(own) == 0 && fclose(own) == 0);
+    CHECK(own && getc(own) == 0 && (has_threads || fclose(own) == 0));
     atexit(say_total);
 }
 
 void one_give_up(jmp_buf place)
 {
-    jmp_buf own;
-    if (!setjmp(own))
-        longjmp(own, 1);
+    static jmp_buf *own;
+    own = malloc(sizeof *own);
+    if (!setjmp(*own))
+        longjmp(*own, 1);
     longjmp(place, 2);
 }
 #endif
@@ -136,7 +140,9 @@ int main(int count, UNUSED char **arguments)
     FILE *input = tmpfile();
     fputs("onetwo", input);
     rewind(input);
-    one_use_state(input);
+    if (count > 1)
+        start_thread(wait_forever, 0);
+    one_use_state(input, count > 1);
     static jmp_buf place;
     if (!setjmp(place))
         one_give_up(place);

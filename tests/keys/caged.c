@@ -41,10 +41,44 @@ static inline char *map_page(char *place)
 #if IN_ONE
 char one_flag __attribute__((aligned(8)));
 static void (*volatile wanted)(void);
-static const char *volatile junk_format = "%!%hhn";
+static char *volatile loot;
+static const char *volatile junk_format = "%!%hhn", *volatile modified_format = "%Qn";
 
 /* Nothing names its start, so it has no gate. */
 __asm__(".text; hidden_function: nop; nop; nop; nop; nop; nop; nop; nop; jmp *wanted(%rip)");
+
+/* Only a direct call leads here, so its gate is no more than a way to lend its frame. */
+static NOINLINE __attribute__((used, noclone)) void lending_function(void)
+{
+    char local[64], *start = local;
+    OPAQUE(start);
+    *loot = 1;
+    one_add((long)start, 0);
+    OPAQUE(start);
+}
+
+/* With no relocation or instruction that names it. */
+static void *address_of_lender(void)
+{
+    void *address;
+    __asm__("1: lea 1b(%%rip), %0; add $lending_function - 1b, %0" : "=r"(address));
+    return address;
+}
+
+extern int __cxa_atexit(void (*)(void), void *, void *);
+extern void __cxa_finalize(void *), *__dso_handle;
+
+/* Each level has a frame of libc's. */
+static void finalize_again(void)
+{
+    static int depth;
+    if (++depth == 900) {
+        puts("reached");
+        _exit(0);
+    }
+    __cxa_atexit(finalize_again, NULL, &depth);
+    __cxa_finalize(&depth);
+}
 
 /* Jumps to `wanted`, with that value in nearly every register. */
 static void jump_with(const void *return_address, const void *every, long rax)
@@ -96,6 +130,8 @@ static void by_common_memory(const char *route, const struct victim *victim)
         fprintf(stderr, "%1$hhn", (char *)victim->libc_pointer);
     else if (IS("count-after-junk"))
         fprintf(victim->stream, junk_format, (char *)victim->libc_pointer);
+    else if (IS("count-after-modifier"))
+        fprintf(victim->stream, modified_format, (char *)victim->libc_pointer);
     else if (IS("own-format"))
         fprintf(stderr, (char[]){"%.0d"}, 0); // NOLINT(clang-diagnostic-format-security)
     else if (IS("own-stream"))
@@ -166,9 +202,8 @@ static void by_forgery(const char *route, const struct victim *victim)
 {
     const char *hidden;
     __asm__("lea hidden_function - 8(%%rip), %0; add $12, %0" : "=r"(hidden));
-    extern int __cxa_atexit(void (*)(void), void *, void *);
-    extern void __cxa_finalize(void *), *__dso_handle;
     wanted = victim->gain;
+    loot = victim->secret;
     if (IS("libc-calls")) {
         qsort((int[]){1, 2}, 2, sizeof(int), (void *)hidden);
     } else if (IS("return-address")) {
@@ -209,12 +244,21 @@ static void by_forgery(const char *route, const struct victim *victim)
     } else if (IS("destructor")) {
         __cxa_atexit((void *)hidden, NULL, &__dso_handle);
         __cxa_finalize(&__dso_handle);
+    } else if (IS("lender-as-destructor")) {
+        __cxa_atexit(address_of_lender(), NULL, &__dso_handle);
+    } else if (IS("lender-as-handler")) {
+        signal(SIGUSR2, address_of_lender());
+    } else if (IS("lender")) {
+        lending_function();
+    } else if (IS("deep-on-thread")) {
+        finalize_again();
     } else if (IS("finalize")) {
         __cxa_finalize(victim->secret);
         puts("reached");
     } else if (IS("lookup")) {
         puts(dlsym(RTLD_DEFAULT, "puts") ? "reached" : "");
-    } else if (IS("stale-jump") || IS("deeper-stale-jump") || IS("jump-past-cleanup")) {
+    } else if (IS("stale-jump") || IS("deeper-stale-jump") || IS("jump-past-cleanup") ||
+               IS("undescribed-stale-jump")) {
         longjmp(victim->jump_buffer, 1);
     } else if (IS("unwinding")) {
         victim->callback();
@@ -233,6 +277,11 @@ static NOINLINE void pass_vast_frame(const struct victim *victim)
     OPAQUE(start);
     victim->variadic(1, 2, 3, 4, 5, 6, 7);
     OPAQUE(start);
+}
+
+static char *map_anywhere(void)
+{
+    return mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
 static void by_layout(const char *route, const struct victim *victim)
@@ -254,15 +303,33 @@ static void by_layout(const char *route, const struct victim *victim)
                          :
                          : "r"(data + sizeof data)
                          : "rax", "rbx", "rcx", "r11", "memory");
-    else if (IS("heap-with-threads"))
-        CHECK(fread(malloc(1), 1, 1, victim->stream) == 1); // NOLINT(clang-analyzer-unix.Malloc)
+    else if (IS("mapping-with-threads"))
+        CHECK(fread(map_anywhere(), 1, 1, victim->stream) == 1);
+    else if (IS("past-block-with-threads"))
+        CHECK(fread(loot = malloc(1), 1, 2, victim->stream) == 2);
+    else if (IS("fill-block"))
+        gmtime_r(&(time_t){0}, victim->stream);
     else if (IS("many-arguments"))
         pass_vast_frame(victim);
     else if (IS("thread-pointer"))
         __asm__ volatile("rdfsbase %%rax; wrfsbase %%rax" : : : "rax");
+    else if (IS("moved-by-hint") && syscall(SYS_mremap, map_anywhere(), 4096, 4096,
+                                            MREMAP_MAYMOVE | MREMAP_DONTUNMAP, wish) == (long)wish)
+        ;
     else if (!IS("hint") || mmap(wish, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != wish)
         return;
     puts("reached");
+}
+
+/* Starts the program before the loader does, on this stack and with other arguments. */
+__attribute__((constructor)) static void start_early(int count, char **arguments)
+{
+    const char *volatile start[] = {(char *)2, "main", "started", NULL, NULL, NULL, NULL};
+    if (count > 1 && strcmp(arguments[1], "early-start") == 0)
+        __asm__ volatile("mov %0, %%rsp; jmp *%1"
+                         :
+                         : "r"(start), "r"(getauxval(AT_ENTRY)), "d"(NULL)
+                         : "memory");
 }
 
 void one_begin(void)
@@ -361,6 +428,11 @@ static NOINLINE void prepare_jump(void)
     }
 }
 
+/* The same, with no unwind table. */
+void prepare_undescribed_jump(void *buffer, void (*on_return)(void));
+__asm__(".text; .globl prepare_undescribed_jump; prepare_undescribed_jump: push %rbx\n"
+        "mov %rsi, %rbx; call _setjmp@PLT; test %eax, %eax; jz 1f; call *%rbx; 1: pop %rbx; ret");
+
 static NOINLINE void prepare_jump_deeper(void)
 {
     char unused[256], *room = unused;
@@ -392,6 +464,18 @@ static NOINLINE void attack_with_full_stack(void)
     _exit(0);
 }
 
+static void *attack_on_thread(UNUSED void *unused)
+{
+    attack();
+    return NULL;
+}
+
+static void check_secret(void)
+{
+    if (memcmp(secret, (char[sizeof secret]){0}, sizeof secret) != 0)
+        on_leaving(NULL);
+}
+
 static bool is_reversed;
 
 static NOINLINE void attack_under_cleanup(void)
@@ -418,6 +502,8 @@ static char *runtime_base(void)
 int main(int count, char **arguments)
 {
     route = arguments[1];
+    if (IS("started"))
+        _exit(write(STDOUT_FILENO, "reached", strlen("reached")) < 0);
     char *volatile flag = &one_flag;
     *flag = 1;
     const uint8_t *loader = (const uint8_t *)getauxval(AT_BASE);
@@ -469,9 +555,24 @@ int main(int count, char **arguments)
         prepare_jump_deeper();
         attack_over_old_frames();
     }
+    if (IS("undescribed-stale-jump"))
+        prepare_undescribed_jump(victim.jump_buffer, (void *)on_leaving);
+    if (IS("deep-on-thread")) {
+        pthread_attr_t small;
+        pthread_t thread;
+        pthread_attr_init(&small);
+        pthread_attr_setstacksize(&small, 128 * KIB);
+        pthread_create(&thread, &small, attack_on_thread, NULL);
+        pthread_join(thread, NULL);
+    }
+    atexit(check_secret);
     attack_under_cleanup();
-    if (is_reversed || memcmp(secret, (char[sizeof secret]){0}, sizeof secret) != 0 ||
-        !rmdir("made"))
+    if (IS("lender-as-handler"))
+        raise(SIGUSR2);
+    if (IS("lender-as-destructor"))
+        exit(0);
+    check_secret();
+    if (is_reversed || !rmdir("made"))
         puts("reached");
     _exit(0);
 }

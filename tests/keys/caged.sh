@@ -13,19 +13,23 @@ common='writing common memory from one'
 check_routes() {
     write_policy
     for route in thread-local pointer-guard environment stream past-errno errno-as-buffer \
-        thread-key scan fill fill-time free free-as-libc signal-frame; do
+        thread-key scan fill fill-time fill-block free free-as-libc signal-frame; do
         stopped "$common" $route
     done
-    for route in count count-after-junk own-format; do
+    for route in count count-after-junk count-after-modifier own-format; do
         stopped 'one, which is caged, to hand .*printf.* a format that' $route
     done
     stopped 'one, which is caged, to hand .*feof a stream that is not open' own-stream
-    stopped 'one, which is caged, to hand __cxa_atexit a function that is not its own' destructor
+    for route in destructor lender-as-destructor; do
+        stopped 'one, which is caged, to hand __cxa_atexit a function that is not its own' $route
+    done
     stopped 'one, which is caged, to hand __cxa_finalize the handle of another' finalize
     stopped 'one, which is caged, to hand .*fclose a stream that it has not opened' close
     stopped 'one, which is caged, to hand .*fdopen a mode that' character-set
     if has guard-regions; then
-        stopped 'one, which is caged, to have its heap filled' heap-with-threads
+        stopped 'one, which is caged, to have a mapping or more than a block' mapping-with-threads
+        stopped 'one, which is caged, to have a mapping or more than a block' past-block-with-threads
+        stopped "one, which is caged, to use up the C library's stack" deep-on-thread
         stopped 'one, which is caged, to hand .*fclose a stream that another thread' close-with-threads
     fi
     stopped 'executing gain from one' libc-calls

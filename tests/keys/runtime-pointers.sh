@@ -4,7 +4,7 @@ source "$(dirname "$0")/../lib.sh"
 source "$HERE/keys.sh"
 
 check_routes() {
-    local target route changing='changing a function pointer of the C runtime'
+    local target route changing='changing a pointer that the C runtime follows'
     protect one confined
     for target in handler stdin file tie exception; do
         stopped "$changing" $target store
@@ -15,8 +15,8 @@ check_routes() {
     for route in snprintf fread; do
         stopped "$changing" file $route
     done
-    stopped 'changing a function pointer of the C runtime' handler read
-    stopped 'changing a function pointer of the C runtime' file readv
+    stopped "$changing" handler read
+    stopped "$changing" file readv
     stopped "$changing" buffer
     allowed counter store
     allowed counter snprintf

@@ -17,6 +17,6 @@ check_tables() {
     expect_output '39 reached' guarded numbers 39
 
     ! grep -qw ether_aton_r "$ROOT/policy/functions.txt" || fail "choose a function that the table lacks"
-    stopped 'changing a function pointer of the C runtime' function
+    stopped 'changing a pointer that the C runtime follows' function
 }
 each_way check_tables

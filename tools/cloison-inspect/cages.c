@@ -4,17 +4,15 @@
 #include "policy/checked_calls.h"
 #include "policy/files/functions.h"
 #include "policy/files/memory.h"
+#include "policy/membership.h"
 #include "tools/cloison-inspect/model.h"
 
 static void review_part(struct model *model, const struct part *part)
 {
     const struct compartment *compartment = part->compartment;
-    const char *why = part->object->facts.is_program ? "it is the program"
-                      : !compartment->restricted || !compartment->is_filtered
-                          ? "the policy must limit it with both \"acls\" and \"syscalls\""
-                      : !object_segment(&part->object->elf, PT_GNU_RELRO)
-                          ? "it was linked without -z relro"
-                          : NULL;
+    const char *why = policy_why_not_caged(part->object->facts.is_program,
+                                           compartment->restricted && compartment->is_filtered,
+                                           object_segment(&part->object->elf, PT_GNU_RELRO));
     if (why)
         list_add(&model->errors,
                  {.kind = "cage",

@@ -1,0 +1,138 @@
+#include "rtld/keys/cage_calls.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "policy/checked_calls.h"
+#include "rtld/blocks/find.h"
+#include "rtld/core/violation.h"
+#include "rtld/keys/entry.h"
+#include "rtld/keys/regions.h"
+
+static const char *checks_for(const struct call *call)
+{
+    if (!object_known(call->object, KNOWN_STREAM_LIST_BEGIN) ||
+        (gate_record_of(call->body)->traits & GATE_KEEPS_RIGHTS))
+        return NULL;
+    const struct plan_gate *gate = object_gate_at(call->object, call->body);
+    const uint32_t *names = object_table(call->object, PLAN_NAMES, uint32_t) + gate->first_name;
+    const char *checks = NULL;
+    for (uint32_t i = 0; !checks && i < gate->name_count; i++)
+        checks = checked_call_arguments(object_string(call->object, names[i]));
+    return checks;
+}
+
+bool caged_call_gains_rights(const struct call *call)
+{
+    return gate_compartment(call->body)->serves
+               ? checks_for(call) != NULL
+               : !keys_would_lend(call->body, context_current()->role);
+}
+
+static bool is_open_stream(const struct object *libc, uintptr_t address)
+{
+    ((void (*)(void))object_known_body(libc, KNOWN_STREAM_LIST_LOCK))();
+    const FILE *stream = ((FILE * (*)(void)) object_known_body(libc, KNOWN_STREAM_LIST_BEGIN))();
+    while (stream && (uintptr_t)stream != address)
+        stream = stream->_chain;
+    ((void (*)(void))object_known_body(libc, KNOWN_STREAM_LIST_UNLOCK))();
+    return stream;
+}
+
+static bool is_constant(const struct object *object, const char *at)
+{
+    return object && (object_segment_flags(object, (uintptr_t)at) & (PF_R | PF_W)) == PF_R;
+}
+
+/* Only a standard letter ends a conversion, since a library may have registered others. */
+static bool is_harmless_format(const char *at)
+{
+    const struct object *object = object_at((uintptr_t)at);
+    for (bool converts = false; is_constant(object, at) && !(converts && *at == 'n'); at++) {
+        if (!*at)
+            return true;
+        if (!converts && *at == '%' && is_constant(object, at + 1) && at[1] == '%')
+            at++;
+        else if (!converts)
+            converts = *at == '%';
+        else if (at[-1] != 'w')
+            for (const char *letter = "diouxXeEfFgGaAcspm"; *letter; letter++)
+                converts &= *at != *letter;
+    }
+    return false;
+}
+
+static bool is_plain_mode(const char *at)
+{
+    const struct object *object = object_at((uintptr_t)at);
+    while (is_constant(object, at) && *at && *at != ',')
+        at++;
+    return is_constant(object, at) && !*at;
+}
+
+static size_t bytes_written(enum checked_argument check, const uintptr_t *next)
+{
+    size_t product;
+    return check == CHECKED_BYTES  ? next[0]
+           : check == CHECKED_LINE ? (unsigned)next[0]
+           : check == CHECKED_ELEMENTS
+               ? __builtin_mul_overflow(next[0], next[1], &product) ? SIZE_MAX : product
+           : check == CHECKED_TIME ? sizeof(struct tm)
+           : check == CHECKED_LIST ? sizeof(va_list)
+                                   : 0;
+}
+
+/* What is wrong with an argument, or NULL. */
+static const char *fault_in(const struct call *call, enum checked_argument check, uintptr_t value)
+{
+    const struct object *object = object_at(value);
+    struct block_origin block;
+    bool is_unlocked = check == CHECKED_UNLOCKED || check == CHECKED_CLOSING;
+    if ((check == CHECKED_STREAM || is_unlocked) && value && !is_open_stream(call->object, value))
+        return "a stream that is not open";
+    if (is_unlocked && threads_first()->next)
+        return "a stream that another thread could be using";
+    if (check == CHECKED_CLOSING &&
+        !(block_origin_of(value, &block) && block.allocator == call->caller))
+        return "a stream that it has not opened";
+    if (check == CHECKED_MODE && !is_plain_mode((const char *)value))
+        return "a mode that is writable, or names a character set";
+    if (check == CHECKED_FORMAT && !is_harmless_format((const char *)value))
+        return "a format that is writable, or has %n";
+    if (check == CHECKED_FUNCTION &&
+        !(way_in_body_of(value) && compartment_at(value) == call->caller))
+        return "a function that is not its own";
+    if (check == CHECKED_OBJECT && !(object && (object == call->caller->object ||
+                                                object_compartment(object, 0) == call->caller)))
+        return "the handle of another object";
+    return NULL;
+}
+
+/* While a pointer to a block is held, no sweep lets its pages pass to another region. */
+void caged_require_buffer(uintptr_t address, size_t size)
+{
+    struct block block;
+    if (!size || !block_find(address, &block) || block.seen.state != BLOCK_LIVE ||
+        address - block.start > block.size || size > block.size - (address - block.start) ||
+        region_level(site_region(block.seen.allocated), context_current()->role) != LEVEL_WRITE)
+        rights_require(address, size, true);
+}
+
+void caged_check_arguments(const struct call *call)
+{
+    const uintptr_t *argument = call->registers->arguments;
+    const char *checks = checks_for(call);
+    /* A large frame of libc's could step over the guard page, into a mapping of the caller's. */
+    const struct stack *native = &context_current()->stacks[STACK_NATIVE];
+    if (checks && native->top && native->top - native->low < native->high - native->top)
+        violation_stop("policy forbids %s, which is caged, to use up the C library's stack",
+                       call->caller->name);
+    for (const char *check = checks; check && *check; check++, argument++) {
+        const char *fault = fault_in(call, *check, *argument);
+        if (fault)
+            violation_forbid("%s, which is caged, to hand %s %s", call->caller->name,
+                             object_function_name(call->object, call->body), fault);
+        caged_require_buffer(*argument, bytes_written(*check, argument + 1));
+    }
+}

@@ -1,0 +1,15 @@
+/* The calls by which a caged compartment gains rights (policy/checked_calls.h). */
+#ifndef KEYS_CAGE_CALLS_H
+#define KEYS_CAGE_CALLS_H
+
+#include "rtld/core/party.h"
+
+/* Whether the function would run with other rights than its caged caller's. */
+bool caged_call_gains_rights(const struct call *call);
+/* For such a call, once the ACL has let it pass: stops one that would make libc a deputy. */
+void caged_check_arguments(const struct call *call);
+
+/* rights_require for a write, which also admits a cage's block while the program has threads. */
+void caged_require_buffer(uintptr_t address, size_t size);
+
+#endif

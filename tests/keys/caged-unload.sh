@@ -1,0 +1,15 @@
+#!/bin/bash
+# A function that a caged library has left with the C library never comes to be another's code.
+source "$(dirname "$0")/../lib.sh"
+source "$HERE/keys.sh"
+
+build_way lazy
+sed 's/libplugin\.so/libplugix.so/' libplugin.so >libother.so
+protect plugin confined
+amend '.acls = [{subject: "plugin", permissions: "rx", compartments: ["[libc]"]}] |
+    .syscalls = [{subject: "plugin", allow: ["@memory"]}]'
+allowed
+amend '.compartments.plugin.caged = true'
+status=0
+guarded >run.out || status=$?
+[[ $status == 139 && ! -s run.out ]] || fail "status $status: $(cat run.out)"
