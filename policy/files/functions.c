@@ -77,10 +77,18 @@ const function_entry_list *function_entries(void)
     return &entries;
 }
 
+/* Most globs differ from a name in the plain letters that they start with. */
+static bool may_match(const char *glob, const char *name)
+{
+    for (; *glob == *name && *glob && *glob != '[' && *glob != '\\' && *glob != '*'; glob++)
+        name++;
+    return !*glob || *glob == '*' || *glob == '?' || *glob == '[' || *glob == '\\';
+}
+
 static bool matches_any(const word_list *globs, const char *name)
 {
     list_each (glob, globs)
-        if (policy_glob_match(*glob, name))
+        if (may_match(*glob, name) && policy_glob_match(*glob, name))
             return true;
     return false;
 }
@@ -106,9 +114,14 @@ bool function_table_covers(const char *soname)
 
 const struct function_entry *function_entry_of(const char *soname, const char *name)
 {
-    list_each (entry, function_entries())
-        if (matches_any(&entry->libraries, soname) && lists(entry, name))
+    const word_list *libraries = NULL;
+    bool is_covered = false;
+    list_each (entry, function_entries()) {
+        if (!libraries || libraries->items != entry->libraries.items)
+            is_covered = matches_any(libraries = &entry->libraries, soname);
+        if (is_covered && lists(entry, name))
             return entry;
+    }
     return NULL;
 }
 

@@ -28,8 +28,10 @@ void *list_reserve(void *items, size_t *capacity, size_t needed, size_t item_siz
 
 /* Makes room for `extra` more items, and leaves the count alone. */
 #define list_grow(list, extra)                                                                     \
-    ((list)->items = list_reserve((list)->items, &(list)->capacity, (list)->count + (extra),       \
-                                  sizeof(__typeof__(*(list)->items))))
+    ((list)->items = (list)->count + (extra) <= (list)->capacity                                   \
+                         ? (list)->items                                                           \
+                         : list_reserve((list)->items, &(list)->capacity, (list)->count + (extra), \
+                                        sizeof(__typeof__(*(list)->items))))
 
 #define list_add(list, ...)                                                                        \
     do {                                                                                           \

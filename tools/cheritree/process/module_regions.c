@@ -115,8 +115,7 @@ static void paint_functions(struct module *module)
         list_add(&layer,
                  part_of(module, module->start + function->start, module->start + function->end));
     regions_paint(&module->regions, &layer);
-    free(table.functions.items);
-    dwarf_cfi_end(table.cfi);
+    unwind_table_free(&table);
 }
 
 static void paint_symbols(struct module *module)

@@ -74,7 +74,7 @@ uint32_t cpu_find_main(const struct elf_object *object)
     struct instruction instruction;
     for (uint32_t at = object_entry(object);
          decode(object, at, &instruction) && instruction.flow == FLOW_NEXT; at = instruction.end) {
-        const ZydisDecodedOperand *operands = operands_of(&instruction);
+        const struct form_operand *operands = operands_of(&instruction);
         if (named_register(&instruction, 0) != ZYDIS_REGISTER_RDI)
             continue;
         if (is(&instruction, ZYDIS_MNEMONIC_LEA) && instruction.is_rip_relative)

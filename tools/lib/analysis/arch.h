@@ -15,6 +15,10 @@ enum relocation_kind arch_relocation_kind(uint32_t type);
 bool arch_can_read(const struct elf_object *object, uint32_t address);
 bool arch_is_padding(const struct elf_object *object, uint32_t address);
 
+/* Before the scan, and once the survey is done with. */
+void arch_read_code(struct survey *survey);
+void arch_forget_code(struct survey *survey);
+
 /* Marks what the code in `extent` refers to. `function` is NULL outside the unwind table. */
 void arch_scan(struct survey *survey, struct extent extent, struct function *function);
 

@@ -30,7 +30,7 @@ static const struct symbol *symbols_at(const struct elf_object *object, uint32_t
 static enum known_function known_as(const struct elf_object *object, const struct symbol *symbol)
 {
     for (int known = 0; symbol->dynamic && known < KNOWN_COUNT; known++)
-        if (known_functions[known].library &&
+        if (known_functions[known].library && *known_functions[known].symbol == *symbol->name &&
             strcmp(known_functions[known].library, object->soname) == 0 &&
             strcmp(known_functions[known].symbol, symbol->name) == 0)
             return known;
@@ -134,7 +134,7 @@ static void consider(struct survey *survey, uint32_t address)
         gate.traits |= symbol_has_copies(symbol) ? GATE_HAS_COPIES : 0;
         gate.serves_loader |= serves_loader(symbol->name);
         gate.traits |= gate.serves_loader ? GATE_LOADER_CALLS : 0;
-        bool trusted = is_trusted(object, symbol);
+        bool trusted = survey->is_named_by_builtin && is_trusted(object, symbol);
         runs_in_caller |= trusted;
         survey->has_trusted |= trusted;
         if (symbol->dynamic)
@@ -224,6 +224,8 @@ void survey_choose_gates(struct survey *survey)
     if (is_trusted(object, &(struct symbol){.name = "", .dynamic = true}))
         return;
     survey->is_in_function_table = function_table_covers(object->soname);
+    survey->is_named_by_builtin = policy_concerns(
+        policy_builtin(), &(struct policy_object){.soname = object->soname, .path = object->path});
     survey->shares_go_code = shares_go_code(object);
     uint32_t door = find_loader_door(survey);
     survey_mark(survey, door, MARK_TARGET | MARK_FUNCTION | MARK_WANTED);

@@ -66,12 +66,6 @@ const struct extent *object_code_at(const struct elf_object *object, uint32_t ad
     return found && address < found->end ? found : NULL;
 }
 
-bool object_is_linkage(const struct elf_object *object, uint32_t address)
-{
-    const struct extent *table = list_at_or_before(&object->linkage_tables, address);
-    return table && address < table->end;
-}
-
 static void measure(struct elf_object *object)
 {
     uint64_t low = UINT64_MAX, high = 0;

@@ -93,8 +93,13 @@ const uint8_t *object_search_bytes(const struct elf_object *object, uint32_t add
 const void *object_table(const struct elf_object *object, uint64_t link_address, uint64_t size);
 const struct relocation *object_relocation_at(const struct elf_object *object, uint32_t address);
 const struct extent *object_code_at(const struct elf_object *object, uint32_t address);
+
 /* Whether the address lies in a PLT. */
-bool object_is_linkage(const struct elf_object *object, uint32_t address);
+static inline bool object_is_linkage(const struct elf_object *object, uint32_t address)
+{
+    const struct extent *table = list_at_or_before(&object->linkage_tables, address);
+    return table && address < table->end;
+}
 
 /* Fills in the symbols, relocations, initializers and names from the dynamic section. */
 void object_read_dynamic(struct elf_object *object);

@@ -4,6 +4,7 @@
  */
 #include <stdlib.h>
 
+#include "tools/lib/analysis/arch.h"
 #include "tools/lib/analysis/tables.h"
 
 void object_free(struct elf_object *object)
@@ -21,8 +22,8 @@ static void survey_free(struct survey *survey)
 {
     list_each (gate, &survey->gates)
         free(gate->names.items);
-    void *parts[] = {survey->unwind.functions.items,
-                     survey->marks,
+    void *parts[] = {survey->marks,
+                     survey->marks_to_come.items,
                      survey->functions.items,
                      survey->function_index,
                      survey->jumps.items,
@@ -35,7 +36,8 @@ static void survey_free(struct survey *survey)
                      survey->gates.items};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         free(parts[i]);
-    dwarf_cfi_end(survey->unwind.cfi);
+    unwind_table_free(&survey->unwind);
+    arch_forget_code(survey);
 }
 
 void draft_free(struct draft *draft)

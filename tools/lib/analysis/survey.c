@@ -242,6 +242,7 @@ void survey_object(struct survey *survey, const struct elf_object *object, bool 
         mark_fixed_pointers(survey);
     if (is_for_keys)
         copies_locate(survey);
+    arch_read_code(survey);
     scan_code(survey);
     list_sort(&survey->loops);
     arch_mark_cases(survey);

@@ -27,6 +27,10 @@ enum mark {
     MARK_TARGET = MARK_ENTERED | MARK_LOOP_HEAD,
 };
 
+struct marking {
+    uint32_t address, marks;
+};
+
 #define STACK_BYTES_UNKNOWN UINT32_MAX
 
 /* An entry of the unwind table: a function, or a cold part split from one. */
@@ -85,8 +89,10 @@ struct survey {
     const struct elf_object *object;
     struct unwind_table unwind;
     bool is_libc, is_in_function_table, hooks_every_syscall, has_other_syscalls;
+    struct sequence *sequence; /* The decoded instructions, as the architecture keeps them. */
     uint16_t *marks;
     uint32_t marks_size;
+    LIST(struct marking) marks_to_come;
     LIST(struct function) functions; /* Sorted. */
     uint32_t *
         function_index; /* For each stretch of code, the first function that ends in or after it. */
@@ -104,10 +110,11 @@ struct survey {
     LIST(uint32_t) calls_within; /* The calls and tail calls that may lead to one of the gates. */
     LIST(struct plan_reliance) reliances;
     bool has_unwinder, shares_go_code, takes_saved;
-    bool is_for_keys;    /* What only protection keys need is to be found too. */
-    bool may_write_code; /* As PLAN_MAY_WRITE_CODE. */
-    bool has_trusted;    /* The built-in policy has some of its functions run in their callers. */
-    uint32_t ungated;    /* As in struct plan. */
+    bool is_for_keys;         /* What only protection keys need is to be found too. */
+    bool may_write_code;      /* As PLAN_MAY_WRITE_CODE. */
+    bool is_named_by_builtin; /* Some rule of the built-in policy can cover its functions. */
+    bool has_trusted; /* The built-in policy has some of its functions run in their callers. */
+    uint32_t ungated; /* As in struct plan. */
     uint32_t known[KNOWN_COUNT];
     LIST(struct gate) gates; /* Sorted. */
 };
@@ -134,6 +141,21 @@ static inline void survey_mark(struct survey *survey, uint32_t address, unsigned
     if (address < survey->marks_size)
         survey->marks[address] |= marks;
 }
+
+/* Has the processor fetch the code there and its marks, for a pass that will come to them. */
+static inline void survey_expect(const struct survey *survey, uint32_t address)
+{
+    const struct elf_object *object = survey->object;
+    if (address - object->text.start < object->text.size && address < survey->marks_size) {
+        __builtin_prefetch(object->text.bytes + (address - object->text.start));
+        __builtin_prefetch(survey->marks + address);
+    }
+}
+
+/* For a pass over a list whose items start with an address. */
+#define survey_expect_later(survey, item, list)                                                    \
+    survey_expect(                                                                                 \
+        survey, (list)->items + (list)->count - (item) > 8 ? *(const uint32_t *)((item) + 8) : 0)
 
 static inline bool survey_has(const struct survey *survey, uint32_t address, unsigned marks)
 {

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <stdlib.h>
 
+#include "base/numbers.h"
 #include "tools/lib/analysis/arch.h"
 
 /* The index in PT_GNU_EH_FRAME, in the one form that unwinders search. */
@@ -40,62 +41,65 @@ static void read_functions(struct unwind_table *table, const Elf64_Phdr *segment
         const struct extent *code = object_code_at(object, start);
         uint64_t end = start + described_length(object, description);
         if (code && end > start)
-            list_add(&table->functions, {start, end < code->end ? (uint32_t)end : code->end});
+            list_add(&table->descriptions, {start, (uint32_t)least(end, code->end) - start,
+                                            object_table(object, description, 1)});
     }
 }
 
 void unwind_table_read(struct unwind_table *table, const struct elf_object *object)
 {
-    *table = (struct unwind_table){.object = object, .cfi = dwarf_getcfi_elf(object->elf)};
+    *table = (struct unwind_table){.object = object};
     const Elf64_Phdr *segment = object_segment(object, PT_GNU_EH_FRAME);
-    if (table->cfi && segment)
+    if (segment)
         read_functions(table, segment);
-    list_sort(&table->functions);
+    list_sort(&table->descriptions);
 
-    size_t kept = 0;
-    list_each (function, &table->functions) {
+    list_each (description, &table->descriptions) {
+        size_t kept = table->functions.count;
         struct extent *previous = kept ? &table->functions.items[kept - 1] : NULL;
-        if (previous && previous->start == function->start)
+        if (previous && previous->start == description->function)
             continue;
-        if (previous && previous->end > function->start)
-            previous->end = function->start;
-        table->functions.items[kept++] = *function;
+        if (previous && previous->end > description->function)
+            previous->end = description->function;
+        table->descriptions.items[kept] = *description;
+        list_add(&table->functions,
+                 {description->function, description->function + description->size});
     }
-    table->functions.count = kept;
+    table->descriptions.count = table->functions.count;
 }
 
-static void read_frame_address(Dwarf_Frame *frame, struct frame_row *row)
+void unwind_table_free(struct unwind_table *table)
 {
-    Dwarf_Op *rule;
-    size_t length;
+    free(table->functions.items);
+    free(table->descriptions.items);
+}
+
+static void read_frame_address(struct frame_rule cfa, struct frame_row *row)
+{
     row->base = FRAME_OTHER;
-    if (dwarf_frame_cfa(frame, &rule, &length) != 0 || length == 0)
-        return;
-    if (length == 1 && rule->atom == DW_OP_bregx) {
-        row->offset = (int64_t)rule->number2;
-        if (rule->number == arch_dwarf.stack_pointer)
+    if (cfa.kind == RULE_IS_BASE) {
+        row->offset = cfa.offset;
+        if (cfa.base == arch_dwarf.stack_pointer)
             row->base = FRAME_AT_SP;
-        else if (rule->number == arch_dwarf.frame_pointer)
+        else if (cfa.base == arch_dwarf.frame_pointer)
             row->base = FRAME_AT_FP;
-    } else if (rule->atom == DW_OP_breg0 + arch_dwarf.frame_pointer) {
+    } else if ((cfa.kind == RULE_AT_BASE || cfa.kind == RULE_USES_BASE) &&
+               cfa.base == arch_dwarf.frame_pointer) {
         row->base = FRAME_REALIGNED;
     }
 }
 
 /* Counts only an unbroken run of slots: code may keep other things between saved registers. */
-static void read_saved_registers(Dwarf_Frame *frame, int return_column, struct frame_row *row)
+static void read_saved_registers(const struct frame_program *program, struct frame_row *row)
 {
-    Dwarf_Op storage[3], *rule;
-    size_t length;
-    row->has_caller =
-        dwarf_frame_register(frame, return_column, storage, &rule, &length) == 0 && length > 0;
+    row->has_caller = program->rules.registers[program->return_column].kind != RULE_NONE;
     uint64_t slots = 1;
     for (const int *number = arch_dwarf.callee_saved; *number >= 0; number++) {
-        if (dwarf_frame_register(frame, *number, storage, &rule, &length) != 0 || length == 0)
+        struct frame_rule rule = program->rules.registers[*number];
+        if (rule.kind == RULE_NONE)
             continue;
-        bool is_in_slot = length == 2 && rule[0].atom == DW_OP_call_frame_cfa &&
-                          rule[1].atom == DW_OP_plus_uconst;
-        uint64_t slot = is_in_slot ? -rule[1].number / sizeof(uint64_t) - 1 : UINT64_MAX;
+        uint64_t slot =
+            rule.kind == RULE_AT_CFA ? -(uint64_t)rule.offset / sizeof(uint64_t) - 1 : UINT64_MAX;
         if (slot < 32)
             slots |= 1ULL << slot;
         else
@@ -107,54 +111,63 @@ static void read_saved_registers(Dwarf_Frame *frame, int return_column, struct f
     row->saved_bytes = __builtin_ctzll(~slots) * (int64_t)sizeof(uint64_t);
 }
 
-/* Returns the word below the frame pointer that an operation names, as a bit; or 0. */
-static uint32_t slot_below_frame_pointer(const Dwarf_Op *operation)
+/* Returns the word below the frame pointer that a rule names, as a bit; or 0. */
+static uint32_t slot_below_frame_pointer(struct frame_rule rule)
 {
-    uint64_t slot = -operation->number / sizeof(uint64_t);
-    return operation->atom == DW_OP_breg0 + arch_dwarf.frame_pointer && slot < 32 ? 1U << slot : 0;
+    uint64_t slot = -(uint64_t)rule.offset / sizeof(uint64_t);
+    return rule.kind == RULE_AT_BASE && rule.base == arch_dwarf.frame_pointer && slot < 32
+               ? 1U << slot
+               : 0;
 }
 
 /* GCC then keeps the CFA among the saved registers, and the caller's frame pointer just above. */
-static void read_realigned(Dwarf_Frame *frame, struct frame_row *row)
+static void read_realigned(const struct frame_rules *rules, struct frame_row *row)
 {
-    Dwarf_Op storage[3], *rule;
-    size_t length;
-    if (dwarf_frame_cfa(frame, &rule, &length) != 0 || length != 2 || rule[1].atom != DW_OP_deref ||
-        !slot_below_frame_pointer(rule))
+    uint32_t slots = slot_below_frame_pointer(rules->cfa);
+    if (!slots)
         return;
-    int32_t address_offset = (int32_t)rule->number;
-    uint32_t slots = slot_below_frame_pointer(rule);
     for (const int *number = arch_dwarf.callee_saved; *number >= 0; number++) {
-        if (dwarf_frame_register(frame, *number, storage, &rule, &length) != 0 || length == 0)
+        if (rules->registers[*number].kind == RULE_NONE)
             continue;
-        uint32_t slot = slot_below_frame_pointer(&rule[length - 1]);
+        uint32_t slot = slot_below_frame_pointer(rules->registers[*number]);
         if (!slot || (slot == 1) != (*number == (int)arch_dwarf.frame_pointer))
             return;
         slots |= slot;
     }
     row->realigned_slots = slots & 1 ? slots : 0;
-    row->realigned_offset = address_offset;
+    row->realigned_offset = rules->cfa.offset;
 }
 
-const struct frame_row *unwind_table_row(struct unwind_table *table, uint32_t address)
+static const struct frame_description *description_at(const struct unwind_table *table,
+                                                      uint32_t address)
+{
+    const struct frame_description *near = table->in_hand;
+    const struct frame_description *end = table->descriptions.items + table->descriptions.count;
+    for (int i = 0; i < 2 && near && near + 1 != end && near->function <= address; i++, near++)
+        if (near[1].function > address)
+            return near;
+    return list_at_or_before(&table->descriptions, address);
+}
+
+void unwind_table_find_row(struct unwind_table *table, uint32_t address)
 {
     struct frame_row *row = &table->latest;
-    if (address >= row->start && address < row->end)
-        return row;
+    struct frame_program *program = &table->program;
+    const struct frame_description *description = description_at(table, address);
     *row = (struct frame_row){.start = address, .end = address + 1};
-    Dwarf_Frame *frame;
-    if (dwarf_cfi_addrframe(table->cfi, table->object->base + address, &frame) != 0)
-        return row;
-    Dwarf_Addr end;
-    bool is_signal_frame;
-    int return_column = dwarf_frame_info(frame, NULL, &end, &is_signal_frame);
-    row->end = (uint32_t)(end - table->object->base);
-    if (!is_signal_frame) {
-        read_frame_address(frame, row);
-        read_saved_registers(frame, return_column, row);
+    if (!description)
+        return;
+    if (description != table->in_hand || address - description->function < program->start)
+        frame_program_start(program, table->object, description->entry);
+    table->in_hand = description;
+    if (!frame_program_reach(program, address - description->function))
+        return;
+    uint32_t end = table->functions.items[description - table->descriptions.items].end;
+    row->end = (uint32_t)greatest(least(description->function + program->end, end), row->end);
+    if (!program->is_signal_frame) {
+        read_frame_address(program->rules.cfa, row);
+        read_saved_registers(program, row);
     }
     if (row->base == FRAME_REALIGNED)
-        read_realigned(frame, row);
-    free(frame);
-    return row;
+        read_realigned(&program->rules, row);
 }

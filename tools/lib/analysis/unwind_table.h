@@ -4,9 +4,7 @@
 #ifndef ANALYSIS_UNWIND_TABLE_H
 #define ANALYSIS_UNWIND_TABLE_H
 
-#include <elfutils/libdw.h>
-
-#include "tools/lib/analysis/object.h"
+#include "tools/lib/analysis/frame_rules.h"
 
 enum frame_base {
     FRAME_UNDESCRIBED,
@@ -30,15 +28,30 @@ struct frame_row {
     bool has_caller, has_other_saves;
 };
 
+struct frame_description {
+    uint32_t function, size;
+    const uint8_t *entry;
+};
+
 struct unwind_table {
     const struct elf_object *object;
-    Dwarf_CFI *cfi;
     LIST(struct extent) functions; /* Sorted, and clipped so that none overlap. */
     struct frame_row latest;
+    LIST(struct frame_description) descriptions; /* One for each function. */
+    const struct frame_description *in_hand;     /* Whose program this is. */
+    struct frame_program program;
 };
 
 void unwind_table_read(struct unwind_table *table, const struct elf_object *object);
-/* Valid until the next call. */
-const struct frame_row *unwind_table_row(struct unwind_table *table, uint32_t address);
+void unwind_table_free(struct unwind_table *table);
+void unwind_table_find_row(struct unwind_table *table, uint32_t address);
+
+/* Valid until the next call. It is fastest to ask in the order of the addresses. */
+static inline const struct frame_row *unwind_table_row(struct unwind_table *table, uint32_t address)
+{
+    if (address < table->latest.start || address >= table->latest.end)
+        unwind_table_find_row(table, address);
+    return &table->latest;
+}
 
 #endif

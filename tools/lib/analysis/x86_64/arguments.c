@@ -45,7 +45,7 @@ static void note_access(struct argument_scan *scan, int64_t base,
 }
 
 static void note_memory(struct argument_scan *scan, const struct frame_row *row,
-                        const struct instruction *instruction, const ZydisDecodedOperand *operand)
+                        const struct instruction *instruction, const struct form_operand *operand)
 {
     if (position_of(scan, row, operand->mem.index) != NOT_IN_FRAME)
         need(scan, STACK_BYTES_UNKNOWN);
@@ -76,7 +76,7 @@ static void note_operands(struct argument_scan *scan, struct instruction *instru
                     form->slot.is_written);
         return;
     }
-    const ZydisDecodedOperand *operands = operands_of(instruction);
+    const struct form_operand *operands = operands_of(instruction);
     if (named_register(instruction, 0) == ZYDIS_REGISTER_RSP)
         return;
     for (int i = 0; i < instruction->form->visible_count; i++) {
@@ -158,7 +158,7 @@ static void note_direct_jump(struct argument_scan *scan, uint32_t target)
 
 static bool is_switch(const struct argument_scan *scan, struct instruction *jump)
 {
-    const ZydisDecodedOperand *operand = operands_of(jump);
+    const struct form_operand *operand = operands_of(jump);
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
         return scan->has_jump_table && operand->reg.value == scan->summed;
     const struct elf_object *object = scan->survey->object;

@@ -43,7 +43,7 @@ static uint8_t opcode_with_register(const struct instruction *instruction)
 
 static bool uses(const struct instruction *instruction, ZydisRegister name, bool as_value)
 {
-    const ZydisDecodedOperand *operand = operands_of(instruction);
+    const struct form_operand *operand = operands_of(instruction);
     for (size_t i = 0; i < instruction->form->visible_count; i++, operand++)
         if (whole_register(operand) == name ||
             (!as_value && operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&

@@ -23,7 +23,7 @@ static bool is_indexed(const struct elf_object *object, const struct instruction
     for (int i = 0; i < INDEX_WINDOW && falls_through(&next) && next.flow != FLOW_CALL &&
                     decode(object, next.end, &next);
          i++) {
-        const ZydisDecodedOperand *operands = operands_of(&next);
+        const struct form_operand *operands = operands_of(&next);
         for (int k = 0; k < next.form->visible_count && !is_padding(&next); k++)
             if ((operands[k].type == ZYDIS_OPERAND_TYPE_MEMORY && operands[k].mem.index &&
                  (operands[k].mem.base == pointer || operands[k].mem.index == pointer)) ||

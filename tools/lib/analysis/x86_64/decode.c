@@ -33,7 +33,7 @@ int64_t displacement_of(const struct instruction *instruction)
     /* AVX-512 counts one of a single byte in operands. */
     for (int i = 0; form->is_evex && form->displacement.size == 1 && i < form->visible_count; i++)
         if (operands_of(instruction)[i].type == ZYDIS_OPERAND_TYPE_MEMORY)
-            return value * operands_of(instruction)[i].mem.disp.value;
+            return value * operands_of(instruction)[i].mem.factor;
     return value;
 }
 

@@ -31,6 +31,21 @@ static inline int64_t field_value(const uint8_t *bytes, struct field field, bool
     return is_signed ? (int64_t)(value << spare_bits) >> spare_bits : (int64_t)value;
 }
 
+static inline __attribute__((always_inline)) void instruction_fill(struct instruction *instruction,
+                                                                   uint32_t address,
+                                                                   const uint8_t *bytes,
+                                                                   struct form_summary summary)
+{
+    struct form *form = form_of(summary);
+    *instruction =
+        (struct instruction){address,         address + summary.length, bytes, form, form->flow,
+                             form->is_direct, form->is_rip_relative,    -1};
+    if (form->is_direct || form->is_rip_relative)
+        instruction->target =
+            instruction->end +
+            field_value(bytes, form->is_direct ? form->immediate : form->displacement, true);
+}
+
 static inline __attribute__((always_inline)) bool
 decode(const struct elf_object *object, uint32_t address, struct instruction *instruction)
 {
@@ -40,19 +55,12 @@ decode(const struct elf_object *object, uint32_t address, struct instruction *in
         bytes ? form_summary_of(bytes, available) : (struct form_summary){0};
     if (!summary.length)
         return false;
-    struct form *form = form_of(summary);
-    *instruction =
-        (struct instruction){address,         address + summary.length, bytes, form, form->flow,
-                             form->is_direct, form->is_rip_relative,    -1};
-    if (form->is_direct || form->is_rip_relative)
-        instruction->target =
-            instruction->end +
-            field_value(bytes, form->is_direct ? form->immediate : form->displacement, true);
+    instruction_fill(instruction, address, bytes, summary);
     return true;
 }
 
 /* They are its form's, so the next two functions give their values. */
-static inline const ZydisDecodedOperand *operands_of(const struct instruction *instruction)
+static inline const struct form_operand *operands_of(const struct instruction *instruction)
 {
     return instruction->form->operands;
 }
@@ -66,14 +74,9 @@ static inline int64_t immediate_of(const struct instruction *instruction)
 }
 
 /* The 64-bit register that an operand is part of, or ZYDIS_REGISTER_NONE. */
-static inline ZydisRegister whole_register(const ZydisDecodedOperand *operand)
+static inline ZydisRegister whole_register(const struct form_operand *operand)
 {
-    if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER)
-        return ZYDIS_REGISTER_NONE;
-    ZydisRegister name = operand->reg.value;
-    return name >= ZYDIS_REGISTER_RAX && name <= ZYDIS_REGISTER_R15
-               ? name
-               : ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
+    return operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? operand->reg.whole : ZYDIS_REGISTER_NONE;
 }
 
 /* The same, for an operand that the instruction spells out. */

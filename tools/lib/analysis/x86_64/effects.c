@@ -68,7 +68,7 @@ static enum kind kind_of(ZydisMnemonic mnemonic)
 /* Such as `xor %ecx, %ecx` and `or $-1, %ecx`. */
 static bool ignores_sources(const struct instruction *instruction)
 {
-    const ZydisDecodedOperand *last = operands_of(instruction) + instruction->form->visible_count;
+    const struct form_operand *last = operands_of(instruction) + instruction->form->visible_count;
     if (instruction->form->visible_count < 2 || last[-2].type != ZYDIS_OPERAND_TYPE_REGISTER)
         return false;
     if (last[-1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
@@ -85,7 +85,7 @@ static bool ignores_sources(const struct instruction *instruction)
 
 static bool switches_stack(const struct instruction *instruction)
 {
-    const ZydisDecodedOperand *operands = operands_of(instruction);
+    const struct form_operand *operands = operands_of(instruction);
     if (is(instruction, ZYDIS_MNEMONIC_XCHG) && whole_register(operands + 1) == ZYDIS_REGISTER_RSP)
         return true;
     if (operands->type != ZYDIS_OPERAND_TYPE_REGISTER ||
@@ -100,7 +100,7 @@ static bool switches_stack(const struct instruction *instruction)
 }
 
 static void note_register(struct effects *effects, const struct instruction *instruction,
-                          const ZydisDecodedOperand *operand, bool reads)
+                          const struct form_operand *operand, bool reads)
 {
     uint32_t bit = bit_of(operand->reg.value);
     enum kind kind = kind_of(instruction->form->mnemonic);
@@ -128,14 +128,14 @@ static void note_register(struct effects *effects, const struct instruction *ins
 static struct effects work_out(const struct instruction *instruction)
 {
     struct effects effects = {.is_push = is(instruction, ZYDIS_MNEMONIC_PUSH)};
-    const ZydisDecodedOperand *operands = operands_of(instruction);
+    const struct form_operand *operands = operands_of(instruction);
     /* Valgrind's requests are marked by rotations of rdi and an exchange of rbx with itself. */
     if (is_padding(instruction) ||
         (is(instruction, ZYDIS_MNEMONIC_XCHG) && operands[0].size == 64 &&
          whole_register(operands) == whole_register(operands + 1)))
         return effects;
     bool reads = !ignores_sources(instruction);
-    for (const ZydisDecodedOperand *operand = operands;
+    for (const struct form_operand *operand = operands;
          operand != operands + instruction->form->operand_count; operand++) {
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
             note_register(&effects, instruction, operand, reads);
@@ -149,10 +149,9 @@ static struct effects work_out(const struct instruction *instruction)
     bool is_to_stack =
         operands->type == ZYDIS_OPERAND_TYPE_MEMORY &&
         (operands->mem.base == ZYDIS_REGISTER_RSP || operands->mem.base == ZYDIS_REGISTER_RBP);
-    effects.sets_top =
-        effects.is_push ||
-        (is_to_stack && operands->mem.base == ZYDIS_REGISTER_RSP && !displacement_of(instruction) &&
-         (operands->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE));
+    effects.may_set_top =
+        effects.is_push || (is_to_stack && operands->mem.base == ZYDIS_REGISTER_RSP &&
+                            (operands->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE));
     effects.switches_stack = switches_stack(instruction);
     if (effects.is_push || is_to_stack)
         effects.stacks = effects.copies;
@@ -173,24 +172,23 @@ static struct effects work_out(const struct instruction *instruction)
     return effects;
 }
 
-/* Of the instructions of one form, only a few differ in their effects. */
-static bool is_like_its_form(const struct instruction *instruction)
-{
-    const struct form *form = instruction->form;
-    if (form->displacement.size)
-        return instruction->bytes[form->displacement.offset] || displacement_of(instruction);
-    return !form->immediate.size ||
-           !(is(instruction, ZYDIS_MNEMONIC_OR) || is(instruction, ZYDIS_MNEMONIC_AND)) ||
-           !ignores_sources(instruction);
-}
-
-struct effects effects_of(const struct instruction *instruction)
+struct effects effects_work_out(const struct instruction *instruction)
 {
     struct form *form = instruction->form;
-    if (!is_like_its_form(instruction))
+    bool may_ignore_source =
+        (is(instruction, ZYDIS_MNEMONIC_OR) || is(instruction, ZYDIS_MNEMONIC_AND)) &&
+        form->immediate.size && form->operands->type == ZYDIS_OPERAND_TYPE_REGISTER;
+    if (may_ignore_source && ignores_sources(instruction))
         return work_out(instruction);
     if (!form->has_effects)
         form->effects = work_out(instruction);
+    form->effects.may_ignore_source = may_ignore_source;
     form->has_effects = true;
     return form->effects;
+}
+
+bool sets_top(const struct instruction *instruction)
+{
+    struct effects effects = effects_of(instruction);
+    return effects.may_set_top && (effects.is_push || !displacement_of(instruction));
 }

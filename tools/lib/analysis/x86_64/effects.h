@@ -12,6 +12,21 @@
 /* What an isolated crossing keeps from its callee. */
 #define SET_WITHHELD (SET_EACH_SAVED | SET_RBP | SET_R11 | SET_HIGH_VECTORS)
 
-struct effects effects_of(const struct instruction *instruction);
+struct effects effects_work_out(const struct instruction *instruction);
+
+/* Whether each instruction of the form has the effects that are stored in it. */
+static inline bool form_tells_effects(const struct form *form)
+{
+    return form->has_effects && !form->effects.may_ignore_source;
+}
+
+static inline struct effects effects_of(const struct instruction *instruction)
+{
+    return form_tells_effects(instruction->form) ? instruction->form->effects
+                                                 : effects_work_out(instruction);
+}
+
+/* Whether it writes the word at the stack pointer. */
+bool sets_top(const struct instruction *instruction);
 
 #endif

@@ -386,12 +386,15 @@ void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
     list_each (site, &sites.list)
         list_loop_heads(&emitter, site);
     list_each (site, &sites.list) {
+        survey_expect_later(survey, site, &sites.list);
         put_site_without_hazard(&emitter, site);
         end_stub(&emitter);
     }
-    list_each (site, &sites.list)
+    list_each (site, &sites.list) {
+        survey_expect_later(survey, site, &sites.list);
         if (site->gate)
             starts_put(&emitter, site);
+    }
     shortcuts_put(&emitter, &sites);
     lead_to_loop_heads(&emitter);
     sleepers_put(&emitter, &sites);

@@ -10,7 +10,8 @@
 #define MODRM_RELATIVE 5
 /* Constants that are read as code have endless forms. The tree then starts afresh. */
 #define MOST_NODES (1U << 16)
-#define MOST_FORMS (1U << 22)
+#define MOST_FORMS (1U << FORM_NUMBER_BITS)
+#define OPERANDS_PER_BLOCK 2048
 #define COMMON_FLAGS (ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_ZF | ZYDIS_CPUFLAG_SF | ZYDIS_CPUFLAG_OF)
 
 _Static_assert(sizeof(struct form) == 64, "a form fills a line of the cache");
@@ -18,6 +19,8 @@ _Static_assert(sizeof(struct form) == 64, "a form fills a line of the cache");
 struct form_tree form_tree;
 static struct {
     size_t node_count, node_capacity, form_count, block_capacity;
+    struct form_operand *spare_operands;
+    size_t spare_count;
     ZydisDecoder decoder;
 } store;
 
@@ -106,18 +109,16 @@ static void note_frame(struct form *form)
     for (int i = 0;
          form->modrm_offset && form->mnemonic != ZYDIS_MNEMONIC_NOP && i < form->visible_count;
          i++) {
-        const ZydisDecodedOperand *operand = &form->operands[i];
-        const ZydisDecodedOperandMem *memory = &operand->mem;
+        const struct form_operand *operand = &form->operands[i];
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
-            count += is_frame_register(
-                ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value));
+            count += is_frame_register(operand->reg.whole);
         if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY ||
-            !(is_frame_register(memory->base) || is_frame_register(memory->index)))
+            !(is_frame_register(operand->mem.base) || is_frame_register(operand->mem.index)))
             continue;
         count++;
-        if (memory->type == ZYDIS_MEMOP_TYPE_MEM && !memory->index &&
+        if (operand->mem.type == ZYDIS_MEMOP_TYPE_MEM && !operand->mem.index &&
             operand->size / 8 <= UINT8_MAX) {
-            form->slot.base = (uint8_t)memory->base;
+            form->slot.base = (uint8_t)operand->mem.base;
             form->slot.bytes = (uint8_t)(operand->size / 8);
             form->slot.is_written = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
         }
@@ -126,20 +127,44 @@ static void note_frame(struct form *form)
     form->slot.base = count == 1 ? form->slot.base : ZYDIS_REGISTER_NONE;
 }
 
+static struct form_operand reduce(const ZydisDecodedOperand *raw)
+{
+    struct form_operand operand = {raw->type, raw->visibility, raw->actions, .size = raw->size};
+    if (raw->type == ZYDIS_OPERAND_TYPE_REGISTER) {
+        operand.reg.value = raw->reg.value;
+        operand.reg.whole =
+            ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, raw->reg.value);
+    } else if (raw->type == ZYDIS_OPERAND_TYPE_MEMORY) {
+        operand.mem = (__typeof__(operand.mem)){raw->mem.base, raw->mem.index, raw->mem.segment,
+                                                raw->mem.type, (uint8_t)raw->mem.disp.value};
+    }
+    return operand;
+}
+
 static void add_operands(struct form *form, const ZydisDecoderContext *context,
                          ZydisDecodedInstruction *raw)
 {
-    ZydisDecodedOperand *operands =
-        allocate_zeroed(greatest(form->operand_count, 2) * sizeof *operands);
+    size_t count = greatest(form->operand_count, 2);
+    if (store.spare_count < count) {
+        store.spare_count = OPERANDS_PER_BLOCK;
+        store.spare_operands = allocate_zeroed(OPERANDS_PER_BLOCK * sizeof *store.spare_operands);
+    }
+    store.spare_count -= count;
+    struct form_operand *operands = store.spare_operands + store.spare_count;
+    ZydisDecodedOperand decoded[ZYDIS_MAX_OPERAND_COUNT];
     raw->raw.disp.value = 1;
-    if (!form->is_opaque)
-        ZydisDecoderDecodeOperands(&store.decoder, context, raw, operands, form->operand_count);
+    if (!form->is_opaque && ZYAN_SUCCESS(ZydisDecoderDecodeOperands(&store.decoder, context, raw,
+                                                                    decoded, form->operand_count)))
+        for (int i = 0; i < form->operand_count; i++)
+            operands[i] = reduce(&decoded[i]);
     form->operands = operands;
     note_frame(form);
 }
 
 static struct form_summary add_form(const struct form *form)
 {
+    if (store.form_count == MOST_FORMS)
+        policy_checked(NULL);
     size_t block = store.form_count / FORMS_PER_BLOCK;
     if (store.form_count % FORMS_PER_BLOCK == 0) {
         form_tree.blocks =
@@ -155,13 +180,18 @@ static struct form_summary add_form(const struct form *form)
     return (struct form_summary){form->length, is_plain, form->names_frame, store.form_count++};
 }
 
+void form_tree_start(void)
+{
+    if (store.node_count && store.node_count <= MOST_NODES)
+        return;
+    ZydisDecoderInit(&store.decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    for (store.node_count = 0; store.node_count <= ROOT_NODE;)
+        add_node();
+}
+
 struct form_summary form_learn(const uint8_t *bytes, size_t available)
 {
-    if (!store.node_count || store.node_count > MOST_NODES || store.form_count > MOST_FORMS) {
-        ZydisDecoderInit(&store.decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-        store.node_count = store.form_count = 0;
-        add_node();
-    }
+    form_tree_start();
     ZydisDecodedInstruction raw;
     ZydisDecoderContext context;
     bool is_opaque = ZYAN_FAILED(
@@ -170,7 +200,7 @@ struct form_summary form_learn(const uint8_t *bytes, size_t available)
         return (struct form_summary){0};
     struct form form = describe(&raw, is_opaque);
     add_operands(&form, &context, &raw);
-    uint32_t node = 0, last = bytes_in_common(&form, &raw) - 1;
+    uint32_t node = ROOT_NODE, last = bytes_in_common(&form, &raw) - 1;
     for (uint32_t i = 0; i < last; node = form_tree.nodes[node][bytes[i++]].number) {
         if (form_tree.nodes[node][bytes[i]].length)
             return add_form(&form);

@@ -12,6 +12,8 @@
 #include <stdint.h>
 
 #define FORMS_PER_BLOCK 512
+#define FORM_NUMBER_BITS 26
+#define ROOT_NODE 1
 
 enum flow {
     FLOW_NEXT,
@@ -26,6 +28,21 @@ struct field {
     uint8_t offset, size;
 };
 
+/* What the analysis needs of the decoder's operand, which is five times as large. */
+struct form_operand {
+    uint8_t type, visibility, actions;
+    uint16_t size; /* In bits. */
+    union {
+        struct {
+            uint16_t value, whole; /* The register, and the largest that it is part of. */
+        } reg;
+        struct {
+            uint16_t base, index, segment;
+            uint8_t type, factor; /* By which the displacement's field is multiplied. */
+        } mem;
+    };
+};
+
 /* In the sets of effects.h, which works them out. */
 struct effects {
     uint32_t reads, writes; /* All that it may. */
@@ -35,8 +52,9 @@ struct effects {
     uint32_t stacks;   /* The value, to the stack. */
     uint32_t loads;    /* All of it, from memory. */
     bool is_push;
-    bool sets_top; /* It writes the word at the stack pointer. */
+    bool may_set_top; /* It writes to the stack: see sets_top. */
     bool switches_stack;
+    bool may_ignore_source; /* With some immediate, it does not read the register. */
 };
 
 struct form {
@@ -61,11 +79,7 @@ struct form {
     uint8_t modrm_offset, modrm_register; /* The register's number includes REX.R. */
     uint8_t operand_count, visible_count;
     struct effects effects;
-    /*
-     * The visible ones first, and at least two. A displacement holds the factor by which the field
-     * is multiplied, and an immediate holds nothing of use.
-     */
-    const ZydisDecodedOperand *operands;
+    const struct form_operand *operands; /* The visible ones first, and at least two. */
 };
 
 /* What a pass that steps over an instruction needs, with no load from its form. */
@@ -74,21 +88,22 @@ struct form_summary {
     /* It goes on to the next, does some work, and has no address, wide immediate or system call. */
     uint32_t is_plain : 1;
     uint32_t names_frame : 1;
-    uint32_t number : 26; /* Of a form; or if the length is 0, of a node. */
+    uint32_t number : FORM_NUMBER_BITS; /* Of a form; or if the length is 0, of a node. */
 };
 
-/* A tree with a level for each byte before the fields. Node 0 is its root. */
+/* A tree with a level for each byte before the fields. Node 0 stays empty. */
 extern struct form_tree {
     struct form_summary (*nodes)[256];
     struct form **blocks;
 } form_tree;
 
+void form_tree_start(void);
 struct form_summary form_learn(const uint8_t *bytes, size_t available);
 
 /* Its length is 0 if no instruction starts with these bytes. */
 static inline struct form_summary form_summary_of(const uint8_t *bytes, size_t available)
 {
-    struct form_summary found = {0};
+    struct form_summary found = {.number = ROOT_NODE};
     if (available >= ZYDIS_MAX_INSTRUCTION_LENGTH && form_tree.nodes) {
         const uint8_t *next = bytes;
         do
@@ -96,6 +111,25 @@ static inline struct form_summary form_summary_of(const uint8_t *bytes, size_t a
         while (!found.length && found.number);
     }
     return found.length ? found : form_learn(bytes, available);
+}
+
+/*
+ * With no branch, once the tree has been started. Its length is 0 unless the form is known, and has
+ * at most four bytes before its fields.
+ */
+static inline struct form_summary form_summary_if_short(const uint8_t *bytes)
+{
+    union {
+        struct form_summary summary;
+        uint32_t bits;
+    } found = {form_tree.nodes[ROOT_NODE][bytes[0]]}, deeper;
+#pragma GCC unroll 4
+    for (int i = 1; i < 4; i++) {
+        uint32_t goes_on = -(uint32_t)!found.summary.length;
+        deeper.summary = form_tree.nodes[found.summary.number & goes_on][bytes[i]];
+        found.bits = (found.bits & ~goes_on) | deeper.bits;
+    }
+    return found.summary;
 }
 
 static inline struct form *form_of(struct form_summary summary)

@@ -165,7 +165,7 @@ static struct plan_hazard describe(struct instruction *holder, uint32_t place, u
                                  .opcode_offset = (uint8_t)offset,
                                  .length = holder->form->length,
                                  .kind = sets_base ? HAZARD_SETS_CONTEXT : HAZARD_SETS_RIGHTS};
-    const ZydisDecodedOperand *operand = operands_of(holder);
+    const struct form_operand *operand = operands_of(holder);
     if (is_xrstor && operand->mem.index == ZYDIS_REGISTER_NONE &&
         operand->mem.base >= ZYDIS_REGISTER_RAX && operand->mem.base <= ZYDIS_REGISTER_R15) {
         hazard.kind = HAZARD_RESTORES_STATE;

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "tools/lib/analysis/x86_64/arguments.h"
 #include "tools/lib/analysis/x86_64/data_uses.h"
+#include "tools/lib/analysis/x86_64/sequence.h"
 #include "tools/lib/analysis/x86_64/undescribed.h"
 #include "tools/lib/analysis/x86_64/variadic.h"
 
@@ -14,6 +15,8 @@
 #define LARGE_FRAME_BYTES 256
 /* Outside the unwind table: how far the scan may be out of step after bytes that it cannot read. */
 #define ASTRAY_BYTES 256
+/* Most branches lead less far than this. */
+#define FETCH_AHEAD_BYTES 2048
 
 static bool is_read_through(const struct elf_object *object, struct instruction *load)
 {
@@ -21,7 +24,7 @@ static bool is_read_through(const struct elf_object *object, struct instruction 
     struct instruction next;
     next.end = load->end;
     for (int i = 0; i < DATA_USE_WINDOW && decode(object, next.end, &next); i++) {
-        const ZydisDecodedOperand *operands = operands_of(&next);
+        const struct form_operand *operands = operands_of(&next);
         for (int k = 0; k < next.form->visible_count && !is_padding(&next); k++)
             if (operands[k].type == ZYDIS_OPERAND_TYPE_MEMORY &&
                 (operands[k].mem.base == pointer || operands[k].mem.index == pointer))
@@ -118,6 +121,18 @@ static bool closes_loop(const struct argument_scan *scan, struct extent extent,
     return other && other->extent.start != target;
 }
 
+/* A far target's marks are slow to fetch. Nothing reads them during a function's scan. */
+static void mark_soon(struct argument_scan *scan, uint32_t address, unsigned marks)
+{
+    struct survey *survey = scan->survey;
+    if (scan->function && address < survey->marks_size) {
+        __builtin_prefetch(survey->marks + address);
+        list_add(&survey->marks_to_come, {address, marks});
+    } else {
+        survey_mark(survey, address, marks);
+    }
+}
+
 static void note_references(struct argument_scan *scan, struct extent extent,
                             struct instruction *instruction)
 {
@@ -126,11 +141,12 @@ static void note_references(struct argument_scan *scan, struct extent extent,
     uint32_t target = target_of(instruction);
     if (instruction->is_direct) {
         bool is_loop = closes_loop(scan, extent, instruction);
-        survey_mark(survey, target, (is_loop ? MARK_LOOP_HEAD : MARK_TARGET) | MARK_BRANCHED);
+        bool leads = scan->function || instruction->form->immediate.size == sizeof(int32_t);
+        mark_soon(scan, target,
+                  (is_loop ? MARK_LOOP_HEAD : MARK_TARGET) | MARK_BRANCHED |
+                      (leads ? MARK_LED_TO : 0));
         if (is_loop)
             list_add(&survey->loops, {target, instruction->address});
-        if (scan->function || instruction->form->immediate.size == sizeof(int32_t))
-            survey_mark(survey, target, MARK_LED_TO);
         return;
     }
     if (instruction->is_rip_relative && survey->near_copies.end)
@@ -218,21 +234,17 @@ static void mark_possible_targets(struct survey *survey, struct extent astray, s
 }
 
 /* Steps over the instructions that tell the scan nothing, which most do. */
-static uint32_t skip_plain(const struct argument_scan *scan, uint32_t at, uint32_t end)
+static uint32_t skip_plain(const struct argument_scan *scan, sequence_place *place, uint32_t at,
+                           uint32_t end)
 {
-    size_t available;
-    const uint8_t *bytes = object_bytes(scan->survey->object, at, &available);
     bool counts_arguments = scan->function && scan->function->stack_bytes != STACK_BYTES_UNKNOWN;
-    if (!bytes || (counts_arguments && scan->has_jump_table))
+    if (counts_arguments && scan->has_jump_table)
         return at;
-    size_t done = 0;
-    while (done < end - at) {
-        struct form_summary summary = form_summary_of(bytes + done, available - done);
-        if (!summary.is_plain || (counts_arguments && summary.names_frame))
-            break;
-        done += summary.length;
-    }
-    return at + (uint32_t)done;
+    sequence_place next = *place;
+    while (next->is_plain > (counts_arguments & next->names_frame) && at < end)
+        at += sequence_take(&next).length;
+    *place = next;
+    return at;
 }
 
 void arch_scan(struct survey *survey, struct extent extent, struct function *function)
@@ -248,15 +260,16 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
     struct instruction instruction;
     bool has_syscall = false, at_boundary = true, is_after_end = false;
     struct extent astray = {0};
+    sequence_place place = sequence_nowhere;
     for (uint32_t at = extent.start; at < extent.end;) {
         if (at_boundary && !function)
             survey_mark(survey, at, MARK_BOUNDARY);
-        uint32_t next = skip_plain(&scan, at, extent.end);
+        uint32_t next = skip_plain(&scan, &place, at, extent.end);
         at_boundary &= next == at;
         is_after_end &= next == at;
         if ((at = next) >= extent.end)
             break;
-        if (!decode(survey->object, at, &instruction)) {
+        if (!decode_in_turn(survey, &place, at, &instruction)) {
             if (function)
                 function->stack_bytes = STACK_BYTES_UNKNOWN;
             astray.start = astray.end > at ? astray.end : at;
@@ -267,6 +280,7 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
             at++;
             continue;
         }
+        survey_expect(survey, at + FETCH_AHEAD_BYTES);
         note_references(&scan, extent, &instruction);
         /*
          * Some assembly puts a nop first so that the address after it can serve as a return
@@ -295,7 +309,11 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
         at_boundary = !falls_through(&instruction) || instruction.flow == FLOW_CALL ||
                       (at_boundary && is_padding(&instruction));
         at = function ? instruction.end : undescribed_next(survey->object, &instruction);
+        place = at == instruction.end ? place : sequence_nowhere;
     }
+    list_each (mark, &survey->marks_to_come)
+        survey->marks[mark->address] |= mark->marks;
+    survey->marks_to_come.count = 0;
     if (at_boundary)
         survey_mark(survey, extent.end, MARK_BOUNDARY);
     if (has_syscall)

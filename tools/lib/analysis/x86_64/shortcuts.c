@@ -219,8 +219,10 @@ void shortcuts_put(struct emitter *emitter, const struct sites *sites)
     list_each (symbol, &survey->object->dynamic_symbols)
         if (!symbol->defined)
             all.is_imported[shortcut_switch_for(symbol->name)] = true;
-    list_each (address, &survey->calls_within)
+    list_each (address, &survey->calls_within) {
+        survey_expect_later(survey, address, &survey->calls_within);
         consider(&all, *address);
+    }
     put_all(&all);
     list_each (use, &all.uses) {
         const struct shortcut *shortcut =

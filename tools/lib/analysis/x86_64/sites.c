@@ -18,7 +18,7 @@ bool sites_can_move(struct instruction *instruction)
     if (instruction->form->is_opaque)
         return false;
     /* The stub pushes the return address before it reads the operand. */
-    const ZydisDecodedOperand *operand = operands_of(instruction);
+    const struct form_operand *operand = operands_of(instruction);
     return operand->type != ZYDIS_OPERAND_TYPE_MEMORY || operand->mem.base != ZYDIS_REGISTER_RSP;
 }
 
@@ -209,6 +209,7 @@ static void close_frame_setup(struct survey *survey, uint32_t address)
 void sites_place(struct survey *survey, struct sites *sites)
 {
     list_each (gate, &survey->gates) {
+        survey_expect_later(survey, gate, &survey->gates);
         close_frame_setup(survey, gate->function);
         struct site site = site_at(gate->function, gate);
         take(survey, &site, JUMP_BYTES, SITE_JUMP);

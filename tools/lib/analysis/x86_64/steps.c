@@ -50,7 +50,7 @@ static struct operand number_or_address(const struct elf_object *object, uint64_
 }
 
 static struct operand reduce(struct unwind_table *unwind, const struct instruction *instruction,
-                             const ZydisDecodedOperand *given)
+                             const struct form_operand *given)
 {
     if (given->type == ZYDIS_OPERAND_TYPE_REGISTER)
         return sum(unwind, instruction->address, given->reg.value, 0);
@@ -130,7 +130,7 @@ bool arch_read_step(struct unwind_table *unwind, uint32_t address, struct step *
         step->kind = STEP_PADDING;
         return true;
     }
-    const ZydisDecodedOperand *operands = operands_of(&instruction);
+    const struct form_operand *operands = operands_of(&instruction);
     if (!instruction.form->visible_count ||
         !(operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
         return true;

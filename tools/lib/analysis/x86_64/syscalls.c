@@ -51,7 +51,7 @@ static bool is_plain(const struct instruction *instruction)
 
 static void track(struct search *search, struct instruction *instruction)
 {
-    const ZydisDecodedOperand *operands = operands_of(instruction);
+    const struct form_operand *operands = operands_of(instruction);
     int64_t *to = guess_for(search, named_register(instruction, 0));
     int64_t *from = guess_for(search, named_register(instruction, 1));
     search->is_certain &= is_plain(instruction) && !instruction->form->is_opaque;

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/lib/analysis/x86_64/sequence.h"
+
 #define LONGEST_WALK 4096
 #define FUNCTION_ALIGNMENT 16U
 
@@ -46,7 +48,7 @@ static int64_t stack_growth(struct instruction *instruction, bool *lost)
         return sizeof(uint64_t);
     if (instruction->form->category == ZYDIS_CATEGORY_POP)
         return -(int64_t)sizeof(uint64_t);
-    const ZydisDecodedOperand *operands = operands_of(instruction);
+    const struct form_operand *operands = operands_of(instruction);
     bool names_sp = named_register(instruction, 0) == ZYDIS_REGISTER_RSP;
     if (names_sp && operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
         if (is(instruction, ZYDIS_MNEMONIC_SUB))
@@ -65,8 +67,10 @@ bool arch_looks_like_function(const struct survey *survey, uint32_t address)
     struct instruction instruction;
     int64_t depth = 0;
     bool lost = false, has_branched = false;
+    sequence_place place = sequence_nowhere;
     for (int i = 0; i < LONGEST_WALK && (lost || depth >= 0); i++) {
-        if (!decode(survey->object, address, &instruction) || !is_ordinary(survey, &instruction))
+        if (!decode_in_turn(survey, &place, address, &instruction) ||
+            !is_ordinary(survey, &instruction))
             return false;
         if (instruction.flow == FLOW_CALL)
             return true;
@@ -80,6 +84,7 @@ bool arch_looks_like_function(const struct survey *survey, uint32_t address)
         has_branched |= instruction.flow == FLOW_BRANCH;
         depth += stack_growth(&instruction, &lost);
         address = instruction.flow == FLOW_JUMP ? target_of(&instruction) : instruction.end;
+        place = address == instruction.end ? place : sequence_nowhere;
     }
     return false;
 }
@@ -90,14 +95,15 @@ struct function arch_undescribed_function(const struct survey *survey, uint32_t 
     const struct function unknown = {.stack_bytes = STACK_BYTES_UNKNOWN};
     struct function function = {0};
     struct instruction instruction;
-    for (; decode(survey->object, address, &instruction) && !instruction.form->is_opaque;
+    sequence_place place = sequence_nowhere;
+    for (; decode_in_turn(survey, &place, address, &instruction) && !instruction.form->is_opaque;
          address = instruction.end) {
         if (instruction.flow != FLOW_NEXT)
             return instruction.flow == FLOW_STOP ? function : unknown;
         if (instruction.form->category == ZYDIS_CATEGORY_POP)
             return unknown;
         bool is_push = instruction.form->category == ZYDIS_CATEGORY_PUSH;
-        const ZydisDecodedOperand *operand = operands_of(&instruction);
+        const struct form_operand *operand = operands_of(&instruction);
         for (int i = 0; i < instruction.form->visible_count; i++, operand++) {
             if (is_push || whole_register(operand) == ZYDIS_REGISTER_RSP)
                 return unknown;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "tools/lib/analysis/x86_64/sequence.h"
 
 #define DEEPEST_CALL 8
 #define MOST_STEPS 20000
@@ -146,24 +147,28 @@ static bool note_call(struct walk *walk, struct state *state, const struct instr
     return true;
 }
 
-static void note_effects(struct walk *walk, struct state *state, struct effects effects)
+static inline __attribute__((always_inline)) void
+note_effects(struct walk *walk, struct state *state, const struct effects *effects)
 {
     struct usage *usage = &walk->usage;
-    uint32_t pushed = effects.is_push ? effects.stacks : 0;
-    usage->reads |= effects.reads & ~pushed & state->may_be_intact;
-    usage->computes |= effects.computes & surely_arguments(walk, state);
-    usage->copies |= effects.copies & state->is_intact;
-    usage->stacks |= effects.stacks & state->is_intact;
-    walk->any_copies |= effects.copies & state->may_be_intact;
-    walk->pushes |= pushed & state->may_be_intact;
-    walk->loads |= effects.loads;
-    walk->writes |= effects.writes;
-    usage->loses |= effects.writes;
-    state->may_be_intact &= ~effects.writes;
-    state->is_intact &= ~effects.writes;
-    state->is_reloaded = (state->is_reloaded & ~effects.reads & ~effects.writes) | effects.loads;
-    state->results |= effects.writes;
-    state->garbage &= ~effects.writes;
+    if ((effects->reads | effects->computes | effects->copies) & state->may_be_intact) {
+        uint32_t pushed = effects->is_push ? effects->stacks : 0;
+        usage->reads |= effects->reads & ~pushed & state->may_be_intact;
+        usage->computes |= effects->computes & surely_arguments(walk, state);
+        usage->copies |= effects->copies & state->is_intact;
+        usage->stacks |= effects->stacks & state->is_intact;
+        walk->any_copies |= effects->copies & state->may_be_intact;
+        walk->pushes |= pushed & state->may_be_intact;
+    }
+    uint32_t writes = effects->writes;
+    walk->loads |= effects->loads;
+    walk->writes |= writes;
+    usage->loses |= writes;
+    state->may_be_intact &= ~writes;
+    state->is_intact &= ~writes;
+    state->is_reloaded = (state->is_reloaded & ~effects->reads & ~writes) | effects->loads;
+    state->results |= writes;
+    state->garbage &= ~writes;
 }
 
 /* Most long functions save all that System V asks, and reading on would tell nothing of use. */
@@ -175,32 +180,70 @@ static bool has_seen_enough(const struct walk *walk, const struct state *state)
             !(walk->pushes & SET_SCRATCH));
 }
 
+/* A return that goes elsewhere: to another coroutine, or as a retpoline's does. */
+static bool leaves_by_stack(const struct walk *walk, const struct instruction *instruction,
+                            const struct effects *effects, uint32_t previous)
+{
+    struct instruction before;
+    return effects->switches_stack ||
+           (is(instruction, ZYDIS_MNEMONIC_RET) &&
+            decode(walk->survey->object, previous, &before) && sets_top(&before));
+}
+
+/*
+ * Takes the instructions that have no more than their forms' effects, up to a join. That is most of
+ * them. Returns the address of the last, or else `previous`.
+ */
+static uint32_t follow_straight(struct walk *walk, struct state *state, sequence_place *place,
+                                uint32_t end, uint32_t previous)
+{
+    const uint16_t *marks = walk->survey->marks;
+    struct state now = *state;
+    sequence_place next = *place;
+    for (; next->length && now.address < end && !(marks[now.address] & MARK_TARGET) &&
+           !has_seen_enough(walk, &now);
+         now.address += sequence_take(&next).length, walk->steps++) {
+        const struct form *form = form_of(*next);
+        if (form->flow != FLOW_NEXT || form->is_opaque || !form_tells_effects(form) ||
+            form->effects.switches_stack)
+            break;
+        note_effects(walk, &now, &form->effects);
+        previous = now.address;
+    }
+    *state = now;
+    *place = next;
+    return previous;
+}
+
 static void follow_path(struct walk *walk, struct state state)
 {
     const struct survey *survey = walk->survey;
     const struct function *own = NULL;
     const struct extent *code = NULL;
+    sequence_place place = sequence_nowhere;
     struct instruction instruction;
-    for (bool has_set_top = false;; state.address = instruction.end, walk->steps++) {
+    for (uint32_t previous = NO_ADDRESS;;
+         previous = state.address, state.address = instruction.end, walk->steps++) {
+        if (code)
+            previous = follow_straight(walk, &state, &place, code->end, previous);
         if (survey_has(survey, state.address, MARK_TARGET) && !join(walk, &state))
             return;
         if (!code || state.address >= code->end)
             code = object_code_at(survey->object, state.address);
         if (has_seen_enough(walk, &state) || !code ||
-            !decode(survey->object, state.address, &instruction) || instruction.form->is_opaque) {
+            !decode_in_turn(survey, &place, state.address, &instruction) ||
+            instruction.form->is_opaque) {
             walk->pushes |= SET_EACH_SAVED | SET_RBP; /* For all that we know. */
             walk->usage.escapes |= state.may_be_intact;
             walk->usage.is_open = walk->is_partial = true;
             return;
         }
         struct effects effects = effects_of(&instruction);
-        note_effects(walk, &state, effects);
-        /* A return that goes elsewhere: to another coroutine, or as a retpoline's does. */
-        if (effects.switches_stack || (has_set_top && is(&instruction, ZYDIS_MNEMONIC_RET))) {
+        note_effects(walk, &state, &effects);
+        if (leaves_by_stack(walk, &instruction, &effects, previous)) {
             walk->usage.is_open = true;
             walk->usage.escapes |= state.may_be_intact;
         }
-        has_set_top = effects.sets_top;
         if (is(&instruction, ZYDIS_MNEMONIC_RET)) {
             note_return(walk, &state);
             walk->usage.pops |= (uint32_t)immediate_of(&instruction);
@@ -243,9 +286,10 @@ static uint32_t unreached_writes(struct walk *walk, uint32_t address)
 {
     const struct function *function = survey_function_at(walk->survey, address);
     struct instruction instruction;
+    sequence_place place = sequence_nowhere;
     uint32_t writes = 0;
     for (; function && address < function->extent.end &&
-           decode(walk->survey->object, address, &instruction);
+           decode_in_turn(walk->survey, &place, address, &instruction);
          address = instruction.end) {
         struct effects effects = effects_of(&instruction);
         writes |= effects.writes;

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "tools/lib/analysis/x86_64/sequence.h"
 
 static bool takes_only_scalars(const char *name)
 {
@@ -35,17 +36,18 @@ static const char *import_called(const struct elf_object *object, const struct i
     return slot && slot->symbol && !slot->symbol->defined ? slot->symbol->name : NULL;
 }
 
-static void take_census(const struct elf_object *object, struct extent extent,
+static void take_census(const struct survey *survey, struct extent extent,
                         struct store_census *census)
 {
     struct instruction instruction;
+    sequence_place place = sequence_nowhere;
     census->is_taken = true;
     for (uint32_t at = extent.start; at < extent.end; at = instruction.end) {
-        if (!decode(object, at, &instruction) || instruction.form->is_opaque) {
+        if (!decode_in_turn(survey, &place, at, &instruction) || instruction.form->is_opaque) {
             census->largest_frame = 0; /* So no bound is given. */
             return;
         }
-        const ZydisDecodedOperand *operands = operands_of(&instruction);
+        const struct form_operand *operands = operands_of(&instruction);
         bool lowers_sp = is(&instruction, ZYDIS_MNEMONIC_SUB) &&
                          whole_register(operands) == ZYDIS_REGISTER_RSP &&
                          operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
@@ -66,7 +68,7 @@ int64_t variadic_bound(const struct survey *survey, const struct function *calle
     if (!name || !takes_only_scalars(name))
         return -1;
     if (!census->is_taken)
-        take_census(survey->object, caller->extent, census);
+        take_census(survey, caller->extent, census);
     /* Twice, for the padding before each long double. */
     int64_t bound = 2 * census->stored_bytes;
     return bound < census->largest_frame ? bound : -1;
