@@ -31,8 +31,7 @@ uintptr_t runtime_enter(uintptr_t first, uintptr_t second, uintptr_t third, enum
     case ENTRY_JUMP:
         longjmp_finish((const struct jump_buffer *)first, (int)second);
     case ENTRY_MEET_CROSSING:
-        exceptions_meet_crossing(first, second);
-        return 0;
+        return exceptions_meet_crossing(first, second, third);
     case ENTRY_DESCRIBE_STACK:
         return threads_describe_stack(first, (uint16_t)second);
     default:

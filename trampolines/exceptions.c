@@ -10,6 +10,7 @@
 #include "rtld/keys/jump_checks.h"
 #include "trampolines/crossing.h"
 #include "trampolines/follow.h"
+#include "trampolines/handlers.h"
 
 static bool are_apart(uint32_t role, uint32_t other)
 {
@@ -78,13 +79,16 @@ static void raise_again(void *exception, void (*raise)(void *))
 
 /* Returns if there is no shared unwinder. */
 static void raise_in_caller(struct context *context, struct trusted_frame *frame,
-                            uintptr_t exception)
+                            uintptr_t exception, uintptr_t type)
 {
     const struct object *unwinder = object_defining(KNOWN_UNWIND_RETHROW);
     if (!unwinder)
         return;
     rights_require(exception, sizeof(struct _Unwind_Exception), true);
     frame_check_all(context);
+    uintptr_t handler_sp = ((const struct _Unwind_Exception *)exception)->private_2;
+    if (type && !has_callee_at(frame, handler_sp))
+        handlers_note(frame, type, handler_sp);
     context_unwind(context, frame);
     crossing_leave_for(
         &(struct registers){.arguments = {exception, object_known(unwinder, KNOWN_UNWIND_RETHROW)},
@@ -96,19 +100,27 @@ static void raise_in_caller(struct context *context, struct trusted_frame *frame
  * telling us. So the frame is not popped here. With no tag, whatever gate is reached next goes to
  * look.
  */
-void exceptions_meet_crossing(uintptr_t sp, uintptr_t exception)
+bool exceptions_meet_crossing(uintptr_t sp, uintptr_t exception, uintptr_t type)
 {
     struct context *context = context_current();
     if (keys_have_cages)
         keep_out_of_cages(context, sp);
-    if (!exception)
-        return;
-    const struct trusted_frame *passed = keys_pass_crossing();
     struct trusted_frame *last = keys_are_on ? way_out(context) : NULL;
+    if (!exception)
+        return type && last && has_callee_at(last, sp) && handlers_are_known(last, type);
+    const struct trusted_frame *passed = keys_pass_crossing();
     if (last && (last == passed || has_callee_at(last, sp)))
-        raise_in_caller(context, last, exception);
+        raise_in_caller(context, last, exception, type);
     bool may_check_handler = compartments_have_rules() || syscall_filter_is_on;
     context->current.tag &= may_check_handler ? TAG_OF_NOBODY : TAG_IS_UNCHECKED;
+    return false;
+}
+
+/* The Itanium ABI puts it in a header before the unwinder's, if the class ends in "C++" and 0. */
+static uintptr_t type_of(_Unwind_Exception_Class class, const struct _Unwind_Exception *exception)
+{
+    return (uint32_t) class == 0x432b2b00 ? ((const uintptr_t *)exception)[-EXCEPTION_TYPE_WORDS]
+                                          : 0;
 }
 
 _Unwind_Reason_Code crossing_personality(int version, _Unwind_Action actions,
@@ -116,15 +128,17 @@ _Unwind_Reason_Code crossing_personality(int version, _Unwind_Action actions,
                                          struct _Unwind_Exception *exception,
                                          struct _Unwind_Context *frame)
 {
-    (void)version, (void)class;
+    (void)version;
     uintptr_t thrown = actions & _UA_CLEANUP_PHASE ? (uintptr_t)exception : 0;
     if (!keys_are_on) {
-        exceptions_meet_crossing(0, thrown);
-    } else if (thrown || keys_have_cages) {
-        const struct object *unwinder = object_at((uintptr_t)__builtin_return_address(0));
-        uintptr_t (*get_sp)(struct _Unwind_Context *) =
-            unwinder ? (void *)object_known_body(unwinder, KNOWN_UNWIND_GET_CFA) : NULL;
-        arch_enter(get_sp ? get_sp(frame) : 0, thrown, 0, ENTRY_MEET_CROSSING);
+        exceptions_meet_crossing(0, thrown, 0);
+        return _URC_CONTINUE_UNWIND;
     }
-    return _URC_CONTINUE_UNWIND;
+    const struct object *unwinder = object_at((uintptr_t)__builtin_return_address(0));
+    uintptr_t (*get_sp)(struct _Unwind_Context *) =
+        unwinder ? (void *)object_known_body(unwinder, KNOWN_UNWIND_GET_CFA) : NULL;
+    return arch_enter(get_sp ? get_sp(frame) : 0, thrown, type_of(class, exception),
+                      ENTRY_MEET_CROSSING)
+               ? _URC_HANDLER_FOUND
+               : _URC_CONTINUE_UNWIND;
 }

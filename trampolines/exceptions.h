@@ -6,10 +6,14 @@
 #ifndef TRAMPOLINES_EXCEPTIONS_H
 #define TRAMPOLINES_EXCEPTIONS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
-/* `sp` is the callee's, or 0 if unknown. `exception` is 0 while a handler is only searched for. */
-void exceptions_meet_crossing(uintptr_t sp, uintptr_t exception);
+/*
+ * `sp` is the callee's and `type` the exception's, or 0 if unknown. `exception` is 0 while a
+ * handler is only searched for; the result then says that one is known to lie beyond.
+ */
+bool exceptions_meet_crossing(uintptr_t sp, uintptr_t exception, uintptr_t type);
 /* From arch_landing_pad: goes on to a handler, without the rights of the C runtime. */
 _Noreturn void exceptions_land(uintptr_t exception, uintptr_t selector);
 

@@ -20,6 +20,9 @@ union call_site {
 extern uint64_t memo_verdicts[1 << VERDICT_BITS];
 /* The frames of call sites (struct plan_frame), by the low bits of the return address. */
 extern uint64_t memo_sites[1 << CALL_SITE_BITS];
+/* Searches for an exception's handler that have succeeded (trampolines/handlers.h). */
+#define HANDLER_BITS 9
+extern uint64_t memo_handlers[1 << HANDLER_BITS];
 /* Where the loader lies, once a light function has been let run in a caller under keys. */
 extern struct span {
     uintptr_t start, size;

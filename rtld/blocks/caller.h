@@ -25,13 +25,21 @@ static inline struct caller caller_at(uintptr_t sp, uintptr_t fp)
         {*(const uintptr_t *)sp, sp + RETURN_ADDRESS_BYTES, fp}, context->current, context->top};
 }
 
+static inline bool caller_is_bounded(const struct caller *caller)
+{
+    const struct stack *stack = context_stack(context_current(), caller->word);
+    return stack_holds(stack, caller->at.sp) && stack_holds(stack, caller->entry->callee_sp);
+}
+
 /* Goes on to the caller's caller. It reads only the stack that lies under the crossing. */
 static inline bool caller_step(struct caller *caller, const struct plan_saves *saves)
 {
-    const struct stack *stack = context_stack(context_current(), caller->word);
-    uintptr_t last = caller->entry->callee_sp;
-    return stack_holds(stack, caller->at.sp) && stack_holds(stack, last) &&
-           unwind_step(&caller->at, saves, last);
+    return caller_is_bounded(caller) && unwind_step(&caller->at, saves, caller->entry->callee_sp);
+}
+
+static inline bool caller_step_by_rule(struct caller *caller, union unwind_rule rule)
+{
+    return caller_is_bounded(caller) && unwind_by_rule(&caller->at, rule, caller->entry->callee_sp);
 }
 
 /*
@@ -44,9 +52,8 @@ static inline __attribute__((always_inline)) bool caller_leave_passing(struct ca
 {
     const struct object *runtime = open_gates_passing;
     while (runtime && object_holds(runtime, caller->at.pc)) {
-        const struct stack *stack = context_stack(context_current(), caller->word);
         uintptr_t last = caller->entry->callee_sp;
-        bool is_bounded = stack_holds(stack, caller->at.sp) && stack_holds(stack, last);
+        bool is_bounded = caller_is_bounded(caller);
         union unwind_rule rule;
         if (!(unwind_recall(caller->at.pc, &rule) && is_bounded)) {
             if (!is_inside)

@@ -65,6 +65,13 @@ static inline bool unwind_recall(uintptr_t pc, union unwind_rule *rule)
 
 union unwind_rule unwind_remember(uintptr_t pc, const struct plan_saves *row);
 union unwind_rule unwind_find_rule(uintptr_t pc);
+
+static inline union unwind_rule unwind_rule_for(uintptr_t pc)
+{
+    union unwind_rule rule;
+    return unwind_recall(pc, &rule) ? rule : unwind_find_rule(pc);
+}
+
 /* When an object has been unloaded. */
 void unwind_forget(void);
 

@@ -4,8 +4,24 @@
 #include "tests/support/harness.h"
 
 extern "C" long one_repeat(char initial, long count);
+extern "C" void one_throw(bool is_expected);
 
 #if IN_ONE
+struct Cleanup {
+    ~Cleanup()
+    {
+        CHECK(write(STDOUT_FILENO, ".", 1) == 1);
+    }
+};
+
+void one_throw(bool is_expected)
+{
+    Cleanup cleanup;
+    if (is_expected)
+        throw std::out_of_range("message");
+    throw std::runtime_error("message");
+}
+
 /* So short that its gate takes the test of the stream's limit. */
 extern "C" NOINLINE int one_get(FILE *stream)
 {
@@ -51,9 +67,32 @@ long one_repeat(char initial, long count)
 #endif
 
 #if IN_MAIN
+static NOINLINE void ask(bool is_expected)
+{
+    one_throw(is_expected);
+    abort();
+}
+
+static NOINLINE void ask_and_catch(bool is_expected)
+{
+    try {
+        ask(is_expected);
+    } catch (const std::out_of_range &) {
+    }
+}
+
+// NOLINTNEXTLINE(bugprone-exception-escape): two kinds of work end that way
 int main(int count, char **words)
 {
     CHECK(count == 3);
+    // An exception that nobody catches must still run no cleanup, after others that were caught.
+    if (strncmp(words[1], "leave", 5) == 0) {
+        for (long left = strtol(words[2], nullptr, 10); left; left--)
+            ask_and_catch(left > 1 || strcmp(words[1], "leave-as-other-type") != 0);
+        if (strcmp(words[1], "leave-by-other-caller") == 0)
+            ask(true);
+        return 0;
+    }
     printf("start ");
     printf(" %ld\n", one_repeat(*words[1], strtol(words[2], nullptr, 10)));
 }

@@ -16,8 +16,13 @@ more_traps() {
 check_paths() {
     local work
     protect one confined
-    for work in putchar stream exception; do
+    for work in putchar stream exception leave; do
         [[ $(more_traps $work '.[]') == 0 ]] || fail "the work \"$work\" takes signals"
+    done
+    for work in leave-as-other-type leave-by-other-caller; do
+        expect_status 134 'terminate called' ./main $work 3 >native.out
+        expect_status 134 'terminate called' guarded $work 3 >guarded.out
+        cmp native.out guarded.out
     done
     [[ $(more_traps data .protection_key) == 200 && $(more_traps data .single_step) == 200 ]] ||
         fail "the writes to the C runtime's data are not counted"

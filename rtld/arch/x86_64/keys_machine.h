@@ -110,6 +110,8 @@ void arch_make_context(const struct registers *call, uintptr_t top, uintptr_t on
 
 /* What libstdc++ and libc++abi keep before a thrown object. */
 #define EXCEPTION_HEADER_BYTES 128
+/* How far before its struct _Unwind_Exception that header has the type. */
+#define EXCEPTION_TYPE_WORDS 10
 
 /* Whether the instruction that wrote to an address is atomic, or holds its distance from it. */
 bool arch_locks_or_names(uintptr_t pc, uintptr_t address);
