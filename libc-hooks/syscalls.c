@@ -1,5 +1,6 @@
 /* Where each system call arrives that a stub redirects, or that the system-call filter stops. */
 #include <linux/prctl.h>
+#include <string.h>
 #include <sys/resource.h>
 
 #include "libc-hooks/held_descriptors.h"
@@ -40,6 +41,18 @@ static long pass_on(const struct registers *registers)
     long result = keys_perform_syscall(registers);
     world_wake();
     return result;
+}
+
+/*
+ * No sweep can begin while the only thread is in a call, so later calls of this number need not
+ * come here. The two exceptions are those of written_make_way.
+ */
+static void let_pass_while_alone(uintptr_t number)
+{
+    const struct thread *self = thread_self();
+    if (!self->next && threads_first() == self && number < DIRECT_SYSCALL_COUNT &&
+        number != SYS_ioctl && number != SYS_mremap)
+        arch_direct_syscalls[number / 64] |= 1UL << number % 64;
 }
 
 static long protect(const struct registers *registers)
@@ -89,6 +102,7 @@ static long dispatch(struct registers *registers, const struct compartment *subj
     case SYS_clone3:
     case SYS_fork:
     case SYS_vfork:
+        memset(arch_direct_syscalls, 0, sizeof arch_direct_syscalls);
         return hook_clone(registers);
     case SYS_execve:
     case SYS_execveat:
@@ -117,6 +131,7 @@ static long dispatch(struct registers *registers, const struct compartment *subj
     case SYS_arch_prctl:
         return control_processor(registers);
     default:
+        let_pass_while_alone(registers->result);
         if (is_cancellation_point(registers))
             registers->is_cancelled = &thread_self()->is_cancelled;
         return subject ? paths_perform(subject, registers, pass_on) : pass_on(registers);

@@ -61,8 +61,16 @@ bool open_gates_take(struct object *object)
     return !is_planned || (object->has_open_gates && !only_light_are_open());
 }
 
+/* rtld/heap/uncrossed.h */
+static bool serves_uncrossed(const struct object *object, uint32_t function)
+{
+    return session->heap == HEAP_QUARANTINE && (function == object->plan.known[KNOWN_MALLOC] ||
+                                                function == object->plan.known[KNOWN_FREE]);
+}
+
 /* The bits of a tag that the gate lets through. `granted` are those that it has in the plan. */
-static uint32_t open_to(const struct object *object, uintptr_t body, uint32_t granted)
+static uint32_t open_to(const struct object *object, uint32_t function, uintptr_t body,
+                        uint32_t granted)
 {
     const struct gate_record *gate = gate_record_of(body);
     if (object != open_gates_passing || is_new_changed)
@@ -75,8 +83,9 @@ static uint32_t open_to(const struct object *object, uintptr_t body, uint32_t gr
                              !gate->callbacks &&
                              !(gate->traits & (GATE_ALLOCATES_FOR_CALLER | GATE_HAS_COPIES));
     /* A heap alone need not see a function that has no state and hands out no block. */
-    bool leaves_heap_alone = !keys_are_on && gate_compartment(body) == libc_compartment() &&
-                             !gate->callbacks && gate->traits == GATE_KEEPS_RIGHTS;
+    bool leaves_heap_alone =
+        !keys_are_on && gate_compartment(body) == libc_compartment() && !gate->callbacks &&
+        (gate->traits == GATE_KEEPS_RIGHTS || serves_uncrossed(object, function));
     return gate->hook                           ? 0
            : !only_light_are_open() || is_light ? TAG_IS_UNCHECKED | granted
            : leaves_heap_alone                  ? TAG_IS_UNCHECKED
@@ -87,10 +96,12 @@ static uint32_t open_to(const struct object *object, uintptr_t body, uint32_t gr
 void open_gates_write_tests(const struct object *object, uint8_t *gates)
 {
     for (uint32_t i = 0; i < object_count(object, PLAN_GATES); i++) {
-        uint32_t stub = object_table(object, PLAN_GATES, struct plan_gate)[i].stub;
+        const struct plan_gate *gate = object_table(object, PLAN_GATES, struct plan_gate) + i;
+        uint32_t stub = gate->stub;
         uintptr_t body = object->gates + stub + GATE_BODY;
         uint32_t granted = gate_open_to(gates + stub) & TAG_GRANT_BITS;
-        gate_set_test(gates + stub, object->has_open_gates ? open_to(object, body, granted) : 0,
+        gate_set_test(gates + stub,
+                      object->has_open_gates ? open_to(object, gate->function, body, granted) : 0,
                       gate_compartment(body)->word.tag);
     }
 }

@@ -11,6 +11,7 @@
 #include "rtld/heap/paged.h"
 #include "rtld/heap/report.h"
 #include "rtld/heap/slabs.h"
+#include "rtld/heap/uncrossed.h"
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
@@ -212,6 +213,8 @@ void interface_replace(const struct object *libc)
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (!(keys_are_on
                   ? guarded_replace(libc, functions[i].known, functions[i].replacement)
-                  : overlay_replace(libc, functions[i].known, functions[i].replacement, false)))
+                  : overlay_replace(
+                        libc, functions[i].known,
+                        uncrossed_body(libc, functions[i].known, functions[i].replacement), false)))
             refuse("--heap: %s: cannot take over all of its allocator", libc->facts.path);
 }

@@ -10,8 +10,10 @@
 #include "rtld/heap/world.h"
 #include "rtld/heap/written.h"
 
-/* A sweep has a fixed cost too, so a smaller heap counts as this large. */
-#define SMALLEST_HEAP_BYTES (6UL << 20)
+/* A sweep has a fixed cost too, so a smaller heap counts as this large: more with each sweep. */
+#define FIRST_SMALLEST_BYTES (6UL << 20)
+#define LAST_SMALLEST_BYTES (16UL << 20)
+#define SMALLEST_GROWTH_BYTES (1UL << 20)
 /* A sweep that reads no more than this is done in one step. */
 #define SMALL_SWEEP_BYTES (48UL << 20)
 /* What the last pause of a larger one may read. Those pages are scattered, and so slower. */
@@ -44,7 +46,7 @@ static struct {
     size_t freed_bytes; /* What slabs_freed_bytes was. */
 } sweep;
 
-static size_t last_cost, unpaced_bytes;
+static size_t last_cost, unpaced_bytes, smallest_bytes = FIRST_SMALLEST_BYTES;
 /* The most that slabs have held since the last sweep. */
 static size_t most_held_bytes;
 /* After a failure, quarantine has to double before the next attempt. */
@@ -52,7 +54,7 @@ static size_t retry_bytes;
 
 size_t sweep_cost(void)
 {
-    return greatest(greatest(slabs_held_bytes + paged_live_bytes, last_cost), SMALLEST_HEAP_BYTES);
+    return greatest(greatest(slabs_held_bytes + paged_live_bytes, last_cost), smallest_bytes);
 }
 
 static void enter(enum phase phase)
@@ -200,6 +202,7 @@ static void finish(void)
     for (const struct pool *pool = pools; pool < pools + POOL_COUNT; pool++)
         records += pool->used;
     last_cost = greatest(last_cost, records * RECORD_COST_BYTES);
+    smallest_bytes = least(smallest_bytes + SMALLEST_GROWTH_BYTES, LAST_SMALLEST_BYTES);
     chunks_rewind();
     colors_end_sweep();
     most_held_bytes = 0;

@@ -186,6 +186,8 @@ static void transfer_whole(void)
 
 int main(void)
 {
+    // While a process has one thread, the runtime lets calls of a number that it has seen go by.
+    CHECK(epoll_wait(epoll_create1(0), &(struct epoll_event){0}, 1, 0) == 0);
     transfer_whole();
     struct sigaction interrupt = {.sa_handler = ignore};
     sigaction(SIGUSR1, &interrupt, NULL);

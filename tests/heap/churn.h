@@ -8,7 +8,7 @@
 // With CLOISON_HEAP_COLORS=2048, each heap sweeps at least `sweeps` times.
 static inline void churn(int sweeps)
 {
-    for (int i = 0; i < sweeps * 2100; i++)
+    for (int i = 0; i < sweeps * 4700; i++)
         free(malloc(900));
 }
 

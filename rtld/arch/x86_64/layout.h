@@ -139,6 +139,7 @@
 #define REGISTERS_BYTES 152
 
 #define RED_ZONE_BYTES 128
+#define DIRECT_SYSCALL_COUNT 512
 #define TRAP_FLAG 0x100
 
 /* rtld/core/frame_check.c. */

@@ -126,6 +126,8 @@ _Noreturn void arch_resume(const struct registers *registers);
 
 /* System calls. The number arrives where the result leaves. */
 void arch_syscall_entry(void);
+/* A bit for each number that goes straight back to its stub, unless keys or a filter are on. */
+extern uint64_t arch_direct_syscalls[DIRECT_SYSCALL_COUNT / 64];
 /* Goes on with `function` on another stack. */
 _Noreturn void arch_move_to_stack(const struct registers *registers,
                                   void (*function)(const struct registers *), void *top);

@@ -6,7 +6,8 @@
 
 #define BELOW_RED_ZONE (RED_ZONE_BYTES + REGISTERS_BYTES)
 
-        .hidden keys_are_on
+        .hidden keys_are_on, syscall_filter_is_on, arch_direct_syscalls
+        .comm   arch_direct_syscalls, DIRECT_SYSCALL_COUNT / 8, 8
         .text
 /*
  * From a system call's stub. Stack: the caller's, whose red zone is in use. Current: the caller.
@@ -16,7 +17,18 @@ function arch_syscall_entry
         .cfi_startproc
         .cfi_def_cfa %rsp, 0
         .cfi_register %rip, %r11
-        lea     -BELOW_RED_ZONE(%rsp), %rsp
+        cmpb    $0, keys_are_on(%rip)
+        jne     3f
+        cmp     $DIRECT_SYSCALL_COUNT, %rax
+        jae     3f
+        bt      %eax, arch_direct_syscalls(%rip)
+        jnc     3f
+        cmpb    $0, syscall_filter_is_on(%rip)
+        jne     3f
+        sub     $2, %rcx                        /* To the stub's own instruction. */
+        jmp     *%rcx
+/* As at the entry. */
+3:      lea     -BELOW_RED_ZONE(%rsp), %rsp
         .cfi_adjust_cfa_offset BELOW_RED_ZONE
         mov     %r11, SAVED_RETURN(%rsp)
         .cfi_offset %rip, SAVED_RETURN - BELOW_RED_ZONE
@@ -95,6 +107,13 @@ function arch_return
         ret
         .cfi_endproc
         .size   arch_return, . - arch_return
+
+/* For an attempt (heap_machine.h) whose result says where to go on. Stack: the caller's. */
+function arch_jump_to_result
+        .cfi_startproc
+        jmp     *%rax
+        .cfi_endproc
+        .size   arch_jump_to_result, . - arch_jump_to_result
 
 /* long arch_clone(const struct registers *, start, argument, void *shelter, top) */
 function arch_clone

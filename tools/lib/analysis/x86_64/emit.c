@@ -178,8 +178,9 @@ static void put_syscall(struct emitter *emitter, const struct instruction *sysca
 {
     PUT(emitter, 0x4c, 0x8d, 0x1d); // lea original(%rip), %r11
     put_to_object(emitter, syscall->end);
-    PUT(emitter, 0x48, 0x8d, 0x0d, 0x06, 0x00, 0x00, 0x00);               // lea 1f(%rip), %rcx
-    put_jump_through_link(emitter, offsetof(struct gate_links, syscall)); // 1:
+    PUT(emitter, 0x48, 0x8d, 0x0d, 0x08, 0x00, 0x00, 0x00); // lea 1f(%rip), %rcx
+    put_jump_through_link(emitter, offsetof(struct gate_links, syscall));
+    PUT(emitter, OP_ESCAPE, 0x05); // syscall, for one that the runtime hands back; 1:
 }
 
 void put_instruction(struct emitter *emitter, const struct instruction *instruction)
