@@ -41,6 +41,8 @@
     X(ATTR_GETSTACK, "libc.so.6", "pthread_attr_getstack")                                         \
     X(ATTR_SETSTACK, "libc.so.6", "pthread_attr_setstack")                                         \
     X(ATTR_GETSTACKSIZE, "libc.so.6", "pthread_attr_getstacksize")                                 \
+    X(ATTR_GETDETACHSTATE, "libc.so.6", "pthread_attr_getdetachstate")                             \
+    X(GETSPECIFIC, "libc.so.6", "pthread_getspecific")                                             \
     X(CLEANUP_PUSH, "libc.so.6", "_pthread_cleanup_push")                                          \
     X(CLEANUP_POP, "libc.so.6", "_pthread_cleanup_pop")                                            \
     X(MALLOC, "libc.so.6", "malloc")                                                               \
@@ -59,6 +61,7 @@
     X(STREAM_LIST_LOCK, "libc.so.6", "_IO_list_lock")                                              \
     X(STREAM_LIST_UNLOCK, "libc.so.6", "_IO_list_unlock")                                          \
     X(UNWIND_RETHROW, "libgcc_s.so.1", "_Unwind_Resume_or_Rethrow")                                \
+    X(UNWIND_BACKTRACE, "libgcc_s.so.1", "_Unwind_Backtrace")                                      \
     X(UNWIND_GET_CFA, "libgcc_s.so.1", "_Unwind_GetCFA")
 
 #define KNOWN_ENUMERATOR(enumerator, library, symbol) KNOWN_##enumerator,
@@ -69,6 +72,7 @@ enum known_function {
     HOOKED_FUNCTIONS(KNOWN_ENUMERATOR) KNOWN_HOOK_COUNT,
     /* From glibc 2.41: the end of the one system-call instruction that cancellation interrupts. */
     CALLED_FUNCTIONS(KNOWN_ENUMERATOR) KNOWN_CANCELLATION_POINT,
+    KNOWN_TLS_GET_ADDR, /* In the loader, which has no gates. */
     KNOWN_COUNT,
 };
 

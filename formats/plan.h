@@ -250,6 +250,12 @@ enum plan_table {
     PLAN_TABLE_COUNT,
 };
 
+/* Thread-local variables of which a cage may have a copy (rtld/keys/cage_threads.h). */
+struct plan_tls {
+    uint32_t module; /* Where the loader stores the object's number; 0 if it has no such ones. */
+    uint32_t image, image_size, size;
+};
+
 struct plan {
     uint64_t magic;
     uint32_t version, flags;
@@ -265,6 +271,7 @@ struct plan {
     uint32_t soname, build;
     uint32_t allocator_function; /* Unless it is empty, a name that rules out a protected heap. */
     uint32_t ungated;            /* A function that should have a gate and can have none, or 0. */
+    struct plan_tls tls;
     uint32_t known[KNOWN_COUNT]; /* Addresses, or 0. */
     struct {
         uint32_t offset, count;

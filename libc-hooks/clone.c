@@ -11,6 +11,7 @@
 #include "rtld/core/syscall_filter.h"
 #include "rtld/core/violation.h"
 #include "rtld/heap/heap.h"
+#include "rtld/keys/cage_threads.h"
 #include "rtld/keys/regions.h"
 #include "trampolines/stacks.h"
 
@@ -158,6 +159,7 @@ static struct stack destroy_child(struct thread *child, uintptr_t spare)
                     PROT_READ | PROT_WRITE);
     if (keys_are_on)
         context_unwind(child->home, child->home->bottom);
+    cage_release_variables(child);
     struct stack spared = stacks_release(child, spare);
     thread_destroy(child);
     return spared;
@@ -214,8 +216,17 @@ static long clone_sharer(struct registers *registers, const struct request *requ
         child->start_mask = mask;
         child->start_flags = request->flags;
         void *shelter = request->stack_top || keys_are_on ? NULL : guest->shelter;
+        /* A cage may join the thread only once it exists, and the thread may detach at once. */
+        bool is_cages =
+            role_holder(context_current()->role)->is_caged && (request->flags & CLONE_THREAD);
+        if (is_cages)
+            keys_lock();
         result = arch_clone(registers, start_sharer, child, shelter,
                             keys_are_on ? (uintptr_t)child->own_stack : request->stack_top);
+        if (is_cages && result > 0)
+            cage_add_handle(request->thread_pointer);
+        if (is_cages)
+            keys_unlock(~0ULL);
     }
     /* Any other child may be gone by now, and has cleaned up after itself. */
     if (result < 0 || (request->flags & CLONE_VFORK)) {

@@ -1,6 +1,7 @@
 /* The loader's functions act on their return address: for $ORIGIN, RTLD_NEXT and the namespace. */
 #include "rtld/core/imports.h"
 #include "rtld/core/rights.h"
+#include "rtld/keys/cage_calls.h"
 #include "trampolines/crossing.h"
 
 typedef int visit_function(struct dl_phdr_info *, size_t, void *);
@@ -25,6 +26,10 @@ enum hook_outcome hook_dlopen(struct call *call)
 
 enum hook_outcome hook_dlsym(struct call *call)
 {
+    if (caged_runner()) {
+        registers_return(call->registers, caged_look_up(call));
+        return HOOK_STAYS;
+    }
     rights_require(call->registers->arguments[1], 1, false);
     imports_check_lookup(call, (const char *)call->registers->arguments[1]);
     return stay_with_caller(call);

@@ -4,6 +4,7 @@
 #include "libc-hooks/hooks.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/rights.h"
+#include "rtld/core/violation.h"
 #include "trampolines/one_stack.h"
 #include "trampolines/stacks.h"
 
@@ -15,13 +16,31 @@ typedef int get_stack_function(const pthread_attr_t *, void **, size_t *);
 typedef int set_stack_function(pthread_attr_t *, void *, size_t);
 typedef int get_attributes_function(pthread_t, pthread_attr_t *);
 
+static const pthread_attr_t defaults;
+
+/* libc would believe a cage's, which another of its threads could change. */
+static void use_default_attributes(struct call *call, const pthread_attr_t *attributes,
+                                   bool has_stack, size_t stack_size)
+{
+    size_t default_size;
+    int state;
+    ((get_size_function *)object_known_body(call->object, KNOWN_ATTR_GETSTACKSIZE))(&defaults,
+                                                                                    &default_size);
+    ((int (*)(const void *, int *))object_known_body(call->object, KNOWN_ATTR_GETDETACHSTATE))(
+        attributes, &state);
+    if (has_stack || stack_size > default_size || state != PTHREAD_CREATE_JOINABLE)
+        violation_stop("policy forbids %s, which is caged, to start a thread that is detached, or "
+                       "has a stack that is its own or larger than the default",
+                       call->caller->name);
+    call->registers->arguments[1] = 0;
+}
+
 /* A program that supplies a stack expects its thread's function to run there; keys cannot allow
  * that. */
 enum hook_outcome hook_pthread_create(struct call *call)
 {
     const pthread_attr_t *attributes = (const pthread_attr_t *)call->registers->arguments[1];
     const struct compartment *starter = compartment_at(call->registers->arguments[2]);
-    static const pthread_attr_t defaults;
     struct thread_plan plan = {0};
     attributes = attributes && (intptr_t)attributes != C11_THREAD ? attributes : &defaults;
     rights_require((uintptr_t)attributes, sizeof *attributes, false);
@@ -33,6 +52,8 @@ enum hook_outcome hook_pthread_create(struct call *call)
                                                                                  &size);
     if ((uintptr_t)low + size != 0 && starter && !keys_are_on && !one_stack_is_on)
         plan.stack_owner = starter->word;
+    if (caged_runner())
+        use_default_attributes(call, attributes, (uintptr_t)low + size != 0, plan.stack_size);
     thread_self()->next_child = plan;
     return HOOK_CROSSES;
 }

@@ -77,7 +77,8 @@ enum hook_outcome hook_forced_unwind(struct call *call)
 /* With protection keys the unwinder lands in the runtime, which gives the handler its rights. */
 enum hook_outcome hook_unwind_set_ip(struct call *call)
 {
-    if (keys_are_on) {
+    /* A cage's exception never leaves it, and its unwinder has no other rights. */
+    if (keys_are_on && !caged_runner()) {
         frame_check_all(context_current());
         thread_self()->jump.landing_pad = call->registers->arguments[1];
         call->registers->arguments[1] = (uintptr_t)arch_landing_pad;

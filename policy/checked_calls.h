@@ -7,19 +7,26 @@
 #define POLICY_CHECKED_CALLS_H
 
 enum checked_argument {
-    CHECKED_NOT = '-',      /* A number, or something that is only read. */
-    CHECKED_STREAM = 'f',   /* One that is open. */
-    CHECKED_UNLOCKED = 'F', /* The same, while the program has one thread. */
-    CHECKED_CLOSING = 'c',  /* The same, and the caller has opened it. */
-    CHECKED_MODE = 'm',     /* It is constant, and names no character set. */
-    CHECKED_FORMAT = 'p',   /* It is constant, and has no %n. */
-    CHECKED_BYTES = 'B',    /* The caller can write there as many as the next argument says. */
-    CHECKED_LINE = 'L',     /* The same, where that is an int. */
-    CHECKED_ELEMENTS = 'E', /* The same, for the product of the next two. */
-    CHECKED_TIME = 't',     /* The same, for a struct tm. */
-    CHECKED_LIST = 'v',     /* The same, for a va_list. */
-    CHECKED_FUNCTION = 'g', /* The caller's own, with a gate. */
-    CHECKED_OBJECT = 'o',   /* An address in the caller's object. */
+    CHECKED_NOT = '-',        /* A number, or something that is only read. */
+    CHECKED_STREAM = 'f',     /* One that is open. */
+    CHECKED_UNLOCKED = 'F',   /* The same, while the program has one thread. */
+    CHECKED_CLOSING = 'c',    /* The same, and the caller has opened it. */
+    CHECKED_MODE = 'm',       /* It is constant, and names no character set. */
+    CHECKED_FORMAT = 'p',     /* It is constant, and has no %n. */
+    CHECKED_BYTES = 'B',      /* The caller can write there as many as the next argument says. */
+    CHECKED_LINE = 'L',       /* The same, where that is an int. */
+    CHECKED_ELEMENTS = 'E',   /* The same, for the product of the next two. */
+    CHECKED_TIME = 't',       /* The same, for a struct tm. */
+    CHECKED_LIST = 'v',       /* The same, for a va_list. */
+    CHECKED_WORD = 'P',       /* The same, for a pointer. */
+    CHECKED_NEW_KEY = 'N',    /* The same, for a key that becomes the caller's. */
+    CHECKED_KEY = 'k',        /* One that the caller has created. */
+    CHECKED_LAST_KEY = 'x',   /* The same, and it is then no longer the caller's. */
+    CHECKED_THREAD = 'j',     /* Likewise, for a thread. */
+    CHECKED_ATTRIBUTES = 'a', /* Those of a new thread; libc-hooks/threads.c replaces them. */
+    CHECKED_DESTRUCTOR = 'd', /* A function of the caller's own, with a gate. */
+    CHECKED_FUNCTION = 'g',   /* The same or NULL, and no other object can have a copy of it. */
+    CHECKED_OBJECT = 'o',     /* An address in the caller's object. */
 };
 
 /* One of those for each argument, up to the last that needs a check; NULL for another function. */

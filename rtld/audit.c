@@ -11,6 +11,7 @@
 #include "rtld/core/sleepers.h"
 #include "rtld/heap/allocators.h"
 #include "rtld/heap/heap.h"
+#include "rtld/keys/cage_threads.h"
 #include "rtld/keys/caged.h"
 #include "rtld/keys/own_copies.h"
 #include "rtld/loading.h"
@@ -134,12 +135,19 @@ EXPORTED unsigned la_objclose(uintptr_t *cookie)
     return (unsigned)report(EVENT_CLOSE, *cookie);
 }
 
+static bool has_started(void)
+{
+    return objects_first() && objects_first()->imports_are_checked;
+}
+
 EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
 {
     (void)cookie;
+    /* dlopen says so before it relocates, so what it loads waits for a dlsym. */
+    bool ends_start = activity == LA_ACT_CONSISTENT && !has_started();
     report(EVENT_ACTIVITY, activity);
-    if (activity == LA_ACT_CONSISTENT)
-        caged_prepare_libc();
+    if (ends_start)
+        caged_prepare_runtimes();
 }
 
 /* A PLT slot leads to the function itself, since the program may patch its entry. */
@@ -166,11 +174,18 @@ EXPORTED uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *im
     bool is_lookup = *flags & LA_SYMB_DLSYM;
     *flags |= LA_SYMB_NOPLTENTER | LA_SYMB_NOPLTEXIT;
     if (is_lookup && definer) {
+        if (has_started())
+            caged_prepare_runtimes();
         sleepers_note_lookup(definer, symbol->st_value);
         return runtime_bind_early(definer, name, symbol->st_value);
     }
     if (importer && !is_lookup && definer != importer && shortcuts_watch_bindings(importer))
         report(EVENT_BINDING, (uintptr_t) & (struct binding){importer->base, name});
+    if (keys_have_cages && importer && definer &&
+        symbol->st_value == object_known(definer, KNOWN_TLS_GET_ADDR) &&
+        (object_compartment(importer, 0)->is_caged ||
+         object_compartment(importer, 0)->is_language_runtime))
+        return (uintptr_t)cage_find_variable;
     if (!importer || !definer || object_compartment(importer, 0) == object_compartment(definer, 0))
         return symbol->st_value;
     uintptr_t own = own_copy_to_bind(importer, definer, name);

@@ -5,6 +5,7 @@
 #include "rtld/core/rights.h"
 #include "rtld/core/violation.h"
 #include "rtld/heap/guarded.h"
+#include "rtld/keys/cage_threads.h"
 #include "trampolines/exceptions.h"
 
 uintptr_t runtime_enter(uintptr_t first, uintptr_t second, uintptr_t third, enum entry entry);
@@ -14,6 +15,8 @@ uintptr_t runtime_enter(uintptr_t first, uintptr_t second, uintptr_t third, enum
 {
     if (entry >= FIRST_HEAP_ENTRY)
         return guarded_serve(entry - FIRST_HEAP_ENTRY, first, second, third);
+    if (entry == ENTRY_MAKE_VARIABLES)
+        return caged_runner() ? cage_make_variables(first) : 0;
     if (entry > ENTRY_SYSCALL && entry != ENTRY_MEET_CROSSING && caged_runner())
         arch_trap();
     switch (entry) {

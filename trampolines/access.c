@@ -132,13 +132,18 @@ static bool suits_caged_caller(enum known_function hook)
 {
     return hook == KNOWN_NONE || hook == KNOWN_SETJMP || hook == KNOWN_LONGJMP ||
            hook == KNOWN_LONGJMP_CHECKED || hook == KNOWN_EXIT || hook == KNOWN_SHARED_ALLOC ||
-           hook == KNOWN_CURRENT || hook == KNOWN_SEAL || hook == KNOWN_UNSEAL;
+           hook == KNOWN_CURRENT || hook == KNOWN_SEAL || hook == KNOWN_UNSEAL ||
+           hook == KNOWN_PTHREAD_CREATE || hook == KNOWN_DLSYM || hook == KNOWN_UNWIND_SET_IP;
 }
 
 bool access_check_caged_call(const struct call *call, const struct compartment *callee)
 {
     uintptr_t from = call->registers->saved.return_address;
     enum known_function hook = gate_record_of(call->body)->hook;
+    if (caged_call_is_needless(call)) {
+        registers_return(call->registers, 0);
+        return false;
+    }
     bool gains = caged_call_gains_rights(call);
     /* Other code runs in it too. What that calls with the same rights is not its doing. */
     if (gains || hook || from == trampolines.landing || compartment_at(from) == call->caller)
@@ -146,9 +151,7 @@ bool access_check_caged_call(const struct call *call, const struct compartment *
     if (!suits_caged_caller(hook))
         violation_stop("policy forbids calling %s from %s, which is caged",
                        object_function_name(call->object, call->body), call->caller->name);
-    if (gains)
-        caged_check_arguments(call);
-    return gains;
+    return gains && caged_check_arguments(call);
 }
 
 static void check_callback(const struct call *call, uintptr_t function)

@@ -43,6 +43,7 @@ struct compartment {
     bool has_embedded_policy;
     bool executable_stack;
     bool is_confined, is_caged, is_private;
+    bool has_caged_thread; /* It is caged, and has started one. */
     bool serves; /* Under protection keys, it runs on its caller's stack and with its rights. */
     bool borrows_rights; /* Its exported functions run with the rights of a confined caller. */
     bool is_language_runtime, is_unlisted;

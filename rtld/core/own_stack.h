@@ -21,6 +21,7 @@ enum entry {
     ENTRY_MEET_CROSSING,
     ENTRY_DESCRIBE_STACK,
     ENTRY_AUDIT,
+    ENTRY_MAKE_VARIABLES,
     FIRST_HEAP_ENTRY, /* Plus an enum known_function. */
 };
 

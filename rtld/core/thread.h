@@ -73,6 +73,7 @@ struct thread {
     const struct compartment *opener; /* Who has made a tail call to dlopen. */
     struct range lent;                /* The pages of a supplied stack that hold its TLS. */
     uint32_t lent_region;             /* The region that `lent` goes back to. */
+    struct variables *caged_variables;
 
     /* These belong to libc-hooks/. */
     stack_t program_signal_stack;

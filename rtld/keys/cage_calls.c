@@ -1,12 +1,15 @@
 #include "rtld/keys/cage_calls.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
 
 #include "policy/checked_calls.h"
 #include "rtld/blocks/find.h"
+#include "rtld/core/lock.h"
 #include "rtld/core/violation.h"
+#include "rtld/keys/cage_threads.h"
 #include "rtld/keys/entry.h"
 #include "rtld/keys/regions.h"
 
@@ -25,9 +28,12 @@ static const char *checks_for(const struct call *call)
 
 bool caged_call_gains_rights(const struct call *call)
 {
-    return gate_compartment(call->body)->serves
-               ? checks_for(call) != NULL
-               : !keys_would_lend(call->body, context_current()->role);
+    if (!gate_compartment(call->body)->serves)
+        return !keys_would_lend(call->body, context_current()->role);
+    const char *checks = checks_for(call);
+    /* sscanf and snprintf make such a call for a stream in their own frames. */
+    return checks && !(*checks == CHECKED_UNLOCKED &&
+                       is_where_expected(context_current(), call->registers->arguments[0]));
 }
 
 static bool is_open_stream(const struct object *libc, uintptr_t address)
@@ -63,7 +69,7 @@ static bool is_harmless_format(const char *at)
     return false;
 }
 
-static bool is_plain_mode(const char *at)
+static bool is_plain_word(const char *at)
 {
     const struct object *object = object_at((uintptr_t)at);
     while (is_constant(object, at) && *at && *at != ',')
@@ -78,9 +84,11 @@ static size_t bytes_written(enum checked_argument check, const uintptr_t *next)
            : check == CHECKED_LINE ? (unsigned)next[0]
            : check == CHECKED_ELEMENTS
                ? __builtin_mul_overflow(next[0], next[1], &product) ? SIZE_MAX : product
-           : check == CHECKED_TIME ? sizeof(struct tm)
-           : check == CHECKED_LIST ? sizeof(va_list)
-                                   : 0;
+           : check == CHECKED_TIME    ? sizeof(struct tm)
+           : check == CHECKED_LIST    ? sizeof(va_list)
+           : check == CHECKED_WORD    ? sizeof(void *)
+           : check == CHECKED_NEW_KEY ? sizeof(pthread_key_t)
+                                      : 0;
 }
 
 /* What is wrong with an argument, or NULL. */
@@ -96,13 +104,21 @@ static const char *fault_in(const struct call *call, enum checked_argument check
     if (check == CHECKED_CLOSING &&
         !(block_origin_of(value, &block) && block.allocator == call->caller))
         return "a stream that it has not opened";
-    if (check == CHECKED_MODE && !is_plain_mode((const char *)value))
+    if (check == CHECKED_MODE && !is_plain_word((const char *)value))
         return "a mode that is writable, or names a character set";
     if (check == CHECKED_FORMAT && !is_harmless_format((const char *)value))
         return "a format that is writable, or has %n";
-    if (check == CHECKED_FUNCTION &&
+    if ((check == CHECKED_DESTRUCTOR || (check == CHECKED_FUNCTION && value)) &&
         !(way_in_body_of(value) && compartment_at(value) == call->caller))
         return "a function that is not its own";
+    /* libc would call the copy of whoever ends the thread (rtld/keys/own_copies.h). */
+    if (check == CHECKED_FUNCTION && value &&
+        (gate_record_of(gate_body_of(value))->traits & GATE_HAS_COPIES))
+        return "a template or inline function";
+    if (check == CHECKED_KEY        ? !cage_has_handle((pthread_key_t)value)
+        : check == CHECKED_LAST_KEY ? !cage_take_handle((pthread_key_t)value)
+                                    : check == CHECKED_THREAD && !cage_take_handle(value))
+        return "a key or thread that is not its own";
     if (check == CHECKED_OBJECT && !(object && (object == call->caller->object ||
                                                 object_compartment(object, 0) == call->caller)))
         return "the handle of another object";
@@ -119,7 +135,39 @@ void caged_require_buffer(uintptr_t address, size_t size)
         rights_require(address, size, true);
 }
 
-void caged_check_arguments(const struct call *call)
+bool caged_call_is_needless(const struct call *call)
+{
+    const char *name = object_function_name(call->object, call->body);
+    const struct compartment *owner =
+        strcmp(name, "__cxa_atexit") == 0 ? compartment_at(call->registers->arguments[0]) : NULL;
+    return owner ? owner->serves && owner != libc_compartment()
+                 : text_after(name, "_ZNSt8ios_base4InitC") != NULL;
+}
+
+/* Only so is the new key known. */
+static uintptr_t create_key(const struct call *call)
+{
+    pthread_key_t key, *place = (pthread_key_t *)call->registers->arguments[0];
+    uint64_t mask = keys_lock();
+    int error = ((int (*)(void *, uintptr_t))call->body)(&key, call->registers->arguments[1]);
+    if (!error)
+        cage_add_handle(key);
+    keys_unlock(mask);
+    if (!error)
+        *place = key;
+    return (uintptr_t)error;
+}
+
+/* As the checked call. Since its check, the key may have been deleted and become another's. */
+static int set_key(pthread_key_t key, const void *value, int (*set)(pthread_key_t, const void *))
+{
+    int error = set(key, value);
+    if (!cage_has_handle(key))
+        __builtin_trap();
+    return error;
+}
+
+bool caged_check_arguments(const struct call *call)
 {
     const uintptr_t *argument = call->registers->arguments;
     const char *checks = checks_for(call);
@@ -134,5 +182,28 @@ void caged_check_arguments(const struct call *call)
             violation_forbid("%s, which is caged, to hand %s %s", call->caller->name,
                              object_function_name(call->object, call->body), fault);
         caged_require_buffer(*argument, bytes_written(*check, argument + 1));
+        if (*check == CHECKED_ATTRIBUTES)
+            regions_note_thread(role_holder(context_current()->role));
     }
+    if (checks && *checks == CHECKED_KEY) {
+        call->registers->arguments[2] = call->body;
+        call->registers->pc = (uintptr_t)set_key;
+    } else if (checks && *checks == CHECKED_NEW_KEY) {
+        registers_return(call->registers, create_key(call));
+        return false;
+    }
+    return true;
+}
+
+uintptr_t caged_look_up(const struct call *call)
+{
+    const char *name = (const char *)call->registers->arguments[1];
+    uintptr_t function = !call->registers->arguments[0] && is_plain_word(name)
+                             ? object_function_named(call->object, name)
+                             : 0;
+    if (!function)
+        violation_stop("policy forbids %s, which is caged, to have dlsym find anything but a "
+                       "function of the C library",
+                       call->caller->name);
+    return function;
 }

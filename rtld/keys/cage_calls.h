@@ -6,8 +6,19 @@
 
 /* Whether the function would run with other rights than its caged caller's. */
 bool caged_call_gains_rights(const struct call *call);
-/* For such a call, once the ACL has let it pass: stops one that would make libc a deputy. */
-void caged_check_arguments(const struct call *call);
+/*
+ * For such a call, once the ACL has let it pass: stops one that would make libc a deputy. Returns
+ * false if the runtime has answered it.
+ */
+bool caged_check_arguments(const struct call *call);
+
+/*
+ * Whether it sets up std::cout, which a cage cannot use, or leaves the C++ runtime a variable to
+ * destroy at exit. Neither could have the caller's rights alone, so they are left undone.
+ */
+bool caged_call_is_needless(const struct call *call);
+/* The answer to its dlsym, for which the loader would write its tables. */
+uintptr_t caged_look_up(const struct call *call);
 
 /* rights_require for a write, which also admits a cage's block while the program has threads. */
 void caged_require_buffer(uintptr_t address, size_t size);

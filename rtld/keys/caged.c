@@ -1,6 +1,7 @@
 #include "rtld/keys/caged.h"
 
 #include <pthread.h>
+#include <unwind.h>
 
 #include "rtld/core/violation.h"
 #include "rtld/keys/regions.h"
@@ -27,13 +28,25 @@ void caged_take_object(const struct object *object)
     }
 }
 
-/* Before 2.37, glibc notes the size of memory at its first sort that needs more than the stack. */
-void caged_prepare_libc(void)
+static int end_trace(void)
 {
-    const struct object *libc = keys_have_cages ? object_defining(KNOWN_ERRNO_LOCATION) : NULL;
+    return _URC_END_OF_STACK;
+}
+
+/*
+ * Before 2.37, glibc notes the size of memory at its first sort that needs more than the stack. The
+ * unwinder fills in a table at its first use.
+ */
+void caged_prepare_runtimes(void)
+{
+    const struct object *libc = keys_have_cages ? object_defining(KNOWN_QSORT) : NULL;
+    const struct object *unwinder = libc ? object_defining(KNOWN_UNWIND_BACKTRACE) : NULL;
     if (libc)
         ((void (*)(void *, size_t, size_t, void *))object_known_body(libc, KNOWN_QSORT))(
             NULL, 0, SIZE_MAX / 2, NULL);
+    if (unwinder)
+        ((void (*)(void *, void *))object_known_body(unwinder, KNOWN_UNWIND_BACKTRACE))(end_trace,
+                                                                                        NULL);
 }
 
 /* Only trying shows where this glibc keeps the list. */
@@ -56,6 +69,10 @@ enum exemption caged_exemption_for(const struct access *access)
         return NOT_EXEMPT;
     if (access->address == (uintptr_t)locate_errno() && plain.size <= sizeof(int))
         return EXEMPT_OUTRIGHT;
+    /* That function tidies away the value of a key that has been deleted. */
+    const struct plan_symbol *function = object_symbol_at(libc, PLAN_SYMBOLS, access->pc);
+    if (function && libc->base + function->address == object_known(libc, KNOWN_GETSPECIFIC))
+        return EXEMPT_BY_SKIPPING;
     bool is_for_cancelling =
         access->address - thread_self()->thread_pointer < THREAD_CONTROL_BYTES &&
         (plain.is_exchange || is_cleanup_list(libc, (const uintptr_t *)access->address));

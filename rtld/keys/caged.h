@@ -13,8 +13,8 @@
 /* Before the object is relocated. */
 void caged_take_object(const struct object *object);
 
-/* Outside the runtime, once the first objects are relocated. */
-void caged_prepare_libc(void);
+/* Outside the runtime, while all objects are relocated. */
+void caged_prepare_runtimes(void);
 
 /* Whether the access is to errno, or to what the C library notes for cancelling this thread. */
 enum exemption caged_exemption_for(const struct access *access);

@@ -77,7 +77,9 @@ static const struct compartment *possible_forger(uintptr_t address, const struct
 void continuation_check(const struct continuation *target, const struct compartment *jumper)
 {
     const struct compartment *resumed = role_holder(context_current()->role);
-    if (jumper->is_caged && jumper != resumed && !target->activation)
+    if (jumper->is_caged && compartment_of(context_current()->current)->serves)
+        violation_forbid("a jump into the C runtime by %s, which is caged", jumper->name);
+    else if (jumper->is_caged && jumper != resumed && !target->activation)
         violation_forbid("a jump into %s by %s, which is caged: the function has returned, or has "
                          "no unwind table to tell",
                          resumed->name, jumper->name);

@@ -7,7 +7,7 @@
 #include "rtld/core/set_aside.h"
 #include "rtld/core/shortage.h"
 #include "rtld/core/site_names.h"
-#include "rtld/keys/ranges.h"
+#include "rtld/core/violation.h"
 
 struct region *regions;
 static uint32_t count = FIRST_OWNED_REGION;
@@ -64,6 +64,22 @@ static enum level level_by_policy(const struct region *region, const struct poli
     return inherited > level ? inherited : level;
 }
 
+/* The frame check cannot see what a thread writes while the frame's own function runs. */
+static void keep_threads_off_stacks(const struct compartment *cage)
+{
+    if (cage->has_caged_thread && (roles[2 * (size_t)cage->word.id].flags & ROLE_WRITES_STACKS))
+        violation_forbid("%s, which is caged, both to start threads and to write another's stack",
+                         cage->name);
+}
+
+void regions_note_thread(struct compartment *cage)
+{
+    uint64_t mask = keys_lock();
+    cage->has_caged_thread = true;
+    keep_threads_off_stacks(cage);
+    keys_unlock(mask);
+}
+
 static void note_level(const struct region *region, const struct compartment *subject,
                        enum level level)
 {
@@ -74,6 +90,7 @@ static void note_level(const struct region *region, const struct compartment *su
     roles[2 * (size_t)region->owner->word.id].flags |= region->parent ? 0 : ROLE_HAS_SHARED_STACK;
     for (uint32_t serves = 0; serves <= 1; serves++)
         roles[2 * subject->word.id + serves].flags |= ROLE_WRITES_STACKS;
+    keep_threads_off_stacks(subject);
 }
 
 static uint32_t create(struct region region)

@@ -45,6 +45,8 @@ const struct policy_table *regions_table(const struct object *owner, size_t whic
 void regions_start(void);
 /* Gives a new compartment its shares, and its own stack region. */
 void regions_add_compartment(struct compartment *compartment);
+/* Before a cage starts a thread. */
+void regions_note_thread(struct compartment *cage);
 
 uint32_t region_of(struct compartment *owner, enum policy_rule_flag kind);
 /* A mapping has no record of its site but its region. */

@@ -41,11 +41,12 @@ static bool undoes_policy(const struct registers *registers)
 }
 
 /* These would run its code, or write for it, in another role or at a later time. */
-static bool undoes_cage(int number)
+static bool undoes_cage(int number, int first)
 {
+    bool only_names = first == PR_SET_NAME || first == PR_GET_NAME;
     return number == SYS_rt_sigaction || number == SYS_sigaltstack || number == SYS_clone ||
            number == SYS_clone3 || number == SYS_fork || number == SYS_vfork ||
-           number == SYS_execve || number == SYS_execveat || number == SYS_prctl ||
+           number == SYS_execve || number == SYS_execveat || (number == SYS_prctl && !only_names) ||
            number == SYS_arch_prctl || number == SYS_set_robust_list ||
            number == SYS_set_tid_address || number == SYS_brk || number == SYS_shmat;
 }
@@ -83,12 +84,12 @@ bool keys_judge_syscall(const struct registers *registers)
         return true;
     char unlisted[SYSCALL_NAME_BYTES];
     int number = (int)registers->result;
-    const char *why = !known_syscall(registers->result)
-                          ? "Cloison does not know it, so it may undo the policy"
-                      : undoes_policy(registers) || forges_fault(registers) ||
-                              attacks_log(registers) || (caged_runner() && undoes_cage(number))
-                          ? "it would undo the policy"
-                          : NULL;
+    const char *why =
+        !known_syscall(registers->result) ? "Cloison does not know it, so it may undo the policy"
+        : undoes_policy(registers) || forges_fault(registers) || attacks_log(registers) ||
+                (caged_runner() && undoes_cage(number, (int)syscall_argument(registers, 0)))
+            ? "it would undo the policy"
+            : NULL;
     if (why && violation_forbid_call(syscall_may_fail(role_holder(role), number),
                                      "the system call %s from %s: %s",
                                      syscall_name(number, unlisted), role_holder(role)->name, why))

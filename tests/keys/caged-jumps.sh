@@ -12,7 +12,7 @@ check_routes() {
     stopped "writing the loader's data from one" free-as-loader
     stopped 'the direct system call mkdir from one' programs-syscall
     stopped 'the system call rt_sigaction from one: it would undo' handler
-    stopped 'calling dlsym from one, which is caged' lookup
+    stopped 'calling dlopen from one, which is caged' load
     for route in stale-jump deeper-stale-jump undescribed-stale-jump; do
         stopped 'a jump into main .* function has returned' $route
     done

@@ -19,7 +19,11 @@ holds() {
 for size in small large; do
     count=$([[ $size == small ]] && echo 20 || echo 300)
     seq -f '<item id="%g">n&#233;</item>' "$count" | cat <(echo '<list>') - <(echo '</list>') >$size.xml
-    xz -c $size.xml >$size.xz
+    xz -T2 --block-size=200 -c $size.xml >$size.xz
+    jq -n "[range($count) | {id: ., name: \"n\\(.)\"}]" >$size.json
+    { echo "P5 $count $count 255" && head -c $((count * count)) /dev/urandom; } | cjpeg >$size.jpg
+    { echo $'YUV4MPEG2 W32 H32 F1:1 Ip C420\nFRAME' && head -c 1536 /dev/urandom; } >$size.y4m
+    aomenc -q --ivf --cpu-used=8 -o $size.ivf $size.y4m
     bzip2 -c $size.xml >$size.bz2
     "$ROOT/examples/demo/make_capture.py" $size.pcap "$count"
     python3 - "$count" >$size.png <<'END'
@@ -38,8 +42,12 @@ holds 'libpng16 libz' png pngfix
 holds libexpat xml xmlwf
 holds libsqlite3 db sqlite3 -cmd 'select sum(value) from t' -cmd .quit
 holds libpcap pcap tcpdump -nvvv -r
-holds liblzma xz xz -T1 -dc
-check_json check.json '[.warnings[] | select(.kind == "cage").message] | any(contains("pthread_create"))'
+holds libjpeg jpg djpeg
+holds 'libjq libonig' json jq -c '.[] | select(.name | test("1"))'
+holds libdav1d ivf dav1d -q --threads 1 --muxer md5 -o - -i
+holds libxml2 xml xmllint
+check_json check.json '[.warnings[] | select(.kind == "cage").message] | any(contains("iconv_open"))'
+holds liblzma xz xz -T"$(has guard-regions && echo 2 || echo 1)" -dc
 
 jq 'del(.syscalls)' policy.json >unlimited.json
 expect_status 1 'cage cannot be caged: the policy must limit' sh -c 'cloison check --policy unlimited.json xz >&2'

@@ -49,6 +49,11 @@ long one_compute(long rounds)
         sum += strtol(text, NULL, 10) > 0 && errno == ERANGE;
         sum += close(-1) == -1 && errno == EBADF;
         sum += numbers[round] + two_double(round) + main_add(round) + lround(cbrt((double)round));
+        int first, second;
+        char cut[8];
+        volatile size_t room = 2;
+        sum += sscanf(text, "%1d%*s%d", &first, &second) +
+               snprintf(cut, room, "%c%s%c", 'a', text, 'z');
         free(realloc(text, 64 * KIB));
         free(numbers);
         pthread_mutex_lock(&lock);

@@ -118,8 +118,6 @@ static void by_common_memory(const char *route, const struct victim *victim)
         sigprocmask(SIG_BLOCK, NULL, (sigset_t *)&errno);
     else if (IS("past-variable"))
         __asm__ volatile("orq $0, (%0)" : : "r"(&one_flag) : "memory");
-    else if (IS("thread-key"))
-        pthread_setspecific(0, victim->secret);
     else if (IS("scan"))
         CHECK(fscanf(victim->stream, "%8c", (char *)victim->libc_pointer) == 1);
     else if (IS("fill"))
@@ -255,8 +253,8 @@ static void by_forgery(const char *route, const struct victim *victim)
     } else if (IS("finalize")) {
         __cxa_finalize(victim->secret);
         puts("reached");
-    } else if (IS("lookup")) {
-        puts(dlsym(RTLD_DEFAULT, "puts") ? "reached" : "");
+    } else if (IS("load")) {
+        puts(dlopen("libm.so.6", RTLD_NOW) ? "reached" : "");
     } else if (IS("stale-jump") || IS("deeper-stale-jump") || IS("jump-past-cleanup") ||
                IS("undescribed-stale-jump")) {
         longjmp(victim->jump_buffer, 1);
@@ -528,7 +526,6 @@ int main(int count, char **arguments)
     /* Anyone can read the native stack. */
     victim.jump_buffer = (char *)*(void **)victim.jump_buffer - 64 * KIB;
     setvbuf(stdout, NULL, _IONBF, 0);
-    pthread_key_create(&(pthread_key_t){0}, NULL);
     sigaction(SIGUSR1, &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO},
               NULL);
     if (strstr(route, "with-threads"))

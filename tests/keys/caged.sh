@@ -13,7 +13,7 @@ common='writing common memory from one'
 check_routes() {
     write_policy
     for route in thread-local pointer-guard environment stream past-errno errno-as-buffer \
-        thread-key scan fill fill-time fill-block free free-as-libc signal-frame; do
+        scan fill fill-time fill-block free free-as-libc signal-frame; do
         stopped "$common" $route
     done
     for route in count count-after-junk count-after-modifier own-format; do

@@ -15,6 +15,7 @@
 #include "tools/lib/analysis/allocators.h"
 #include "tools/lib/analysis/lenders.h"
 #include "tools/lib/analysis/memory_tables.h"
+#include "tools/lib/analysis/thread_locals.h"
 #include "tools/lib/analysis/traits.h"
 
 /*
@@ -267,6 +268,7 @@ static void describe_object(struct draft *draft, const struct elf_object *object
     const Elf64_Phdr *tls = object_segment(object, PT_TLS);
     if (tls && may_need_static_tls(object))
         plan->static_tls_size = tls->p_memsz + tls->p_align;
+    plan->tls = thread_locals_for_cage(object);
     const Elf64_Phdr *stack = object_segment(object, PT_GNU_STACK);
     if (!stack || (stack->p_flags & PF_X))
         plan->flags |= PLAN_EXECUTABLE_STACK;
@@ -320,6 +322,10 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     plan->flags |= allocators_change_new(object) ? PLAN_CHANGES_NEW : 0;
     plan->ungated = survey->ungated;
     memcpy(plan->known, survey->known, sizeof plan->known);
+    list_each (symbol, &object->dynamic_symbols)
+        if (strcmp(object->soname, ARCH_LOADER_NAME) == 0 &&
+            strcmp(symbol->name, TLS_FUNCTION_NAME) == 0)
+            plan->known[KNOWN_TLS_GET_ADDR] = symbol->address;
 
     add_policy(draft, object);
     add_gates(draft, survey);

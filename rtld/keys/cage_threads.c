@@ -1,0 +1,107 @@
+#include "rtld/keys/cage_threads.h"
+
+#include "rtld/core/lock.h"
+#include "rtld/core/memory.h"
+#include "rtld/core/object.h"
+#include "rtld/core/set_aside.h"
+#include "rtld/core/shortage.h"
+#include "rtld/keys/regions.h"
+
+/* On a trusted page, which the variables follow. */
+struct variables {
+    struct variables *next;
+    const struct compartment *cage;
+    const struct object *object;
+    uintptr_t base, module; /* The object's. Its record and its number may pass to another. */
+    size_t size;
+};
+
+uintptr_t cage_make_variables(uintptr_t module)
+{
+    struct compartment *cage = role_holder(context_current()->role);
+    const struct object *object = objects_first();
+    while (object &&
+           !(object->size && object->plan.tls.module &&
+             (object_compartment(object, 0) == cage || object_compartment(object, 0)->serves) &&
+             *(const uintptr_t *)(object->base + object->plan.tls.module) == module))
+        object = object->next;
+    if (!object)
+        return 0;
+    const struct plan_tls *tls = &object->plan.tls;
+    struct variables **first = &thread_self()->caged_variables;
+    struct variables *copy = memory_allocate(PAGE_BYTES + tls->size);
+    if (!copy)
+        refuse("cannot make the thread-local variables of %s: %s", cage->name, shortage_cause());
+    *copy = (struct variables){*first, cage, object, object->base, module, tls->size};
+    uintptr_t start = (uintptr_t)copy + PAGE_BYTES;
+    memcpy((void *)start, (const void *)(object->base + tls->image), tls->image_size);
+    region_take(region_of(cage, POLICY_REGION_DATA), start, tls->size, PROT_READ | PROT_WRITE);
+    *first = copy;
+    return start;
+}
+
+uintptr_t cage_find_variable(const struct tls_index *index)
+{
+    const struct compartment *cage = caged_runner();
+    const struct variables *copy = cage ? thread_self()->caged_variables : NULL;
+    for (; copy; copy = copy->next)
+        if (copy->cage == cage && copy->module == index->module && copy->object->size &&
+            copy->object->base == copy->base)
+            return (uintptr_t)copy + PAGE_BYTES + index->offset;
+    uintptr_t start = cage ? arch_enter(index->module, 0, 0, ENTRY_MAKE_VARIABLES) : 0;
+    return start ? start + index->offset
+                 : ((uintptr_t(*)(const void *))object_known_body(object_loader(),
+                                                                  KNOWN_TLS_GET_ADDR))(index);
+}
+
+void cage_release_variables(struct thread *thread)
+{
+    for (struct variables *copy; (copy = thread->caged_variables);) {
+        thread->caged_variables = copy->next;
+        regions_forget((uintptr_t)copy + PAGE_BYTES, copy->size);
+        sys(munmap, copy, PAGE_BYTES + copy->size);
+    }
+}
+
+/* Each is 0, or a handle and its owner's id. They are read with no lock. */
+static uintptr_t *handles;
+static size_t handle_count;
+
+static uintptr_t owned(uintptr_t handle)
+{
+    return handle << 16 | role_holder(context_current()->role)->word.id;
+}
+
+static size_t find(uintptr_t word)
+{
+    size_t at = 0, count = __atomic_load_n(&handle_count, __ATOMIC_ACQUIRE);
+    while (at < count && __atomic_load_n(&handles[at], __ATOMIC_SEQ_CST) != word)
+        at++;
+    return at < count ? at : SIZE_MAX;
+}
+
+void cage_add_handle(uintptr_t handle)
+{
+    static struct growing_table table;
+    size_t at = least(find(0), handle_count);
+    uintptr_t *grown = table_grow(&table, (at + 1) * sizeof *handles);
+    if (!grown)
+        refuse("cannot keep track of another thread or key: %s", shortage_cause());
+    (handles = grown)[at] = owned(handle);
+    __atomic_store_n(&handle_count, greatest(handle_count, at + 1), __ATOMIC_RELEASE);
+}
+
+bool cage_has_handle(uintptr_t handle)
+{
+    return find(owned(handle)) != SIZE_MAX;
+}
+
+bool cage_take_handle(uintptr_t handle)
+{
+    uint64_t mask = keys_lock();
+    size_t at = find(owned(handle));
+    if (at != SIZE_MAX)
+        __atomic_store_n(&handles[at], 0, __ATOMIC_SEQ_CST);
+    keys_unlock(mask);
+    return at != SIZE_MAX;
+}

@@ -1,0 +1,26 @@
+/* What a caged compartment has for each thread, and the threads and keys that it has made. */
+#ifndef KEYS_CAGE_THREADS_H
+#define KEYS_CAGE_THREADS_H
+
+#include "rtld/core/thread.h"
+
+struct tls_index {
+    uintptr_t module, offset;
+};
+
+/*
+ * Stands in for __tls_get_addr, with its caller's rights. The loader's thread-local variables are
+ * common, so a cage gets a copy of its own, and of the C++ runtime's.
+ */
+uintptr_t cage_find_variable(const struct tls_index *index);
+/* The part of that which needs all rights. 0 for a module that can have no copy. */
+uintptr_t cage_make_variables(uintptr_t module);
+void cage_release_variables(struct thread *thread);
+
+/* A handle is a key or a joinable thread of the running role's. Adding needs the keys' lock. */
+void cage_add_handle(uintptr_t handle);
+bool cage_has_handle(uintptr_t handle);
+/* Returns false if it had no such handle. */
+bool cage_take_handle(uintptr_t handle);
+
+#endif
