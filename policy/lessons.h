@@ -27,6 +27,7 @@ enum denial_kind {
     NOTED_LOADING = 'L',   /* The subject has loaded the owner. */
     NOTED_NO_PATHS = 'N',  /* The subject's paths cannot be checked. */
     NOTED_NO_KEYS = 'K',   /* For the reason in the name, nothing in its process can be confined. */
+    NOTED_UNTRIED = 'T',   /* The library of that name was never called, and joins the subject. */
     NOTED_CONFINING = 'C', /* The run is to confine every library, even if it loads none. */
     /*
      * The subject is an object, and the name its build. The owner is the build that the policy had

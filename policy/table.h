@@ -126,7 +126,8 @@ struct policy_pattern {
     uint32_t prefix_length; /* Literal bytes before the first wildcard: the index's key. */
     uint32_t next;          /* A later pattern in the same bucket, or POLICY_NONE. */
     uint16_t has_matched;   /* In this run. policy_find_slip sets it. */
-    uint16_t is_derived;    /* Not written in the policy: a class or a number stands for it. */
+    uint8_t is_derived;     /* Not written in the policy: a class or a number stands for it. */
+    uint8_t is_untried;     /* One of the libraries, but written under "untried". */
     struct policy_place place;
 };
 

@@ -33,6 +33,7 @@ const struct field policy_compartment_fields[] = {
     {"files", FIELD_GLOBS, POLICY_FILES, 0},
     {"symbols", FIELD_GLOBS, POLICY_SYMBOLS, 0},
     {"libraries", FIELD_GLOBS, POLICY_LIBRARIES, 0},
+    {"untried", FIELD_GLOBS, POLICY_LIBRARIES, FIELD_UNTRIED},
     {"dependents", FIELD_GLOBS, POLICY_DEPENDENTS, 0},
     {"default", FIELD_PROPERTY, POLICY_CATCH_ALL, 0},
     {"native_stack", FIELD_PROPERTY, POLICY_NATIVE_STACK, 0},

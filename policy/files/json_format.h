@@ -29,6 +29,7 @@ enum field_type {
 enum field_need {
     FIELD_REQUIRED = 1,
     FIELD_NOT_EMPTY = 2,
+    FIELD_UNTRIED = 4, /* Its patterns are marked so. */
 };
 
 /* A table of these ends with a NULL key, and is read in order: a subject comes first. */

@@ -376,12 +376,16 @@ static void mark_learned(struct policy_builder *builder, policy_text file)
 
 static void read_element(const struct node *node, const struct field *field, struct entry entry)
 {
+    struct policy_builder *builder = builder_of(node);
+    size_t next_pattern = builder->patterns.count;
     if (field->type == FIELD_RULES)
         read_rule(node, field->detail);
     else if (field->type == FIELD_GLOBS)
         add_glob(node, field->detail, entry);
     else
-        builder_rule(builder_of(node), entry.index)->flags |= region_of(node);
+        builder_rule(builder, entry.index)->flags |= region_of(node);
+    if ((field->needs & FIELD_UNTRIED) && next_pattern < builder->patterns.count)
+        builder_pattern(builder, next_pattern)->is_untried = true;
 }
 
 static void read_field(const struct node *node, const struct field *field, struct entry entry)

@@ -38,7 +38,8 @@ static void write_globs(const struct writer *writer, cJSON *object, const struct
         array = cJSON_AddArrayToObject(object, field->key);
     for (uint32_t i = writer->first[entry]; i != POLICY_NONE; i = writer->next[i]) {
         const struct policy_pattern *pattern = &policy_patterns(writer->table)[i];
-        if (pattern->list != field->detail || pattern->is_derived)
+        if (pattern->list != field->detail || pattern->is_derived ||
+            pattern->is_untried != !!(field->needs & FIELD_UNTRIED))
             continue;
         const char *glob = policy_string(writer->table, pattern->glob);
         if (field->type == FIELD_GLOB) {

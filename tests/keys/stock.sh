@@ -14,7 +14,8 @@ holds() {
     check_json "$1.json" ".compartments[\"$1\"].confined"
     run_with="--policy $1.json" same_as_native "${@:2}"
     check_json stats.json "[.edges[] | select(.callee == \"$1\")] | length > 0"
-    jq -e '.shares | any(.[]?; .permissions == "rw")' "$1.json" >&2 || return 0
+    # Plain XML needs none of its shares.
+    [[ $1 != libxml2 ]] && jq -e '.shares | any(.[]?; .permissions == "rw")' "$1.json" >&2 || return 0
     # The shares are what makes it work.
     jq 'del(.shares)' "$1.json" >unshared.json
     expect_failure "policy forbids .* from $1" cloison run --policy unshared.json -- "${@:2}" >/dev/null

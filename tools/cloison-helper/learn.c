@@ -119,6 +119,9 @@ static void apply(cJSON *policy, const struct policy_table *given, struct lesson
     case NOTED_CONFINING:
         confine_unlisted(policy);
         break;
+    case NOTED_UNTRIED:
+        join_untried(policy, lesson);
+        break;
     case DENIED_ALL_MEMORY:
         confine_unlisted(policy);
         confine(policy, given, lesson);
@@ -246,6 +249,7 @@ int command_learn(char **words)
     given = starting_policy(words[0], given, &builds);
     const struct run *run = derive(given, &lessons, &builds);
     cJSON *policy = policy_checked(cJSON_Parse(policy_to_json(given)));
+    forget_untried(policy, &lessons);
     list_each (lesson, &lessons)
         apply(policy, given, *lesson);
     list_each (lesson, &lessons)

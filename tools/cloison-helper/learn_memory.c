@@ -47,6 +47,35 @@ void confine(cJSON *policy, const struct policy_table *given, struct lesson less
         make_optional(declared);
 }
 
+static void remove_glob(cJSON *list, const char *name)
+{
+    cJSON *glob = glob_for(name), *item = list->child;
+    while (item && !cJSON_Compare(item, glob, true))
+        item = item->next;
+    cJSON_Delete(cJSON_DetachItemViaPointer(list, item));
+    cJSON_Delete(glob);
+}
+
+void forget_untried(cJSON *policy, const lesson_list *lessons)
+{
+    cJSON *declared;
+    cJSON_ArrayForEach(declared, member(policy, "compartments"))
+    {
+        cJSON *untried = member(declared, "untried");
+        list_each (lesson, lessons)
+            if (untried && (lesson->kind == DENIED_ALL_MEMORY || lesson->kind == NOTED_UNTRIED))
+                remove_glob(untried,
+                            lesson->kind == NOTED_UNTRIED ? lesson->name : lesson->subject);
+    }
+}
+
+void join_untried(cJSON *policy, struct lesson lesson)
+{
+    cJSON *declared = declare(policy, lesson.subject), *untried = member(declared, "untried");
+    cJSON_AddItemToArray(untried ? untried : cJSON_AddArrayToObject(declared, "untried"),
+                         glob_for(lesson.name));
+}
+
 void mark_optional(cJSON *policy, const struct policy_table *given, const lesson_list *lessons)
 {
     if (!given->unlisted.line || !member(policy, "learned"))

@@ -23,6 +23,9 @@ struct policy_name name_of(const char *compartment);
 
 /* learn_memory.c. `given` is the table that the run used. */
 void confine(cJSON *policy, const struct policy_table *given, struct lesson lesson);
+/* Takes each library that the run saw apart out of "untried". `join_untried` may put it back. */
+void forget_untried(cJSON *policy, const lesson_list *lessons);
+void join_untried(cJSON *policy, struct lesson lesson);
 /* For a run that is to confine every library, since another input may load more. */
 void confine_unlisted(cJSON *policy);
 /* Runs with one output may load different libraries, and none should be reported as missing. */

@@ -111,6 +111,21 @@ static struct session *add_earlier_output(struct session *session, const char **
     return session_with_policies(session, policies);
 }
 
+/* This run may use them, and so must see them apart. A pattern in `files` claims nothing in a run.
+ */
+static void release_untried(const struct policy_table *table, const char *output)
+{
+    for (uint32_t i = 0; table && i < table->patterns.count; i++) {
+        struct policy_pattern *pattern = (struct policy_pattern *)policy_patterns(table) + i;
+        if (!pattern->is_untried || strcmp(policy_string(table, pattern->place.file), output) != 0)
+            continue;
+        /* On its own it would be merely confined. */
+        const struct policy_compartment *group = &policy_compartments(table)[pattern->owner];
+        if (!policy_has(group, POLICY_CAGED) && !policy_has(group, POLICY_PRIVATE))
+            pattern->list = POLICY_FILES;
+    }
+}
+
 /* The helper finds the table that the run used at the start of the lessons. */
 static int begin_lessons(const struct session *session)
 {
@@ -139,9 +154,12 @@ void learn(const char *home, int count, char **arguments)
     const char **policies = checked(calloc((size_t)count, sizeof *policies));
     struct log_choice log = read_options(output, policies, count, arguments);
     struct session *session = add_earlier_output(session_new(home), policies, output);
+    if (!log.file)
+        learn_set_up(session, !restricts_anyone(session_policy(session), output));
+    if (session->learns_confinement)
+        release_untried(session_policy(session), output);
     int lessons = begin_lessons(session), status = 0;
     if (!log.file) {
-        learn_set_up(session, !restricts_anyone(session_policy(session), output));
         static const char confining[] = {NOTED_CONFINING, 0, 0, 0, 0};
         if (session->learns_confinement &&
             write(lessons, confining, sizeof confining) != sizeof confining)

@@ -6,6 +6,7 @@
 /* Within a frame nothing shows where a structure ends. */
 #define NEAR_IN_FRAME_BYTES 64
 #define LARGEST_TABLE_BYTES 2048
+#define LONGEST_GAP_BYTES 64
 
 static bool may_call(const struct run *run, const char *subject, const struct step *call)
 {
@@ -75,6 +76,16 @@ static void grant_stored_beside(struct run *run, const char *subject, struct pla
     free(all.items);
 }
 
+/* A table of records ends with an empty one. */
+static uint32_t end_of_records(const struct loaded *object, uint32_t slot, uint32_t limit)
+{
+    uint32_t end = slot;
+    for (uint32_t at = slot; at < limit && at - end < LONGEST_GAP_BYTES; at += sizeof(uint64_t))
+        if (object_relocation_at(&object->elf, at))
+            end = at + sizeof(uint64_t);
+    return end;
+}
+
 /* A table of operations, or a class's virtual functions. It ends where another address is taken. */
 static void grant_table(struct run *run, const char *subject, struct place slot)
 {
@@ -83,6 +94,8 @@ static void grant_table(struct run *run, const char *subject, struct place slot)
     list_each (start, &object->variable_starts)
         if (*start > slot.address && *start < table.end)
             table.end = *start;
+    if (table.end - table.start > LARGEST_TABLE_BYTES)
+        table.end = end_of_records(object, slot.address, table.end);
     if (table.end - table.start > LARGEST_TABLE_BYTES)
         return;
     for (uint32_t at = table.start; at < table.end; at += sizeof(uint64_t)) {
@@ -114,4 +127,44 @@ void callbacks_grant_siblings(struct run *run, const char *subject, struct place
         takers == 1 ? object_relocation_at(&callback.object->elf, taker->place) : NULL;
     if (stored && !stored->symbol)
         grant_table(run, subject, (struct place){callback.object, taker->place});
+}
+
+/* The first step of the straight run that leads to the call, if that sets the last register. */
+static const struct step *start_of_arguments(const struct listing *listing, const struct step *call)
+{
+    const struct step *step = call;
+    bool fills_registers = false;
+    while (step > listing->steps.items && !step->is_branched_to && step[-1].kind != STEP_CALL &&
+           !step[-1].branches)
+        fills_registers |= (--step)->spoils >> arch_holders.arguments[ARGUMENT_HOLDERS - 1] & 1;
+    return fills_registers ? step : call;
+}
+
+static bool stacks_argument(const struct listing *listing, const struct step *step,
+                            const struct step *call)
+{
+    const struct frame_row *row = unwind_table_row(listing->unwind, call->address);
+    return step->kind == STEP_PUSH || (stores_pointer(step) && step->to.kind == OPERAND_FRAME &&
+                                       row->base == FRAME_AT_SP && step->to.offset == -row->offset);
+}
+
+void callbacks_grant_stacked(struct run *run, const char *subject, struct loaded *client,
+                             const struct relocation *slot)
+{
+    const struct listing *listing;
+    for (const struct mention_row *end, *each = loaded_mentions(client, slot->address, &end);
+         each != end; each++) {
+        const struct step *call =
+            loaded_takes_function(client, each->place) ? loaded_step(client, each, &listing) : NULL;
+        if (!call || call->slot != slot)
+            continue;
+        for (const struct step *step = start_of_arguments(listing, call); step < call; step++) {
+            origin_list values = stacks_argument(listing, step, call)
+                                     ? origins_of(listing, step, step->from)
+                                     : (origin_list){0};
+            list_each (value, &values)
+                if (value->kind == ORIGIN_OBJECT && loaded_is_function(client, value->value))
+                    callbacks_grant(run, subject, (struct place){client, (uint32_t)value->value});
+        }
+    }
 }

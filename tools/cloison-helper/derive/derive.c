@@ -52,7 +52,10 @@ struct run *derive(const struct policy_table *given, lesson_list *lessons,
     run_read_objects(run, builds);
     drop_repeats(&run->seen);
     derive_limits(run);
+    derive_untried(run);
     derive_handings(run);
+    derive_blocks(run);
+    derive_locals(run);
     derive_sites(run);
     derive_borrowed(run);
     derive_imports(run);

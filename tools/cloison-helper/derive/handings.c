@@ -7,12 +7,12 @@
  * passes by some way, it gets the same right to what that client's other calls pass by that way.
  * A frame that the run could not watch counts as written, if it is handed over at all.
  */
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/numbers.h"
 #include "base/sys.h"
+#include "base/text.h"
 #include "tools/cloison-helper/derive/run.h"
 #include "tools/lib/analysis/wrappers.h"
 
@@ -22,19 +22,15 @@
 #define MOST_CALLS 256
 #define MOST_CALLERS 32
 #define LARGEST_STRUCTURE_BYTES 256
-#define STRING_GROWERS                                                                             \
-    "_ZNSt7__cxx1112basic_string*@(_M_@(create|construct|assign|replace|append)|EC[12]E)*"
 #define NO_FIELD (-1)
 
-/* A text is the block that a C++ string takes once it is too long to be kept inside. */
 enum thing {
     THING_FRAME,
     THING_VARIABLE,
     THING_BLOCK,
-    THING_TEXT,
     THING_FUNCTION
 };
-static const char *const region_names[] = {"stack", "data", "heap", "heap"};
+static const char *const region_names[] = {"stack", "data", "heap"};
 
 struct way {
     const char *import;
@@ -63,6 +59,7 @@ struct tracing {
     struct loaded *object;
     bool has_sightings; /* In that object. If not, only its functions can be granted. */
     struct way way;
+    int64_t shift; /* How far the functions in between have moved the pointer on. */
     LIST(struct sighting) sightings;
     LIST(struct handing) handings;
     LIST(struct origin) visited; /* For this way. `offset` holds the function. */
@@ -151,21 +148,12 @@ static void trace_fields(struct tracing *tracing, const struct listing *listing,
     tracing->way.field = NO_FIELD;
 }
 
-static void trace_texts(struct tracing *tracing, const struct listing *listing,
-                        struct origin string, int depth)
+static void add_text(const struct step *call, void *argument)
 {
-    list_each (call, &listing->steps) {
-        if (!listing_calls(listing, call) ||
-            (call->slot ? fnmatch(STRING_GROWERS, step_import(call), FNM_EXTMATCH) != 0 : !depth) ||
-            field_of(origins_of_argument(listing, call, 0), string) != 0)
-            continue;
-        const struct listing *callee =
-            call->slot ? NULL : loaded_function(tracing->object, call->target);
-        if (callee)
-            trace_texts(tracing, callee, (struct origin){ORIGIN_ARGUMENT, 0, 0}, depth - 1);
-        else if (call->slot && call->kind == STEP_CALL)
-            add_handing(tracing, THING_TEXT, call->end, NULL, call);
-    }
+    struct tracing *tracing = argument;
+    list_add(&tracing->run->derived,
+             {DENIED_READ, tracing->subject, tracing->object->compartment, "heap",
+              .site = place_address((struct place){tracing->object, call->end})});
 }
 
 /* Goes on at the calls of a function, or at the stores to a variable. */
@@ -192,6 +180,7 @@ static void trace(struct tracing *tracing, const struct listing *listing, const 
                   origin_list origins, int depth)
 {
     uint32_t function = listing->extent.start;
+    int64_t shift = tracing->shift;
     list_each (origin, &origins) {
         const struct step *giver =
             origin->kind == ORIGIN_RESULT ? &listing->steps.items[origin->value] : NULL;
@@ -204,19 +193,24 @@ static void trace(struct tracing *tracing, const struct listing *listing, const 
             add_handing(tracing, THING_FUNCTION, (uint32_t)origin->value, passer, NULL);
         else if (is_object && loaded_is_variable(tracing->object, origin->value))
             add_handing(tracing, THING_VARIABLE, (uint32_t)origin->value, passer, NULL);
-        if (origin->kind == ORIGIN_UNKNOWN || origin->kind == ORIGIN_NUMBER ||
-            !is_new(tracing, *origin, function))
+        if (origin->kind == ORIGIN_UNKNOWN || origin->kind == ORIGIN_NUMBER)
             continue;
         bool is_searched = tracing->way.field == NO_FIELD && tracing->has_sightings;
+        struct origin shifted = *origin;
+        *(is_object || origin->kind == ORIGIN_FRAME ? &shifted.value : &shifted.offset) += shift;
+        if (is_searched && text_after(tracing->way.import, "_Z"))
+            texts_find(tracing->object, listing, shifted, add_text, tracing);
+        if (!is_new(tracing, *origin, function))
+            continue;
         if (is_searched)
             trace_fields(tracing, listing, *origin, depth);
-        if (is_searched && strncmp(tracing->way.import, "_Z", 2) == 0)
-            trace_texts(tracing, listing, *origin, 2);
+        tracing->shift = shifted.offset;
         if (origin->kind == ORIGIN_ARGUMENT && !is_deep)
             trace_mentions(tracing, function, (int)origin->value, depth + 1);
         else if (origin->kind == ORIGIN_VARIABLE && !is_deep &&
                  is_new(tracing, *origin, NO_ADDRESS))
             trace_mentions(tracing, (uint32_t)origin->value, -1, depth + 1);
+        tracing->shift = shift;
     }
 }
 
@@ -231,6 +225,7 @@ static void trace_client(struct tracing *tracing, struct loaded *object)
         if (strcmp(import->definer->compartment, tracing->subject) != 0)
             continue;
         loaded_survey(object);
+        callbacks_grant_stacked(tracing->run, tracing->subject, object, slot);
         for (int argument = 0; argument < ARGUMENT_HOLDERS; argument++) {
             tracing->way = (struct way){slot->symbol->name, argument, NO_FIELD};
             tracing->visited.count = 0;
@@ -268,13 +263,10 @@ static void grant_memory(struct tracing *tracing, const struct handing *handing,
         owner = model->seen->owner;
     else if (handing->thing == THING_BLOCK && !allocates(handing))
         return;
-    const char *(*const spell[])(struct place) = {place_function, place_variable, place_address,
-                                                  place_address};
+    const char *(*const spell[])(struct place) = {place_function, place_variable, place_address};
     list_add(&tracing->run->derived,
-             {model->seen->kind == DENIED_READ || handing->thing == THING_TEXT ? DENIED_READ
-                                                                               : DENIED_WRITE,
-              tracing->subject, owner, region_names[handing->thing],
-              .site = spell[handing->thing](handing->place)});
+             {model->seen->kind == DENIED_READ ? DENIED_READ : DENIED_WRITE, tracing->subject,
+              owner, region_names[handing->thing], .site = spell[handing->thing](handing->place)});
 }
 
 static int compare_handings(const void *left, const void *right)
@@ -319,8 +311,7 @@ static void grant_way(struct tracing *tracing, const struct handing *first,
         bool is_alternative = false;
         for (const struct handing *other = first; !each->seen && other < end; other++)
             is_alternative |= other->seen && other->passer == each->passer;
-        bool is_alike = each->seen || each->thing == THING_FRAME || each->thing == THING_TEXT ||
-                        !is_vague(tracing, model);
+        bool is_alike = each->seen || each->thing == THING_FRAME || !is_vague(tracing, model);
         if (each->thing != THING_FUNCTION && is_alike && !is_alternative &&
             !(each->seen && each->thing == THING_BLOCK))
             grant_memory(tracing, each, each->seen ? each : model);

@@ -7,7 +7,6 @@
 #include <sys/syscall.h>
 
 #include "base/numbers.h"
-#include "base/syscalls.h"
 #include "policy/builtin.h"
 #include "policy/decide.h"
 #include "policy/files/functions.h"
@@ -18,6 +17,7 @@
 #define READING "openat read close fstat newfstatat lseek"
 
 #define LOCALES "/etc/locale.alias /usr/lib/locale/* /usr/lib*/gconv/* /usr/share/locale*"
+#define OPENERS "@(?(__)open?(at)?(64)?(_2)|fopen?(64))"
 #define EXITS "exit|_[eE]xit|?(v)err?(x)|error?(_at_line)"
 
 /*
@@ -33,7 +33,7 @@
 
 /* A run that shows one of these has shown what the others in its row can do. */
 static const char *const equal_functions[] = {
-    "@(?(__)open?(at)?(64)?(_2)|fopen?(64))",
+    OPENERS,
     "@(?(l)stat?(64)|fstatat?(64)|statx|access|faccessat)",
 };
 
@@ -89,14 +89,6 @@ bool is_harmless_class(const char *class_name)
         if (strcmp(policy_class_names[i], class_name) == 0)
             return true;
     return false;
-}
-
-static const char *class_of_syscall(const char *name)
-{
-    for (size_t number = 0; number < known_syscall_count; number++)
-        if (known_syscall(number) && strcmp(known_syscalls[number].name, name) == 0)
-            return known_syscalls[number].class_name;
-    return "";
 }
 
 static bool has_class_of(const struct subject *subject, const char *syscall)
@@ -182,40 +174,12 @@ static bool add_runtime_use(struct subject *subject, const struct export *export
     return is_harmless_class(class_name);
 }
 
-static bool is_outward(const char *syscall)
-{
-    return strcmp(class_of_syscall(syscall), "@network") == 0 || strncmp(syscall, "exec", 4) == 0;
-}
-
-/* A run does not show again what an earlier one has had granted. */
-static bool was_granted_power(const struct policy_table *given, struct policy_name name)
-{
-    bool was = policy_declares(given, name, POLICY_DEPUTY);
-    for (size_t number = 0; policy_syscall_filter(given, name) && number < known_syscall_count;
-         number++)
-        was |= known_syscall(number) && is_outward(known_syscalls[number].name) &&
-               !policy_syscall_denial(given, name, known_syscalls[number].name, false);
-    for (const struct policy_rule *rule = policy_rules(given);
-         rule < policy_rules(given) + given->rules.count; rule++)
-        was |= rule->kind == POLICY_PATH && (rule->permissions & POLICY_WRITE) &&
-               is_rule_for(given, rule, name);
-    return was;
-}
-
 /* Whether calling it gains nothing: it has its caller's rights, or has needed no more. */
 static bool lends_no_power(const struct run *run, const struct loaded *library)
 {
     const char *name = library->compartment;
-    if (library->role == LOADED_BORROWING)
-        return true;
-    if (!run_learns(run, name) || run_find(run, DENIED_OUTRIGHT, name) ||
-        run_find(run, DENIED_PATH_WRITE, name) || was_granted_power(run->given, name_of(name)))
-        return false;
-    list_each (lesson, &run->seen)
-        if ((lesson->kind == DENIED_SYSCALL || lesson->kind == DENIED_DIRECT_SYSCALL) &&
-            strcmp(lesson->subject, name) == 0 && is_outward(lesson->name))
-            return false;
-    return true;
+    return library->role == LOADED_BORROWING ||
+           (run_learns(run, name) && !run_shows_power(run, name, POWER_ANY));
 }
 
 /* A library that runs with its caller's rights must read the tables that it set up at its start. */
@@ -260,8 +224,26 @@ static void add_futex_calls(struct subject *subject, struct loaded *object)
         }
 }
 
+/* Reading them gives what getrandom does. Only `paths` keep the function that opens to those. */
+static void add_random_devices(struct subject *subject, const struct loaded *object)
+{
+    static const char *const devices[] = {"/dev/random", "/dev/urandom"};
+    if (!subject->is_learned || run_has_free_paths(subject->run, subject->name))
+        return;
+    for (size_t i = 0; i < COUNT_OF(devices); i++)
+        if (memmem(object->elf.file, object->elf.file_size, devices[i], strlen(devices[i]) + 1))
+            list_each (symbol, &object->elf.dynamic_symbols) {
+                if (symbol->defined || !matches(OPENERS, symbol->name))
+                    continue;
+                add_words(subject, DENIED_FUNCTION, symbol->name);
+                add_words(subject, DENIED_SYSCALL, READING);
+                add_words(subject, DENIED_PATH_READ, devices[i]);
+            }
+}
+
 static void add_imports(struct subject *subject, struct loaded *object)
 {
+    add_random_devices(subject, object);
     add_futex_calls(subject, object);
     struct run *run = subject->run;
     bool is_confined = run_confines(run, subject->name);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/numbers.h"
 #include "policy/shares.h"
 #include "tools/cloison-helper/derive/run.h"
 #include "tools/lib/build_id.h"
@@ -26,6 +27,31 @@ static bool is_same_build(const struct loaded *object, const lesson_list *builds
     return false;
 }
 
+/* Such a program has no relocations for its own pointers, so each word that may be one gets one. */
+static void add_fixed_pointers(struct elf_object *elf)
+{
+    __typeof__(elf->relocations) found = {0};
+    /* The loader's tables come before the code, and hold addresses that are no pointers. */
+    uint32_t first = elf->code.count ? elf->code.items[0].start : NO_ADDRESS;
+    for (const Elf64_Phdr *each = elf->segments; each < elf->segments + elf->segment_count;
+         each++) {
+        uint64_t start = align_up(each->p_vaddr - elf->base, sizeof(uint64_t)), word;
+        size_t size = 0;
+        const uint8_t *bytes = each->p_type == PT_LOAD ? object_bytes(elf, start, &size) : NULL;
+        for (uint32_t i = 0; bytes && i + sizeof word <= size; i += sizeof word) {
+            memcpy(&word, bytes + i, sizeof word);
+            uint32_t at = (uint32_t)start + i, target = object_address(elf, word);
+            if (target != NO_ADDRESS && at > first && !object_code_at(elf, at) &&
+                !object_relocation_at(elf, at))
+                list_add(&found, {at, target, .kind = RELOCATION_POINTER});
+        }
+    }
+    list_each (pointer, &found)
+        list_add(&elf->relocations, *pointer);
+    list_sort(&elf->relocations);
+    free(found.items);
+}
+
 static void read_object(struct run *run, const struct lesson *note, const lesson_list *builds)
 {
     char magic[SELFMAG];
@@ -35,6 +61,8 @@ static void read_object(struct run *run, const struct lesson *note, const lesson
         *object =
             (struct loaded){note->owner, note->subject, .role = (enum loaded_as) * note->site};
         object_read(&object->elf, fd, note->name);
+        if (object_is_position_dependent(&object->elf))
+            add_fixed_pointers(&object->elf);
         if (is_same_build(object, builds))
             list_add(&run->objects, object);
     }
@@ -58,6 +86,9 @@ void run_read_objects(struct run *run, const lesson_list *builds)
     list_each (note, &run->seen)
         if (note->kind == NOTED_OBJECT && !is_known(run, note))
             read_object(run, note, builds);
+    run->has_all_objects = true;
+    list_each (note, &run->seen)
+        run->has_all_objects &= note->kind != NOTED_OBJECT || is_known(run, note);
     list_each (object, &run->objects)
         list_each (symbol, &(*object)->elf.dynamic_symbols)
             if (symbol->defined && !symbol->copied && *symbol->name)
@@ -118,6 +149,18 @@ bool run_confines(const struct run *run, const char *compartment)
     return lesson
                ? !*lesson->name && !policy_declares(run->given, name_of(compartment), POLICY_DEPUTY)
                : policy_declares(run->given, name_of(compartment), POLICY_CONFINED);
+}
+
+bool loaded_imports_from(const struct run *run, const struct loaded *object,
+                         const char *compartment)
+{
+    list_each (symbol, &object->elf.dynamic_symbols) {
+        const struct export *export =
+            symbol->defined && !symbol->copied ? NULL : run_export(run, symbol->name);
+        if (export && strcmp(export->object->compartment, compartment) == 0)
+            return true;
+    }
+    return false;
 }
 
 /* Of code, only the starts of functions matter. A call of an import is filed under its slot. */

@@ -114,8 +114,7 @@ static bool names_path(const char *syscall)
     return false;
 }
 
-/* A policy that lets a compartment open any file keeps that grant, as it does all others. */
-static bool has_free_paths(const struct run *run, const char *subject)
+bool run_has_free_paths(const struct run *run, const char *subject)
 {
     struct policy_name name = name_of(subject);
     return !policy_path_limit(run->given, name) &&
@@ -138,11 +137,11 @@ void derive_paths(struct run *run)
             lesson->name = glob;
             lesson->is_glob = true;
         }
-        lesson->is_dropped |= is_path(lesson) && has_free_paths(run, lesson->subject);
+        lesson->is_dropped |= is_path(lesson) && run_has_free_paths(run, lesson->subject);
         /* The files that it tried may all have been missing. */
         if (is_call && names_path(lesson->name) && run_learns(run, lesson->subject))
             list_add(&run->derived, {DENIED_PATH_READ, lesson->subject, "", "", .site = ""});
     }
     list_each (lesson, &run->derived)
-        lesson->is_dropped |= is_path(lesson) && has_free_paths(run, lesson->subject);
+        lesson->is_dropped |= is_path(lesson) && run_has_free_paths(run, lesson->subject);
 }

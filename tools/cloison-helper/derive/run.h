@@ -44,6 +44,7 @@ struct run {
     const struct policy_table *given;
     lesson_list seen, derived;
     LIST(struct loaded *) objects;
+    bool has_all_objects;        /* If not, some callers of a library may be unknown. */
     LIST(struct export) exports; /* By name, and then in the order of loading. */
 };
 
@@ -79,6 +80,9 @@ struct loaded *run_first_object(const struct run *run, const char *compartment);
 bool run_learns(const struct run *run, const char *compartment);
 bool run_confines(const struct run *run, const char *compartment);
 
+/* Whether any of the object's imports, of a variable too, binds to that compartment. */
+bool loaded_imports_from(const struct run *run, const struct loaded *object,
+                         const char *compartment);
 void loaded_survey(struct loaded *object);
 /* Whether a function starts there. */
 bool loaded_is_function(const struct loaded *object, int64_t address);
@@ -112,18 +116,54 @@ struct extent place_extent(struct place place);
 /* For people: any name that is known for what `text` names; else `text`. */
 const char *place_label(const struct run *run, const char *owner, const char *text);
 
+/*
+ * powers.c. Whether this run or an earlier one has shown the compartment to use a socket, start a
+ * program, write a file or need all memory.
+ */
+enum power {
+    POWER_ANY,
+    POWER_PAST_ARGUMENTS, /* Writing the files on the command line does not count. */
+};
+bool run_shows_power(const struct run *run, const char *compartment, enum power power);
+/* Empty if there is no such call. */
+const char *class_of_syscall(const char *name);
+
+/* blocks.c. If the origin is a new block, the object that calls malloc for it, and so owns it. */
+const struct loaded *allocator_of(const struct run *run, struct loaded *object,
+                                  const struct listing *listing, struct origin origin);
+
+/* uses.c. To keep a pointer, or to pass it to a callback, is no use of it. */
+enum use {
+    USE_NONE,
+    USE_READS,
+    USE_WRITES
+} use_of_argument(const struct export *function, int argument);
+
+/* texts.c. Calls `found` for each call in the function that gives a C++ string a longer block. */
+void texts_find(struct loaded *object, const struct listing *listing, struct origin string,
+                void (*found)(const struct step *call, void *argument), void *argument);
+
 /* callbacks.c. */
 void callbacks_grant(struct run *run, const char *subject, struct place callback);
+/* Those that a client's calls of one import pass on the stack. */
+void callbacks_grant_stacked(struct run *run, const char *subject, struct loaded *client,
+                             const struct relocation *slot);
 /* For a callback that the run has shown. */
 void callbacks_grant_siblings(struct run *run, const char *subject, struct place callback);
 
 /* In the order in which derive.c calls them. */
 void derive_limits(struct run *run);
+void derive_untried(struct run *run);
 void derive_handings(struct run *run);
+void derive_blocks(struct run *run);
+void derive_locals(struct run *run);
 void derive_sites(struct run *run);
 void derive_borrowed(struct run *run);
 void derive_imports(struct run *run);
 void derive_paths(struct run *run);
+/* paths.c. A policy that lets a compartment open any file keeps that grant, as it does all others.
+ */
+bool run_has_free_paths(const struct run *run, const char *subject);
 /* imports.c. Whether a glob is among those that it adds for the C library's own files. */
 bool is_runtimes_path(const char *glob);
 bool is_harmless_class(const char *name);

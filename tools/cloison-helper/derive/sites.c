@@ -27,6 +27,11 @@ static const struct listing *function_with(struct place site)
     return site.object ? loaded_function(site.object, site.address - 1) : NULL;
 }
 
+static const char *all_sites_of(const struct loaded *object)
+{
+    return policy_format("%s+*", glob_for(object->name)->valuestring);
+}
+
 static bool gets_handle(struct place site)
 {
     const struct listing *listing = function_with(site);
@@ -85,6 +90,58 @@ static bool uses_handles(const struct run *run, const route_list *routes, const 
     return false;
 }
 
+/* The blocks that its functions make, as far as the subject imports those and so knows their use.
+ */
+static void grant_imported_makers(struct run *run, struct lesson lesson, struct loaded *library)
+{
+    list_each (client, &run->objects)
+        list_each (import, &(*client)->imports) {
+            if (import->definer != library || strcmp((*client)->compartment, lesson.subject) != 0)
+                continue;
+            const struct listing *maker = loaded_function(
+                library, run_export(run, import->slot->symbol->name)->symbol->address);
+            for (size_t i = 0; maker && i < maker->steps.count; i++) {
+                const struct step *call = &maker->steps.items[i];
+                if (call->kind != STEP_CALL || wrappers_kind_of(maker, call) != NO_WRAPPER ||
+                    !allocator_of(run, library, maker,
+                                  (struct origin){ORIGIN_RESULT, (int64_t)i, 0}))
+                    continue;
+                lesson.site = place_site((struct place){library, call->end});
+                list_add(&run->derived, lesson);
+            }
+        }
+}
+
+/* Whether it takes the callers in other objects than the wrapper's to make them many. */
+static bool serves_others(const struct run *run, const route_list *routes,
+                          const struct route *route)
+{
+    const char *owner = route->access.owner;
+    const struct loaded *library = place_named(run, owner, route->innermost).object;
+    route_list own = {0};
+    list_each (other, routes)
+        if (place_named(run, owner, other->handled).object == library)
+            list_add(&own, *other);
+    bool does = library && !has_many_callers(&own, route, true);
+    free(own.items);
+    return does;
+}
+
+/* Writing takes in only the clients that the run has shown. */
+static void grant_client(struct run *run, const struct route *route)
+{
+    struct lesson lesson = route->access;
+    struct loaded *library = place_named(run, lesson.owner, route->innermost).object;
+    const struct loaded *client = place_named(run, lesson.owner, route->handled).object;
+    lesson.site = route->handled;
+    if (client && client != library) {
+        grant_imported_makers(run, lesson, library);
+        lesson.site = all_sites_of(client);
+        lesson.is_glob = true;
+    }
+    list_add(&run->seen, lesson);
+}
+
 /*
  * Behind a handle, memory to be filled is made for the purpose. But input comes from many makers,
  * of which a run shows few, so the blocks of them all may be read.
@@ -93,6 +150,10 @@ static void grant_route(struct run *run, const route_list *routes, const struct 
 {
     struct lesson lesson = route->access;
     if (has_many_callers(routes, route, true)) {
+        if (lesson.kind == DENIED_WRITE && serves_others(run, routes, route)) {
+            grant_client(run, route);
+            lesson.kind = DENIED_READ;
+        }
         lesson.site = route->innermost;
     } else if (route->handled != lesson.site) {
         if (lesson.kind == DENIED_WRITE && !has_many_callers(routes, route, false) &&
@@ -111,7 +172,7 @@ static bool is_own_call(const struct run *run, struct lesson *access)
     const struct loaded *caller = place_named(run, access->owner, access->site).object;
     if (!caller || strcmp(caller->compartment, access->subject) != 0)
         return false;
-    access->site = policy_format("%s+*", glob_for(caller->name)->valuestring);
+    access->site = all_sites_of(caller);
     access->is_glob = true;
     return true;
 }

@@ -305,6 +305,22 @@ static void say_findings(const struct review *review, word_list *advised)
     }
 }
 
+static void say_untried(const struct policy_table *learned)
+{
+    for (uint32_t owner = 0; owner < learned->compartments.count; owner++) {
+        word_list names = {0};
+        for (uint32_t i = 0; i < learned->patterns.count; i++) {
+            const struct policy_pattern *pattern = &policy_patterns(learned)[i];
+            if (pattern->is_untried && pattern->owner == owner)
+                list_add(&names, policy_string(learned, pattern->glob));
+        }
+        if (names.count)
+            say("  never called, and so part of %s until a run does call them: %s",
+                policy_string(learned, policy_compartments(learned)[owner].name),
+                some_of(&names, MOST_COMPARTMENTS_SHOWN));
+    }
+}
+
 /* A log can add grants to a library that is confined only by "unlisted". */
 static struct policy_name subject_of(const struct run *run, const struct policy_table *learned,
                                      const char *compartment)
@@ -350,6 +366,7 @@ void summarize(const struct run *run, const struct policy_table *learned)
     if (unshown.count)
         say("  no worse than the last, and listed by `cloison check`: %s",
             some_of(&unshown, MOST_COMPARTMENTS_SHOWN));
+    say_untried(learned);
     if (harmless.count)
         say("  nothing: %s", some_of(&harmless, MOST_COMPARTMENTS_SHOWN));
     word_list uncaged = {0};

@@ -31,6 +31,7 @@ enum step_kind {
     STEP_OTHER,
     STEP_MOVE,  /* `to` becomes `from`. */
     STEP_MERGE, /* `to` becomes `from`, stays, or is made of both. */
+    STEP_PUSH,  /* `from` goes on the stack. */
     STEP_CALL,
     STEP_RETURN,
     STEP_PADDING,

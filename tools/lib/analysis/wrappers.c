@@ -1,6 +1,9 @@
 #include "tools/lib/analysis/wrappers.h"
 
 #include <fnmatch.h>
+#include <string.h>
+
+#define STRING_CAPACITY_OFFSET 16
 
 /* With a bit for each argument on which the size depends. */
 static const struct {
@@ -164,10 +167,43 @@ static bool refills_pool(const struct listing *listing, const struct step *call)
            sizes.items->kind == ORIGIN_FIELD;
 }
 
+static bool is_cxx(const struct elf_object *object)
+{
+    list_each (name, &object->needed)
+        if (fnmatch("libstdc++.so*", *name, 0) == 0)
+            return true;
+    return false;
+}
+
+/* A string starts with its pointer, its length and its capacity. A vector has three pointers. */
+bool wrappers_grows_string(const struct listing *listing, const struct step *call)
+{
+    int64_t index = call - listing->steps.items;
+    bool sets_pointer = false, sets_capacity = false;
+    if (call->kind != STEP_CALL || !is_cxx(listing->object) ||
+        listing->extent.end - listing->extent.start > LARGEST_WRAPPER_BYTES)
+        return false;
+    list_each (store, &listing->steps) {
+        if (store->stored_bytes != sizeof(uint64_t) || store->to.kind != OPERAND_HOLDER ||
+            (store->to.offset && store->to.offset != STRING_CAPACITY_OFFSET))
+            continue;
+        origin_list places = origins_of_destination(listing, store);
+        if (!includes(places, ORIGIN_ARGUMENT, 0) || places.items->offset != store->to.offset)
+            continue;
+        bool is_block = includes(origins_of(listing, store, store->from), ORIGIN_RESULT, index);
+        sets_pointer |= is_block && !store->to.offset;
+        sets_capacity |= !is_block && store->to.offset && store->from.kind == OPERAND_HOLDER;
+    }
+    return sets_pointer && sets_capacity;
+}
+
 enum wrapper_kind wrappers_kind_of(const struct listing *listing, const struct step *call)
 {
     int64_t index = call - listing->steps.items;
     bool is_runtimes = call->slot && call->slot->symbol && call->slot->symbol->is_from_c_runtime;
+    if (wrappers_grows_string(listing, call) &&
+        (!is_runtimes || sizes_of(step_import(call)) || strstr(step_import(call), "_M_create")))
+        return WRAPPER_WITH_HANDLE;
     if (listing->extent.end - listing->extent.start > LARGEST_WRAPPER_BYTES ||
         call->kind != STEP_CALL || (is_runtimes && !sizes_of(step_import(call))))
         return NO_WRAPPER;

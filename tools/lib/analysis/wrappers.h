@@ -11,6 +11,8 @@
 
 /* Whether the C or C++ runtime's function of this name returns a new block. */
 bool wrappers_is_allocator(const char *name);
+/* Whether the function makes that call's result the block of the C++ string that it is given. */
+bool wrappers_grows_string(const struct listing *listing, const struct step *call);
 
 /*
  * Whether a function does no more than that with the result of one of its calls. That the callee
@@ -21,7 +23,10 @@ enum wrapper_kind {
     WRAPPER,
     /* The size is its own choice, as in a compiler's copy for one size, but it sets nothing up. */
     WRAPPER_FOR_ONE_SIZE,
-    /* It returns a handle, which is another block that points to this one: av_buffer_alloc. */
+    /*
+     * It returns a handle, which is another block that points to this one: av_buffer_alloc. Or the
+     * handle is a C++ string that it was given.
+     */
     WRAPPER_WITH_HANDLE,
 } wrappers_kind_of(const struct listing *listing, const struct step *call);
 

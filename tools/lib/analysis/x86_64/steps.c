@@ -131,6 +131,11 @@ bool arch_read_step(struct unwind_table *unwind, uint32_t address, struct step *
         return true;
     }
     const struct form_operand *operands = operands_of(&instruction);
+    if (is(&instruction, ZYDIS_MNEMONIC_PUSH)) {
+        step->kind = STEP_PUSH;
+        step->from = reduce(unwind, &instruction, &operands[0]);
+        return true;
+    }
     if (!instruction.form->visible_count ||
         !(operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
         return true;
@@ -150,6 +155,11 @@ bool arch_read_step(struct unwind_table *unwind, uint32_t address, struct step *
     }
     if (is_vector(step->from) && step->stored_bytes > sizeof(uint64_t))
         step->second = (struct operand){OPERAND_HOLDER, step->from.holder + VECTOR_COUNT, false, 0};
+    if (is(&instruction, ZYDIS_MNEMONIC_ADD) && step->to.kind == OPERAND_HOLDER &&
+        !step->to.is_in_memory && step->from.kind == OPERAND_NUMBER && !step->from.is_in_memory) {
+        step->kind = STEP_MOVE;
+        step->from = (struct operand){OPERAND_HOLDER, step->to.holder, false, step->from.offset};
+    }
     if (is(&instruction, ZYDIS_MNEMONIC_XOR) && whole_register(&operands[0]) &&
         whole_register(&operands[0]) == whole_register(&operands[1])) {
         step->kind = STEP_MOVE;
