@@ -11,19 +11,17 @@
 #define HASH_MULTIPLIER 0x9e3779b97f4a7c15ULL
 
 static struct backtrace {
-    uint64_t
-        hash; /* Of the calls. Those can be forged, so the site, which has rights, is compared. */
-    uint32_t next, site;
-    size_t count;
+    uint64_t hash;     /* Of the calls. */
+    uint32_t original; /* Calls can be forged, so the site, which has rights, is compared too. */
+    uint32_t next, site, count;
     uintptr_t calls[MOST_CALLS];
 } * backtraces;
 static struct growing_table table;
 static uint32_t chains[1U << CHAIN_BITS], last_backtrace;
 
-/* Adds the calls from a crossing back to the one before it. It reads only the stack between them.
- */
-static inline size_t add_calls(uintptr_t *calls, size_t count, struct context *context,
-                               struct trusted_frame *frame)
+/* Adds the calls from a crossing back to the one before it. It reads only the stack between. */
+static inline size_t add_calls(uintptr_t *calls, size_t count, uint64_t *hash,
+                               struct context *context, struct trusted_frame *frame)
 {
     const struct stack *stack = context_stack(context, frame->caller);
     struct unwinding at = unwind_caller_of(frame);
@@ -31,10 +29,8 @@ static inline size_t add_calls(uintptr_t *calls, size_t count, struct context *c
     last = stack_holds(stack, frame->caller_sp) && stack_holds(stack, last) ? last : 0;
     while (count < MOST_CALLS && !runtime_holds(at.pc)) {
         calls[count++] = at.pc;
-        union unwind_rule rule;
-        if (!unwind_recall(at.pc, &rule))
-            rule = unwind_find_rule(at.pc);
-        if (!unwind_by_rule(&at, rule, last))
+        *hash = ((*hash << 23 | *hash >> 41) ^ at.pc) * HASH_MULTIPLIER;
+        if (!unwind_by_rule(&at, unwind_rule_for(at.pc), last))
             break;
     }
     return count;
@@ -44,7 +40,7 @@ static inline size_t add_calls(uintptr_t *calls, size_t count, struct context *c
 static __attribute__((noinline)) uint32_t add_backtrace(struct backtrace *backtrace,
                                                         uint32_t *chain)
 {
-    uint32_t site = backtrace->site;
+    uint32_t site = backtrace->original;
     if (last_backtrace == MOST_BACKTRACES)
         return site;
     uint64_t mask = runtime_lock();
@@ -67,20 +63,18 @@ uint32_t backtraces_record(uint32_t site)
 {
     struct backtrace backtrace;
     size_t count = 0;
+    uint64_t hash = 0;
     struct context *context = context_current();
     for (struct trusted_frame *frame = context->top;
          count < MOST_CALLS && frame_is_call(context, frame); frame--)
-        count = add_calls(backtrace.calls, count, context, frame);
-    uint64_t hash = 0;
-    for (size_t i = 0; i < count; i++)
-        hash = ((hash << 23 | hash >> 41) ^ backtrace.calls[i]) * HASH_MULTIPLIER;
+        count = add_calls(backtrace.calls, count, &hash, context, frame);
     uint32_t *chain = &chains[hash_slot(hash, CHAIN_BITS)];
     for (uint32_t at = __atomic_load_n(chain, __ATOMIC_ACQUIRE); at; at = backtraces[at].next)
-        if (backtraces[at].hash == hash && sites_are_alike(backtraces[at].site, site))
+        if (backtraces[at].hash == hash && backtraces[at].original == site)
             return backtraces[at].site;
     backtrace.hash = hash;
-    backtrace.site = site;
-    backtrace.count = count;
+    backtrace.original = site;
+    backtrace.count = (uint32_t)count;
     return site && count ? add_backtrace(&backtrace, chain) : site;
 }
 

@@ -110,12 +110,6 @@ uint32_t site_copy(uint32_t original)
     return number;
 }
 
-bool sites_are_alike(uint32_t one, uint32_t other)
-{
-    return site_entries[one].key == site_entries[other].key &&
-           site_entries[one].region == site_entries[other].region;
-}
-
 struct site site_numbered(uint32_t number)
 {
     uint64_t key = site_entries[number].key;

@@ -78,7 +78,6 @@ static inline bool site_is_of_region(uint32_t number, uint32_t region)
 
 /* Another number for the same site (backtraces.h), or 0. */
 uint32_t site_copy(uint32_t original);
-bool sites_are_alike(uint32_t one, uint32_t other);
 
 void sites_describe(struct debug_heap *heap);
 
