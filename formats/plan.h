@@ -72,6 +72,11 @@ struct plan_gate {
     uint32_t first_name, name_count; /* In PLAN_NAMES; exported names come first. */
 };
 
+/* A function of policy/checked_calls.h. Sorted. */
+struct plan_checked_call {
+    uint32_t stub, arguments;
+};
+
 /* From `stub` on, the gates do the work of the instruction at `address`. Sorted by stub. */
 struct plan_move {
     uint32_t stub;
@@ -246,6 +251,7 @@ enum plan_table {
     PLAN_SLEEPERS,
     PLAN_SLEEPERS_NAMES, /* struct plan_name, in a program. */
     PLAN_TAKEN_NAMES,    /* Hashes of the symbols whose addresses the loader stores unannounced. */
+    PLAN_CHECKED_CALLS,
     PLAN_STRINGS,
     PLAN_TABLE_COUNT,
 };

@@ -1,7 +1,7 @@
 /*
- * The functions of libc.so.6 that have state, and that a caged compartment may call all the same.
+ * The C runtime's functions that have state, and that a caged compartment may call all the same.
  * The runtime checks their arguments, and runs them on a stack that the caller cannot write.
- * Freestanding.
+ * The list is in files/, and reaches the runtime in the plans.
  */
 #ifndef POLICY_CHECKED_CALLS_H
 #define POLICY_CHECKED_CALLS_H
@@ -25,11 +25,13 @@ enum checked_argument {
     CHECKED_THREAD = 'j',     /* Likewise, for a thread. */
     CHECKED_ATTRIBUTES = 'a', /* Those of a new thread; libc-hooks/threads.c replaces them. */
     CHECKED_DESTRUCTOR = 'd', /* A function of the caller's own, with a gate. */
-    CHECKED_FUNCTION = 'g',   /* The same or NULL, and no other object can have a copy of it. */
-    CHECKED_OBJECT = 'o',     /* An address in the caller's object. */
+    CHECKED_AT_EXIT = 'D',  /* The same; but with one of the C++ runtime's, the call is left out. */
+    CHECKED_FUNCTION = 'g', /* NULL, or one of its own of which no other object has a copy. */
+    CHECKED_OBJECT = 'o',   /* An address in the caller's object. */
+    CHECKED_NEEDLESS = '!', /* The call is left out: it sets up what a cage cannot use. */
 };
 
 /* One of those for each argument, up to the last that needs a check; NULL for another function. */
-const char *checked_call_arguments(const char *name);
+const char *checked_call_arguments(const char *soname, const char *name);
 
 #endif

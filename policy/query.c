@@ -78,14 +78,6 @@ struct policy_claim policy_claim_part(const struct policy_table *table, const ch
     return claim;
 }
 
-const struct policy_compartment *policy_catch_all(const struct policy_table *table)
-{
-    for (uint32_t i = 0; table && i < table->compartments.count; i++)
-        if (policy_has(&policy_compartments(table)[i], POLICY_CATCH_ALL))
-            return &policy_compartments(table)[i];
-    return NULL;
-}
-
 struct policy_name_search policy_search_name(const struct policy_table *table,
                                              enum policy_list list, uint32_t scope,
                                              struct policy_name name)
@@ -344,28 +336,4 @@ const struct policy_rule *policy_syscall_denial(const struct policy_table *table
                 return NULL;
     }
     return policy_syscall_filter(table, subject);
-}
-
-const char *policy_first_protection(const struct policy_table *table, struct policy_place *place)
-{
-    if (table && table->unlisted.line) {
-        *place = table->unlisted;
-        return "unlisted";
-    }
-    for (uint32_t i = 0; table && i < table->compartments.count; i++) {
-        const struct policy_compartment *compartment = &policy_compartments(table)[i];
-        bool confined = policy_has(compartment, POLICY_CONFINED);
-        if (confined || policy_has(compartment, POLICY_PRIVATE)) {
-            *place = compartment->properties[confined ? POLICY_CONFINED : POLICY_PRIVATE];
-            return confined ? "confined" : "private";
-        }
-    }
-    for (uint32_t i = 0; table && i < table->rules.count; i++) {
-        const struct policy_rule *rule = &policy_rules(table)[i];
-        if (rule->kind == POLICY_SHARE) {
-            *place = rule->place;
-            return "shares";
-        }
-    }
-    return NULL;
 }

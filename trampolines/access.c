@@ -140,10 +140,6 @@ bool access_check_caged_call(const struct call *call, const struct compartment *
 {
     uintptr_t from = call->registers->saved.return_address;
     enum known_function hook = gate_record_of(call->body)->hook;
-    if (caged_call_is_needless(call)) {
-        registers_return(call->registers, 0);
-        return false;
-    }
     bool gains = caged_call_gains_rights(call);
     /* Other code runs in it too. What that calls with the same rights is not its doing. */
     if (gains || hook || from == trampolines.landing || compartment_at(from) == call->caller)

@@ -5,6 +5,7 @@
 #include "rtld/core/memory.h"
 #include "rtld/core/process.h"
 #include "rtld/core/rights.h"
+#include "rtld/core/shortage.h"
 
 #define MOST_TABLE_BYTES (1UL << 30)
 #define TABLE_STEP_BYTES (64 * 1024UL)
@@ -50,4 +51,12 @@ void *table_grow(struct growing_table *table, size_t size)
         return NULL;
     __atomic_store_n(&table->size, size, __ATOMIC_RELEASE);
     return (void *)table->start;
+}
+
+void *table_make_room(struct growing_table *table, size_t size, const char *item)
+{
+    void *start = table_grow(table, size);
+    if (!start)
+        refuse("cannot keep track of another %s: %s", item, shortage_cause());
+    return start;
 }

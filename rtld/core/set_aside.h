@@ -37,5 +37,7 @@ struct growing_table {
  * changes, or NULL if there is no memory. Each table needs a lock of its owner's.
  */
 void *table_grow(struct growing_table *table, size_t size);
+/* The same, but a lack of memory ends the process. */
+void *table_make_room(struct growing_table *table, size_t size, const char *item);
 
 #endif

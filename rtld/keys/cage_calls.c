@@ -15,15 +15,11 @@
 
 static const char *checks_for(const struct call *call)
 {
-    if (!object_known(call->object, KNOWN_STREAM_LIST_BEGIN) ||
-        (gate_record_of(call->body)->traits & GATE_KEEPS_RIGHTS))
-        return NULL;
-    const struct plan_gate *gate = object_gate_at(call->object, call->body);
-    const uint32_t *names = object_table(call->object, PLAN_NAMES, uint32_t) + gate->first_name;
-    const char *checks = NULL;
-    for (uint32_t i = 0; !checks && i < gate->name_count; i++)
-        checks = checked_call_arguments(object_string(call->object, names[i]));
-    return checks;
+    const struct object *object = call->object;
+    uintptr_t stub = call->body - GATE_BODY - object->gates;
+    const struct plan_checked_call *row =
+        object_row(object, PLAN_CHECKED_CALLS, struct plan_checked_call, object->base + stub);
+    return row && row->stub == stub ? object_string(object, row->arguments) : NULL;
 }
 
 bool caged_call_gains_rights(const struct call *call)
@@ -108,7 +104,8 @@ static const char *fault_in(const struct call *call, enum checked_argument check
         return "a mode that is writable, or names a character set";
     if (check == CHECKED_FORMAT && !is_harmless_format((const char *)value))
         return "a format that is writable, or has %n";
-    if ((check == CHECKED_DESTRUCTOR || (check == CHECKED_FUNCTION && value)) &&
+    if ((check == CHECKED_DESTRUCTOR || check == CHECKED_AT_EXIT ||
+         (check == CHECKED_FUNCTION && value)) &&
         !(way_in_body_of(value) && compartment_at(value) == call->caller))
         return "a function that is not its own";
     /* libc would call the copy of whoever ends the thread (rtld/keys/own_copies.h). */
@@ -135,13 +132,11 @@ void caged_require_buffer(uintptr_t address, size_t size)
         rights_require(address, size, true);
 }
 
-bool caged_call_is_needless(const struct call *call)
+/* These could not have the caller's rights alone, and it loses little without them. */
+static bool is_left_out(enum checked_argument check, uintptr_t first)
 {
-    const char *name = object_function_name(call->object, call->body);
-    const struct compartment *owner =
-        strcmp(name, "__cxa_atexit") == 0 ? compartment_at(call->registers->arguments[0]) : NULL;
-    return owner ? owner->serves && owner != libc_compartment()
-                 : text_after(name, "_ZNSt8ios_base4InitC") != NULL;
+    const struct compartment *owner = check == CHECKED_AT_EXIT ? compartment_at(first) : NULL;
+    return check == CHECKED_NEEDLESS || (owner && owner->serves && owner != libc_compartment());
 }
 
 /* Only so is the new key known. */
@@ -171,12 +166,18 @@ bool caged_check_arguments(const struct call *call)
 {
     const uintptr_t *argument = call->registers->arguments;
     const char *checks = checks_for(call);
+    if (!checks)
+        return true;
+    if (is_left_out(*checks, *argument)) {
+        registers_return(call->registers, 0);
+        return false;
+    }
     /* A large frame of libc's could step over the guard page, into a mapping of the caller's. */
     const struct stack *native = &context_current()->stacks[STACK_NATIVE];
-    if (checks && native->top && native->top - native->low < native->high - native->top)
+    if (native->top && native->top - native->low < native->high - native->top)
         violation_stop("policy forbids %s, which is caged, to use up the C library's stack",
                        call->caller->name);
-    for (const char *check = checks; check && *check; check++, argument++) {
+    for (const char *check = checks; *check; check++, argument++) {
         const char *fault = fault_in(call, *check, *argument);
         if (fault)
             violation_forbid("%s, which is caged, to hand %s %s", call->caller->name,
@@ -185,10 +186,10 @@ bool caged_check_arguments(const struct call *call)
         if (*check == CHECKED_ATTRIBUTES)
             regions_note_thread(role_holder(context_current()->role));
     }
-    if (checks && *checks == CHECKED_KEY) {
+    if (*checks == CHECKED_KEY) {
         call->registers->arguments[2] = call->body;
         call->registers->pc = (uintptr_t)set_key;
-    } else if (checks && *checks == CHECKED_NEW_KEY) {
+    } else if (*checks == CHECKED_NEW_KEY) {
         registers_return(call->registers, create_key(call));
         return false;
     }

@@ -12,11 +12,6 @@ bool caged_call_gains_rights(const struct call *call);
  */
 bool caged_check_arguments(const struct call *call);
 
-/*
- * Whether it sets up std::cout, which a cage cannot use, or leaves the C++ runtime a variable to
- * destroy at exit. Neither could have the caller's rights alone, so they are left undone.
- */
-bool caged_call_is_needless(const struct call *call);
 /* The answer to its dlsym, for which the loader would write its tables. */
 uintptr_t caged_look_up(const struct call *call);
 

@@ -84,10 +84,8 @@ void cage_add_handle(uintptr_t handle)
 {
     static struct growing_table table;
     size_t at = least(find(0), handle_count);
-    uintptr_t *grown = table_grow(&table, (at + 1) * sizeof *handles);
-    if (!grown)
-        refuse("cannot keep track of another thread or key: %s", shortage_cause());
-    (handles = grown)[at] = owned(handle);
+    handles = table_make_room(&table, (at + 1) * sizeof *handles, "thread or key");
+    handles[at] = owned(handle);
     __atomic_store_n(&handle_count, greatest(handle_count, at + 1), __ATOMIC_RELEASE);
 }
 

@@ -4,7 +4,6 @@
 #include "rtld/core/lock.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/set_aside.h"
-#include "rtld/core/shortage.h"
 #include "rtld/keys/entry.h"
 #include "rtld/keys/own_copies.h"
 
@@ -18,9 +17,7 @@ static void add(struct destructor destructor)
 {
     static struct growing_table table;
     uint64_t mask = keys_lock();
-    destructors = table_grow(&table, (count + 1) * sizeof *destructors);
-    if (!destructors)
-        refuse("cannot keep track of another destructor: %s", shortage_cause());
+    destructors = table_make_room(&table, (count + 1) * sizeof *destructors, "destructor");
     destructors[count++] = destructor;
     keys_unlock(mask);
 }

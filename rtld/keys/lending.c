@@ -5,7 +5,6 @@
 #include "rtld/core/narrowing.h"
 #include "rtld/core/overlay.h"
 #include "rtld/core/set_aside.h"
-#include "rtld/core/shortage.h"
 #include "rtld/core/shortcuts.h"
 #include "rtld/keys/regions.h"
 
@@ -35,10 +34,7 @@ static void lend_frame(const struct object *object, uintptr_t function,
     size_t size = align_up(stub + GATE_BODY, PAGE_BYTES) - page;
     if (!stub || object_lender_at(object, function) != function)
         return;
-    struct lender *grown = table_grow(&table, (lender_count + 1) * sizeof *lenders);
-    if (!grown)
-        refuse("cannot keep track of another lent frame: %s", shortage_cause());
-    lenders = grown;
+    lenders = table_make_room(&table, (lender_count + 1) * sizeof *lenders, "lent frame");
     lenders[lender_count++] = (struct lender){stub + GATE_BODY, rule};
     shortcuts_close(object);
     if (!gate_can_be_diverted(stub))

@@ -2,7 +2,6 @@
 
 #include "rtld/core/lock.h"
 #include "rtld/core/set_aside.h"
-#include "rtld/core/shortage.h"
 #include "rtld/keys/describe.h"
 
 static struct page_range *rows; /* Sorted. */
@@ -59,10 +58,7 @@ uint32_t range_region_at(uintptr_t address)
 static void insert(size_t index, struct page_range range)
 {
     static struct growing_table table;
-    struct page_range *grown = table_grow(&table, (count + 1) * sizeof *rows);
-    if (!grown)
-        refuse("cannot keep track of another protected mapping: %s", shortage_cause());
-    rows = grown;
+    rows = table_make_room(&table, (count + 1) * sizeof *rows, "protected mapping");
     for (size_t i = __atomic_fetch_add(&count, 1, __ATOMIC_RELEASE); i > index; i--)
         rows[i] = rows[i - 1];
     rows[index] = range;

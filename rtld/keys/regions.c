@@ -5,7 +5,6 @@
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
 #include "rtld/core/set_aside.h"
-#include "rtld/core/shortage.h"
 #include "rtld/core/site_names.h"
 #include "rtld/core/violation.h"
 
@@ -15,10 +14,7 @@ static uint32_t count = FIRST_OWNED_REGION;
 static void make_room(void)
 {
     static struct growing_table table;
-    struct region *grown = table_grow(&table, (count + 1) * sizeof *regions);
-    if (!grown)
-        refuse("cannot keep track of another region of memory: %s", shortage_cause());
-    regions = grown;
+    regions = table_make_room(&table, (count + 1) * sizeof *regions, "region of memory");
 }
 
 void regions_start(void)

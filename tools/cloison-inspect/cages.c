@@ -38,7 +38,7 @@ static bool needs_common_state(const struct import *import)
            !(entry->traits & FUNCTION_PASSES) && strcmp(name, "dlsym") != 0 &&
            strcmp(entry->class_name, "@memory") != 0 &&
            (strcmp(entry->class_name, "@exceptions") != 0 || strcmp(soname, "libc.so.6") == 0) &&
-           !checked_call_arguments(name) && !strstr(name, "longjmp");
+           !checked_call_arguments(soname, name) && !strstr(name, "longjmp");
 }
 
 static bool writes_anothers_stack(const struct model *model, const struct part *subject)

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "gate.h"
 #include "policy/builtin.h"
+#include "policy/checked_calls.h"
 #include "policy/decide.h"
 #include "policy/files/reader.h"
 #include "shortcut.h"
@@ -117,11 +118,27 @@ static void add_segments(struct draft *draft, const struct elf_object *object)
     add_table(draft, PLAN_SEGMENTS, &segments);
 }
 
+static const char *checks_of(const struct survey *survey, const struct gate *gate)
+{
+    if (!survey->is_in_function_table || !gate->is_exported || (gate->traits & GATE_KEEPS_RIGHTS))
+        return NULL;
+    list_each (name, &gate->names) {
+        const char *checks = checked_call_arguments(survey->object->soname, *name);
+        if (checks)
+            return checks;
+    }
+    return NULL;
+}
+
 static void add_gates(struct draft *draft, const struct survey *survey)
 {
     LIST(struct plan_gate) gates = {0};
     LIST(uint32_t) names = {0};
+    LIST(struct plan_checked_call) checked = {0};
     list_each (gate, &survey->gates) {
+        const char *checks = checks_of(survey, gate);
+        if (checks)
+            list_add(&checked, {gate->stub, add_string(draft, checks)});
         list_add(&gates,
                  {gate->function, gate->stub, (uint32_t)names.count, (uint32_t)gate->names.count});
         list_each (name, &gate->names)
@@ -129,6 +146,7 @@ static void add_gates(struct draft *draft, const struct survey *survey)
     }
     add_table(draft, PLAN_GATES, &gates);
     add_table(draft, PLAN_NAMES, &names);
+    add_table(draft, PLAN_CHECKED_CALLS, &checked);
 }
 
 static void add_sleepers(struct draft *draft, const struct survey *survey)
