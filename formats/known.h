@@ -77,7 +77,8 @@ enum known_function {
 };
 
 /* Only protection keys need these hooks, so only the plan that hooks every system call has them. */
-#define KNOWN_IS_FOR_KEYS(known) ((known) == KNOWN_SETJMP || (known) == KNOWN_GETCONTEXT)
+#define KNOWN_IS_FOR_KEYS(known)                                                                   \
+    ((known) == KNOWN_SETJMP || (known) == KNOWN_GETCONTEXT || (known) == KNOWN_UNWIND_SET_IP)
 
 /* X(name). Wherever code makes one of these system calls, it reaches libc-hooks/ first. */
 #define HOOKED_SYSCALLS(X)                                                                         \
