@@ -119,6 +119,8 @@ static long clone_copy(struct registers *registers, const struct request *reques
 static void start_sharer(void *argument, uintptr_t sp)
 {
     struct thread *thread = argument;
+    /* It has inherited its parent's context, which may be gone by now. */
+    arch_set_context(thread->home);
     thread_enter(thread, thread->home);
     if (keys_are_on) {
         thread->own_stack->caller_sp = thread->start_registers.sp ? thread->start_registers.sp : sp;
