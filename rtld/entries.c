@@ -48,6 +48,9 @@ uintptr_t runtime_enter_again(uintptr_t first, uintptr_t second, uintptr_t third
     struct registers *call = (struct registers *)first;
     if (entry == ENTRY_SYSCALL)
         return call->result = (uintptr_t)syscall_perform(call);
+    /* One of its own functions has a gate, such as the one that waits for a lock. */
+    if (entry == ENTRY_CALL && gate_compartment(call->pc) == libc_compartment())
+        return 0;
     if (entry < FIRST_HEAP_ENTRY)
         violation_stop("the C library has left for another compartment while serving the runtime");
     return runtime_enter(first, second, third, entry);

@@ -10,6 +10,7 @@ void one_use_state(FILE *input, bool has_threads);
 void one_give_up(jmp_buf place);
 long two_double(long value);
 long main_add(long value);
+long one_is_at_end(long stream);
 
 #if IN_TWO
 long two_double(long value)
@@ -101,6 +102,11 @@ void one_use_state(FILE *input, bool has_threads)
     atexit(say_total);
 }
 
+long one_is_at_end(long stream)
+{
+    return feof((FILE *)stream) != 0;
+}
+
 void one_give_up(jmp_buf place)
 {
     static jmp_buf *own;
@@ -129,6 +135,18 @@ static void *work(UNUSED void *unused)
     return (void *)one_compute(20);
 }
 
+/* The runtime looks for the stream in libc's list, and has to wait for its lock. */
+static void ask_while_locked(FILE *stream)
+{
+    extern void _IO_list_lock(void), _IO_list_unlock(void);
+    _IO_list_lock();
+    pthread_t asker = start_thread(one_is_at_end, (long)stream);
+    for (long until = ticks + 10; ticks < until;)
+        pause();
+    _IO_list_unlock();
+    printf("%ld\n", join_thread(asker));
+}
+
 int main(int count, UNUSED char **arguments)
 {
     pthread_t threads[3];
@@ -148,6 +166,8 @@ int main(int count, UNUSED char **arguments)
     if (count > 1)
         start_thread(wait_forever, 0);
     one_use_state(input, count > 1);
+    if (count > 1)
+        ask_while_locked(input);
     static jmp_buf place;
     if (!setjmp(place))
         one_give_up(place);
