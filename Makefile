@@ -20,7 +20,7 @@ freestanding = $(patsubst %,$(BUILD)/obj/freestanding/%.o,$(basename $(1)))
 
 include rtld/arch/$(ARCH)/arch.mk
 FREESTANDING_FLAGS := -fPIC -fvisibility=hidden -ffreestanding -fno-stack-protector \
-	-U_FORTIFY_SOURCE -fasynchronous-unwind-tables $(ARCH_FREESTANDING_FLAGS)
+	-U_FORTIFY_SOURCE -fasynchronous-unwind-tables -fdata-sections $(ARCH_FREESTANDING_FLAGS)
 
 PRODUCTS :=
 

@@ -7,8 +7,9 @@
 
 #define SYSCALL_NAME_BYTES 32
 
+/* It holds no pointer, which every start would have to relocate. In a gap, all are empty. */
 struct known_syscall {
-    const char *name, *class_name, *buffers; /* All NULL in a gap. */
+    char name[SYSCALL_NAME_BYTES - 4], class_name[12], buffers[7];
     bool undoes_policy;
 };
 extern const struct known_syscall known_syscalls[];
@@ -17,8 +18,8 @@ extern const size_t known_syscall_count;
 /* NULL if the table lacks it. */
 static inline const struct known_syscall *known_syscall(size_t number)
 {
-    return number < known_syscall_count && known_syscalls[number].name ? &known_syscalls[number]
-                                                                       : NULL;
+    return number < known_syscall_count && *known_syscalls[number].name ? &known_syscalls[number]
+                                                                        : NULL;
 }
 
 /* One that the table lacks is "syscall_NUMBER", in `buffer`. */

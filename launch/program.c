@@ -98,12 +98,15 @@ static long inspect_elf(struct program *program, int fd, const Elf64_Ehdr *heade
         return reject(program, -ENOEXEC, "its program headers are damaged");
 
     program->is_static = true;
-    Elf64_Phdr dynamic = {0};
+    Elf64_Phdr dynamic = {0}, batch[16];
     for (size_t i = 0; i < header->e_phnum; i++) {
-        Elf64_Phdr segment = {0};
-        if (!read_at(fd, &segment, sizeof segment, header->e_phoff + i * sizeof segment) ||
-            (segment.p_type == PT_LOAD && segment.p_filesz &&
-             (segment.p_filesz > size || segment.p_offset > size - segment.p_filesz)))
+        if (i % COUNT_OF(batch) == 0 &&
+            !read_at(fd, batch, least(header->e_phnum - i, COUNT_OF(batch)) * sizeof *batch,
+                     header->e_phoff + i * sizeof *batch))
+            return reject(program, -ENOEXEC, "the file is cut short");
+        Elf64_Phdr segment = batch[i % COUNT_OF(batch)];
+        if (segment.p_type == PT_LOAD && segment.p_filesz &&
+            (segment.p_filesz > size || segment.p_offset > size - segment.p_filesz))
             return reject(program, -ENOEXEC, "the file is cut short");
         long error = segment.p_type == PT_INTERP ? check_interpreter(program, fd, &segment) : 0;
         if (error)

@@ -24,7 +24,7 @@
 #include "trampolines/stacks.h"
 
 #define NAME_BYTES 2048
-#define FEWEST_BYTES_TO_SHED (16 * 1024)
+#define FEWEST_BYTES_TO_SHED PAGE_BYTES
 
 static void release(struct object *object)
 {

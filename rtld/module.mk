@@ -4,8 +4,9 @@ RUNTIME_OBJECTS := $(call freestanding,$(wildcard $(addsuffix /*.c,rtld rtld/cor
 	base/string.c $(SYSCALL_NAMES_SOURCE) $(ANALYZER_ID_SOURCE) $(ARCH_RUNTIME_SOURCES))
 
 # The assembly must follow debug.c, which says why.
-$(RUNTIME): $(RUNTIME_OBJECTS) $(LAUNCH_OBJECTS)
+$(RUNTIME): $(RUNTIME_OBJECTS) $(LAUNCH_OBJECTS) rtld/layout.ld
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) -shared -nostdlib -Wl,-z,defs,-z,now,-z,relro,--eh-frame-hdr -o $@ $^
+	$(CC) $(CFLAGS) -shared -nostdlib -Wl,-z,defs,-z,now,-z,relro,--eh-frame-hdr -Wl,-T,rtld/layout.ld \
+		-o $@ $(filter %.o,$^)
 
 PRODUCTS += $(RUNTIME)

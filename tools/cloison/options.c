@@ -31,10 +31,10 @@ void *allocate_filled(size_t size)
 /* The program may change its folder before the file is used. */
 static void make_absolute(char *absolute, const char *path)
 {
-    char folder[PATH_MAX] = "";
-    if (*path != '/' && !getcwd(folder, sizeof folder))
+    if (*path != '/' && !getcwd(absolute, PATH_MAX))
         refuse("%s: the current folder: %s", path, strerror(errno));
-    if (!text_format(absolute, PATH_MAX, "%s%s%s", folder, *folder ? "/" : "", path))
+    size_t used = *path == '/' ? 0 : strlen(absolute);
+    if (!text_format(absolute + used, PATH_MAX - used, "%s%s", used ? "/" : "", path))
         refuse("%s: %s", path, strerror(ENAMETOOLONG));
 }
 
