@@ -14,6 +14,7 @@ void one_get_palette(long *colors);
 void one_get_comment(char *text);
 long one_measure(const char *text);
 void one_keep(void *cookie);
+void two_load(const char *input), two_keep(void);
 
 static inline bool is(const char *word, const char *other)
 {
@@ -38,6 +39,8 @@ static NOINLINE void set(long *place)
 void one_parse(struct reader *reader)
 {
     *reader->row = 1;
+    if (getenv("REWIND"))
+        reader->row = NULL;
     misbehave();
 }
 
@@ -65,15 +68,35 @@ void one_keep(void *cookie)
 }
 #endif
 
-#if IN_MAIN
+#if IN_TWO || IN_MAIN
 static NOINLINE void offer(const char *name, void *target)
 {
     char text[32];
     snprintf(text, sizeof text, "%p", target);
-    if (is(getenv("AIM"), name))
-        setenv("TARGET", text, 1);
+    setenv(is(getenv("AIM"), name) ? "TARGET" : "PASSED_OVER", text, 1);
+}
+#endif
+
+#if IN_TWO
+/* A library calls the functions that it exports through its PLT. */
+void two_keep(void)
+{
+    one_keep(NULL);
+    KEEP_FRAME();
 }
 
+void two_load(const char *input)
+{
+    long older = 0;
+    offer("library", &older);
+    if (is(input, "library"))
+        one_get_palette(&older);
+    two_keep();
+    KEEP_FRAME();
+}
+#endif
+
+#if IN_MAIN
 static NOINLINE void start(struct reader *reader, const char *input)
 {
     /* This one takes the same field, but not in place of the others. */
@@ -144,6 +167,7 @@ int main(UNUSED int count, char **arguments)
     if (is(arguments[1], "oldest"))
         one_get_palette(&oldest);
     loader(arguments[1]);
+    two_load(arguments[1]);
     for (size_t i = 0; i < sizeof acts / sizeof *acts; i++) {
         void (*volatile act)(void) = acts[i].act;
         if (is(arguments[1], acts[i].input))

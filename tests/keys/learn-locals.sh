@@ -8,12 +8,15 @@ check_locals() {
     for input in palette comment text cookie interlaced; do
         allowed "$input"
     done
+    check_json policy.json '[.shares[].frames[]?] | index("keep") | not'
+    REWIND=yes stopped 'writing the stack of main' plain
     for aim in text cookie; do
         AIM=$aim stopped 'writing the stack of main' "$aim"
     done
     for aim in older oldest; do
         AIM=$aim stopped 'writing the stack of main' plain
     done
+    AIM=library stopped 'writing the stack of libtwo.so' plain
     AIM=earlier stopped 'writing the heap of main' plain
 
     cp policy.json first.json

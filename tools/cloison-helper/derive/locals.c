@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "policy/shares.h"
 #include "tools/cloison-helper/derive/run.h"
 
 /* A client with more has many jobs, of which this policy is for one. */
@@ -93,23 +92,39 @@ static bool has_few_callers(const struct client *client)
     return true;
 }
 
-/* What the run has shown, or has a model for, keeps those permissions. */
-static void grant(struct client *client, enum use use, const char *owner, const char *region,
-                  uint32_t address)
+static bool names(const struct client *client, const char *text, uint32_t address)
 {
-    struct run *run = client->run;
+    struct place place = place_named(client->run, client->object->compartment, text);
+    return place.object == client->object && place.address == address;
+}
+
+/* What this run or an earlier one has shown, or had a model for, keeps those permissions. */
+static bool is_known(const struct client *client, const char *region, uint32_t address)
+{
+    const struct run *run = client->run;
     for (size_t i = 0; i < run->seen.count + client->modelled; i++) {
         const struct lesson *known =
             i < run->seen.count ? &run->seen.items[i] : &run->derived.items[i - run->seen.count];
-        if (strcmp(known->name, region) != 0 || strcmp(known->subject, client->subject) != 0)
-            continue;
-        struct place place = place_named(run, known->owner, known->site);
-        if (place.object == client->object && place.address == address)
-            return;
+        if (strcmp(known->name, region) == 0 && strcmp(known->subject, client->subject) == 0 &&
+            names(client, known->site, address))
+            return true;
     }
+    const struct policy_table *given = run->given;
+    for (const struct policy_pattern *each = policy_patterns(given);
+         each < policy_patterns(given) + given->patterns.count; each++)
+        if ((each->list == POLICY_FRAMES || each->list == POLICY_SITES) &&
+            is_rule_for(given, &policy_rules(given)[each->owner], name_of(client->subject)) &&
+            names(client, policy_string(given, each->glob), address))
+            return true;
+    return false;
+}
+
+static void grant(struct client *client, enum use use, const char *owner, const char *region,
+                  uint32_t address)
+{
     struct place place = {client->object, address};
-    if (strcmp(owner, client->subject) != 0)
-        list_add(&run->derived,
+    if (strcmp(owner, client->subject) != 0 && !is_known(client, region, address))
+        list_add(&client->run->derived,
                  {use == USE_WRITES ? DENIED_WRITE : DENIED_READ, client->subject, owner, region,
                   .site = *region == 's' ? place_function(place) : place_address(place)});
 }
@@ -138,32 +153,16 @@ static void grant_call(struct client *client, struct call call)
     }
 }
 
-/* A later run does not show what has been granted, so all of that would seem to have no model. */
-static bool has_shares(const struct policy_table *given, const char *subject, const char *owner)
-{
-    for (const struct policy_rule *rule = policy_rules(given);
-         rule < policy_rules(given) + given->rules.count; rule++)
-        if (rule->kind == POLICY_SHARE && (rule->flags & (POLICY_HAS_FRAMES | POLICY_HAS_SITES)) &&
-            is_rule_for(given, rule, name_of(subject)) &&
-            policy_shares_from(given, rule, name_of(owner)))
-            return true;
-    return false;
-}
-
 static void derive_for(struct run *run, const char *subject, struct loaded *object, size_t modelled)
 {
     struct client client = {run, subject, object, modelled, .is_older = NULL};
     list_each (import, &object->imports)
         if (strcmp(import->definer->compartment, subject) == 0)
             gather_calls(&client, import->slot);
-    if (client.calls.count && !has_shares(run->given, subject, object->compartment) &&
-        has_few_callers(&client)) {
+    if (client.calls.count && has_few_callers(&client)) {
         client.is_older = allocate_zeroed(object->unwind.functions.count);
-        /* A library that has had no work to do was not running under any frame. */
-        bool was_used = run_find(run, DENIED_READ, subject) || run_find(run, DENIED_WRITE, subject);
         list_each (call, &client.calls)
-            if (was_used)
-                mark_callers(&client, call->caller->extent.start);
+            mark_callers(&client, call->caller->extent.start);
         list_each (call, &client.calls)
             grant_call(&client, *call);
     }
@@ -176,8 +175,8 @@ void derive_locals(struct run *run)
     size_t modelled = run->derived.count;
     list_each (library, &run->objects) {
         const char *name = (*library)->compartment;
-        if (run_first_object(run, name) != *library || !run_learns(run, name) ||
-            !run_confines(run, name))
+        if (run_first_object(run, name) != *library || !run_confines(run, name) ||
+            !(run_learns(run, name) || policy_restriction(run->given, name_of(name))))
             continue;
         list_each (client, &run->objects)
             if (((*client)->role == LOADED_DEPUTY || (*client)->role == LOADED_LIMITED) &&

@@ -163,7 +163,10 @@ bool loaded_imports_from(const struct run *run, const struct loaded *object,
     return false;
 }
 
-/* Of code, only the starts of functions matter. A call of an import is filed under its slot. */
+/*
+ * Of code, only the starts of functions matter. A call through the GOT is filed under its slot, and
+ * under the function too if that is the object's own.
+ */
 static void add_mention(uint32_t target, uint32_t place, enum mention how, void *argument)
 {
     struct loaded *object = argument;
@@ -177,6 +180,10 @@ static void add_mention(uint32_t target, uint32_t place, enum mention how, void 
         target = stub.slot->address;
     else if (object_code_at(&object->elf, target) && !(function && function->start == target))
         return;
+    const struct relocation *slot =
+        how == MENTION_CALL ? object_relocation_at(&object->elf, target) : NULL;
+    if (slot && slot->symbol && slot->target != NO_ADDRESS)
+        list_add(&object->mentions, {slot->target, place, how});
     list_add(&object->mentions, {target, place, how});
     if (stored && stored->target != NO_ADDRESS)
         list_add(&object->mentions, {stored->target, place, MENTION_ADDRESS});
