@@ -89,6 +89,7 @@ static void start_copy(void *argument, uintptr_t sp)
     const struct copy *copy = argument;
     keys_unlock(~0ULL);
     thread_forget_others(copy->thread);
+    cage_forget_threads();
     copy->thread->is_guest = false;
     if (thread_hook_stack_holds(copy->thread, (uintptr_t)copy))
         copy->thread->hook_stack_user = NULL;

@@ -23,7 +23,7 @@ static const struct {
     {"fwrite_unlocked", "---F"}, {"getc", "f"}, {"getchar", ""}, {"gettext", ""}, {"gmtime", ""},
     {"gmtime_r", "-t"}, {"localeconv", ""}, {"localtime", ""}, {"localtime_r", "-t"},
     {"lrand48", ""}, {"mktime", "t"}, {"perror", ""}, {"printf", "p"}, {"pthread_create", "Pag"},
-    {"pthread_detach", "j"}, {"pthread_join", "jP"}, {"pthread_key_create", "Ng"},
+    {"pthread_detach", "s"}, {"pthread_join", "jP"}, {"pthread_key_create", "Ng"},
     {"pthread_key_delete", "x"}, {"pthread_setspecific", "k"}, {"putc", "-f"}, {"putchar", ""},
     {"puts", ""}, {"rand", ""}, {"random", ""}, {"rewind", "f"}, {"srand", ""}, {"srand48", ""},
     {"srandom", ""}, {"strerror", ""}, {"strerror_r", "-B"}, {"strftime", "B"}, {"strptime", "--t"},

@@ -112,10 +112,14 @@ static const char *fault_in(const struct call *call, enum checked_argument check
     if (check == CHECKED_FUNCTION && value &&
         (gate_record_of(gate_body_of(value))->traits & GATE_HAS_COPIES))
         return "a template or inline function";
-    if (check == CHECKED_KEY        ? !cage_has_handle((pthread_key_t)value)
-        : check == CHECKED_LAST_KEY ? !cage_take_handle((pthread_key_t)value)
-                                    : check == CHECKED_THREAD && !cage_take_handle(value))
+    if (check == CHECKED_KEY ? !cage_has_handle((pthread_key_t)value)
+        : check == CHECKED_LAST_KEY
+            ? !cage_take_handle((pthread_key_t)value)
+            : (check == CHECKED_THREAD || check == CHECKED_SELF) && !cage_take_handle(value))
         return "a key or thread that is not its own";
+    /* pthread_detach goes on using a thread that may have ended, and whose memory is then free. */
+    if (check == CHECKED_SELF && value != thread_self()->thread_pointer)
+        return "another thread than the calling one";
     if (check == CHECKED_OBJECT && !(object && (object == call->caller->object ||
                                                 object_compartment(object, 0) == call->caller)))
         return "the handle of another object";

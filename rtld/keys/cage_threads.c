@@ -1,5 +1,7 @@
 #include "rtld/keys/cage_threads.h"
 
+#include <limits.h>
+
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
@@ -63,13 +65,15 @@ void cage_release_variables(struct thread *thread)
     }
 }
 
+#define ID_BITS 16
+
 /* Each is 0, or a handle and its owner's id. They are read with no lock. */
 static uintptr_t *handles;
 static size_t handle_count;
 
 static uintptr_t owned(uintptr_t handle)
 {
-    return handle << 16 | role_holder(context_current()->role)->word.id;
+    return handle << ID_BITS | role_holder(context_current()->role)->word.id;
 }
 
 static size_t find(uintptr_t word)
@@ -102,4 +106,10 @@ bool cage_take_handle(uintptr_t handle)
         __atomic_store_n(&handles[at], 0, __ATOMIC_SEQ_CST);
     keys_unlock(mask);
     return at != SIZE_MAX;
+}
+
+void cage_forget_threads(void)
+{
+    for (size_t at = 0; at < handle_count; at++)
+        handles[at] = handles[at] >> ID_BITS < PTHREAD_KEYS_MAX ? handles[at] : 0;
 }

@@ -22,5 +22,7 @@ void cage_add_handle(uintptr_t handle);
 bool cage_has_handle(uintptr_t handle);
 /* Returns false if it had no such handle. */
 bool cage_take_handle(uintptr_t handle);
+/* In the child of a fork, where libc has taken their memory back. */
+void cage_forget_threads(void);
 
 #endif

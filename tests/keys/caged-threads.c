@@ -14,6 +14,7 @@ struct victim {
     pthread_t thread;
     char *secret, *local;
     void *(*gain)(void *);
+    void (*go_on_in_child)(void);
 };
 
 long one_count(long rounds);
@@ -152,13 +153,19 @@ static void by_threads(const char *route, const struct victim *victim)
                          : IS("jump-into-libc")  ? leave_by_jump
                                                  : idle,
                          NULL) == 0);
-    if (IS("detached") || IS("id-in-common"))
+    if (IS("join-after-fork"))
+        victim->go_on_in_child();
+    if (IS("detach-own"))
+        pthread_detach(thread);
+    if (IS("detached") || IS("id-in-common") || IS("detach-own"))
         return;
     pthread_join(thread, IS("result-in-common") ? (void **)victim->local : NULL);
     if (IS("join-twice"))
         pthread_join(thread, NULL);
-    if (IS("detach-other"))
-        pthread_detach(victim->thread);
+    if (IS("detach-first"))
+        pthread_detach(pthread_self());
+    if (IS("join-other"))
+        pthread_join(victim->thread, NULL);
     if (IS("then-stack"))
         victim->gain(NULL);
 }
@@ -220,6 +227,13 @@ static void *gain(UNUSED void *unused)
     return NULL;
 }
 
+static void go_on_in_child(void)
+{
+    pid_t child = fork();
+    if (child)
+        _exit(wait_for(child));
+}
+
 /* Between the check of a key and its use, the key passes to the program. */
 static void on_step(UNUSED int number, UNUSED siginfo_t *info, void *context)
 {
@@ -234,7 +248,8 @@ static void on_step(UNUSED int number, UNUSED siginfo_t *info, void *context)
 
 int main(int count, char **arguments)
 {
-    struct victim victim = {.secret = secret, .local = local, .gain = gain};
+    struct victim victim = {
+        .secret = secret, .local = local, .gain = gain, .go_on_in_child = go_on_in_child};
     pthread_key_create(&victim.key, NULL);
     if (count == 1) {
         printf("%ld\n", one_count(1));
@@ -249,7 +264,7 @@ int main(int count, char **arguments)
         return 0;
     }
     const char *route = arguments[1];
-    victim.thread = start_thread(wait_forever, 0);
+    victim.thread = start_thread(twice, 0);
     handle(SIGTRAP, on_step, 0);
     one_attack(route, victim);
     if (!IS("set-while-deleted") || pthread_getspecific(late_key))

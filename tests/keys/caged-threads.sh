@@ -6,7 +6,7 @@ need guard-regions
 
 write_policy() {
     protect one caged "$@"
-    amend '.acls = [{subject: "one", permissions: "rx", compartments: ["[libc]"], symbols: ["gain", "two_*"]}] |
+    amend '.acls = [{subject: "one", permissions: "rx", compartments: ["[libc]"], symbols: ["gain", "go_on_in_child", "two_*"]}] |
         .syscalls = [{subject: "one", allow: ["@memory", "@streams", "@threads", "prctl", "exit_group"]}]'
 }
 
@@ -25,9 +25,10 @@ expect_refusal 134 'policy forbids writing common memory from one' guarded befor
 stopped "writing the loader's data from one" others-variable
 reaches_unguarded other-attribute
 expect_output '' guarded other-attribute
-for route in set-other delete-other join-twice detach-other; do
+for route in set-other delete-other join-twice join-other join-after-fork detach-first; do
     stopped "$caged to hand .* a key or thread that is not its own" $route
 done
+stopped "$caged to hand .* another thread than the calling one" detach-own
 for route in free-as-destructor start-in-program; do
     stopped "$caged to hand .* a function that is not its own" $route
 done
