@@ -15,6 +15,10 @@
 #define WAIT_NS 1000000
 #define MOST_WAITS 10000
 #define MOST_WAITS_TO_LEARN 2000
+/* Costs are in calls of pkey_mprotect, each of which takes about as long as this many pages. */
+#define PAGES_PER_CALL 512
+/* Nothing shows that a key is idle, so it is taken once turns have cost this many times its own. */
+#define PATIENCE 256
 
 int runtime_key;
 uint64_t keyring_turns;
@@ -26,8 +30,10 @@ static size_t size;
 static struct pooled_key {
     int key;
     struct audience *holder;
+    uint64_t cost, given_at; /* Of marking the holder's pages; and `spent` just after that. */
 } pool[KEY_COUNT];
 static size_t pool_size, pool_hand;
+static uint64_t spent;
 
 bool keyring_start(void)
 {
@@ -139,12 +145,19 @@ void keyring_add_compartment(const struct compartment *compartment)
     }
 }
 
-static void mark_pages_of(const struct audience *audience)
+/* Returns the cost. */
+static uint64_t mark_pages_of(const struct audience *audience)
 {
-    for (const struct page_range *range = range_from(0); range; range = range_after(range))
-        if (range->region >= FIRST_OWNED_REGION && regions[range->region].audience == audience)
-            memory_set_key(range_low(range), range_high(range), range->protection,
-                           audience_key(audience));
+    uint64_t cost = 1;
+    for (const struct page_range *range = range_from(0); range; range = range_after(range)) {
+        if (range->region < FIRST_OWNED_REGION || regions[range->region].audience != audience)
+            continue;
+        memory_set_key(range_low(range), range_high(range), range->protection,
+                       audience_key(audience));
+        cost += 1 + (range->end - range->first) / PAGES_PER_CALL;
+    }
+    spent += cost;
+    return cost;
 }
 
 static bool needs_key(const struct audience *audience, uint32_t role)
@@ -202,7 +215,8 @@ static bool try_pass(struct pooled_key *pooled, struct audience *to, bool spares
         mark_pages_of(from);
     }
     to->key = pooled->key;
-    mark_pages_of(to);
+    pooled->cost = mark_pages_of(to);
+    pooled->given_at = spent;
     publish(pooled, to);
     return true;
 }
@@ -223,12 +237,41 @@ void keyring_offer(struct audience *audience)
     }
 }
 
-static void evict_for(struct audience *audience, bool spares_users)
+/*
+ * In a loop over more audiences than there are keys, the oldest holder is the next to be needed.
+ * So the cheapest goes, and of those the newest, and the rest keep their keys.
+ */
+static bool goes_sooner(const struct pooled_key *one, const struct pooled_key *other)
+{
+    bool is_due = spent - one->given_at > PATIENCE * one->cost;
+    if (is_due != (spent - other->given_at > PATIENCE * other->cost))
+        return is_due;
+    return one->cost != other->cost ? one->cost < other->cost : one->given_at > other->given_at;
+}
+
+/* Takes a key that no running role can use, if there is one. */
+static void evict_unneeded_for(struct audience *audience)
+{
+    for (unsigned tried = 0; !audience->key;) {
+        struct pooled_key *best = NULL;
+        for (size_t i = 0; i < pool_size; i++)
+            if (!(tried >> i & 1) && is_open_to(i, audience) &&
+                (!best || goes_sooner(&pool[i], best)))
+                best = &pool[i];
+        if (!best)
+            return;
+        tried |= 1U << (best - pool);
+        try_pass(best, audience, true);
+    }
+}
+
+/* Takes the keys in order, so that an instruction comes to hold all that it needs. */
+static void evict_any_for(struct audience *audience)
 {
     for (size_t i = 0; i < pool_size && !audience->key; i++) {
         pool_hand = (pool_hand + 1) % pool_size;
         if (is_open_to(pool_hand, audience))
-            try_pass(&pool[pool_hand], audience, spares_users);
+            try_pass(&pool[pool_hand], audience, false);
     }
 }
 
@@ -246,8 +289,8 @@ void keyring_admit(struct audience *audience, uint32_t role)
 {
     for (int waits = 0; keyring_lacks_key(audience, role); waits++) {
         keyring_offer(audience);
-        evict_for(audience, true);
-        evict_for(audience, false);
+        evict_unneeded_for(audience);
+        evict_any_for(audience);
         if (audience->key)
             return;
         if (session->learns_confinement && waits == MOST_WAITS_TO_LEARN)
