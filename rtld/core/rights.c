@@ -12,6 +12,13 @@ static bool is_guarded(void)
     return keys_are_on && role_is_guarded(context_current()->role);
 }
 
+/* A compartment's stack, and not the native one or a signal's, is its running role's to write. */
+static bool is_on_own_stack(uintptr_t address)
+{
+    struct context *context = context_current();
+    return word_stack_index(context->current) > STACK_NATIVE && is_where_expected(context, address);
+}
+
 static void try_access(uintptr_t address, bool writes)
 {
     arch_attempt(address, &roles[context_current()->role].rights,
@@ -31,7 +38,8 @@ void rights_require(uintptr_t address, size_t size, bool writes)
     for (uintptr_t at = address;
          is_guarded() && at - address < size && (caged || memory_is_readable(at));
          at = align_up(at + 1, PAGE_BYTES)) {
-        try_access(at, writes);
+        if (!is_on_own_stack(at))
+            try_access(at, writes);
         if (caged && !stays_in_place(at))
             violation_forbid("%s, which is caged, to have a mapping or more than a block filled "
                              "for it while the program has threads",
@@ -48,11 +56,9 @@ void rights_forbid_leaving_stack(void)
 
 void rights_take_registers(struct registers *copy, const struct registers *given)
 {
-    struct context *context = context_current();
     /* The word after them is a call's return address. A stack has a guard below, and room above. */
     uintptr_t low = (uintptr_t)given, last = (uintptr_t)(given + 1);
-    if (is_guarded() &&
-        !(word_stack_index(context->current) > STACK_NATIVE && is_where_expected(context, low))) {
+    if (is_guarded() && !is_on_own_stack(low)) {
         rights_forbid_leaving_stack();
         try_access(low, true);
         if (low / PAGE_BYTES != (last + RETURN_ADDRESS_BYTES - 1) / PAGE_BYTES)

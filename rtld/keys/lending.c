@@ -1,6 +1,5 @@
 #include "rtld/keys/lending.h"
 
-#include "policy/glob.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/narrowing.h"
 #include "rtld/core/overlay.h"
@@ -88,29 +87,36 @@ static void lend(const struct object *object, const struct policy_table *table,
         lend_frame(object, start, rule);
 }
 
-static void lend_matches(const struct object *object, const struct policy_table *table,
-                         const struct policy_pattern *pattern)
+static void lend_by_address(const struct object *object, const struct policy_table *table,
+                            const struct policy_pattern *pattern)
 {
-    const char *glob = policy_string(table, pattern->glob), *rest = text_after(glob, object->name);
-    if (rest && (rest = text_after(rest, "+0x"))) {
-        uint64_t address = text_take_hexadecimal(&rest) - object->plan.link_base;
-        const struct plan_symbol *symbol =
-            object_symbol_at(object, PLAN_SYMBOLS, object->base + address);
-        lend(object, table, pattern, address,
-             *rest == ':' ? text_number(rest + 1)
-             : symbol     ? symbol->address + symbol->size - address
-                          : 1);
+    const char *rest = text_after(policy_string(table, pattern->glob), object->name);
+    if (!rest || !(rest = text_after(rest, "+0x")))
         return;
-    }
-    const struct policy_rule *rule = &policy_rules(table)[pattern->owner];
+    uint64_t address = text_take_hexadecimal(&rest) - object->plan.link_base;
+    const struct plan_symbol *symbol =
+        object_symbol_at(object, PLAN_SYMBOLS, object->base + address);
+    lend(object, table, pattern, address,
+         *rest == ':' ? text_number(rest + 1)
+         : symbol     ? symbol->address + symbol->size - address
+                      : 1);
+}
+
+static void lend_by_name(const struct object *object, const struct policy_table *table,
+                         uint32_t rule, enum policy_list list)
+{
     bool is_owner = false;
     for (uint32_t part = 0; part < object_count(object, PLAN_PARTS); part++)
-        is_owner |=
-            policy_shares_from(table, rule, compartment_name(object_compartment(object, part)));
+        is_owner |= policy_shares_from(table, &policy_rules(table)[rule],
+                                       compartment_name(object_compartment(object, part)));
     const struct plan_symbol *symbols = object_table(object, PLAN_SYMBOLS, struct plan_symbol);
-    for (uint32_t i = 0; is_owner && i < object_count(object, PLAN_SYMBOLS); i++)
-        if (policy_glob_match(glob, object_string(object, symbols[i].name)))
+    for (uint32_t i = 0; is_owner && i < object_count(object, PLAN_SYMBOLS); i++) {
+        struct policy_search search =
+            policy_search(table, list, rule, object_string(object, symbols[i].name));
+        const struct policy_pattern *pattern = policy_next_match(&search);
+        if (pattern)
             lend(object, table, pattern, symbols[i].address, symbols[i].size);
+    }
 }
 
 void lending_take_object(const struct object *object)
@@ -126,7 +132,13 @@ void lending_take_object(const struct object *object)
         for (uint32_t i = 0; table && i < table->patterns.count; i++)
             if (policy_patterns(table)[i].list == POLICY_FRAMES ||
                 policy_patterns(table)[i].list == POLICY_VARIABLES)
-                lend_matches(object, table, &policy_patterns(table)[i]);
+                lend_by_address(object, table, &policy_patterns(table)[i]);
+        for (uint32_t rule = 0; table && rule < table->rules.count; rule++) {
+            if (policy_rules(table)[rule].flags & POLICY_HAS_FRAMES)
+                lend_by_name(object, table, rule, POLICY_FRAMES);
+            if (policy_rules(table)[rule].flags & POLICY_HAS_VARIABLES)
+                lend_by_name(object, table, rule, POLICY_VARIABLES);
+        }
     }
     keys_unlock(mask);
 }

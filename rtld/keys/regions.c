@@ -102,18 +102,24 @@ static uint32_t create(struct region region)
                    draft->levels[id] = level_by_policy(&region, &memory, &compartments[id]));
     region.audience = audience_join(draft);
     regions[count] = region;
-    return count++;
+    return __atomic_fetch_add(&count, 1, __ATOMIC_RELEASE);
+}
+
+/* 0 if there is none. This needs no lock, since these fields never change. */
+static uint32_t find(struct region wanted)
+{
+    uint32_t end = __atomic_load_n(&count, __ATOMIC_ACQUIRE);
+    for (uint32_t number = FIRST_OWNED_REGION; number < end; number++)
+        if (regions[number].site == wanted.site && regions[number].owner == wanted.owner &&
+            regions[number].kind == wanted.kind && regions[number].peer == wanted.peer &&
+            regions[number].parent == wanted.parent && regions[number].lent_by == wanted.lent_by)
+            return number;
+    return 0;
 }
 
 static uint32_t find_or_create_locked(struct region wanted)
 {
-    uint32_t number = FIRST_OWNED_REGION;
-    while (number < count &&
-           (regions[number].site != wanted.site || regions[number].owner != wanted.owner ||
-            regions[number].kind != wanted.kind || regions[number].peer != wanted.peer ||
-            regions[number].parent != wanted.parent || regions[number].lent_by != wanted.lent_by))
-        number++;
-    return number < count ? number : create(wanted);
+    return find(wanted) ?: create(wanted);
 }
 
 uint32_t region_within(uint32_t parent, const struct policy_rule *rule, uintptr_t mark)
@@ -127,8 +133,11 @@ uint32_t region_within(uint32_t parent, const struct policy_rule *rule, uintptr_
 
 static uint32_t find_or_create(struct region wanted)
 {
+    uint32_t number = find(wanted);
+    if (number)
+        return number;
     uint64_t mask = keys_lock();
-    uint32_t number = find_or_create_locked(wanted);
+    number = find_or_create_locked(wanted);
     keys_unlock(mask);
     return number;
 }
@@ -144,8 +153,8 @@ static bool is_apart(const struct region *region, bool is_mapping)
     struct site_names names;
     struct policy_memory memory = describe(region, &names);
     bool is_apart = (session->audit || is_mapping) && *site_name(&names);
-    for (size_t i = 0; i < SHARE_TABLE_COUNT; i++)
-        is_apart |= policy_names_site(regions_table(region->owner->object, i), &memory);
+    for (size_t i = 0; !is_apart && i < SHARE_TABLE_COUNT; i++)
+        is_apart = policy_names_site(regions_table(region->owner->object, i), &memory);
     return is_apart && !region->owner->serves;
 }
 
