@@ -4,6 +4,8 @@
 #include "tests/support/harness.h"
 
 long one_repeat(long count);
+long one_forward(long a, long b, long c, long d, long e, long f, int on_stack);
+int one_random(void);
 void *two_caller(void);
 long two_narrow(long a, long b, long c, long d, long e, long f, int on_stack);
 long two_variadic(int count, ...);
@@ -35,6 +37,16 @@ long two_variadic(int count, ...)
 /* Never called. That it expects a result in rcx must not slow the library's other calls. */
 __asm__(".text; relying: .cfi_startproc; call *%rdi; mov %rcx, %rax; ret; .cfi_endproc");
 
+long one_forward(long a, long b, long c, long d, long e, long f, int on_stack)
+{
+    return two_narrow(a, b, c, d, e, f, on_stack);
+}
+
+int one_random(void)
+{
+    return rand();
+}
+
 long one_repeat(long count)
 {
     long sum = 0;
@@ -54,6 +66,10 @@ long one_repeat(long count)
 int main(int count, char **words)
 {
     CHECK(count == 2);
-    printf("%ld\n", one_repeat(strtol(words[1], NULL, 10)));
+    long rounds = strtol(words[1], NULL, 10), sum = one_repeat(rounds);
+    /* Both end in a tail call. With keys, only one into the C runtime avoids the general path. */
+    for (int i = 0; i < rounds; i++)
+        sum += getenv("WITH_KEYS") ? one_random() % 7 : one_forward(1, 2, 3, 4, 5, 6, i);
+    printf("%ld\n", sum);
 }
 #endif

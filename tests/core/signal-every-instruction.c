@@ -9,6 +9,8 @@
 double one_in_registers(long a, long b, long c, long d, long e, long f, double g, double h);
 long one_on_stack(long a, long b, long c, long d, long e, long f, long g, long h, long i);
 long one_jump_on(long a, long b);
+long one_jump_on_stack(long a, long b, long c, long d, long e, long f, long g, long h);
+long two_on_stack(long a, long b, long c, long d, long e, long f, long g, long h);
 void one_handler(int number);
 extern long handled;
 
@@ -39,9 +41,21 @@ long one_jump_on(long a, long b)
     return two_add(a, b);
 }
 
+long one_jump_on_stack(long a, long b, long c, long d, long e, long f, long g, long h)
+{
+    return two_on_stack(a, b, c, d, e, f, h, g);
+}
+
 void one_handler(UNUSED int number)
 {
     scribble();
+}
+#endif
+
+#if IN_TWO
+long two_on_stack(long a, long b, long c, long d, long e, long f, long g, long h)
+{
+    return a + b + c + d + e + f + g * 100 + h * 1000;
 }
 #endif
 
@@ -50,6 +64,7 @@ enum route {
     IN_REGISTERS,
     ON_STACK,
     TAIL_CALL,
+    TAIL_CALL_ON_STACK,
     CALLBACKS,
     INTO_LIBC,
     WITHIN,
@@ -69,6 +84,8 @@ static long cross(long how)
         return one_on_stack(1, 2, 3, 4, 5, 6, 7, 8, 9) == 123456789;
     case TAIL_CALL:
         return one_jump_on(40, 2) == 42;
+    case TAIL_CALL_ON_STACK:
+        return one_jump_on_stack(1, 2, 3, 4, 5, 6, 7, 8) == 7821;
     case CALLBACKS:
         return through_both(twice, 21) == 42;
     case INTO_LIBC:

@@ -26,7 +26,7 @@
         .hidden convention_clearable, memo_loader
 
 /* A power of two. */
-#define MOST_REMEMBERED_BYTES 512
+#define MOST_REMEMBERED_BYTES 2048
 
 /* Saves the callee-saved registers above the top frame, points rbp there, and takes r10 back. */
 .macro  begin_frame

@@ -49,6 +49,9 @@
 .Lallowed:
         mov     (%rsp), %r12
         mov     RECORD_STACK_BYTES - GATE_BODY(%r11), %r15d
+        lea     .Llanding(%rip), %rbx
+        cmp     %r12, %rbx
+        je      .Lremembered_tail
         cmp     $-1, %r15d
         jne     .Lmeasured
         mov     %r12d, %ebx
@@ -79,9 +82,6 @@
         and     $-8, %r15
         test    $~(MOST_REMEMBERED_BYTES - 8), %r15
         jnz     .Lundo
-        lea     .Llanding(%rip), %rbx
-        cmp     %r12, %rbx
-        je      .Lundo                          /* a tail call */
         mov     %r12, SAVED_RETURN(%rbp)
         mov     %gs:STACK_TOP(, %r14, 8), %r12
         lea     8(%rsp, %r15), %rbx
@@ -148,7 +148,7 @@
         mov     (%r14, %r15), %rbx              /* the last word, if the count is odd */
         mov     %rbx, (%r12, %r15)
         and     $-16, %r15d
-        jz      .Lenter
+        jz      .Lcopied_pairs
 .Lcopy_pair:
         mov     (%r14, %r15), %rbx
         mov     %rbx, (%r12, %r15)
@@ -156,7 +156,60 @@
         mov     %rbx, -8(%r12, %r15)
         sub     $16, %r15d
         jnz     .Lcopy_pair
+.Lcopied_pairs:
+        .if     KEYED
         jmp     .Lenter
+        .else
+        lea     .Llanding(%rip), %rbx
+        cmp     SAVED_RETURN(%rbp), %rbx
+        jne     .Lenter
+        /* A tail call's caller has done with its stack. */
+        mov     %r12, %r14
+        movzwl  FRAME_CALLER(%rbp), %r12d
+        mov     FRAME_CALLER_TOP(%rbp), %rbx
+        and     $~FRAME_TOP_FLAGGED, %rbx
+        mov     %rbx, %gs:STACK_TOP(, %r12, 8)
+        xor     %ebx, %ebx                      /* no flags */
+        jmp     .Ltail
+        .endif
+
+/*
+ * A tail call copies no more than the top frame's call did. With keys only one into the C runtime
+ * is made here, since that keeps its frame. Holds: as at .Lmeasured, but r15 is the callee's need.
+ */
+.Lremembered_tail:
+        .cfi_def_cfa %rsp, 8
+        .cfi_offset %rip, -8
+        cfi_saved_at DWARF_RBP
+        mov     SAVED_RBP(%rbp), %rbx
+        cmp     %gs:CONTEXT_TOP, %rbx
+        jne     .Lundo                          /* frames were left by a jump */
+        cmp     FRAME_ARGUMENT_BYTES(%rbx), %r15d
+        cmova   FRAME_ARGUMENT_BYTES(%rbx), %r15d
+        mov     %gs:STACK_TOP(, %r14, 8), %rbx
+        sub     %rsp, %rbx
+        sub     $8, %rbx
+        cmp     %rbx, %r15
+        cmova   %rbx, %r15                      /* a quick call has left no count, and no room */
+        movslq  -GATE_BODY(%r11), %rbx
+        .if     KEYED
+        movzwl  2(%r11, %rbx), %ebx
+        add     %ebx, %ebx
+        lea     roles + ROLE_FLAGS(%rip), %r12
+        testl   $ROLE_SERVES, (%r12, %rbx, ROLE_BYTES)
+        jz      .Lundo
+        lea     .Llanding(%rip), %r12
+        jmp     .Lmeasured
+        .else
+        cmpb    $0, syscall_filter_is_on(%rip)
+        jne     .Lundo                          /* the caller may have to keep its frame */
+        test    %r15, %r15
+        jnz     .Lmeasured
+        mov     (%r11, %rbx), %rbx
+        movzwl  %bx, %r14d
+        mov     %gs:STACK_TOP(, %r14, 8), %r14
+        jmp     .Lquick_tail
+        .endif
 
 /*
  * A light function runs in its caller, if the verdict says so. Nothing here needs more rights.
