@@ -69,6 +69,7 @@
 enum known_function {
     KNOWN_NONE,
     KNOWN_PROGRAM_ENTRY,
+    KNOWN_STARTUP_CODE, /* A constructor or destructor that the compiler gives every object. */
     HOOKED_FUNCTIONS(KNOWN_ENUMERATOR) KNOWN_HOOK_COUNT,
     /* From glibc 2.41: the end of the one system-call instruction that cancellation interrupts. */
     CALLED_FUNCTIONS(KNOWN_ENUMERATOR) KNOWN_CANCELLATION_POINT,

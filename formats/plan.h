@@ -200,7 +200,7 @@ enum plan_hazard_kind {
 struct plan_hazard {
     uint32_t place; /* An address, or a stub. */
     int32_t displacement;
-    uint8_t kind, is_in_gates, opcode_offset, length, base;
+    uint8_t kind, is_in_gates, opcode_offset, length, base, unused[3];
 };
 
 /* A copy-relocated variable that can move to `place` on new pages (rtld/keys/copies.h). Sorted. */

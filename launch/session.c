@@ -1,5 +1,6 @@
 #include "launch/session.h"
 
+#include <string.h>
 #include <sys/resource.h>
 
 #include "base/sys.h"
@@ -23,9 +24,17 @@ static long put(int fd, const void *bytes, size_t size)
     return 0;
 }
 
-static long put_session(int fd, const struct session *session, const struct session_start *start)
+static long put_session(int fd, const struct session *session, const struct session_start *start,
+                        bool is_file)
 {
-    long error = put(fd, session, offsetof(struct session, start));
+    /* Most of own_files is unused, and a hole in a file takes no pages. */
+    const char *used = session->own_files, *rest = used + sizeof session->own_files;
+    while (*used)
+        used += strlen(used) + 1;
+    long error = put(fd, session, (size_t)(used - (const char *)session));
+    rest = error || !is_file || sys(lseek, fd, rest - used, SEEK_CUR) < 0 ? used : rest;
+    if (!error)
+        error = put(fd, rest, (size_t)((const char *)&session->start - rest));
     if (!error)
         error = put(fd, start, sizeof *start);
     return error ? error : put(fd, session + 1, session->policy_size);
@@ -46,7 +55,7 @@ static long save_in_file(struct saved_session *saved, const struct session *sess
     if (result >= 0)
         result = sys(lseek, fd, SESSION_OFFSET, SEEK_SET);
     if (result >= 0)
-        result = put_session(fd, session, start);
+        result = put_session(fd, session, start, true);
     if (result < 0)
         sys(close, fd);
     else
@@ -62,7 +71,7 @@ static long save_in_pipe(struct saved_session *saved, const struct session *sess
     if (result < 0)
         return result;
     sys(fcntl, ends[1], F_SETPIPE_SZ, 2 * (sizeof *session + session->policy_size));
-    result = put_session(ends[1], session, start);
+    result = put_session(ends[1], session, start, false);
     sys(close, ends[1]);
     text_format(spare_path, PATH_MAX, "%s" TRIPWIRE_PATH, session->home);
     if (result >= 0)

@@ -1,6 +1,7 @@
 #include "libc-hooks/hooks.h"
 
 #include "libc-hooks/unmatched.h"
+#include "rtld/core/sleepers.h"
 
 /* vfork returns twice, and a frame can be popped only once. */
 static enum hook_outcome hook_vfork(struct call *call)
@@ -17,7 +18,15 @@ static enum hook_outcome hook_exit(struct call *call)
     return HOOK_CROSSES;
 }
 
+/* Where nothing is enforced or counted, a library that is never called is spared a stack. */
+static enum hook_outcome hook_startup_code(struct call *call)
+{
+    (void)call;
+    return sleepers_are_allowed() ? HOOK_STAYS : HOOK_CROSSES;
+}
+
 hook_function *const hook_table[KNOWN_HOOK_COUNT] = {
+    [KNOWN_STARTUP_CODE] = hook_startup_code,
     [KNOWN_SETJMP] = hook_setjmp,
     [KNOWN_GETCONTEXT] = hook_getcontext,
     [KNOWN_LONGJMP] = hook_longjmp,

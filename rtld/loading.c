@@ -64,7 +64,8 @@ void objects_release_closed(void)
 
 void object_shed_tables(const struct object *object)
 {
-    if (object->is_cached && object->plan.tables_size > FEWEST_BYTES_TO_SHED)
+    if (object->is_cached && object->plan.gates_size &&
+        object->plan.tables_size > FEWEST_BYTES_TO_SHED)
         sys(madvise, object->tables, object->plan.tables_size, MADV_DONTNEED);
 }
 

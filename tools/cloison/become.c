@@ -1,5 +1,6 @@
 #include "tools/cloison/become.h"
 
+#include <alloca.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -129,7 +130,8 @@ static _Noreturn void become_machine(const struct session *session, const char *
 
 void become(struct session *session, char **command, const char *emulator)
 {
-    struct launch *launch = allocate_filled(launch_size(environ));
+    /* On the stack, whose pages the options have touched already. */
+    struct launch *launch = memset(alloca(launch_size(environ)), 0, sizeof *launch);
     session->first_pid = getpid();
     char path[PATH_MAX];
     long error = find_program(&launch->program, command[0], path);

@@ -36,7 +36,13 @@ void print_and_exit(const char *text)
 
 static const char *find_home(void)
 {
-    char *self = realpath((const char *)getauxval(AT_EXECFN), NULL);
+    /* This takes one system call, where realpath takes one for each folder. */
+    char link[PATH_MAX] = "";
+    ssize_t length =
+        readlink("/proc/self/exe", link, sizeof link - 1) - (ssize_t)strlen(FRONT_PATH);
+    char *self = length >= 0 && strcmp(link + length, FRONT_PATH) == 0
+                     ? strdup(link)
+                     : realpath((const char *)getauxval(AT_EXECFN), NULL);
     if (!self)
         self = realpath("/proc/self/exe", NULL);
     if (!self)

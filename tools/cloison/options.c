@@ -22,12 +22,6 @@ void *checked(void *memory)
     return memory;
 }
 
-void *allocate_filled(size_t size)
-{
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE;
-    return checked(sys_map(0, size, PROT_READ | PROT_WRITE, flags, -1, 0));
-}
-
 /* The program may change its folder before the file is used. */
 static void make_absolute(char *absolute, const char *path)
 {
@@ -139,7 +133,7 @@ bool filter_kills_for_keys(const struct session *session)
 
 struct session *session_new(const char *home)
 {
-    struct session *session = allocate_filled(sizeof *session);
+    struct session *session = checked(sys_allocate(sizeof *session));
     session->magic = SESSION_MAGIC;
     session->version = SESSION_VERSION;
     session->follow = true;
@@ -186,7 +180,7 @@ static struct bytes read_policies(struct session *session, const char *folder,
 static struct session *extend(struct session *session, const char *tables, size_t size)
 {
     session->policy_size = size;
-    session = memcpy(allocate_filled(sizeof *session + size), session, sizeof *session);
+    session = memcpy(checked(malloc(sizeof *session + size)), session, sizeof *session);
     memcpy(session + 1, tables, size);
     return session;
 }

@@ -6,8 +6,6 @@
 
 /* Refuses to go on if an allocation failed. */
 void *checked(void *memory);
-/* Zeros that are never freed. Every start pays for these pages, so they come with no faults. */
-void *allocate_filled(size_t size);
 
 struct session *session_new(const char *home);
 /* Reads the files, a list that ends with NULL, and returns the session in a new place. */

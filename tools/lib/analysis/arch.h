@@ -35,6 +35,9 @@ bool arch_looks_like_function(const struct survey *survey, uint32_t address);
 /* Only its stack_bytes and writes_arguments. */
 struct function arch_undescribed_function(const struct survey *survey, uint32_t address);
 
+/* Whether a constructor or destructor runs no more than the compiler's start files do. */
+bool arch_is_startup_code(const struct survey *survey, uint32_t address);
+
 /* Where the first direct call in a function leads, or NO_ADDRESS. */
 uint32_t arch_first_callee(const struct survey *survey, uint32_t function);
 

@@ -163,6 +163,9 @@ static void consider(struct survey *survey, uint32_t address)
                    !survey_has(survey, address, MARK_BRANCHED);
     gate.stack_bytes = is_moot ? 0 : described.stack_bytes;
     gate.writes_arguments = described.writes_arguments;
+    if (!survey->is_for_keys && !function && !gate.is_exported && !gate.hook &&
+        (gate.traits & GATE_LOADER_CALLS) && arch_is_startup_code(survey, address))
+        gate.hook = KNOWN_STARTUP_CODE;
     list_add(&survey->gates, gate);
 }
 

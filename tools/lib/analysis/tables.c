@@ -361,6 +361,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     add_table(draft, PLAN_JUMPS_OUT, &rewrite->jumps_out);
     add_memory_tables(draft, survey);
     /* Every start reads these and the first strings, so they should share a page. */
+    move_to_end(draft, PLAN_TAKEN_NAMES, sizeof(uint32_t));
     move_to_end(draft, PLAN_PARTS, sizeof(struct plan_part));
     move_to_end(draft, PLAN_NEEDED, sizeof(uint32_t));
     add_segments(draft, object);
