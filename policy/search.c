@@ -72,7 +72,9 @@ static void lengthen_prefix(struct policy_search *search)
     uint32_t longest = table->longest_prefix[search->list];
     while (next == POLICY_NONE && length < longest && search->name[length]) {
         hash = policy_hash_add(hash, (unsigned char)search->name[length++]);
-        next = buckets[policy_hash_bucket(hash, table->buckets.count)];
+        /* A pattern with no wildcard can match only the whole name. */
+        if (length <= table->longest_before_wildcard[search->list] || !search->name[length])
+            next = buckets[policy_hash_bucket(hash, table->buckets.count)];
     }
     search->prefix_length = length;
     search->hash = hash;

@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #define POLICY_MAGIC 0x4c4f5043u /* "CPOL" */
-#define POLICY_TABLE_VERSION 4u
+#define POLICY_TABLE_VERSION 5u
 #define POLICY_NONE UINT32_MAX
 #define POLICY_LIBC "[libc]"
 /* The second name of each library that "unlisted" confines. */
@@ -148,6 +148,7 @@ struct policy_table {
     struct policy_span compartments, rules, patterns, builds, buckets, strings;
     struct policy_place unlisted; /* Where "unlisted" was set. */
     uint32_t longest_prefix[POLICY_LIST_COUNT];
+    uint32_t longest_before_wildcard[POLICY_LIST_COUNT];
 };
 
 /* NULL when `size` untrusted bytes are a table that is safe to query; otherwise what is wrong. */

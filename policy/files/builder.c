@@ -262,6 +262,8 @@ static void build_index(struct policy_table *table)
             hash = policy_hash_add(hash, (unsigned char)byte);
         if (pattern->prefix_length > table->longest_prefix[pattern->list])
             table->longest_prefix[pattern->list] = pattern->prefix_length;
+        if (*glob && pattern->prefix_length > table->longest_before_wildcard[pattern->list])
+            table->longest_before_wildcard[pattern->list] = pattern->prefix_length;
         uint32_t *bucket = &buckets[policy_hash_bucket(hash, table->buckets.count)];
         pattern->next = *bucket;
         *bucket = i;
