@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "rtld/core/frame_check.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/stats.h"
@@ -16,6 +17,7 @@
 #include "trampolines/convention.h"
 #include "trampolines/floating.h"
 #include "trampolines/follow.h"
+#include "trampolines/memo.h"
 #include "trampolines/one_stack.h"
 #include "trampolines/patches.h"
 #include "trampolines/stacks.h"
@@ -244,9 +246,15 @@ struct trusted_frame *crossing_enter(struct registers *registers)
 
 static bool is_body(uintptr_t address)
 {
+    uint64_t *known = &memo_bodies[hash_slot(address, BODY_BITS)];
+    if (address && __atomic_load_n(known, __ATOMIC_RELAXED) == address)
+        return true;
     const struct object *object = object_with_stub(address);
     const struct plan_gate *gate = object ? object_gate_at(object, address) : NULL;
-    return gate && object->gates + gate->stub + GATE_BODY == address;
+    if (!gate || object->gates + gate->stub + GATE_BODY != address)
+        return false;
+    __atomic_store_n(known, address, __ATOMIC_RELAXED);
+    return true;
 }
 
 void crossing_enter_with_keys(struct registers *given)

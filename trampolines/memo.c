@@ -7,6 +7,7 @@
 
 uint64_t memo_verdicts[1 << VERDICT_BITS];
 uint64_t memo_sites[1 << CALL_SITE_BITS];
+uint64_t memo_bodies[1 << BODY_BITS];
 uint64_t memo_handlers[1 << HANDLER_BITS];
 struct span memo_loader;
 
@@ -53,6 +54,7 @@ void memo_forget(void)
     forget(memo_verdicts, COUNT_OF(memo_verdicts));
     forget(spare_verdicts, COUNT_OF(spare_verdicts));
     forget(memo_sites, COUNT_OF(memo_sites));
+    forget(memo_bodies, COUNT_OF(memo_bodies));
     forget(memo_handlers, COUNT_OF(memo_handlers));
     unwind_forget();
 }

@@ -20,6 +20,9 @@ union call_site {
 extern uint64_t memo_verdicts[1 << VERDICT_BITS];
 /* The frames of call sites (struct plan_frame), by the low bits of the return address. */
 extern uint64_t memo_sites[1 << CALL_SITE_BITS];
+/* Addresses that have been found to be the body of a gate. */
+#define BODY_BITS 9
+extern uint64_t memo_bodies[1 << BODY_BITS];
 /* Searches for an exception's handler that have succeeded (trampolines/handlers.h). */
 #define HANDLER_BITS 9
 extern uint64_t memo_handlers[1 << HANDLER_BITS];

@@ -60,26 +60,33 @@ void object_publish(struct object *object)
 }
 
 /* A program may have hundreds of objects, and some crossings and system calls ask each time. */
-struct object *object_at(uintptr_t address)
+static inline struct object *find(uintptr_t address, bool holds(const struct object *, uintptr_t))
 {
     static struct object *hints[1 << HINT_BITS];
     struct object **hint = &hints[hash_slot(address / HINT_BYTES, HINT_BITS)];
     struct object *object = __atomic_load_n(hint, __ATOMIC_RELAXED);
-    if (object && object_holds(object, address))
+    if (object && holds(object, address))
         return object;
-    for (object = address < lowest ? NULL : first; object && !object_holds(object, address);)
+    for (object = first; object && !holds(object, address);)
         object = object->next;
-    if (object && !keys_are_on) /* With keys, some callers have no right to write here. */
+    if (object && (!keys_are_on || arch_has_all_rights()))
         __atomic_store_n(hint, object, __ATOMIC_RELAXED);
     return object;
 }
 
+struct object *object_at(uintptr_t address)
+{
+    return address < lowest ? NULL : find(address, object_holds);
+}
+
+static bool holds_stub(const struct object *object, uintptr_t address)
+{
+    return object->size && address - object->gates < object->plan.gates_size;
+}
+
 struct object *object_with_stub(uintptr_t address)
 {
-    struct object *object = objects_first();
-    while (object && !(object->size && address - object->gates < object->plan.gates_size))
-        object = object->next;
-    return object;
+    return find(address, holds_stub);
 }
 
 struct compartment *compartment_at(uintptr_t pc)

@@ -35,11 +35,13 @@ static bool stays_in_place(uintptr_t address)
 void rights_require(uintptr_t address, size_t size, bool writes)
 {
     const struct compartment *caged = writes && address ? caged_runner() : NULL;
-    for (uintptr_t at = address;
-         is_guarded() && at - address < size && (caged || memory_is_readable(at));
+    for (uintptr_t at = address; is_guarded() && at - address < size;
          at = align_up(at + 1, PAGE_BYTES)) {
-        if (!is_on_own_stack(at))
-            try_access(at, writes);
+        if (is_on_own_stack(at))
+            continue;
+        if (!caged && !memory_is_readable(at))
+            return;
+        try_access(at, writes);
         if (caged && !stays_in_place(at))
             violation_forbid("%s, which is caged, to have a mapping or more than a block filled "
                              "for it while the program has threads",

@@ -14,6 +14,13 @@ enum level {
     LEVEL_WRITE,
 };
 
+static inline bool arch_has_all_rights(void)
+{
+    uint32_t rights;
+    __asm__ volatile("rdpkru" : "=a"(rights) : "c"(0) : "rdx");
+    return rights == ALL_RIGHTS;
+}
+
 static inline enum level arch_level(uint32_t rights, int key)
 {
     unsigned bits = rights >> 2 * key & 3;
