@@ -42,6 +42,7 @@
     X(ATTR_SETSTACK, "libc.so.6", "pthread_attr_setstack")                                         \
     X(ATTR_GETSTACKSIZE, "libc.so.6", "pthread_attr_getstacksize")                                 \
     X(ATTR_GETDETACHSTATE, "libc.so.6", "pthread_attr_getdetachstate")                             \
+    X(PTHREAD_JOIN, "libc.so.6", "pthread_join")                                                   \
     X(GETSPECIFIC, "libc.so.6", "pthread_getspecific")                                             \
     X(CLEANUP_PUSH, "libc.so.6", "_pthread_cleanup_push")                                          \
     X(CLEANUP_POP, "libc.so.6", "_pthread_cleanup_pop")                                            \
@@ -78,8 +79,7 @@ enum known_function {
 };
 
 /* Only protection keys need these hooks, so only the plan that hooks every system call has them. */
-#define KNOWN_IS_FOR_KEYS(known)                                                                   \
-    ((known) == KNOWN_SETJMP || (known) == KNOWN_GETCONTEXT || (known) == KNOWN_UNWIND_SET_IP)
+#define KNOWN_IS_FOR_KEYS(known) ((known) == KNOWN_SETJMP || (known) == KNOWN_GETCONTEXT)
 
 /* X(name). Wherever code makes one of these system calls, it reaches libc-hooks/ first. */
 #define HOOKED_SYSCALLS(X)                                                                         \

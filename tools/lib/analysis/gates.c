@@ -120,7 +120,8 @@ static void consider(struct survey *survey, uint32_t address)
     const struct symbol *end, *first = symbols_at(object, address, &end);
     for (const struct symbol *symbol = first; symbol != end; symbol++) {
         enum known_function known = known_as(object, symbol);
-        if (KNOWN_IS_FOR_KEYS(known) && !survey->hooks_every_syscall)
+        if ((KNOWN_IS_FOR_KEYS(known) && !survey->hooks_every_syscall) ||
+            (known == KNOWN_UNWIND_SET_IP && !survey->is_for_keys))
             known = KNOWN_NONE;
         if (known != KNOWN_NONE)
             survey->known[known] = address;
