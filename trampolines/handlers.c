@@ -13,6 +13,11 @@ struct chain {
     int length;
 };
 
+static struct chain start_chain(struct trusted_frame *crossing, uintptr_t type)
+{
+    return (struct chain){caller_of(crossing), hash_bytes(HASH_START, &type, sizeof type), 0};
+}
+
 static bool lengthen(struct chain *chain)
 {
     struct caller *caller = &chain->oldest;
@@ -32,7 +37,7 @@ static uint64_t *slot_of(const struct chain *chain)
 
 void handlers_note(struct trusted_frame *crossing, uintptr_t type, uintptr_t handler_sp)
 {
-    for (struct chain chain = {caller_of(crossing), type, 0}; lengthen(&chain);) {
+    for (struct chain chain = start_chain(crossing, type); lengthen(&chain);) {
         if (chain.oldest.at.sp == handler_sp) {
             __atomic_store_n(slot_of(&chain), chain.hash, __ATOMIC_RELAXED);
             return;
@@ -42,7 +47,7 @@ void handlers_note(struct trusted_frame *crossing, uintptr_t type, uintptr_t han
 
 bool handlers_are_known(struct trusted_frame *crossing, uintptr_t type)
 {
-    for (struct chain chain = {caller_of(crossing), type, 0}; lengthen(&chain);)
+    for (struct chain chain = start_chain(crossing, type); lengthen(&chain);)
         if (__atomic_load_n(slot_of(&chain), __ATOMIC_RELAXED) == chain.hash)
             return true;
     return false;
