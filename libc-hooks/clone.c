@@ -227,7 +227,7 @@ static long clone_sharer(struct registers *registers, const struct request *requ
         result = arch_clone(registers, start_sharer, child, shelter,
                             keys_are_on ? (uintptr_t)child->own_stack : request->stack_top);
         if (is_cages && result > 0)
-            cage_add_handle(request->thread_pointer);
+            cage_add_handle(request->thread_pointer, parent->next_child.is_detached);
         if (is_cages)
             keys_unlock(~0ULL);
     }

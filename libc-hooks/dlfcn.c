@@ -27,7 +27,7 @@ enum hook_outcome hook_dlopen(struct call *call)
 enum hook_outcome hook_dlsym(struct call *call)
 {
     if (caged_runner()) {
-        registers_return(call->registers, caged_look_up(call));
+        caged_look_up(call);
         return HOOK_STAYS;
     }
     rights_require(call->registers->arguments[1], 1, false);

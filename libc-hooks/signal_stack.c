@@ -4,6 +4,7 @@
 #include "rtld/core/rights.h"
 #include "rtld/core/syscall_filter.h"
 #include "rtld/core/violation.h"
+#include "rtld/keys/caged.h"
 #include "rtld/keys/faults.h"
 #include "rtld/keys/regions.h"
 #include "trampolines/stacks.h"
@@ -122,18 +123,6 @@ static bool is_in_use(const stack_t *alternate, uintptr_t sp)
                                     is_on(alternate, context->bottom[2].callee_sp));
 }
 
-/* The caged compartment that was interrupted, or NULL. In a crossing, stack and role may differ. */
-static const struct compartment *cage_around(uintptr_t address, uint32_t role)
-{
-    uint32_t region = keys_have_cages ? range_region_at(address) : NO_REGION;
-    if (roles[role].flags & ROLE_IS_CAGED)
-        return role_holder(role);
-    return region_is_owned(region) && regions[region].kind == POLICY_REGION_STACK &&
-                   regions[region].owner->is_caged
-               ? regions[region].owner
-               : NULL;
-}
-
 /* The copy is written with all rights, so whoever chose its place must be able to write there. */
 bool signal_stack_place(struct delivery *delivery, bool wants_alternate)
 {
@@ -149,9 +138,9 @@ bool signal_stack_place(struct delivery *delivery, bool wants_alternate)
     if (wants_alternate && alternate->ss_size && !is_in_use(alternate, top)) {
         top = low + alternate->ss_size;
         role = thread->signal_stack_role;
-    } else if (cage_around(top - 1, role)) {
+    } else if (caged_around(top - 1, role)) {
         /* Its other threads could change a copy on its own stack. */
-        role = 2U * cage_around(top - 1, role)->word.id + 1;
+        role = 2U * caged_around(top - 1, role)->word.id + 1;
         top = stacks_make(context_current(), libc_compartment()->word)->top - RED_ZONE_BYTES;
     } else if (memory_is_readable(top - 1)) {
         role = role_with_stack(top - 1, role);

@@ -5,6 +5,7 @@
 #include "rtld/core/lock.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/violation.h"
+#include "rtld/keys/cage_threads.h"
 #include "trampolines/one_stack.h"
 #include "trampolines/stacks.h"
 
@@ -18,9 +19,19 @@ typedef int get_attributes_function(pthread_t, pthread_attr_t *);
 
 static const pthread_attr_t defaults;
 
+/* As a cage's checked call. With one join for each new thread, ended ones do not pile up. */
+static int join_and_create(pthread_t *id, const pthread_attr_t *attributes, void *start,
+                           void *argument, pthread_t ended, const struct object *libc)
+{
+    if (ended)
+        ((int (*)(pthread_t, void **))object_known_body(libc, KNOWN_PTHREAD_JOIN))(ended, NULL);
+    return ((int (*)(pthread_t *, const void *, void *, void *))object_known_body(
+        libc, KNOWN_PTHREAD_CREATE))(id, attributes, start, argument);
+}
+
 /* libc would believe a cage's, which another of its threads could change. */
 static void use_default_attributes(struct call *call, const pthread_attr_t *attributes,
-                                   bool has_stack, size_t stack_size)
+                                   bool has_stack, struct thread_plan *plan)
 {
     size_t default_size;
     int state;
@@ -28,11 +39,16 @@ static void use_default_attributes(struct call *call, const pthread_attr_t *attr
                                                                                     &default_size);
     ((int (*)(const void *, int *))object_known_body(call->object, KNOWN_ATTR_GETDETACHSTATE))(
         attributes, &state);
-    if (has_stack || stack_size > default_size || state != PTHREAD_CREATE_JOINABLE)
-        violation_stop("policy forbids %s, which is caged, to start a thread that is detached, or "
-                       "has a stack that is its own or larger than the default",
-                       call->caller->name);
+    if (has_stack || plan->stack_size > default_size)
+        violation_stop(
+            "policy forbids %s, which is caged, to start a thread on a stack that is its "
+            "own or larger than the default",
+            call->caller->name);
+    plan->is_detached = state != PTHREAD_CREATE_JOINABLE;
     call->registers->arguments[1] = 0;
+    call->registers->arguments[4] = cage_take_ended_thread();
+    call->registers->arguments[5] = (uintptr_t)call->object;
+    call->registers->pc = (uintptr_t)join_and_create;
 }
 
 /* A program that supplies a stack expects its thread's function to run there; keys cannot allow
@@ -53,7 +69,7 @@ enum hook_outcome hook_pthread_create(struct call *call)
     if ((uintptr_t)low + size != 0 && starter && !keys_are_on && !one_stack_is_on)
         plan.stack_owner = starter->word;
     if (caged_runner())
-        use_default_attributes(call, attributes, (uintptr_t)low + size != 0, plan.stack_size);
+        use_default_attributes(call, attributes, (uintptr_t)low + size != 0, &plan);
     thread_self()->next_child = plan;
     return HOOK_CROSSES;
 }

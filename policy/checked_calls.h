@@ -23,7 +23,7 @@ enum checked_argument {
     CHECKED_KEY = 'k',        /* One that the caller has created. */
     CHECKED_LAST_KEY = 'x',   /* The same, and it is then no longer the caller's. */
     CHECKED_THREAD = 'j',     /* Likewise, for a thread. */
-    CHECKED_SELF = 's',       /* The same, and it is the calling one. */
+    CHECKED_DETACHED = 's',   /* The same; the call is left out, and the thread joined later. */
     CHECKED_ATTRIBUTES = 'a', /* Those of a new thread; libc-hooks/threads.c replaces them. */
     CHECKED_DESTRUCTOR = 'd', /* A function of the caller's own, with a gate. */
     CHECKED_AT_EXIT = 'D',  /* The same; but with one of the C++ runtime's, the call is left out. */

@@ -7,8 +7,10 @@
 #include "rtld/core/rights.h"
 #include "rtld/core/syscall_filter.h"
 #include "rtld/core/violation.h"
+#include "rtld/keys/caged.h"
 #include "rtld/keys/jump_checks.h"
 #include "trampolines/crossing.h"
+#include "trampolines/floating.h"
 #include "trampolines/follow.h"
 #include "trampolines/handlers.h"
 
@@ -46,14 +48,33 @@ static bool has_callee_at(const struct trusted_frame *frame, uintptr_t sp)
     return sp == frame->callee_sp + RETURN_ADDRESS_BYTES;
 }
 
-/* The unwinder would follow what a caged compartment has put on its stack, with others' rights. */
+/* The cage that made this call, or that was interrupted to call this handler; or NULL. */
+static const struct compartment *cage_behind(const struct trusted_frame *frame)
+{
+    if (role_holder(frame->caller_role)->is_caged)
+        return role_holder(frame->caller_role);
+    const struct trusted_frame *signal = frame_flags(frame) & FRAME_SIGNAL ? frame : frame - 1;
+    return frame_flags(signal) & FRAME_SIGNAL ? caged_around(signal->caller_sp, signal->caller_role)
+                                              : NULL;
+}
+
+/*
+ * The unwinder would follow what a caged compartment has put on its stack, with others' rights.
+ * From a signal's handler or a coroutine, it can come to the crossings of another context.
+ */
 static void keep_out_of_cages(const struct context *context, uintptr_t sp)
 {
     const struct compartment *cage = caged_runner();
-    for (struct trusted_frame *frame = context->top; frame > context->bottom;
-         frame = frame_before(frame))
-        if (role_holder(frame->caller_role)->is_caged && (!sp || has_callee_at(frame, sp)))
-            cage = role_holder(frame->caller_role);
+    for (uint32_t next = 0; context; next++) {
+        bool is_last = !sp && next;
+        for (struct trusted_frame *frame = context->top; frame > context->bottom;
+             frame = frame_before(frame)) {
+            is_last |= has_callee_at(frame, sp);
+            if (!cage && (!sp || has_callee_at(frame, sp)))
+                cage = cage_behind(frame);
+        }
+        context = is_last ? NULL : next ? floating_numbered(next) : thread_self()->home;
+    }
     if (cage)
         violation_stop("policy forbids an exception or a cancellation to pass through %s, which is "
                        "caged",

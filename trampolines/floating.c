@@ -49,6 +49,11 @@ static struct context *numbered(uint32_t number)
     return chunks[chunk] ? (struct context *)(chunks[chunk] + offset) : NULL;
 }
 
+struct context *floating_numbered(uint32_t number)
+{
+    return number <= last_number ? numbered(number) : NULL;
+}
+
 struct context *floating_at(uintptr_t address)
 {
     size_t size = context_size(frame_count());

@@ -14,6 +14,9 @@ struct context *floating_acquire(struct thread *thread);
 void floating_anchor(struct context *context, uintptr_t *anchor);
 void floating_release(struct thread *thread, struct context *context);
 
+/* From 1; NULL past the last. Another thread may be using it. */
+struct context *floating_numbered(uint32_t number);
+
 /* The floating context in whose memory the address lies, or NULL. */
 struct context *floating_at(uintptr_t address);
 

@@ -43,8 +43,8 @@ struct compartment {
     bool has_embedded_policy;
     bool executable_stack;
     bool is_confined, is_caged, is_private;
-    bool has_caged_thread; /* It is caged, and has started one. */
-    bool serves; /* Under protection keys, it runs on its caller's stack and with its rights. */
+    uint8_t reach; /* If it is caged: the bits of enum reach (rtld/keys/regions.h). */
+    bool serves;   /* Under protection keys, it runs on its caller's stack and with its rights. */
     bool borrows_rights; /* Its exported functions run with the rights of a confined caller. */
     bool is_language_runtime, is_unlisted;
     bool has_boundary;    /* It never runs in its caller. */

@@ -10,6 +10,7 @@
 struct thread_plan {
     size_t stack_size;                  /* 0 if unknown. */
     union compartment_word stack_owner; /* Who gets a stack that the program supplied; or zero. */
+    bool is_detached;                   /* A cage has asked for that, and libc was not told. */
 };
 
 /* An instruction that is being let through with more rights (rtld/keys/faults.c). */

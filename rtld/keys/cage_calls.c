@@ -13,6 +13,8 @@
 #include "rtld/keys/entry.h"
 #include "rtld/keys/regions.h"
 
+#define VERSION_IS_HIDDEN 0x8000
+
 static const char *checks_for(const struct call *call)
 {
     const struct object *object = call->object;
@@ -112,14 +114,11 @@ static const char *fault_in(const struct call *call, enum checked_argument check
     if (check == CHECKED_FUNCTION && value &&
         (gate_record_of(gate_body_of(value))->traits & GATE_HAS_COPIES))
         return "a template or inline function";
-    if (check == CHECKED_KEY ? !cage_has_handle((pthread_key_t)value)
-        : check == CHECKED_LAST_KEY
-            ? !cage_take_handle((pthread_key_t)value)
-            : (check == CHECKED_THREAD || check == CHECKED_SELF) && !cage_take_handle(value))
+    if (check == CHECKED_KEY        ? !cage_has_handle((pthread_key_t)value)
+        : check == CHECKED_LAST_KEY ? !cage_give_up_handle((pthread_key_t)value, false)
+                                    : (check == CHECKED_THREAD || check == CHECKED_DETACHED) &&
+                                          !cage_give_up_handle(value, check == CHECKED_DETACHED))
         return "a key or thread that is not its own";
-    /* pthread_detach goes on using a thread that may have ended, and whose memory is then free. */
-    if (check == CHECKED_SELF && value != thread_self()->thread_pointer)
-        return "another thread than the calling one";
     if (check == CHECKED_OBJECT && !(object && (object == call->caller->object ||
                                                 object_compartment(object, 0) == call->caller)))
         return "the handle of another object";
@@ -130,6 +129,8 @@ static const char *fault_in(const struct call *call, enum checked_argument check
 void caged_require_buffer(uintptr_t address, size_t size)
 {
     struct block block;
+    if (cage_variables_hold(address, size))
+        return;
     if (!size || !block_find(address, &block) || block.seen.state != BLOCK_LIVE ||
         address - block.start > block.size || size > block.size - (address - block.start) ||
         region_level(site_region(block.seen.allocated), context_current()->role) != LEVEL_WRITE)
@@ -150,7 +151,7 @@ static uintptr_t create_key(const struct call *call)
     uint64_t mask = keys_lock();
     int error = ((int (*)(void *, uintptr_t))call->body)(&key, call->registers->arguments[1]);
     if (!error)
-        cage_add_handle(key);
+        cage_add_handle(key, false);
     keys_unlock(mask);
     if (!error)
         *place = key;
@@ -188,27 +189,57 @@ bool caged_check_arguments(const struct call *call)
                              object_function_name(call->object, call->body), fault);
         caged_require_buffer(*argument, bytes_written(*check, argument + 1));
         if (*check == CHECKED_ATTRIBUTES)
-            regions_note_thread(role_holder(context_current()->role));
+            regions_note_reach(role_holder(context_current()->role), REACH_BY_THREAD);
     }
     if (*checks == CHECKED_KEY) {
         call->registers->arguments[2] = call->body;
         call->registers->pc = (uintptr_t)set_key;
-    } else if (*checks == CHECKED_NEW_KEY) {
-        registers_return(call->registers, create_key(call));
+    } else if (*checks == CHECKED_NEW_KEY || *checks == CHECKED_DETACHED) {
+        registers_return(call->registers, *checks == CHECKED_NEW_KEY ? create_key(call) : 0);
         return false;
     }
     return true;
 }
 
-uintptr_t caged_look_up(const struct call *call)
+/* The C library has each that is asked for here, and the loader has relocated them. */
+static uintptr_t dynamic_entry(const struct object *libc, Elf64_Sxword tag)
+{
+    const Elf64_Dyn *entry = libc->map->l_ld;
+    while (entry->d_tag && entry->d_tag != tag)
+        entry++;
+    return entry->d_un.d_ptr;
+}
+
+/* The default version of a symbol, by the GNU hash table. */
+static const Elf64_Sym *find_export(const struct object *libc, const char *name)
+{
+    const uint32_t *table = (const uint32_t *)dynamic_entry(libc, DT_GNU_HASH);
+    const Elf64_Sym *symbols = (const Elf64_Sym *)dynamic_entry(libc, DT_SYMTAB);
+    const uint16_t *versions = (const uint16_t *)dynamic_entry(libc, DT_VERSYM);
+    const char *names = (const char *)dynamic_entry(libc, DT_STRTAB);
+    uint32_t hash = 5381;
+    for (const char *at = name; *at; at++)
+        hash = hash * 33 + (unsigned char)*at;
+    const uint32_t *buckets = table + 4 + 2 * (size_t)table[2];
+    const uint32_t *chains = buckets + table[0] - table[1];
+    for (uint32_t i = buckets[hash % table[0]]; i; i = chains[i] & 1 ? 0 : i + 1)
+        if (!(versions[i] & VERSION_IS_HIDDEN) && strcmp(names + symbols[i].st_name, name) == 0)
+            return &symbols[i];
+    return NULL;
+}
+
+void caged_look_up(const struct call *call)
 {
     const char *name = (const char *)call->registers->arguments[1];
-    uintptr_t function = !call->registers->arguments[0] && is_plain_word(name)
-                             ? object_function_named(call->object, name)
-                             : 0;
-    if (!function)
+    bool is_plain = !call->registers->arguments[0] && is_plain_word(name);
+    const Elf64_Sym *symbol = is_plain ? find_export(call->object, name) : NULL;
+    int type = symbol ? ELF64_ST_TYPE(symbol->st_info) : STT_NOTYPE;
+    if (type == STT_GNU_IFUNC) /* The resolver runs in place of dlsym, with the caller's rights. */
+        call->registers->pc = call->object->base + symbol->st_value;
+    else if (type == STT_FUNC)
+        registers_return(call->registers, call->object->base + symbol->st_value);
+    else
         violation_stop("policy forbids %s, which is caged, to have dlsym find anything but a "
                        "function of the C library",
                        call->caller->name);
-    return function;
 }

@@ -12,10 +12,10 @@ bool caged_call_gains_rights(const struct call *call);
  */
 bool caged_check_arguments(const struct call *call);
 
-/* The answer to its dlsym, for which the loader would write its tables. */
-uintptr_t caged_look_up(const struct call *call);
+/* Answers its dlsym, for which the loader would write its tables. */
+void caged_look_up(const struct call *call);
 
-/* rights_require for a write, which also admits a cage's block while the program has threads. */
+/* rights_require for a write. With threads, it also admits a block or a thread-local variable. */
 void caged_require_buffer(uintptr_t address, size_t size);
 
 #endif

@@ -56,6 +56,17 @@ uintptr_t cage_find_variable(const struct tls_index *index)
                                                                   KNOWN_TLS_GET_ADDR))(index);
 }
 
+bool cage_variables_hold(uintptr_t address, size_t size)
+{
+    const struct variables *copy = caged_runner() ? thread_self()->caged_variables : NULL;
+    for (; copy; copy = copy->next) {
+        size_t offset = address - (uintptr_t)copy - PAGE_BYTES;
+        if (copy->cage == caged_runner() && offset < copy->size && size <= copy->size - offset)
+            return true;
+    }
+    return false;
+}
+
 void cage_release_variables(struct thread *thread)
 {
     for (struct variables *copy; (copy = thread->caged_variables);) {
@@ -66,6 +77,8 @@ void cage_release_variables(struct thread *thread)
 }
 
 #define ID_BITS 16
+/* Stands for the owner of a detached thread. */
+#define NOBODY UINT16_MAX
 
 /* Each is 0, or a handle and its owner's id. They are read with no lock. */
 static uintptr_t *handles;
@@ -84,12 +97,12 @@ static size_t find(uintptr_t word)
     return at < count ? at : SIZE_MAX;
 }
 
-void cage_add_handle(uintptr_t handle)
+void cage_add_handle(uintptr_t handle, bool is_detached)
 {
     static struct growing_table table;
     size_t at = least(find(0), handle_count);
     handles = table_make_room(&table, (at + 1) * sizeof *handles, "thread or key");
-    handles[at] = owned(handle);
+    handles[at] = owned(handle) | (is_detached ? NOBODY : 0);
     __atomic_store_n(&handle_count, greatest(handle_count, at + 1), __ATOMIC_RELEASE);
 }
 
@@ -98,14 +111,27 @@ bool cage_has_handle(uintptr_t handle)
     return find(owned(handle)) != SIZE_MAX;
 }
 
-bool cage_take_handle(uintptr_t handle)
+bool cage_give_up_handle(uintptr_t handle, bool detaches)
 {
     uint64_t mask = keys_lock();
     size_t at = find(owned(handle));
     if (at != SIZE_MAX)
-        __atomic_store_n(&handles[at], 0, __ATOMIC_SEQ_CST);
+        __atomic_store_n(&handles[at], detaches ? handles[at] | NOBODY : 0, __ATOMIC_SEQ_CST);
     keys_unlock(mask);
     return at != SIZE_MAX;
+}
+
+uintptr_t cage_take_ended_thread(void)
+{
+    uint64_t mask = runtime_lock();
+    keys_lock();
+    uintptr_t ended = 0;
+    for (size_t at = 0; !ended && at < handle_count; at++)
+        if ((uint16_t)handles[at] == NOBODY && !thread_find(handles[at] >> ID_BITS))
+            ended = __atomic_exchange_n(&handles[at], 0, __ATOMIC_SEQ_CST) >> ID_BITS;
+    keys_unlock(~0ULL);
+    runtime_unlock(mask);
+    return ended;
 }
 
 void cage_forget_threads(void)

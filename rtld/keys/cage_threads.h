@@ -15,13 +15,20 @@ struct tls_index {
 uintptr_t cage_find_variable(const struct tls_index *index);
 /* The part of that which needs all rights. 0 for a module that can have no copy. */
 uintptr_t cage_make_variables(uintptr_t module);
+/* Whether the bytes lie in the running cage's copies on this thread. */
+bool cage_variables_hold(uintptr_t address, size_t size);
 void cage_release_variables(struct thread *thread);
 
-/* A handle is a key or a joinable thread of the running role's. Adding needs the keys' lock. */
-void cage_add_handle(uintptr_t handle);
+/* A handle is a key or a thread of the running role's. Adding needs the keys' lock. */
+void cage_add_handle(uintptr_t handle, bool is_detached);
 bool cage_has_handle(uintptr_t handle);
 /* Returns false if it had no such handle. */
-bool cage_take_handle(uintptr_t handle);
+bool cage_give_up_handle(uintptr_t handle, bool detaches);
+/*
+ * pthread_detach goes on using a thread that may have ended, and whose memory a cage could then
+ * map. So libc takes each for joinable, and this finds a detached one to join; or returns 0.
+ */
+uintptr_t cage_take_ended_thread(void);
 /* In the child of a fork, where libc has taken their memory back. */
 void cage_forget_threads(void);
 

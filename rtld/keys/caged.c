@@ -28,6 +28,17 @@ void caged_take_object(const struct object *object)
     }
 }
 
+const struct compartment *caged_around(uintptr_t address, uint32_t role)
+{
+    uint32_t region = keys_have_cages ? range_region_at(address) : NO_REGION;
+    if (roles[role].flags & ROLE_IS_CAGED)
+        return role_holder(role);
+    return region_is_owned(region) && regions[region].kind == POLICY_REGION_STACK &&
+                   regions[region].owner->is_caged
+               ? regions[region].owner
+               : NULL;
+}
+
 static int end_trace(void)
 {
     return _URC_END_OF_STACK;

@@ -13,6 +13,9 @@
 /* Before the object is relocated. */
 void caged_take_object(const struct object *object);
 
+/* The cage that has this role or this stack, or NULL. In a crossing, the two may differ. */
+const struct compartment *caged_around(uintptr_t address, uint32_t role);
+
 /* Outside the runtime, while all objects are relocated. */
 void caged_prepare_runtimes(void);
 

@@ -61,23 +61,15 @@ static enum level level_by_policy(const struct region *region, const struct poli
 }
 
 /* The frame check cannot see what a thread writes while the frame's own function runs. */
-static void keep_threads_off_stacks(const struct compartment *cage)
+void regions_note_reach(struct compartment *subject, enum reach reach)
 {
-    if (cage->has_caged_thread && (roles[2 * (size_t)cage->word.id].flags & ROLE_WRITES_STACKS))
+    if (subject->is_caged && __atomic_or_fetch(&subject->reach, reach, __ATOMIC_RELAXED) ==
+                                 (REACH_BY_THREAD | REACH_INTO_STACK))
         violation_forbid("%s, which is caged, both to start threads and to write another's stack",
-                         cage->name);
+                         subject->name);
 }
 
-void regions_note_thread(struct compartment *cage)
-{
-    uint64_t mask = keys_lock();
-    cage->has_caged_thread = true;
-    keep_threads_off_stacks(cage);
-    keys_unlock(mask);
-}
-
-static void note_level(const struct region *region, const struct compartment *subject,
-                       enum level level)
+static void note_level(const struct region *region, struct compartment *subject, enum level level)
 {
     if (region->kind != POLICY_REGION_STACK || level != LEVEL_WRITE || subject == region->owner ||
         !(subject->is_confined || region->owner->is_private))
@@ -86,7 +78,7 @@ static void note_level(const struct region *region, const struct compartment *su
     roles[2 * (size_t)region->owner->word.id].flags |= region->parent ? 0 : ROLE_HAS_SHARED_STACK;
     for (uint32_t serves = 0; serves <= 1; serves++)
         roles[2 * subject->word.id + serves].flags |= ROLE_WRITES_STACKS;
-    keep_threads_off_stacks(subject);
+    regions_note_reach(subject, REACH_INTO_STACK);
 }
 
 static uint32_t create(struct region region)

@@ -45,8 +45,13 @@ const struct policy_table *regions_table(const struct object *owner, size_t whic
 void regions_start(void);
 /* Gives a new compartment its shares, and its own stack region. */
 void regions_add_compartment(struct compartment *compartment);
-/* Before a cage starts a thread. */
-void regions_note_thread(struct compartment *cage);
+
+/* A cage may start threads, or be able to write another's stack, but not both. */
+enum reach {
+    REACH_BY_THREAD = 1,
+    REACH_INTO_STACK = 2
+};
+void regions_note_reach(struct compartment *subject, enum reach reach);
 
 uint32_t region_of(struct compartment *owner, enum policy_rule_flag kind);
 /* A mapping has no record of its site but its region. */

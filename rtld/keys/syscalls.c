@@ -40,7 +40,10 @@ static bool undoes_policy(const struct registers *registers)
     }
 }
 
-/* These would run its code, or write for it, in another role or at a later time. */
+/*
+ * These would run its code, or write for it, in another role or at a later time. A thread's exit
+ * would unmap its callers' stacks while others may point there.
+ */
 static bool undoes_cage(int number, int first)
 {
     bool only_names = first == PR_SET_NAME || first == PR_GET_NAME;
@@ -48,7 +51,8 @@ static bool undoes_cage(int number, int first)
            number == SYS_clone3 || number == SYS_fork || number == SYS_vfork ||
            number == SYS_execve || number == SYS_execveat || (number == SYS_prctl && !only_names) ||
            number == SYS_arch_prctl || number == SYS_set_robust_list ||
-           number == SYS_set_tid_address || number == SYS_brk || number == SYS_shmat;
+           number == SYS_set_tid_address || number == SYS_brk || number == SYS_shmat ||
+           number == SYS_exit;
 }
 
 /* The runtime believes what a signal says of a fault. */

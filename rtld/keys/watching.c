@@ -103,6 +103,8 @@ enum exemption watching_let_pass(const struct access *access)
     bool has_steps = is_whole || steps++ < MOST_STEPS;
     keys_unlock(mask);
 
+    if (kind == POLICY_REGION_STACK && access->level == LEVEL_WRITE)
+        regions_note_reach(subject, REACH_INTO_STACK);
     if (!has_steps)
         note_unwatched(access, lenders, count);
     return is_whole ? NOT_EXEMPT : has_steps ? EXEMPT_OUTRIGHT : EXEMPT_UNTIL_CROSSING;

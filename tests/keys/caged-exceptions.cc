@@ -3,6 +3,7 @@
 #include "tests/support/harness.h"
 
 extern "C" long one_parse(const char *text);
+extern "C" void one_interrupt(void (*callback)());
 
 #if IN_ONE || IN_PLUGIN
 #include <iostream>
@@ -45,12 +46,44 @@ long one_parse(const char *text)
         return cleanups + (long)strlen(error.what());
     }
 }
+
+void one_interrupt(void (*callback)())
+{
+    if (callback)
+        callback();
+    else
+        __builtin_trap();
+    KEEP_FRAME();
+}
 #endif
 
 #if IN_MAIN
+extern "C" void trap()
+{
+    __builtin_trap();
+}
+
+static void on_trap(int)
+{
+    throw 1L;
+}
+
+static void throw_from_alternate_stack(bool is_in_callback)
+{
+    static char stack[64 * KIB];
+    const stack_t alternate = {stack, 0, sizeof stack};
+    struct sigaction action = {};
+    action.sa_handler = on_trap;
+    action.sa_flags = SA_ONSTACK;
+    CHECK(sigaltstack(&alternate, nullptr) == 0 && sigaction(SIGILL, &action, nullptr) == 0);
+    one_interrupt(is_in_callback ? trap : nullptr);
+}
+
 int main(int count, char **arguments)
 {
     try {
+        if (count > 2)
+            throw_from_alternate_stack(strcmp(arguments[2], "callback") == 0);
         if (count > 1)
             return one_parse(arguments[1]) < 0;
         printf("%ld\n", one_parse("1"));

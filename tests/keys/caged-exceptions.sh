@@ -5,7 +5,7 @@ source "$HERE/keys.sh"
 
 write_policy() {
     protect "$1" caged
-    amend ".acls = [{subject: \"$1\", permissions: \"rx\", compartments: [\"[libc]\", \"libstdc++*\", \"libgcc_s*\"]}] |
+    amend ".acls = [{subject: \"$1\", permissions: \"rx\", compartments: [\"[libc]\", \"libstdc++*\", \"libgcc_s*\"], symbols: [\"trap\"]}] |
         .syscalls = [{subject: \"$1\", allow: [\"@memory\", \"@threads\"]}]"
 }
 
@@ -13,6 +13,9 @@ check_exceptions() {
     write_policy one
     expect_output "$(./main)" guarded
     stopped 'an exception or a cancellation to pass through one' junk
+    for place in cage callback; do
+        stopped 'an exception or a cancellation to pass through one' signal-in $place
+    done
 }
 WAYS='' ways=lazy each_way check_exceptions
 

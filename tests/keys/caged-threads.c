@@ -3,6 +3,7 @@
  * program's secret changed or libc act on what is not the library's.
  */
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 
 #include "tests/support/harness.h"
 
@@ -19,6 +20,8 @@ struct victim {
 
 long one_count(long rounds);
 long one_work(void);
+long one_detach(long way);
+void one_fill(long *result);
 long one_destroyed(void);
 void one_delete_key(void);
 void one_attack(const char *route, struct victim victim);
@@ -62,6 +65,8 @@ long one_count(long rounds)
         *block += rounds;
         CHECK(pthread_setspecific(keys[i], block) == 0);
     }
+    static __thread char message[64];
+    CHECK(*strerror_r(-1, message, sizeof message) && *message);
     return count += rounds;
 }
 
@@ -98,7 +103,36 @@ long one_work(void)
     }
     free(threads);
     CHECK(dlsym(RTLD_DEFAULT, "getpid") == getpid);
+    /* The first has an older version too, and the second is an IFUNC. */
+    CHECK(dlsym(RTLD_DEFAULT, "pthread_cond_init") == pthread_cond_init);
+    CHECK(dlsym(RTLD_DEFAULT, "strlen") == strlen);
     return sum;
+}
+
+static void *report(void *done)
+{
+    __atomic_store_n((bool *)done, true, __ATOMIC_RELEASE);
+    return NULL;
+}
+
+/* It is detached from the start, while it may be running, or once it has done its work. */
+long one_detach(long way)
+{
+    pthread_t thread;
+    pthread_attr_t attributes;
+    bool done = false;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    CHECK(pthread_create(&thread, way ? NULL : &attributes, report, &done) == 0);
+    CHECK(way != 1 || pthread_detach(thread) == 0);
+    while (!__atomic_load_n(&done, __ATOMIC_ACQUIRE))
+        sched_yield();
+    return way == 2 ? pthread_detach(thread) : 0;
+}
+
+void one_fill(long *result)
+{
+    *result = 1;
 }
 
 static void *idle(void *argument)
@@ -141,7 +175,7 @@ static void by_threads(const char *route, const struct victim *victim)
     pthread_attr_init(&attributes);
     if (IS("own-stack"))
         pthread_attr_setstack(&attributes, stack, sizeof stack);
-    if (IS("detached"))
+    if (IS("join-detached"))
         pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     if (IS("other-attribute"))
         pthread_attr_setsigmask_np(&attributes, &(sigset_t){{1UL << (SIGUSR1 - 1)}});
@@ -155,9 +189,9 @@ static void by_threads(const char *route, const struct victim *victim)
                          NULL) == 0);
     if (IS("join-after-fork"))
         victim->go_on_in_child();
-    if (IS("detach-own"))
+    if (IS("join-after-detach"))
         pthread_detach(thread);
-    if (IS("detached") || IS("id-in-common") || IS("detach-own"))
+    if (IS("id-in-common"))
         return;
     pthread_join(thread, IS("result-in-common") ? (void **)victim->local : NULL);
     if (IS("join-twice"))
@@ -200,6 +234,12 @@ void one_attack(const char *route, struct victim victim)
         CHECK(dlsym(RTLD_NEXT, "getpid"));
     } else if (IS("writable-name")) {
         CHECK(dlsym(RTLD_DEFAULT, (char[]){"getpid"}));
+    } else if (IS("past-variables")) {
+        size_t size = MIB;
+        OPAQUE(size);
+        CHECK(strerror_r(-1, buffer, size));
+    } else if (IS("end-thread")) {
+        syscall(SYS_exit, 0);
     } else if (IS("other-prctl")) {
         prctl(PR_SET_DUMPABLE, 0);
     } else {
@@ -225,6 +265,20 @@ static void *gain(UNUSED void *unused)
 {
     lend_frame();
     return NULL;
+}
+
+static long end_in_library(long victim)
+{
+    one_attack("end-thread", *(struct victim *)victim);
+    return 0;
+}
+
+/* A run that does not call this gives `cloison learn` cause to guess that the frame is written. */
+static NOINLINE long have_filled(void)
+{
+    long result = 0;
+    one_fill(&result);
+    return result;
 }
 
 static void go_on_in_child(void)
@@ -260,13 +314,21 @@ int main(int count, char **arguments)
         for (int i = 0; i < 20; i++)
             join_thread(start_thread(one_count, 1));
         CHECK(count_mappings() < before + 20);
+        for (long i = 0; i < 300; i++)
+            CHECK(one_detach(i % 3) == 0);
+        CHECK(count_mappings() < before + 200);
         printf("%ld\n", one_destroyed());
         return 0;
     }
     const char *route = arguments[1];
     victim.thread = start_thread(twice, 0);
     handle(SIGTRAP, on_step, 0);
-    one_attack(route, victim);
+    if (IS("fill-frame"))
+        CHECK(have_filled());
+    if (IS("end-thread"))
+        join_thread(start_thread(end_in_library, (long)&victim));
+    else
+        one_attack(route, victim);
     if (!IS("set-while-deleted") || pthread_getspecific(late_key))
         puts("reached");
 }

@@ -25,16 +25,18 @@ expect_refusal 134 'policy forbids writing common memory from one' guarded befor
 stopped "writing the loader's data from one" others-variable
 reaches_unguarded other-attribute
 expect_output '' guarded other-attribute
-for route in set-other delete-other join-twice join-other join-after-fork detach-first; do
+for route in set-other delete-other join-twice join-other join-after-fork detach-first \
+    join-detached join-after-detach; do
     stopped "$caged to hand .* a key or thread that is not its own" $route
 done
-stopped "$caged to hand .* another thread than the calling one" detach-own
+stopped "(writing|$caged to have a mapping or more than a block)" past-variables
+stopped 'the system call exit from one: it would undo' end-thread
 for route in free-as-destructor start-in-program; do
     stopped "$caged to hand .* a function that is not its own" $route
 done
 stopped "$caged to hand .* a template or inline function" copied-destructor
-for route in own-stack detached vast-stack; do
-    stopped "$caged to start a thread that is detached, or has a stack" $route
+for route in own-stack vast-stack; do
+    stopped "$caged to start a thread on a stack" $route
 done
 stopped "a jump into the C runtime by one" jump-into-libc
 for route in lookup next-lookup writable-name; do
@@ -51,3 +53,11 @@ cloison check --json --policy policy.json ./main >check.json
 check_json check.json '[.warnings[] | select(.kind == "cage").message] | any(contains("starts a thread"))'
 amend '.shares[0].frames = ["lend_frame"]'
 stopped "$caged both to start threads and to write another's stack" then-stack
+
+# What is learned for other input leaves it its threads. A run that rules them out says so.
+protect one caged
+cloison learn --policy policy.json -o learned.json -- ./main any >/dev/null 2>learn.err
+expect_output reached cloison run --policy learned.json ./main any
+cloison learn --policy policy.json -o both.json -- ./main fill-frame >/dev/null 2>learn.err
+grep -q 'both to start threads.*the learned policy cannot allow it' learn.err || fail "$(cat learn.err)"
+grep -q 'stops it if it starts a thread' learn.err || fail "$(cat learn.err)"

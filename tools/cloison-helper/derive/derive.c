@@ -60,6 +60,7 @@ struct run *derive(const struct policy_table *given, lesson_list *lessons,
     derive_borrowed(run);
     derive_imports(run);
     derive_paths(run);
+    derive_cage_limits(run);
     *lessons = run->derived;
     list_each (lesson, &run->seen) {
         respell(run, lesson);

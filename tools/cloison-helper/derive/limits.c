@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "policy/shares.h"
 #include "tools/cloison-helper/derive/run.h"
 
 /* A confined library may load only confined ones. Returns whether it has added a reason. */
@@ -53,5 +54,47 @@ void derive_limits(struct run *run)
                                          *reason->site ? "that would forbid " : "", reason->name);
             drop_shares(run, lesson->subject);
         }
+    }
+}
+
+static bool imports_threads(const struct run *run, const char *cage)
+{
+    list_each (object, &run->objects)
+        list_each (symbol, &(*object)->elf.dynamic_symbols)
+            if (strcmp((*object)->compartment, cage) == 0 &&
+                strcmp(symbol->name, "pthread_create") == 0)
+                return true;
+    return false;
+}
+
+static bool is_stack_write(const struct lesson *lesson, const char *subject)
+{
+    return (lesson->kind == DENIED_WRITE || lesson->kind == NOTED_UNWATCHED) &&
+           strcmp(lesson->name, "stack") == 0 && strcmp(lesson->subject, subject) == 0;
+}
+
+static bool needs_to_write_stack(const struct run *run, const char *cage)
+{
+    list_each (lesson, &run->seen)
+        if (is_stack_write(lesson, cage))
+            return true;
+    return false;
+}
+
+void derive_cage_limits(struct run *run)
+{
+    list_each (object, &run->objects) {
+        const char *cage = (*object)->compartment;
+        if (run_first_object(run, cage) != *object ||
+            !policy_declares(run->given, name_of(cage), POLICY_CAGED) ||
+            !imports_threads(run, cage))
+            continue;
+        if (needs_to_write_stack(run, cage))
+            say("%s is caged and writes another's stack, so the policy stops it if it starts a "
+                "thread",
+                cage);
+        else
+            list_each (lesson, &run->derived)
+                lesson->is_dropped |= is_stack_write(lesson, cage);
     }
 }
