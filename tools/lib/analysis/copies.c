@@ -50,7 +50,7 @@ static void list_variables(struct copies *copies)
 {
     const struct elf_object *object = copies->survey->object;
     list_each (symbol, &object->named) {
-        struct variable *last = list_at_or_before(&copies->variables, UINT32_MAX);
+        struct variable *last = list_last(&copies->variables);
         if (!is_copy(object, symbol))
             continue;
         bool overlaps = last && symbol->address - last->address < last->size;

@@ -9,7 +9,7 @@ struct data_rows {
 
 static void add_data_page(struct data_rows *rows, uint32_t page, uint32_t part)
 {
-    struct plan_range *last = list_at_or_before(&rows->list, UINT32_MAX);
+    struct plan_range *last = list_last(&rows->list);
     if (last && last->address + last->size == page && last->part == part)
         last->size += PAGE_BYTES;
     else
@@ -69,7 +69,7 @@ static void add_symbols(struct draft *draft, const struct elf_object *object)
 {
     LIST(struct plan_symbol) rows = {0};
     list_each (symbol, &object->named) {
-        const struct plan_symbol *last = list_at_or_before(&rows, UINT32_MAX);
+        const struct plan_symbol *last = list_last(&rows);
         if (symbol->size && symbol->address != NO_ADDRESS &&
             !(last && last->address == symbol->address))
             list_add(&rows, {symbol->address, symbol->size, add_string(draft, symbol->name)});

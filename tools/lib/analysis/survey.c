@@ -40,7 +40,7 @@ void survey_note_call(struct survey *survey, uint32_t address, const struct fram
         if (frame.offset == offset)
             frame.kind = row->base == FRAME_AT_SP ? PLAN_FRAME_FROM_SP : PLAN_FRAME_FROM_FP;
     }
-    const struct plan_frame *last = list_at_or_before(&survey->frames, UINT32_MAX);
+    const struct plan_frame *last = list_last(&survey->frames);
     if (!last || last->kind != frame.kind || last->offset != frame.offset)
         list_add(&survey->frames, frame);
 }
@@ -61,7 +61,7 @@ void survey_note_saves(struct survey *survey, uint32_t address, const struct fra
                                    row ? row->realigned_slots : 0, 0};
     if (realigned.slots && realigned.slots == row->realigned_slots)
         saves = realigned;
-    const struct plan_saves *last = list_at_or_before(&survey->saves, UINT32_MAX);
+    const struct plan_saves *last = list_last(&survey->saves);
     if (!last || memcmp(&last->address + 1, &saves.address + 1, sizeof saves - sizeof address) != 0)
         list_add(&survey->saves, saves);
 }

@@ -91,7 +91,7 @@ static void put_jump_through_link(struct emitter *emitter, size_t link)
 
 void note_move(struct emitter *emitter, uint32_t address)
 {
-    const struct plan_move *last = list_at_or_before(&emitter->out->moves, UINT32_MAX);
+    const struct plan_move *last = list_last(&emitter->out->moves);
     if (!last || last->address != address)
         list_add(&emitter->out->moves, {here(emitter), address, emitter->has_unwind_table});
 }

@@ -92,10 +92,11 @@ static unsigned bytes_in_common(const struct form *form, const ZydisDecodedInstr
 
 static uint32_t add_node(void)
 {
-    form_tree.nodes = list_reserve(form_tree.nodes, &store.node_capacity, store.node_count + 1,
-                                   sizeof *form_tree.nodes);
-    memset(form_tree.nodes[store.node_count], 0, sizeof *form_tree.nodes);
-    return (uint32_t)store.node_count++;
+    form_tree.entries = list_reserve(form_tree.entries, &store.node_capacity, store.node_count + 1,
+                                     NODE_ENTRIES * sizeof *form_tree.entries);
+    uint32_t node = (uint32_t)store.node_count++ * NODE_ENTRIES;
+    memset(form_tree.entries + node, 0, NODE_ENTRIES * sizeof *form_tree.entries);
+    return node;
 }
 
 static bool is_frame_register(ZydisRegister name)
@@ -177,7 +178,8 @@ static struct form_summary add_form(const struct form *form)
                     form->immediate.size < sizeof(uint32_t) &&
                     form->mnemonic != ZYDIS_MNEMONIC_NOP && form->mnemonic != ZYDIS_MNEMONIC_INT3 &&
                     form->mnemonic != ZYDIS_MNEMONIC_SYSCALL;
-    return (struct form_summary){form->length, is_plain, form->names_frame, store.form_count++};
+    return (struct form_summary){form->length, is_plain, form->names_frame, store.form_count++,
+                                 true};
 }
 
 void form_tree_start(void)
@@ -185,7 +187,7 @@ void form_tree_start(void)
     if (store.node_count && store.node_count <= MOST_NODES)
         return;
     ZydisDecoderInit(&store.decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    for (store.node_count = 0; store.node_count <= ROOT_NODE;)
+    for (store.node_count = 0; store.node_count <= ROOT_NODE / NODE_ENTRIES;)
         add_node();
 }
 
@@ -201,12 +203,12 @@ struct form_summary form_learn(const uint8_t *bytes, size_t available)
     struct form form = describe(&raw, is_opaque);
     add_operands(&form, &context, &raw);
     uint32_t node = ROOT_NODE, last = bytes_in_common(&form, &raw) - 1;
-    for (uint32_t i = 0; i < last; node = form_tree.nodes[node][bytes[i++]].number) {
-        if (form_tree.nodes[node][bytes[i]].length)
+    for (uint32_t i = 0; i < last; node = form_tree.entries[node + bytes[i++]].node) {
+        if (form_tree.entries[node + bytes[i]].summary.is_form)
             return add_form(&form);
-        uint32_t next = form_tree.nodes[node][bytes[i]].number ?: add_node();
-        form_tree.nodes[node][bytes[i]].number = next;
+        uint32_t next = form_tree.entries[node + bytes[i]].node ?: add_node();
+        form_tree.entries[node + bytes[i]].node = next;
     }
-    struct form_summary *leaf = &form_tree.nodes[node][bytes[last]];
-    return leaf->length ? *leaf : (*leaf = add_form(&form));
+    struct form_summary *leaf = &form_tree.entries[node + bytes[last]].summary;
+    return leaf->is_form ? *leaf : (*leaf = add_form(&form));
 }

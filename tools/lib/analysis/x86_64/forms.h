@@ -12,8 +12,9 @@
 #include <stdint.h>
 
 #define FORMS_PER_BLOCK 512
-#define FORM_NUMBER_BITS 26
-#define ROOT_NODE 1
+#define FORM_NUMBER_BITS 25
+#define NODE_ENTRIES 256
+#define ROOT_NODE NODE_ENTRIES
 
 enum flow {
     FLOW_NEXT,
@@ -88,12 +89,19 @@ struct form_summary {
     /* It goes on to the next, does some work, and has no address, wide immediate or system call. */
     uint32_t is_plain : 1;
     uint32_t names_frame : 1;
-    uint32_t number : FORM_NUMBER_BITS; /* Of a form; or if the length is 0, of a node. */
+    uint32_t number : FORM_NUMBER_BITS;
+    uint32_t is_form : 1; /* It is the highest bit. */
 };
 
-/* A tree with a level for each byte before the fields. Node 0 stays empty. */
+/* An entry of the tree: a form's summary; or where a node starts, which is 0 if there is none. */
+union form_entry {
+    struct form_summary summary;
+    uint32_t node;
+};
+
+/* A tree with a level for each byte before the fields. The node at 0 stays empty. */
 extern struct form_tree {
-    struct form_summary (*nodes)[256];
+    union form_entry *entries;
     struct form **blocks;
 } form_tree;
 
@@ -103,33 +111,30 @@ struct form_summary form_learn(const uint8_t *bytes, size_t available);
 /* Its length is 0 if no instruction starts with these bytes. */
 static inline struct form_summary form_summary_of(const uint8_t *bytes, size_t available)
 {
-    struct form_summary found = {.number = ROOT_NODE};
-    if (available >= ZYDIS_MAX_INSTRUCTION_LENGTH && form_tree.nodes) {
+    union form_entry found = {.node = 0};
+    if (available >= ZYDIS_MAX_INSTRUCTION_LENGTH && form_tree.entries) {
         const uint8_t *next = bytes;
+        found.node = ROOT_NODE;
         do
-            found = form_tree.nodes[found.number][*next++];
-        while (!found.length && found.number);
+            found = form_tree.entries[found.node + *next++];
+        while (!found.summary.is_form && found.node);
     }
-    return found.length ? found : form_learn(bytes, available);
+    return found.node ? found.summary : form_learn(bytes, available);
 }
 
 /*
- * With no branch, once the tree has been started. Its length is 0 unless the form is known, and has
+ * With no branch, once the tree has been started. It is no form unless that is known, and has
  * at most four bytes before its fields.
  */
-static inline struct form_summary form_summary_if_short(const uint8_t *bytes)
+static inline union form_entry form_entry_if_short(const uint8_t *bytes)
 {
-    union {
-        struct form_summary summary;
-        uint32_t bits;
-    } found = {form_tree.nodes[ROOT_NODE][bytes[0]]}, deeper;
-#pragma GCC unroll 4
+    union form_entry found = form_tree.entries[ROOT_NODE + bytes[0]];
+#pragma GCC unroll 3
     for (int i = 1; i < 4; i++) {
-        uint32_t goes_on = -(uint32_t)!found.summary.length;
-        deeper.summary = form_tree.nodes[found.summary.number & goes_on][bytes[i]];
-        found.bits = (found.bits & ~goes_on) | deeper.bits;
+        uint32_t form = found.node & (uint32_t)((int32_t)found.node >> 31);
+        found.node = form | form_tree.entries[(found.node ^ form) + bytes[i]].node;
     }
-    return found.summary;
+    return found;
 }
 
 static inline struct form *form_of(struct form_summary summary)

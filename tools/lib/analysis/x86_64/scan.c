@@ -233,16 +233,26 @@ static void mark_possible_targets(struct survey *survey, struct extent astray, s
             survey_mark(survey, target_of(&instruction), MARK_TARGET);
 }
 
-/* Steps over the instructions that tell the scan nothing, which most do. */
-static uint32_t skip_plain(const struct argument_scan *scan, sequence_place *place, uint32_t at,
+/* Steps over the plain instructions, which most are. They can only tell of stack arguments. */
+static uint32_t skip_plain(struct argument_scan *scan, sequence_place *place, uint32_t at,
                            uint32_t end)
 {
-    bool counts_arguments = scan->function && scan->function->stack_bytes != STACK_BYTES_UNKNOWN;
-    if (counts_arguments && scan->has_jump_table)
-        return at;
     sequence_place next = *place;
-    while (next->is_plain > (counts_arguments & next->names_frame) && at < end)
-        at += sequence_take(&next).length;
+    bool counts_arguments = scan->function && scan->function->stack_bytes != STACK_BYTES_UNKNOWN;
+    bool needs_each = counts_arguments && scan->has_jump_table;
+    while (next->is_plain && at < end) {
+        struct form_summary summary = sequence_take(&next);
+        if (needs_each | (counts_arguments & summary.names_frame)) {
+            struct instruction instruction;
+            size_t available;
+            instruction_fill(&instruction, at, object_bytes(scan->survey->object, at, &available),
+                             summary);
+            arguments_note(scan, &instruction);
+            counts_arguments = scan->function->stack_bytes != STACK_BYTES_UNKNOWN;
+            needs_each &= counts_arguments;
+        }
+        at += summary.length;
+    }
     *place = next;
     return at;
 }

@@ -30,13 +30,13 @@ static void run_lanes(struct lane lanes[LANE_COUNT])
             if (at >= lane->end)
                 continue;
             __builtin_prefetch(at + LANE_COUNT * LANE_BYTES);
-            struct form_summary found = form_summary_if_short(at);
-            if (__builtin_expect(!found.length, 0)) {
-                found = form_summary_of(at, ZYDIS_MAX_INSTRUCTION_LENGTH);
-                at += !found.length;
+            union form_entry found = form_entry_if_short(at);
+            if (__builtin_expect(!found.summary.is_form, 0)) {
+                found.summary = form_summary_of(at, ZYDIS_MAX_INSTRUCTION_LENGTH);
+                at += !found.summary.length;
             }
-            *lane->next++ = found;
-            lane->at = at + found.length;
+            memcpy(lane->next++, &found.node, sizeof found.node);
+            lane->at = at + found.summary.length;
             goes_on = true;
         }
     }
