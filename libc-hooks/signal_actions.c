@@ -8,6 +8,7 @@
 #include "rtld/core/stats.h"
 #include "rtld/core/syscall_filter.h"
 #include "rtld/heap/heap.h"
+#include "rtld/keys/cage_calls.h"
 #include "trampolines/access.h"
 
 #define MASK_BYTES sizeof(uint64_t)
@@ -169,7 +170,7 @@ long hook_sigprocmask(const struct registers *registers)
     if (syscall_argument(registers, 3) != MASK_BYTES)
         return syscall_perform(registers);
     rights_require(syscall_argument(registers, 1), MASK_BYTES, false);
-    rights_require(syscall_argument(registers, 2), MASK_BYTES, true);
+    caged_require_buffer(syscall_argument(registers, 2), MASK_BYTES);
     return signals_set_mask(thread_self(), (int)syscall_argument(registers, 0),
                             (const uint64_t *)syscall_argument(registers, 1),
                             (uint64_t *)syscall_argument(registers, 2));

@@ -67,6 +67,8 @@ long one_count(long rounds)
     }
     static __thread char message[64];
     CHECK(*strerror_r(-1, message, sizeof message) && *message);
+    static __thread sigset_t mask;
+    CHECK(pthread_sigmask(SIG_BLOCK, NULL, &mask) == 0);
     return count += rounds;
 }
 
@@ -273,11 +275,12 @@ static long end_in_library(long victim)
     return 0;
 }
 
-/* A run that does not call this gives `cloison learn` cause to guess that the frame is written. */
-static NOINLINE long have_filled(void)
+/* Even a run with no call shows `cloison learn` that the frame could be written. */
+static NOINLINE long have_filled(bool calls)
 {
-    long result = 0;
-    one_fill(&result);
+    long result = 1;
+    if (calls)
+        one_fill(&result);
     return result;
 }
 
@@ -323,8 +326,7 @@ int main(int count, char **arguments)
     const char *route = arguments[1];
     victim.thread = start_thread(twice, 0);
     handle(SIGTRAP, on_step, 0);
-    if (IS("fill-frame"))
-        CHECK(have_filled());
+    CHECK(have_filled(IS("fill-frame")));
     if (IS("end-thread"))
         join_thread(start_thread(end_in_library, (long)&victim));
     else
