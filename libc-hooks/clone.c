@@ -162,7 +162,7 @@ static struct stack destroy_child(struct thread *child, uintptr_t spare)
                     PROT_READ | PROT_WRITE);
     if (keys_are_on)
         context_unwind(child->home, child->home->bottom);
-    cage_release_variables(child);
+    cage_release_variables(child, false);
     struct stack spared = stacks_release(child, spare);
     thread_destroy(child);
     return spared;

@@ -28,15 +28,10 @@
 
 static void release(struct object *object)
 {
-    size_t size = __atomic_exchange_n(&object->size, 0, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&object->size, 0, __ATOMIC_SEQ_CST);
     debug_announce();
-    for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++) {
+    for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
         object_compartment(object, i)->object = NULL;
-        /* libc may still hold one of its functions, which must not come to be another's code. */
-        if (object_compartment(object, i)->is_caged)
-            sys_map(object->base, size, PROT_NONE,
-                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
-    }
     overlay_unmap_gates(object);
     object_shed_tables(object);
     memo_forget();

@@ -84,6 +84,14 @@ const char *memory_keep_text(const char *text)
     return memcpy(memory_keep(size), text, size);
 }
 
+long memory_retire(uintptr_t start, size_t size)
+{
+    if (!keys_have_cages)
+        return sys(munmap, start, size);
+    long result = sys(mmap, start, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    return result < 0 ? result : 0;
+}
+
 bool memory_install_guard(uintptr_t start, size_t size)
 {
     return sys(madvise, start, size, MADVISE_GUARD_INSTALL) == 0 ||

@@ -16,6 +16,11 @@ void memory_hide(uintptr_t start, size_t size);
 void memory_open_to_all(uintptr_t start, size_t size);
 /* Zeroed pages with the trusted key, or NULL. */
 void *memory_allocate(size_t size);
+/*
+ * munmap, for an object or its gates. The runtime and libc may still act on what they have found
+ * there, so if there are cages the addresses stay taken, lest one map its own bytes at them.
+ */
+long memory_retire(uintptr_t start, size_t size);
 
 /* Makes pages fault, without a mapping of their own if the kernel can. */
 bool memory_install_guard(uintptr_t start, size_t size);

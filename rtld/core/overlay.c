@@ -1,6 +1,7 @@
 #include "rtld/core/overlay.h"
 
 #include "rtld/core/code.h"
+#include "rtld/core/memory.h"
 #include "rtld/core/open_gates.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
@@ -271,5 +272,5 @@ void overlay_unmap_gates(struct object *object)
     if (object->spare.high > object->spare.low)
         sys(munmap, object->spare.low, object->spare.high - object->spare.low);
     object->spare.high = object->spare.low;
-    sys(munmap, object->links, gates_mapping_size(object));
+    memory_retire((uintptr_t)object->links, gates_mapping_size(object));
 }

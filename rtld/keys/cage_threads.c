@@ -18,6 +18,24 @@ struct variables {
     size_t size;
 };
 
+static bool is_loaded(const struct variables *copy)
+{
+    return copy->object->size && copy->object->base == copy->base;
+}
+
+void cage_release_variables(struct thread *thread, bool keeps_loaded)
+{
+    for (struct variables **link = &thread->caged_variables, *copy; (copy = *link);) {
+        if (keeps_loaded && is_loaded(copy)) {
+            link = &copy->next;
+            continue;
+        }
+        *link = copy->next;
+        regions_forget((uintptr_t)copy + PAGE_BYTES, copy->size);
+        sys(munmap, copy, PAGE_BYTES + copy->size);
+    }
+}
+
 uintptr_t cage_make_variables(uintptr_t module)
 {
     struct compartment *cage = role_holder(context_current()->role);
@@ -29,6 +47,7 @@ uintptr_t cage_make_variables(uintptr_t module)
         object = object->next;
     if (!object)
         return 0;
+    cage_release_variables(thread_self(), true);
     const struct plan_tls *tls = &object->plan.tls;
     struct variables **first = &thread_self()->caged_variables;
     struct variables *copy = memory_allocate(PAGE_BYTES + tls->size);
@@ -47,8 +66,7 @@ uintptr_t cage_find_variable(const struct tls_index *index)
     const struct compartment *cage = caged_runner();
     const struct variables *copy = cage ? thread_self()->caged_variables : NULL;
     for (; copy; copy = copy->next)
-        if (copy->cage == cage && copy->module == index->module && copy->object->size &&
-            copy->object->base == copy->base)
+        if (copy->cage == cage && copy->module == index->module && is_loaded(copy))
             return (uintptr_t)copy + PAGE_BYTES + index->offset;
     uintptr_t start = cage ? arch_enter(index->module, 0, 0, ENTRY_MAKE_VARIABLES) : 0;
     return start ? start + index->offset
@@ -65,15 +83,6 @@ bool cage_variables_hold(uintptr_t address, size_t size)
             return true;
     }
     return false;
-}
-
-void cage_release_variables(struct thread *thread)
-{
-    for (struct variables *copy; (copy = thread->caged_variables);) {
-        thread->caged_variables = copy->next;
-        regions_forget((uintptr_t)copy + PAGE_BYTES, copy->size);
-        sys(munmap, copy, PAGE_BYTES + copy->size);
-    }
 }
 
 #define ID_BITS 16

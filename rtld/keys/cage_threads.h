@@ -17,7 +17,8 @@ uintptr_t cage_find_variable(const struct tls_index *index);
 uintptr_t cage_make_variables(uintptr_t module);
 /* Whether the bytes lie in the running cage's copies on this thread. */
 bool cage_variables_hold(uintptr_t address, size_t size);
-void cage_release_variables(struct thread *thread);
+/* All of the thread's copies, or only those of objects that have been unloaded. */
+void cage_release_variables(struct thread *thread, bool keeps_loaded);
 
 /* A handle is a key or a thread of the running role's. Adding needs the keys' lock. */
 void cage_add_handle(uintptr_t handle, bool is_detached);

@@ -3,6 +3,7 @@
 
 #include "base/syscalls.h"
 #include "rtld/core/lock.h"
+#include "rtld/core/memory.h"
 #include "rtld/core/object.h"
 #include "rtld/core/set_aside.h"
 #include "rtld/core/violation.h"
@@ -266,7 +267,9 @@ static long attach(const struct request *request)
 static long unmap(const struct request *request, size_t size)
 {
     require_own(request, request->start, size ? size : PAGE_BYTES);
-    long result = syscall_perform_locked(request->registers);
+    long result = size && keys_have_cages && object_at(request->start)
+                      ? memory_retire(request->start, size)
+                      : syscall_perform_locked(request->registers);
     uintptr_t end = request->start + size;
     while (result == 0 && !size && range_at(end) && is_unmapped(end, end + PAGE_BYTES))
         end += PAGE_BYTES;

@@ -1,6 +1,7 @@
 /*
  * A plugin leaves the C library one of its functions, to be called at exit. It is then unloaded,
- * and a copy that is not caged is loaded.
+ * and a copy that is not caged is loaded. With an argument, that copy is unloaded, and the program
+ * asks for the pages of its code and of a gate.
  */
 #include "tests/support/harness.h"
 
@@ -21,9 +22,29 @@ void plugin_leave_function(void)
 #endif
 
 #if IN_MAIN
-int main(void)
+static bool is_free(uintptr_t address)
+{
+    return mmap((void *)(address & ~4095UL), 1, PROT_READ,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) != MAP_FAILED;
+}
+
+static int say_what_is_free(void)
+{
+    void *other = dlopen("./libother.so", RTLD_NOW);
+    const char *entry = look_up(other, "plugin_leave_function");
+    int32_t distance;
+    CHECK(*entry == (char)0xe9); /* jmp */
+    memcpy(&distance, entry + 1, sizeof distance);
+    CHECK(dlclose(other) == 0);
+    printf("%d %d\n", is_free((uintptr_t)entry), is_free((uintptr_t)entry + 5 + distance));
+    return 0;
+}
+
+int main(int count, UNUSED char **arguments)
 {
     void *plugin = open_plugin();
+    if (count > 1)
+        return say_what_is_free();
     ((void (*)(void))look_up(plugin, "plugin_leave_function"))();
     CHECK(dlclose(plugin) == 0 && dlopen("./libother.so", RTLD_NOW));
 }
