@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "tools/cloison-helper/lesson.h"
+#include "tools/lib/address_map.h"
 #include "tools/lib/analysis/origins.h"
 
 struct mention_row {
@@ -32,6 +33,7 @@ struct loaded {
     bool *takes_function;              /* For each of those too. */
     LIST(struct mention_row) mentions; /* Sorted. */
     LIST(uint32_t) variable_starts;    /* Sorted. The addresses of data that the object takes. */
+    struct address_map grows_string;   /* Of bool, by a function's address. texts.c fills it. */
 };
 
 struct export

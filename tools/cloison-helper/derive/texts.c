@@ -27,12 +27,16 @@ static bool is_called_on(const struct listing *listing, const struct step *call,
 }
 
 /* The compiler's own copy of a member function has no name in a stripped object. */
-static bool grows_string(const struct listing *function)
+static bool grows_string(struct loaded *object, const struct listing *function)
 {
+    bool is_new, *does = address_map_put(&object->grows_string, function->extent.start,
+                                         sizeof *does, &is_new);
+    if (!is_new)
+        return *does;
+    *does = false;
     list_each (call, &function->steps)
-        if (wrappers_grows_string(function, call))
-            return true;
-    return false;
+        *does = *does || wrappers_grows_string(function, call);
+    return *does;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST_CALL
@@ -41,15 +45,15 @@ static void search_function(const struct search *search, const struct listing *l
 {
     list_each (call, &listing->steps) {
         bool is_import = call->slot && call->slot->target == NO_ADDRESS;
-        if (!listing_calls(listing, call) ||
-            (is_import && fnmatch(GROWERS, step_import(call), FNM_EXTMATCH) != 0) ||
-            !is_called_on(listing, call, string))
+        if (!listing_calls(listing, call) || !is_called_on(listing, call, string) ||
+            (is_import && fnmatch(GROWERS, step_import(call), FNM_EXTMATCH) != 0))
             continue;
         const struct listing *callee =
             is_import
                 ? NULL
                 : loaded_function(search->object, call->slot ? call->slot->target : call->target);
-        if (call->kind == STEP_CALL && (is_import || (callee && grows_string(callee))))
+        if (call->kind == STEP_CALL &&
+            (is_import || (callee && grows_string(search->object, callee))))
             search->found(call, search->argument);
         else if (callee && depth)
             search_function(search, callee, (struct origin){ORIGIN_ARGUMENT, 0, 0}, depth - 1);

@@ -1,4 +1,5 @@
 #include "tools/lib/analysis/wrappers.h"
+#include "base/text.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -170,7 +171,7 @@ static bool refills_pool(const struct listing *listing, const struct step *call)
 static bool is_cxx(const struct elf_object *object)
 {
     list_each (name, &object->needed)
-        if (fnmatch("libstdc++.so*", *name, 0) == 0)
+        if (text_after(*name, "libstdc++.so"))
             return true;
     return false;
 }
@@ -180,8 +181,9 @@ bool wrappers_grows_string(const struct listing *listing, const struct step *cal
 {
     int64_t index = call - listing->steps.items;
     bool sets_pointer = false, sets_capacity = false;
-    if (call->kind != STEP_CALL || !is_cxx(listing->object) ||
-        listing->extent.end - listing->extent.start > LARGEST_WRAPPER_BYTES)
+    if (call->kind != STEP_CALL ||
+        listing->extent.end - listing->extent.start > LARGEST_WRAPPER_BYTES ||
+        !is_cxx(listing->object))
         return false;
     list_each (store, &listing->steps) {
         if (store->stored_bytes != sizeof(uint64_t) || store->to.kind != OPERAND_HOLDER ||
