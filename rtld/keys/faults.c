@@ -142,8 +142,10 @@ static bool on_fault(struct step *step, const siginfo_t *info, ucontext_t *inter
             return false;
         enum exemption how = exemption_for(&access);
         bool is_share = how == NOT_EXEMPT && region_is_owned(access.region);
-        if (is_share)
+        if (is_share) {
             how = deny_and_grant(&access);
+            key = audience_key(regions[access.region].audience);
+        }
         if (how == EXEMPT_UNTIL_CROSSING) {
             ucontext_set_rights(interrupted,
                                 ucontext_rights(interrupted) & ~arch_opening(key, access.level));

@@ -59,6 +59,7 @@ struct audience *audience_draft(const struct audience *model, bool is_private)
     if (!spare_draft && !(spare_draft = memory_allocate(sizeof *spare_draft)))
         refuse("cannot keep track of another set of rights: %s", shortage_cause());
     spare_draft->is_private = is_private;
+    spare_draft->only_for = model ? model->only_for : 0;
     if (model)
         memcpy(spare_draft->levels, model->levels, size);
     return spare_draft;
@@ -68,7 +69,8 @@ struct audience *audience_join(struct audience *draft)
 {
     struct audience *found = audiences, *unused = NULL;
     for (; found; found = found->next) {
-        if (found->is_private == draft->is_private && !memcmp(found->levels, draft->levels, size))
+        if (found->is_private == draft->is_private && found->only_for == draft->only_for &&
+            !memcmp(found->levels, draft->levels, size))
             break;
         if (!found->region_count && !found->key)
             unused = found;
@@ -76,6 +78,7 @@ struct audience *audience_join(struct audience *draft)
     if (!found && unused) {
         found = unused;
         found->is_private = draft->is_private;
+        found->only_for = draft->only_for;
         memcpy(found->levels, draft->levels, size);
     } else if (!found) {
         draft->next = audiences;
@@ -249,9 +252,9 @@ static bool goes_sooner(const struct pooled_key *one, const struct pooled_key *o
     return one->cost != other->cost ? one->cost < other->cost : one->given_at > other->given_at;
 }
 
-/* Takes a key that no running role can use, if there is one. */
-static void evict_unneeded_for(struct audience *audience)
+void keyring_find_room(struct audience *audience)
 {
+    keyring_offer(audience);
     for (unsigned tried = 0; !audience->key;) {
         struct pooled_key *best = NULL;
         for (size_t i = 0; i < pool_size; i++)
@@ -288,8 +291,7 @@ static void crowd_out(uint32_t role)
 void keyring_admit(struct audience *audience, uint32_t role)
 {
     for (int waits = 0; keyring_lacks_key(audience, role); waits++) {
-        keyring_offer(audience);
-        evict_unneeded_for(audience);
+        keyring_find_room(audience);
         evict_any_for(audience);
         if (audience->key)
             return;

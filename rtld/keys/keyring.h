@@ -11,7 +11,8 @@
 struct audience {
     struct audience *next;
     uint32_t region_count;
-    int key; /* 0 while it is parked. */
+    uint32_t only_for; /* If not 0, the one region that it may have. */
+    int key;           /* 0 while it is parked. */
     bool is_private;
     uint8_t levels[MOST_COMPARTMENTS]; /* enum level, by id. */
 };
@@ -41,6 +42,8 @@ int audience_key(const struct audience *audience);
 bool keyring_lacks_key(const struct audience *audience, uint32_t role);
 /* Gives it a key if one is spare. */
 void keyring_offer(struct audience *audience);
+/* The same, or if no running role can use the one that it takes. */
+void keyring_find_room(struct audience *audience);
 /* Sees to it that the role can use it. This may let go of the lock while it waits for a key. */
 void keyring_admit(struct audience *audience, uint32_t role);
 /* Changes whenever a key does. */

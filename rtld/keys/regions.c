@@ -211,15 +211,9 @@ enum level region_level(uint32_t region, uint32_t role)
     return arch_level(roles[role].rights, key_of(region));
 }
 
-void region_grant(uint32_t region, struct compartment *subject, enum level level)
+static void change_audience(uint32_t region, struct audience *draft)
 {
-    struct audience *before = regions[region].audience;
-    note_level(&regions[region], subject, level);
-    if (before->levels[subject->word.id] >= level)
-        return;
-    struct audience *draft = audience_draft(before, before->is_private);
-    draft->levels[subject->word.id] = level;
-    before->region_count--;
+    regions[region].audience->region_count--;
     regions[region].audience = audience_join(draft);
     for (const struct page_range *range = range_from(0); range; range = range_after(range)) {
         if (range->region != region)
@@ -227,6 +221,28 @@ void region_grant(uint32_t region, struct compartment *subject, enum level level
         keyring_offer(regions[region].audience);
         memory_set_key(range_low(range), range_high(range), range->protection, key_of(region));
     }
+}
+
+void region_grant(uint32_t region, struct compartment *subject, enum level level)
+{
+    const struct audience *before = regions[region].audience;
+    note_level(&regions[region], subject, level);
+    if (before->levels[subject->word.id] >= level)
+        return;
+    struct audience *draft = audience_draft(before, before->is_private);
+    draft->levels[subject->word.id] = level;
+    change_audience(region, draft);
+}
+
+void region_give_own_key(uint32_t region)
+{
+    const struct audience *before = regions[region].audience;
+    if (!before->only_for) {
+        struct audience *draft = audience_draft(before, before->is_private);
+        draft->only_for = region;
+        change_audience(region, draft);
+    }
+    keyring_find_room(regions[region].audience);
 }
 
 void regions_add_compartment(struct compartment *compartment)

@@ -96,10 +96,12 @@ enum exemption watching_let_pass(const struct access *access)
         region = region_within(range->region, NULL, 4U * subject->word.id + access->level);
         region_take_locked(region, access->address, 1, range->protection);
     }
-    if (is_whole)
+    if (is_whole) {
         region_grant(region, subject, access->level);
-    else
+    } else {
         lending_add_function(lenders[0]);
+        region_give_own_key(region);
+    }
     bool has_steps = is_whole || steps++ < MOST_STEPS;
     keys_unlock(mask);
 

@@ -56,10 +56,11 @@ void one_parse(struct job *job, const char *path, callback_fn *progress, callbac
 
 void one_fill(char *buffer, long size, long *filled)
 {
+    const volatile char *block = (char *)strtoul(getenv("TARGET"), NULL, 16);
     for (int round = 0; round < 30; round++)
         for (long i = 0; i < size; i++)
             ((volatile char *)buffer)[i] = 1;
-    *filled = 0;
+    *filled = !*block;
 }
 #endif
 
