@@ -60,16 +60,10 @@ static inline __attribute__((always_inline)) void *allocate_in_range(size_t inde
 {
     const struct pool *pool = &pools[index];
     const struct thread *thread = thread_self();
-    void *block = NULL;
     if (record_pages && index < OPEN_POOL_COUNT && chunks_are_open(site_region(site)))
         return open_slot_allocate(thread, index, size, site, site_region(site));
-    union slot_range *range = range_for(thread, index, site);
-    union slot_range left = {.all = __atomic_load_n(&range->all, __ATOMIC_RELAXED)};
-    while (!block && left.next < left.end)
-        block = slot_claim(thread, pool, left.next++, record_of_live(size, site));
-    __atomic_store_n(&range->all, left.all, __ATOMIC_RELAXED);
-    /* The next slot has lain in quarantine, and so has left the processor's cache. */
-    __builtin_prefetch((const char *)block + pool->slot_size, 1);
+    void *block =
+        slot_claim_in(thread, pool, range_for(thread, index, site), record_of_live(size, site));
     if (block)
         tally_allocation(pool->slot_size);
     return block;
@@ -101,11 +95,6 @@ void *slab_allocate(size_t size, size_t alignment, uint32_t site)
     return block ? block : allocate_in_new_range(index, size, site);
 }
 
-void *slab_allocate_in_range(size_t size, uint32_t site)
-{
-    return allocate_in_range(slab_pool_index(size), size, site);
-}
-
 static __attribute__((noinline)) void count_freed(struct heap_thread *self)
 {
     heap_lock();
@@ -133,12 +122,6 @@ bool slab_free(const struct block *block, uint32_t site)
     if (self->freed_bytes + self->reusable_bytes >= FREED_BATCH_BYTES)
         count_freed(self);
     return true;
-}
-
-bool slab_free_in_batch(const struct block *block, uint32_t site)
-{
-    return thread_self()->heap->freed_bytes + block->capacity < FREED_BATCH_BYTES &&
-           slab_free(block, site);
 }
 
 static void check_untouched(struct pool *pool, size_t slot)

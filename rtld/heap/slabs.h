@@ -11,9 +11,6 @@ extern size_t slabs_held_bytes, slabs_freed_bytes;
 void *slab_allocate(size_t size, size_t alignment, uint32_t site);
 /* Returns false if another thread has freed it meanwhile. */
 bool slab_free(const struct block *block, uint32_t site);
-/* These two take no lock. They fail where the thread's range or its batch of frees is used up. */
-void *slab_allocate_in_range(size_t size, uint32_t site);
-bool slab_free_in_batch(const struct block *block, uint32_t site);
 
 /* Lets the condemned blocks among these slots be used again. Reports a write to any freed one,
  * and gives idle memory back to the kernel. */

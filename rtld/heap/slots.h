@@ -32,6 +32,22 @@ slot_claim(const struct thread *thread, const struct pool *pool, size_t slot, un
                : NULL;
 }
 
+/* NULL once the range is used up. */
+static inline __attribute__((always_inline)) void *slot_claim_in(const struct thread *thread,
+                                                                 const struct pool *pool,
+                                                                 union slot_range *range,
+                                                                 union record live)
+{
+    void *block = NULL;
+    union slot_range left = {.all = __atomic_load_n(&range->all, __ATOMIC_RELAXED)};
+    while (!block && left.next < left.end)
+        block = slot_claim(thread, pool, left.next++, live);
+    __atomic_store_n(&range->all, left.all, __ATOMIC_RELAXED);
+    /* The next slot has lain in quarantine, and so has left the processor's cache. */
+    __builtin_prefetch((const void *)pool_address(pool, left.next), 1);
+    return block;
+}
+
 /* Returns false if another thread has freed it meanwhile. */
 static inline __attribute__((always_inline)) bool slot_release(const struct thread *thread,
                                                                const struct block *block,

@@ -1,7 +1,7 @@
 #include "rtld/heap/uncrossed.h"
 
-#include "rtld/blocks/find.h"
-#include "rtld/heap/slabs.h"
+#include "rtld/core/stats.h"
+#include "rtld/heap/slots.h"
 
 static struct way_on {
     uintptr_t stub, plain;
@@ -26,7 +26,12 @@ static __attribute__((used)) struct attempt try_malloc(uintptr_t size, uintptr_t
 {
     (void)unused;
     uint32_t site = size < LARGEST_SLAB_SLOT ? site_for(sp, fp) : 0;
-    void *block = site ? slab_allocate_in_range(size, site) : NULL;
+    if (!site)
+        return go_on(&to_malloc);
+    const struct thread *thread = thread_self();
+    const struct pool *pool = &pools[slab_pool_index(size)];
+    void *block = slot_claim_in(thread, pool, &thread->heap->ranges[0][pool - pools],
+                                record_of_live(size, site));
     return block ? (struct attempt){(uintptr_t)block, true} : go_on(&to_malloc);
 }
 
@@ -34,13 +39,24 @@ static __attribute__((used)) struct attempt try_free(uintptr_t pointer, uintptr_
                                                      uintptr_t sp, uintptr_t fp)
 {
     (void)unused;
-    struct block block;
-    bool is_usual = block_find(pointer, &block) && block.start == pointer && block.pool &&
-                    !block.pool->is_paged && block.seen.state == BLOCK_LIVE &&
-                    canary_is_whole(&block);
-    uint32_t site = is_usual ? site_for(sp, fp) : 0;
-    return !pointer || (site && slab_free_in_batch(&block, site)) ? (struct attempt){0, true}
-                                                                  : go_on(&to_free);
+    size_t index = ((pointer - space_start) >> ZONE_BITS) - 1;
+    if (index >= SLAB_POOL_COUNT)
+        return pointer ? go_on(&to_free) : (struct attempt){0, true};
+    struct pool *pool = &pools[index];
+    const struct thread *thread = thread_self();
+    size_t slot = pool_slot(pool, pointer);
+    if (slot >= pool->used || pointer != pool_address(pool, slot) ||
+        thread->heap->freed_bytes + pool->slot_size >= FREED_BATCH_BYTES)
+        return go_on(&to_free);
+    union record *record = pool_record(pool, slot);
+    union record seen = {.all = __atomic_load_n(&record->all, __ATOMIC_RELAXED)};
+    uint32_t site = site_for(sp, fp);
+    const struct block block = {pointer, seen.extent, pool->slot_size, record, seen, pool};
+    if (!site || seen.state != BLOCK_LIVE || !canary_is_whole(&block) ||
+        !slot_release(thread, &block, site, BLOCK_FREED))
+        return go_on(&to_free);
+    thread->heap->freed_bytes += pool->slot_size;
+    return (struct attempt){0, true};
 }
 
 ARCH_ATTEMPTING_FUNCTION(uncrossed_malloc, try_malloc, arch_jump_to_result)
@@ -48,7 +64,8 @@ ARCH_ATTEMPTING_FUNCTION(uncrossed_free, try_free, arch_jump_to_result)
 
 uintptr_t uncrossed_body(const struct object *libc, enum known_function known, uintptr_t plain)
 {
-    if (session->heap != HEAP_QUARANTINE || (known != KNOWN_MALLOC && known != KNOWN_FREE))
+    if (session->heap != HEAP_QUARANTINE || stats_are_on ||
+        (known != KNOWN_MALLOC && known != KNOWN_FREE))
         return plain;
     /* Another namespace's C library may be unloaded, so calls cross by the first one's gate. */
     struct way_on *way = known == KNOWN_MALLOC ? &to_malloc : &to_free;

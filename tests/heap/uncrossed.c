@@ -40,7 +40,10 @@ int main(int count, char **words)
     if (strcmp(fault, "overflow") == 0)
         block[SIZE] = 0;
     uint64_t canary = *(uint64_t *)(block + SIZE);
-    two_drop(block + (strcmp(fault, "interior") == 0 ? 16 : 0));
+    // The canary is put where a free would look for it, so that only the other checks can object.
+    if (strcmp(fault, "interior") == 0)
+        *(uint64_t *)((block += 16) + SIZE) = canary;
+    two_drop(block);
     if (strcmp(fault, "twice") == 0) {
         *(uint64_t *)(block + SIZE) = canary;
         two_drop(block);
