@@ -10,6 +10,8 @@
 
 static bool step_out(struct unwinding *at, uintptr_t last)
 {
+    if (unwind_by_rule(at, unwind_rule_for(at->pc), last))
+        return true;
     const struct object *object = object_at(at->pc - 1);
     return object &&
            unwind_step(at, object_row(object, PLAN_SAVES, struct plan_saves, at->pc - 1), last);

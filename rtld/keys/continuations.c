@@ -33,7 +33,12 @@ static __attribute__((noinline)) uint32_t hash_of(const struct registers *regist
         uintptr_t arguments[COUNT_OF(registers->arguments)];
     } text = {signer, activation, registers->sp, registers->saved, {0}};
     __builtin_memcpy(text.arguments, registers->arguments, sizeof text.arguments);
-    return (uint32_t)hash_with_secret(secret, &text, sizeof text / sizeof(uint64_t));
+    /* A jmp_buf has no arguments. The length is hashed too, so no two texts become one. */
+    size_t unused = 0;
+    while (unused < COUNT_OF(text.arguments) &&
+           !text.arguments[COUNT_OF(text.arguments) - 1 - unused])
+        unused++;
+    return (uint32_t)hash_with_secret(secret, &text, sizeof text / sizeof(uint64_t) - unused);
 }
 
 /* A signal would leave the hash's state, and so the secret, in a frame that anyone can read. */
