@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 static inline int policy_utf8_continues(char byte)
 {
     return (byte & 0xc0) == 0x80;

@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define READ_CHUNK 65536
 
 static struct policy_place start_of_file(const struct reading *reading)

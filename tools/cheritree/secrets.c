@@ -10,7 +10,6 @@
 #include "tools/cheritree/ranges.h"
 
 #define CHUNK_BYTES (1UL << 20)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct secret secret_of_text(char *text)
 {

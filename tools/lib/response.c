@@ -6,9 +6,9 @@
 
 #include "base/text.h"
 #include "policy/files/memory.h"
+#include "policy/utf8.h"
 
 #define DEEPEST_NESTING 32
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 typedef LIST(const char *) argument_list;
 

@@ -8,11 +8,11 @@
 #include "base/text.h"
 #include "policy/files/reader.h"
 #include "policy/files/visible.h"
+#include "policy/utf8.h"
 #include "tools/cloison-helper/json.h"
 #include "tools/cloison-helper/log/entry.h"
 
 #define LONGEST_LINE (16 << 20)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* The lessons of a line, from `first` up to the next line's. If it has a denial, that is first. */
 struct line {
