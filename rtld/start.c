@@ -9,7 +9,6 @@
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/path_rules.h"
 #include "libc-hooks/signals.h"
-#include "policy/builtin.h"
 #include "policy/shares.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
@@ -188,11 +187,6 @@ void runtime_finish_start(void)
     keys_take_link_maps();
     copies_take_pages();
     path_rules_start(start.arguments);
-    /* Like a plan's tables, it is seldom read from now on. */
-    uintptr_t builtin = align_up((uintptr_t)policy_builtin(), PAGE_BYTES);
-    sys(madvise, builtin,
-        align_down((uintptr_t)policy_builtin() + policy_builtin()->size - builtin, PAGE_BYTES),
-        MADV_DONTNEED);
     /* A program may read /proc/self/environ, and pass on what it finds. */
     memset(start.added_text, 0, (size_t)(start.added_text_end - start.added_text));
 }
