@@ -9,6 +9,7 @@
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/path_rules.h"
 #include "libc-hooks/signals.h"
+#include "policy/builtin.h"
 #include "policy/shares.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
@@ -19,6 +20,8 @@
 #include "rtld/keys/copies.h"
 #include "rtld/keys/keys.h"
 #include "rtld/keys/objects.h"
+
+#define FEW_COMPARTMENTS 8
 
 static struct {
     bool is_finished;
@@ -187,6 +190,11 @@ void runtime_finish_start(void)
     keys_take_link_maps();
     copies_take_pages();
     path_rules_start(start.arguments);
+    /* Like a plan's tables, it is seldom read from now on. A short start would feel the cost. */
+    uintptr_t builtin = (uintptr_t)policy_builtin(), first = align_up(builtin, PAGE_BYTES);
+    if (compartment_count() > FEW_COMPARTMENTS)
+        sys(madvise, first, align_down(builtin + policy_builtin()->size - first, PAGE_BYTES),
+            MADV_DONTNEED);
     /* A program may read /proc/self/environ, and pass on what it finds. */
     memset(start.added_text, 0, (size_t)(start.added_text_end - start.added_text));
 }

@@ -7,6 +7,7 @@
 
 /* How much a thread frees between visits to shared state. */
 #define FREED_BATCH_BYTES (32 * 1024UL)
+#define FETCHED_BYTES 512
 
 /* An unused slot whose memory the kernel may be taking back. Only a new range makes it usable. */
 #define RETURNED_RECORD ((union record){.extent = 1})
@@ -43,8 +44,9 @@ static inline __attribute__((always_inline)) void *slot_claim_in(const struct th
     while (!block && left.next < left.end)
         block = slot_claim(thread, pool, left.next++, live);
     __atomic_store_n(&range->all, left.all, __ATOMIC_RELAXED);
-    /* The next slot has lain in quarantine, and so has left the processor's cache. */
-    __builtin_prefetch((const void *)pool_address(pool, left.next), 1);
+    /* The slots to come have lain in quarantine, and so have left the processor's cache. */
+    for (size_t at = 0; at < least(pool->slot_size, FETCHED_BYTES); at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)pool_address(pool, left.next + 1) + at, 1);
     return block;
 }
 
