@@ -169,6 +169,7 @@ void object_read(struct elf_object *object, int fd, const char *path)
         elf_getphdrnum(object->elf, &object->segment_count) != 0)
         object_reject(object, elf_errmsg(-1));
     measure(object);
+    object->callees = allocate_zeroed(KNOWN_CALLEES * sizeof *object->callees);
 
     read_sections(object);
     bool has_sections = object->code.count > 0;

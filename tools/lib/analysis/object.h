@@ -48,6 +48,14 @@ struct extent {
     uint32_t start, end;
 };
 
+#define KNOWN_CALLEES 2048
+
+/* The slot that a direct call of `address` goes through, or NULL. */
+struct known_callee {
+    uint32_t address; /* Plus one, so that 0 is for none. */
+    const struct relocation *slot;
+};
+
 struct elf_object {
     const char *path;
     Elf *elf;
@@ -76,6 +84,7 @@ struct elf_object {
     LIST(struct extent) code;            /* Sorted. */
     LIST(struct extent) linkage_tables;  /* The PLTs, where section headers name them. */
     LIST(struct extent) offset_tables;   /* The GOTs, likewise. */
+    struct known_callee *callees;        /* A cache, by the address. */
     struct embed_view embedded;
     Elf *debug_file; /* If not NULL, from which the symbols in `named` come that are not dynamic. */
 };

@@ -37,15 +37,25 @@ int64_t displacement_of(const struct instruction *instruction)
     return value;
 }
 
+static const struct relocation *slot_named_by(const struct elf_object *object,
+                                              const struct instruction *instruction)
+{
+    return instruction->is_rip_relative ? object_relocation_at(object, target_of(instruction))
+                                        : NULL;
+}
+
 const struct relocation *slot_of(const struct elf_object *object, const struct instruction *call)
 {
-    struct instruction jump;
-    if (call->is_direct) {
-        if (!decode(object, target_of(call), &jump) ||
-            (is(&jump, ZYDIS_MNEMONIC_ENDBR64) && !decode(object, jump.end, &jump)) ||
-            jump.flow != FLOW_JUMP)
-            return NULL;
-        call = &jump;
+    uint32_t callee = target_of(call);
+    if (!call->is_direct || callee == NO_ADDRESS)
+        return slot_named_by(object, call);
+    struct known_callee *known = &object->callees[callee / 16 % KNOWN_CALLEES];
+    if (known->address != callee + 1) {
+        struct instruction jump;
+        bool jumps = decode(object, callee, &jump) &&
+                     (!is(&jump, ZYDIS_MNEMONIC_ENDBR64) || decode(object, jump.end, &jump)) &&
+                     jump.flow == FLOW_JUMP;
+        *known = (struct known_callee){callee + 1, jumps ? slot_named_by(object, &jump) : NULL};
     }
-    return call->is_rip_relative ? object_relocation_at(object, target_of(call)) : NULL;
+    return known->slot;
 }

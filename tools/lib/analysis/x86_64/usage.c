@@ -85,7 +85,7 @@ static bool ends_path(const struct symbol *symbol)
         "abort",       "exit",          "_exit",          "__stack_chk_fail", "__assert_fail",
         "__cxa_throw", "__cxa_rethrow", "_Unwind_Resume", "longjmp",          "__longjmp_chk"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (strcmp(names[i], symbol->name) == 0)
+        if (*names[i] == *symbol->name && strcmp(names[i], symbol->name) == 0)
             return true;
     return text_after(symbol->name, "_ZSt") && strstr(symbol->name, "__throw_");
 }
