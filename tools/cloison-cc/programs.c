@@ -1,5 +1,6 @@
 #include "tools/cloison-cc/programs.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -78,6 +79,7 @@ void words_append(word_list *list, const word_list *more)
 
 void run(const struct command *command, word_list words, const char *output)
 {
+    assert(words.count > 0);
     for (size_t i = 0; command->is_verbose && i < words.count; i++)
         fprintf(stderr, " %s%s", words.items[i], i + 1 == words.count ? "\n" : "");
     list_add(&words, NULL);
