@@ -68,12 +68,8 @@ static bool leads_to(const struct listing *listing, const struct step *from, con
 static bool stores_result(const struct listing *listing, const struct step *store,
                           const struct step *call)
 {
-    origin_list values =
-        stores_pointer(store) ? origins_of(listing, store, store->from) : (origin_list){0};
-    list_each (value, &values)
-        if (value->kind == ORIGIN_RESULT && value->value == call - listing->steps.items)
-            return true;
-    return false;
+    return stores_pointer(store) && origins_include(origins_of(listing, store, store->from),
+                                                    ORIGIN_RESULT, call - listing->steps.items);
 }
 
 static bool has_same_destination(const struct listing *listing, const struct step *one,

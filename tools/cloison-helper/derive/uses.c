@@ -18,20 +18,12 @@ struct search {
     size_t steps;
 };
 
-static bool is_argument(origin_list origins, int argument)
-{
-    list_each (origin, &origins)
-        if (origin->kind == ORIGIN_ARGUMENT && origin->value == argument)
-            return true;
-    return false;
-}
-
 static bool lies_behind(const struct listing *listing, const struct step *step,
                         struct operand memory, int argument)
 {
     struct operand base = {OPERAND_HOLDER, memory.holder, false, 0};
     return memory.kind == OPERAND_HOLDER && memory.is_in_memory &&
-           is_argument(origins_of(listing, step, base), argument);
+           origins_include(origins_of(listing, step, base), ORIGIN_ARGUMENT, argument);
 }
 
 /* Nothing says how many arguments an import takes, but few take a pointer after the third. */
@@ -60,7 +52,7 @@ static enum use search_function(struct search *search, uint32_t function, int ar
         bool is_known = listing_calls(listing, call) && (call->slot || callee != NO_ADDRESS) &&
                         !text_after(step_import(call), "__stack_chk");
         for (int i = 0; is_known && most != USE_WRITES && i < ARGUMENT_HOLDERS; i++) {
-            if (!is_argument(origins_of_argument(listing, call, i), argument))
+            if (!origins_include(origins_of_argument(listing, call, i), ORIGIN_ARGUMENT, argument))
                 continue;
             enum use use = callee == NO_ADDRESS ? use_by_import(step_import(call), i)
                                                 : search_function(search, callee, i, depth - 1);

@@ -24,6 +24,14 @@ struct origin {
 };
 typedef LIST(struct origin) origin_list;
 
+static inline bool origins_include(origin_list origins, enum origin_kind kind, int64_t value)
+{
+    bool is_found = false;
+    list_each (origin, &origins)
+        is_found |= origin->kind == kind && origin->value == value;
+    return is_found;
+}
+
 struct branch {
     uint32_t to, from_index;
 };

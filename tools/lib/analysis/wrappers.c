@@ -27,14 +27,6 @@ bool wrappers_is_allocator(const char *name)
     return sizes_of(name);
 }
 
-static bool includes(origin_list origins, enum origin_kind kind, int64_t value)
-{
-    bool is_found = false;
-    list_each (origin, &origins)
-        is_found |= origin->kind == kind && origin->value == value;
-    return is_found;
-}
-
 /* Of an unknown function, a later argument counts only if it was put there: it may take just one.
  */
 static bool has_callers_size(const struct listing *listing, const struct step *call)
@@ -70,9 +62,10 @@ static bool is_block(const struct listing *listing, const struct step *step, int
     list_each (origin, &origins) {
         const struct step *giver =
             origin->kind == ORIGIN_RESULT ? &listing->steps.items[origin->value] : NULL;
-        is_found |= giver && (origin->value == index ||
-                              (only_fills(giver) && includes(origins_of_argument(listing, giver, 0),
-                                                             ORIGIN_RESULT, index)));
+        is_found |=
+            giver && (origin->value == index ||
+                      (only_fills(giver) && origins_include(origins_of_argument(listing, giver, 0),
+                                                            ORIGIN_RESULT, index)));
     }
     return is_found;
 }
@@ -83,7 +76,7 @@ static bool is_returned(const struct listing *listing, int64_t index)
         if (step->kind == STEP_RETURN
                 ? is_block(listing, step, index)
                 : step->branches && only_fills(step) &&
-                      includes(origins_of_argument(listing, step, 0), ORIGIN_RESULT, index))
+                      origins_include(origins_of_argument(listing, step, 0), ORIGIN_RESULT, index))
             return true;
     return false;
 }
@@ -93,12 +86,12 @@ static bool is_kept(const struct listing *listing, const struct step *call)
     int64_t index = call - listing->steps.items;
     list_each (step, &listing->steps) {
         if (step->stored_bytes >= sizeof(uint64_t) && step->to.kind != OPERAND_FRAME &&
-            includes(origins_of(listing, step, step->from), ORIGIN_RESULT, index) &&
-            !includes(origins_of_destination(listing, step), ORIGIN_RESULT, index))
+            origins_include(origins_of(listing, step, step->from), ORIGIN_RESULT, index) &&
+            !origins_include(origins_of_destination(listing, step), ORIGIN_RESULT, index))
             return true;
         for (int i = 0; i < 2 && step->slot && !only_fills(step) && !sizes_of(step_import(step));
              i++)
-            if (includes(origins_of_argument(listing, step, i), ORIGIN_RESULT, index))
+            if (origins_include(origins_of_argument(listing, step, i), ORIGIN_RESULT, index))
                 return true;
     }
     return false;
@@ -110,9 +103,9 @@ static bool is_set_up(const struct listing *listing, const struct step *call)
     list_each (step, &listing->steps)
         if (step->stored_bytes && step->to.kind == OPERAND_HOLDER
                 ? step->from.kind != OPERAND_NUMBER && !step->second.kind &&
-                      includes(origins_of_destination(listing, step), ORIGIN_RESULT, index)
+                      origins_include(origins_of_destination(listing, step), ORIGIN_RESULT, index)
                 : listing_calls(listing, step) && !only_fills(step) &&
-                      includes(origins_of_argument(listing, step, 0), ORIGIN_RESULT, index))
+                      origins_include(origins_of_argument(listing, step, 0), ORIGIN_RESULT, index))
             return true;
     return false;
 }
@@ -122,8 +115,8 @@ static bool returns_handle_of(const struct listing *listing, enum origin_kind ki
 {
     list_each (store, &listing->steps) {
         if (store->stored_bytes < sizeof(uint64_t) || store->to.kind != OPERAND_HOLDER ||
-            !(includes(origins_of(listing, store, store->from), kind, value) ||
-              includes(origins_of(listing, store, store->second), kind, value)))
+            !(origins_include(origins_of(listing, store, store->from), kind, value) ||
+              origins_include(origins_of(listing, store, store->second), kind, value)))
             continue;
         origin_list places = origins_of_destination(listing, store);
         list_each (place, &places)
@@ -153,7 +146,7 @@ static bool is_returned_in_handle(const struct listing *listing, int64_t index)
             (call->kind == STEP_CALL && !is_returned(listing, call - listing->steps.items)))
             continue;
         for (int i = 0; i < ARGUMENT_HOLDERS; i++)
-            if (includes(origins_of_argument(listing, call, i), ORIGIN_RESULT, index) &&
+            if (origins_include(origins_of_argument(listing, call, i), ORIGIN_RESULT, index) &&
                 makes_handle_of(listing, call, i))
                 return true;
     }
@@ -190,9 +183,11 @@ bool wrappers_grows_string(const struct listing *listing, const struct step *cal
             (store->to.offset && store->to.offset != STRING_CAPACITY_OFFSET))
             continue;
         origin_list places = origins_of_destination(listing, store);
-        if (!includes(places, ORIGIN_ARGUMENT, 0) || places.items->offset != store->to.offset)
+        if (!origins_include(places, ORIGIN_ARGUMENT, 0) ||
+            places.items->offset != store->to.offset)
             continue;
-        bool is_block = includes(origins_of(listing, store, store->from), ORIGIN_RESULT, index);
+        bool is_block =
+            origins_include(origins_of(listing, store, store->from), ORIGIN_RESULT, index);
         sets_pointer |= is_block && !store->to.offset;
         sets_capacity |= !is_block && store->to.offset && store->from.kind == OPERAND_HOLDER;
     }
