@@ -12,6 +12,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -118,10 +119,12 @@ static inline void *sys_allocate(size_t size)
                    0);
 }
 
-static inline bool sys_has_protection_keys(void)
+/* The soft limit on a resource. */
+static inline size_t sys_limit(int resource)
 {
-    long key = sys(pkey_alloc, 0, 0);
-    return key > 0 && sys(pkey_free, key) == 0;
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    sys(prlimit64, 0, resource, NULL, &limit);
+    return limit.rlim_cur;
 }
 
 /* Whether shared memory takes guard regions, as it does from Linux 6.15. */

@@ -72,37 +72,26 @@ bool text_format(char *buffer, size_t size, const char *format, ...)
     return fits;
 }
 
-const char *text_after(const char *text, const char *prefix)
+static unsigned digit_value(char digit)
 {
-    while (*prefix)
-        if (*text++ != *prefix++)
-            return NULL;
-    return text;
+    if (digit >= '0' && digit <= '9')
+        return (unsigned)(digit - '0');
+    return (digit | ' ') >= 'a' ? (unsigned)((digit | ' ') - 'a' + 10) : UINT32_MAX;
 }
 
-const char *text_file_name(const char *path)
+unsigned long text_take_number(const char **text, unsigned base)
 {
-    const char *name = path;
-    for (; *path; path++)
-        if (*path == '/')
-            name = path + 1;
-    return name;
+    unsigned long value = 0;
+    for (unsigned digit; (digit = digit_value(**text)) < base; ++*text)
+        if (__builtin_mul_overflow(value, base, &value) ||
+            __builtin_add_overflow(value, digit, &value))
+            value = ~0UL;
+    return value;
 }
 
 unsigned long text_number(const char *digits)
 {
-    unsigned long value = 0;
-    for (; *digits >= '0' && *digits <= '9'; digits++)
-        value = value * 10 + (unsigned long)(*digits - '0');
-    return value;
-}
-
-unsigned long text_take_hexadecimal(const char **text)
-{
-    unsigned long value = 0;
-    for (; (**text >= '0' && **text <= '9') || (**text >= 'a' && **text <= 'f'); ++*text)
-        value = value * 16 + (unsigned long)(**text <= '9' ? **text - '0' : **text - 'a' + 10);
-    return value;
+    return text_take_number(&digits, 10);
 }
 
 const char *text_error(long error)

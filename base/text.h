@@ -24,11 +24,35 @@ bool text_vformat(char *buffer, size_t size, const char *format, va_list argumen
 #define EUNLOCK 4093   /* It would kill or trap: make the call again with no lock held. */
 
 /* What follows `prefix` in `text`, or NULL. */
-const char *text_after(const char *text, const char *prefix);
-const char *text_file_name(const char *path);
+static inline const char *text_after(const char *text, const char *prefix)
+{
+    while (*prefix)
+        if (*text++ != *prefix++)
+            return NULL;
+    return text;
+}
+
+/* Where `part` first starts in `text`, or else where that ends. */
+static inline const char *text_find(const char *text, const char *part)
+{
+    while (*text && !text_after(text, part))
+        text++;
+    return text;
+}
+
+/* The last component of a path; NULL for NULL. */
+static inline const char *text_file_name(const char *path)
+{
+    const char *name = path;
+    for (; path && *path; path++)
+        if (*path == '/')
+            name = path + 1;
+    return name;
+}
+
+/* Moves `*text` past the digits. A number that is too large becomes the largest. */
+unsigned long text_take_number(const char **text, unsigned base);
 unsigned long text_number(const char *digits);
-/* Moves `*text` past the digits, which are in lower case. */
-unsigned long text_take_hexadecimal(const char **text);
 /* Describes a negated errno. */
 const char *text_error(long error);
 

@@ -21,12 +21,6 @@
 #define TRIPWIRE_PATH "/lib/cloison/libcloison-tripwire.so"
 #define FRONT_PATH "/bin/cloison"
 
-/* The value of --log that is no file's name. */
-#define LOG_JOURNAL "journal"
-
-/* Before a folder, in place of the first file that the helper's `policy` is to read. */
-#define POLICY_FOLDER_WORD "--policy-dir"
-
 enum heap_kind {
     HEAP_OF_LIBC,
     HEAP_COLORED,

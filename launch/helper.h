@@ -8,8 +8,6 @@
 /* The variables in which the helper finds the numbers of its descriptors. */
 #define HELPER_OUTPUT "OUTPUT"
 #define HELPER_INPUT "INPUT"
-/* In place of a log, for the helper's `collect`. */
-#define COLLECT_LESSONS "lessons"
 
 /*
  * Waits for it, unseen by the program's own wait calls and SIGCHLD handler, and returns its output.

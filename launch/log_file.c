@@ -1,6 +1,5 @@
 #include "launch/log_file.h"
 
-#include <sys/resource.h>
 #include <time.h>
 
 #include "base/sys.h"
@@ -10,9 +9,8 @@
 
 static int move_high(int fd)
 {
-    struct rlimit limit = {0};
-    sys(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
-    rlim_t lowest = limit.rlim_cur > HIGH_DESCRIPTOR + 8 ? HIGH_DESCRIPTOR : limit.rlim_cur / 4 * 3;
+    size_t limit = sys_limit(RLIMIT_NOFILE);
+    rlim_t lowest = limit > HIGH_DESCRIPTOR + 8 ? HIGH_DESCRIPTOR : limit / 4 * 3;
     int moved = (int)sys(fcntl, fd, F_DUPFD_CLOEXEC, lowest);
     sys(close, fd);
     return moved;

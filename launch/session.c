@@ -1,7 +1,6 @@
 #include "launch/session.h"
 
 #include <string.h>
-#include <sys/resource.h>
 
 #include "base/sys.h"
 #include "base/text.h"
@@ -44,9 +43,7 @@ static long save_in_file(struct saved_session *saved, const struct session *sess
                          const struct session_start *start)
 {
     /* Writing past this limit would raise a signal. */
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    sys(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
-    if (limit.rlim_cur < SESSION_OFFSET + sizeof *session + session->policy_size)
+    if (sys_limit(RLIMIT_FSIZE) < SESSION_OFFSET + sizeof *session + session->policy_size)
         return -EFBIG;
     int fd = (int)sys(memfd_create, "cloison-session", 0);
     if (fd < 0)

@@ -4,13 +4,6 @@
 
 #include "base/text.h"
 
-static unsigned digit_value(char digit)
-{
-    if (digit >= '0' && digit <= '9')
-        return (unsigned)(digit - '0');
-    return (digit | ' ') >= 'a' ? (unsigned)((digit | ' ') - 'a' + 10) : UINT_MAX;
-}
-
 /* Like strtoul with base 0. */
 static unsigned long read_number(const char *text)
 {
@@ -19,12 +12,9 @@ static unsigned long read_number(const char *text)
     bool is_negative = *text == '-';
     text += is_negative || *text == '+';
     unsigned base = text[0] != '0' ? 10 : (text[1] | ' ') == 'x' ? 16 : 8;
-    unsigned long value = 0;
-    for (text += base == 16 ? 2 : 0; digit_value(*text) < base; text++)
-        if (__builtin_mul_overflow(value, base, &value) ||
-            __builtin_add_overflow(value, digit_value(*text), &value))
-            return ULONG_MAX;
-    return is_negative ? -value : value;
+    text += base == 16 ? 2 : 0;
+    unsigned long value = text_take_number(&text, base);
+    return is_negative && value != ULONG_MAX ? -value : value;
 }
 
 struct tunable tunable_read(char *const *environment, const char *name)

@@ -34,13 +34,11 @@ static long hold_entry(struct held_path *held, int folder)
     if (error)
         return error;
     held->is_entry = true;
-    size_t used = strlen(sys_path_of(held->fd, held->name, PATH_MAX)), length = 0;
-    while (last[length] && last[length] != '/')
-        length++;
+    size_t used = strlen(sys_path_of(held->fd, held->name, PATH_MAX));
     bool fits =
         text_format(held->through, PATH_MAX, "/proc/thread-self/fd/%d/%s", held->fd, last) &&
         (!used || text_format(held->name + used, PATH_MAX - used, used > 1 ? "/%.*s" : "%.*s",
-                              (int)length, last));
+                              (int)(text_find(last, "/") - last), last));
     return fits ? 0 : -ENAMETOOLONG;
 }
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "libc-hooks/held_path.h"
-#include "policy/paths.h"
+#include "policy/query.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/violation.h"
 
@@ -50,9 +50,7 @@ void path_rules_start(char **arguments)
     named_bits = 66 - (unsigned)__builtin_clzl(count);
     named = memory_keep(sizeof *named << named_bits);
     while (*++arguments) {
-        const char *value = *arguments;
-        while (*value && *value != '=')
-            value++;
+        const char *value = text_find(*arguments, "=");
         note_named(*arguments);
         if (*value)
             note_named(value + 1);
@@ -76,9 +74,7 @@ static bool is_users_cache(const char *path, const char *own)
 /* The name that is the same in every run. */
 static const char *lasting_name(const char *path, enum path_use use, char *spare)
 {
-    int length = 0;
-    while (path[length] && path[length] != ':')
-        length++;
+    int length = (int)(text_find(path, ":") - path);
     text_format(spare, PATH_MAX, "/proc/%d", text_after(path, "/proc/") ? sys_pid() : 0);
     if (*path != '/')
         text_format(spare, PATH_MAX, "/proc/self/fd/%.*s", length, path);
@@ -110,8 +106,8 @@ bool path_rules_judge(struct party subject, const char *path, enum path_use use,
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         const struct policy_rule *rule =
             policy_path_denial(tables[i], subject.name, path, is_argument, use != PATH_READ);
-        bool is_unseen =
-            !i && subject.compartment->is_learned && !policy_path_limit(tables[i], subject.name);
+        bool is_unseen = !i && subject.compartment->is_learned &&
+                         !policy_limit(tables[i], POLICY_PATH, subject.name);
         if ((rule || is_unseen) &&
             violation_deny(&(struct denial){
                 use == PATH_READ ? DENIED_PATH_READ : DENIED_PATH_WRITE, path,

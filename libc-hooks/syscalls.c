@@ -1,7 +1,6 @@
 /* Where each system call arrives that a stub redirects, or that the system-call filter stops. */
 #include <linux/prctl.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #include "libc-hooks/held_descriptors.h"
 #include "libc-hooks/hooks.h"

@@ -41,7 +41,7 @@ struct policy_assignment policy_assign(const struct policy_set *set,
         assignment = builtin;
     if (!assignment.name) {
         bool has_soname = object->soname && *object->soname;
-        assignment.name = has_soname ? object->soname : policy_file_name(object->path);
+        assignment.name = has_soname ? object->soname : text_file_name(object->path);
         assignment.reason = "";
     }
     /* A runtime that scans its stack still does so under another name. */
@@ -62,9 +62,9 @@ struct policy_assignment policy_assign_part(const struct policy_set *set, const 
 
 const char *policy_resolved_name(const struct policy_object *object)
 {
-    const char *name = policy_file_name(object->real_path);
+    const char *name = text_file_name(object->real_path);
     bool has_soname = object->soname && *object->soname;
-    return name && !has_soname && strcmp(name, policy_file_name(object->path)) != 0 ? name : NULL;
+    return name && !has_soname && strcmp(name, text_file_name(object->path)) != 0 ? name : NULL;
 }
 
 static struct policy_decision decide_in(const struct policy_table *table,

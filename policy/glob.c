@@ -1,42 +1,23 @@
 #include "policy/glob.h"
 
+#include "base/text.h"
 #include "policy/utf8.h"
 
 #include <stddef.h>
 
-/* The `]` that closes the class opening at `open`. One that comes first is a member. */
+/* The `]` that closes the class at `open`, or the glob's end. One that comes first is a member. */
 static const char *class_end(const char *open)
 {
-    if (!open[1])
-        return NULL;
-    for (const char *at = open + 2; *at; at++)
-        if (*at == ']')
-            return at;
-    return NULL;
-}
-
-static bool class_is_negated(const char *open)
-{
-    return open[1] == '^' || open[1] == '!';
-}
-
-struct byte_range {
-    unsigned char low, high;
-};
-
-static struct byte_range take_range(const char **at, const char *end)
-{
-    const char *start = *at;
-    *at += end - start >= 3 && start[1] == '-' ? 3 : 1;
-    return (struct byte_range){start[0], (*at)[-1]};
+    return text_find(open + (open[1] ? 2 : 1), "]");
 }
 
 static bool class_contains(const char *open, const char *end, unsigned char byte)
 {
-    bool negated = class_is_negated(open);
-    for (const char *at = open + 1 + negated; at < end;) {
-        struct byte_range range = take_range(&at, end);
-        if (range.low <= byte && byte <= range.high)
+    bool negated = open[1] == '^' || open[1] == '!';
+    for (const char *at = open + 1 + negated; at < end; at++) {
+        unsigned char low = *at;
+        at += end - at >= 3 && at[1] == '-' ? 2 : 0;
+        if (low <= byte && byte <= (unsigned char)*at)
             return !negated;
     }
     return negated;
@@ -61,7 +42,7 @@ static const char *match_byte(const char *glob, char byte)
         return glob + 1;
     if (*glob == '[') {
         const char *end = class_end(glob);
-        return end && class_contains(glob, end, byte) ? end + 1 : NULL;
+        return *end && class_contains(glob, end, byte) ? end + 1 : NULL;
     }
     return policy_glob_take_literal(&glob) == byte ? glob : NULL;
 }
@@ -87,34 +68,6 @@ bool policy_glob_match(const char *glob, const char *name)
     while (*glob == '*')
         glob++;
     return !*glob;
-}
-
-static bool class_runs_backwards(const char *open, const char *end)
-{
-    for (const char *at = open + 1 + class_is_negated(open); at < end;) {
-        struct byte_range range = take_range(&at, end);
-        if (range.low > range.high)
-            return true;
-    }
-    return false;
-}
-
-const char *policy_glob_mistake(const char *glob)
-{
-    for (; *glob; glob++) {
-        if (*glob == '\\') {
-            if (!*++glob)
-                return "it ends with a stray backslash";
-        } else if (*glob == '[') {
-            const char *end = class_end(glob);
-            if (!end)
-                return "a '[' is never closed";
-            if (class_runs_backwards(glob, end))
-                return "a range in brackets runs backwards";
-            glob = end;
-        }
-    }
-    return NULL;
 }
 
 struct policy_glob_piece policy_glob_quote(const char **name, bool is_bracketed)

@@ -10,9 +10,6 @@
 /* At worst its time grows with the product of the lengths. A malformed glob never matches. */
 bool policy_glob_match(const char *glob, const char *name);
 
-/* NULL for a well-formed glob; otherwise what is wrong. */
-const char *policy_glob_mistake(const char *glob);
-
 /* Takes a character from `*name`, and returns the piece of a glob that matches it. */
 struct policy_glob_piece {
     char text[5];

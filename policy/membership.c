@@ -2,8 +2,13 @@
 
 #include "base/numbers.h"
 #include "policy/glob.h"
-#include "policy/paths.h"
 #include "policy/shares.h"
+
+static bool limits(const struct policy_set *set, enum policy_rule_kind kind,
+                   struct policy_name name)
+{
+    return policy_limit(set->user, kind, name) || policy_limit(set->embedded, kind, name);
+}
 
 /* What is said of a split library as a whole holds for its parts. */
 static bool protects(const struct policy_set *set, const struct policy_object *object,
@@ -56,13 +61,10 @@ struct policy_membership policy_membership(const struct policy_set *set,
     return (struct policy_membership){
         .assigned = assigned,
         .name = name,
-        .is_restricted =
-            policy_restriction(set->user, name) || policy_restriction(set->embedded, name),
-        .is_filtered =
-            policy_syscall_filter(set->user, name) || policy_syscall_filter(set->embedded, name),
-        .has_paths = policy_path_limit(set->user, name) || policy_path_limit(set->embedded, name),
-        .has_exports =
-            policy_has_exports(set->user, name) || policy_has_exports(set->embedded, name),
+        .is_restricted = limits(set, POLICY_ACL, name),
+        .is_filtered = limits(set, POLICY_SYSCALL, name),
+        .has_paths = limits(set, POLICY_PATH, name),
+        .has_exports = limits(set, POLICY_EXPORT, name),
         .is_confined = protects(set, object, name, POLICY_CONFINED) || is_unlisted,
         .is_caged = protects(set, object, name, POLICY_CAGED),
         .is_private = protects(set, object, name, POLICY_PRIVATE),

@@ -2,7 +2,7 @@
 # POLICY_FILE_SOURCES   hosted: reading and writing policy files; link them with POLICY_LIBS
 
 POLICY_LOOKUP_SOURCES := $(addprefix policy/,glob.c search.c query.c shares.c decide.c \
-	membership.c paths.c overview.c)
+	membership.c overview.c)
 POLICY_FILE_SOURCES := $(filter-out %/compile_builtin.c,$(wildcard policy/files/*.c)) \
 	$(SYSCALL_NAMES_SOURCE)
 POLICY_BUILTIN_SOURCE := $(BUILD)/generated/policy_builtin.c

@@ -1,5 +1,19 @@
-/* The questions of query.h about a whole table, which the runtime never asks. */
-#include "policy/query.h"
+#include "policy/overview.h"
+
+struct policy_claim policy_claim_name(const struct policy_table *table, enum policy_list list,
+                                      const char *name)
+{
+    return policy_claim_object(table, list, &(struct policy_object){.soname = name});
+}
+
+bool policy_concerns(const struct policy_table *table, const struct policy_object *object)
+{
+    struct policy_target any = {.object = object, .is_ifunc = true};
+    for (uint32_t i = 0; table && i < table->rules.count; i++)
+        if (policy_fits_definer(table, &policy_rules(table)[i], &any))
+            return true;
+    return false;
+}
 
 const struct policy_compartment *policy_catch_all(const struct policy_table *table)
 {

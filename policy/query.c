@@ -2,22 +2,6 @@
 
 #include <string.h>
 
-static bool contains_colon(const char *text)
-{
-    while (*text && *text != ':')
-        text++;
-    return *text == ':';
-}
-
-const char *policy_file_name(const char *path)
-{
-    const char *name = path;
-    for (; path && *path; path++)
-        if (*path == '/')
-            name = path + 1;
-    return name;
-}
-
 /* Keeps the two claimants in the order they were written, whatever order they are found in. */
 static void add_claimant(struct policy_claim *claim, const struct policy_pattern *pattern)
 {
@@ -38,19 +22,11 @@ static void add_claimants(struct policy_claim *claim, const struct policy_table 
         add_claimant(claim, pattern);
 }
 
-struct policy_claim policy_claim_name(const struct policy_table *table, enum policy_list list,
-                                      const char *name)
-{
-    struct policy_claim claim = {0};
-    add_claimants(&claim, table, list, name);
-    return claim;
-}
-
 const char *policy_object_spelling(const struct policy_object *object, size_t which)
 {
     const char *spellings[POLICY_OBJECT_SPELLINGS] = {
-        object->soname, policy_file_name(object->path), object->path,
-        policy_file_name(object->real_path), object->real_path};
+        object->soname, text_file_name(object->path), object->path,
+        text_file_name(object->real_path), object->real_path};
     return spellings[which];
 }
 
@@ -73,7 +49,7 @@ struct policy_claim policy_claim_part(const struct policy_table *table, const ch
     struct policy_claim claim = {0};
     struct policy_search search = policy_search(table, POLICY_LIBRARIES, 0, full_name);
     for (const struct policy_pattern *pattern; (pattern = policy_next_match(&search));)
-        if (contains_colon(policy_string(table, pattern->glob)))
+        if (*text_find(policy_string(table, pattern->glob), ":"))
             add_claimant(&claim, pattern);
     return claim;
 }
@@ -185,10 +161,10 @@ static const struct policy_rule *next_rule(struct rule_search *search)
     return NULL;
 }
 
-const struct policy_rule *policy_restriction(const struct policy_table *table,
-                                             struct policy_name subject)
+const struct policy_rule *policy_limit(const struct policy_table *table, enum policy_rule_kind kind,
+                                       struct policy_name subject)
 {
-    return first_rule(table, POLICY_SUBJECTS, POLICY_ACL, subject);
+    return first_rule(table, POLICY_SUBJECTS, kind, subject);
 }
 
 unsigned policy_granted(const struct policy_table *table, struct policy_name subject,
@@ -205,14 +181,9 @@ const struct policy_rule *policy_acl_denial(const struct policy_table *table,
                                             struct policy_name subject,
                                             const struct policy_target *target)
 {
-    const struct policy_rule *restriction = policy_restriction(table, subject);
+    const struct policy_rule *restriction = policy_limit(table, POLICY_ACL, subject);
     unsigned enough = target->is_function ? POLICY_EXECUTE : POLICY_ANY_ACCESS;
     return restriction && !(policy_granted(table, subject, target) & enough) ? restriction : NULL;
-}
-
-bool policy_has_exports(const struct policy_table *table, struct policy_name callee)
-{
-    return first_rule(table, POLICY_SUBJECTS, POLICY_EXPORT, callee) != NULL;
 }
 
 /* Of the export lists that name a function, the last decides alone. */
@@ -255,7 +226,7 @@ bool policy_grants_explicitly(const struct policy_table *table, struct policy_na
     return rule && exports_to(table, rule, subject);
 }
 
-static bool fits_definer(const struct policy_table *table, const struct policy_rule *rule,
+bool policy_fits_definer(const struct policy_table *table, const struct policy_rule *rule,
                          const struct policy_target *target)
 {
     if ((rule->flags & POLICY_ONLY_IFUNCS) && !target->is_ifunc)
@@ -271,15 +242,6 @@ static bool fits_definer(const struct policy_table *table, const struct policy_r
     return false;
 }
 
-bool policy_concerns(const struct policy_table *table, const struct policy_object *object)
-{
-    struct policy_target any = {.object = object, .is_ifunc = true};
-    for (uint32_t i = 0; table && i < table->rules.count; i++)
-        if (fits_definer(table, &policy_rules(table)[i], &any))
-            return true;
-    return false;
-}
-
 static const struct policy_rule *find_exemption(const struct policy_table *table,
                                                 enum policy_rule_kind kind,
                                                 struct policy_name caller,
@@ -287,7 +249,7 @@ static const struct policy_rule *find_exemption(const struct policy_table *table
 {
     struct rule_search search = search_rules(table, kind, caller, target);
     for (const struct policy_rule *rule; (rule = next_rule(&search));)
-        if (fits_definer(table, rule, target))
+        if (policy_fits_definer(table, rule, target))
             return rule;
     return NULL;
 }
@@ -305,7 +267,7 @@ const char *policy_class_of(const struct policy_table *builtin, const struct pol
         search_rules(builtin, POLICY_TRUSTED, (struct policy_name){POLICY_CLASSES, NULL}, target);
     for (const struct policy_rule *rule; (rule = next_rule(&search));)
         if (*policy_string(builtin, rule->comment) == '@' && (!first || rule < first) &&
-            fits_definer(builtin, rule, target))
+            policy_fits_definer(builtin, rule, target))
             first = rule;
     return first ? policy_string(builtin, first->comment) : NULL;
 }
@@ -316,24 +278,37 @@ const struct policy_rule *policy_implied(const struct policy_table *table,
     return find_exemption(table, POLICY_IMPLIED, POLICY_EVERY_CALLER, target);
 }
 
-const struct policy_rule *policy_syscall_filter(const struct policy_table *table,
-                                                struct policy_name subject)
+/* NULL if a rule of the subject's lists the name, and has these permissions and flags. */
+static const struct policy_rule *list_denial(const struct policy_table *table,
+                                             enum policy_list list, struct policy_name subject,
+                                             struct policy_name name, struct policy_rule needs)
 {
-    return first_rule(table, POLICY_SUBJECTS, POLICY_SYSCALL, subject);
+    struct policy_name_search subjects =
+        policy_search_name(table, POLICY_SUBJECTS, needs.kind, subject);
+    for (const struct policy_rule *rule;
+         (rule = rule_of(table, policy_next_name_match(&subjects)));) {
+        struct policy_name_search names = policy_search_name(table, list, rule->subject, name);
+        while ((rule = rule_of(table, policy_next_name_match(&names))))
+            if (!(needs.permissions & ~rule->permissions) && !(needs.flags & ~rule->flags))
+                return NULL;
+    }
+    return policy_limit(table, needs.kind, subject);
 }
 
 const struct policy_rule *policy_syscall_denial(const struct policy_table *table,
                                                 struct policy_name subject, const char *name,
                                                 bool is_direct)
 {
-    struct policy_name_search subjects =
-        policy_search_name(table, POLICY_SUBJECTS, POLICY_SYSCALL, subject);
-    for (const struct policy_pattern *match; (match = policy_next_name_match(&subjects));) {
-        struct policy_search names =
-            policy_search(table, POLICY_SYSCALL_NAMES, rule_of(table, match)->subject, name);
-        for (const struct policy_pattern *allowed; (allowed = policy_next_match(&names));)
-            if (!is_direct || (rule_of(table, allowed)->flags & POLICY_DIRECT))
-                return NULL;
-    }
-    return policy_syscall_filter(table, subject);
+    return list_denial(
+        table, POLICY_SYSCALL_NAMES, subject, (struct policy_name){name, NULL},
+        (struct policy_rule){POLICY_SYSCALL, .flags = is_direct ? POLICY_DIRECT : 0});
+}
+
+const struct policy_rule *policy_path_denial(const struct policy_table *table,
+                                             struct policy_name subject, const char *path,
+                                             bool is_argument, bool writes)
+{
+    return list_denial(table, POLICY_PATH_NAMES, subject,
+                       (struct policy_name){path, is_argument ? POLICY_ARGUMENTS : NULL},
+                       (struct policy_rule){POLICY_PATH, .permissions = writes ? POLICY_WRITE : 0});
 }

@@ -2,6 +2,7 @@
 #ifndef POLICY_QUERY_H
 #define POLICY_QUERY_H
 
+#include "base/text.h"
 #include "policy/table.h"
 
 /*
@@ -42,9 +43,6 @@ struct policy_object {
     bool is_program;
 };
 
-/* The last component of a path; NULL for NULL. */
-const char *policy_file_name(const char *path);
-
 /* The strings that `libraries` patterns are tried on. Some may be NULL. */
 #define POLICY_OBJECT_SPELLINGS 5
 const char *policy_object_spelling(const struct policy_object *object, size_t which);
@@ -67,10 +65,6 @@ struct policy_claim {
     const struct policy_pattern *rival;   /* NULL unless claimed twice. */
 };
 
-/* Who claims a name in POLICY_FILES (one spelling at a time), POLICY_SYMBOLS and so on. */
-struct policy_claim policy_claim_name(const struct policy_table *table, enum policy_list list,
-                                      const char *name);
-
 /* Who claims an object: `list` is POLICY_LIBRARIES or POLICY_DEPENDENTS. */
 struct policy_claim policy_claim_object(const struct policy_table *table, enum policy_list list,
                                         const struct policy_object *object);
@@ -78,12 +72,9 @@ struct policy_claim policy_claim_object(const struct policy_table *table, enum p
 /* Who claims "OBJECT:NAME". Only `libraries` patterns with a colon in them can. */
 struct policy_claim policy_claim_part(const struct policy_table *table, const char *full_name);
 
-/* The compartment with "default": true, or NULL. */
-const struct policy_compartment *policy_catch_all(const struct policy_table *table);
-
-/* An ACL whose subject matches, or NULL if the compartment is unrestricted. */
-const struct policy_rule *policy_restriction(const struct policy_table *table,
-                                             struct policy_name subject);
+/* A rule of that kind whose subject matches, or NULL if the compartment is not limited that way. */
+const struct policy_rule *policy_limit(const struct policy_table *table, enum policy_rule_kind kind,
+                                       struct policy_name subject);
 
 /* The union of the permissions that ACLs grant. An unrestricted subject has none. */
 unsigned policy_granted(const struct policy_table *table, struct policy_name subject,
@@ -97,8 +88,6 @@ unsigned policy_granted(const struct policy_table *table, struct policy_name sub
 const struct policy_rule *policy_acl_denial(const struct policy_table *table,
                                             struct policy_name subject,
                                             const struct policy_target *target);
-
-bool policy_has_exports(const struct policy_table *table, struct policy_name callee);
 
 /* The export list that keeps `caller` from a function, else NULL. */
 const struct policy_rule *policy_export_denial(const struct policy_table *table,
@@ -119,26 +108,22 @@ const struct policy_rule *policy_trust(const struct policy_table *table, struct 
 /* Such as "@memory", for a function or variable of the C and C++ runtimes; else NULL. */
 const char *policy_class_of(const struct policy_table *builtin, const struct policy_target *target);
 
-/* False if each rule of the table is limited to the symbols of other objects. */
-bool policy_concerns(const struct policy_table *table, const struct policy_object *object);
+/* Whether a rule that is limited to some objects, or to ifuncs, holds for the target. */
+bool policy_fits_definer(const struct policy_table *table, const struct policy_rule *rule,
+                         const struct policy_target *target);
 
 /* The rule that grants the target to everyone, else NULL. */
 const struct policy_rule *policy_implied(const struct policy_table *table,
                                          const struct policy_target *target);
 
-/* A `syscalls` rule whose subject matches, or NULL if the compartment may make any call. */
-const struct policy_rule *policy_syscall_filter(const struct policy_table *table,
-                                                struct policy_name subject);
-
-/* That rule if none allows the call, else NULL. A direct call needs a rule that says "direct". */
+/* The subject's limit if no rule allows the call, else NULL. A direct one needs "direct". */
 const struct policy_rule *policy_syscall_denial(const struct policy_table *table,
                                                 struct policy_name subject, const char *name,
                                                 bool is_direct);
 
-/*
- * The key ("unlisted", "confined", "private" or "shares") of the first memory protection that the
- * table asks for, with its place; NULL if it asks for none.
- */
-const char *policy_first_protection(const struct policy_table *table, struct policy_place *place);
+/* Likewise for a path. `is_argument`: the command line names the file. */
+const struct policy_rule *policy_path_denial(const struct policy_table *table,
+                                             struct policy_name subject, const char *path,
+                                             bool is_argument, bool writes);
 
 #endif

@@ -2,6 +2,7 @@
  * Every pattern is indexed under its list, its scope and its literal prefix. A search probes each
  * prefix of the name, so its cost follows the name's length and not the table's size.
  */
+#include "base/text.h"
 #include "policy/glob.h"
 #include "policy/hash.h"
 #include "policy/table.h"
@@ -14,13 +15,6 @@ static bool names_compartments(uint32_t list)
            list == POLICY_CALLERS || list == POLICY_SHARE_OWNERS;
 }
 
-static bool holds_address(const char *text)
-{
-    while (*text && !(text[0] == '+' && text[1] == '0' && text[2] == 'x'))
-        text++;
-    return *text;
-}
-
 bool policy_pattern_matches(const struct policy_table *table, const struct policy_pattern *pattern,
                             const char *name)
 {
@@ -31,7 +25,8 @@ bool policy_pattern_matches(const struct policy_table *table, const struct polic
         (*name == '[' && strcmp(name, POLICY_UNLISTED) == 0))
         return strcmp(glob, name) == 0;
     /* A glob for names must not grant functions by the name of their object. */
-    if (pattern->list == POLICY_TARGET_SYMBOLS && holds_address(name) && !holds_address(glob))
+    if (pattern->list == POLICY_TARGET_SYMBOLS && *text_find(name, "+0x") &&
+        !*text_find(glob, "+0x"))
         return false;
     if (glob[0] == '[' && names_compartments(pattern->list)) {
         if (strcmp(glob, name) == 0)

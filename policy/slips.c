@@ -16,7 +16,7 @@ struct spelling {
 
 static void spell(struct spelling *spelling, const char *name)
 {
-    text_format(spelling->text, NAME_BYTES - 1, "%s", policy_file_name(name));
+    text_format(spelling->text, NAME_BYTES - 1, "%s", text_file_name(name));
     for (char *at = spelling->text; *at; at++)
         *at = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
     char *end = spelling->stem;
@@ -77,13 +77,13 @@ static const char *meant_by(const char *glob, uint16_t *matches,
             *matches = true;
     }
     bool is_for_library =
-        policy_glob_match("*.so*", glob) || text_after(policy_file_name(glob), "lib");
+        policy_glob_match("*.so*", glob) || text_after(text_file_name(glob), "lib");
     for (size_t i = 0; !*matches && i < count * NAME_COUNT; i++) {
         const struct policy_candidate *candidate = &candidates[i / NAME_COUNT];
         const char *name = name_of(candidate, i % NAME_COUNT);
         if (name && !candidate->is_protected &&
             !(is_for_library && candidate->object->is_program &&
-              !text_after(policy_file_name(name), "lib")) &&
+              !text_after(text_file_name(name), "lib")) &&
             strcmp(candidate->name.full, POLICY_LIBC) != 0 && is_near(glob, name))
             return name;
     }

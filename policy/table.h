@@ -151,9 +151,6 @@ struct policy_table {
     uint32_t longest_before_wildcard[POLICY_LIST_COUNT];
 };
 
-/* NULL when `size` untrusted bytes are a table that is safe to query; otherwise what is wrong. */
-const char *policy_validate(const void *block, size_t size);
-
 static inline const void *policy_span_start(const struct policy_table *table,
                                             struct policy_span span)
 {
@@ -190,11 +187,6 @@ static inline bool policy_has(const struct policy_compartment *compartment,
                               enum policy_property property)
 {
     return compartment->properties[property].line != 0;
-}
-
-static inline bool policy_list_is_of_compartment(uint32_t list)
-{
-    return list < POLICY_SUBJECTS;
 }
 
 /* Whether one pattern matches. A bracketed compartment name also matches its own spelling. */

@@ -1,4 +1,5 @@
 /* Proves that no query on a block can leave it or loop, but not that the block is honest. */
+#include "policy/overview.h"
 #include "policy/table.h"
 
 static bool span_fits(const struct policy_table *table, struct policy_span span, size_t item_size)

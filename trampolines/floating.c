@@ -1,7 +1,5 @@
 #include "trampolines/floating.h"
 
-#include <sys/resource.h>
-
 #include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
 
@@ -26,13 +24,13 @@ static size_t frame_count(void)
 {
     static size_t count;
     if (!count)
-        count = shortage_limit(RLIMIT_AS) == RLIM_INFINITY ? FRAME_COUNT : FRUGAL_FRAME_COUNT;
+        count = sys_limit(RLIMIT_AS) == RLIM_INFINITY ? FRAME_COUNT : FRUGAL_FRAME_COUNT;
     return count;
 }
 
 static size_t stack_size(uint32_t number)
 {
-    size_t share = shortage_limit(RLIMIT_AS) / SHARES_OF_A_LIMIT / number;
+    size_t share = sys_limit(RLIMIT_AS) / SHARES_OF_A_LIMIT / number;
     return least(share > FRUGAL_STACK_BYTES ? share : FRUGAL_STACK_BYTES, STACK_BYTES);
 }
 

@@ -1,7 +1,5 @@
 #include "trampolines/stacks.h"
 
-#include <sys/resource.h>
-
 #include "rtld/core/frame_check.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
@@ -128,7 +126,7 @@ void stacks_refresh(void)
     uint64_t mask = runtime_lock();
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         resize(thread->home, thread->is_first ? thread_default_stack_size() : 0);
-        if (shortage_limit(RLIMIT_AS) != RLIM_INFINITY) {
+        if (sys_limit(RLIMIT_AS) != RLIM_INFINITY) {
             drop_reserves(thread->home);
             thread_fit_limit(thread);
         }

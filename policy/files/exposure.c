@@ -6,7 +6,8 @@
 #include "policy/files/json_format.h"
 #include "policy/files/memory.h"
 #include "policy/glob.h"
-#include "policy/paths.h"
+#include "policy/overview.h"
+#include "policy/query.h"
 #include "policy/shares.h"
 
 /* In the order of policy_region_names: what lies open to reading and to writing, and a remedy. */
@@ -119,8 +120,9 @@ static void describe_calls(const struct walk *walk, const struct policy_rule *ru
         return;
     for (size_t i = 0; i < COUNT_OF(wide_grants); i++) {
         const char *name = first_granted(walk, i, first, end);
-        bool is_limited = name && i == OPENING &&
-                          policy_path_limit(walk->table, (struct policy_name){subject, NULL});
+        bool is_limited =
+            name && i == OPENING &&
+            policy_limit(walk->table, POLICY_PATH, (struct policy_name){subject, NULL});
         if (name && !is_limited)
             walk->found(rule,
                         policy_format("%s may call %s: %s; remove the grant if it can do without",

@@ -158,7 +158,7 @@ static struct policy_builder *builder_of(const struct node *node)
 static void add_glob(const struct node *node, enum policy_list list, struct entry entry)
 {
     const char *glob = string_of(node);
-    const char *mistake = policy_glob_mistake(glob) ?: reading_unseen_mistake(glob);
+    const char *mistake = reading_glob_mistake(glob) ?: reading_unseen_mistake(glob);
     if (mistake)
         fail(node, "invalid glob", mistake);
     if (*glob == '@' && (list == POLICY_TARGET_SYMBOLS || list == POLICY_SYSCALL_NAMES) &&

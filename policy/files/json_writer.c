@@ -2,6 +2,7 @@
 #include "policy/files/json_format.h"
 #include "policy/files/memory.h"
 #include "policy/files/reader.h"
+#include "policy/overview.h"
 
 #include <cjson/cJSON.h>
 #include <stdlib.h>

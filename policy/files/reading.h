@@ -50,4 +50,7 @@ void parse_json(struct reading *reading);
 void read_json_policy(struct reading *reading);
 void read_text_policy(struct reading *reading);
 
+/* NULL for a well-formed glob (policy/glob.h); otherwise what is wrong. */
+const char *reading_glob_mistake(const char *glob);
+
 #endif

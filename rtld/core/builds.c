@@ -8,9 +8,7 @@
 /* If `text` is NAME+0x..., where NAME is the object's own or one of its symbols, returns NAME. */
 static const char *name_within(const struct object *object, const char *text)
 {
-    const char *plus = text;
-    while (*plus && !text_after(plus, "+0x"))
-        plus++;
+    const char *plus = text_find(text, "+0x");
     const struct plan_symbol *symbols = object_table(object, PLAN_SYMBOLS, struct plan_symbol);
     for (uint32_t i = 0; *plus && i <= object_count(object, PLAN_SYMBOLS); i++) {
         const char *name = i ? object_string(object, symbols[i - 1].name) : object->name;

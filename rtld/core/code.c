@@ -1,7 +1,6 @@
 #include "rtld/core/code.h"
 
 #include <string.h>
-#include <sys/resource.h>
 
 #include "rtld/core/shortage.h"
 
@@ -24,9 +23,7 @@ static bool replace_through_proc(uintptr_t start, size_t size, int protection)
 static bool replace_by_file(uintptr_t start, size_t size, int protection)
 {
     /* Writing past this limit would raise a signal. */
-    struct rlimit limit = {0};
-    sys(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
-    long fd = size > limit.rlim_cur
+    long fd = size > sys_limit(RLIMIT_FSIZE)
                   ? -EFBIG
                   : sys(memfd_create, "cloison-code", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (fd < 0)

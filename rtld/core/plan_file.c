@@ -30,10 +30,8 @@ static bool has_no_capability(void)
 {
     struct bytes status = {0};
     int fd = sys_open("/proc/self/status", O_RDONLY);
-    bool has_none = false;
-    if (fd >= 0 && bytes_read(&status, fd) == 0)
-        for (size_t at = 0; at < status.size; at++)
-            has_none |= text_after(status.start + at, "\nCapPrm:\t0000000000000000\n") != NULL;
+    bool has_none = fd >= 0 && bytes_read(&status, fd) == 0 &&
+                    *text_find(status.start, "\nCapPrm:\t0000000000000000\n");
     sys(close, fd);
     bytes_free(status);
     return has_none;

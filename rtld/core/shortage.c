@@ -1,7 +1,5 @@
 #include "rtld/core/shortage.h"
 
-#include <sys/resource.h>
-
 #include "base/sys.h"
 
 #define DEFAULT_MAPPING_LIMIT 65530
@@ -35,13 +33,6 @@ static size_t mapping_count(void)
     return count;
 }
 
-size_t shortage_limit(int resource)
-{
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    sys(prlimit64, 0, resource, NULL, &limit);
-    return limit.rlim_cur;
-}
-
 const char *shortage_cause(void)
 {
     long error = sys_memory_error;
@@ -55,9 +46,9 @@ const char *shortage_cause(void)
         return text_error(error);
     if (mapping_count() + SPARE_MAPPINGS > shortage_mapping_limit())
         return "the process is out of mappings; raise vm.max_map_count";
-    if (shortage_limit(RLIMIT_AS) != RLIM_INFINITY)
+    if (sys_limit(RLIMIT_AS) != RLIM_INFINITY)
         return "the process is out of memory; raise ulimit -v";
-    if (shortage_limit(RLIMIT_DATA) != RLIM_INFINITY)
+    if (sys_limit(RLIMIT_DATA) != RLIM_INFINITY)
         return "the process is out of memory; raise ulimit -d";
     if (setting("/proc/sys/vm/overcommit_memory", 0) == NEVER_OVERCOMMIT)
         return "the system will commit no more memory; see vm.overcommit_memory";

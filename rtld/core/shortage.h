@@ -4,8 +4,6 @@
 
 #include <stddef.h>
 
-/* The soft limit on a resource, as getrlimit gives it. */
-size_t shortage_limit(int resource);
 /* vm.max_map_count. */
 size_t shortage_mapping_limit(void);
 

@@ -16,14 +16,6 @@
 bool stats_are_on;
 static struct counters *counters;
 
-static bool is_per_process(void)
-{
-    for (const char *at = session->stats; *at; at++)
-        if (text_after(at, "%p"))
-            return true;
-    return false;
-}
-
 static long attach(int id)
 {
     long address = sys(shmat, id, NULL, 0);
@@ -58,7 +50,7 @@ void stats_start(void)
         long error = attach(session->counters_id);
         if (error)
             say("--stats: the report leaves out %s: %s", process_program_name(), text_error(error));
-    } else if (pid && (pid == session->first_pid || is_per_process())) {
+    } else if (pid && (pid == session->first_pid || *text_find(session->stats, "%p"))) {
         begin(pid);
     }
 }

@@ -1,7 +1,5 @@
 #include "rtld/core/thread.h"
 
-#include <sys/resource.h>
-
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/rights.h"
@@ -37,14 +35,14 @@ uintptr_t thread_first_stack_low(void)
 /* What one stack may take of an address space that the user has limited. */
 static size_t fair_share(void)
 {
-    size_t space = shortage_limit(RLIMIT_AS), data = shortage_limit(RLIMIT_DATA);
+    size_t space = sys_limit(RLIMIT_AS), data = sys_limit(RLIMIT_DATA);
     return (space < data ? space : data) / SHARES_OF_A_LIMIT;
 }
 
 size_t thread_default_stack_size(void)
 {
     size_t share = fair_share();
-    return least(least(shortage_limit(RLIMIT_STACK), LARGEST_STACK_BYTES),
+    return least(least(sys_limit(RLIMIT_STACK), LARGEST_STACK_BYTES),
                  share > USUAL_STACK_BYTES ? share : USUAL_STACK_BYTES);
 }
 
@@ -123,7 +121,7 @@ struct thread *thread_create(union compartment_word running, struct range stack,
 void thread_start_first(uintptr_t top)
 {
     size_t size = thread_default_stack_size();
-    bool may_reserve = shortage_limit(RLIMIT_AS) == RLIM_INFINITY && size < FIRST_STACK_RESERVE;
+    bool may_reserve = sys_limit(RLIMIT_AS) == RLIM_INFINITY && size < FIRST_STACK_RESERVE;
     size_t most = may_reserve ? FIRST_STACK_RESERVE : size;
     struct range stack = {top - (size > FIRST_STACK_GAP ? size : FIRST_STACK_GAP), top};
     struct thread *thread = create(libc_compartment()->word, stack, size);

@@ -1,7 +1,6 @@
 #include "rtld/heap/heap.h"
 
 #include <string.h>
-#include <sys/resource.h>
 
 #include "formats/counters.h"
 #include "rtld/blocks/find.h"
@@ -72,7 +71,7 @@ void heap_start(char **environment)
 void heap_note_limit(void)
 {
     if (heap_is_on())
-        space_limit = shortage_limit(RLIMIT_AS);
+        space_limit = sys_limit(RLIMIT_AS);
 }
 
 void heap_take_object(struct object *object)

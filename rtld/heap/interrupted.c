@@ -35,7 +35,7 @@ void interrupted_note_call(struct heap_thread *thread)
     for (const char *at = text; *at;)
         if (*at++ == 'x')
             thread->blocked_at =
-                (struct call_place){text_take_hexadecimal(&at), thread->blocked_at.pc};
+                (struct call_place){text_take_number(&at, 16), thread->blocked_at.pc};
 }
 
 void interrupted_note_signal(struct heap_thread *self, ucontext_t *interrupted)

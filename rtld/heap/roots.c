@@ -12,8 +12,7 @@
 
 static const char *skip_field(const char *text)
 {
-    while (*text && *text != ' ')
-        text++;
+    text = text_find(text, " ");
     while (*text == ' ')
         text++;
     return text;
@@ -73,9 +72,9 @@ static bool watch(struct range own, uintptr_t low, uintptr_t high, const char *f
 static void scan_line(const char *line)
 {
     const char *rest = line;
-    uintptr_t low = text_take_hexadecimal(&rest);
+    uintptr_t low = text_take_number(&rest, 16);
     rest++;
-    uintptr_t high = text_take_hexadecimal(&rest);
+    uintptr_t high = text_take_number(&rest, 16);
     const char *fields = rest + 1;
     struct range own = own_memory(low, fields[3] == 's');
     if (may_hold_pointers(fields) && !(watch(own, low, high, fields) && written_scan(low, high)))

@@ -93,7 +93,7 @@ static void lend_by_address(const struct object *object, const struct policy_tab
     const char *rest = text_after(policy_string(table, pattern->glob), object->name);
     if (!rest || !(rest = text_after(rest, "+0x")))
         return;
-    uint64_t address = text_take_hexadecimal(&rest) - object->plan.link_base;
+    uint64_t address = text_take_number(&rest, 16) - object->plan.link_base;
     const struct plan_symbol *symbol =
         object_symbol_at(object, PLAN_SYMBOLS, object->base + address);
     lend(object, table, pattern, address,

@@ -27,7 +27,7 @@ static struct compartment *create(struct policy_name name, bool is_group)
         .name = name,
         .is_group = is_group,
         .stack_bytes = STACK_BYTES,
-        .is_filtered = policy_syscall_filter(options.policies.user, name),
+        .is_filtered = policy_limit(options.policies.user, POLICY_SYSCALL, name),
     };
     return &compartments[index];
 }

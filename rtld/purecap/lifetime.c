@@ -76,7 +76,7 @@ static void call_tagged(const struct object *object, int64_t tag)
 static bool is_named(const struct object *object, const char *needed)
 {
     return strcmp(object->name, needed) == 0 ||
-           strcmp(policy_file_name(object->facts.path), policy_file_name(needed)) == 0;
+           strcmp(text_file_name(object->facts.path), text_file_name(needed)) == 0;
 }
 
 /* Library N is listed as 2N under its name, and as 2N + 1 under its file's. */
@@ -84,8 +84,8 @@ static struct lookup index_libraries(void)
 {
     struct lookup libraries = lookup_new(2 * object_count);
     for (size_t i = object_count - 1; i > 0; i--) {
-        lookup_add(&libraries, lookup_key(policy_file_name(objects[i].name)), 2 * i);
-        lookup_add(&libraries, lookup_key(policy_file_name(objects[i].facts.path)), 2 * i + 1);
+        lookup_add(&libraries, lookup_key(text_file_name(objects[i].name)), 2 * i);
+        lookup_add(&libraries, lookup_key(text_file_name(objects[i].facts.path)), 2 * i + 1);
     }
     return libraries;
 }
@@ -97,7 +97,7 @@ static void construct(struct object *object, const struct lookup *libraries)
         return;
     object->is_initialized = true;
     for (size_t i = 0; i < object->facts.needed_count; i++)
-        lookup_each (number, libraries, lookup_key(policy_file_name(object->facts.needed[i])))
+        lookup_each (number, libraries, lookup_key(text_file_name(object->facts.needed[i])))
             if (is_named(&objects[number / 2], object->facts.needed[i]))
                 construct(&objects[number / 2], libraries);
     constructed[constructed_count++] = object;

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "formats/purecap/bundle.h"
 #include "policy/builtin.h"
+#include "policy/overview.h"
 #include "rtld/purecap/bind.h"
 #include "rtld/purecap/blocks.h"
 #include "rtld/purecap/colors.h"

@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "policy/overview.h"
 #include "rtld/purecap/memory.h"
 #include "rtld/purecap/options.h"
 #include "rtld/purecap/services.h"

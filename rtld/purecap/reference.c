@@ -95,14 +95,14 @@ struct denial reference_denial(const struct reference *reference, struct policy_
 bool reference_is_restricted(const struct reference *reference)
 {
     struct policy_name subject = reference->user->compartment->name;
-    return policy_restriction(options.policies.user, subject) ||
-           policy_restriction(reference->user->object->policy, subject);
+    return policy_limit(options.policies.user, POLICY_ACL, subject) ||
+           policy_limit(reference->user->object->policy, POLICY_ACL, subject);
 }
 
 static bool lets_write(const struct policy_table *table, struct policy_name subject,
                        const struct policy_target *wanted)
 {
-    return !policy_restriction(table, subject) ||
+    return !policy_limit(table, POLICY_ACL, subject) ||
            (policy_granted(table, subject, wanted) & POLICY_WRITE);
 }
 

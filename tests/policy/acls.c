@@ -22,9 +22,9 @@ static void grants_add_up(void)
     CHECK(policy_granted(table, WHOLE("a"), VARIABLE("v", WHOLE("b"))) ==
           (POLICY_READ | POLICY_WRITE));
     CHECK(!allows(table, WHOLE("none"), VARIABLE("v", WHOLE("b"))));
-    CHECK(policy_restriction(table, WHOLE("ab"))->place.line == 2);
+    CHECK(policy_limit(table, POLICY_ACL, WHOLE("ab"))->place.line == 2);
 
-    CHECK(!policy_restriction(table, WHOLE("z")));
+    CHECK(!policy_limit(table, POLICY_ACL, WHOLE("z")));
     CHECK(allows(table, WHOLE("z"), FUNCTION("run_it", WHOLE("c"))));
     CHECK(!policy_grants_explicitly(table, WHOLE("z"), FUNCTION("run_it", WHOLE("c"))));
     CHECK(policy_grants_explicitly(table, WHOLE("a"), FUNCTION("run_it", WHOLE("c"))));
@@ -44,7 +44,7 @@ static void compartments_have_two_names(void)
     CHECK(!allows(table, PART("lib.so", "codec"), FUNCTION("f", WHOLE("libz.so"))));
     CHECK(allows(table, REST("lib.so"), FUNCTION("f", PART("lib.so", "codec"))));
     CHECK(!allows(table, REST("lib.so"), FUNCTION("f", PART("other.so", "codec"))));
-    CHECK(!policy_restriction(table, WHOLE("libz.so")));
+    CHECK(!policy_limit(table, POLICY_ACL, WHOLE("libz.so")));
 
     CHECK(allows(table, WHOLE("app"), FROM_LIBC("open")));
     CHECK(!allows(table, WHOLE("app"), FUNCTION("f", WHOLE("b"))));
@@ -81,7 +81,8 @@ static void text_lists_keep_their_meaning(void)
     CHECK(!policy_trust(table, POLICY_EVERY_CALLER, FUNCTION("fast", WHOLE("c"))));
     CHECK(policy_trust(table, POLICY_EVERY_CALLER, FUNCTION("pure", WHOLE("c"))));
 
-    CHECK(policy_has_exports(table, WHOLE("c")) && !policy_has_exports(table, WHOLE("b")));
+    CHECK(policy_limit(table, POLICY_EXPORT, WHOLE("c")) &&
+          !policy_limit(table, POLICY_EXPORT, WHOLE("b")));
     CHECK(!policy_export_denial(table, WHOLE("a"), FUNCTION("first", WHOLE("c"))));
     CHECK(policy_export_denial(table, WHOLE("b"), FUNCTION("first", WHOLE("c"))));
     CHECK(!policy_export_denial(table, WHOLE("b"), FUNCTION("first", WHOLE("a"))));

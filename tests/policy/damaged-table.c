@@ -1,4 +1,5 @@
 /* Built with AddressSanitizer, which stops at any read outside a table. */
+#include "policy/overview.h"
 #include "tests/policy/driver.h"
 
 static size_t read_place(const struct policy_table *table, struct policy_place place)

@@ -1,3 +1,4 @@
+#include "policy/overview.h"
 #include "tests/policy/driver.h"
 
 static void objects_are_assigned_in_order(void)

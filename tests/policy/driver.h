@@ -5,6 +5,7 @@
 #include "policy/decide.h"
 #include "policy/files/memory.h"
 #include "policy/files/reader.h"
+#include "policy/overview.h"
 #include "tests/support/harness.h"
 
 /* Single quotes stand for double ones. The table is never freed. */

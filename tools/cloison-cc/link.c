@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "policy/files/reader.h"
+#include "policy/overview.h"
 #include "policy/query.h"
 #include "tools/cloison-cc/programs.h"
 #include "tools/cloison-cc/script.h"

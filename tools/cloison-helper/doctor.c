@@ -15,6 +15,7 @@
 #include "tools/cloison-helper/cache.h"
 #include "tools/cloison-helper/commands.h"
 #include "tools/lib/cache_folder.h"
+#include "tools/lib/has_keys.h"
 #include "tools/lib/output.h"
 
 #define OLDEST_GLIBC "2.34"

@@ -13,6 +13,7 @@
 #include "policy/files/memory.h"
 #include "policy/files/reader.h"
 #include "policy/glob.h"
+#include "policy/overview.h"
 #include "policy/query.h"
 #include "policy/shares.h"
 #include "tools/cloison-helper/builds.h"
@@ -62,7 +63,7 @@ struct policy_name name_of(const char *compartment)
 static void allow_syscall(cJSON *policy, const struct policy_table *given, const char *subject,
                           const char *name, bool is_direct)
 {
-    if (policy_syscall_filter(given, name_of(subject)) &&
+    if (policy_limit(given, POLICY_SYSCALL, name_of(subject)) &&
         (!name || !policy_syscall_denial(given, name_of(subject), name, is_direct)))
         return;
     /* A direct call is listed both ways, so that the order of the runs makes no difference. */
@@ -159,7 +160,7 @@ static void complete(cJSON *policy, const struct policy_table *given, struct les
 {
     struct policy_name subject = name_of(lesson.subject);
     bool restricts = lesson.kind == DENIED_EVERYTHING || lesson.kind == DENIED_ALL_MEMORY;
-    if (restricts && !policy_restriction(given, subject) &&
+    if (restricts && !policy_limit(given, POLICY_ACL, subject) &&
         !has_rule_for(policy, "acls", lesson.subject))
         add_acl(policy, lesson.subject, "", "symbols", cJSON_CreateString("*"));
 }

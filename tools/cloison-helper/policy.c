@@ -8,6 +8,7 @@
 #include "policy/files/reader.h"
 #include "tools/cloison-helper/commands.h"
 #include "tools/cloison-helper/policy_folder.h"
+#include "tools/lib/helper_words.h"
 #include "tools/lib/output.h"
 
 int command_policy(char **words)

@@ -39,7 +39,7 @@ static int visit(const char *path, const struct stat *status, int type, struct F
     if (fd < 0)
         refuse("--with: cannot read %s: %s", path, strerror(errno));
     Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-    struct other_output output = {.name = policy_format("%s", policy_file_name(path))};
+    struct other_output output = {.name = policy_format("%s", text_file_name(path))};
     const char *problem;
     enum embed_status found =
         elf_kind(elf) == ELF_K_ELF ? embed_read(elf, &output.table, &problem) : EMBED_ABSENT;

@@ -74,7 +74,7 @@ static const char *interpreter_of(struct model *model, const char *script, char 
     const char *interpreter = strsep(&line, BLANKS);
     if (!*interpreter)
         give_up(EXIT_CANNOT_RUN, script, "its #! line names no interpreter");
-    if (line && strcmp(policy_file_name(interpreter), "env") == 0)
+    if (line && strcmp(text_file_name(interpreter), "env") == 0)
         return see_through_env(model, interpreter, line);
     return interpreter;
 }

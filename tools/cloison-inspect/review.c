@@ -10,9 +10,11 @@
 #include "policy/builtin.h"
 #include "policy/files/exposure.h"
 #include "policy/files/memory.h"
+#include "policy/overview.h"
 #include "policy/shares.h"
 #include "policy/slips.h"
 #include "tools/cloison-inspect/model.h"
+#include "tools/lib/has_keys.h"
 
 const char *describe_place(const struct model *model, const struct policy_table *table,
                            struct policy_place place)

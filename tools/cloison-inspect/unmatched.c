@@ -6,6 +6,7 @@
 #include "base/syscalls.h"
 #include "policy/files/memory.h"
 #include "policy/glob.h"
+#include "policy/overview.h"
 #include "policy/shares.h"
 #include "policy/slips.h"
 #include "tools/cloison-inspect/index.h"

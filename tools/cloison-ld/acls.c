@@ -7,7 +7,7 @@
 
 static struct policy_name name_of(const struct image *image, const struct compartment *compartment)
 {
-    const char *object = image->file.soname ?: policy_file_name(image->link->options.output);
+    const char *object = image->file.soname ?: text_file_name(image->link->options.output);
     const char *name = compartment->name;
     return (struct policy_name){*name ? policy_format("%s:%s", object, name) : object, name};
 }

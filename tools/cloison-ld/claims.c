@@ -1,6 +1,7 @@
 /* Placement that the policy spells out. The messages keep CHERI lld's phrases. */
 #include "policy/files/memory.h"
 #include "policy/files/reader.h"
+#include "policy/overview.h"
 #include "tools/cloison-ld/link.h"
 #include "tools/cloison-ld/report.h"
 
@@ -34,11 +35,11 @@ static struct compartment *file_claimant(struct link *link, const struct input *
     const char *archive = input->archive;
     const char *spellings[] = {
         archive ? policy_format("%s:%s", archive, input->path) : NULL,
-        archive ? policy_format("%s:%s", policy_file_name(archive), input->path) : NULL,
+        archive ? policy_format("%s:%s", text_file_name(archive), input->path) : NULL,
         /* A thin archive, such as Meson makes, lists its members by path. */
-        archive ? policy_format("%s:%s", policy_file_name(archive), policy_file_name(input->path))
+        archive ? policy_format("%s:%s", text_file_name(archive), text_file_name(input->path))
                 : NULL,
-        input->path, policy_file_name(input->path)};
+        input->path, text_file_name(input->path)};
     struct compartment *owner = NULL;
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
         if (spellings[i])
@@ -107,7 +108,7 @@ static void claim_by_symbol(struct unit *unit, struct compartment *owner, const 
 static bool is_compiler_support(const struct input *input)
 {
     return input->archive &&
-           NAME_MATCHES(policy_file_name(input->archive), "libgcc.a", "libc_nonshared.a",
+           NAME_MATCHES(text_file_name(input->archive), "libgcc.a", "libc_nonshared.a",
                         "libssp_nonshared.a", "libclang_rt.builtins*.a");
 }
 

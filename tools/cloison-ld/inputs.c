@@ -68,7 +68,7 @@ static struct member *find_member(const char *archive_path, const char *name)
     const struct archive *archive = *slot = *slot ?: open_archive(archive_path);
     if (!archive || !archive->is_thin)
         return archive ? name_find(&archive->members, name) : NULL;
-    int folder = *name == '/' ? 0 : (int)(policy_file_name(archive_path) - archive_path);
+    int folder = *name == '/' ? 0 : (int)(text_file_name(archive_path) - archive_path);
     return new_member(elf_open(policy_format("%.*s%s", folder, archive_path, name)));
 }
 

@@ -39,7 +39,7 @@ static int print_folder(void)
     if (!self)
         fatal("cannot find this program's own path: %s", strerror(errno));
     char *wanted =
-        policy_format("%.*s../libexec/cloison/linker", (int)(policy_file_name(self) - self), self);
+        policy_format("%.*s../libexec/cloison/linker", (int)(text_file_name(self) - self), self);
     char *folder = realpath(wanted, NULL);
     if (!folder)
         fatal("cannot find %s: %s", wanted, strerror(errno));

@@ -10,7 +10,7 @@
 
 bool probe_is_certain(const char *output)
 {
-    const char *name = policy_file_name(output);
+    const char *name = text_file_name(output);
     char *given = policy_format("%.*s.", (int)(name - output), output);
     char *resolved = realpath(given, NULL), *folder = policy_format("%s/", resolved ?: "");
     bool is_probe =
@@ -31,7 +31,7 @@ bool probe_is_likely(const struct elf_file *input)
 {
     list_each (symbol, &input->symbols)
         if (symbol->type == STT_FILE &&
-            NAME_MATCHES(policy_file_name(symbol->name), "conftest.*", "CMake*CompilerId.*"))
+            NAME_MATCHES(text_file_name(symbol->name), "conftest.*", "CMake*CompilerId.*"))
             return true;
     return false;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "policy/files/memory.h"
+#include "policy/overview.h"
 #include "tools/cloison-ld/link.h"
 #include "tools/cloison-ld/report.h"
 

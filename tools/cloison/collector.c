@@ -8,6 +8,7 @@
 #include "launch/helper.h"
 #include "launch/log_file.h"
 #include "tools/cloison/options.h"
+#include "tools/lib/helper_words.h"
 
 static void start(struct session *session, const char *destination, int fd)
 {

@@ -12,6 +12,7 @@
 #include "formats/session.h"
 #include "launch/program.h"
 #include "tools/cloison/run.h"
+#include "tools/lib/helper_words.h"
 
 #define EXTENSION_PATH "/share/cloison/gdb/load.py"
 /* GDB's name, two options with their values, and the closing NULL. */

@@ -13,6 +13,7 @@
 #include "tools/cloison/family.h"
 #include "tools/cloison/options.h"
 #include "tools/cloison/run.h"
+#include "tools/lib/has_keys.h"
 
 static const char usage[] =
     "usage: cloison learn [--policy FILE]... -o FILE [--] PROGRAM [ARGUMENT]...\n"

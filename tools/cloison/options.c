@@ -14,6 +14,8 @@
 #include "launch/cache_entry.h"
 #include "launch/helper.h"
 #include "tools/lib/cache_folder.h"
+#include "tools/lib/has_keys.h"
+#include "tools/lib/helper_words.h"
 
 void *checked(void *memory)
 {

@@ -9,6 +9,7 @@
 #include "tools/cloison/become.h"
 #include "tools/cloison/options.h"
 #include "tools/cloison/profiler.h"
+#include "tools/lib/helper_words.h"
 
 static const char usage[] =
     "usage: cloison run [OPTION]... [--] PROGRAM [ARGUMENT]...\n"

@@ -2,6 +2,7 @@
 #include "policy/builtin.h"
 #include "policy/decide.h"
 #include "policy/files/reader.h"
+#include "policy/overview.h"
 #include "tests/fuzz/targets/fuzz.h"
 
 static struct policy_table *read_text(const void *text, size_t length)

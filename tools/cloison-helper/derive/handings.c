@@ -388,7 +388,7 @@ void derive_handings(struct run *run)
     list_each (object, &run->objects) {
         const char *name = (*object)->compartment;
         if (run_first_object(run, name) == *object &&
-            (run_learns(run, name) || policy_restriction(run->given, name_of(name))))
+            (run_learns(run, name) || policy_limit(run->given, POLICY_ACL, name_of(name))))
             derive_for(run, name);
     }
 }

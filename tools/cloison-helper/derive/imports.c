@@ -264,8 +264,9 @@ static void add_imports(struct subject *subject, struct loaded *object)
 static void derive_for(struct run *run, const char *name)
 {
     struct subject subject = {run, name, .is_learned = run_learns(run, name)};
-    subject.is_filtered = subject.is_learned || policy_syscall_filter(run->given, name_of(name));
-    if (!subject.is_learned && !policy_restriction(run->given, name_of(name)))
+    subject.is_filtered =
+        subject.is_learned || policy_limit(run->given, POLICY_SYSCALL, name_of(name));
+    if (!subject.is_learned && !policy_limit(run->given, POLICY_ACL, name_of(name)))
         return;
     list_each (lesson, &run->seen)
         for (size_t i = 0; i < COUNT_OF(equal_functions); i++)

@@ -176,7 +176,7 @@ void derive_locals(struct run *run)
     list_each (library, &run->objects) {
         const char *name = (*library)->compartment;
         if (run_first_object(run, name) != *library || !run_confines(run, name) ||
-            !(run_learns(run, name) || policy_restriction(run->given, name_of(name))))
+            !(run_learns(run, name) || policy_limit(run->given, POLICY_ACL, name_of(name))))
             continue;
         list_each (client, &run->objects)
             if (((*client)->role == LOADED_DEPUTY || (*client)->role == LOADED_LIMITED) &&

@@ -7,7 +7,7 @@
 
 #include "base/syscalls.h"
 #include "base/text.h"
-#include "policy/paths.h"
+#include "policy/query.h"
 #include "tools/cloison-helper/derive/run.h"
 
 /* As many as mkstemp chooses. */
@@ -117,9 +117,9 @@ static bool names_path(const char *syscall)
 bool run_has_free_paths(const struct run *run, const char *subject)
 {
     struct policy_name name = name_of(subject);
-    return !policy_path_limit(run->given, name) &&
+    return !policy_limit(run->given, POLICY_PATH, name) &&
            (run_find(run, NOTED_NO_PATHS, subject) ||
-            (policy_syscall_filter(run->given, name) &&
+            (policy_limit(run->given, POLICY_SYSCALL, name) &&
              !policy_syscall_denial(run->given, name, "openat", false)));
 }
 

@@ -23,8 +23,8 @@ static bool was_granted_power(const struct policy_table *given, struct policy_na
                               enum power power)
 {
     bool was = policy_declares(given, name, POLICY_DEPUTY);
-    for (size_t number = 0; policy_syscall_filter(given, name) && number < known_syscall_count;
-         number++)
+    for (size_t number = 0;
+         policy_limit(given, POLICY_SYSCALL, name) && number < known_syscall_count; number++)
         was |= known_syscall(number) && is_outward(known_syscalls[number].name) &&
                !policy_syscall_denial(given, name, known_syscalls[number].name, false);
     for (uint32_t i = 0; i < given->patterns.count; i++) {

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "policy/builtin.h"
 #include "policy/files/functions.h"
-#include "policy/paths.h"
+#include "policy/query.h"
 #include "policy/shares.h"
 #include "tools/cloison-helper/derive/run.h"
 
@@ -225,7 +225,7 @@ static void review_syscalls(struct review *review)
     if (allows(review, "execve") || allows(review, "execveat"))
         add_finding(review, HARM_STARTS_PROGRAMS,
                     "start any program, with all of the user's rights", NULL);
-    if (opens && !policy_path_limit(review->table, review->subject))
+    if (opens && !policy_limit(review->table, POLICY_PATH, review->subject))
         add_finding(review, HARM_ANY_FILE, "open any file that the user can", "list its \"paths\"");
     if (network.count)
         add_finding(review, HARM_NETWORK,
@@ -337,7 +337,7 @@ void summarize(const struct run *run, const struct policy_table *learned)
 {
     word_list names = {0}, unshown = {0}, harmless = {0}, advised = {0};
     list_each (object, &run->objects)
-        if (policy_restriction(learned, subject_of(run, learned, (*object)->compartment)))
+        if (policy_limit(learned, POLICY_ACL, subject_of(run, learned, (*object)->compartment)))
             add_once(&names, (*object)->compartment);
     for (uint32_t i = 0; i < learned->compartments.count; i++)
         if (policy_has(&policy_compartments(learned)[i], POLICY_CONFINED))

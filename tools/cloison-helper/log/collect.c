@@ -18,6 +18,7 @@
 #include "tools/cloison-helper/log/destination.h"
 #include "tools/cloison-helper/log/entry.h"
 #include "tools/cloison-helper/log/floods.h"
+#include "tools/lib/helper_words.h"
 #include "tools/lib/output.h"
 
 #define MOST_COLLECTORS 1024

@@ -15,6 +15,7 @@
 #include "formats/session.h"
 #include "policy/files/memory.h"
 #include "tools/cloison-helper/json.h"
+#include "tools/lib/helper_words.h"
 #include "tools/lib/output.h"
 
 static const struct sockaddr_un journal = {AF_UNIX, "/run/systemd/journal/socket"};

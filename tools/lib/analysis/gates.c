@@ -5,6 +5,7 @@
 #include "gate.h"
 #include "policy/builtin.h"
 #include "policy/files/functions.h"
+#include "policy/overview.h"
 #include "policy/query.h"
 #include "tools/lib/analysis/arch.h"
 #include "tools/lib/analysis/survey.h"

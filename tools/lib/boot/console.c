@@ -59,7 +59,7 @@ static void continue_request(struct console *console, char byte)
 {
     if (byte != '\n') {
         const char *digit = (char[]){byte, '\0'};
-        console->request = console->request << 4 | text_take_hexadecimal(&digit);
+        console->request = console->request << 4 | text_take_number(&digit, 16);
         return;
     }
     console->is_in_request = false;
