@@ -31,7 +31,7 @@
 enum plan_variant {
     VARIANT_USUAL,          /* The only one in which gates sleep (rtld/core/sleepers.h). */
     VARIANT_EVERY_SYSCALL,  /* It redirects every system call it can, not just hooked ones. */
-    VARIANT_NARROWS_SHARES, /* formats/narrowing.h */
+    VARIANT_NARROWS_SHARES, /* It has PLAN_LENDERS and PLAN_WRAPPER_CALLS, as prepared ones do. */
     VARIANT_AWAKE, /* Like the usual one, it lacks the hazards and all else that only keys need. */
 };
 
@@ -53,6 +53,9 @@ enum plan_flag {
     PLAN_WATCHES_BINDINGS = 4096, /* Some shortcut takes a slot to be bound to the object itself. */
     PLAN_MAY_WRITE_CODE = 8192,   /* It names the file by which code is patched with no mprotect. */
     PLAN_CHANGES_NEW = 16384, /* It defines what `new` and `delete` call, or sets a new-handler. */
+    PLAN_HAS_MALLOC = 1024,   /* It has a gate for a function of that name. */
+    PLAN_HAS_FREE = 2048,
+    PLAN_HAS_ALLOCATOR = 32768, /* Likewise for `allocator_function`. */
 };
 
 /* Pages of the copy that replace the object's. */
@@ -157,6 +160,11 @@ struct plan_range {
     uint32_t address, size, part; /* PLAN_NOWHERE for code that runs in its caller's compartment. */
 };
 
+/* Code whose frame may be lent: a function, or a cold part of one. Sorted. */
+struct plan_lender {
+    uint32_t address, size, function;
+};
+
 /* A variable that a part offers to other objects. Those with one address are aliases. */
 struct plan_variable {
     uint32_t name, part;
@@ -252,6 +260,10 @@ enum plan_table {
     PLAN_SLEEPERS_NAMES, /* struct plan_name, in a program. */
     PLAN_TAKEN_NAMES,    /* Hashes of the symbols whose addresses the loader stores unannounced. */
     PLAN_CHECKED_CALLS,
+    PLAN_LENDERS,
+    PLAN_WRAPPER_CALLS,  /* Where the calls return whose result a wrapper passes on. Sorted. */
+    PLAN_FOUND_BY_DLSYM, /* struct plan_variable, by name: libc's functions; 1 is an ifunc's part.
+                          */
     PLAN_STRINGS,
     PLAN_TABLE_COUNT,
 };

@@ -34,7 +34,7 @@ void bindings_free(struct object *object)
 {
     static const struct object *owner;
     for (const struct object *other = objects_first(); other && !owner; other = other->next)
-        if (other->size && other != object_loader() && object_exports(other, "free"))
+        if (other->size && other != object_loader() && (other->plan.flags & PLAN_HAS_FREE))
             owner = other;
     uintptr_t libc_free = owner ? object_known_body(owner, KNOWN_FREE) : 0;
     if (libc_free)

@@ -3,7 +3,6 @@
 #include "rtld/blocks/block.h"
 #include "rtld/core/context.h"
 #include "rtld/core/lock.h"
-#include "rtld/core/narrowing.h"
 #include "rtld/core/shortage.h"
 
 #define UNOWNED_VARIANT INT32_MAX
@@ -54,7 +53,8 @@ static uint32_t take_number(void)
 static struct plan_saves find_wrapper(uintptr_t site)
 {
     const struct object *object = object_at(site);
-    const struct plan_saves *row = object && object_wraps_at(object, site)
+    const uint32_t *call = object ? object_row(object, PLAN_WRAPPER_CALLS, uint32_t, site) : NULL;
+    const struct plan_saves *row = call && object->base + *call == site
                                        ? object_row(object, PLAN_SAVES, struct plan_saves, site - 1)
                                        : NULL;
     return row ? *row : (struct plan_saves){.kind = PLAN_FRAME_UNKNOWN};

@@ -159,15 +159,10 @@ const char *object_function_label(const struct object *object, uintptr_t address
     return buffer;
 }
 
-bool object_exports(const struct object *object, const char *function)
+uintptr_t object_lender_at(const struct object *object, uintptr_t pc)
 {
-    const struct plan_gate *gates = object_table(object, PLAN_GATES, struct plan_gate);
-    const uint32_t *names = object_table(object, PLAN_NAMES, uint32_t);
-    for (uint32_t i = 0; i < object_count(object, PLAN_GATES); i++)
-        for (uint32_t j = 0; j < gates[i].name_count; j++)
-            if (strcmp(object_string(object, names[gates[i].first_name + j]), function) == 0)
-                return true;
-    return false;
+    const struct plan_lender *row = object_row(object, PLAN_LENDERS, struct plan_lender, pc);
+    return row && pc - object->base - row->address < row->size ? object->base + row->function : 0;
 }
 
 uintptr_t object_known_body(const struct object *object, enum known_function known)

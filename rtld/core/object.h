@@ -110,8 +110,8 @@ static inline uintptr_t object_way_in(const struct object *object, const struct 
     return object->gates + start->stub - start->way_in_bytes;
 }
 
-/* Slow: it reads every name. */
-bool object_exports(const struct object *object, const char *function);
+/* The function that the code at `pc` belongs to, if its frame can be lent; else 0. */
+uintptr_t object_lender_at(const struct object *object, uintptr_t pc);
 /* The start of a function's gate, or 0 if it has none. */
 uintptr_t object_stub_of(const struct object *object, uintptr_t function);
 /* The body in the gate of a function of any object, or 0 if it has none. */

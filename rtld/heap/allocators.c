@@ -36,13 +36,14 @@ void allocators_check(const struct object *object)
     const char *function = allocators_is_stand_in(object)
                                ? ""
                                : object_string(object, object->plan.allocator_function);
-    if (*function && !object_exports(object, function))
+    if (*function && !(object->plan.flags & PLAN_HAS_ALLOCATOR))
         refuse("%s needs its allocator's %s, which %s cannot take over", object->name, function,
                wanted);
     /* `confined` alone promises nothing of the program's blocks: they are their allocator's. */
     if (session->heap == HEAP_OF_LIBC && !keys_guard_everyone)
         return;
-    if (!follows_libc(object) && object != object_loader() && object_exports(object, "malloc"))
+    if (!follows_libc(object) && object != object_loader() &&
+        (object->plan.flags & PLAN_HAS_MALLOC))
         function = "malloc";
     if (*function)
         refuse("%s brings its own allocator (%s), which %s cannot take over", object->name,

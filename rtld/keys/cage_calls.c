@@ -13,8 +13,6 @@
 #include "rtld/keys/entry.h"
 #include "rtld/keys/regions.h"
 
-#define VERSION_IS_HIDDEN 0x8000
-
 static const char *checks_for(const struct call *call)
 {
     const struct object *object = call->object;
@@ -201,43 +199,16 @@ bool caged_check_arguments(const struct call *call)
     return true;
 }
 
-/* The C library has each that is asked for here, and the loader has relocated them. */
-static uintptr_t dynamic_entry(const struct object *libc, Elf64_Sxword tag)
-{
-    const Elf64_Dyn *entry = libc->map->l_ld;
-    while (entry->d_tag && entry->d_tag != tag)
-        entry++;
-    return entry->d_un.d_ptr;
-}
-
-/* The default version of a symbol, by the GNU hash table. */
-static const Elf64_Sym *find_export(const struct object *libc, const char *name)
-{
-    const uint32_t *table = (const uint32_t *)dynamic_entry(libc, DT_GNU_HASH);
-    const Elf64_Sym *symbols = (const Elf64_Sym *)dynamic_entry(libc, DT_SYMTAB);
-    const uint16_t *versions = (const uint16_t *)dynamic_entry(libc, DT_VERSYM);
-    const char *names = (const char *)dynamic_entry(libc, DT_STRTAB);
-    uint32_t hash = 5381;
-    for (const char *at = name; *at; at++)
-        hash = hash * 33 + (unsigned char)*at;
-    const uint32_t *buckets = table + 4 + 2 * (size_t)table[2];
-    const uint32_t *chains = buckets + table[0] - table[1];
-    for (uint32_t i = buckets[hash % table[0]]; i; i = chains[i] & 1 ? 0 : i + 1)
-        if (!(versions[i] & VERSION_IS_HIDDEN) && strcmp(names + symbols[i].st_name, name) == 0)
-            return &symbols[i];
-    return NULL;
-}
-
 void caged_look_up(const struct call *call)
 {
     const char *name = (const char *)call->registers->arguments[1];
     bool is_plain = !call->registers->arguments[0] && is_plain_word(name);
-    const Elf64_Sym *symbol = is_plain ? find_export(call->object, name) : NULL;
-    int type = symbol ? ELF64_ST_TYPE(symbol->st_info) : STT_NOTYPE;
-    if (type == STT_GNU_IFUNC) /* The resolver runs in place of dlsym, with the caller's rights. */
-        call->registers->pc = call->object->base + symbol->st_value;
-    else if (type == STT_FUNC)
-        registers_return(call->registers, call->object->base + symbol->st_value);
+    const struct plan_variable *found =
+        is_plain ? object_named(call->object, PLAN_FOUND_BY_DLSYM, name) : NULL;
+    if (found && found->part) /* The resolver runs in place of dlsym, with the caller's rights. */
+        call->registers->pc = call->object->base + found->address;
+    else if (found)
+        registers_return(call->registers, call->object->base + found->address);
     else
         violation_stop("policy forbids %s, which is caged, to have dlsym find anything but a "
                        "function of the C library",

@@ -1,7 +1,6 @@
 #include "rtld/keys/lending.h"
 
 #include "rtld/core/lock.h"
-#include "rtld/core/narrowing.h"
 #include "rtld/core/overlay.h"
 #include "rtld/core/set_aside.h"
 #include "rtld/core/shortcuts.h"

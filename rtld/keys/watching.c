@@ -1,7 +1,6 @@
 #include "rtld/keys/watching.h"
 
 #include "rtld/core/lock.h"
-#include "rtld/core/narrowing.h"
 #include "rtld/core/site_names.h"
 #include "rtld/core/unwind.h"
 #include "rtld/core/violation.h"

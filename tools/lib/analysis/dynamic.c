@@ -104,9 +104,11 @@ static void read_versions(struct elf_object *object)
     size_t count = object->dynamic_symbols.count;
     const Elf64_Versym *numbers =
         object_table(object, value_of(object, DT_VERSYM), count * sizeof *numbers);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         object->dynamic_symbols.items[i].is_from_c_runtime =
             is_c_runtimes[numbers[i] % VERSION_HIDDEN];
+        object->dynamic_symbols.items[i].is_old_version = numbers[i] & VERSION_HIDDEN;
+    }
     free(is_c_runtimes);
 }
 

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/narrowing.h"
 #include "gate.h"
 #include "policy/builtin.h"
 #include "policy/decide.h"
@@ -57,8 +56,7 @@ void lenders_add_gates(struct survey *survey)
     list_sort(&survey->gates);
 }
 
-static void add_lenders(struct draft *draft, struct plan_narrowing *part,
-                        const struct survey *survey)
+static void add_lenders(struct draft *draft, const struct survey *survey)
 {
     const struct function *functions = survey->functions.items;
     LIST(struct plan_lender) rows = {0};
@@ -74,9 +72,7 @@ static void add_lenders(struct draft *draft, struct plan_narrowing *part,
                      {cold->start, cold->end - cold->start, functions[jump->from].extent.start});
     }
     list_sort(&rows);
-    part->lenders =
-        (uint32_t)bytes_add(&draft->tables, rows.items, rows.count * sizeof *rows.items);
-    part->lender_count = (uint32_t)rows.count;
+    add_table(draft, PLAN_LENDERS, &rows);
     free(rows.items);
 }
 
@@ -97,8 +93,7 @@ static void count_call(uint32_t target, uint32_t place, enum mention how, void *
         calls->counts[callee - calls->survey->functions.items]++;
 }
 
-static void add_wrapper_calls(struct draft *draft, struct plan_narrowing *part,
-                              struct survey *survey)
+static void add_wrapper_calls(struct draft *draft, struct survey *survey)
 {
     struct call_counts calls = {survey,
                                 allocate_zeroed(survey->functions.count * sizeof(uint32_t))};
@@ -119,20 +114,15 @@ static void add_wrapper_calls(struct draft *draft, struct plan_narrowing *part,
         }
         listing_free(&listing);
     }
-    part->wrapper_calls =
-        (uint32_t)bytes_add(&draft->tables, rows.items, rows.count * sizeof *rows.items);
-    part->wrapper_call_count = (uint32_t)rows.count;
+    add_table(draft, PLAN_WRAPPER_CALLS, &rows);
     free(rows.items);
     free(calls.counts);
 }
 
-void lenders_add_tables(struct draft *draft, struct survey *survey, bool narrows_shares)
+void lenders_add_tables(struct draft *draft, struct survey *survey)
 {
-    struct plan_narrowing part = {0};
-    bytes_add(&draft->tables, NULL, -draft->tables.count % sizeof(uint32_t));
-    if (narrows_shares && is_wanted(survey)) {
-        add_lenders(draft, &part, survey);
-        add_wrapper_calls(draft, &part, survey);
+    if (is_wanted(survey)) {
+        add_lenders(draft, survey);
+        add_wrapper_calls(draft, survey);
     }
-    bytes_add(&draft->tables, &part, sizeof part);
 }

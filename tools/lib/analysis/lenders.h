@@ -6,7 +6,6 @@
 
 /* After the other gates have been chosen. */
 void lenders_add_gates(struct survey *survey);
-/* After all other tables (formats/narrowing.h). */
-void lenders_add_tables(struct draft *draft, struct survey *survey, bool narrows_shares);
+void lenders_add_tables(struct draft *draft, struct survey *survey);
 
 #endif

@@ -22,6 +22,7 @@ struct symbol {
     bool defined, dynamic, weak;
     bool copied;            /* Defined here only as the target of a copy relocation. */
     bool is_from_c_runtime; /* An import, with a version of glibc, libstdc++ or libgcc_s. */
+    bool is_old_version;    /* Only a lookup that names its version finds it. */
     const char *name;
 };
 

@@ -130,6 +130,14 @@ static const char *checks_of(const struct survey *survey, const struct gate *gat
     return NULL;
 }
 
+static void note_allocator(struct draft *draft, const char *function)
+{
+    const char *foreign = (const char *)draft->strings.items + draft->plan.allocator_function;
+    draft->plan.flags |= (strcmp(function, "malloc") == 0 ? PLAN_HAS_MALLOC : 0) |
+                         (strcmp(function, "free") == 0 ? PLAN_HAS_FREE : 0) |
+                         (strcmp(function, foreign) == 0 ? PLAN_HAS_ALLOCATOR : 0);
+}
+
 static void add_gates(struct draft *draft, const struct survey *survey)
 {
     LIST(struct plan_gate) gates = {0};
@@ -141,8 +149,10 @@ static void add_gates(struct draft *draft, const struct survey *survey)
             list_add(&checked, {gate->stub, add_string(draft, checks)});
         list_add(&gates,
                  {gate->function, gate->stub, (uint32_t)names.count, (uint32_t)gate->names.count});
-        list_each (name, &gate->names)
+        list_each (name, &gate->names) {
             list_add(&names, add_string(draft, *name));
+            note_allocator(draft, *name);
+        }
     }
     add_table(draft, PLAN_GATES, &gates);
     add_table(draft, PLAN_NAMES, &names);
@@ -218,6 +228,19 @@ static void add_copied_functions(struct draft *draft, const struct elf_object *o
                               part == EMBED_SHARED ? PLAN_NOWHERE : part, symbol->address});
     }
     add_by_name(draft, PLAN_COPIED_FUNCTIONS, functions.items, functions.count);
+}
+
+/* The runtime answers a cage's dlsym from these. */
+static void add_found_by_dlsym(struct draft *draft, const struct elf_object *libc)
+{
+    LIST(struct plan_variable) functions = {0};
+    list_each (symbol, &libc->dynamic_symbols)
+        if (symbol->defined && !symbol->is_old_version &&
+            (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC))
+            list_add(&functions, {add_string(draft, symbol->name), symbol->type == STT_GNU_IFUNC,
+                                  symbol->address});
+    add_by_name(draft, PLAN_FOUND_BY_DLSYM, functions.items, functions.count);
+    free(functions.items);
 }
 
 /* An untyped import is listed too: it counts if it turns out to be another object's variable. */
@@ -360,11 +383,14 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     add_table(draft, PLAN_JUMPS_IN, &rewrite->jumps_in);
     add_table(draft, PLAN_JUMPS_OUT, &rewrite->jumps_out);
     add_memory_tables(draft, survey);
+    if (narrows_shares)
+        lenders_add_tables(draft, survey);
+    if ((hooks_every_syscall || narrows_shares) && plan->known[KNOWN_DLSYM])
+        add_found_by_dlsym(draft, object);
     /* Every start reads these and the first strings, so they should share a page. */
     move_to_end(draft, PLAN_TAKEN_NAMES, sizeof(uint32_t));
     move_to_end(draft, PLAN_PARTS, sizeof(struct plan_part));
     move_to_end(draft, PLAN_NEEDED, sizeof(uint32_t));
     add_segments(draft, object);
     add_table(draft, PLAN_STRINGS, &draft->strings);
-    lenders_add_tables(draft, survey, narrows_shares);
 }
