@@ -3,27 +3,6 @@
 #include <asm/hwcap2.h>
 #include <cpuid.h>
 
-ASSERT_OFFSET(gate_record, stack_bytes, RECORD_STACK_BYTES);
-ASSERT_OFFSET(gate_record, hook, RECORD_HOOK);
-ASSERT_OFFSET(gate_record, traits, RECORD_TRAITS);
-ASSERT_OFFSET(gate_record, oddities, RECORD_ODDITIES);
-ASSERT_OFFSET(gate_record, hides, RECORD_HIDES);
-ASSERT_OFFSET(gate_record, clears, RECORD_CLEARS);
-ASSERT_OFFSET(saved_registers, return_address, SAVED_RETURN);
-ASSERT_OFFSET(saved_registers, others[4], SAVED_R15);
-ASSERT_OFFSET(registers, arguments, REGISTERS_ARGUMENTS);
-ASSERT_OFFSET(registers, r10, REGISTERS_R10);
-ASSERT_OFFSET(registers, result, REGISTERS_RAX);
-ASSERT_OFFSET(registers, callee, REGISTERS_CALLEE);
-ASSERT_OFFSET(registers, sp, REGISTERS_SP);
-ASSERT_OFFSET(registers, pc, REGISTERS_PC);
-ASSERT_OFFSET(registers, r11, REGISTERS_R11);
-ASSERT_OFFSET(trampolines, remembered, TRAMPOLINES_REMEMBERED);
-ASSERT_OFFSET(trampolines, depart, TRAMPOLINES_DEPART);
-ASSERT_OFFSET(ucontext_t, uc_mcontext.gregs[REG_R8], UCONTEXT_R8);
-ASSERT_OFFSET(ucontext_t, uc_mcontext.gregs[REG_RSP], UCONTEXT_RSP);
-_Static_assert(sizeof(struct registers) == REGISTERS_BYTES, "REGISTERS_BYTES");
-
 #define XCR0_SSE_AND_AVX 6U
 #define POINTER_GUARD_WORD 6
 #define MANGLE_ROTATION 17

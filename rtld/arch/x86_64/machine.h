@@ -12,6 +12,9 @@
 
 #define ASSERT_OFFSET(type, member, offset)                                                        \
     _Static_assert(offsetof(struct type, member) == (offset), #offset)
+/* Within a function: defines an absolute symbol, which becomes a line of offsets.h. */
+#define TELL(name, value) __asm__ volatile(".set " #name ", %c0" : : "i"(value))
+#define OFFSET(name, type, member) TELL(name, offsetof(struct type, member))
 
 #define STACK_ALIGNMENT 16
 #define RETURN_ADDRESS_BYTES 8
