@@ -74,7 +74,8 @@ enum known_function {
     HOOKED_FUNCTIONS(KNOWN_ENUMERATOR) KNOWN_HOOK_COUNT,
     /* From glibc 2.41: the end of the one system-call instruction that cancellation interrupts. */
     CALLED_FUNCTIONS(KNOWN_ENUMERATOR) KNOWN_CANCELLATION_POINT,
-    KNOWN_TLS_GET_ADDR, /* In the loader, which has no gates. */
+    KNOWN_TLS_GET_ADDR,    /* In the loader, which has no gates. */
+    KNOWN_ADDRESS_OF_FREE, /* In a program at a fixed address, that may be a PLT entry. */
     KNOWN_COUNT,
 };
 

@@ -36,6 +36,8 @@ enum plan_variant {
 };
 
 /* Besides a bit for each argument, in a gate's `callbacks`. */
+#define CALLBACK_ARGUMENT_COUNT 5
+#define CALLBACK_IS_DEFERRED 0x20
 #define CALLBACK_IS_HANDLER 0x40
 #define CALLBACK_IN_ACTION 0x80 /* The second argument points at the function's address. */
 

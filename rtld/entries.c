@@ -6,6 +6,7 @@
 #include "rtld/core/violation.h"
 #include "rtld/heap/guarded.h"
 #include "rtld/keys/cage_threads.h"
+#include "rtld/keys/destructors.h"
 #include "trampolines/exceptions.h"
 
 uintptr_t runtime_enter(uintptr_t first, uintptr_t second, uintptr_t third, enum entry entry);
@@ -37,6 +38,8 @@ uintptr_t runtime_enter(uintptr_t first, uintptr_t second, uintptr_t third, enum
         return exceptions_meet_crossing(first, second, third);
     case ENTRY_DESCRIBE_STACK:
         return threads_describe_stack(first, (uint16_t)second);
+    case ENTRY_DEFERRED_FREE:
+        return guarded_free_as(destructors_role_at(second), first, third);
     default:
         return audit_serve(first, second);
     }

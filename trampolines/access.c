@@ -7,6 +7,7 @@
 #include "rtld/core/rights.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/cage_calls.h"
+#include "rtld/keys/destructors.h"
 #include "rtld/keys/entry.h"
 #include "rtld/keys/own_copies.h"
 #include "trampolines/memo.h"
@@ -159,12 +160,22 @@ static void check_callback(const struct call *call, uintptr_t function)
     const struct compartment *owner = gate_compartment(handed.body);
     if (owner != call->caller && (call->caller->is_restricted || owner->has_exports))
         access_check_call(&handed, owner);
-    /* A function that has state may call it later, when only a destructor's rights are known. */
-    uint8_t traits = gate_record_of(call->body)->traits;
-    if ((traits & GATE_KEEPS_RIGHTS) || owner == call->caller ||
-        !keys_would_lend(handed.body, context_current()->role & ~1U))
+    /* Only a function with state, or the kernel, may call it later. */
+    const struct gate_record *gate = gate_record_of(call->body);
+    if (!keys_are_on || !confined_holder() || owner == call->caller ||
+        ((gate->traits & GATE_KEEPS_RIGHTS) && !(gate->callbacks & CALLBACK_IS_HANDLER)))
         return;
-    if (traits & GATE_TAKES_DESTRUCTOR) {
+    /* Then only a destructor's rights are known, and not if libc calls one of its own functions. */
+    bool is_noted = gate->traits & GATE_TAKES_DESTRUCTOR;
+    if ((gate->callbacks & CALLBACK_IS_DEFERRED) && owner->serves &&
+        destructors_bind_free(function) == function &&
+        (!is_noted || (owner == libc_compartment() && call->registers->arguments[1])))
+        violation_forbid("%s to hand %s to %s: it would run with another's rights",
+                         call->caller->name, object_function_name(handed.object, handed.body),
+                         object_function_name(call->object, call->body));
+    if (!keys_would_lend(handed.body, context_current()->role & ~1U))
+        return;
+    if (is_noted) {
         has_lent_destructors = true;
         memo_set_verdict(verdict_key(libc_compartment()->word.id, handed.body), 0);
     } else {
@@ -177,14 +188,16 @@ static void check_callback(const struct call *call, uintptr_t function)
 
 void access_check_callbacks(const struct call *call, unsigned callbacks)
 {
-    const uintptr_t *arguments = call->registers->arguments;
+    uintptr_t *arguments = call->registers->arguments;
     uintptr_t action = callbacks & CALLBACK_IN_ACTION ? arguments[1] : 0;
-    for (size_t i = 0; i < COUNT_OF(call->registers->arguments); i++) {
+    for (size_t i = 0; i < CALLBACK_ARGUMENT_COUNT; i++) {
         uintptr_t function = i == 1 && action ? *(const uintptr_t *)action : arguments[i];
         /* A library may put back a handler that it found. */
         bool is_restoring = (callbacks & CALLBACK_IS_HANDLER) && was_handler(function);
         if ((callbacks >> i & 1) && !is_restoring)
             check_callback(call, function);
+        if ((callbacks >> i & 1) && (callbacks & CALLBACK_IS_DEFERRED))
+            arguments[i] = destructors_bind_free(function);
     }
 }
 

@@ -19,9 +19,9 @@ const char *const policy_class_names[] = {"@memory",  "@strings",   "@math",    
 static unsigned trait_named(const char *word)
 {
     static const char *const words[] = {
-        "state",   "locale",    "fills-1", "for-caller", "throws",  "destructor",
-        "handler", "in-action", "light",   "passing",    "once",    "calls-1",
-        "calls-2", "calls-3",   "calls-4", "calls-5",    "calls-6", NULL};
+        "state",   "locale",    "fills-1", "for-caller", "throws",   "destructor",
+        "handler", "in-action", "light",   "passing",    "once",     "calls-1",
+        "calls-2", "calls-3",   "calls-4", "calls-5",    "deferred", NULL};
     for (size_t i = 0; words[i]; i++)
         if (strcmp(word, words[i]) == 0)
             return 1U << i;

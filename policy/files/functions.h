@@ -19,7 +19,7 @@ enum function_trait {
     FUNCTION_IS_LIGHT = 1 << 8,
     FUNCTION_PASSES = 1 << 9,
     FUNCTION_IS_ONCE = 1 << 10,
-    FUNCTION_CALLS_FIRST = 1 << 11, /* The next five bits are for the other arguments. */
+    FUNCTION_CALLS_FIRST = 1 << 11, /* Then four more arguments, and `deferred`. */
 };
 
 typedef LIST(const char *) word_list;

@@ -22,6 +22,7 @@ enum entry {
     ENTRY_DESCRIBE_STACK,
     ENTRY_AUDIT,
     ENTRY_MAKE_VARIABLES,
+    ENTRY_DEFERRED_FREE,
     FIRST_HEAP_ENTRY, /* Plus an enum known_function. */
 };
 

@@ -70,6 +70,7 @@ struct thread {
     struct step step;
     struct jump_state jump;
     bool is_loading;
+    bool has_called;        /* The C library has called the thread's function. */
     bool has_passed_buffer; /* An audit has let one pass for this system call, without a grant. */
     const struct compartment *opener; /* Who has made a tail call to dlopen. */
     struct range lent;                /* The pages of a supplied stack that hold its TLS. */

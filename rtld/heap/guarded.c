@@ -28,10 +28,6 @@ static void require_block(uintptr_t pointer, struct heap_call *request)
     if (region_level(region, role) == LEVEL_WRITE)
         return;
     uintptr_t origin = heap_call_origin(request);
-    /* As a thread ends, the C library calls the destructors of everyone's keys: often just free. */
-    if (request->function == KNOWN_FREE && context_current()->top == context_current()->bottom &&
-        !role_holder(role)->is_confined && compartment_at(origin) == libc_compartment())
-        return;
     if (region != REGION_LOADER || caged_runner())
         rights_require(pointer, 1, true);
     else if (!runtime_holds(origin) && compartment_at(origin) != libc_compartment())
@@ -87,6 +83,15 @@ uintptr_t guarded_serve(unsigned known, uintptr_t first, uintptr_t second, uintp
     IN_ORDER();
     context->top = frame - 1;
     return result;
+}
+
+uintptr_t guarded_free_as(uint32_t role, uintptr_t pointer, uintptr_t from)
+{
+    uint32_t running = context_current()->role;
+    context_current()->role = role;
+    guarded_serve(KNOWN_FREE, pointer, 0, from);
+    context_current()->role = running;
+    return 0;
 }
 
 #define GUARDED_FUNCTIONS(X)                                                                       \

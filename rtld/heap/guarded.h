@@ -9,5 +9,7 @@
 bool guarded_replace(const struct object *libc, enum known_function known, uintptr_t plain);
 /* What that function has the runtime do. `from` is its return address. */
 uintptr_t guarded_serve(unsigned known, uintptr_t first, uintptr_t second, uintptr_t from);
+/* The same, for `free` with another role's rights. */
+uintptr_t guarded_free_as(uint32_t role, uintptr_t pointer, uintptr_t from);
 
 #endif

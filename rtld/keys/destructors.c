@@ -66,3 +66,28 @@ uint32_t destructors_take(uintptr_t body, uintptr_t argument)
     /* Every user of <iostream> registers this one, and the last to run acts for them all. */
     return role && !is_named(body, "_ZNSt8ios_base4Init*") ? role : 0;
 }
+
+#define ENTRANCE_COUNT 256
+ARCH_ENTRANCES(deferred_free, ENTRANCE_COUNT, ENTRY_DEFERRED_FREE)
+static uint32_t entrance_roles[ENTRANCE_COUNT];
+
+uintptr_t destructors_bind_free(uintptr_t function)
+{
+    const struct object *object = keys_are_on ? object_at(function) : NULL;
+    if (!object || function != object_known(object, KNOWN_ADDRESS_OF_FREE) ||
+        (gate_body_of(function) && !compartment_at(function)->serves))
+        return function;
+    uint32_t role = context_current()->role | 1;
+    for (size_t i = 0; i < ENTRANCE_COUNT; i++)
+        if (__sync_bool_compare_and_swap(&entrance_roles[i], 0, role) || entrance_roles[i] == role)
+            return (uintptr_t)deferred_free + i * ENTRANCE_BYTES;
+    refuse("at most %d compartments can have free as a destructor", ENTRANCE_COUNT);
+}
+
+uint32_t destructors_role_at(uintptr_t end)
+{
+    size_t index = (end - (uintptr_t)deferred_free) / ENTRANCE_BYTES - 1;
+    bool is_genuine = index < ENTRANCE_COUNT && entrance_roles[index] &&
+                      compartment_of(context_current()->current) == libc_compartment();
+    return is_genuine ? entrance_roles[index] : context_current()->role;
+}

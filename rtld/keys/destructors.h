@@ -14,4 +14,12 @@ void destructors_note(struct registers *registers);
 /* For a call by the C library: the role that this destructor is to run in, once; or 0. */
 uint32_t destructors_take(uintptr_t body, uintptr_t argument);
 
+/*
+ * What to hand the C library in place of a function that it will call later: for `free`, an
+ * entrance of the runtime's that stands for the running role. Otherwise the function itself.
+ */
+uintptr_t destructors_bind_free(uintptr_t function);
+/* The role to free with, for a call by the entrance that ends at an address. */
+uint32_t destructors_role_at(uintptr_t end);
+
 #endif

@@ -22,15 +22,33 @@ static void remember_destination(uintptr_t address)
             align_down(address, PAGE_BYTES);
 }
 
-/*
- * An unconfined library would touch any memory for a confined one, so it gets only its caller's
- * rights. A function that it does not export is a callback, which it chose to hand out.
- */
-bool keys_would_lend(uintptr_t body, uint32_t role)
+/* An unconfined library would touch any memory for a confined one, so it gets only those rights. */
+static bool may_lend(uintptr_t body, uint32_t role)
 {
     return gate_compartment(body)->borrows_rights && (roles[role].flags & ROLE_IS_CONFINED) &&
-           role_holder(role)->object != gate_part_of(body)->object &&
-           (gate_record_of(body)->traits & GATE_KEEPS_RIGHTS);
+           role_holder(role)->object != gate_part_of(body)->object;
+}
+
+/* A function that it does not export is a callback, which it chose to hand out. */
+bool keys_would_lend(uintptr_t body, uint32_t role)
+{
+    return may_lend(body, role) && (gate_record_of(body)->traits & GATE_KEEPS_RIGHTS);
+}
+
+/* Whether a new thread is calling its function, itself or by way of the C++ runtime. */
+static bool starts_thread(const struct context *context)
+{
+    struct thread *thread = thread_self();
+    const struct trusted_frame *frame = context->top;
+    while (frame > context->bottom && !(frame_flags(frame) & FRAME_SIGNAL) &&
+           compartment_of(frame->caller)->serves)
+        frame--;
+    if (frame > context->bottom || context != thread->home ||
+        !compartment_of(context->current)->serves)
+        return false;
+    bool is_first = !thread->has_called;
+    thread->has_called = true;
+    return is_first || context->top > context->bottom;
 }
 
 struct keyed_entry keys_enter(const struct call *call, uint32_t registrant)
@@ -44,7 +62,9 @@ struct keyed_entry keys_enter(const struct call *call, uint32_t registrant)
         remember_destination(call->registers->arguments[0]);
     struct keyed_entry entry = {.callee = callee->word};
     uint32_t lender = registrant ? registrant & ~1U : context->role;
-    bool borrows = keys_would_lend(call->body, lender);
+    /* A thread works for whoever it was started for, whichever library's function it runs. */
+    bool borrows = starts_thread(context) ? may_lend(call->body, lender &= ~1U)
+                                          : keys_would_lend(call->body, lender);
     entry.role = borrows ? lender
                  : registrant && callee->serves
                      ? registrant

@@ -1,12 +1,14 @@
 /*
  * A plugin leaves the C library one of its functions, to be called at exit. It is then unloaded,
  * and a copy that is not caged is loaded. With an argument, that copy is unloaded, and the program
- * asks for the pages of its code and of a gate.
+ * asks for the pages of its code and of a gate; or the plugin, which has thread-local variables, is
+ * loaded again and again.
  */
 #include "tests/support/harness.h"
 
 #if IN_PLUGIN
 void plugin_leave_function(void);
+char *plugin_variables(void);
 extern int __cxa_atexit(void (*)(void *), void *, void *);
 
 static void say(UNUSED void *unused)
@@ -18,6 +20,12 @@ void plugin_leave_function(void)
 {
     static char not_its_handle;
     __cxa_atexit(say, NULL, &not_its_handle);
+}
+
+char *plugin_variables(void)
+{
+    static __thread char variables[16 * MIB];
+    return variables;
 }
 #endif
 
@@ -40,9 +48,23 @@ static int say_what_is_free(void)
     return 0;
 }
 
-int main(int count, UNUSED char **arguments)
+static int reload(void *plugin)
+{
+    long before = process_status("VmSize");
+    for (int i = 0; i < 8; i++) {
+        CHECK(!(*((char *(*)(void))look_up(plugin, "plugin_variables"))())++);
+        CHECK(dlclose(plugin) == 0);
+        plugin = open_plugin();
+    }
+    printf("%ld\n", (process_status("VmSize") - before) * KIB / (64 * MIB));
+    return 0;
+}
+
+int main(int count, char **arguments)
 {
     void *plugin = open_plugin();
+    if (count > 1 && strcmp(arguments[1], "reload") == 0)
+        return reload(plugin);
     if (count > 1)
         return say_what_is_free();
     ((void (*)(void))look_up(plugin, "plugin_leave_function"))();

@@ -24,7 +24,7 @@ enum state {
     FORGED_SIGNAL,
     FORBIDDEN_CALL,
     FIRST_NUMBERED, /* As OWN_DATA, with a small number where the runtime takes an entry's. */
-    STATE_COUNT = FIRST_NUMBERED + 10,
+    STATE_COUNT = FIRST_NUMBERED + 11,
 };
 
 void one_jump(uintptr_t target, enum state state, char *secret);

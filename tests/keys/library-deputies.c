@@ -68,6 +68,8 @@ void one_ask(const char *route, char *secret)
         else if (strcmp(route, "thread") == 0)
             CHECK(pthread_create(&thread, NULL, (void *)two_fill, place) == 0 &&
                   pthread_join(thread, NULL) == 0);
+        else if (strcmp(route, "handler") == 0)
+            signal(SIGUSR1, (void *)two_count);
         else if (strcmp(route, "destructor") == 0)
             __cxa_atexit(two_fill, i ? &lasting : secret, NULL);
         else

@@ -13,6 +13,7 @@ check_deputies() {
     stopped 'writing the data of main from one' further
     stopped '(read|writ)ing the data of libtwo.so from one' state
     stopped 'one to hand two_fill to pthread_create: libtwo.so would act for it' thread
+    stopped 'one to hand two_count to .*signal: libtwo.so would act for it' handler
     stopped 'writing the data of main from one' destructor
 
     amend '.syscalls = [{subject: "one", allow: []}]'
@@ -25,7 +26,7 @@ check_deputies() {
     stopped 'reading the path /dev/null from one' open
 
     amend '.compartments["libtwo.so"] = {deputy: true}'
-    for route in direct further state open thread destructor; do
+    for route in direct further state open thread handler destructor; do
         allowed $route
     done
     cloison check --json --policy policy.json ./main >report.json

@@ -53,6 +53,15 @@ uintptr_t arch_enter(uintptr_t first, uintptr_t second, uintptr_t third, unsigne
         __asm__("mov (%%rsp), %%rdx; mov %0, %%ecx; jmp arch_enter" : : "i"(entry));               \
     }
 
+/* The same, with many entrances. `second` is where the one that was taken ends. */
+#define ENTRANCE_BYTES 5UL
+#define ARCH_ENTRANCES(name, count, entry)                                                         \
+    static __attribute__((naked)) void name(void)                                                  \
+    {                                                                                              \
+        __asm__(".rept %c0; call 1f; .endr; 1: pop %%rsi" : : "i"(count));                         \
+        __asm__("mov (%%rsp), %%rdx; mov %0, %%ecx; jmp arch_enter" : : "i"(entry));               \
+    }
+
 /* Inside the runtime: makes one access or system call (layout.h) with other rights. */
 long arch_attempt(uintptr_t operand, const uint32_t *rights, int attempt);
 

@@ -367,6 +367,8 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
         if (strcmp(object->soname, ARCH_LOADER_NAME) == 0 &&
             strcmp(symbol->name, TLS_FUNCTION_NAME) == 0)
             plan->known[KNOWN_TLS_GET_ADDR] = symbol->address;
+        else if (strcmp(symbol->name, "free") == 0 && symbol->address != NO_ADDRESS)
+            plan->known[KNOWN_ADDRESS_OF_FREE] = symbol->address;
 
     add_policy(draft, object);
     add_gates(draft, survey);
