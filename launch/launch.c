@@ -87,6 +87,8 @@ static bool is_own_front(const struct session *session, const char *path, char *
            front.st_dev == file.st_dev && front.st_ino == file.st_ino;
 }
 
+#define STATIC "it is statically linked, so "
+
 static long prepare_static(struct launch *launch, const struct session *session)
 {
     const char *path = launch->program.path;
@@ -97,27 +99,16 @@ static long prepare_static(struct launch *launch, const struct session *session)
         .is_program = true, .path = path, .real_path = *real_path ? real_path : NULL};
     struct policy_membership member =
         policy_membership(&set, &facts, (struct policy_name){NULL, policy_resolved_name(&facts)});
-    if (member.is_restricted) {
-        launch->program.refusal = "it is statically linked, so its ACL cannot be enforced";
-        return -EACCES;
-    }
-    if (member.is_filtered || member.has_paths) {
-        launch->program.refusal = "it is statically linked, so its system calls cannot be limited";
-        return -EACCES;
-    }
-    if (member.is_confined || member.is_private) {
-        launch->program.refusal = "it is statically linked, so its memory cannot be protected";
-        return -EACCES;
-    }
-    if (session->heap != HEAP_OF_LIBC) {
-        launch->program.refusal = "it is statically linked, so --heap cannot replace its allocator";
-        return -EACCES;
-    }
     bool is_front = is_own_front(session, path, launch->spare_path);
-    if (is_front && session->policy_size) {
-        launch->program.refusal = "what it runs would be free of the policy in force";
+    launch->program.refusal =
+        member.is_restricted                      ? STATIC "its ACL cannot be enforced"
+        : member.is_filtered || member.has_paths  ? STATIC "its system calls cannot be limited"
+        : member.is_confined || member.is_private ? STATIC "its memory cannot be protected"
+        : session->heap != HEAP_OF_LIBC           ? STATIC "--heap cannot replace its allocator"
+        : is_front && session->policy_size ? "what it runs would be free of the policy in force"
+                                           : NULL;
+    if (launch->program.refusal)
         return -EACCES;
-    }
     if (is_front && !*session->stats && !*session->trace.path)
         return 0;
     say("%s is statically linked: it runs as one compartment, and programs that it starts are not "

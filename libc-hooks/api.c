@@ -1,6 +1,5 @@
 /* The functions of cloison.h. With the dl_c18n ones, an unwinder walks the Trusted Stack. */
 #include <cloison.h>
-#include <string.h>
 
 #include "libc-hooks/hooks.h"
 #include "rtld/core/rights.h"
@@ -100,14 +99,11 @@ enum hook_outcome hook_shared_alloc(struct call *call)
     if (!keys_are_on || !name)
         return HOOK_CROSSES;
     rights_require((uintptr_t)name, 1, false);
-    for (const struct compartment *peer = compartments; peer < compartments + compartment_count();
-         peer++)
-        if (strcmp(peer->name, name) == 0 ||
-            (peer->local_name && strcmp(peer->local_name, name) == 0))
-            return hook_answer(
-                call, (uintptr_t)heap_allocate_shared(call->registers->arguments[0], peer,
-                                                      call->registers->saved.return_address));
-    return hook_answer(call, 0);
+    const struct compartment *peer = compartment_named(name);
+    void *block = peer ? heap_allocate_shared(call->registers->arguments[0], peer,
+                                              call->registers->saved.return_address)
+                       : NULL;
+    return hook_answer(call, (uintptr_t)block);
 }
 
 enum hook_outcome hook_current(struct call *call)

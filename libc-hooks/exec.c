@@ -40,7 +40,7 @@ static long execute(struct thread *thread, const struct request *request, char *
     stats_flush(false);
     signals_before_exec(thread);
     long error = ask_kernel(request, environment);
-    signals_after_failed_exec(thread);
+    signals_take_over(thread);
     return error;
 }
 

@@ -2,6 +2,7 @@
 #ifndef LIBC_HOOKS_HOOKS_H
 #define LIBC_HOOKS_HOOKS_H
 
+#include "formats/debug.h"
 #include "formats/known.h"
 #include "trampolines/crossing.h"
 
@@ -31,5 +32,7 @@ long hook_clone(struct registers *registers);
 long hook_seccomp(const struct registers *registers);
 long hook_exec(const struct registers *registers);
 _Noreturn void hook_thread_exit(long status);
+
+struct debug_seals seals_describe(void);
 
 #endif

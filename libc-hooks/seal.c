@@ -1,5 +1,4 @@
-#include "libc-hooks/seal.h"
-
+/* cloison_seal and cloison_unseal. A handle names a row of a table, and is no address. */
 #include "libc-hooks/hooks.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"

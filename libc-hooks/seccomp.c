@@ -72,20 +72,12 @@ struct amended {
         steps[3 * BPF_MAXINSNS + COUNT_OF(appeal_start) + OWN_CALLS_STEPS + COUNT_OF(appeal_end)];
 };
 
-static bool is_readable(const void *bytes, size_t size)
-{
-    uintptr_t last = (uintptr_t)bytes + size - 1;
-    bool can_read = memory_is_readable(last);
-    for (uintptr_t at = (uintptr_t)bytes; can_read && at < last; at += PAGE_BYTES)
-        can_read = memory_is_readable(at);
-    return can_read;
-}
-
 /* The kernel rejects a filter that could run past its end, where ours would hide that. */
 static bool is_whole(const struct sock_fprog *filter)
 {
-    if (!is_readable(filter, sizeof *filter) || !filter->len || filter->len > BPF_MAXINSNS ||
-        !is_readable(filter->filter, filter->len * sizeof *filter->filter))
+    if (!memory_range_is_readable(filter, sizeof *filter) || !filter->len ||
+        filter->len > BPF_MAXINSNS ||
+        !memory_range_is_readable(filter->filter, filter->len * sizeof *filter->filter))
         return false;
     for (size_t i = 0; i < filter->len; i++) {
         const struct sock_filter *step = &filter->filter[i];

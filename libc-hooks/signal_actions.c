@@ -14,22 +14,12 @@
 #define MASK_BYTES sizeof(uint64_t)
 
 uint64_t signals_for_reports;
+bool signals_expect_traps;
 static struct signal_actions first_actions;
-static bool has_traps;
 
 uintptr_t signal_entry(void)
 {
     return keys_are_on ? (uintptr_t)arch_signal_entry : (uintptr_t)signal_handler;
-}
-
-void signals_expect_traps(void)
-{
-    has_traps = true;
-}
-
-bool signals_has_traps(void)
-{
-    return has_traps;
 }
 
 static bool kills_by_default(int number)
@@ -193,7 +183,7 @@ void signals_install_own(struct thread *thread)
     }
 }
 
-static void take_over(struct thread *thread)
+void signals_take_over(struct thread *thread)
 {
     signals_install_own(thread);
     thread->blocked_in_name = sys_mask_signals(SIG_BLOCK, 0) & RESERVED_SIGNALS;
@@ -207,7 +197,7 @@ void signals_start(void)
     signals_for_reports =
         (heap_is_on() ? signal_bit(SIGSEGV) : 0) | (keys_are_on ? signal_bit(SIGTRAP) : 0);
     signal_stack_start(thread_self());
-    take_over(thread_self());
+    signals_take_over(thread_self());
     overflow_start_thread(thread_self());
 }
 
@@ -217,9 +207,4 @@ void signals_before_exec(const struct thread *thread)
     for (int number = 1; number <= SIGNAL_COUNT; number++)
         if (is_ignored_in_name(thread, number))
             sys_set_disposition(number, SIG_IGN);
-}
-
-void signals_after_failed_exec(struct thread *thread)
-{
-    take_over(thread);
 }

@@ -154,7 +154,8 @@ static bool take_default_action(const struct delivery *delivery)
     return true;
 }
 
-void signal_end_process(siginfo_t *fault, ucontext_t *interrupted)
+/* Has the process die of a memory fault once the handler returns. `fault` may be NULL. */
+static void end_process(siginfo_t *fault, ucontext_t *interrupted)
 {
     siginfo_t info = fault ? *fault : (siginfo_t){.si_signo = SIGSEGV, .si_code = SI_KERNEL};
     take_default_action(
@@ -203,7 +204,7 @@ static bool take_signal(int number, siginfo_t *info, void *context, bool was_ins
         goes_on = !take_default_action(&delivery) || !keys_are_on;
     } else if (keys_are_on && !signal_stack_place(&delivery, action.flags & SA_ONSTACK)) {
         /* The kernel too would have to end the process. */
-        signal_end_process(info->si_code > 0 && number == SIGSEGV ? info : NULL, context);
+        end_process(info->si_code > 0 && number == SIGSEGV ? info : NULL, context);
     } else {
         signals_reset_if_asked(thread, number);
         if (keys_are_on) {
@@ -211,7 +212,7 @@ static bool take_signal(int number, siginfo_t *info, void *context, bool was_ins
                             (action.flags & SA_NODEFER ? 0 : signal_bit(number));
             thread->blocked_in_name |= mask & RESERVED_SIGNALS;
             delivery.mask = mask & ~RESERVED_SIGNALS;
-        } else if (signals_has_traps() || syscall_filter_is_on || signals_for_reports) {
+        } else if (signals_expect_traps || syscall_filter_is_on || signals_for_reports) {
             thread->blocked_in_name |=
                 sys_mask_signals(SIG_UNBLOCK, RESERVED_SIGNALS) & RESERVED_SIGNALS;
         }

@@ -11,6 +11,7 @@
 
 /* Faults that a protection causes. The kernel would answer a blocked one by killing, unreported. */
 extern uint64_t signals_for_reports;
+extern bool signals_expect_traps; /* Some gate is entered by TRAP_SIGNAL. */
 
 /* By signal number. An action counts only while the kernel has our handler for that signal. */
 struct signal_actions {
@@ -35,17 +36,15 @@ struct delivery {
 void signals_start(void);
 /* Installs our handler for the signals that the runtime needs, as after the kernel's reset. */
 void signals_install_own(struct thread *thread);
-void signals_expect_traps(void);
-bool signals_has_traps(void);
 
 long hook_sigaction(const struct registers *registers);
 long hook_sigprocmask(const struct registers *registers);
 /* rt_sigprocmask, as the program sees it. */
 long signals_set_mask(struct thread *thread, int how, const uint64_t *set, uint64_t *previous);
 
-/* A new program inherits the real mask, and whether a signal is ignored. */
+/* A new program inherits the real mask, and whether a signal is ignored. The second undoes that. */
 void signals_before_exec(const struct thread *thread);
-void signals_after_failed_exec(struct thread *thread);
+void signals_take_over(struct thread *thread);
 
 /* For the handler: what SA_RESETHAND does, in the cases where the kernel must not. */
 void signals_reset_if_asked(struct thread *thread, int number);
@@ -58,7 +57,5 @@ void signal_handler(int number, siginfo_t *info, void *context);
 bool signal_dispatch(int number, siginfo_t *info, ucontext_t *context, bool was_inside);
 /* The handler that the kernel is given: signal_handler, or with protection keys their entry. */
 uintptr_t signal_entry(void);
-/* Has the process die of a memory fault once the handler returns. `fault` may be NULL. */
-void signal_end_process(siginfo_t *fault, ucontext_t *interrupted);
 
 #endif

@@ -1,6 +1,5 @@
 #include "libc-hooks/unmatched.h"
 
-#include <string.h>
 #include <sys/shm.h>
 
 #include "policy/slips.h"
@@ -35,16 +34,6 @@ static void attach(void)
     matched = address < 0 ? memory_keep(size) : (char *)address;
 }
 
-static bool is_loaded(const char *name)
-{
-    for (const struct compartment *each = compartments; each < compartments + compartment_count();
-         each++)
-        if (strcmp(each->name, name) == 0 ||
-            (each->local_name && strcmp(each->local_name, name) == 0))
-            return true;
-    return false;
-}
-
 /* Returns whether any declaration has yet to match. */
 static bool note_matches(const struct policy_table *table)
 {
@@ -53,7 +42,7 @@ static bool note_matches(const struct policy_table *table)
         struct policy_compartment *declared =
             (struct policy_compartment *)policy_compartments(table) + i;
         declared->has_matched = declared->has_matched || !policy_must_match(declared) ||
-                                is_loaded(policy_string(table, declared->name));
+                                compartment_named(policy_string(table, declared->name));
         if (!declared->has_matched)
             lacks_any = true;
         else if (matched)

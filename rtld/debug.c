@@ -1,13 +1,15 @@
-#include "libc-hooks/seal.h"
+/* Tells tools where the runtime's records are. A change in their meaning must be made here too. */
+#include "libc-hooks/hooks.h"
+#include "rtld/blocks/sites.h"
 #include "rtld/core/memory.h"
-#include "rtld/core/object.h"
-#include "rtld/heap/describe.h"
-#include "rtld/keys/describe.h"
+#include "rtld/heap/colors.h"
+#include "rtld/keys/regions.h"
 #include "trampolines/floating.h"
 
 _Static_assert(sizeof(struct plan_gate) == 16 && sizeof(struct plan_move) == 8 &&
                    sizeof(struct plan_detour) == 8 && sizeof(struct plan_range) == 12,
                "tools read these rows, so a change needs a new DEBUG_VERSION");
+_Static_assert(LEVEL_NONE == 0 && LEVEL_READ == 1 && LEVEL_WRITE == 2, "tools read these");
 
 /*
  * GDB follows a backtrace onto a lower stack only through a function of this name. Stripping takes
@@ -92,6 +94,61 @@ __attribute__((noinline)) static void on_change(void)
     __asm__ volatile("" : : : "memory");
 }
 
+static void describe_keys(struct debug_keys *keys)
+{
+    *keys = (struct debug_keys){
+        .rights = (uintptr_t)&roles[0].rights,
+        .rights_stride = 2 * sizeof *roles,
+        .compartment_serves = DEBUG_FIELD(struct compartment, serves),
+
+        .range_bytes = sizeof(struct page_range),
+        .range_first = DEBUG_FIELD(struct page_range, first),
+        .range_end = DEBUG_FIELD(struct page_range, end),
+        .range_region = DEBUG_FIELD(struct page_range, region),
+
+        .regions = (uintptr_t)regions,
+        .region_bytes = sizeof *regions,
+        .region_owner = DEBUG_FIELD(struct region, owner),
+        .region_audience = DEBUG_FIELD(struct region, audience),
+        .audience_levels = offsetof(struct audience, levels),
+    };
+    ranges_describe(keys);
+}
+
+static void describe_heap(struct debug_heap *heap)
+{
+    union record state = {~0UL}, extent = state, site = state;
+    state.state = extent.extent = site.allocated = 0;
+    *heap = (struct debug_heap){
+        .start = space_start,
+        .size = SPACE_BYTES,
+        .zone_bits = ZONE_BITS,
+
+        .record_state = ~state.all,
+        .record_extent = ~extent.all,
+        .record_site = ~site.all,
+        .state_live = BLOCK_LIVE,
+
+        .color_count = (uintptr_t)&colors_in_reach,
+        .color_records = (uintptr_t)color_record(0),
+        .color_alignment = BLOCK_ALIGNMENT,
+        .window_colors = ARENA_PAGES,
+
+        .pools = (uintptr_t)pools,
+        .pool_count = POOL_COUNT,
+        .pool_bytes = sizeof(struct pool),
+        .pool_origin = DEBUG_FIELD(struct pool, origin),
+        .pool_slot_size = DEBUG_FIELD(struct pool, slot_size),
+        .pool_used = DEBUG_FIELD(struct pool, used),
+        .pool_first_record = DEBUG_FIELD(struct pool, first_record),
+        .pool_record_shift = DEBUG_FIELD(struct pool, record_shift),
+        .pool_is_paged = DEBUG_FIELD(struct pool, is_paged),
+    };
+    colors_describe(heap);
+    arenas_describe(heap);
+    sites_describe(heap);
+}
+
 static void publish(struct debug *debug)
 {
     debug->first_object = (uintptr_t)objects_first();
@@ -106,8 +163,10 @@ static void publish(struct debug *debug)
     debug->floating_bytes = pool.context_bytes;
     debug->image_end = (uintptr_t)_end;
     debug->kept_blocks = (uintptr_t)&kept_blocks;
-    heap_describe(&debug->heap);
-    keys_describe(&debug->keys);
+    if (space_start)
+        describe_heap(&debug->heap);
+    if (keys_are_on)
+        describe_keys(&debug->keys);
     debug->compartment_rows = (uintptr_t)compartment_counter();
     debug->is_auditing = session->audit;
     debug->seals = seals_describe();

@@ -187,8 +187,7 @@ static void install(struct object *object, const struct plan_file *file)
         for (struct object *other = objects_first(); other; other = other->next)
             if (other->size)
                 overlay_choose_path(other);
-    if (object->plan.flags & PLAN_HAS_TRAPS)
-        signals_expect_traps();
+    signals_expect_traps |= object->plan.flags & PLAN_HAS_TRAPS;
     overlay_redirect(object, file);
 }
 

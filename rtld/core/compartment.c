@@ -109,6 +109,14 @@ static struct compartment *find(const struct policy_membership *member)
     return NULL;
 }
 
+const struct compartment *compartment_named(const char *name)
+{
+    for (const struct compartment *each = compartments; each < compartments + count; each++)
+        if (is_same_text(each->name, name) || is_same_text(each->local_name, name))
+            return each;
+    return NULL;
+}
+
 static bool trusts_functions(const struct policy_table *table)
 {
     for (uint32_t i = 0; table && i < table->rules.count; i++)

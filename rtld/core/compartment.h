@@ -109,6 +109,8 @@ static inline size_t compartment_stack_count(void)
     return STACK_NATIVE + compartment_count();
 }
 
+/* By either of its names; or NULL. */
+const struct compartment *compartment_named(const char *name);
 /* Finds or makes the compartment of one part of an object. `tag` is the one in the part's gates. */
 struct compartment *compartment_for(const struct policy_membership *member, uint32_t tag);
 /* Notes which of its calls are to be checked, once keys have said whether it is confined. */

@@ -42,4 +42,12 @@ static inline bool memory_is_readable(uintptr_t address)
                           sizeof(uint64_t)) != -EFAULT;
 }
 
+static inline bool memory_range_is_readable(const void *start, size_t size)
+{
+    uintptr_t at = (uintptr_t)start;
+    while (at - (uintptr_t)start < size && memory_is_readable(at))
+        at = align_up(at + 1, PAGE_BYTES);
+    return at - (uintptr_t)start >= size;
+}
+
 #endif

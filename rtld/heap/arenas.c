@@ -1,7 +1,6 @@
 #include "rtld/heap/arenas.h"
 
 #include "rtld/core/memory.h"
-#include "rtld/heap/describe.h"
 #include "rtld/heap/scan.h"
 
 #define MOST_ARENAS 8192

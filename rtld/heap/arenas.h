@@ -5,6 +5,7 @@
 #ifndef HEAP_ARENAS_H
 #define HEAP_ARENAS_H
 
+#include "formats/debug.h"
 #include "rtld/blocks/color.h"
 #include "rtld/heap/space.h"
 
@@ -43,5 +44,7 @@ void arenas_scan(void);
 bool arenas_copy(void);
 bool arenas_adopt_copy(void);
 void arenas_drop_copy(void);
+
+void arenas_describe(struct debug_heap *heap);
 
 #endif

@@ -1,7 +1,6 @@
 #include "rtld/heap/colors.h"
 
 #include "rtld/core/shortage.h"
-#include "rtld/heap/describe.h"
 #include "rtld/heap/lock.h"
 #include "rtld/heap/paged.h"
 #include "rtld/heap/report.h"

@@ -33,4 +33,6 @@ void colors_end_sweep(void);
 /* In a child, once the arenas are its own. */
 bool colors_map_again(void);
 
+void colors_describe(struct debug_heap *heap);
+
 #endif

@@ -33,11 +33,6 @@ static const struct {
     // clang-format on
 };
 
-static bool is_readable(const void *start, size_t size)
-{
-    return memory_is_readable((uintptr_t)start) && memory_is_readable((uintptr_t)start + size - 1);
-}
-
 typedef void visit_function(uintptr_t address, bool writes);
 
 /* Only data is shared by the page. Any other buffer lies in one region. */
@@ -58,7 +53,7 @@ static void visit_vector(visit_function *visit, const struct iovec *vector, size
     if (!count || count > UIO_MAXIOV)
         return;
     visit((uintptr_t)vector, false);
-    if (!is_readable(vector, count * sizeof *vector))
+    if (!memory_range_is_readable(vector, count * sizeof *vector))
         return;
     for (size_t i = 0; i < count; i++)
         visit_buffer(visit, (uintptr_t)vector[i].iov_base, vector[i].iov_len, writes);
@@ -67,7 +62,7 @@ static void visit_vector(visit_function *visit, const struct iovec *vector, size
 static void visit_message(visit_function *visit, const struct msghdr *message, bool writes)
 {
     visit((uintptr_t)message, writes);
-    if (!is_readable(message, sizeof *message))
+    if (!memory_range_is_readable(message, sizeof *message))
         return;
     if (message->msg_namelen)
         visit((uintptr_t)message->msg_name, writes);

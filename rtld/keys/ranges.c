@@ -2,7 +2,6 @@
 
 #include "rtld/core/lock.h"
 #include "rtld/core/set_aside.h"
-#include "rtld/keys/describe.h"
 
 static struct page_range *rows; /* Sorted. */
 static size_t count;

@@ -3,6 +3,7 @@
 #define KEYS_RANGES_H
 
 #include "base/sys.h"
+#include "formats/debug.h"
 
 /* In pages: a sweep of the heap would take an address for a pointer. */
 struct page_range {
@@ -36,5 +37,7 @@ uint32_t range_region_at(uintptr_t address);
 /* These change the table alone. Both ends are rounded outwards. */
 void ranges_put(uintptr_t low, uintptr_t high, uint32_t region, int protection);
 void ranges_remove(uintptr_t low, uintptr_t high);
+
+void ranges_describe(struct debug_keys *keys);
 
 #endif
