@@ -154,13 +154,15 @@ static int open_executable(struct program *program)
     return fd == -EACCES ? (int)reject(program, fd, "it may be executed but not read") : fd;
 }
 
+/* /proc/self is empty once the first thread has ended. */
 static bool name_file(struct program *program, int directory, const char *path, int flags)
 {
     if (!*path && (flags & AT_EMPTY_PATH))
-        return text_format(program->path, sizeof program->path, "/proc/self/fd/%d", directory);
+        return text_format(program->path, sizeof program->path, "/proc/thread-self/fd/%d",
+                           directory);
     if (*path && *path != '/' && directory != AT_FDCWD)
-        return text_format(program->path, sizeof program->path, "/proc/self/fd/%d/%s", directory,
-                           path);
+        return text_format(program->path, sizeof program->path, "/proc/thread-self/fd/%d/%s",
+                           directory, path);
     return text_format(program->path, sizeof program->path, "%s", path);
 }
 

@@ -99,8 +99,7 @@ static _Noreturn void restart(const char *purpose)
     struct launch *launch = sys_allocate(launch_size(start.environment));
     if (!launch)
         refuse("cannot start again %s: %s", purpose, shortage_cause());
-    const char *path =
-        text_after(session->start.program, "/proc/self/") ? OWN_FILE : session->start.program;
+    const char *path = is_through_proc(session->start.program) ? OWN_FILE : session->start.program;
     launch->start.static_tls_room = session->start.static_tls_room;
     launch->start.policy_offset = session->start.policy_offset;
     launch->start.embeds_confined = session->start.embeds_confined;

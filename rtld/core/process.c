@@ -20,7 +20,7 @@ void process_start(const Elf64_auxv_t *auxiliary)
             program_name = (const char *)auxiliary->a_un.a_val;
     /* A descriptor's number is no name. */
     static char resolved[PATH_MAX];
-    if (text_after(program_name, "/proc/self/") && !session->start.loader_is_program &&
+    if (is_through_proc(program_name) && !session->start.loader_is_program &&
         sys(readlinkat, AT_FDCWD, OWN_FILE, resolved, sizeof resolved - 1) > 0)
         program_name = resolved;
 }

@@ -19,6 +19,12 @@ extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
 extern const char etext[] __attribute__((visibility("hidden")));
 extern const char _end[] __attribute__((visibility("hidden")));
 
+/* Such a path may mean something else after exec. */
+static inline bool is_through_proc(const char *path)
+{
+    return text_after(path, "/proc/self/") || text_after(path, "/proc/thread-self/");
+}
+
 /* Once there is a session. */
 void process_start(const Elf64_auxv_t *auxiliary);
 
