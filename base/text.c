@@ -96,37 +96,9 @@ unsigned long text_number(const char *digits)
 
 const char *text_error(long error)
 {
-    static const char *const descriptions[] = {
-        [EPERM] = "Operation not permitted",
-        [ENOENT] = "No such file or directory",
-        [ESRCH] = "No such process",
-        [EIO] = "Input/output error",
-        [E2BIG] = "Argument list too long",
-        [ENOEXEC] = "Exec format error",
-        [EAGAIN] = "Resource temporarily unavailable",
-        [ENOMEM] = "Cannot allocate memory",
-        [EACCES] = "Permission denied",
-        [EEXIST] = "File exists",
-        [ENODEV] = "No such device",
-        [ENOTDIR] = "Not a directory",
-        [EISDIR] = "Is a directory",
-        [EINVAL] = "Invalid argument",
-        [ENFILE] = "Too many open files in system",
-        [EMFILE] = "Too many open files",
-        [ETXTBSY] = "Text file busy",
-        [EFBIG] = "File too large",
-        [ENOSPC] = "No space left on device",
-        [EROFS] = "Read-only file system",
-        [EPIPE] = "Broken pipe",
-        [ENAMETOOLONG] = "File name too long",
-        [ENOSYS] = "Function not implemented",
-        [ELOOP] = "Too many levels of symbolic links",
-    };
-    size_t index = (size_t)-error;
-    if (index == EFILTERED)
-        return "The program's seccomp filter forbids it";
-    return index < COUNT_OF(descriptions) && descriptions[index] ? descriptions[index]
-                                                                 : "The kernel refused";
+    return error == -EFILTERED                 ? "The program's seccomp filter forbids it"
+           : error < 0 && error > -ERROR_COUNT ? error_texts[-error]
+                                               : "The kernel refused";
 }
 
 size_t text_vformat_line(char line[LINE_BYTES], const char *prefix, const char *format,

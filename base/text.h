@@ -53,6 +53,9 @@ static inline const char *text_file_name(const char *path)
 /* Moves `*text` past the digits. A number that is too large becomes the largest. */
 unsigned long text_take_number(const char **text, unsigned base);
 unsigned long text_number(const char *digits);
+/* What strerror says, from base/print_errors.c. */
+#define ERROR_COUNT 134
+extern const char error_texts[ERROR_COUNT][64];
 /* Describes a negated errno. */
 const char *text_error(long error);
 

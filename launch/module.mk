@@ -3,7 +3,7 @@
 ANALYZER_ID_SOURCE := $(BUILD)/generated/analyzer_id.c
 TRIPWIRE := $(BUILD)/lib/cloison/libcloison-tripwire.so
 LAUNCH_OBJECTS := $(call freestanding,$(addprefix launch/,session.c program.c launch.c helper.c log_file.c \
-	mailbox.c policy_folder.c tunables.c tripwire_image.S) base/text.c launch/$(ARCH)/vfork.S \
+	mailbox.c policy_folder.c tunables.c tripwire_image.S) $(TEXT_SOURCES) launch/$(ARCH)/vfork.S \
 	$(filter-out policy/overview.c,$(POLICY_QUERY_SOURCES)))
 
 $(TRIPWIRE): $(call freestanding,launch/tripwire.c)

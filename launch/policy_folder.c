@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/sys.h"
+#include "base/text.h"
 
 static const struct named_policy *find(const struct session *session, const char *path)
 {

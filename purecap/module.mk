@@ -8,7 +8,7 @@ CHERI_TARGETS := $(shell command -v $(LLD) >/dev/null && $(CLANG) -print-targets
 CHERI_LEFT_OUT := $(filter-out $(CHERI_TARGETS),morello riscv)
 
 PURECAP_SOURCES := $(wildcard rtld/purecap/*.c formats/purecap/elf_*.c) $(DYNAMIC_READER_SOURCES) \
-	base/text.c base/string.c policy/denial.c policy/validate.c $(POLICY_QUERY_SOURCES)
+	$(TEXT_SOURCES) base/string.c policy/denial.c policy/validate.c $(POLICY_QUERY_SOURCES)
 # The host's headers give the constants of ELF, and the numbers of errors.
 PURECAP_FLAGS := -std=gnu11 -O2 -g -Wall -Wextra $(WERROR) -ffreestanding -fno-stack-protector -fno-pic \
 	-ffunction-sections -fdata-sections -Irtld/purecap/include -I. -idirafter /usr/include \

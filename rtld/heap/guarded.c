@@ -107,18 +107,6 @@ GUARDED_FUNCTIONS(DEFINE)
     ARCH_ATTEMPTING_FUNCTION(attempting_##name, in_caller_##function, guarded_##name)
 ATTEMPTED_FUNCTIONS(DEFINE_ATTEMPT)
 
-/* The result is stored with the caller's rights. */
-static int guarded_posix_memalign(void **result, size_t alignment, size_t size)
-{
-    if (alignment < sizeof(void *) || (alignment & (alignment - 1)))
-        return EINVAL;
-    void *block = (void *)arch_enter(alignment, size, (uintptr_t)__builtin_return_address(0),
-                                     FIRST_HEAP_ENTRY + KNOWN_MEMALIGN);
-    if (block)
-        *result = block;
-    return block ? 0 : ENOMEM;
-}
-
 bool guarded_replace(const struct object *libc, enum known_function known, uintptr_t plain)
 {
 #define ROW(name) [KNOWN_##name] = guarded_##name,
@@ -131,8 +119,7 @@ bool guarded_replace(const struct object *libc, enum known_function known, uintp
     /* Another namespace's C library may be unloaded, so a frame names the first one's gate. */
     if (!gate_bodies[known])
         gate_bodies[known] = object_stub_of(libc, object_known(libc, known)) + GATE_BODY;
-    return replacement ? overlay_replace(libc, known, (uintptr_t)replacement, true)
-                       : overlay_replace(libc, known, (uintptr_t)guarded_posix_memalign, false);
+    return overlay_replace(libc, known, (uintptr_t)replacement ?: plain, replacement != NULL);
 }
 
 void *heap_allocate_shared(size_t size, const struct compartment *peer, uintptr_t from)

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "formats/counters.h"
 #include "rtld/blocks/find.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"

@@ -163,11 +163,15 @@ static void *heap_aligned_alloc(size_t alignment, size_t size)
     return is_power_of_two(alignment) ? heap_memalign(alignment, size) : fail_with(EINVAL);
 }
 
+/* With keys this alone runs outside the runtime, so that the caller's rights store the result. */
 static int heap_posix_memalign(void **result, size_t alignment, size_t size)
 {
     if (!is_power_of_two(alignment) || alignment < sizeof(void *))
         return EINVAL;
-    void *block = heap_memalign(alignment, size);
+    uintptr_t from = (uintptr_t)__builtin_return_address(0);
+    void *block = keys_are_on
+                      ? (void *)arch_enter(alignment, size, from, FIRST_HEAP_ENTRY + KNOWN_MEMALIGN)
+                      : heap_memalign(alignment, size);
     if (block)
         *result = block;
     return block ? 0 : ENOMEM;

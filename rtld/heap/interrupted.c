@@ -1,6 +1,5 @@
 #include "rtld/heap/interrupted.h"
 
-#include <string.h>
 #include <time.h>
 
 enum sequel {

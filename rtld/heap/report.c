@@ -2,7 +2,6 @@
 
 #include "rtld/blocks/backtraces.h"
 #include "rtld/blocks/find.h"
-#include "rtld/core/context.h"
 #include "rtld/core/process.h"
 #include "rtld/core/shortage.h"
 #include "rtld/core/stack_report.h"

@@ -2,7 +2,7 @@
 TOOLS_LIBRARY := $(BUILD)/obj/libtools.a
 ANALYSIS_SOURCES := $(wildcard $(addprefix tools/lib/analysis/,*.c $(ARCH)/*.c))
 TOOLS_LIBRARY_SOURCES := $(wildcard $(addprefix tools/lib/,*.c boot/*.c machine/*.c machine/*/*.c)) \
-	$(ANALYSIS_SOURCES) base/text.c $(EMBED_READER_SOURCES) \
+	$(ANALYSIS_SOURCES) $(TEXT_SOURCES) $(EMBED_READER_SOURCES) \
 	$(PURECAP_READER_SOURCES) $(POLICY_QUERY_SOURCES) policy/builds.c policy/validate.c policy/slips.c $(POLICY_FILE_SOURCES)
 TOOLS_LIBS := -Wl,--as-needed $(POLICY_LIBS) -ldw -lelf $(ARCH_ANALYSIS_LIBS) -lm
 

@@ -22,10 +22,10 @@ $(FUZZ_ANALYSIS_OBJECTS): private SANITIZERS += -fno-sanitize=alignment,pointer-
 $(FUZZ_FOLDER)/policy: $(FUZZ_POLICY_OBJECTS)
 $(FUZZ_FOLDER)/embed: $(call fuzzed,formats/embed/reader.c)
 $(FUZZ_FOLDER)/object: $(FUZZ_ANALYSIS_OBJECTS) $(FUZZ_POLICY_OBJECTS) \
-	$(call fuzzed,formats/embed/reader.c base/text.c)
+	$(call fuzzed,formats/embed/reader.c $(TEXT_SOURCES))
 $(FUZZ_FOLDER)/object: private FUZZ_LIBS := -Wl,--wrap=refuse,--wrap=elf_begin -ldw $(ARCH_ANALYSIS_LIBS)
 $(FUZZ_FOLDER)/purecap: $(call fuzzed,$(PURECAP_READER_SOURCES))
-$(FUZZ_FOLDER)/cache: $(call fuzzed,rtld/core/plan_file.c rtld/core/code.c base/text.c)
+$(FUZZ_FOLDER)/cache: $(call fuzzed,rtld/core/plan_file.c rtld/core/code.c $(TEXT_SOURCES))
 
 FUZZ_PROGRAMS := $(FUZZ:%=$(FUZZ_FOLDER)/%)
 $(FUZZ_PROGRAMS): $(FUZZ_FOLDER)/%: $(FUZZ_FOLDER)/obj/tests/fuzz/targets/%.o
