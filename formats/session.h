@@ -17,6 +17,7 @@
 
 /* Within the installation. */
 #define RUNTIME_PATH "/lib/cloison/libcloison-rtld.so"
+#define AUDITING_RUNTIME_PATH "/lib/cloison/auditing/libcloison-rtld.so"
 #define HELPER_PATH "/libexec/cloison/cloison-helper"
 #define TRIPWIRE_PATH "/lib/cloison/libcloison-tripwire.so"
 #define FRONT_PATH "/bin/cloison"
@@ -74,6 +75,11 @@ struct session {
     bool learns_confinement; /* And it confines them. */
     struct session_start start;
 };
+
+static inline const char *session_runtime(const struct session *session)
+{
+    return session->audit ? AUDITING_RUNTIME_PATH : RUNTIME_PATH;
+}
 
 /* The policy follows the session in memory too. NULL if there is none. */
 static inline const struct policy_table *session_policy_for(const struct session *session,

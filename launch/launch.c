@@ -62,7 +62,7 @@ static void extend_environment(struct launch *launch, const struct session *sess
 #define ADD(variable, ...)                                                                         \
     (text_format(text, (size_t)(end - text), __VA_ARGS__), added[variable] = text,                 \
      text += strlen(text) + 1)
-    ADD(LAUNCH_AUDIT, "LD_AUDIT=%s" RUNTIME_PATH, session->home);
+    ADD(LAUNCH_AUDIT, "LD_AUDIT=%s%s", session->home, session_runtime(session));
     /* Our setting replaces the user's, so it must include it. */
     ADD(LAUNCH_TUNABLES, TUNABLES_PREFIX STATIC_TLS_TUNABLE "%lu%s%s",
         launch->start.static_tls_room + DEFAULT_STATIC_TLS_ROOM +
@@ -141,7 +141,7 @@ long launch_prepare(struct launch *launch, const struct session *session, char *
                            "loader leaves the runtime out";
         return -EPERM;
     }
-    text_format(launch->spare_path, PATH_MAX, "%s" RUNTIME_PATH, session->home);
+    text_format(launch->spare_path, PATH_MAX, "%s%s", session->home, session_runtime(session));
     int runtime = sys_open(launch->spare_path, O_RDONLY);
     if (runtime < 0) {
         say("%s: %s", launch->spare_path, text_error(runtime));

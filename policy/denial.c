@@ -5,12 +5,9 @@
 #include "base/hash.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "policy/glob.h"
-#include "policy/shares.h"
 
 #define SEEN_BITS 16
 #define CHAIN_BYTES 1200
-#define QUOTED_BYTES 512
 
 static uint64_t seen[1 << SEEN_BITS];
 
@@ -37,60 +34,27 @@ bool denial_is_new(const struct denial *denial)
     return true;
 }
 
-struct quoted {
-    char text[QUOTED_BYTES];
-};
-
-/* As a glob within a string of JSON. */
-static struct quoted quote(const char *name)
+bool denial_say(const struct denial *denial, const char *ending)
 {
-    struct quoted quoted;
-    char *end = quoted.text;
-    for (bool is_bracketed = policy_name_is_bracketed(name);
-         *name && end + 2 * sizeof(struct policy_glob_piece) < quoted.text + QUOTED_BYTES;) {
-        struct policy_glob_piece piece = policy_glob_quote(&name, is_bracketed);
-        for (const char *at = piece.text; *at; *end++ = *at++)
-            if (*at == '"' || *at == '\\')
-                *end++ = '\\';
-    }
-    *end = '\0';
-    return quoted;
-}
-
-static void say_share(const struct denial *denial, const char *ending)
-{
-    bool writes = denial->kind == DENIED_WRITE, has_site = denial->site && *denial->site;
-    say("policy forbids %s the %s of %s from %s%s", writes ? "writing" : "reading", denial->symbol,
-        denial->owner, denial->subject, ending);
-    say("  %s", denial->detail);
-    say("  this rule in \"shares\" would let it pass: {\"subject\": \"%s\", \"permissions\": "
-        "\"%s\", \"owner\": \"%s\", \"regions\": [\"%s\"]%s%s%s%s%s}",
-        quote(denial->subject).text, writes ? "rw" : "r", quote(denial->owner).text, denial->symbol,
-        has_site ? ", \"" : "", has_site ? policy_narrowing_key(denial->symbol) : "",
-        has_site ? "\": [\"" : "", quote(has_site ? denial->site : "").text, has_site ? "\"]" : "");
-}
-
-void denial_say(const struct denial *denial, const char *ending)
-{
+    const char *use =
+        denial->kind == DENIED_WRITE || denial->kind == DENIED_PATH_WRITE ? "writing" : "reading";
     if (denial->kind == DENIED_READ || denial->kind == DENIED_WRITE) {
-        say_share(denial, ending);
-        return;
+        say("policy forbids %s the %s of %s from %s%s", use, denial->symbol, denial->owner,
+            denial->subject, ending);
+        say("  %s", denial->detail);
+        return true;
     }
     if (denial->kind == DENIED_PATH_READ || denial->kind == DENIED_PATH_WRITE) {
-        bool writes = denial->kind == DENIED_PATH_WRITE;
-        say("policy forbids %s the path %s from %s%s", writes ? "writing" : "reading",
-            denial->symbol, denial->subject, ending);
-        say("  this rule in \"paths\" would let it pass: {\"subject\": \"%s\", \"permissions\": "
-            "\"%s\", \"allow\": [\"%s\"]}",
-            quote(denial->subject).text, writes ? "rw" : "r", quote(denial->symbol).text);
-        return;
+        say("policy forbids %s the path %s from %s%s", use, denial->symbol, denial->subject,
+            ending);
+        return true;
     }
     if (denial->kind == DENIED_OUTRIGHT) {
         say("policy forbids %s%s%s%s", denial->symbol, *denial->subject ? " from " : "",
             denial->subject, ending);
         if (denial->detail)
             say("  %s", denial->detail);
-        return;
+        return false;
     }
     bool is_direct = denial->kind == DENIED_DIRECT_SYSCALL;
     const char *action = denial->kind == DENIED_FUNCTION   ? "executing"
@@ -98,24 +62,22 @@ void denial_say(const struct denial *denial, const char *ending)
                          : is_direct                       ? "the direct system call"
                                                            : "the system call";
     say("policy forbids %s %s from %s%s", action, denial_name(denial), denial->subject, ending);
-    if (!denial->rule && (is_direct || denial->kind == DENIED_SYSCALL)) {
-        say("  it is confined; a rule in \"syscalls\" with \"allow\": [\"%s\"]%s would let it pass",
-            denial->symbol, is_direct ? " and \"direct\": true" : "");
-        return;
-    }
-    if (!denial->rule) {
-        say("  it belongs to %s, and needs an explicit grant", denial->owner);
-        return;
-    }
-    struct policy_place place = denial->rule->place;
-    const char *file = policy_string(denial->table, place.file);
-    if (denial->rule->kind == POLICY_SYSCALL)
+    const char *direct = is_direct ? " and \"direct\": true" : "";
+    const struct policy_place *place = denial->rule ? &denial->rule->place : NULL;
+    const char *file = place ? policy_string(denial->table, place->file) : NULL;
+    bool is_syscall = is_direct || denial->kind == DENIED_SYSCALL;
+    if (is_syscall && place)
         say("  the rule in force is at %s:%u:%u; one with \"allow\": [\"%s\"]%s would let it pass",
-            file, place.line, place.column, denial->symbol,
-            is_direct ? " and \"direct\": true" : "");
+            file, place->line, place->column, denial->symbol, direct);
+    else if (is_syscall)
+        say("  it is confined; a rule in \"syscalls\" with \"allow\": [\"%s\"]%s would let it pass",
+            denial->symbol, direct);
+    else if (place)
+        say("  it belongs to %s; the rule in force is at %s:%u:%u", denial->owner, file,
+            place->line, place->column);
     else
-        say("  it belongs to %s; the rule in force is at %s:%u:%u", denial->owner, file, place.line,
-            place.column);
+        say("  it belongs to %s, and needs an explicit grant", denial->owner);
+    return false;
 }
 
 void denial_say_chain(const char *const *names, size_t count, bool has_more)

@@ -22,9 +22,9 @@ const char *denial_name(const struct denial *denial);
 /* True the first time that it is asked about each distinct denial. */
 bool denial_is_new(const struct denial *denial);
 
-/* `ending` says why it was let pass, or is empty. */
+/* `ending` says why it was let pass, or is empty. Returns whether advice.h has a rule to add. */
 #define PASSED_BY_AUDIT " (let pass by --audit)"
-void denial_say(const struct denial *denial, const char *ending);
+bool denial_say(const struct denial *denial, const char *ending);
 
 /* `names` holds the running compartment and then its callers; `has_more`, if not all of them. */
 void denial_say_chain(const char *const *names, size_t count, bool has_more);

@@ -14,12 +14,6 @@ struct policy_memory {
     const struct policy_rule *lent_by; /* A rule whose `frames` or `variables` name it, or NULL. */
 };
 
-/* The key of the list that narrows a share of the region with this name. */
-static inline const char *policy_narrowing_key(const char *region)
-{
-    return *region == 's' ? "frames" : *region == 'd' ? "variables" : "sites";
-}
-
 /* Whether a share's `owner` matches. */
 bool policy_shares_from(const struct policy_table *table, const struct policy_rule *rule,
                         struct policy_name owner);

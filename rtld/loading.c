@@ -5,16 +5,14 @@
 #include "formats/debug.h"
 #include "libc-hooks/signals.h"
 #include "policy/builtin.h"
-#include "policy/denial.h"
 #include "rtld/bindings.h"
-#include "rtld/core/builds.h"
+#include "rtld/core/auditor.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/open_gates.h"
 #include "rtld/core/overlay.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
 #include "rtld/core/sleepers.h"
-#include "rtld/core/violation.h"
 #include "rtld/heap/heap.h"
 #include "rtld/keys/objects.h"
 #include "rtld/start.h"
@@ -138,6 +136,8 @@ static const struct compartment *take_part(struct object *object, uint32_t index
     if (!compartment->is_group)
         compartment->object = object;
     keys_take_compartment(compartment, object, &member, is_new);
+    if (auditor && is_new)
+        auditor->take_new_compartment(compartment, object);
     compartment_apply(compartment, object, &member, is_new);
     open_gates_note_grants(compartment, object, is_new);
 
@@ -225,18 +225,16 @@ static void open_plan(struct plan_file *file, int fd, const char *path, bool is_
     }
 }
 
-static void note_object(const struct object *object)
+static void check_build(const struct object *object)
 {
-    for (uint32_t i = 0; object->facts.real_path && i < object_count(object, PLAN_PARTS); i++) {
-        const struct compartment *part = object_compartment(object, i);
-        enum loaded_as role =
-            part == libc_compartment() || part->is_language_runtime   ? LOADED_RUNTIME
-            : part->is_confined || (part->is_learned && !keys_are_on) ? LOADED_LIMITED
-            : part->borrows_rights                                    ? LOADED_BORROWING
-                                                                      : LOADED_DEPUTY;
-        violation_note(NOTED_OBJECT, part->name, object->name, object->facts.real_path,
-                       (char[]){(char)role, '\0'});
-    }
+    static char message[POLICY_STALE_BYTES];
+    const struct policy_build *stale =
+        policy_stale_build(session_policy(session), &object->facts,
+                           object_string(object, object->plan.build), message);
+    if (auditor)
+        auditor->take_build(object, stale, message);
+    else if (stale)
+        refuse("%s", message);
 }
 
 struct object *object_open(const struct link_map *map, Lmid_t namespace)
@@ -282,7 +280,7 @@ struct object *object_open(const struct link_map *map, Lmid_t namespace)
     object->files[0] = id;
     object->files[1] = id_of(file.fd);
     runtime_require_keys(object);
-    builds_check(object);
+    check_build(object);
     install(object, &file);
     plan_file_close(&file);
     object_publish(object);
@@ -292,7 +290,8 @@ struct object *object_open(const struct link_map *map, Lmid_t namespace)
         overlay_skip_hooks_for_keys(object);
     heap_take_object(object);
     keys_take_object(object);
-    note_object(object);
+    if (auditor)
+        auditor->take_object(object);
     debug_announce();
     return object;
 }

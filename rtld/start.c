@@ -11,6 +11,7 @@
 #include "libc-hooks/signals.h"
 #include "policy/builtin.h"
 #include "policy/shares.h"
+#include "rtld/core/auditor.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
 #include "rtld/core/shortcuts.h"
@@ -45,6 +46,8 @@ static const Elf64_auxv_t *take_variables(char **environment)
     if (!fd)
         refuse("the runtime was not started by `cloison run`");
     session = session_load((int)text_number(fd));
+    if (session->audit != (auditor != NULL))
+        refuse("the runtime that has loaded is not the one for this run");
 
     /* The loader has kept a pointer into the list of preloads, and reads it next. */
     char *end = added[LAUNCH_PRELOAD] + strlen(added[LAUNCH_PRELOAD]);

@@ -1,4 +1,5 @@
 /* Checks a JSON policy against the tables of json_format.c. Causes keep CHERI lld's wording. */
+#include "policy/advice.h"
 #include "policy/files/classes.h"
 #include "policy/files/json_format.h"
 #include "policy/files/reading.h"

@@ -5,11 +5,11 @@
 #include "policy/builtin.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
+#include "rtld/core/object.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/stats.h"
 #include "rtld/core/syscall_filter.h"
 #include "rtld/core/trace.h"
-#include "rtld/core/violation.h"
 
 struct compartment compartments[MOST_COMPARTMENTS];
 static size_t count;
@@ -138,17 +138,6 @@ static void leave_registers_on_native_stacks(void)
 void compartment_apply(struct compartment *compartment, const struct object *object,
                        const struct policy_membership *member, bool is_new)
 {
-    if (is_new && (session->learns_libraries ? !object->is_program && !compartment->serves
-                                             : session->is_learning && compartment->is_confined)) {
-        compartment->is_learned = true;
-        bool has_started = objects_first() && objects_first()->imports_are_checked;
-        violation_deny(&(struct denial){.kind = session->learns_confinement ? DENIED_ALL_MEMORY
-                                                                            : DENIED_EVERYTHING,
-                                        .symbol = "",
-                                        .subject = compartment->name,
-                                        .owner = "",
-                                        .site = has_started ? LOADED_LATER : ""});
-    }
     bool restricts = member->is_restricted || compartment->is_learned;
     bool filters = member->is_filtered || member->has_paths || compartment->is_learned;
     bool trusts =

@@ -4,7 +4,6 @@
 
 #include "formats/stack_request.h"
 #include "launch/helper.h"
-#include "policy/denial.h"
 #include "rtld/core/object.h"
 #include "rtld/core/thread.h"
 
@@ -15,6 +14,23 @@ static long helper_runs_left = 32;
 void stack_report_lift_limit(void)
 {
     __atomic_store_n(&helper_runs_left, INT32_MAX, __ATOMIC_RELAXED);
+}
+
+static bool say_answer(const char *indent, const char *const *request)
+{
+    struct bytes lines = helper_consult(session, request);
+    for (size_t at = 0; at < lines.size; at += strlen(lines.start + at) + 1)
+        say("%s%s", indent, lines.start + at);
+    bytes_free(lines);
+    return lines.size;
+}
+
+void stack_report_advice(const struct denial *denial)
+{
+    if (helper_runs_left > 0)
+        say_answer("", (const char *[]){"cloison-helper", "advise",
+                                        (char[]){(char)denial->kind, '\0'}, denial->subject,
+                                        denial->owner, denial->symbol, denial->site, NULL});
 }
 
 static __attribute__((noinline)) bool say_with_helper(const uintptr_t *recorded, size_t count)
@@ -36,12 +52,8 @@ static __attribute__((noinline)) bool say_with_helper(const uintptr_t *recorded,
                            {(uintptr_t)thread->signal_stack, SIGNAL_STACK_BYTES}}};
     char address[24];
     text_format(address, sizeof address, "%lx", (uintptr_t)&request);
-    struct bytes lines = helper_consult(
-        session, (const char *[]){"cloison-helper", "stack", session->home, address, NULL});
-    for (size_t at = 0; at < lines.size; at += strlen(lines.start + at) + 1)
-        say("    %s", lines.start + at);
-    bytes_free(lines);
-    return lines.size;
+    return say_answer("    ", (const char *[]){"cloison-helper", "stack", session->home,
+                                               session_runtime(session), address, NULL});
 }
 
 static void say_call(uintptr_t return_address, size_t *number)

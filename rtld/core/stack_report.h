@@ -2,8 +2,10 @@
 #ifndef CORE_STACK_REPORT_H
 #define CORE_STACK_REPORT_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "policy/denial.h"
+
+/* Before the stack: the helper also words the rule that would allow a denial. */
+void stack_report_advice(const struct denial *denial);
 
 /* The calls that have led this thread here. */
 void stack_report_current(void);

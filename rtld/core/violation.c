@@ -1,13 +1,14 @@
 #include "rtld/core/violation.h"
 
 #include "launch/mailbox.h"
-#include "rtld/core/builds.h"
+#include "rtld/core/auditor.h"
 #include "rtld/core/context.h"
 #include "rtld/core/process.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/stack_report.h"
 #include "rtld/core/stats.h"
 
+const struct auditor *auditor;
 /* A child of fork or vfork may find its parent's id here. */
 int violation_ending_pid;
 static int ending_tid;
@@ -57,70 +58,40 @@ static _Noreturn void die(void)
     sys_exit(128 + SIGABRT);
 }
 
-/* More grants in the user's policy cure neither an export list nor an embedded policy. */
-static bool can_be_learned(const struct denial *denial)
-{
-    return denial->kind != DENIED_OUTRIGHT &&
-           (!denial->rule ||
-            (denial->table == session_policy(session) && denial->rule->kind != POLICY_EXPORT));
-}
-
-static bool add_lesson(const struct denial *denial)
+bool violation_add_lesson(const struct denial *denial)
 {
     const char *fields[] = {denial->subject, denial->owner, denial->symbol,
                             denial->site ? denial->site : ""};
-    bool fits = mailbox_add_lesson((char)denial->kind, fields, COUNT_OF(fields));
-    if (session->audit) {
-        builds_note(denial->symbol);
-        builds_note(fields[3]);
-    }
-    return fits;
-}
-
-static void note_lesson(const struct denial *denial)
-{
-    mailbox_begin(LETTER_LESSON);
-    bool fits = add_lesson(denial);
-    if (mailbox_send() < 0 || !fits)
-        say("the learned policy will lack %s for %s", denial_name(denial), denial->subject);
+    return mailbox_add_lesson((char)denial->kind, fields, COUNT_OF(fields));
 }
 
 void violation_note(enum denial_kind kind, const char *subject, const char *owner, const char *name,
                     const char *site)
 {
-    struct denial note = {kind, name, subject, owner, .site = site};
-    if (session->audit && mailbox && denial_is_new(&note))
-        note_lesson(&note);
+    if (auditor)
+        auditor->note(&(struct denial){kind, name, subject, owner, .site = site});
 }
 
 bool violation_deny(const struct denial *denial)
 {
-    if (denial->kind == DENIED_OUTRIGHT && session->learns_confinement && confined_holder())
-        violation_note(DENIED_OUTRIGHT, confined_holder()->name, "", denial->symbol, "at run time");
-    bool fails = denial->may_fail && !session->audit;
-    if ((session->audit || fails) && !denial_is_new(denial))
-        return fails;
-    if (session->is_learning && can_be_learned(denial)) {
-        note_lesson(denial);
+    if (auditor) {
+        auditor->let_pass(denial);
         return false;
     }
-    if (session->audit)
-        mailbox_begin(can_be_learned(denial) ? LETTER_PASSED : LETTER_PASSED_UNLEARNABLE);
-    else if (fails)
+    if (!denial->may_fail)
+        violation_begin_ending();
+    else if (denial_is_new(denial))
         mailbox_begin(LETTER_FAILED);
     else
-        violation_begin_ending();
-    add_lesson(denial);
-    denial_say(denial, session->is_learning
-                           ? " (let pass for now, but the learned policy cannot allow it)"
-                       : session->audit ? PASSED_BY_AUDIT
-                       : fails          ? " (it fails with EPERM)"
-                                        : "");
+        return true;
+    violation_add_lesson(denial);
+    if (denial_say(denial, denial->may_fail ? " (it fails with EPERM)" : ""))
+        stack_report_advice(denial);
     violation_say_chain();
-    if (!session->audit && !fails)
+    if (!denial->may_fail)
         die();
     mailbox_send();
-    return fails;
+    return true;
 }
 
 bool violation_forbid_call(bool may_fail, const char *format, ...)

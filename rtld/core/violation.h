@@ -21,6 +21,9 @@ bool violation_forbid_call(bool may_fail, const char *format, ...) PRINTF_LIKE(2
 void violation_note(enum denial_kind kind, const char *subject, const char *owner, const char *name,
                     const char *site);
 
+/* To this thread's letter. Returns false if it is lost. */
+bool violation_add_lesson(const struct denial *denial);
+
 /* For a broken Trusted Stack or handle, which --audit cannot let pass. */
 _Noreturn void violation_stop(const char *format, ...) PRINTF_LIKE(1);
 

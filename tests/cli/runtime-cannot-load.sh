@@ -7,9 +7,8 @@ source "$(dirname "$0")/../lib.sh"
 source "$HERE/cli.sh"
 
 copy_tree tree
-mapfile -t runtimes < <(grep -rl la_objopen "$PWD"/tree/lib* --include='*.so*')
-((${#runtimes[@]} == 1)) || fail "the runtime is not one file: ${runtimes[*]}"
-runtime=${runtimes[0]}
+runtime=$PWD/tree/lib/cloison/libcloison-rtld.so
+auditing=$PWD/tree/lib/cloison/auditing/libcloison-rtld.so
 cp "$runtime" intact.so
 expect_output ran tree/bin/cloison run echo ran
 
@@ -20,6 +19,15 @@ for replacement in cut.so declines.so too-new.so; do
     cp $replacement "$runtime"
     expect_refusal 125 '' tree/bin/cloison run echo ran
 done
+
+# The runtime of --audit would let everything pass, and the other has no code with which to.
+cp "$auditing" "$runtime"
+expect_refusal 125 'not the one for this run' tree/bin/cloison run echo ran
+cp intact.so "$auditing"
+expect_refusal 125 'not the one for this run' tree/bin/cloison run --audit echo ran
+rm "$auditing"
+expect_refusal 125 "$auditing" tree/bin/cloison run --audit echo ran
+
 rm "$runtime"
 expect_refusal 125 "${runtime##*/}" tree/bin/cloison run echo ran
 

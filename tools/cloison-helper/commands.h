@@ -20,8 +20,10 @@ int command_collect(char **words);
 int command_report_static(char **words);
 /* FILE: writes the policy that the lessons on the input call for. */
 int command_learn(char **words);
-/* HOME ADDRESS: writes the stack that formats/stack_request.h asks for. */
+/* HOME RUNTIME ADDRESS: writes the stack that formats/stack_request.h asks for. */
 int command_stack(char **words);
+/* KIND SUBJECT OWNER NAME [SITE]: writes the rule that would allow that lesson, and a NUL. */
+int command_advise(char **words);
 int command_doctor(char **words);
 
 /* HELPER_INPUT or HELPER_OUTPUT. */

@@ -10,6 +10,7 @@
 #include "base/sys.h"
 #include "base/text.h"
 #include "launch/helper.h"
+#include "policy/advice.h"
 #include "policy/files/memory.h"
 #include "policy/files/reader.h"
 #include "policy/glob.h"

@@ -1,6 +1,8 @@
 /* The part of a learned policy that is about memory. */
 #include <string.h>
 
+#include "policy/advice.h"
+#include "policy/notes.h"
 #include "policy/shares.h"
 #include "tools/cloison-helper/json.h"
 #include "tools/cloison-helper/lesson.h"

@@ -15,8 +15,8 @@ static const struct {
     {"analyze", 3, command_analyze}, {"prepare", 3, command_prepare},
     {"policy", 1, command_policy},   {"watch", 3, command_watch},
     {"collect", 1, command_collect}, {"report-static", 3, command_report_static},
-    {"learn", 1, command_learn},     {"stack", 2, command_stack},
-    {"doctor", 0, command_doctor},
+    {"learn", 1, command_learn},     {"stack", 3, command_stack},
+    {"advise", 4, command_advise},   {"doctor", 0, command_doctor},
 };
 
 int given_descriptor(const char *name)

@@ -152,7 +152,8 @@ struct session *session_new(const char *home)
     add_own_file(session, SYSTEM_CACHE);
     add_own_file(session, USER_CACHE_PREFIX "*");
     session->is_roots = geteuid() == 0;
-    static const char *const parts[] = {RUNTIME_PATH, TRIPWIRE_PATH, HELPER_PATH, FRONT_PATH};
+    static const char *const parts[] = {RUNTIME_PATH, AUDITING_RUNTIME_PATH, TRIPWIRE_PATH,
+                                        HELPER_PATH, FRONT_PATH};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (text_format(cache, sizeof cache, "%s%s", home, parts[i]))
             add_own_path(session, cache);

@@ -14,7 +14,8 @@ PRODUCTS += $(patsubst tools/gdb-ext/%,$(BUILD)/$(GDB_FOLDER)/%, \
 GDB_AUTO_LOAD ?= $(if $(IS_SYSTEM_PREFIX),/usr/share/gdb/auto-load)
 GDB_LINK_ROOT = $(DESTDIR)$(GDB_AUTO_LOAD)$(abspath $(PREFIX))
 # With protection keys the runtime takes signals before GDB meets it, so `cloison` has a link too.
-GDB_LINKS := lib/cloison/libcloison-rtld.so-gdb.py bin/cloison-gdb.py
+GDB_LINKS := lib/cloison/auditing/libcloison-rtld.so-gdb.py lib/cloison/libcloison-rtld.so-gdb.py \
+	bin/cloison-gdb.py
 
 ifneq ($(GDB_AUTO_LOAD),)
 .PHONY: install-gdb-auto-load uninstall-gdb-auto-load

@@ -3,7 +3,8 @@ TOOLS_LIBRARY := $(BUILD)/obj/libtools.a
 ANALYSIS_SOURCES := $(wildcard $(addprefix tools/lib/analysis/,*.c $(ARCH)/*.c))
 TOOLS_LIBRARY_SOURCES := $(wildcard $(addprefix tools/lib/,*.c boot/*.c machine/*.c machine/*/*.c)) \
 	$(ANALYSIS_SOURCES) $(TEXT_SOURCES) $(EMBED_READER_SOURCES) \
-	$(PURECAP_READER_SOURCES) $(POLICY_QUERY_SOURCES) policy/builds.c policy/validate.c policy/slips.c $(POLICY_FILE_SOURCES)
+	$(PURECAP_READER_SOURCES) $(POLICY_QUERY_SOURCES) $(POLICY_FILE_SOURCES) \
+	$(addprefix policy/,advice.c builds.c validate.c slips.c)
 TOOLS_LIBS := -Wl,--as-needed $(POLICY_LIBS) -ldw -lelf $(ARCH_ANALYSIS_LIBS) -lm
 
 # A wide load of what narrow stores have just written would stall the capability machine's host.

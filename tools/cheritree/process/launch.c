@@ -90,7 +90,8 @@ static bool will_load_runtime(int id)
     char *variable = NULL;
     bool will = false;
     for (size_t capacity = 0; file && !will && getdelim(&variable, &capacity, '\0', file) > 0;)
-        will = text_after(variable, "LD_AUDIT=") && strstr(variable, RUNTIME_PATH);
+        will = text_after(variable, "LD_AUDIT=") &&
+               (strstr(variable, RUNTIME_PATH) || strstr(variable, AUDITING_RUNTIME_PATH));
     if (file)
         fclose(file);
     free(variable);

@@ -7,6 +7,7 @@
 
 #include <string.h>
 
+#include "policy/notes.h"
 #include "tools/cloison-helper/lesson.h"
 #include "tools/lib/address_map.h"
 #include "tools/lib/analysis/origins.h"

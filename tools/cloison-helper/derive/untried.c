@@ -5,6 +5,7 @@
  */
 #include <string.h>
 
+#include "policy/advice.h"
 #include "policy/glob.h"
 #include "policy/shares.h"
 #include "tools/cloison-helper/derive/run.h"

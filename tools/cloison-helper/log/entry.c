@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "policy/files/memory.h"
 #include "policy/files/visible.h"
+#include "policy/notes.h"
 #include "tools/cloison-helper/json.h"
 #include "tools/cloison-helper/log/floods.h"
 

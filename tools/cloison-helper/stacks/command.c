@@ -85,7 +85,8 @@ int command_stack(char **words)
     static struct process process;
     alarm(MOST_SECONDS);
     int channel = given_descriptor(HELPER_INPUT);
-    if (!process_open(&process, channel, words[0], strtoul(words[1], NULL, 16)))
+    if (!process_open(&process, channel, policy_format("%s%s", words[0], words[1]),
+                      strtoul(words[2], NULL, 16)))
         return 1;
     const struct stack_request *request = &process.request;
     if (!request->recorded)

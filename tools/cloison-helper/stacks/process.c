@@ -106,7 +106,7 @@ static int find_debug_file(Dwfl_Module *module, void **data, const char *name, D
         module, data, name, base, path, link, checksum, found);
 }
 
-bool process_open(struct process *process, int channel, const char *home, uint64_t request)
+bool process_open(struct process *process, int channel, const char *runtime, uint64_t request)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
     /* A report must not tell a server what runs here, or wait for one. */
@@ -115,9 +115,7 @@ bool process_open(struct process *process, int channel, const char *home, uint64
     if (!process_read(process, request, &process->request, sizeof process->request) ||
         process->request.version != STACK_REQUEST_VERSION)
         return false;
-    char *path = policy_format("%s" RUNTIME_PATH, home);
-    process->runtime = open_module(process, path, process->request.runtime);
-    free(path);
+    process->runtime = open_module(process, runtime, process->request.runtime);
     if (!process->runtime || !read_debug(process))
         return false;
     const struct debug *debug = &process->debug;

@@ -23,8 +23,8 @@ struct process {
     LIST(struct loaded_object) objects;
 };
 
-/* False if the process runs another build of the runtime than the one under `home`. */
-bool process_open(struct process *process, int channel, const char *home, uint64_t request);
+/* False if the process runs another build of the runtime than the one in that file. */
+bool process_open(struct process *process, int channel, const char *runtime, uint64_t request);
 
 bool process_read(const struct process *process, uint64_t address, void *bytes, size_t size);
 /* These two give 0 and "" for memory that is not there. The text is malloc'd. */

@@ -1,9 +1,7 @@
-#include "rtld/core/builds.h"
-
+/* Tells `cloison learn` of the builds of the loaded objects, and gets past a stale policy. */
 #include "launch/mailbox.h"
-#include "policy/builds.h"
-#include "policy/denial.h"
 #include "policy/glob.h"
+#include "rtld/auditing/auditing.h"
 
 /* If `text` is NAME+0x..., where NAME is the object's own or one of its symbols, returns NAME. */
 static const char *name_within(const struct object *object, const char *text)
@@ -60,16 +58,8 @@ static void drop_addresses(const struct object *object, const struct policy_buil
     }
 }
 
-void builds_check(const struct object *object)
+void builds_take(const struct object *object, const struct policy_build *stale, const char *message)
 {
-    static char message[POLICY_STALE_BYTES];
-    const struct policy_build *stale =
-        policy_stale_build(session_policy(session), &object->facts,
-                           object_string(object, object->plan.build), message);
-    if (stale && !session->audit)
-        refuse("%s", message);
-    if (!session->audit)
-        return;
     bool is_reported = stale && !session->is_learning;
     mailbox_begin(is_reported ? LETTER_PASSED : LETTER_LESSON);
     if (is_reported)

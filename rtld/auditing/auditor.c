@@ -1,0 +1,46 @@
+/* Makes the runtime an auditing one, and says what it loads. */
+#include "policy/notes.h"
+#include "rtld/auditing/auditing.h"
+#include "rtld/core/violation.h"
+
+static void take_new_compartment(struct compartment *compartment, const struct object *object)
+{
+    compartment->is_learned = session->learns_libraries
+                                  ? !object->is_program && !compartment->serves
+                                  : session->is_learning && compartment->is_confined;
+    bool has_started = objects_first() && objects_first()->imports_are_checked;
+    if (compartment->is_learned)
+        violation_deny(&(struct denial){.kind = session->learns_confinement ? DENIED_ALL_MEMORY
+                                                                            : DENIED_EVERYTHING,
+                                        .symbol = "",
+                                        .subject = compartment->name,
+                                        .owner = "",
+                                        .site = has_started ? LOADED_LATER : ""});
+}
+
+static void note_object(const struct object *object)
+{
+    for (uint32_t i = 0; object->facts.real_path && i < object_count(object, PLAN_PARTS); i++) {
+        const struct compartment *part = object_compartment(object, i);
+        enum loaded_as role =
+            part == libc_compartment() || part->is_language_runtime   ? LOADED_RUNTIME
+            : part->is_confined || (part->is_learned && !keys_are_on) ? LOADED_LIMITED
+            : part->borrows_rights                                    ? LOADED_BORROWING
+                                                                      : LOADED_DEPUTY;
+        violation_note(NOTED_OBJECT, part->name, object->name, object->facts.real_path,
+                       (char[]){(char)role, '\0'});
+    }
+}
+
+/* Before the constructor that starts the runtime. */
+__attribute__((constructor(101))) static void install(void)
+{
+    static const struct auditor table = {
+        .let_pass = lessons_let_pass,
+        .note = lessons_note,
+        .take_build = builds_take,
+        .take_new_compartment = take_new_compartment,
+        .take_object = note_object,
+    };
+    auditor = &table;
+}
