@@ -1,5 +1,4 @@
 /* The functions of cloison.h. With the dl_c18n ones, an unwinder walks the Trusted Stack. */
-#include <cloison.h>
 
 #include "libc-hooks/hooks.h"
 #include "rtld/core/rights.h"
@@ -59,17 +58,19 @@ static void unwind_trusted_stack(const struct call *call, uintptr_t sp, struct t
     }
 }
 
-static uintptr_t pop_trusted_stack(struct dl_c18n_compart_state *state, struct trusted_frame *frame)
+/* The words of struct dl_c18n_compart_state. */
+struct caller_state {
+    struct saved_registers saved;
+    uintptr_t sp, earlier_top;
+};
+
+static uintptr_t pop_trusted_stack(struct caller_state *state, struct trusted_frame *frame)
 {
     if (!has_caller(frame))
         return 0;
     rights_require((uintptr_t)state, sizeof *state, true);
-    state->fp = (void *)frame->saved.frame_pointer;
-    state->pc = (void *)frame->saved.return_address;
-    for (size_t i = 0; i < COUNT_OF(frame->saved.others); i++)
-        state->regs[i] = (void *)frame->saved.others[i];
-    state->sp = (void *)(frame->caller_sp + RETURN_ADDRESS_BYTES);
-    state->osp = (void *)(frame->caller_top & ~(uintptr_t)FRAME_TOP_FLAGGED);
+    *state = (struct caller_state){frame->saved, frame->caller_sp + RETURN_ADDRESS_BYTES,
+                                   frame->caller_top & ~(uintptr_t)FRAME_TOP_FLAGGED};
     return (uintptr_t)older_call(frame);
 }
 

@@ -1,8 +1,34 @@
 #include "policy/advice.h"
 
-#include "policy/glob.h"
+#include "policy/utf8.h"
 
 #define QUOTED_BYTES 512
+
+struct policy_glob_piece policy_glob_quote(const char **name, bool is_bracketed)
+{
+    char first = **name;
+    size_t length = policy_utf8_length(*name);
+    struct policy_glob_piece piece = {{0}};
+    if (first == ' ')
+        piece = (struct policy_glob_piece){"[ ]"};
+    else if (!length || (unsigned char)first < ' ')
+        piece = (struct policy_glob_piece){"?"};
+    else if (first == '*' || first == '?' || first == '\\' || (first == '[' && !is_bracketed))
+        piece = (struct policy_glob_piece){{'\\', first}};
+    else
+        for (size_t i = 0; i < length; i++)
+            piece.text[i] = (*name)[i];
+    *name += length ? length : 1;
+    return piece;
+}
+
+bool policy_name_is_bracketed(const char *name)
+{
+    const char *last = name;
+    while (*last && last[1])
+        last++;
+    return *name == '[' && *last == ']';
+}
 
 struct quoted {
     char text[QUOTED_BYTES];

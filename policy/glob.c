@@ -1,7 +1,6 @@
 #include "policy/glob.h"
 
 #include "base/text.h"
-#include "policy/utf8.h"
 
 #include <stddef.h>
 
@@ -68,30 +67,4 @@ bool policy_glob_match(const char *glob, const char *name)
     while (*glob == '*')
         glob++;
     return !*glob;
-}
-
-struct policy_glob_piece policy_glob_quote(const char **name, bool is_bracketed)
-{
-    char first = **name;
-    size_t length = policy_utf8_length(*name);
-    struct policy_glob_piece piece = {{0}};
-    if (first == ' ')
-        piece = (struct policy_glob_piece){"[ ]"};
-    else if (!length || (unsigned char)first < ' ')
-        piece = (struct policy_glob_piece){"?"};
-    else if (first == '*' || first == '?' || first == '\\' || (first == '[' && !is_bracketed))
-        piece = (struct policy_glob_piece){{'\\', first}};
-    else
-        for (size_t i = 0; i < length; i++)
-            piece.text[i] = (*name)[i];
-    *name += length ? length : 1;
-    return piece;
-}
-
-bool policy_name_is_bracketed(const char *name)
-{
-    const char *last = name;
-    while (*last && last[1])
-        last++;
-    return *name == '[' && *last == ']';
 }

@@ -3,6 +3,8 @@
 #include "rtld/auditing/auditing.h"
 #include "rtld/core/violation.h"
 
+#define MOST_WAITS_TO_LEARN 2000
+
 static void take_new_compartment(struct compartment *compartment, const struct object *object)
 {
     compartment->is_learned = session->learns_libraries
@@ -32,6 +34,19 @@ static void note_object(const struct object *object)
     }
 }
 
+/* `cloison learn` lets it use all parked pages from now on, and will leave it unconfined. */
+static void note_wait_for_key(uint32_t role, int waits, int parked)
+{
+    if (!session->learns_confinement || waits != MOST_WAITS_TO_LEARN)
+        return;
+    role_holder(role)->is_crowded_out = true;
+    for (struct role *each = &roles[role & ~1U]; each <= &roles[role | 1]; each++)
+        __atomic_store_n(&each->rights, arch_with_level(each->rights, parked, LEVEL_WRITE),
+                         __ATOMIC_RELAXED);
+    violation_note(DENIED_OUTRIGHT, role_holder(role)->name, "",
+                   "threads in other libraries held all the protection keys", "");
+}
+
 /* Before the constructor that starts the runtime. */
 __attribute__((constructor(101))) static void install(void)
 {
@@ -41,6 +56,7 @@ __attribute__((constructor(101))) static void install(void)
         .take_build = builds_take,
         .take_new_compartment = take_new_compartment,
         .take_object = note_object,
+        .note_wait_for_key = note_wait_for_key,
     };
     auditor = &table;
 }

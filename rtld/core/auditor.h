@@ -18,6 +18,8 @@ extern const struct auditor {
                        const char *message);
     void (*take_new_compartment)(struct compartment *compartment, const struct object *object);
     void (*take_object)(const struct object *object);
+    /* `parked` is the key of the pages that wait for one. */
+    void (*note_wait_for_key)(uint32_t role, int waits, int parked);
 } * auditor;
 
 #endif

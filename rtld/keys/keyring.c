@@ -4,17 +4,16 @@
 #include <string.h>
 #include <time.h>
 
+#include "rtld/core/auditor.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
-#include "rtld/core/violation.h"
 #include "rtld/keys/regions.h"
 
 /* One instruction may need its stack's key and two more. */
 #define FEWEST_POOLED_KEYS 6
 #define WAIT_NS 1000000
 #define MOST_WAITS 10000
-#define MOST_WAITS_TO_LEARN 2000
 /* Costs are in calls of pkey_mprotect, each of which takes about as long as this many pages. */
 #define PAGES_PER_CALL 512
 /* Nothing shows that a key is idle, so it is taken once turns have cost this many times its own. */
@@ -278,16 +277,6 @@ static void evict_any_for(struct audience *audience)
     }
 }
 
-/* `cloison learn` lets it use all parked pages from now on, and will leave it unconfined. */
-static void crowd_out(uint32_t role)
-{
-    role_holder(role)->is_crowded_out = true;
-    set_level(role | 1, unconfined->key, LEVEL_WRITE);
-    set_level(role & ~1U, unconfined->key, LEVEL_WRITE);
-    violation_note(DENIED_OUTRIGHT, role_holder(role)->name, "",
-                   "threads in other libraries held all the protection keys", "");
-}
-
 void keyring_admit(struct audience *audience, uint32_t role)
 {
     for (int waits = 0; keyring_lacks_key(audience, role); waits++) {
@@ -295,8 +284,8 @@ void keyring_admit(struct audience *audience, uint32_t role)
         evict_any_for(audience);
         if (audience->key)
             return;
-        if (session->learns_confinement && waits == MOST_WAITS_TO_LEARN)
-            crowd_out(role);
+        if (auditor)
+            auditor->note_wait_for_key(role, waits, unconfined->key);
         if (waits == MOST_WAITS)
             refuse("out of protection keys: other threads stay in compartments that hold all %lu, "
                    "and %s needs one",
