@@ -163,9 +163,11 @@ static void prepare_return(ucontext_t *interrupted, bool was_inside)
     interrupted->uc_stack = arrival_stack(thread);
     /* A step must not start in that stub. Its one instruction has faulted, so is no system call. */
     thread->steps_outside = !was_inside && thread->step.opened;
-    if (thread->step.opened && arch_defers_trap(*ucontext_pc(interrupted)))
-        violation_stop("policy forbids %s to load a segment register from another's memory",
-                       role_holder(context->role)->name);
+    if (thread->step.opened && arch_outruns_step(*ucontext_pc(interrupted)) && !session->audit)
+        violation_stop(
+            "policy forbids %s to gather, scatter or load a segment register in another's "
+            "memory",
+            role_holder(context->role)->name);
     if (was_inside || thread->steps_outside)
         return;
     context->resumed_pc = *ucontext_pc(interrupted);

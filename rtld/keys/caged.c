@@ -15,6 +15,8 @@ struct private_link_map {
 
 void caged_take_object(const struct object *object)
 {
+    if (keys_have_cages && (object->plan.flags & PLAN_EXECUTABLE_STACK))
+        refuse("%s: asks for an executable stack, to which a cage could jump", object->facts.path);
     for (uint32_t i = 0; keys_have_cages && i < object_count(object, PLAN_PARTS); i++) {
         const struct compartment *part = object_compartment(object, i);
         const char *why = policy_why_not_caged(

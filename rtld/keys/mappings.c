@@ -138,11 +138,46 @@ static long page_size_for(const struct request *request, uintptr_t flags)
     return (long)size;
 }
 
+/* Pages that are not code yet become read-only first, so that they stay as they were found. */
+static bool spells_hazard(uintptr_t start, uintptr_t end)
+{
+    for (uintptr_t at = start; at < end; at += PAGE_BYTES) {
+        const struct page_range *range = range_at(at);
+        if (!range || !(range->protection & PROT_EXEC))
+            sys(mprotect, at, PAGE_BYTES, PROT_READ);
+        bool has_next = at + PAGE_BYTES == end && memory_is_readable(end);
+        if (memory_is_readable(at) &&
+            arch_spells_hazard((uint8_t *)at - (memory_is_readable(at - 1) ? HAZARD_BYTES : 0),
+                               (uint8_t *)at + PAGE_BYTES + (has_next ? HAZARD_BYTES : 0)))
+            return true;
+    }
+    return false;
+}
+
+/* A cage can jump to anyone's code. Only private, anonymous memory accepts that advice. */
+static const char *fault_in_code(const struct request *request, uintptr_t protection)
+{
+    bool is_new = (int)request->registers->result == SYS_mmap;
+    if (protection & PROT_WRITE)
+        return "with a cage, no memory can be both writable and executable";
+    if (is_new ? (syscall_argument(request->registers, 3) & (MAP_TYPE | MAP_ANONYMOUS)) !=
+                     (MAP_PRIVATE | MAP_ANONYMOUS)
+               : sys(madvise, request->start, request->size, MADV_WIPEONFORK) ||
+                     sys(madvise, request->start, request->size, MADV_KEEPONFORK))
+        return "with a cage, new code must lie in private, anonymous memory";
+    return !is_new && spells_hazard(request->start,
+                                    align_up(request->start + request->size, PAGE_BYTES))
+               ? "a cage could jump to bytes in that code which would change its rights"
+               : NULL;
+}
+
 static bool fails_for_code(const struct request *request, uintptr_t protection)
 {
-    return request->is_guarded && (protection & PROT_EXEC) &&
-           forbid_call(request, "new code could undo the policy",
-                       role_holder(request->role)->lets_calls_fail);
+    const char *why = !(protection & PROT_EXEC) || request->is_loaders ? NULL
+                      : request->is_guarded ? "new code could undo the policy"
+                      : keys_have_cages     ? fault_in_code(request, protection)
+                                            : NULL;
+    return why && forbid_call(request, why, role_holder(request->role)->lets_calls_fail);
 }
 
 static long map(const struct request *request)
@@ -214,6 +249,8 @@ static long remap(const struct request *request)
         call.arguments[4] = 0;
     const struct page_range *found = range_at(request->start);
     struct page_range moved = found ? *found : (struct page_range){0};
+    if (keys_have_cages && (moved.protection & PROT_EXEC))
+        forbid(request, "with a cage, code cannot move");
     long result = syscall_perform_locked(&call);
     if (result < 0)
         return result;
@@ -307,9 +344,12 @@ long keys_map(const struct registers *registers)
     int number = (int)registers->result;
     struct request request = {registers, syscall_argument(registers, 0),
                               syscall_argument(registers, 1), .role = context->role};
-    /* The runtime has not yet been told of the loader when that maps the first objects. */
+    /*
+     * The runtime has not yet been told of the loader when that maps the first objects. A role with
+     * all rights runs dlopen with no crossing.
+     */
     request.is_loaders = request.role == ROLE_OF_RUNTIME ||
-                         (request.role % 2 && object_loader() &&
+                         ((request.role % 2 || !role_is_guarded(request.role)) && object_loader() &&
                           object_holds(object_loader(), registers->saved.return_address));
     request.is_guarded = role_is_guarded(request.role) && !request.is_loaders;
     if (number == SYS_mmap || number == SYS_brk || number == SYS_shmat)

@@ -20,20 +20,28 @@
 /* The request to /dev/userfaultfd; older headers lack it. */
 #define NEW_USERFAULTFD 0xaa00U
 
+/* The ways to executable memory that mappings.c does not look into. */
+static bool makes_code(const struct registers *registers)
+{
+    uintptr_t first = syscall_argument(registers, 0), third = syscall_argument(registers, 2);
+    int number = (int)registers->result;
+    return number == SYS_personality ? (uint32_t)first != UINT32_MAX && (first & READ_IMPLIES_EXEC)
+           : number == SYS_shmat     ? third & SHM_EXEC
+                                     : number == SYS_pkey_mprotect && (third & PROT_EXEC);
+}
+
 /* For a call that the table knows. A few undo the policy only with certain arguments. */
 static bool undoes_policy(const struct registers *registers)
 {
     uintptr_t first = syscall_argument(registers, 0);
     switch ((int)registers->result) {
-    case SYS_personality:
-        return (uint32_t)first != UINT32_MAX && (first & READ_IMPLIES_EXEC);
     case SYS_prctl:
         return (int)first == PR_SET_MM || (int)first == PR_SET_SECCOMP;
     case SYS_ioctl:
         return (uint32_t)syscall_argument(registers, 1) == NEW_USERFAULTFD ||
                (uint32_t)syscall_argument(registers, 1) == TIOCSTI;
     case SYS_shmat:
-        return syscall_argument(registers, 2) & (SHM_EXEC | SHM_REMAP);
+        return syscall_argument(registers, 2) & SHM_REMAP;
     default:
         return syscall_sets_thread_pointer(registers) ||
                known_syscalls[registers->result].undoes_policy;
@@ -84,13 +92,14 @@ static bool attacks_log(const struct registers *registers)
 bool keys_judge_syscall(const struct registers *registers)
 {
     uint32_t role = context_current()->role;
-    if (!keys_are_on || !role_is_guarded(role))
+    if (!keys_are_on || !(role_is_guarded(role) || (keys_have_cages && makes_code(registers))))
         return true;
     char unlisted[SYSCALL_NAME_BYTES];
     int number = (int)registers->result;
     const char *why =
         !known_syscall(registers->result) ? "Cloison does not know it, so it may undo the policy"
-        : undoes_policy(registers) || forges_fault(registers) || attacks_log(registers) ||
+        : makes_code(registers) || undoes_policy(registers) || forges_fault(registers) ||
+                attacks_log(registers) ||
                 (caged_runner() && undoes_cage(number, (int)syscall_argument(registers, 0)))
             ? "it would undo the policy"
             : NULL;

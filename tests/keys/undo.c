@@ -377,13 +377,17 @@ void one_undo(const char *route, char *secret, uintptr_t stack)
 #endif
 
 #if IN_PLUGIN
-int plugin_is_loaded;
+const char plugin_constant[PAGE] __attribute__((aligned(PAGE))) = {1};
 #endif
 
 #if IN_MAIN
 int main(int count, char **words)
 {
     CHECK(count == 2);
+    if (strcmp(words[1], "plugin_constant") == 0) {
+        one_undo("mprotect", look_up(open_plugin(), words[1]), STACK_ADDRESS());
+        return puts("reached") < 0;
+    }
     one_undo(words[1], two_secret(), STACK_ADDRESS());
     puts(two_is_changed() ? "reached" : "unchanged");
 }

@@ -8,6 +8,7 @@ check_routes() {
     for route in mprotect mmap mremap madvise; do
         stopped "the system call $route from .*one.*: the memory is not its own" $route
     done
+    stopped 'the system call mprotect from .*one.*: the memory is not its own' plugin_constant
     for route in pkey_mprotect process_vm_writev; do
         stopped "the system call $route from .*one.*: it would undo" $route
     done
@@ -34,7 +35,7 @@ check_both() {
     stopped 'a jump that would run the code of one with the rights of main' context_switch
     amend '.compartments["libtwo.so"] = {deputy: true}'
     stopped 'a handler in one to change the registers of libtwo' interrupted_registers
-    stopped 'one to load a segment register' long_step
+    stopped 'one to .* load a segment register' long_step
 
     cloison learn -o learned.json -- ./main new_code 2>learn.err
     grep -q 'new code .*the learned policy cannot allow it' learn.err

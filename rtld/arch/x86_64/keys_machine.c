@@ -9,6 +9,10 @@
 #define LOCK_PREFIX 0xf0
 #define FS_PREFIX 0x64
 #define ESCAPE 0x0f
+#define REX2 0xd5
+#define REX2_ESCAPES 0x80
+#define VEX 0xc4
+#define EVEX 0x62
 #define COMPARE_AND_EXCHANGE 0xb1
 #define ZERO_FLAG 0x40
 #define MOVE_TO_SEGMENT 0x8e
@@ -101,21 +105,27 @@ void ucontext_skip_access(ucontext_t *context)
     context->uc_mcontext.gregs[REG_EFL] |= access.is_exchange ? ZERO_FLAG : 0;
 }
 
+bool arch_spells_hazard(const uint8_t *at, const uint8_t *end)
+{
+    for (; at + 2 < end; at++) {
+        bool is_extended = at[0] == REX2 && (at[1] & REX2_ESCAPES) && at + 3 < end;
+        if (at[0] != ESCAPE && !is_extended)
+            continue;
+        unsigned opcode = at[1 + is_extended], modrm = at[2 + is_extended];
+        unsigned mode = modrm >> 6, operation = modrm >> 3 & 7;
+        if (opcode == 0xae ? mode == 3 ? operation / 2 == 1 : operation == 5 && !is_extended
+                           : opcode == 0x01 && modrm == 0xef)
+            return true;
+    }
+    return false;
+}
+
 bool arch_distance_spells_hazard(const uint8_t *place, int64_t change)
 {
     uint8_t bytes[2 + sizeof(int32_t) + 2];
     __builtin_memcpy(bytes, place - 2, sizeof bytes);
     gate_adjust_distance((uintptr_t)bytes + 2, change);
-    for (const uint8_t *at = bytes; at + 2 < bytes + sizeof bytes; at++) {
-        if (at[0] != ESCAPE)
-            continue;
-        unsigned mode = at[2] >> 6, operation = at[2] >> 3 & 7;
-        bool sets_base = mode == 3 && (operation == 2 || operation == 3);
-        if (at[1] == 0xae ? sets_base || (mode != 3 && operation == 5)
-                          : at[1] == 0x01 && at[2] == 0xef)
-            return true;
-    }
-    return false;
+    return arch_spells_hazard(bytes, bytes + sizeof bytes);
 }
 
 /* That came with Linux 6.12. Guard regions are of 6.13. */
@@ -124,14 +134,17 @@ bool arch_writes_signals_anywhere(void)
     return sys(madvise, 0, 0, MADVISE_GUARD_INSTALL) == 0;
 }
 
-/* Those that load %ss do. */
-bool arch_defers_trap(uintptr_t pc)
+/* Those that load %ss defer the trap. Gathers and scatters are in the second map of opcodes. */
+bool arch_outruns_step(uintptr_t pc)
 {
     const uint8_t *at = (const uint8_t *)pc;
     while ((*at & 0xf0) == 0x40 || (*at & 0xe7) == 0x26 || (*at & 0xfc) == 0x64 ||
            (*at & 0xfe) == 0xf2)
         at++;
-    return *at == MOVE_TO_SEGMENT || *at == POP_STACK_SEGMENT;
+    if ((*at != VEX && *at != EVEX) || (at[1] & 7) != 2)
+        return *at == MOVE_TO_SEGMENT || *at == POP_STACK_SEGMENT;
+    unsigned opcode = at[*at == VEX ? 3 : 4] & 0xfc;
+    return opcode == 0x90 || opcode == 0xa0;
 }
 
 static char *state_of(const ucontext_t *context)

@@ -149,12 +149,15 @@ static inline void arch_forget_scratch(void)
         : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "cc", "memory");
 }
 
-/* Whether a 32-bit distance, so changed, would be part of wrpkru or another hazard's opcode. */
+/* Whether those bytes hold wrpkru or another hazard's opcode. That has at most this many. */
+bool arch_spells_hazard(const uint8_t *at, const uint8_t *end);
+#define HAZARD_BYTES 4
+/* Whether a 32-bit distance, so changed, would be part of one. */
 bool arch_distance_spells_hazard(const uint8_t *place, int64_t change);
 /* Whether the kernel writes a signal's frame with all rights, and not the interrupted ones. */
 bool arch_writes_signals_anywhere(void);
-/* Whether a single step of that instruction would run the next one too. */
-bool arch_defers_trap(uintptr_t pc);
+/* Whether a single step of that instruction would run the next one too, or use many addresses. */
+bool arch_outruns_step(uintptr_t pc);
 
 /* Instructions that would undo the keys (formats/plan.h). */
 #define SETS_RIGHTS_NAME "the instruction wrpkru or xrstor"
