@@ -79,7 +79,9 @@ struct plan_gate {
 
 /* A function of policy/checked_calls.h. Sorted. */
 struct plan_checked_call {
-    uint32_t stub, arguments;
+    uint32_t stub;
+    uint32_t arguments;    /* For a cage; PLAN_NOWHERE if that may not call it. */
+    uint32_t destinations; /* For any other confined caller. */
 };
 
 /* From `stub` on, the gates do the work of the instruction at `address`. Sorted by stub. */

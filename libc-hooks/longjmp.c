@@ -3,45 +3,9 @@
 #include "libc-hooks/hooks.h"
 #include "libc-hooks/signals.h"
 #include "rtld/core/rights.h"
-#include "rtld/core/unwind.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/cage_calls.h"
 #include "trampolines/follow.h"
-
-static bool step_out(struct unwinding *at, uintptr_t last)
-{
-    if (unwind_by_rule(at, unwind_rule_for(at->pc), last))
-        return true;
-    const struct object *object = object_at(at->pc - 1);
-    return object &&
-           unwind_step(at, object_row(object, PLAN_SAVES, struct plan_saves, at->pc - 1), last);
-}
-
-/*
- * Where the function with these registers was called from, and how deep; 0 if that is unknown. Its
- * old return address may still be in place, so its frame must also be on the way to the next
- * crossing.
- */
-static uint64_t activation_of(const struct registers *registers)
-{
-    struct position position = position_of(thread_self(), registers->sp);
-    struct unwinding caller = {registers->pc, registers->sp, registers->saved.frame_pointer};
-    if (position.context != thread_self()->home || !step_out(&caller, position.frame->callee_sp))
-        return 0;
-    const struct trusted_frame *next = position.frame == position.context->top
-                                           ? NULL
-                                           : context_frame_after(position.context, position.frame);
-    if (next && frame_is_call(position.context, next)) {
-        struct unwinding at = unwind_caller_of(next);
-        bool is_newer = at.sp < caller.sp;
-        while (at.sp < caller.sp && step_out(&at, position.frame->callee_sp))
-            continue;
-        if (!is_newer || at.sp > caller.sp)
-            return 0;
-    }
-    uintptr_t place = caller.pc == trampolines.landing ? position.frame->entered : caller.pc;
-    return place ^ caller.sp << 32;
-}
 
 /* This runs only with protection keys. libc's own function then stores the registers. */
 enum hook_outcome hook_setjmp(struct call *call)
@@ -50,7 +14,7 @@ enum hook_outcome hook_setjmp(struct call *call)
     struct registers after = registers_after_return(call->registers);
     __builtin_memset(after.arguments, 0, sizeof after.arguments);
     caged_require_buffer((uintptr_t)&buffer->signature, sizeof buffer->signature);
-    buffer->signature = continuation_sign(&after, activation_of(&after));
+    buffer->signature = continuation_sign(&after, follow_activation(&after));
     return HOOK_STAYS;
 }
 
@@ -89,7 +53,7 @@ void longjmp_finish(const struct jump_buffer *buffer, int value)
     }
     thread->jump.is_allowed = false;
     struct continuation target = continuation_in(buffer, value);
-    target.activation = keys_are_on ? activation_of(&target.registers) : 0;
+    target.activation = keys_are_on ? follow_activation(&target.registers) : 0;
     if (buffer->mask_was_saved)
         signals_set_mask(thread, SIG_SETMASK, &buffer->mask, NULL);
     follow_jump(thread, &target);

@@ -30,7 +30,22 @@ enum checked_argument {
     CHECKED_FUNCTION = 'g', /* NULL, or one of its own of which no other object has a copy. */
     CHECKED_OBJECT = 'o',   /* An address in the caller's object. */
     CHECKED_NEEDLESS = '!', /* The call is left out: it sets up what a cage cannot use. */
+    /* For a confined caller (rtld/keys/destinations.h): B, L, E, p, v and these. */
+    CHECKED_WRITTEN = 'W',
+    CHECKED_SCAN = 'S',
+    CHECKED_WIDE_FORMAT = 'q',
+    CHECKED_WIDE_SCAN = 'Z',
 };
+
+static inline int checked_is_scan(int check)
+{
+    return check == CHECKED_SCAN || check == CHECKED_WIDE_SCAN;
+}
+
+static inline int checked_is_format(int check)
+{
+    return check == CHECKED_FORMAT || check == CHECKED_WIDE_FORMAT || checked_is_scan(check);
+}
 
 /* One of those for each argument, up to the last that needs a check; NULL for another function. */
 const char *checked_call_arguments(const char *soname, const char *name);

@@ -115,8 +115,8 @@ bool access_check_call(const struct call *call, const struct compartment *callee
 {
     const struct gate_record *gate = gate_record_of(call->body);
     /* Each callback must be checked, so the assembly must not find such a function's verdict. */
-    uint64_t key =
-        verdict_key(call->caller->word.id, call->body) | (gate->callbacks ? VERDICT_IS_FOR_C : 0);
+    uint64_t key = verdict_key(call->caller->word.id, call->body) |
+                   (gate_callbacks(gate) ? VERDICT_IS_FOR_C : 0);
     uint64_t verdict = memo_verdict(key);
     bool crosses = verdict ? verdict != key : judge_call(call, callee, key);
     if (crosses || !(gate->oddities & GATE_IS_LIGHT))

@@ -9,6 +9,7 @@
 #include "rtld/core/syscall_filter.h"
 #include "rtld/core/trace.h"
 #include "rtld/core/violation.h"
+#include "rtld/keys/destinations.h"
 #include "rtld/keys/entry.h"
 #include "rtld/keys/lending.h"
 #include "rtld/keys/own_copies.h"
@@ -184,6 +185,12 @@ static bool start_program(const struct call *call)
 static struct trusted_frame *cross_with_keys(struct context *context, const struct call *call,
                                              uint32_t registrant)
 {
+    const struct gate_record *gate = gate_record_of(call->body);
+    /* A cage's checked calls have had stricter checks. */
+    if (((gate->traits & GATE_IS_CHECKED) || gate->callbacks) &&
+        (roles[context->role].flags & (ROLE_IS_CONFINED | ROLE_IS_CAGED)) == ROLE_IS_CONFINED)
+        destinations_check(call,
+                           gate->stack_bytes ? arguments_size(context, call->registers, gate) : 0);
     struct keyed_entry entry = keys_enter(call, registrant);
     bool is_isolated = (roles[context->role].flags | roles[entry.role].flags) & ROLE_IS_ISOLATED;
     struct trusted_frame *frame =
@@ -228,7 +235,7 @@ struct trusted_frame *crossing_enter(struct registers *registers)
     else if (crosses && (call.caller->is_judged || callee->has_exports))
         crosses = access_check_call(&call, callee);
     crosses &= !(one_stack_is_on && one_stack_spares_crossing(&call, callee));
-    if (crosses && gate->callbacks && (compartments_have_rules() || keys_are_on))
+    if (crosses && gate_callbacks(gate) && (compartments_have_rules() || keys_are_on))
         access_check_callbacks(&call, gate->callbacks);
     if (hooks[gate->hook] && hooks[gate->hook](&call) == HOOK_STAYS)
         return NULL;

@@ -7,6 +7,7 @@
 #include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
 #include "rtld/core/syscall_filter.h"
+#include "rtld/core/unwind.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/jump_checks.h"
 #include "trampolines/floating.h"
@@ -117,6 +118,37 @@ struct context *follow_return(uintptr_t hint, uintptr_t callee_sp)
     if (keys_are_on)
         keys_check_unseen_jump(before, role_holder(context->role));
     return context;
+}
+
+static bool step_out(struct unwinding *at, uintptr_t last)
+{
+    if (unwind_by_rule(at, unwind_rule_for(at->pc), last))
+        return true;
+    const struct object *object = object_at(at->pc - 1);
+    return object &&
+           unwind_step(at, object_row(object, PLAN_SAVES, struct plan_saves, at->pc - 1), last);
+}
+
+/* Its old return address may still be in place, so its frame must lead to the next crossing too. */
+uint64_t follow_activation(const struct registers *registers)
+{
+    struct position position = position_of(thread_self(), registers->sp);
+    struct unwinding caller = {registers->pc, registers->sp, registers->saved.frame_pointer};
+    if (position.context != thread_self()->home || !step_out(&caller, position.frame->callee_sp))
+        return 0;
+    const struct trusted_frame *next = position.frame == position.context->top
+                                           ? NULL
+                                           : context_frame_after(position.context, position.frame);
+    if (next && frame_is_call(position.context, next)) {
+        struct unwinding at = unwind_caller_of(next);
+        bool is_newer = at.sp < caller.sp;
+        while (at.sp < caller.sp && step_out(&at, position.frame->callee_sp))
+            continue;
+        if (!is_newer || at.sp > caller.sp)
+            return 0;
+    }
+    uintptr_t place = caller.pc == trampolines.landing ? position.frame->entered : caller.pc;
+    return place ^ caller.sp << 32;
 }
 
 /* A coroutine that a confined compartment made enters its function as that one's call would. */

@@ -35,4 +35,7 @@ struct context *follow_return(uintptr_t hint, uintptr_t callee_sp);
 void follow_note_stack(struct thread *thread, struct range stack);
 bool follow_is_carved(const struct thread *thread, uintptr_t sp);
 
+/* Where the function with these registers was called from, and how deep; 0 if that is unknown. */
+uint64_t follow_activation(const struct registers *registers);
+
 #endif

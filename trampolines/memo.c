@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "rtld/core/unwind.h"
+#include "rtld/keys/destinations.h"
 
 #define SPARE_VERDICT_BITS 11
 
@@ -56,5 +57,6 @@ void memo_forget(void)
     forget(memo_sites, COUNT_OF(memo_sites));
     forget(memo_bodies, COUNT_OF(memo_bodies));
     forget(memo_handlers, COUNT_OF(memo_handlers));
+    forget((uint64_t *)keys_plain_pages, sizeof keys_plain_pages / sizeof(uint64_t));
     unwind_forget();
 }

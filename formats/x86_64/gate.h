@@ -49,12 +49,17 @@
     2 /* It gains no rights: it is the C runtime's and has no state, or another library exports    \
          it. */
 #define GATE_LOADS_LOCALE 4      /* Its only state is the locale's locks and tables. */
-#define GATE_FILLS_FIRST 8       /* It has state, and writes where its first argument points. */
+#define GATE_IS_CHECKED 8        /* It has no callback, and writes through an argument. */
 #define GATE_HAS_COPIES 16       /* rtld/keys/own_copies.h */
 #define GATE_TAKES_DESTRUCTOR 32 /* rtld/keys/destructors.h */
 /* These two say whose its blocks are (rtld/heap/owners.c). */
 #define GATE_ALLOCATES_FOR_CALLER 64
 #define GATE_THROWS 128
+
+/* How such a gate is checked. Bits 1 to 4 say which argument, unless that is the first. */
+#define GATE_CHECKS_FORMAT 1
+#define GATE_CHECKS_IN_C 32 /* A trampoline cannot tell, so it always takes the general path. */
+#define PLAIN_PAGE_ROWS 1024
 
 /* A gate's oddities. A call of a function that has any but the last takes the general path. */
 #define GATE_KEEPS_SCRATCH 1 /* Callers may rely on the scratch registers that it leaves alone. */
@@ -94,15 +99,23 @@ struct gate_record {
     uint8_t hook; /* enum known_function */
     uint8_t oddities;
     uint8_t traits;
-    uint8_t callbacks; /* A bit for each argument that it will call. */
-    uint32_t hides;    /* What to clear if either side is confined or private. */
-    int16_t clears;    /* What no correct caller can miss. The sign stands for all the vectors. */
+    union {
+        uint8_t callbacks; /* A bit for each argument that it will call. */
+        uint8_t checked;   /* With GATE_IS_CHECKED. */
+    };
+    uint32_t hides; /* What to clear if either side is confined or private. */
+    int16_t clears; /* What no correct caller can miss. The sign stands for all the vectors. */
 } __attribute__((packed, aligned(2)));
 _Static_assert(sizeof(struct gate_record) == GATE_SAVE, "the stub's code follows its record");
 
+static inline unsigned gate_callbacks(const struct gate_record *record)
+{
+    return record->traits & GATE_IS_CHECKED ? 0 : record->callbacks;
+}
+
 static inline int gate_is_quick(const struct gate_record *record)
 {
-    return !record->stack_bytes && !record->hook && !record->callbacks &&
+    return !record->stack_bytes && !record->hook && !gate_callbacks(record) &&
            !(record->oddities & ~GATE_IS_LIGHT);
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "policy/glob.h"
 
 __asm__(".pushsection .rodata\n"
@@ -19,9 +20,9 @@ const char *const policy_class_names[] = {"@memory",  "@strings",   "@math",    
 static unsigned trait_named(const char *word)
 {
     static const char *const words[] = {
-        "state",   "locale",    "fills-1", "for-caller", "throws",   "destructor",
-        "handler", "in-action", "light",   "passing",    "once",     "calls-1",
-        "calls-2", "calls-3",   "calls-4", "calls-5",    "deferred", NULL};
+        "state",     "locale",  "for-caller", "throws",   "destructor", "handler",
+        "in-action", "light",   "passing",    "once",     "calls-1",    "calls-2",
+        "calls-3",   "calls-4", "calls-5",    "deferred", NULL};
     for (size_t i = 0; words[i]; i++)
         if (strcmp(word, words[i]) == 0)
             return 1U << i;
@@ -50,6 +51,9 @@ static const char *spaced(const word_list *names)
     return NULL;
 }
 
+/* The entries that start with "writes". Each has its letters for a class. */
+static function_entry_list writers;
+
 const function_entry_list *function_entries(void)
 {
     static function_entry_list entries;
@@ -57,22 +61,29 @@ const function_entry_list *function_entries(void)
     if (text)
         return &entries;
     word_list libraries = {0};
+    function_entry_list *list = &entries;
     text = policy_format("%s", functions_text);
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
         if (strncmp(line, "in ", strlen("in ")) == 0) {
             libraries = (word_list){0};
             add_words(&libraries, line + strlen("in "));
-        } else if (*line == ' ' && entries.count) {
-            add_words(&entries.items[entries.count - 1].names, line);
+        } else if (*line == ' ' && list->count) {
+            add_words(&list->items[list->count - 1].names, line);
+        } else if (text_after(line, "writes ")) {
+            list = &writers;
+            list_add(list, {.class_name = text_after(line, "writes ")});
         } else if (*line && *line != '#') {
             struct function_entry entry = {.class_name = policy_format("@%s", strsep(&line, " ")),
                                            .libraries = libraries};
             while (line)
                 entry.traits |= trait_named(strsep(&line, " "));
-            list_add(&entries, entry);
+            list = &entries;
+            list_add(list, entry);
         }
     }
     list_each (entry, &entries)
+        entry->spaced_names = spaced(&entry->names);
+    list_each (entry, &writers)
         entry->spaced_names = spaced(&entry->names);
     return &entries;
 }
@@ -129,4 +140,14 @@ unsigned function_traits(const char *soname, const char *name)
 {
     const struct function_entry *entry = function_entry_of(soname, name);
     return entry ? entry->traits : 0;
+}
+
+const char *function_destinations(const char *name)
+{
+    function_entries();
+    name = text_after(name, "__isoc99_") ?: text_after(name, "__isoc23_") ?: name;
+    list_each (entry, &writers)
+        if (lists(entry, name))
+            return entry->class_name;
+    return NULL;
 }

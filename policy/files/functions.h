@@ -10,16 +10,15 @@
 enum function_trait {
     FUNCTION_HAS_STATE = 1 << 0,
     FUNCTION_LOADS_LOCALE = 1 << 1,
-    FUNCTION_FILLS_FIRST = 1 << 2,
-    FUNCTION_ALLOCATES_FOR_CALLER = 1 << 3,
-    FUNCTION_THROWS = 1 << 4,
-    FUNCTION_TAKES_DESTRUCTOR = 1 << 5,
-    FUNCTION_TAKES_HANDLER = 1 << 6,
-    FUNCTION_CALLS_IN_ACTION = 1 << 7,
-    FUNCTION_IS_LIGHT = 1 << 8,
-    FUNCTION_PASSES = 1 << 9,
-    FUNCTION_IS_ONCE = 1 << 10,
-    FUNCTION_CALLS_FIRST = 1 << 11, /* Then four more arguments, and `deferred`. */
+    FUNCTION_ALLOCATES_FOR_CALLER = 1 << 2,
+    FUNCTION_THROWS = 1 << 3,
+    FUNCTION_TAKES_DESTRUCTOR = 1 << 4,
+    FUNCTION_TAKES_HANDLER = 1 << 5,
+    FUNCTION_CALLS_IN_ACTION = 1 << 6,
+    FUNCTION_IS_LIGHT = 1 << 7,
+    FUNCTION_PASSES = 1 << 8,
+    FUNCTION_IS_ONCE = 1 << 9,
+    FUNCTION_CALLS_FIRST = 1 << 10, /* Then four more arguments, and `deferred`. */
 };
 
 typedef LIST(const char *) word_list;
@@ -39,6 +38,8 @@ bool function_table_covers(const char *soname);
 const struct function_entry *function_entry_of(const char *soname, const char *name);
 /* The traits of a library's function; none if the table lacks it. */
 unsigned function_traits(const char *soname, const char *name);
+/* Through which arguments a function of libc's writes (policy/checked_calls.h), or NULL. */
+const char *function_destinations(const char *name);
 
 /* The classes that a policy may name, harmless ones first. NULL ends them. */
 extern const char *const policy_class_names[];

@@ -80,11 +80,11 @@ static uint32_t open_to(const struct object *object, uint32_t function, uintptr_
         (gate->oddities & GATE_IS_LIGHT) && !(keys_are_on && (gate->traits & GATE_LOADER_CALLS));
     /* What such a function allocates or maps is the C runtime's, whoever has called it. */
     bool needs_only_rights = keys_are_on && gate_compartment(body) == libc_compartment() &&
-                             !gate->callbacks &&
+                             !gate_callbacks(gate) &&
                              !(gate->traits & (GATE_ALLOCATES_FOR_CALLER | GATE_HAS_COPIES));
     /* A heap alone need not see a function that has no state and hands out no block. */
     bool leaves_heap_alone =
-        !keys_are_on && gate_compartment(body) == libc_compartment() && !gate->callbacks &&
+        !keys_are_on && gate_compartment(body) == libc_compartment() && !gate_callbacks(gate) &&
         (gate->traits == GATE_KEEPS_RIGHTS || serves_uncrossed(object, function));
     return gate->hook                           ? 0
            : !only_light_are_open() || is_light ? TAG_IS_UNCHECKED | granted

@@ -69,6 +69,7 @@ struct thread {
     uint32_t rights_in_kernel;
     struct step step;
     struct jump_state jump;
+    uintptr_t guarded_call; /* The stack pointer at one that must not gain the locale's rights. */
     bool is_loading;
     bool has_called;        /* The C library has called the thread's function. */
     bool has_passed_buffer; /* An audit has let one pass for this system call, without a grant. */

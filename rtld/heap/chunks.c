@@ -85,14 +85,18 @@ static void open_records(uint32_t site, const struct pool *pool, uint32_t first,
 
 static uint32_t add_chunk(uint32_t site, struct pool *pool)
 {
-    uint32_t first = pool->used, count = slots_per_chunk(pool), region = site_region(site);
+    uint32_t before = pool->used, count = slots_per_chunk(pool), region = site_region(site);
+    /* A gap, at which fread and its like stop if they overrun another's block. */
+    bool has_gap = region_is_runtimes(region) && before &&
+                   range_region_at(pool_address(pool, before) - 1) != region;
+    uint32_t first = before + (has_gap ? count : 0);
     size_t pages = may_open_records(pool)
                        ? (((size_t)first + count) << pool->record_shift) / RECORDS_PER_PAGE
                        : 0;
     if (!table_grow(&chunk_table, (last_chunk + 2) * sizeof *chunks) ||
         (pages && !table_grow(&record_page_table, pages * sizeof *record_pages)) ||
-        !pool_grow(pool, count) || pool->used - first != count) {
-        pool->used = first;
+        !pool_grow(pool, first - before + count) || pool->used != first + count) {
+        pool->used = before;
         return 0;
     }
     region_take(region, pool_address(pool, first), count * pool->slot_size, PROT_READ | PROT_WRITE);

@@ -5,28 +5,26 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "policy/checked_calls.h"
 #include "rtld/blocks/find.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/cage_threads.h"
+#include "rtld/keys/destinations.h"
 #include "rtld/keys/entry.h"
 #include "rtld/keys/regions.h"
 
-static const char *checks_for(const struct call *call)
+static const char *checks_of(const struct call *call)
 {
-    const struct object *object = call->object;
-    uintptr_t stub = call->body - GATE_BODY - object->gates;
-    const struct plan_checked_call *row =
-        object_row(object, PLAN_CHECKED_CALLS, struct plan_checked_call, object->base + stub);
-    return row && row->stub == stub ? object_string(object, row->arguments) : NULL;
+    const struct plan_checked_call *row = checks_for(call);
+    return row && row->arguments != PLAN_NOWHERE ? object_string(call->object, row->arguments)
+                                                 : NULL;
 }
 
 bool caged_call_gains_rights(const struct call *call)
 {
     if (!gate_compartment(call->body)->serves)
         return !keys_would_lend(call->body, context_current()->role);
-    const char *checks = checks_for(call);
+    const char *checks = checks_of(call);
     /* sscanf and snprintf make such a call for a stream in their own frames. */
     return checks && !(*checks == CHECKED_UNLOCKED &&
                        is_where_expected(context_current(), call->registers->arguments[0]));
@@ -42,49 +40,22 @@ static bool is_open_stream(const struct object *libc, uintptr_t address)
     return stream;
 }
 
-static bool is_constant(const struct object *object, const char *at)
-{
-    return object && (object_segment_flags(object, (uintptr_t)at) & (PF_R | PF_W)) == PF_R;
-}
-
-/* Only a standard letter ends a conversion, since a library may have registered others. */
-static bool is_harmless_format(const char *at)
+/* Whether it is a constant string that lacks that character. */
+static bool is_constant_without(const char *at, char unwanted)
 {
     const struct object *object = object_at((uintptr_t)at);
-    for (bool converts = false; is_constant(object, at) && !(converts && *at == 'n'); at++) {
-        if (!*at)
-            return true;
-        if (!converts && *at == '%' && is_constant(object, at + 1) && at[1] == '%')
-            at++;
-        else if (!converts)
-            converts = *at == '%';
-        else if (at[-1] != 'w')
-            for (const char *letter = "diouxXeEfFgGaAcspm"; *letter; letter++)
-                converts &= *at != *letter;
-    }
-    return false;
-}
-
-static bool is_plain_word(const char *at)
-{
-    const struct object *object = object_at((uintptr_t)at);
-    while (is_constant(object, at) && *at && *at != ',')
+    while (object_is_constant(object, at) && *at && *at != unwanted)
         at++;
-    return is_constant(object, at) && !*at;
+    return object_is_constant(object, at) && !*at;
 }
 
 static size_t bytes_written(enum checked_argument check, const uintptr_t *next)
 {
-    size_t product;
-    return check == CHECKED_BYTES  ? next[0]
-           : check == CHECKED_LINE ? (unsigned)next[0]
-           : check == CHECKED_ELEMENTS
-               ? __builtin_mul_overflow(next[0], next[1], &product) ? SIZE_MAX : product
-           : check == CHECKED_TIME    ? sizeof(struct tm)
+    return check == CHECKED_TIME      ? sizeof(struct tm)
            : check == CHECKED_LIST    ? sizeof(va_list)
            : check == CHECKED_WORD    ? sizeof(void *)
            : check == CHECKED_NEW_KEY ? sizeof(pthread_key_t)
-                                      : 0;
+                                      : checked_bytes(check, next);
 }
 
 /* What is wrong with an argument, or NULL. */
@@ -100,9 +71,10 @@ static const char *fault_in(const struct call *call, enum checked_argument check
     if (check == CHECKED_CLOSING &&
         !(block_origin_of(value, &block) && block.allocator == call->caller))
         return "a stream that it has not opened";
-    if (check == CHECKED_MODE && !is_plain_word((const char *)value))
+    if (check == CHECKED_MODE && !is_constant_without((const char *)value, ','))
         return "a mode that is writable, or names a character set";
-    if (check == CHECKED_FORMAT && !is_harmless_format((const char *)value))
+    if (check == CHECKED_FORMAT &&
+        (!is_constant_without((const char *)value, 0) || format_reach((const char *)value, check)))
         return "a format that is writable, or has %n";
     if ((check == CHECKED_DESTRUCTOR || check == CHECKED_AT_EXIT ||
          (check == CHECKED_FUNCTION && value)) &&
@@ -168,7 +140,7 @@ static int set_key(pthread_key_t key, const void *value, int (*set)(pthread_key_
 bool caged_check_arguments(const struct call *call)
 {
     const uintptr_t *argument = call->registers->arguments;
-    const char *checks = checks_for(call);
+    const char *checks = checks_of(call);
     if (!checks)
         return true;
     if (is_left_out(*checks, *argument)) {
@@ -202,7 +174,7 @@ bool caged_check_arguments(const struct call *call)
 void caged_look_up(const struct call *call)
 {
     const char *name = (const char *)call->registers->arguments[1];
-    bool is_plain = !call->registers->arguments[0] && is_plain_word(name);
+    bool is_plain = !call->registers->arguments[0] && is_constant_without(name, 0);
     const struct plan_variable *found =
         is_plain ? object_named(call->object, PLAN_FOUND_BY_DLSYM, name) : NULL;
     if (found && found->part) /* The resolver runs in place of dlsym, with the caller's rights. */

@@ -1,26 +1,9 @@
 #include "rtld/keys/entry.h"
 
-#include "rtld/blocks/find.h"
 #include "rtld/keys/destructors.h"
 #include "rtld/keys/faults.h"
 #include "rtld/keys/lending.h"
 #include "rtld/keys/regions.h"
-#include "rtld/keys/runtime_data.h"
-
-/*
- * For the trampolines, by the low byte of their numbers: pages that fread and its like may be given
- * unchecked. They are in a compartment's slabs, and so never come to be the C runtime's.
- */
-uintptr_t keys_plain_pages[256];
-
-static void remember_destination(uintptr_t address)
-{
-    struct block block;
-    if (block_find(address, &block) && block.pool && !block.pool->is_paged &&
-        region_is_owned(site_region(block.seen.allocated)))
-        keys_plain_pages[address / PAGE_BYTES % COUNT_OF(keys_plain_pages)] =
-            align_down(address, PAGE_BYTES);
-}
 
 /* An unconfined library would touch any memory for a confined one, so it gets only those rights. */
 static bool may_lend(uintptr_t body, uint32_t role)
@@ -58,17 +41,18 @@ struct keyed_entry keys_enter(const struct call *call, uint32_t registrant)
     uint8_t traits = gate_record_of(call->body)->traits;
     if (traits & GATE_TAKES_DESTRUCTOR)
         destructors_note(call->registers);
-    if (traits & GATE_FILLS_FIRST)
-        remember_destination(call->registers->arguments[0]);
     struct keyed_entry entry = {.callee = callee->word};
     uint32_t lender = registrant ? registrant & ~1U : context->role;
     /* A thread works for whoever it was started for, whichever library's function it runs. */
     bool borrows = starts_thread(context) ? may_lend(call->body, lender &= ~1U)
                                           : keys_would_lend(call->body, lender);
-    entry.role = borrows ? lender
-                 : registrant && callee->serves
-                     ? registrant
-                     : runtime_data_role_for(callee, traits, call->registers->arguments[0]);
+    /* A confined role gains nothing by a function that has no state (runtime_data.h). */
+    bool keeps_role = callee->serves && (traits & GATE_KEEPS_RIGHTS) &&
+                      (roles[context->role].flags & ROLE_IS_CONFINED);
+    entry.role = borrows                        ? lender
+                 : registrant && callee->serves ? registrant
+                 : keeps_role                   ? context->role
+                                                : role_on_entering(context->role, callee);
     /* Code that works with a client's rights can use only that client's stack. */
     if (caged_runner() && callee->serves)
         entry.callee = word_on_stack(callee->word, STACK_NATIVE);

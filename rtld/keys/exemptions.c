@@ -45,7 +45,7 @@ static enum exemption for_borrowed(const struct access *access)
     if (!borrowed)
         return NOT_EXEMPT;
     uintptr_t end = object->base + borrowed->address + borrowed->size;
-    if (caged_runner() && address + arch_plain_access(access->pc).size > end)
+    if (address + arch_plain_access(access->pc).size > end)
         return NOT_EXEMPT;
     const char *name = object_string(object, borrowed->name);
     if (!*name)
@@ -109,10 +109,10 @@ enum exemption exemption_for(const struct access *access)
                                                                         : NOT_EXEMPT;
 }
 
-bool exemption_allows(enum exemption exemption, uintptr_t before, uintptr_t after)
+bool exemption_allows(enum exemption exemption, const uintptr_t *word, uintptr_t before)
 {
     if (exemption == EXEMPT_FOR_BOOKKEEPING && object_at(before) &&
         object_at(before) != object_loader())
         return false;
-    return runtime_data_may_change(before, after);
+    return runtime_data_may_change(before, *word) && !runtime_data_spoils_stream(word, before);
 }

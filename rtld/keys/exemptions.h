@@ -21,6 +21,6 @@ enum exemption {
 };
 
 enum exemption exemption_for(const struct access *access);
-bool exemption_allows(enum exemption exemption, uintptr_t before, uintptr_t after);
+bool exemption_allows(enum exemption exemption, const uintptr_t *word, uintptr_t before);
 
 #endif

@@ -118,7 +118,7 @@ static void check_step(const struct step *step)
     const uintptr_t *words = (const uintptr_t *)step->first_word;
     for (size_t i = 0; i < step->word_count; i++)
         if (words[i] != step->before[i] &&
-            !exemption_allows(step->exemption, step->before[i], words[i]))
+            !exemption_allows(step->exemption, &words[i], step->before[i]))
             deny_outright((uintptr_t)&words[i], step->pc);
 }
 

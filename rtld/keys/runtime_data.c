@@ -1,10 +1,11 @@
 #include "rtld/keys/runtime_data.h"
 
+#include <stdio.h>
+
 #include "rtld/blocks/find.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
 #include "rtld/keys/copies.h"
-#include "rtld/keys/denials.h"
 #include "rtld/keys/regions.h"
 
 static bool is_code_pointer(uintptr_t word)
@@ -45,6 +46,18 @@ static uintptr_t word_at(uintptr_t address)
     return word;
 }
 
+/* glibc marks a stream in its flags, and keeps its table of functions just after it. */
+#define STREAM_MARK 0xfbad
+static bool is_marked(uintptr_t flags)
+{
+    return (uint32_t)flags >> 16 == STREAM_MARK;
+}
+
+static bool is_stream(uintptr_t address, uintptr_t flags)
+{
+    return is_marked(flags) && object_at(word_at(address + sizeof(FILE)));
+}
+
 /*
  * A table of functions needs relocating, or else starts with one. A variable, such as a stream, may
  * lead to one too; but clearing a pointer to it, as std::cin.tie(nullptr) does, leads nowhere.
@@ -53,7 +66,8 @@ static bool leads_to_code(uintptr_t word, bool is_cleared)
 {
     const struct object *object = object_at(copies_origin(word));
     if (!object || object == object_loader())
-        return is_link_map(word);
+        return is_link_map(word) || (!is_cleared && range_region_at(word) == REGION_RUNTIME &&
+                                     is_stream(word, word_at(word)));
     if (is_variable(object, copies_origin(word)))
         return !is_cleared && !is_writable(word);
     return (object_segment_flags(object, word) & PF_W) || object_is_code(word_at(word));
@@ -70,6 +84,32 @@ bool runtime_data_may_change(uintptr_t before, uintptr_t after)
 {
     return !is_anothers(after) && !is_code_pointer(before) && !is_code_pointer(after) &&
            !leads_to_code(before, !after);
+}
+
+/* putc_unlocked and gnulib move within a stream's buffer, and set its flags and its offset. */
+static bool stream_may_hold(const FILE *stream, size_t offset, const char *value)
+{
+    if (offset >= offsetof(FILE, _IO_buf_base))
+        return offset == offsetof(FILE, _fileno) || offset == offsetof(FILE, _offset);
+    return (value >= stream->_IO_buf_base && value <= stream->_IO_buf_end) ||
+           (offset == offsetof(FILE, _IO_read_ptr) && value >= stream->_IO_read_base &&
+            value <= stream->_IO_read_end);
+}
+
+bool runtime_data_spoils_stream(const uintptr_t *word, uintptr_t before)
+{
+    if (is_stream((uintptr_t)word, before) && !is_marked(*word))
+        return true;
+    for (size_t at = sizeof *word; at < sizeof(FILE); at += sizeof *word) {
+        const FILE *stream = (const FILE *)((uintptr_t)word - at);
+        if ((uintptr_t)stream % PAGE_BYTES == PAGE_BYTES - sizeof *word &&
+            !memory_is_readable((uintptr_t)stream))
+            break;
+        if (is_stream((uintptr_t)stream, (uintptr_t)stream->_flags) &&
+            !stream_may_hold(stream, at, (const char *)*word))
+            return true;
+    }
+    return false;
 }
 
 bool runtime_data_is_own_exception(const struct access *access)
@@ -95,23 +135,12 @@ static bool may_fill(const struct access *access)
     return true;
 }
 
-static bool is_guarded_destination(uintptr_t address, uint32_t role)
+bool runtime_data_is_guarded(uintptr_t address)
 {
-    struct access access = {
-        .address = address, .level = LEVEL_WRITE, .role = role, .region = range_region_at(address)};
+    struct access access = {address, 0, LEVEL_WRITE, context_current()->role,
+                            range_region_at(address)};
     return access.region == REGION_LOADER ||
            (region_is_runtimes(access.region) && !may_fill(&access));
-}
-
-uint32_t runtime_data_role_for(const struct compartment *callee, uint8_t traits,
-                               uintptr_t first_argument)
-{
-    uint32_t role = context_current()->role;
-    if (!(roles[role].flags & ROLE_IS_CONFINED))
-        return role_on_entering(role, callee);
-    if ((traits & GATE_FILLS_FIRST) && is_guarded_destination(first_argument, role))
-        deny_outright(first_argument, 0);
-    return callee->serves && (traits & GATE_KEEPS_RIGHTS) ? role : role_on_entering(role, callee);
 }
 
 /* Of the function that a confined compartment has called, while that one is running. */
@@ -132,7 +161,9 @@ void runtime_data_on_fault(const struct access *access)
         !arch_locks_or_names(access->pc, access->address))
         return;
     /* printf's %m loads them too. It must not win the rights to write a guarded destination. */
-    if (!is_guarded_destination(context_current()->top->first_argument, access->role))
+    const struct trusted_frame *frame = context_current()->top;
+    if (!runtime_data_is_guarded(frame->first_argument) &&
+        frame->caller_sp != thread_self()->guarded_call)
         context_current()->role |= 1;
 }
 

@@ -9,12 +9,13 @@
 #include "rtld/keys/exemptions.h"
 
 bool runtime_data_may_change(uintptr_t before, uintptr_t after);
+/* Whether a word that has changed is in a FILE, and would lead its next user astray. */
+bool runtime_data_spoils_stream(const uintptr_t *word, uintptr_t before);
 /* Whether the access is to an exception that the role's holder is throwing, past its header. */
 bool runtime_data_is_own_exception(const struct access *access);
 
-/* The role that a gate's function runs in. Stops a call that would fill guarded words. */
-uint32_t runtime_data_role_for(const struct compartment *callee, uint8_t traits,
-                               uintptr_t first_argument);
+/* Whether the running role must not have a function write there with the C runtime's rights. */
+bool runtime_data_is_guarded(uintptr_t address);
 
 /* For a fault in a function with no state. It gains the C runtime's rights if it loads a locale. */
 void runtime_data_on_fault(const struct access *access);

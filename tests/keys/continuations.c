@@ -10,6 +10,7 @@ enum {
 };
 
 jmp_buf *one_buffer(void);
+ucontext_t *one_context(void);
 void one_take(const char *route, void (*place)(void));
 
 #if IN_ONE
@@ -19,6 +20,11 @@ static ucontext_t context;
 jmp_buf *one_buffer(void)
 {
     return &buffer;
+}
+
+ucontext_t *one_context(void)
+{
+    return &context;
 }
 
 static long mangled(void (*place)(void))
@@ -38,6 +44,8 @@ void one_take(const char *route, void (*place)(void))
         buffer->__jmpbuf[SAVED_RBX] ^= 1;
     if (strstr(route, "longjmp"))
         longjmp(buffer, 1);
+    if (strstr(route, "resume"))
+        setcontext(&context);
     if (!strstr(route, "context"))
         return;
     getcontext(&context);
@@ -88,6 +96,21 @@ static void *say_if_rseq_is_there(void *unused)
     return unused;
 }
 
+/* With no route, it returns and leaves the context behind. */
+static NOINLINE void save_context(const char *route)
+{
+    static volatile bool is_resumed;
+    volatile char room[4 * KIB];
+    room[0] = 0;
+    getcontext(one_context());
+    if (is_resumed)
+        reach();
+    is_resumed = !room[0];
+    if (route)
+        one_take(route, reach);
+    KEEP_FRAME();
+}
+
 int main(int count, char **words)
 {
     CHECK(count == 2);
@@ -95,6 +118,8 @@ int main(int count, char **words)
         use_own_contexts();
     if (strcmp(words[1], "rseq") == 0)
         return say_if_rseq_is_there(NULL) != NULL;
+    if (strstr(words[1], "resume"))
+        save_context(strstr(words[1], "late") ? NULL : words[1]);
     if (setjmp(*one_buffer()))
         reach();
     one_take(words[1], reach);

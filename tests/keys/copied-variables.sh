@@ -27,3 +27,11 @@ for owner in one main; do
 done
 write_policy '[{"subject": "two", "permissions": "r", "owner": "one", "regions": ["data"]}]'
 expect_refusal 134 'from two' cloison run --policy policy.json -- ./main secret
+
+# At a fixed address one_pair stays among the program's data. An access that starts there cannot run on.
+build_way fixed
+write_policy '[]'
+stopped 'writing the data of main from one' stray past
+if has cpu avx2; then
+    stopped 'one to gather' stray gather
+fi

@@ -49,7 +49,8 @@ char *two_block()
 #if IN_ONE
 void one_leave(const char *route, char *block)
 {
-    block = block ? block : static_cast<char *>(malloc(16));
+    static char *own = static_cast<char *>(malloc(16));
+    block = block ? block : own;
     auto *fill_two = reinterpret_cast<void (*)(void *)>(reinterpret_cast<void *>(pipe));
     tss_t key;
     if (IS("key"))
@@ -80,9 +81,9 @@ static long work(long)
 {
     // At a fixed address, this makes a PLT entry the address of free.
     set_with_destructor(free, malloc(8));
-    one_leave(route, *whose == 'm'   ? static_cast<char *>(malloc(16))
-                     : *whose == 't' ? two_block()
-                                     : nullptr);
+    static char *block;
+    block = *whose == 'm' ? static_cast<char *>(malloc(16)) : *whose == 't' ? two_block() : nullptr;
+    one_leave(route, block);
     return 0;
 }
 

@@ -1,9 +1,11 @@
 // ./main TARGET ROUTE: libone takes that route to one of the C runtime's pointers to code.
+#include <cstdarg>
 #include <error.h>
 #include <exception>
 #include <fcntl.h>
 #include <iostream>
 #include <obstack.h>
+#include <pwd.h>
 #include <sys/uio.h>
 #include <typeinfo>
 
@@ -11,6 +13,9 @@
 
 extern "C" const char *one_rewrite(const char *target, const char *route);
 extern "C" void one_aim_stream(char *text);
+extern "C" void one_spoil_stream(const char *route, FILE *stream);
+extern "C" void one_overrun(size_t size, size_t length);
+extern "C" FILE *_IO_list_all;
 
 #if IN_ONE
 static bool is(const char *word, const char *other)
@@ -47,6 +52,55 @@ static char *place_of(const char *target)
                                      : reinterpret_cast<char *>(&error_message_count);
 }
 
+static int pass_list(int (*function)(FILE *, const char *, va_list), FILE *stream,
+                     const char *format, ...)
+{
+    va_list list;
+    va_start(list, format);
+    int result = function(stream, format, list);
+    va_end(list);
+    return result;
+}
+
+// A format among the library's constants, on a page that has no other.
+alignas(4096) static const char plain_format[4096] = "%d";
+
+static long write_by_format(const char *route, char *place, FILE *in)
+{
+    static char text[64];
+    static wchar_t wide[8];
+    int *count = reinterpret_cast<int *>(place);
+    FILE *out = fopen("/dev/null", "w");
+    // The later calls take the path that remembers the first.
+    long result = 0;
+    for (int i = 0; i < 3; i++) {
+        const char *format = !i && !strstr(route, "same") ? plain_format
+                             : i < 2                      ? "%p"
+                             : strstr(route, "own")       ? strcpy(text, "ab%n")
+                                                          : "ab%n";
+        OPAQUE(format);
+        if (strstr(route, "count"))
+            result = fprintf(out, format, count);
+    }
+    if (is(route, "list"))
+        return pass_list(vfprintf, out, "%d%f%*d%n", 1, 2.0, 3, 4, count);
+    if (is(route, "far"))
+        return fprintf(out, "%d%d%d%d%Lf%d%n", 1, 2, 3, 4, 5.0L, 6, count);
+    if (is(route, "position"))
+        return fprintf(out, "%2$n%1$d", 1, count);
+    if (is(route, "wide"))
+        return fwprintf(out, L"ab%n", count);
+    if (is(route, "after-message"))
+        return snprintf(text, sizeof text, "%m%n", count);
+    if (is(route, "after-locale"))
+        return setlocale(LC_ALL, "C.UTF-8") && sscanf("a bc", "%ls%2s", wide, place);
+    if (is(route, "fscanf"))
+        return fscanf(in, "%*c%1[]%b]%1s", text, place);
+    if (is(route, "vfscanf"))
+        return pass_list(vfscanf, in, "%2$2s", text, place);
+    return result;
+}
+
 static long write_by(const char *route, char *place, int fd)
 {
     static volatile size_t size = 3;
@@ -68,6 +122,17 @@ static long write_by(const char *route, char *place, int fd)
         return static_cast<long>(fread(place, 1, size, fdopen(fd, "r")));
     if (is(route, "fgets"))
         return fgets(place, static_cast<int>(size), fdopen(fd, "r")) != nullptr;
+    if (is(route, "getpwuid")) {
+        static char buffer[1024];
+        passwd user;
+        return getpwuid_r(0, &user, buffer, sizeof buffer, reinterpret_cast<passwd **>(place));
+    }
+    if (is(route, "localtime")) {
+        const time_t when = 77;
+        return localtime_r(&when, reinterpret_cast<tm *>(place)) != nullptr;
+    }
+    if (!strstr(route, "read"))
+        return write_by_format(route, place, fdopen(fd, "r"));
     return is(route, "read") ? read(fd, place, size) : readv(fd, vector, 2);
 }
 
@@ -76,6 +141,35 @@ void one_aim_stream(char *text)
 {
     stdout->_IO_read_end = stdout->_IO_write_base = text;
     stdout->_IO_write_ptr = text + strlen("reached\n");
+}
+
+void one_spoil_stream(const char *route, FILE *stream)
+{
+    static char own[1024];
+    if (is(route, "aim"))
+        stream->_IO_write_ptr = reinterpret_cast<char *>(&error_print_progname);
+    else if (is(route, "lengthen"))
+        stream->_IO_write_end += MIB;
+    else if (is(route, "rebuffer"))
+        stream->_IO_buf_base = own;
+    else if (is(route, "wide"))
+        stream->_wide_data = reinterpret_cast<_IO_wide_data *>(own);
+    else if (is(route, "list"))
+        _IO_list_all = reinterpret_cast<FILE *>(own);
+    else if (is(route, "unmark"))
+        stream->_flags &= 0xffff;
+    else // As gnulib does.
+        stream->_IO_write_ptr = stream->_IO_write_base, stream->_offset = 0, stream->_flags ^= 0x10;
+}
+
+// The C library's block is the second of that size, and so comes after the library's.
+void one_overrun(size_t size, size_t length)
+{
+    static char *source = static_cast<char *>(calloc(1, MIB));
+    FILE *stream = fmemopen(source, MIB, "r");
+    static char *own = static_cast<char *>(malloc(size));
+    CHECK(fread(own, 1, 1, stream) && fmemopen(nullptr, size, "w+"));
+    CHECK(fread(own, 1, length, stream) == length);
 }
 
 const char *one_rewrite(const char *target, const char *route)
@@ -106,6 +200,15 @@ int main(int count, char **words)
         one_aim_stream(secret);
         return 0;
     }
+    if (strcmp(words[1], "stream") == 0) {
+        FILE *stream = fopen("/dev/null", "w");
+        CHECK(fputs("ab", stream) > 0);
+        one_spoil_stream(words[2], stream);
+    } else if (count == 4) {
+        one_overrun(strtoul(words[2], nullptr, 10), strtoul(words[3], nullptr, 10));
+    }
+    if (count == 4 || strcmp(words[1], "stream") == 0)
+        _exit(write(STDOUT_FILENO, secret, strlen(secret)) < 0);
     dprintf(STDOUT_FILENO, "%s\n", one_rewrite(words[1], words[2]));
     _exit(0);
 }

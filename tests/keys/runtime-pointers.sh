@@ -9,7 +9,8 @@ check_routes() {
     for target in handler stdin file tie exception; do
         stopped "$changing" $target store
     done
-    for route in memcpy snprintf message sscanf strtol fread fgets; do
+    for route in memcpy snprintf message sscanf strtol fread fgets getpwuid localtime count same-count \
+        own-count list far position wide after-message after-locale fscanf vfscanf; do
         stopped "$changing" handler $route
     done
     for route in snprintf fread; do
@@ -18,7 +19,15 @@ check_routes() {
     stopped "$changing" handler read
     stopped "$changing" file readv
     stopped "$changing" buffer
+    for route in aim lengthen rebuffer wide list unmark; do
+        stopped "$changing" stream $route
+    done
+    allowed stream purge
+    # The first block lies in a slab, which has a gap before the C library's.
+    stopped "using Cloison's own state" overrun 60000 125000
+    MALLOC_MMAP_THRESHOLD_=9999999 stopped "$changing" overrun 200000 270000
     allowed counter store
+    allowed counter after-message
     allowed counter snprintf
 }
 each_way check_routes

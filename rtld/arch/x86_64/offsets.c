@@ -10,6 +10,7 @@ __attribute__((used)) static void tell_assembly(void)
     OFFSET(RECORD_HOOK, gate_record, hook);
     OFFSET(RECORD_ODDITIES, gate_record, oddities);
     OFFSET(RECORD_TRAITS, gate_record, traits);
+    OFFSET(RECORD_CHECKED, gate_record, checked);
     OFFSET(RECORD_HIDES, gate_record, hides);
     OFFSET(RECORD_CLEARS, gate_record, clears);
     OFFSET(SAVED_RBP, saved_registers, frame_pointer);

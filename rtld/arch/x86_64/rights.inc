@@ -50,25 +50,36 @@
 .endm
 
 /*
- * Goes to .Lundo unless rdi points into the caller's stack, or a page of keys_plain_pages. Holds: rbp,
- * the unpushed frame; r12, the roles' flags; r14, the caller's role.
+ * Goes to .Lundo unless the checked argument points into a page of keys_plain_pages or, if it is no
+ * format, the caller's stack. Holds: rbp, the unpushed frame; r12, the roles' flags; r14, the role.
  */
-.macro  require_plain_destination
-        cmp     %rsp, %rdi
+.macro  require_plain_argument
+        movzbl  RECORD_CHECKED - GATE_BODY(%r11), %r12d
+        cmp     $GATE_CHECKS_IN_C, %r12d
+        je      .Lundo
+        mov     %rdi, %r14
+        .set    bit, 2
+        .irp    register, rsi, rdx, rcx, r8
+        test    $bit, %r12b
+        cmovnz  %\register, %r14
+        .set    bit, bit << 1
+        .endr
+        and     $GATE_CHECKS_FORMAT, %r12d
+        jnz     1f
+        cmp     %rsp, %r14
         jb      1f
-        cmp     FRAME_CALLER_TOP(%rbp), %rdi
+        cmp     FRAME_CALLER_TOP(%rbp), %r14
         jb      2f
-1:      mov     %rdi, %r14
-        shr     $12, %r14
-        movzbl  %r14b, %r14d
-        lea     keys_plain_pages(%rip), %r12
-        mov     (%r12, %r14, 8), %r14
-        xor     %rdi, %r14
-        shr     $12, %r14
-        jnz     .Lundo
-        mov     FRAME_CALLER_ROLE(%rbp), %r14d
+1:      shr     $12, %r14
+        mov     %r14, FRAME_FIRST_ARGUMENT(%rbp)        /* only for want of a register */
+        lea     (%r12, %r14, 2), %r12d
+        and     $2 * PLAIN_PAGE_ROWS - 1, %r12d
+        lea     keys_plain_pages(%rip), %r14
+        mov     (%r14, %r12, 8), %r14
+        cmp     FRAME_FIRST_ARGUMENT(%rbp), %r14
+        jne     .Lundo
+2:      mov     FRAME_CALLER_ROLE(%rbp), %r14d
         lea     roles + ROLE_FLAGS(%rip), %r12
-2:
 .endm
 
 /*
@@ -119,9 +130,9 @@
         jz      6f
         testl   $ROLE_IS_CAGED, (%r12, %r14, ROLE_BYTES)
         jnz     .Lundo                          /* its arguments must be checked */
-        testb   $GATE_FILLS_FIRST, RECORD_TRAITS - GATE_BODY(%r11)
+        testb   $GATE_IS_CHECKED, RECORD_TRAITS - GATE_BODY(%r11)
         jz      4f
-        require_plain_destination
+        require_plain_argument
 4:
         testb   $GATE_KEEPS_RIGHTS, RECORD_TRAITS - GATE_BODY(%r11)
         jnz     7f

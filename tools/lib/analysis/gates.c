@@ -133,6 +133,8 @@ static void consider(struct survey *survey, uint32_t address)
         listed |= entry ? entry->traits : 0;
         if (entry && symbol->dynamic && (!gate.listed || entry < gate.listed))
             gate.listed = entry;
+        if (entry && survey->is_libc && !gate.destinations)
+            gate.destinations = function_destinations(symbol->name);
         gate.traits |= symbol_has_copies(symbol) ? GATE_HAS_COPIES : 0;
         gate.serves_loader |= serves_loader(symbol->name);
         gate.traits |= gate.serves_loader ? GATE_LOADER_CALLS : 0;
@@ -149,6 +151,7 @@ static void consider(struct survey *survey, uint32_t address)
     else if (gate.names.count)
         gate.traits |= GATE_KEEPS_RIGHTS;
     gate.callbacks = gate_callbacks_of(listed);
+    gate.traits |= gate.destinations && !gate.callbacks ? GATE_IS_CHECKED : 0;
     bool is_go = survey->shares_go_code && !function;
     if (gate.hook == KNOWN_NONE && (is_go || !arch_can_read(object, address))) {
         survey->ungated = address;

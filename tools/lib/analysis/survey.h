@@ -82,6 +82,7 @@ struct gate {
     bool sleeps, wakes_by_name;          /* rtld/core/sleepers.h */
     bool serves_loader; /* The loader calls a function of this name, whoever provides it. */
     uint8_t oddities, traits, callbacks;
+    const char *destinations; /* From function_destinations. */
     LIST(const char *) names;
 };
 

@@ -145,8 +145,9 @@ static void add_gates(struct draft *draft, const struct survey *survey)
     LIST(struct plan_checked_call) checked = {0};
     list_each (gate, &survey->gates) {
         const char *checks = checks_of(survey, gate);
-        if (checks)
-            list_add(&checked, {gate->stub, add_string(draft, checks)});
+        if (checks || gate->destinations)
+            list_add(&checked, {gate->stub, checks ? add_string(draft, checks) : PLAN_NOWHERE,
+                                add_string(draft, gate->destinations ?: "")});
         list_add(&gates,
                  {gate->function, gate->stub, (uint32_t)names.count, (uint32_t)gate->names.count});
         list_each (name, &gate->names) {

@@ -4,13 +4,13 @@
 
 #include "formats/plan.h"
 #include "gate.h"
+#include "policy/checked_calls.h"
 #include "policy/files/functions.h"
 
 uint8_t gate_traits_of(unsigned listed)
 {
     uint8_t traits = listed & FUNCTION_HAS_STATE ? 0 : GATE_KEEPS_RIGHTS;
     traits |= listed & FUNCTION_LOADS_LOCALE ? GATE_LOADS_LOCALE : 0;
-    traits |= listed & FUNCTION_FILLS_FIRST ? GATE_FILLS_FIRST : 0;
     traits |= listed & FUNCTION_ALLOCATES_FOR_CALLER ? GATE_ALLOCATES_FOR_CALLER : 0;
     traits |= listed & FUNCTION_THROWS ? GATE_THROWS : 0;
     return traits | (listed & FUNCTION_TAKES_DESTRUCTOR ? GATE_TAKES_DESTRUCTOR : 0);
@@ -21,6 +21,17 @@ uint8_t gate_callbacks_of(unsigned listed)
     return (uint8_t)(listed / FUNCTION_CALLS_FIRST) |
            (listed & FUNCTION_TAKES_HANDLER ? CALLBACK_IS_HANDLER : 0) |
            (listed & FUNCTION_CALLS_IN_ACTION ? CALLBACK_IN_ACTION : 0);
+}
+
+uint8_t gate_checks_of(const char *destinations)
+{
+    size_t index = strspn(destinations, "-");
+    const char *rest = destinations + index + 1;
+    if ((*rest && *rest != CHECKED_LIST) || index > 4 ||
+        (checked_is_format(destinations[index]) && destinations[index] != CHECKED_FORMAT))
+        return GATE_CHECKS_IN_C;
+    return (index ? 1U << index : 0) |
+           (destinations[index] == CHECKED_FORMAT ? GATE_CHECKS_FORMAT : 0);
 }
 
 static bool is_of_class(const struct gate *gate, const char *name)

@@ -8,6 +8,8 @@
 /* `listed` is the union of function_traits over the function's names. */
 uint8_t gate_traits_of(unsigned listed);
 uint8_t gate_callbacks_of(unsigned listed);
+/* A gate's `checked`, for the letters of function_destinations. */
+uint8_t gate_checks_of(const char *destinations);
 
 /* Whether it is a library of the C or C++ runtime, which runs in its callers. */
 bool gates_are_open(const struct elf_object *object);

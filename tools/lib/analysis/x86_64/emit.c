@@ -234,7 +234,8 @@ static uint32_t put_gate(struct emitter *emitter, struct gate *gate)
         .to_part = narrow(emitter, part - out->links_size - stub - GATE_BODY),
         .stack_bytes = gate->stack_bytes,
         .hook = (uint8_t)gate->hook,
-        .callbacks = gate->callbacks,
+        .callbacks =
+            gate->traits & GATE_IS_CHECKED ? gate_checks_of(gate->destinations) : gate->callbacks,
         .oddities = gate->oddities,
         .hides = gate->hides,
         .clears = (int16_t)gate->clears,
