@@ -8,8 +8,8 @@
 
 /* How glibc describes a field to debuggers: its bits, its count and its offset. */
 #define DESCRIBED_OFFSET ((struct debug_field){8, 4})
-/* No more than glibc's whole structure. */
-#define LINK_MAP_BYTES 1024
+/* As much as the runtime gives the loader's key to (rtld/keys/objects.c). */
+#define LINK_MAP_BYTES 1280
 #define RANDOM_BYTES 16
 #define TLS_VECTOR_ENTRY_BYTES (2 * WORD_BYTES)
 
