@@ -2,39 +2,40 @@
 #ifndef FORMATS_KNOWN_H
 #define FORMATS_KNOWN_H
 
-/* X(enumerator, library, symbol). Every call to one of these reaches libc-hooks/ first. */
+/* X(enumerator, library, symbol, hook). Every call to one of these reaches libc-hooks/ first. */
 #define HOOKED_FUNCTIONS(X)                                                                        \
-    X(SETJMP, "libc.so.6", "__sigsetjmp")                                                          \
-    X(GETCONTEXT, "libc.so.6", "getcontext")                                                       \
-    X(LONGJMP, "libc.so.6", "longjmp")                                                             \
-    X(LONGJMP_CHECKED, "libc.so.6", "__longjmp_chk")                                               \
-    X(MAKECONTEXT, "libc.so.6", "makecontext")                                                     \
-    X(SETCONTEXT, "libc.so.6", "setcontext")                                                       \
-    X(SWAPCONTEXT, "libc.so.6", "swapcontext")                                                     \
-    X(START_MAIN, "libc.so.6", "__libc_start_main")                                                \
-    X(EXIT, "libc.so.6", "exit")                                                                   \
-    X(VFORK, "libc.so.6", "vfork")                                                                 \
-    X(PTHREAD_CREATE, "libc.so.6", "pthread_create")                                               \
-    X(PTHREAD_GETATTR, "libc.so.6", "pthread_getattr_np")                                          \
-    X(DLOPEN, "libc.so.6", "dlopen")                                                               \
-    X(DLMOPEN, "libc.so.6", "dlmopen")                                                             \
-    X(DLSYM, "libc.so.6", "dlsym")                                                                 \
-    X(DLVSYM, "libc.so.6", "dlvsym")                                                               \
-    X(DL_ITERATE_PHDR, "libc.so.6", "dl_iterate_phdr")                                             \
-    X(BACKTRACE, "libc.so.6", "backtrace")                                                         \
-    X(FORCED_UNWIND, "libgcc_s.so.1", "_Unwind_ForcedUnwind")                                      \
-    X(UNWIND_SET_IP, "libgcc_s.so.1", "_Unwind_SetIP")                                             \
-    X(SHARED_ALLOC, "libcloison.so.1", "cloison_shared_alloc")                                     \
-    X(CURRENT, "libcloison.so.1", "cloison_current")                                               \
-    X(SEAL, "libcloison.so.1", "cloison_seal")                                                     \
-    X(UNSEAL, "libcloison.so.1", "cloison_unseal")                                                 \
-    X(GET_TRUSTED_STACK, "libcloison.so.1", "dl_c18n_get_trusted_stack")                           \
-    X(UNWIND_TRUSTED_STACK, "libcloison.so.1", "dl_c18n_unwind_trusted_stack")                     \
-    X(IS_TRAMPOLINE, "libcloison.so.1", "dl_c18n_is_trampoline")                                   \
-    X(POP_TRUSTED_STACK, "libcloison.so.1", "dl_c18n_pop_trusted_stack")                           \
-    X(GET_TRAMPOLINE_TARGET, "libcloison.so.1", "dl_c18n_get_trampoline_target")
+    X(SETJMP, "libc.so.6", "__sigsetjmp", hook_setjmp)                                             \
+    X(GETCONTEXT, "libc.so.6", "getcontext", hook_getcontext)                                      \
+    X(LONGJMP, "libc.so.6", "longjmp", hook_longjmp)                                               \
+    X(LONGJMP_CHECKED, "libc.so.6", "__longjmp_chk", hook_longjmp)                                 \
+    X(MAKECONTEXT, "libc.so.6", "makecontext", hook_makecontext)                                   \
+    X(SETCONTEXT, "libc.so.6", "setcontext", hook_switch_context)                                  \
+    X(SWAPCONTEXT, "libc.so.6", "swapcontext", hook_switch_context)                                \
+    X(START_MAIN, "libc.so.6", "__libc_start_main", NULL)                                          \
+    X(EXIT, "libc.so.6", "exit", hook_exit)                                                        \
+    X(VFORK, "libc.so.6", "vfork", hook_vfork)                                                     \
+    X(PTHREAD_CREATE, "libc.so.6", "pthread_create", hook_pthread_create)                          \
+    X(PTHREAD_GETATTR, "libc.so.6", "pthread_getattr_np", hook_pthread_getattr)                    \
+    X(DLOPEN, "libc.so.6", "dlopen", hook_dlopen)                                                  \
+    X(DLMOPEN, "libc.so.6", "dlmopen", hook_dlopen)                                                \
+    X(DLSYM, "libc.so.6", "dlsym", hook_dlsym)                                                     \
+    X(DLVSYM, "libc.so.6", "dlvsym", hook_dlsym)                                                   \
+    X(DL_ITERATE_PHDR, "libc.so.6", "dl_iterate_phdr", hook_dl_iterate_phdr)                       \
+    X(BACKTRACE, "libc.so.6", "backtrace", hook_backtrace)                                         \
+    X(FORCED_UNWIND, "libgcc_s.so.1", "_Unwind_ForcedUnwind", hook_forced_unwind)                  \
+    X(UNWIND_SET_IP, "libgcc_s.so.1", "_Unwind_SetIP", hook_unwind_set_ip)                         \
+    X(SHARED_ALLOC, "libcloison.so.1", "cloison_shared_alloc", hook_shared_alloc)                  \
+    X(CURRENT, "libcloison.so.1", "cloison_current", hook_current)                                 \
+    X(SEAL, "libcloison.so.1", "cloison_seal", hook_seal)                                          \
+    X(UNSEAL, "libcloison.so.1", "cloison_unseal", hook_unseal)                                    \
+    X(GET_TRUSTED_STACK, "libcloison.so.1", "dl_c18n_get_trusted_stack", hook_trusted_stack)       \
+    X(UNWIND_TRUSTED_STACK, "libcloison.so.1", "dl_c18n_unwind_trusted_stack", hook_trusted_stack) \
+    X(IS_TRAMPOLINE, "libcloison.so.1", "dl_c18n_is_trampoline", hook_trusted_stack)               \
+    X(POP_TRUSTED_STACK, "libcloison.so.1", "dl_c18n_pop_trusted_stack", hook_trusted_stack)       \
+    X(GET_TRAMPOLINE_TARGET, "libcloison.so.1", "dl_c18n_get_trampoline_target",                   \
+      hook_trampoline_target)
 
-/* The hooks call these, or --heap replaces them. */
+/* X(enumerator, library, symbol). The hooks call these, or --heap replaces them. */
 #define CALLED_FUNCTIONS(X)                                                                        \
     X(BSEARCH, "libc.so.6", "bsearch")                                                             \
     X(QSORT, "libc.so.6", "qsort")                                                                 \
@@ -65,7 +66,7 @@
     X(UNWIND_BACKTRACE, "libgcc_s.so.1", "_Unwind_Backtrace")                                      \
     X(UNWIND_GET_CFA, "libgcc_s.so.1", "_Unwind_GetCFA")
 
-#define KNOWN_ENUMERATOR(enumerator, library, symbol) KNOWN_##enumerator,
+#define KNOWN_ENUMERATOR(enumerator, ...) KNOWN_##enumerator,
 
 enum known_function {
     KNOWN_NONE,

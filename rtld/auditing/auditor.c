@@ -57,6 +57,8 @@ __attribute__((constructor(101))) static void install(void)
         .take_new_compartment = take_new_compartment,
         .take_object = note_object,
         .note_wait_for_key = note_wait_for_key,
+        .let_access_pass = watching_let_pass,
+        .let_call_pass = watching_let_call_pass,
     };
     auditor = &table;
 }

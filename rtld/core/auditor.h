@@ -9,6 +9,9 @@
 #include "policy/denial.h"
 #include "rtld/core/object.h"
 
+struct access;
+enum exemption;
+
 extern const struct auditor {
     /* These take each distinct denial or note once. */
     void (*let_pass)(const struct denial *denial);
@@ -20,6 +23,10 @@ extern const struct auditor {
     void (*take_object)(const struct object *object);
     /* `parked` is the key of the pages that wait for one. */
     void (*note_wait_for_key)(uint32_t role, int waits, int parked);
+    /* Grants a share. If that is not enough, returns how to let the one access pass. */
+    enum exemption (*let_access_pass)(const struct access *access);
+    /* For a system call that has failed with EFAULT. */
+    long (*let_call_pass)(const struct registers *registers);
 } * auditor;
 
 #endif

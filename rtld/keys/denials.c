@@ -3,11 +3,11 @@
 #include "rtld/blocks/find.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/site_names.h"
+#include "rtld/core/unwind.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/copies.h"
 #include "rtld/keys/ranges.h"
 #include "rtld/keys/regions.h"
-#include "rtld/keys/watching.h"
 
 #define DETAIL_BYTES 512
 
@@ -57,15 +57,53 @@ static void describe_access(char *text, uintptr_t address, uintptr_t pc, struct 
                     site_name(&code));
 }
 
-static void note_wrappers(const struct region *region)
+/* The oldest crossing that was made below the address, on its stack. */
+static struct trusted_frame *crossing_below(struct context *context, uintptr_t address)
 {
-    struct site_names outer, inner;
-    for (; region->parent; region = &regions[region->parent]) {
-        site_spell(region->site, &outer);
-        site_spell(regions[region->parent].site, &inner);
-        violation_note(NOTED_WRAPPER, "", region->owner->name, site_name(&outer),
-                       site_name(&inner));
+    struct trusted_frame *found = NULL;
+    for (struct trusted_frame *frame = context->top; frame > context->bottom;
+         frame = frame_before(frame)) {
+        const struct stack *stack = context_stack(context, frame->caller);
+        if (stack_holds(stack, address) && frame->caller_sp <= address &&
+            stack_holds(stack, frame->caller_sp) &&
+            stack_holds(stack, frame_before(frame)->callee_sp))
+            found = frame;
     }
+    return found && !(frame_flags(found) & FRAME_SIGNAL) ? found : NULL;
+}
+
+static size_t list_lenders(struct trusted_frame *frame, const struct access *access,
+                           uintptr_t lenders[MOST_LENDERS])
+{
+    uintptr_t last = frame_before(frame)->callee_sp;
+    size_t count = 0;
+    for (struct unwinding at = unwind_caller_of(frame); at.sp <= last && count < MOST_LENDERS;) {
+        uintptr_t pc = at.pc - 1;
+        const struct object *object = object_at(pc);
+        if (!object ||
+            !unwind_step(&at, object_row(object, PLAN_SAVES, struct plan_saves, pc), last))
+            break;
+        uintptr_t function = object_lender_at(object, pc);
+        /* The oldest function's arguments were copied along with it. */
+        if ((access->address < at.sp || at.sp > last) && function &&
+            object_compartment_at(object, pc) == regions[access->region].owner)
+            lenders[count++] = function;
+    }
+    return count;
+}
+
+/* Another thread's frames may change meanwhile, but the lock keeps its stacks mapped. */
+size_t denial_find_lenders(const struct access *access, uintptr_t lenders[MOST_LENDERS])
+{
+    struct trusted_frame *frame = crossing_below(context_current(), access->address);
+    if (frame)
+        return list_lenders(frame, access, lenders);
+    uint64_t mask = runtime_lock();
+    for (const struct thread *each = threads_first(); each && !frame; each = each->next)
+        frame = crossing_below(each->home, access->address);
+    size_t count = frame ? list_lenders(frame, access, lenders) : 0;
+    runtime_unlock(mask);
+    return count;
 }
 
 void deny_share(const struct access *access)
@@ -76,10 +114,11 @@ void deny_share(const struct access *access)
     site_spell(region->kind == POLICY_REGION_HEAP ? region->site : 0, &site);
     describe_access(detail, access->address, access->pc, &site);
     char lent[SITE_NAME_BYTES];
-    site_spell_start(
-        region->kind == POLICY_REGION_STACK ? watching_lender_of(access) : access->address, lent);
-    if (region->kind == POLICY_REGION_HEAP)
-        note_wrappers(region);
+    uintptr_t lenders[MOST_LENDERS];
+    site_spell_start(region->kind != POLICY_REGION_STACK    ? access->address
+                     : denial_find_lenders(access, lenders) ? lenders[0]
+                                                            : 0,
+                     lent);
     violation_deny(
         &(struct denial){.kind = access->level == LEVEL_WRITE ? DENIED_WRITE : DENIED_READ,
                          .symbol = region_name(region->kind),

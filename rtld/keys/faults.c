@@ -1,5 +1,6 @@
 #include "rtld/keys/faults.h"
 
+#include "rtld/core/auditor.h"
 #include "rtld/core/debugger.h"
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
@@ -9,7 +10,6 @@
 #include "rtld/keys/denials.h"
 #include "rtld/keys/regions.h"
 #include "rtld/keys/runtime_data.h"
-#include "rtld/keys/watching.h"
 
 /* Finds the region, and returns whether the role may make the access. */
 static bool judge(struct access *access)
@@ -40,7 +40,7 @@ static bool admit(struct access *access)
 static enum exemption deny_and_grant(struct access *access)
 {
     deny_share(access);
-    enum exemption how = watching_let_pass(access);
+    enum exemption how = auditor->let_access_pass(access);
     admit(access);
     return how;
 }

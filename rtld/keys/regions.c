@@ -211,7 +211,7 @@ enum level region_level(uint32_t region, uint32_t role)
     return arch_level(roles[role].rights, key_of(region));
 }
 
-static void change_audience(uint32_t region, struct audience *draft)
+void region_change_audience(uint32_t region, struct audience *draft)
 {
     regions[region].audience->region_count--;
     regions[region].audience = audience_join(draft);
@@ -231,18 +231,7 @@ void region_grant(uint32_t region, struct compartment *subject, enum level level
         return;
     struct audience *draft = audience_draft(before, before->is_private);
     draft->levels[subject->word.id] = level;
-    change_audience(region, draft);
-}
-
-void region_give_own_key(uint32_t region)
-{
-    const struct audience *before = regions[region].audience;
-    if (!before->only_for) {
-        struct audience *draft = audience_draft(before, before->is_private);
-        draft->only_for = region;
-        change_audience(region, draft);
-    }
-    keyring_find_room(regions[region].audience);
+    region_change_audience(region, draft);
 }
 
 void regions_add_compartment(struct compartment *compartment)

@@ -70,7 +70,6 @@ void region_take_locked(uint32_t region, uintptr_t start, size_t size, int prote
 uint32_t region_within(uint32_t parent, const struct policy_rule *rule, uintptr_t mark);
 enum level region_level(uint32_t region, uint32_t role);
 void region_grant(uint32_t region, struct compartment *subject, enum level level);
-/* If one can be had. To open that for a while then hides no access to any other region. */
-void region_give_own_key(uint32_t region);
+void region_change_audience(uint32_t region, struct audience *draft);
 
 #endif

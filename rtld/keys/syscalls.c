@@ -10,6 +10,7 @@
 
 #include "base/syscalls.h"
 #include "launch/mailbox.h"
+#include "rtld/core/auditor.h"
 #include "rtld/core/frame_check.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
@@ -191,17 +192,6 @@ static long wait_without_keys(const struct registers *registers)
     return result;
 }
 
-/* For a buffer that pointers.c does not know, such as one that an ioctl's structure points to. */
-static long let_pass(const struct registers *registers, uint32_t role)
-{
-    char unlisted[SYSCALL_NAME_BYTES];
-    long result = perform_with_all_rights(registers);
-    if (result != -EFAULT)
-        violation_forbid("some memory that %s hands to the system call %s; share it by hand",
-                         role_holder(role)->name, syscall_name((int)registers->result, unlisted));
-    return result;
-}
-
 long keys_perform_syscall(const struct registers *registers)
 {
     if (!keys_are_on)
@@ -222,8 +212,8 @@ long keys_perform_syscall(const struct registers *registers)
         if (result == -EFAULT)
             keys_prepare_syscall(registers, true);
     } while (result == -EFAULT && turns != keyring_turns);
-    if (result == -EFAULT && session->audit)
-        result = let_pass(registers, role);
+    if (result == -EFAULT && auditor)
+        result = auditor->let_call_pass(registers);
     if (result >= 0 && opens_file((int)registers->result))
         keys_judge_file((int)result, (sys(fcntl, result, F_GETFL) & O_ACCMODE) != O_RDONLY, false);
     return result;

@@ -11,7 +11,7 @@
 #include "tools/lib/analysis/survey.h"
 #include "tools/lib/analysis/traits.h"
 
-#define KNOWN_ROW(enumerator, library, symbol) [KNOWN_##enumerator] = {library, symbol},
+#define KNOWN_ROW(enumerator, library, symbol, ...) [KNOWN_##enumerator] = {library, symbol},
 
 static const struct {
     const char *library, *symbol;
