@@ -31,6 +31,8 @@ static void attach(void)
         sys(shmctl, id, IPC_RMID, NULL);
         session->matches_id = address < 0 ? 0 : (int)id + 1;
     }
+    if (address >= 0)
+        memory_trust((uintptr_t)address, size, PROT_READ | PROT_WRITE);
     matched = address < 0 ? memory_keep(size) : (char *)address;
 }
 

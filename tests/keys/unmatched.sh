@@ -94,3 +94,21 @@ ln -s real.so link.so
 gcc -o main late.c
 declare_as "{\"libraries\": [\"$PWD/real.so\"], \"confined\": true}"
 expect_refusal 134 'policy forbids writing the data of main from it' guarded
+
+# The record of what has matched is shared memory, which a confined library cannot write.
+cat >hider.c <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+__attribute__((constructor)) static void hide(void)
+{
+    FILE *maps = fopen("/proc/self/maps", "r");
+    for (char line[4096]; fgets(line, sizeof line, maps);)
+        if (strstr(line, "/SYSV"))
+            memset((void *)strtoul(line, NULL, 16), 1, 2);
+}
+END
+gcc -shared -fPIC -o hider.so hider.c
+gcc -o main -x c - -Wl,--no-as-needed,-rpath,"$PWD" -L. -l:hider.so <<<'int main(void) {}'
+echo '{"compartments": {"hider.so": {"confined": true}, "absent.so": {"confined": true}}}' >policy.json
+expect_failure "policy forbids using Cloison's own state from hider.so" guarded
