@@ -1,7 +1,5 @@
 #include "rtld/keys/cage_threads.h"
 
-#include <limits.h>
-
 #include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
@@ -143,8 +141,9 @@ uintptr_t cage_take_ended_thread(void)
     return ended;
 }
 
+/* A key is a number below 1024, and a thread an address. */
 void cage_forget_threads(void)
 {
     for (size_t at = 0; at < handle_count; at++)
-        handles[at] = handles[at] >> ID_BITS < PTHREAD_KEYS_MAX ? handles[at] : 0;
+        handles[at] = handles[at] >> ID_BITS < PAGE_BYTES ? handles[at] : 0;
 }
