@@ -131,7 +131,7 @@ union slot_range chunks_take(uint32_t site, struct pool *pool, uint32_t count)
             return take_up_to(holding, pool, (uint32_t)least(end, (size_t)holding->cursor + count));
         uint32_t *link = holding->current ? &chunk->next : &holding->first;
         /* Growing until a quarter was found pays for looking at all the slots again. */
-        if (!*link && chunks_need_no_sweep(region) &&
+        if (!*link && chunks_need_no_sweep(region, pool) &&
             holding->found_count > holding->slot_count / 4) {
             holding->found_count = 0;
             link = &holding->first;

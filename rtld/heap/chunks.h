@@ -13,11 +13,13 @@ void chunks_add_region(uint32_t region);
 /*
  * Under `confined` or `private` with no --heap, a compartment's freed block is unused at once. Its
  * slot stays in the region, so a stale pointer reaches nothing that its holder could not already.
- * The C runtime's blocks hold function pointers, and still wait for a sweep.
+ * The C runtime's small blocks hold function pointers, and still wait for a sweep. Its larger ones
+ * are buffers, as of streams and iconv.
  */
-static inline bool chunks_need_no_sweep(uint32_t region)
+static inline bool chunks_need_no_sweep(uint32_t region, const struct pool *pool)
 {
-    return session->heap == HEAP_OF_LIBC && region_is_owned(region);
+    return session->heap == HEAP_OF_LIBC &&
+           (region_is_owned(region) || (region == REGION_RUNTIME && pool->slot_size > PAGE_BYTES));
 }
 
 /* For each region, its row of hints (hints.h), from 1; or 0 if its records are closed. */

@@ -108,7 +108,8 @@ static __attribute__((noinline)) void count_freed(struct heap_thread *self)
 bool slab_free(const struct block *block, uint32_t site)
 {
     const struct thread *thread = thread_self();
-    bool is_reusable = keys_are_on && chunks_need_no_sweep(site_region(block->seen.allocated));
+    bool is_reusable =
+        keys_are_on && chunks_need_no_sweep(site_region(block->seen.allocated), block->pool);
     if (!slot_release(thread, block, site, is_reusable ? BLOCK_UNUSED : BLOCK_FREED))
         return false;
     tally_free(is_reusable ? block->capacity : 0);

@@ -13,8 +13,8 @@ static size_t count, bytes;
 static bool is_zero(uintptr_t page)
 {
     const uint64_t *word = (const uint64_t *)page, *end = word + PAGE_BYTES / sizeof *word;
-    while (word < end && !*word)
-        word++;
+    while (word < end && !(word[0] | word[1] | word[2] | word[3]))
+        word += 4;
     return word == end;
 }
 
@@ -48,7 +48,7 @@ bool spares_keep(const struct block *block)
 {
     size_t used = block_used_bytes(block->size, block->capacity);
     uint32_t region = site_region(block->seen.allocated);
-    if (!chunks_need_no_sweep(region) || block->size > LARGEST_SPARE_BYTES ||
+    if (!chunks_need_no_sweep(region, block->pool) || block->size > LARGEST_SPARE_BYTES ||
         !wipe(region, block->start, align_up(used, PAGE_BYTES) / PAGE_BYTES))
         return false;
     spares[count++] = *block;

@@ -67,8 +67,25 @@ static void reuse_large(size_t size)
     free(memset(block, 1, size));
 }
 
+/* The C runtime's buffers are used again, though a pointer remains that a sweep would heed. */
+static void reuse_buffer(void)
+{
+    char *volatile first = NULL;
+    int count = 0;
+    for (int round = 0; round < 200; round++) {
+        FILE *stream = fopen("/dev/zero", "r");
+        CHECK(getc(stream) == 0);
+        first = first ?: stream->_IO_buf_base;
+        count += stream->_IO_buf_base == first;
+        fclose(stream);
+    }
+    if (count > 1)
+        printf("buffer ");
+}
+
 int main(int count, UNUSED char **words)
 {
+    reuse_buffer();
     FILE *stream = fopen("/dev/null", "r");
     size_t size = malloc_usable_size(stream);
     stale[RUNTIMES] = stream;
