@@ -58,6 +58,7 @@ enum plan_flag {
     PLAN_HAS_MALLOC = 1024,   /* It has a gate for a function of that name. */
     PLAN_HAS_FREE = 2048,
     PLAN_HAS_ALLOCATOR = 32768, /* Likewise for `allocator_function`. */
+    PLAN_IS_ORDINARY = 65536,   /* As in struct policy_object. */
 };
 
 /* Pages of the copy that replace the object's. */

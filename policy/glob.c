@@ -61,8 +61,11 @@ bool policy_glob_match(const char *glob, const char *name)
             continue;
         if (!after_star)
             return false;
-        glob = after_star;
-        name = ++absorbed_to;
+        const char *rest = glob = after_star;
+        char next = policy_glob_take_literal(&rest);
+        for (name = absorbed_to + 1; next && *name && *name != next;)
+            name++;
+        absorbed_to = name;
     }
     while (*glob == '*')
         glob++;

@@ -41,6 +41,7 @@ struct policy_object {
     size_t needed_count;
     bool imports_stack_end; /* It imports __libc_stack_end. */
     bool is_program;
+    bool is_ordinary; /* It is known that no built-in rule or class covers what it defines. */
 };
 
 /* The strings that `libraries` patterns are tried on. Some may be NULL. */

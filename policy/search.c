@@ -24,10 +24,6 @@ bool policy_pattern_matches(const struct policy_table *table, const struct polic
         (*name == '$' && pattern->list == POLICY_PATH_NAMES) ||
         (*name == '[' && strcmp(name, POLICY_UNLISTED) == 0))
         return strcmp(glob, name) == 0;
-    /* A glob for names must not grant functions by the name of their object. */
-    if (pattern->list == POLICY_TARGET_SYMBOLS && *text_find(name, "+0x") &&
-        !*text_find(glob, "+0x"))
-        return false;
     if (glob[0] == '[' && names_compartments(pattern->list)) {
         if (strcmp(glob, name) == 0)
             return true;
@@ -35,7 +31,9 @@ bool policy_pattern_matches(const struct policy_table *table, const struct polic
         if (strcmp(glob, POLICY_LIBC) == 0 || strcmp(glob, POLICY_UNLISTED) == 0)
             return false;
     }
-    return policy_glob_match(glob, name);
+    /* A glob for names must not grant functions by the name of their object. */
+    return policy_glob_match(glob, name) && (pattern->list != POLICY_TARGET_SYMBOLS ||
+                                             !*text_find(name, "+0x") || *text_find(glob, "+0x"));
 }
 
 static void enter_bucket(struct policy_search *search)

@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #define POLICY_MAGIC 0x4c4f5043u /* "CPOL" */
-#define POLICY_TABLE_VERSION 5u
+#define POLICY_TABLE_VERSION 6u
 #define POLICY_NONE UINT32_MAX
 #define POLICY_LIBC "[libc]"
 /* The second name of each library that "unlisted" confines. */
@@ -113,6 +113,7 @@ enum policy_list {
     POLICY_CALLERS,
     POLICY_SHARE_OWNERS,
     POLICY_SITES,
+    /* The scope is 0, so that one pass over an object's symbols serves every rule. */
     POLICY_FRAMES,
     POLICY_VARIABLES,
     POLICY_LIST_COUNT,

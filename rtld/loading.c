@@ -101,6 +101,7 @@ static void gather_facts(struct object *object, const char *path, const char *re
         .needed = needed,
         .needed_count = needed_count,
         .is_program = object->is_program,
+        .is_ordinary = object->plan.flags & PLAN_IS_ORDINARY,
         .imports_stack_end = object->plan.flags & PLAN_USES_STACK_END,
     };
     object->name = *soname ? soname : text_file_name(object->facts.path);

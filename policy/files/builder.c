@@ -172,7 +172,7 @@ void builder_extend_rule(struct policy_builder *builder, uint32_t index, enum po
     if (list == POLICY_FRAMES || list == POLICY_VARIABLES)
         rule->flags |= list == POLICY_FRAMES ? POLICY_HAS_FRAMES : POLICY_HAS_VARIABLES;
     if (list != POLICY_SUBJECTS) {
-        uint32_t scope = list < POLICY_DEFINERS ? rule->subject : index;
+        uint32_t scope = list < POLICY_DEFINERS ? rule->subject : list < POLICY_FRAMES ? index : 0;
         add_pattern(builder, index, list, scope, glob, place);
         return;
     }

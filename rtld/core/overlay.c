@@ -194,6 +194,9 @@ static void correct_gates(const struct object *object, int64_t shift)
     if (!object->plan.gates_size)
         return;
     overlay_open_code(object, object->gates, object->plan.gates_size);
+    /* One call costs less than a fault on each page. A program's filter admits it with keys. */
+    if (keys_are_on)
+        sys(madvise, object->gates, object->plan.gates_size, MADV_POPULATE_WRITE);
     open_gates_write_tests(object, (uint8_t *)object->gates);
     if (shift)
         adjust_distances(object, PLAN_JUMPS_OUT, object->gates, -shift);

@@ -1,4 +1,5 @@
 #include "tools/lib/analysis/tables.h"
+#include "policy/overview.h"
 #include "tools/lib/build_id.h"
 
 #include <stdlib.h>
@@ -361,6 +362,8 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     plan->flags |= survey->takes_saved ? PLAN_TAKES_SAVED : 0;
     plan->flags |= rewrite->watches_bindings ? PLAN_WATCHES_BINDINGS : 0;
     plan->flags |= survey->may_write_code ? PLAN_MAY_WRITE_CODE : 0;
+    struct policy_object facts = {.soname = object->soname, .path = object->path};
+    plan->flags |= policy_concerns(policy_builtin(), &facts) ? 0 : PLAN_IS_ORDINARY;
     plan->flags |= allocators_change_new(object) ? PLAN_CHANGES_NEW : 0;
     plan->ungated = survey->ungated;
     memcpy(plan->known, survey->known, sizeof plan->known);
