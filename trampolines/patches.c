@@ -6,7 +6,7 @@
 #include "rtld/core/shortcuts.h"
 
 /* Until then, a gate is diverted only to lend its frame. */
-static bool expects_patches;
+bool patches_are_expected;
 
 static void divert_gates(const struct object *object, uintptr_t low, uintptr_t high)
 {
@@ -15,7 +15,7 @@ static void divert_gates(const struct object *object, uintptr_t low, uintptr_t h
     if (low > object->base)
         start = object_row(object, PLAN_STARTS, struct plan_start, low - 1) ?: start;
     bool is_writable = false;
-    expects_patches = true;
+    patches_are_expected = true;
     for (; start != end && object->base + start->function < high; start++) {
         uintptr_t function = object->base + start->function;
         uintptr_t stub = function >= low && start->has_copy ? object_stub_of(object, function) : 0;
@@ -47,7 +47,7 @@ void patches_expect(uintptr_t address, size_t size)
 
 void patches_go_around(const struct call *call)
 {
-    if (!expects_patches)
+    if (!patches_are_expected)
         return;
     const struct object *object = call->object;
     uintptr_t function = object->base + object_gate_at(object, call->body)->function;

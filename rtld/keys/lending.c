@@ -13,40 +13,36 @@ static struct lender {
 } * lenders;
 static size_t lender_count;
 
-/* A body, and the stack that it runs on. The slot tells which stack it was called on. */
-static uint64_t choices[MOST_STACKS];
-#define CHOICE_STACK_BITS 16
+/* A body, and the offset of its stack. The slot tells which stack it was called on. */
+uint64_t lending_choices[MOST_STACKS];
+static bool has_choices;
 
 static void forget_choices(void)
 {
-    for (size_t i = 0; lender_count && i < COUNT_OF(choices); i++)
-        if (choices[i])
-            __atomic_store_n(&choices[i], 0, __ATOMIC_RELAXED);
+    for (size_t i = 0; has_choices && i < COUNT_OF(lending_choices); i++)
+        if (lending_choices[i])
+            __atomic_store_n(&lending_choices[i], 0, __ATOMIC_RELAXED);
+    has_choices = false;
 }
 
 static void lend_frame(const struct object *object, uintptr_t function,
                        const struct policy_rule *rule)
 {
     static struct growing_table table;
-    uintptr_t stub = object_stub_of(object, function), page = align_down(stub, PAGE_BYTES);
-    size_t size = align_up(stub + GATE_BODY, PAGE_BYTES) - page;
+    uintptr_t stub = object_stub_of(object, function);
     if (!stub || object_lender_at(object, function) != function)
         return;
     lenders = table_make_room(&table, (lender_count + 1) * sizeof *lenders, "lent frame");
     lenders[lender_count++] = (struct lender){stub + GATE_BODY, rule};
+}
+
+/* Those of the lenders from `first` on. */
+static void divert_gates(const struct object *object, size_t first)
+{
     shortcuts_close(object);
-    if (!gate_can_be_diverted(stub))
-        return;
-    /* In an audit, other threads may be running the gates. It can do without, only more slowly. */
-    if (!rule && sys(mprotect, page, size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
-        return;
-    if (rule)
-        overlay_open_code(object, page, size);
-    gate_divert(stub);
-    if (rule)
-        overlay_close_code(object, page, size, PROT_READ | PROT_EXEC);
-    else
-        sys(mprotect, page, size, PROT_READ | PROT_EXEC);
+    for (size_t i = first; i < lender_count; i++)
+        if (gate_can_be_diverted(lenders[i].body - GATE_BODY))
+            gate_divert(lenders[i].body - GATE_BODY);
 }
 
 void lending_add_function(uintptr_t function)
@@ -54,7 +50,15 @@ void lending_add_function(uintptr_t function)
     for (size_t i = 0; i < lender_count; i++)
         if (lenders[i].body == gate_body_of(function) && !lenders[i].rule)
             return;
-    lend_frame(object_at(function), function, NULL);
+    const struct object *object = object_at(function);
+    size_t first = lender_count, size = object->plan.gates_size;
+    lend_frame(object, function, NULL);
+    /* Other threads may be running the gates. An audit can do without, only more slowly. */
+    if (lender_count > first &&
+        sys(mprotect, object->gates, size, PROT_READ | PROT_WRITE | PROT_EXEC) == 0) {
+        divert_gates(object, first);
+        sys(mprotect, object->gates, size, PROT_READ | PROT_EXEC);
+    }
     forget_choices();
 }
 
@@ -102,20 +106,45 @@ static void lend_by_address(const struct object *object, const struct policy_tab
 }
 
 static void lend_by_name(const struct object *object, const struct policy_table *table,
-                         uint32_t rule, enum policy_list list)
+                         enum policy_list list)
 {
-    bool is_owner = false;
-    for (uint32_t part = 0; part < object_count(object, PLAN_PARTS); part++)
-        is_owner |= policy_shares_from(table, &policy_rules(table)[rule],
-                                       compartment_name(object_compartment(object, part)));
     const struct plan_symbol *symbols = object_table(object, PLAN_SYMBOLS, struct plan_symbol);
-    for (uint32_t i = 0; is_owner && i < object_count(object, PLAN_SYMBOLS); i++) {
+    for (uint32_t i = 0; i < object_count(object, PLAN_SYMBOLS); i++) {
+        if (object_is_code(object->base + symbols[i].address) != (list == POLICY_FRAMES))
+            continue;
         struct policy_search search =
-            policy_search(table, list, rule, object_string(object, symbols[i].name));
-        const struct policy_pattern *pattern = policy_next_match(&search);
-        if (pattern)
+            policy_search(table, list, 0, object_string(object, symbols[i].name));
+        for (const struct policy_pattern *pattern; (pattern = policy_next_match(&search));)
             lend(object, table, pattern, symbols[i].address, symbols[i].size);
     }
+}
+
+static bool is_owner(const struct object *object, const struct policy_table *table, uint32_t rule)
+{
+    for (uint32_t part = 0; part < object_count(object, PLAN_PARTS); part++)
+        if (policy_shares_from(table, &policy_rules(table)[rule],
+                               compartment_name(object_compartment(object, part))))
+            return true;
+    return false;
+}
+
+static void lend_listed(const struct object *object, const struct policy_table *table,
+                        enum policy_list list)
+{
+    bool has_names = false, is_owned = false;
+    for (uint32_t i = 0, rule = POLICY_NONE; table && i < table->patterns.count; i++) {
+        const struct policy_pattern *pattern = &policy_patterns(table)[i];
+        if (pattern->list != list)
+            continue;
+        if (pattern->owner != rule)
+            is_owned = is_owner(object, table, rule = pattern->owner);
+        if (is_owned && *text_find(policy_string(table, pattern->glob), "+0x"))
+            lend_by_address(object, table, pattern);
+        else
+            has_names |= is_owned;
+    }
+    if (has_names)
+        lend_by_name(object, table, list);
 }
 
 void lending_take_object(const struct object *object)
@@ -126,18 +155,15 @@ void lending_take_object(const struct object *object)
     for (size_t i = lender_count; i-- > 0;)
         if (lenders[i].body - object->gates < object->plan.gates_size)
             lenders[i] = lenders[--lender_count];
+    size_t first = lender_count;
     for (size_t which = 0; which < SHARE_TABLE_COUNT; which++) {
-        const struct policy_table *table = regions_table(object, which);
-        for (uint32_t i = 0; table && i < table->patterns.count; i++)
-            if (policy_patterns(table)[i].list == POLICY_FRAMES ||
-                policy_patterns(table)[i].list == POLICY_VARIABLES)
-                lend_by_address(object, table, &policy_patterns(table)[i]);
-        for (uint32_t rule = 0; table && rule < table->rules.count; rule++) {
-            if (policy_rules(table)[rule].flags & POLICY_HAS_FRAMES)
-                lend_by_name(object, table, rule, POLICY_FRAMES);
-            if (policy_rules(table)[rule].flags & POLICY_HAS_VARIABLES)
-                lend_by_name(object, table, rule, POLICY_VARIABLES);
-        }
+        lend_listed(object, regions_table(object, which), POLICY_FRAMES);
+        lend_listed(object, regions_table(object, which), POLICY_VARIABLES);
+    }
+    if (lender_count > first) {
+        overlay_open_code(object, object->gates, object->plan.gates_size);
+        divert_gates(object, first);
+        overlay_close_code(object, object->gates, object->plan.gates_size, PROT_READ | PROT_EXEC);
     }
     keys_unlock(mask);
 }
@@ -164,13 +190,16 @@ union compartment_word lending_stack_for(union compartment_word word, uint32_t r
     if (!lender_count || from <= STACK_NATIVE || role_holder(role) != owner ||
         owner_of_stack(from) != owner)
         return word;
-    uint64_t *slot = &choices[(body / GATE_ALIGNMENT + from) % MOST_STACKS];
+    size_t offset = ((body >> CHOICE_ADDRESS_SHIFT) + word.stack_offset) & CHOICE_OFFSET_MASK;
+    uint64_t *slot = &lending_choices[offset / STACK_WORDS];
     uint64_t choice = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
     if (choice >> CHOICE_STACK_BITS != body) {
         uint64_t mask = keys_lock();
-        choice = body << CHOICE_STACK_BITS | choose_stack(from, body);
+        choice = body << CHOICE_STACK_BITS | choose_stack(from, body) * STACK_WORDS;
         __atomic_store_n(slot, choice, __ATOMIC_RELEASE);
+        has_choices = true;
         keys_unlock(mask);
     }
-    return word_on_stack(word, (uint16_t)choice);
+    word.stack_offset = (uint16_t)choice;
+    return word;
 }

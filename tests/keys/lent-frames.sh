@@ -7,10 +7,14 @@ check_frames() {
     jq -n '{compartments: {one: {libraries: ["libone.so"], confined: true},
                            two: {libraries: ["libtwo.so"], confined: true}},
             shares: [{subject: "one", permissions: "rw", owner: "main", regions: ["stack"], frames: ["lent_*"]},
-                     {subject: "two", permissions: "rw", owner: "main", regions: ["stack"], frames: ["for_two"]}]}' >policy.json
+                     {subject: "two", permissions: "rw", owner: "main", regions: ["stack"], frames: ["for_two*"]}]}' >policy.json
     allowed all
+    expect_output "$(./main 5)" guarded 5
     stopped 'writing the stack of main from two' older
     grep -qF '"frames": ["lent_outer"]' failure.err
+    stopped 'changing a saved return address into lent_misreturning' return
+    expect_refusal 134 'policy forbids a jump into the runtime from one' guarded forged
+    allowed patched
     amend '.shares[0].permissions = "r"'
     stopped 'writing the stack of main from one' all
 

@@ -8,6 +8,17 @@
 
 extern "C" void one_overrun(const char *route, uintptr_t *out, uintptr_t old, uintptr_t replacement,
                             void (*then)());
+extern "C" decltype(one_overrun) two_relay;
+
+#if IN_TWO
+// libtwo cannot write the program's stack, so nothing is copied until it makes this call.
+void two_relay(const char *route, uintptr_t *out, uintptr_t old, uintptr_t replacement,
+               void (*then)())
+{
+    one_overrun(route, out, old, replacement, then);
+    __asm__ volatile("");
+}
+#endif
 
 #if IN_ONE
 void one_overrun(const char *route, uintptr_t *out, uintptr_t old, uintptr_t replacement,
@@ -66,10 +77,12 @@ static NOINLINE uintptr_t lend(const char *route)
     __asm__ volatile("xor %%r15d, %%r15d" : : : "r15");
     // What an earlier call may have left there.
     result = old;
-    (std::getenv("REALIGN") ? relay : one_overrun)(
-        is_rehearsal ? "plain" : route, &result, is_register ? MARK : old,
-        reinterpret_cast<uintptr_t>(reached),
-        std::strcmp(route, "callback") == 0 ? reached : nullptr);
+    (std::getenv("REALIGN") ? relay
+     : std::getenv("BY_TWO")
+         ? two_relay
+         : one_overrun)(is_rehearsal ? "plain" : route, &result, is_register ? MARK : old,
+                        reinterpret_cast<uintptr_t>(reached),
+                        std::strcmp(route, "callback") == 0 ? reached : nullptr);
     return result;
 }
 

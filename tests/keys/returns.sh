@@ -10,6 +10,7 @@ check_routes() {
     stopped 'changing a saved return address' callback
     stopped 'changing a saved register on the stack' register
     stopped 'changing a saved register on the stack' throw
+    BY_TWO=yes stopped 'changing a saved return address into main' return
     REALIGN=yes allowed plain
     REALIGN=yes stopped 'changing a saved register on the stack' register
 }

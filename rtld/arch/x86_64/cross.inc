@@ -248,6 +248,7 @@ cloison_general:
 #include "tail.inc"
 #if KEYED
 #include "frame_check.inc"
+#include "lent.inc"
 #endif
 
 /* As at the quick path's start, but with the callee-saved registers in the unpushed frame at rbp. */

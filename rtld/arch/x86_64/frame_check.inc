@@ -26,6 +26,12 @@
         jb      .Lcompare\@
 .endm
 
+/* Sets the zero flag unless others can write the stack at `offset`. Holds: r12, the roles' flags. */
+.macro  test_shared offset
+        /* The offset is a multiple of the role of whoever has the stack. */
+        testl   $ROLE_HAS_SHARED_STACK, -NATIVE_STACK_OFFSET * 4(%r12, \offset, 4)
+.endm
+
 .macro  take_arguments_back
         mov     -24(%rsp), %rax
         mov     -32(%rsp), %rcx
@@ -65,21 +71,35 @@
         compare_copies %r14, .Lnot_guarded
         jmp     .Lolder_frame
 
-/* As frame_check_copy, if only the new frame is not copied yet. Holds: r12, the roles' flags. */
+/* As frame_check_copy, if no older frame has anything left to copy. Holds: r12, the roles' flags. */
 .Lcopy_frames:
         mov     FRAME_CALLEE_ROLE(%rbp), %eax
         testl   $ROLE_WRITES_STACKS, (%r12, %rax, ROLE_BYTES)
         jz      .Lguarded
-        testb   $FRAME_TOP_FLAGGED, FRAME_CALLER_TOP - FRAME_BYTES(%rbp)
+/* The same, whatever the callee may write. The frames that are passed over lie on closed stacks. */
+.Lcopy_caller:
+        mov     %rbp, %rax
+        lea     -FRAMES_CHECKED_EARLY * FRAME_BYTES(%rbp), %rdx
+1:      add     $-FRAME_BYTES, %rax
+        testb   $FRAME_TOP_FLAGGED, FRAME_CALLER_TOP(%rax)
+        jnz     2f
+        movzwl  FRAME_CALLER(%rax), %ecx
+        cmp     $SHARED_STACK_OFFSETS, %ecx
+        jb      .Lnot_guarded
+        test_shared %rcx
+        jnz     .Lnot_guarded
+        cmp     %rdx, %rax
+        ja      1b
+        jmp     .Lnot_guarded
+2:      testb   $FRAME_FLAG_COPIED, FRAME_FLAGS(%rax)
         jz      .Lnot_guarded
-        testb   $FRAME_FLAG_COPIED, FRAME_FLAGS - FRAME_BYTES(%rbp)
-        jz      .Lnot_guarded
-        mov     FRAME_COPIED_END - FRAME_BYTES(%rbp), %r15d
+        mov     FRAME_COPIED_END(%rax), %r15d
+        mov     %r15d, FRAME_COPIED_END - FRAME_BYTES(%rbp)
         cmp     $FEWEST_COPIED_WORDS - WAIT_WORDS, %r15d
         ja      .Lnot_guarded
         shl     $COPIED_WORD_SHIFT, %r15
-        movzwl  %r13w, %eax                     /* which is a multiple of its owner's role */
-        testl   $ROLE_HAS_SHARED_STACK, -NATIVE_STACK_OFFSET * 4(%r12, %rax, 4)
+        movzwl  %r13w, %eax
+        test_shared %rax
         jz      .Lcopied_frames
         mov     FRAME_CALLEE_SP - FRAME_BYTES(%rbp), %r12
         cmp     FRAME_CALLER_TOP(%rbp), %r12
@@ -148,10 +168,18 @@
         mov     FRAME_CALLEE_SP(%rbp), %rbx
         mov     FRAME_ARGUMENT_BYTES(%rbp), %r15d
         mov     %gs:CONTEXT_CURRENT, %r13
+        mov     %ebx, %r14d
+        xor     %r13d, %r14d
+        shr     $16, %r14d
+        jz      .Lrole_chosen                   /* it only lends a frame */
         mov     FRAME_CALLER_ROLE(%rbp), %r14d
         lea     roles + ROLE_FLAGS(%rip), %r12
         jmp     .Lframes_guarded
 
+/* A call that only lends a frame can leave the copying until a sharer is called. */
 .Lnot_guarded:
+        movzwl  FRAME_CALLEE_SP + 2(%rbp), %eax
+        cmp     %gs:CONTEXT_CURRENT + 2, %ax
+        je      .Lguarded
         take_arguments_back
         jmp     .Lundo

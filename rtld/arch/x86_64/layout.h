@@ -58,6 +58,11 @@
 /* How far down a callback looks for what its caller may have changed. A return finds the rest. */
 #define FRAMES_CHECKED_EARLY 8
 
+/* rtld/keys/lending.c. A stack's offset and a gate's address make an index, times 4. */
+#define CHOICE_STACK_BITS 16
+#define CHOICE_ADDRESS_SHIFT 3
+#define CHOICE_OFFSET_MASK 0xfffc
+
 /* union unwind_rule */
 #define RULE_BITS 12
 #define RULE_OFFSET_BITS 20

@@ -8,17 +8,22 @@
         mov     %r10, -16(%rsp)
 /* The same, but r10 is saved at -16(%rsp). */
 .Lunusual:
+        .if     KEYED
+        testb   $GATE_IS_LIGHT | GATE_IS_DIVERTED, RECORD_ODDITIES - GATE_BODY(%r11)
+        jnz     .Lmay_be_lent
+        .else
         cmpb    $GATE_IS_LIGHT, RECORD_ODDITIES - GATE_BODY(%r11)
         je      .Llight
+        .endif
 .Lmay_cross:
         .if     KEYED
         open_rights_for_call
+        testl   $RECORD_NEEDS_GENERAL, RECORD_HOOK - GATE_BODY(%r11)
+        jnz     .Lodd_gate
         .else
         movzwl  %gs:CONTEXT_CURRENT, %r10d
-        .endif
         testl   $RECORD_NEEDS_GENERAL, RECORD_HOOK - GATE_BODY(%r11)
         jnz     .Lto_general
-        .if     !KEYED
         cmp     %gs:STACK_LOW(, %r10, 8), %rsp
         jb      .Lto_general
         cmp     %gs:STACK_TOP(, %r10, 8), %rsp
@@ -33,6 +38,8 @@
         cmp     $SHARED_STACK_OFFSETS, %r14d
         jb      .Lundo
         .endif
+/* Stack and Current: the caller's. Holds: as at .Lallowed. */
+.Lfind_verdict:
         mov     %r13d, %ebx
         shr     $16, %ebx
         shl     $VERDICT_CALLER_SHIFT, %rbx
@@ -91,7 +98,12 @@
         movslq  -GATE_BODY(%r11), %rbx
         mov     (%r11, %rbx), %rbx
         .if     KEYED
+        testb   $GATE_IS_DIVERTED, RECORD_ODDITIES - GATE_BODY(%r11)
+        jnz     .Lchoose_lent_stack
+/* The same, with rbx, the callee's word. At the next label the frame has the roles too. */
+.Lstack_chosen:
         choose_role
+.Lrole_chosen:
         .else
         cmp     %bx, %r13w
         je      .Lundo                          /* the same stack */
@@ -215,10 +227,13 @@
  * A light function runs in its caller, if the verdict says so. Nothing here needs more rights.
  * Stack, Current and Holds: as at .Lunusual.
  */
-.Llight:
         .cfi_def_cfa %rsp, 8
         .cfi_offset %rip, -8
         cfi_saved_in_place
+.Lmay_be_light:
+        cmpb    $GATE_IS_LIGHT, RECORD_ODDITIES - GATE_BODY(%r11)
+        jne     .Lmay_cross
+.Llight:
         movzwl  %gs:CONTEXT_CURRENT, %r10d
         cmp     %gs:STACK_LOW(, %r10, 8), %rsp
         jb      .Lmay_cross
@@ -242,7 +257,7 @@
         mov     (%r10, %rax, 8), %r10
         mov     -24(%rsp), %rax
         cmp     -32(%rsp), %r10
-        je      1f
+        je      .Lstay
         /* A call from the function's own object is made by another that runs in this caller. */
         movslq  -GATE_BODY(%r11), %r10
         mov     PART_OBJECT(%r11, %r10), %r10
@@ -251,7 +266,9 @@
         cmp     OBJECT_SIZE(%r10), %rax
         mov     -24(%rsp), %rax
         jae     .Lmay_cross
-1:      mov     %r11, -24(%rsp)
+/* The same. The function runs as it is called. */
+.Lstay:
+        mov     %r11, -24(%rsp)
         mov     -16(%rsp), %r10
         mov     -8(%rsp), %r11
         jmp     *-24(%rsp)

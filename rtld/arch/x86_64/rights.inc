@@ -106,16 +106,21 @@
 2:
 .endm
 
+/* Writes what every frame has with keys, and leaves the caller's role in r12. */
+.macro  begin_role
+        mov     %gs:CONTEXT_ROLE, %r12d
+        movl    $0, FRAME_FLAGS(%rbp)
+        mov     %r12d, FRAME_CALLER_ROLE(%rbp)
+        mov     %r11, FRAME_ENTERED(%rbp)
+.endm
+
 /*
  * Holds: rbx, the callee's word; r13, the caller's; rbp, the unpushed frame. Leaves the callee's role
  * and the set to clear in the frame, and the caller's stack in the word of a callee that serves.
  * Loses r12 and r14.
  */
 .macro  choose_role
-        mov     %gs:CONTEXT_ROLE, %r12d
-        movl    $0, FRAME_FLAGS(%rbp)
-        mov     %r12d, FRAME_CALLER_ROLE(%rbp)
-        mov     %r11, FRAME_ENTERED(%rbp)
+        begin_role
         mov     %ebx, %r14d
         shr     $16, %r14d
         add     %r14d, %r14d
