@@ -134,7 +134,8 @@ uint64_t follow_activation(const struct registers *registers)
 {
     struct position position = position_of(thread_self(), registers->sp);
     struct unwinding caller = {registers->pc, registers->sp, registers->saved.frame_pointer};
-    if (position.context != thread_self()->home || !step_out(&caller, position.frame->callee_sp))
+    if (!position.frame || position.context != thread_self()->home ||
+        !step_out(&caller, position.frame->callee_sp))
         return 0;
     const struct trusted_frame *next = position.frame == position.context->top
                                            ? NULL

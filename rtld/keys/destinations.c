@@ -88,15 +88,25 @@ static bool has_only_plain_formats(const struct object *object, const char *page
     return true;
 }
 
+/* Whether no overrun from there can reach the C runtime's memory: a gap or a constant comes first.
+ */
+static bool is_fenced(uintptr_t address)
+{
+    struct block block;
+    if (block_find(address, &block))
+        return block.pool && !block.pool->is_paged &&
+               region_is_owned(site_region(block.seen.allocated));
+    return object_at(address) && !object_at(address)->is_program &&
+           region_is_owned(range_region_at(address));
+}
+
 static void remember(uintptr_t address, bool is_format)
 {
     uint64_t page = address / PAGE_BYTES, *known = keys_plain_pages[page % PLAIN_PAGE_ROWS];
     const struct object *object = is_format && !known[1] ? object_at(address) : NULL;
-    struct block block;
     if (object_is_constant(object, (const char *)address))
         known[1] = has_only_plain_formats(object, (const char *)(page * PAGE_BYTES)) ? page : ~page;
-    else if (!is_format && block_find(address, &block) && block.pool && !block.pool->is_paged &&
-             region_is_owned(site_region(block.seen.allocated)))
+    else if (!is_format && is_fenced(address))
         known[0] = page;
 }
 
@@ -132,6 +142,9 @@ static uintptr_t overrun_of(uintptr_t address, size_t size)
 /* The size is 0 if it is not known. */
 static void check(const struct call *call, uintptr_t address, size_t size)
 {
+    struct context *context = context_current();
+    if (word_stack_index(context->current) > STACK_NATIVE && is_where_expected(context, address))
+        return;
     uintptr_t guarded = runtime_data_is_guarded(address) ? address : overrun_of(address, size);
     /* Each write of a function with no state is looked at, unless it gains the locale's rights. */
     if (guarded && (gate_record_of(call->body)->traits & GATE_KEEPS_RIGHTS))

@@ -25,7 +25,8 @@ void destinations_check(const struct call *call, size_t stack_bytes);
 
 /*
  * For the trampolines: by the low bits of their numbers, pages that need no check as a destination,
- * and as a format. The first are in a compartment's slabs, and so never come to be the C runtime's.
+ * and as a format. The first are in a compartment's slabs or data, which never become the C
+ * runtime's.
  */
 extern uint64_t keys_plain_pages[PLAIN_PAGE_ROWS][2];
 

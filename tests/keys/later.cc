@@ -40,9 +40,8 @@ void two_start(const char *route, char *block)
 char *two_block()
 {
     set_with_destructor(free, malloc(8));
-    char *block = static_cast<char *>(malloc(8));
-    OPAQUE(block);
-    return block;
+    static char *block;
+    return block = static_cast<char *>(malloc(8));
 }
 #endif
 
