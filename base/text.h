@@ -40,11 +40,10 @@ static inline const char *text_find(const char *text, const char *part)
     return text;
 }
 
-/* The last component of a path; NULL for NULL. */
 static inline const char *text_file_name(const char *path)
 {
     const char *name = path;
-    for (; path && *path; path++)
+    for (; *path; path++)
         if (*path == '/')
             name = path + 1;
     return name;

@@ -62,7 +62,7 @@ struct policy_assignment policy_assign_part(const struct policy_set *set, const 
 
 const char *policy_resolved_name(const struct policy_object *object)
 {
-    const char *name = text_file_name(object->real_path);
+    const char *name = object->real_path ? text_file_name(object->real_path) : NULL;
     bool has_soname = object->soname && *object->soname;
     return name && !has_soname && strcmp(name, text_file_name(object->path)) != 0 ? name : NULL;
 }

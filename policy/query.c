@@ -25,7 +25,7 @@ static void add_claimants(struct policy_claim *claim, const struct policy_table 
 const char *policy_object_spelling(const struct policy_object *object, size_t which)
 {
     const char *path = which <= 2 ? object->path : object->real_path;
-    return !which ? object->soname : which % 2 ? text_file_name(path) : path;
+    return !which ? object->soname : which % 2 && path ? text_file_name(path) : path;
 }
 
 struct policy_claim policy_claim_object(const struct policy_table *table, enum policy_list list,

@@ -105,8 +105,9 @@ bool symbol_matches(const char *name, const char *object, const char *wanted)
         (strncmp(object, wanted, length) != 0 || (object[length] && object[length] != '.')))
         return false;
     wanted = colon ? colon + 1 : wanted;
-    if (text_after(name, wanted))
-        return ends_name(text_after(name, wanted));
+    const char *rest = text_after(name, wanted);
+    if (rest)
+        return ends_name(rest);
     length = strcspn(name, ".@");
     if (!text_after(name, "_Z") || !ends_name(name + length))
         return false;
