@@ -5,25 +5,33 @@
 #include "policy/slips.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/object.h"
-#include "rtld/core/rights.h"
+#include "rtld/core/process.h"
 
-#define DECLARATION_BYTES sizeof(struct policy_compartment)
+/* A table has at least this many bytes for each that it needs below. */
+#define ITEM_BYTES (sizeof(struct policy_rule) / 2)
 
-/* A byte for each declaration. It is shared memory, so that it outlasts fork and exec. */
+/*
+ * A byte for each item: even ones are declarations, and odd ones rules. It is shared memory, so
+ * that it outlasts fork and exec.
+ */
 static char *matched;
 
-/* Each table of --policy-dir starts with the declarations of the --policy files. */
-static char *match_of(uint32_t index)
+static bool has_item(const struct policy_table *table, uint32_t item)
 {
-    const struct policy_table *common = (const struct policy_table *)(session + 1);
-    bool is_common =
-        session->policy_size > session->folder_size && index < common->compartments.count;
-    return &matched[index + (is_common ? 0 : session->start.policy_offset / DECLARATION_BYTES)];
+    return item / 2 < (item % 2 ? table->rules.count : table->compartments.count);
+}
+
+/* Each table of --policy-dir starts with the items of the --policy files. */
+static char *match_of(uint32_t item)
+{
+    bool is_common = session->policy_size > session->folder_size &&
+                     has_item((const struct policy_table *)(session + 1), item);
+    return &matched[item + (is_common ? 0 : session->start.policy_offset / ITEM_BYTES)];
 }
 
 static void attach(void)
 {
-    size_t size = session->policy_size / DECLARATION_BYTES + 1;
+    size_t size = session->policy_size / ITEM_BYTES + 1;
     long address = session->matches_id ? sys(shmat, session->matches_id - 1, NULL, 0) : -1;
     if (address < 0 && sys_pid() == session->first_pid) {
         long id = sys(shmget, IPC_PRIVATE, size, IPC_CREAT | 0600);
@@ -36,19 +44,22 @@ static void attach(void)
     matched = address < 0 ? memory_keep(size) : (char *)address;
 }
 
-/* Returns whether any declaration has yet to match. */
+/* Returns whether any item has yet to match. */
 static bool note_matches(const struct policy_table *table)
 {
     bool lacks_any = false;
-    for (uint32_t i = 0; i < table->compartments.count; i++) {
+    for (uint32_t item = 0; has_item(table, item) || has_item(table, item ^ 1); item++) {
+        if (!has_item(table, item))
+            continue;
         struct policy_compartment *declared =
-            (struct policy_compartment *)policy_compartments(table) + i;
-        declared->has_matched = declared->has_matched || !policy_must_match(declared) ||
-                                compartment_named(policy_string(table, declared->name));
-        if (!declared->has_matched)
+            (struct policy_compartment *)policy_compartments(table) + item / 2;
+        if (item % 2 ? policy_rules(table)[item / 2].flags & POLICY_MUST_MATCH
+                     : !(declared->has_matched =
+                             declared->has_matched || !policy_must_match(declared) ||
+                             compartment_named(policy_string(table, declared->name))))
             lacks_any = true;
         else if (matched)
-            *match_of(i) = true;
+            *match_of(item) = true;
     }
     return lacks_any;
 }
@@ -58,12 +69,12 @@ void unmatched_check(void)
     static struct policy_candidate candidates[MOST_COMPARTMENTS];
     static char message[POLICY_SLIP_BYTES];
     const struct policy_table *table = session_policy(session);
-    if (!keys_are_on || !table)
+    if (!table)
         return;
     size_t count = 0;
     for (const struct object *object = objects_first(); object; object = object->next) {
-        for (uint32_t i = 0;
-             object->size && i < object_count(object, PLAN_PARTS) && count < COUNT_OF(candidates);
+        for (uint32_t i = 0; object->size && !object->imports_are_checked &&
+                             i < object_count(object, PLAN_PARTS) && count < COUNT_OF(candidates);
              i++) {
             const struct compartment *compartment = object_compartment(object, i);
             candidates[count++] =
@@ -88,13 +99,17 @@ void unmatched_report(void)
     /* A daemon that this process leaves behind may yet load it. */
     struct shmid_ds segment = {0};
     sys(shmctl, session->matches_id - 1, IPC_STAT, &segment);
-    for (uint32_t i = 0; i < table->compartments.count; i++) {
-        const struct policy_compartment *declared = &policy_compartments(table)[i];
-        if (!__atomic_exchange_n(match_of(i), true, __ATOMIC_RELAXED))
-            say("%s:%u:%u: \"%s\" matched nothing %s; if that is expected, add \"optional\": true",
-                policy_string(table, declared->place.file), declared->place.line,
-                declared->place.column, policy_string(table, declared->name),
-                segment.shm_nattch > 1 ? "so far, but the program's children are still running"
-                                       : "in this run, so it protected nothing");
+    for (uint32_t item = 0; has_item(table, item) || has_item(table, item ^ 1); item++) {
+        if (!has_item(table, item) || __atomic_exchange_n(match_of(item), true, __ATOMIC_RELAXED))
+            continue;
+        const struct policy_compartment *declared = &policy_compartments(table)[item / 2];
+        const struct policy_rule *rule = &policy_rules(table)[item / 2];
+        struct policy_place place = item % 2 ? rule->place : declared->place;
+        say("%s:%u:%u: \"%s\" matched nothing %s; if that is expected, add \"optional\": true",
+            policy_string(table, place.file), place.line, place.column,
+            policy_string(table,
+                          item % 2 ? policy_patterns(table)[rule->subject].glob : declared->name),
+            segment.shm_nattch > 1 ? "so far, but the program's children are still running"
+                                   : "in this run, so it protected nothing");
     }
 }

@@ -90,6 +90,41 @@ static const char *meant_by(const char *glob, uint16_t *matches,
     return NULL;
 }
 
+static bool describe(char message[POLICY_SLIP_BYTES], const struct policy_table *table,
+                     struct policy_place place, const char *glob, const char *meant)
+{
+    text_format(message, POLICY_SLIP_BYTES,
+                "%s:%u:%u: \"%s\" matches nothing, and %s is not protected: did you mean that? If "
+                "not, add \"optional\": true",
+                policy_string(table, place.file), place.line, place.column, glob, meant);
+    return true;
+}
+
+/* A program is often named much like another that it starts, so it is never what was meant. */
+static bool find_slip_in_subjects(struct policy_table *table,
+                                  const struct policy_candidate *candidates, size_t count,
+                                  char message[POLICY_SLIP_BYTES])
+{
+    struct policy_rule *rules = (struct policy_rule *)policy_rules(table);
+    for (size_t i = 0; i < 2 * count * POLICY_RULE_KIND_COUNT; i++) {
+        struct policy_search search =
+            policy_search(table, POLICY_SUBJECTS, (uint32_t)(i / 2 / count),
+                          name_of(&candidates[i / 2 % count], i % 2));
+        for (const struct policy_pattern *subject; (subject = policy_next_match(&search));)
+            rules[subject->owner].flags &= ~POLICY_MUST_MATCH;
+    }
+    for (const struct policy_rule *rule = rules; rule < rules + table->rules.count; rule++) {
+        for (size_t i = 0; (rule->flags & POLICY_MUST_MATCH) && i < count; i++) {
+            const char *glob = policy_string(table, policy_patterns(table)[rule->subject].glob);
+            struct policy_name name = candidates[i].name;
+            if (!candidates[i].object->is_program && is_near(glob, name.full) &&
+                !policy_limit(table, rule->kind, name))
+                return describe(message, table, rule->place, glob, name.full);
+        }
+    }
+    return false;
+}
+
 bool policy_find_slip(struct policy_table *table, const struct policy_candidate *candidates,
                       size_t count, char message[POLICY_SLIP_BYTES])
 {
@@ -112,13 +147,8 @@ bool policy_find_slip(struct policy_table *table, const struct policy_candidate 
         if (!glob)
             meant = meant_by(glob = policy_string(table, declared->name), &declared->has_matched,
                              candidates, count);
-        if (meant) {
-            text_format(message, POLICY_SLIP_BYTES,
-                        "%s:%u:%u: \"%s\" matches nothing, and %s is not protected: did you mean "
-                        "that? If not, add \"optional\": true",
-                        policy_string(table, place.file), place.line, place.column, glob, meant);
-            return true;
-        }
+        if (meant)
+            return describe(message, table, place, glob, meant);
     }
-    return false;
+    return table && find_slip_in_subjects(table, candidates, count, message);
 }

@@ -19,10 +19,15 @@ static inline bool policy_must_match(const struct policy_compartment *declared)
            !policy_has(declared, POLICY_OPTIONAL);
 }
 
+static inline bool policy_kind_limits(uint32_t kind)
+{
+    return kind == POLICY_ACL || kind == POLICY_SYSCALL || kind == POLICY_PATH;
+}
+
 /*
- * Whether a glob of such a declaration has never matched, but nearly matches a candidate that is
- * not protected. If so, `message` has the place and both names. What does match is marked in the
- * table, which a program hands on to its children.
+ * Whether a glob of such a declaration, or the subject of such a rule, has never matched but nearly
+ * matches a candidate that is not protected. If so, `message` has the place and both names. What
+ * does match is marked in the table, which a program hands on to its children.
  */
 bool policy_find_slip(struct policy_table *table, const struct policy_candidate *candidates,
                       size_t count, char message[POLICY_SLIP_BYTES]);

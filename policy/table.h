@@ -83,6 +83,9 @@ enum policy_rule_flag {
     POLICY_LEARNED = 256,      /* An ACL of a policy that says "learned". */
     POLICY_HAS_FRAMES = 1024,
     POLICY_HAS_VARIABLES = 2048,
+    POLICY_MAY_MISS = 4096, /* "optional": true */
+    POLICY_MUST_MATCH =
+        8192, /* It first limits a subject that has yet to match, and is not optional. */
 };
 
 struct policy_rule {

@@ -2,6 +2,7 @@
 
 #include "policy/glob.h"
 #include "policy/hash.h"
+#include "policy/slips.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -270,6 +271,36 @@ static void build_index(struct policy_table *table)
     }
 }
 
+/* Marks or unmarks the first rule that limits a subject which is spelled so. */
+static void set_must_match(const struct policy_builder *builder, struct policy_table *table,
+                           policy_text subject, bool must)
+{
+    uint32_t first = POLICY_NONE;
+    for (uint32_t kind = 0; kind < POLICY_RULE_KIND_COUNT; kind++) {
+        uint32_t found = look_up(builder, POLICY_SUBJECTS, kind, policy_string(table, subject));
+        first = policy_kind_limits(kind) && found < first ? found : first;
+    }
+    struct policy_rule *rules = writable(table, table->rules);
+    if (first == POLICY_NONE || strcmp(policy_string(table, subject), POLICY_UNLISTED) == 0)
+        return;
+    uint32_t *flags = &rules[policy_patterns(table)[first].owner].flags;
+    *flags = must ? *flags | POLICY_MUST_MATCH : *flags & ~POLICY_MUST_MATCH;
+}
+
+/* A subject that names a protected compartment is reported by that declaration. */
+static void mark_needed_subjects(const struct policy_builder *builder, struct policy_table *table)
+{
+    list_each (rule, &builder->rules)
+        if (policy_kind_limits(rule->kind))
+            set_must_match(builder, table, policy_patterns(table)[rule->subject].glob, true);
+    list_each (rule, &builder->rules)
+        if (rule->flags & POLICY_MAY_MISS)
+            set_must_match(builder, table, policy_patterns(table)[rule->subject].glob, false);
+    list_each (declared, &builder->compartments)
+        if (policy_has(declared, POLICY_OPTIONAL) || policy_must_match(declared))
+            set_must_match(builder, table, declared->name, false);
+}
+
 struct policy_table *builder_finish(const struct policy_builder *builder)
 {
     struct policy_table header = lay_out(builder);
@@ -286,6 +317,7 @@ struct policy_table *builder_finish(const struct policy_builder *builder)
     copy_in(table, table->strings, builder->strings.items,
             builder->strings.count * sizeof *builder->strings.items);
     build_index(table);
+    mark_needed_subjects(builder, table);
     return table;
 }
 

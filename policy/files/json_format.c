@@ -9,6 +9,7 @@
 #define SUBJECT(key) {key, FIELD_GLOB, POLICY_SUBJECTS, FIELD_REQUIRED}
 #define SYMBOLS {"symbols", FIELD_GLOBS, POLICY_TARGET_SYMBOLS, FIELD_REQUIRED}
 #define DEFINERS {"libraries", FIELD_GLOBS, POLICY_DEFINERS, FIELD_NOT_EMPTY}
+#define OPTIONAL {"optional", FIELD_FLAG, POLICY_MAY_MISS, 0}
 #define COMMENT_AND_END {"comment", FIELD_COMMENT, 0, 0}, {0}
 // clang-format on
 
@@ -64,6 +65,7 @@ static const struct field acl_fields[] = {
     {"symbols", FIELD_GLOBS, POLICY_TARGET_SYMBOLS, 0},
     {"compartments", FIELD_GLOBS, POLICY_TARGET_COMPARTMENTS, 0},
     {"object", FIELD_TARGET, 0, 0},
+    OPTIONAL,
     COMMENT_AND_END,
 };
 
@@ -96,6 +98,7 @@ static const struct field syscall_fields[] = {
     SUBJECT("subject"),
     {"allow", FIELD_GLOBS, POLICY_SYSCALL_NAMES, FIELD_REQUIRED},
     {"direct", FIELD_FLAG, POLICY_DIRECT, 0},
+    OPTIONAL,
     COMMENT_AND_END,
 };
 
@@ -103,6 +106,7 @@ static const struct field path_fields[] = {
     SUBJECT("subject"),
     {"permissions", FIELD_PERMISSIONS, 0, FIELD_REQUIRED},
     {"allow", FIELD_GLOBS, POLICY_PATH_NAMES, FIELD_REQUIRED},
+    OPTIONAL,
     COMMENT_AND_END,
 };
 

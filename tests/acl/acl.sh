@@ -6,9 +6,9 @@ policy() {
     echo "$1" >policy.json
 }
 
-# grant SUBJECT PERMISSIONS SYMBOL...: prints a rule.
+# grant SUBJECT PERMISSIONS SYMBOL...: prints a rule. Not each way to build has the subject.
 grant() {
-    jq -cn '$ARGS.positional | {subject: .[0], permissions: .[1], symbols: .[2:]}' --args "$@"
+    jq -cn '$ARGS.positional | {subject: .[0], permissions: .[1], symbols: .[2:], optional: true}' --args "$@"
 }
 
 # What libone needs for relay.c and CHECK, whichever way it is built.

@@ -9,7 +9,7 @@ need syscall-dispatch
 export CLOISON_HEAP_COLORS=2048
 build stats
 build blocked-calls
-echo '{"syscalls": [{"subject": "stats", "allow": ["exit_group"]},
-    {"subject": "blocked-calls", "allow": ["*"], "direct": true}]}' >policy.json
+echo '{"syscalls": [{"subject": "stats", "allow": ["exit_group"], "optional": true},
+    {"subject": "blocked-calls", "allow": ["*"], "direct": true, "optional": true}]}' >policy.json
 expect_output '' colored --policy policy.json ./stats 100 5000
 expect_output ok quarantine --policy policy.json ./blocked-calls

@@ -80,6 +80,14 @@ static void allow_syscall(cJSON *policy, const struct policy_table *given, const
         say("%s makes the system call %s itself, and not through the C library", subject, name);
 }
 
+/* Only some input may load it. */
+static void let_be_missing(cJSON *policy, const char *subject)
+{
+    cJSON *rule = add_rule(policy, "syscalls", subject);
+    cJSON_AddArrayToObject(rule, "allow");
+    cJSON_AddTrueToObject(rule, "optional");
+}
+
 static void grant(cJSON *policy, const struct policy_table *given, struct lesson lesson)
 {
     bool is_function = lesson.kind == DENIED_FUNCTION;
@@ -133,6 +141,8 @@ static void apply(cJSON *policy, const struct policy_table *given, struct lesson
         break;
     case DENIED_EVERYTHING:
         allow_syscall(policy, given, lesson.subject, NULL, false);
+        if (strcmp(lesson.site, LOADED_LATER) == 0)
+            let_be_missing(policy, lesson.subject);
         break;
     case DENIED_READ:
     case DENIED_WRITE:

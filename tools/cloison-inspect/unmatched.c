@@ -230,6 +230,17 @@ static bool is_optional(const struct policy_table *table, const char *glob)
     return is;
 }
 
+static bool has_optional_rule(const struct policy_table *table, const char *subject)
+{
+    for (uint32_t i = 0; i < table->rules.count; i++) {
+        const struct policy_rule *rule = &policy_rules(table)[i];
+        if ((rule->flags & POLICY_MAY_MISS) &&
+            strcmp(policy_string(table, policy_patterns(table)[rule->subject].glob), subject) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* A rule may name a compartment that is allowed to be missing, or be for one that is. */
 static bool may_be_missing(const struct policy_table *table, const struct policy_pattern *pattern,
                            const struct vocabulary *known)
@@ -240,7 +251,8 @@ static bool may_be_missing(const struct policy_table *table, const struct policy
         &policy_patterns(table)[policy_rules(table)[pattern->owner].subject];
     return is_optional(table, policy_string(table, pattern->glob)) ||
            (pattern->list != POLICY_SYSCALL_NAMES &&
-            is_optional(table, policy_string(table, subject->glob)) &&
+            (is_optional(table, policy_string(table, subject->glob)) ||
+             has_optional_rule(table, policy_string(table, subject->glob))) &&
             why_in_vain(table, subject, known));
 }
 
