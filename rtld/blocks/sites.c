@@ -69,8 +69,8 @@ __attribute__((noinline)) uint32_t site_add(uint64_t key, uint32_t variant, uint
         return 0;
     do
         site_entries[number] =
-            (struct site_entry){key, __atomic_load_n(chain, __ATOMIC_ACQUIRE), variant, region,
-                                find_wrapper(key & POINTER_MASK)};
+            (struct site_entry){key,   __atomic_load_n(chain, __ATOMIC_ACQUIRE), variant, region,
+                                false, find_wrapper(key & POINTER_MASK)};
     while (!__sync_bool_compare_and_swap(chain, site_entries[number].next, number));
     return number;
 }

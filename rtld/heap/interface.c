@@ -11,6 +11,7 @@
 #include "rtld/heap/paged.h"
 #include "rtld/heap/report.h"
 #include "rtld/heap/slabs.h"
+#include "rtld/heap/thrown.h"
 #include "rtld/heap/uncrossed.h"
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
@@ -60,6 +61,8 @@ static ALWAYS_INLINE void *allocate(size_t size, size_t alignment)
                    : NULL;
     if (session->heap == HEAP_COLORED)
         block = allocate_with_color(size, alignment, site);
+    else if (keys_are_on && site_entries[site].is_written && alignment == BLOCK_ALIGNMENT)
+        block = thrown_allocate(size, site);
     return block ? block : slab_allocate(size, alignment, site);
 }
 

@@ -6,6 +6,7 @@
 #include "rtld/heap/spares.h"
 #include "rtld/heap/sweep.h"
 #include "rtld/heap/tally.h"
+#include "rtld/heap/thrown.h"
 
 /*
  * Freed addresses cost page tables or mappings, so this many call for a sweep, or so many times
@@ -148,7 +149,7 @@ bool paged_free(const struct block *block, uint32_t site)
 {
     heap_lock();
     bool is_live = block->record->all == block->seen.all;
-    if (is_live) {
+    if (is_live && !thrown_keep(block, site)) {
         /* A spare's record is not zero, so its slot is not taken; nor does a sweep condemn it. */
         bool is_spare = spares_keep(block);
         *block->record = record_of_freed(block->seen, is_spare ? BLOCK_UNUSED : BLOCK_FREED, site);

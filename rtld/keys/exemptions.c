@@ -89,6 +89,8 @@ enum exemption exemption_for(const struct access *access)
     if (region_is_runtimes(access->region))
         return is_loader || runtime_data_is_own_exception(access) ? EXEMPT_OUTRIGHT
                                                                   : EXEMPT_FOR_PLAIN_DATA;
+    if (region_is_thrown(access->region))
+        return access->role % 2 ? EXEMPT_OUTRIGHT : EXEMPT_FOR_PLAIN_DATA;
     /* The loader then writes its records too often to be stepped through. */
     if (access->region == REGION_LOADER && is_loader && keys_is_in_dlopen())
         return EXEMPT_UNTIL_CROSSING;

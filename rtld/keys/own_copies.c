@@ -30,8 +30,8 @@ static uintptr_t copy_in(const struct compartment *caller, const char *name)
 static const struct compartment *client_for(uintptr_t first_argument)
 {
     struct block_origin block;
-    bool is_thrown =
-        range_region_at(first_argument) == REGION_THROWN && block_origin_of(first_argument, &block);
+    bool is_thrown = region_is_thrown(range_region_at(first_argument)) &&
+                     block_origin_of(first_argument, &block);
     return is_thrown ? block.allocator : role_holder(context_current()->role);
 }
 

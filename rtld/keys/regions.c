@@ -45,6 +45,8 @@ static enum level level_by_policy(const struct region *region, const struct poli
 {
     if (subject->lender)
         return LEVEL_NONE;
+    if (region->is_thrown)
+        return subject->is_confined && subject != region->owner ? LEVEL_READ : LEVEL_WRITE;
     if (subject == region->owner || subject == region->peer ||
         !(subject->is_confined || region->owner->is_private))
         return LEVEL_WRITE;
@@ -88,7 +90,7 @@ static uint32_t create(struct region region)
         refuse("cannot tell more than %u regions of memory apart", MOST_REGIONS);
     make_room();
     struct policy_memory memory = describe(&region, &names);
-    struct audience *draft = audience_draft(NULL, region.owner->is_private);
+    struct audience *draft = audience_draft(NULL, region.owner->is_private && !region.is_thrown);
     for (size_t id = 0; id < audience_size(); id++)
         note_level(&region, &compartments[id],
                    draft->levels[id] = level_by_policy(&region, &memory, &compartments[id]));
@@ -104,7 +106,8 @@ static uint32_t find(struct region wanted)
     for (uint32_t number = FIRST_OWNED_REGION; number < end; number++)
         if (regions[number].site == wanted.site && regions[number].owner == wanted.owner &&
             regions[number].kind == wanted.kind && regions[number].peer == wanted.peer &&
-            regions[number].parent == wanted.parent && regions[number].lent_by == wanted.lent_by)
+            regions[number].parent == wanted.parent && regions[number].lent_by == wanted.lent_by &&
+            regions[number].is_thrown == wanted.is_thrown)
             return number;
     return 0;
 }
@@ -166,6 +169,11 @@ uint32_t region_behind(uint32_t inner, uintptr_t site)
 uint32_t region_of_pair(struct compartment *owner, const struct compartment *peer)
 {
     return find_or_create((struct region){owner, POLICY_REGION_HEAP, .peer = peer});
+}
+
+uint32_t region_of_thrown(struct compartment *thrower)
+{
+    return find_or_create((struct region){thrower, POLICY_REGION_HEAP, .is_thrown = true});
 }
 
 static int key_of(uint32_t region)

@@ -35,8 +35,15 @@ struct region {
     struct audience *audience;
     uint32_t parent; /* If not 0, it is a part of that region, and open to all that that one is. */
     const struct policy_rule *lent_by;
+    bool is_thrown; /* It holds the owner's exceptions, without their headers (rtld/heap/thrown.h).
+                     */
 };
 extern struct region *regions;
+
+static inline bool region_is_thrown(uint32_t region)
+{
+    return region == REGION_THROWN || (region_is_owned(region) && regions[region].is_thrown);
+}
 
 /* The policies that may share an object's memory. Any may be NULL. */
 #define SHARE_TABLE_COUNT 3
@@ -59,6 +66,7 @@ uint32_t region_of_site(struct compartment *owner, uintptr_t site, bool is_mappi
 /* For the blocks that a wrapper in the region `inner` allocates for the call at `site`. */
 uint32_t region_behind(uint32_t inner, uintptr_t site);
 uint32_t region_of_pair(struct compartment *owner, const struct compartment *peer);
+uint32_t region_of_thrown(struct compartment *thrower);
 
 /* Puts pages into a region, and takes them out once they are unmapped or the runtime's again. */
 void region_take(uint32_t region, uintptr_t start, size_t size, int protection);

@@ -114,10 +114,13 @@ bool runtime_data_spoils_stream(const uintptr_t *word, uintptr_t before)
 
 bool runtime_data_is_own_exception(const struct access *access)
 {
-    struct block_origin block;
-    return access->region == REGION_THROWN && block_origin_of(access->address, &block) &&
-           access->address - block.start >= EXCEPTION_HEADER_BYTES &&
-           block.allocator == role_holder(access->role);
+    struct block block;
+    if (access->region != REGION_THROWN || !block_find(access->address, &block) ||
+        access->address - block.start - EXCEPTION_HEADER_BYTES >= block.capacity ||
+        site_numbered(block.seen.allocated).compartment != role_holder(access->role))
+        return false;
+    site_entries[block.seen.allocated].is_written = true;
+    return true;
 }
 
 /* For a write of unknown length. The C runtime hands out blocks to be filled, but no variables. */

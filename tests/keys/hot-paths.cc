@@ -41,11 +41,20 @@ static long copy_through_stream(long count)
     return sum;
 }
 
+struct Placed : std::runtime_error {
+    explicit Placed(long line) : std::runtime_error("message"), line(line)
+    {
+    }
+    long line;
+};
+
 static long throw_and_catch(long count)
 {
     long sum = 0;
     for (long i = 0; i < count; i++) {
         try {
+            if (i % 2)
+                throw Placed(i);
             throw std::runtime_error("message");
         } catch (const std::exception &error) {
             sum += error.what()[i % 7];
