@@ -18,7 +18,7 @@
 /* Within the installation. */
 #define RUNTIME_PATH "/lib/cloison/libcloison-rtld.so"
 #define AUDITING_RUNTIME_PATH "/lib/cloison/auditing/libcloison-rtld.so"
-#define HELPER_PATH "/libexec/cloison/cloison-helper"
+#define HELPERS_FOLDER "/libexec/cloison/"
 #define TRIPWIRE_PATH "/lib/cloison/libcloison-tripwire.so"
 #define FRONT_PATH "/bin/cloison"
 

@@ -11,7 +11,7 @@
 
 struct job {
     char stacks[2][STACK_BYTES];
-    char path[PATH_MAX + sizeof HELPER_PATH];
+    char path[PATH_MAX + NAME_MAX];
     const char *const *arguments;
     int pipe[2], input;
     bool shows_memory;
@@ -73,7 +73,7 @@ static int supervise(void *argument)
 
 static void run_job(struct job *job, const struct session *session, const char *const *arguments)
 {
-    text_format(job->path, sizeof job->path, "%s" HELPER_PATH, session->home);
+    text_format(job->path, sizeof job->path, "%s" HELPERS_FOLDER "%s", session->home, *arguments);
     job->arguments = arguments;
     job->status = SIGKILL;
 

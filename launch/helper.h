@@ -1,4 +1,4 @@
-/* Runs cloison-helper, which does the work that has no place inside a protected process. */
+/* Runs the helper that the first argument names, for work that has no place in this process. */
 #ifndef LAUNCH_HELPER_H
 #define LAUNCH_HELPER_H
 

@@ -24,7 +24,8 @@ void classes_extend_rule(struct policy_builder *builder, uint32_t rule, enum pol
     for (size_t number = 0; number < known_syscall_count; number++) {
         const struct known_syscall *call = known_syscall(number);
         char numbered[SYSCALL_NAME_BYTES];
-        snprintf(numbered, sizeof numbered, "syscall_%zu", number);
+        if (is_numbered)
+            snprintf(numbered, sizeof numbered, "syscall_%zu", number);
         if (call && strcmp(glob, is_numbered ? numbered : call->class_name) == 0) {
             builder_extend_rule(builder, rule, list, call->name, place);
             builder_pattern(builder, builder->patterns.count - 1)->is_derived = true;

@@ -1,5 +1,5 @@
 #!/bin/bash
-# A confined compartment cannot change Cloison's cache or policies, or reach the process through a child.
+# A confined compartment cannot change Cloison's cache, policies or helpers, or reach the process through a child.
 source "$(dirname "$0")/../lib.sh"
 source "$HERE/keys.sh"
 
@@ -21,7 +21,7 @@ expect_output 'done' confined read real/policy.json
 expect_output 'File exists' confined mkdir real
 for words in 'write real/policy.json' 'truncate link/policy.json' 'remove real/policy.json' 'rename real moved' \
     'remove link' 'remove further' 'link real/policy.json second' 'rename other real/policy.json' "write $CLOISON_CACHE/planted" \
-    'mkdir /var/tmp/cloison-user-4294967295'; do
+    'mkdir /var/tmp/cloison-user-4294967295' "link $BUILD/libexec/cloison/cloison-"{helper,policy}" second"; do
     # Another machine has a cache of its own.
     [[ $words != *planted ]] || has one-machine || continue
     # shellcheck disable=SC2086 # A list of arguments.

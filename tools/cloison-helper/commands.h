@@ -2,6 +2,8 @@
 #ifndef HELPER_COMMANDS_H
 #define HELPER_COMMANDS_H
 
+#include "tools/lib/helper_start.h"
+
 /*
  * PATH KEY CACHE-FILE [VARIANT [ANALYZER]]: plans the object on the input, into the cache or else
  * onto the output. Given analyzer_id, it plans the object's libraries too.
@@ -9,8 +11,6 @@
 int command_analyze(char **words);
 /* The same words, for `cloison prepare`: it fails if the entry cannot be written. */
 int command_prepare(char **words);
-/* FILE...: writes the table of these policies to the output. */
-int command_policy(char **words);
 /* FILE PID COUNTERS: stays behind to write the --stats report of a process. */
 int command_watch(char **words);
 /* LOG: stays behind to write that log, which is open as the input. Its mailbox's id is the output.
@@ -25,8 +25,5 @@ int command_stack(char **words);
 /* KIND SUBJECT OWNER NAME [SITE]: writes the rule that would allow that lesson, and a NUL. */
 int command_advise(char **words);
 int command_doctor(char **words);
-
-/* HELPER_INPUT or HELPER_OUTPUT. */
-int given_descriptor(const char *name);
 
 #endif

@@ -18,6 +18,7 @@
 #include "policy/files/memory.h"
 #include "tools/cloison-inspect/model.h"
 #include "tools/lib/cache_folder.h"
+#include "tools/lib/helper_words.h"
 #include "tools/lib/path.h"
 
 #define OPEN_FOLDERS 16

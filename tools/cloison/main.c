@@ -11,6 +11,7 @@
 #include "formats/session.h"
 #include "tools/cloison/gdb.h"
 #include "tools/cloison/run.h"
+#include "tools/lib/helper_words.h"
 
 #define INSPECT_PATH "/libexec/cloison/cloison-inspect"
 

@@ -152,15 +152,15 @@ struct session *session_new(const char *home)
     add_own_file(session, SYSTEM_CACHE);
     add_own_file(session, USER_CACHE_PREFIX "*");
     session->is_roots = geteuid() == 0;
-    static const char *const parts[] = {RUNTIME_PATH, AUDITING_RUNTIME_PATH, TRIPWIRE_PATH,
-                                        HELPER_PATH, FRONT_PATH};
+    static const char *const parts[] = {RUNTIME_PATH, AUDITING_RUNTIME_PATH,        TRIPWIRE_PATH,
+                                        HELPER_PATH,  HELPERS_FOLDER POLICY_READER, FRONT_PATH};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (text_format(cache, sizeof cache, "%s%s", home, parts[i]))
             add_own_path(session, cache);
     return session;
 }
 
-/* Returns what the helper makes of them. `folder` may be NULL. */
+/* Returns what cloison-policy makes of them. `folder` may be NULL. */
 static struct bytes read_policies(struct session *session, const char *folder,
                                   const char *const *policies)
 {
@@ -169,12 +169,11 @@ static struct bytes read_policies(struct session *session, const char *folder,
     for (; policies[count]; count++)
         if (stat(policies[count], &file) == 0 && S_ISREG(file.st_mode))
             add_own_file(session, policies[count]);
-    const char **request = checked(calloc(count + 5, sizeof *request));
-    request[0] = "cloison-helper";
-    request[1] = "policy";
-    request[2] = POLICY_FOLDER_WORD;
-    request[3] = folder;
-    memcpy(request + (folder ? 4 : 2), policies, count * sizeof *policies);
+    const char **request = checked(calloc(count + 4, sizeof *request));
+    request[0] = POLICY_READER;
+    request[1] = folder ? READ_POLICY_FOLDER : READ_POLICY_FILES;
+    request[2] = folder;
+    memcpy(request + (folder ? 3 : 2), policies, count * sizeof *policies);
     struct bytes output = helper_run(session, request, -1);
     free(request);
     return output;

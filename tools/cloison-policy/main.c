@@ -1,5 +1,7 @@
-#include "tools/cloison-helper/policy_folder.h"
-
+/*
+ * cloison-policy: turns policy files into tables for `cloison run`. It is apart from
+ * cloison-helper, whose libraries take longer to load than a policy takes to read.
+ */
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
@@ -13,15 +15,18 @@
 #include "launch/helper.h"
 #include "policy/files/memory.h"
 #include "policy/files/reader.h"
-#include "tools/cloison-helper/commands.h"
+#include "tools/lib/helper_start.h"
+#include "tools/lib/helper_words.h"
 #include "tools/lib/input.h"
 #include "tools/lib/output.h"
 
 #define SUFFIX ".json"
 
+static int output;
+
 static void put(const void *bytes, size_t size)
 {
-    if (!write_whole(given_descriptor(HELPER_OUTPUT), bytes, size))
+    if (!write_whole(output, bytes, size))
         refuse("cannot pass the policy on: %s", strerror(errno));
 }
 
@@ -64,7 +69,11 @@ static int is_policy(const struct dirent *entry)
     return fnmatch("?*" SUFFIX, entry->d_name, FNM_PERIOD) == 0;
 }
 
-int put_policy_folder(char **words)
+/*
+ * FOLDER FILE...: writes the size of the files' table, then that table, and then a struct
+ * named_policy for each NAME.json in the folder.
+ */
+static void put_folder(char **words)
 {
     LIST(struct policy_source) sources = {0};
     for (char **file = words + 1; *file; file++)
@@ -87,5 +96,27 @@ int put_policy_folder(char **words)
             policy_format("%s/%s", words[0], entries[i]->d_name);
         put_named(entries[i]->d_name, sources.items, sources.count);
     }
+}
+
+static void put_files(char **files, size_t count)
+{
+    char *error;
+    struct policy_table *table = policy_read_files((const char *const *)files, count, &error);
+    if (!table)
+        refuse("%s", error);
+    put(table, table->size);
+    free(table);
+}
+
+int main(int count, char **arguments)
+{
+    unblock_signals();
+    output = given_descriptor(HELPER_OUTPUT);
+    if (count > 2 && strcmp(arguments[1], READ_POLICY_FILES) == 0)
+        put_files(arguments + 2, (size_t)count - 2);
+    else if (count > 2 && strcmp(arguments[1], READ_POLICY_FOLDER) == 0)
+        put_folder(arguments + 2);
+    else
+        refuse("cloison-policy is for `cloison` to run");
     return 0;
 }

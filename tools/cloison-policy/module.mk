@@ -1,0 +1,1 @@
+$(eval $(call tool_rule,$(BUILD)/libexec/cloison/cloison-policy,tools/cloison-policy))
