@@ -9,7 +9,7 @@
 #define HINT_BYTES (64 * 1024UL)
 
 static struct object *first;
-static uintptr_t lowest = UINTPTR_MAX; /* No object has ever lain below. */
+static uintptr_t lowest = UINTPTR_MAX, highest; /* No object has ever lain beyond these. */
 
 struct object *objects_first(void)
 {
@@ -56,6 +56,7 @@ struct object *object_record_for(const struct plan *plan)
 void object_publish(struct object *object)
 {
     lowest = least(lowest, object->base);
+    highest = greatest(highest, object->base + object->plan.size);
     __atomic_store_n(&object->size, object->plan.size, __ATOMIC_RELEASE);
 }
 
@@ -76,7 +77,7 @@ static inline struct object *find(uintptr_t address, bool holds(const struct obj
 
 struct object *object_at(uintptr_t address)
 {
-    return address < lowest ? NULL : find(address, object_holds);
+    return address < lowest || address >= highest ? NULL : find(address, object_holds);
 }
 
 static bool holds_stub(const struct object *object, uintptr_t address)

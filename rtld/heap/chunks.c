@@ -4,6 +4,7 @@
 #include "rtld/core/stats.h"
 
 #define SMALLEST_CHUNK_BYTES (64 * 1024UL)
+#define UNFILLED_CHUNKS 4
 
 static struct chunk {
     uint32_t first_slot;
@@ -106,6 +107,19 @@ static uint32_t add_chunk(uint32_t site, struct pool *pool)
     return last_chunk;
 }
 
+/* Small blocks will touch each page, and one system call costs less than a fault for each. */
+static void fill_if_growing(const struct holding *holding, const struct pool *pool,
+                            const struct chunk *newest)
+{
+    size_t count = slots_per_chunk(pool);
+    if (pool->slot_size > PAGE_BYTES / 4 || holding->slot_count <= UNFILLED_CHUNKS * count)
+        return;
+    uintptr_t records = align_down((uintptr_t)(pool_record(pool, newest->first_slot + count) + 1), PAGE_BYTES);
+    sys(madvise, records, count * sizeof(union record), MADV_POPULATE_WRITE);
+    sys(madvise, pool_address(pool, newest->first_slot), count * pool->slot_size,
+        MADV_POPULATE_WRITE);
+}
+
 static union slot_range take_up_to(struct holding *holding, const struct pool *pool, uint32_t end)
 {
     union slot_range range = {{holding->cursor, end}};
@@ -139,6 +153,7 @@ union slot_range chunks_take(uint32_t site, struct pool *pool, uint32_t count)
             if (!(*link = add_chunk(site, pool)))
                 return (union slot_range){0};
             holding->slot_count += slots_per_chunk(pool);
+            fill_if_growing(holding, pool, &chunks[*link]);
         }
         holding->current = *link;
         holding->cursor = chunks[*link].first_slot;
