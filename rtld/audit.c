@@ -135,16 +135,11 @@ EXPORTED unsigned la_objclose(uintptr_t *cookie)
     return (unsigned)report(EVENT_CLOSE, *cookie);
 }
 
-static bool has_started(void)
-{
-    return objects_first() && objects_first()->imports_are_checked;
-}
-
 EXPORTED void la_activity(uintptr_t *cookie, unsigned activity)
 {
     (void)cookie;
     /* dlopen says so before it relocates, so what it loads waits for a dlsym. */
-    bool ends_start = activity == LA_ACT_CONSISTENT && !has_started();
+    bool ends_start = activity == LA_ACT_CONSISTENT && !objects_have_started();
     report(EVENT_ACTIVITY, activity);
     if (ends_start)
         caged_prepare_runtimes();
@@ -174,7 +169,7 @@ EXPORTED uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *im
     bool is_lookup = *flags & LA_SYMB_DLSYM;
     *flags |= LA_SYMB_NOPLTENTER | LA_SYMB_NOPLTEXIT;
     if (is_lookup && definer) {
-        if (has_started())
+        if (objects_have_started())
             caged_prepare_runtimes();
         sleepers_note_lookup(definer, symbol->st_value);
         return runtime_bind_early(definer, name, symbol->st_value);

@@ -10,14 +10,13 @@ static void take_new_compartment(struct compartment *compartment, const struct o
     compartment->is_learned = session->learns_libraries
                                   ? !object->is_program && !compartment->serves
                                   : session->is_learning && compartment->is_confined;
-    bool has_started = objects_first() && objects_first()->imports_are_checked;
     if (compartment->is_learned)
         violation_deny(&(struct denial){.kind = session->learns_confinement ? DENIED_ALL_MEMORY
                                                                             : DENIED_EVERYTHING,
                                         .symbol = "",
                                         .subject = compartment->name,
                                         .owner = "",
-                                        .site = has_started ? LOADED_LATER : ""});
+                                        .site = objects_have_started() ? LOADED_LATER : ""});
 }
 
 static void note_object(const struct object *object)

@@ -49,6 +49,12 @@ void object_publish(struct object *object);
 struct object *objects_first(void);
 const struct object *object_loader(void);
 
+/* Whether those that the program starts with are all loaded. */
+static inline bool objects_have_started(void)
+{
+    return objects_first() && objects_first()->imports_are_checked;
+}
+
 static inline bool object_holds(const struct object *object, uintptr_t address)
 {
     return address - object->base < object->size;

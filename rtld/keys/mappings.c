@@ -199,6 +199,11 @@ static long map(const struct request *request)
             return -EEXIST;
         call.arguments[0] = 0;
     }
+    /* A new object's data is the loader's until it is given out, and its GOT for good. */
+    bool is_data =
+        request->is_loaders && protection == (PROT_READ | PROT_WRITE) && objects_have_started();
+    if (is_data)
+        call.arguments[2] = PROT_READ;
     long result = syscall_perform_locked(&call);
     if (result < 0)
         return result;
@@ -209,7 +214,9 @@ static long map(const struct request *request)
     if (!replaces)
         require_not_set_aside(request, start, size);
     const struct page_range *replaced = replaces ? range_at(start) : NULL;
-    if (request->is_loaders)
+    if (is_data)
+        region_take_locked(REGION_LOADER, start, size, protection);
+    else if (request->is_loaders)
         ranges_remove(start, start + size);
     else
         region_take_locked(replaced ? replaced->region : request->region, start, size,

@@ -179,8 +179,9 @@ void keys_take_object(struct object *object)
     const struct plan_range *data = object_table(object, PLAN_DATA, struct plan_range);
     for (uint32_t i = 0; i < object_count(object, PLAN_DATA); i++) {
         uint32_t region =
-            object == object_loader()
-                ? REGION_LOADER
+            object == object_loader() ? REGION_LOADER
+            : data[i].part == PLAN_NOWHERE
+                ? REGION_COMMON
                 : region_of(object_compartment(object, data[i].part), POLICY_REGION_DATA);
         region_take(region, object->base + data[i].address, data[i].size, PROT_READ | PROT_WRITE);
     }

@@ -35,8 +35,9 @@ static void add_data(struct draft *draft, const struct elf_object *object)
         for (uint64_t page = align_down(segment->p_vaddr, PAGE_BYTES); page < end;
              page += PAGE_BYTES) {
             uint32_t part = embed_owner(&object->embedded, page);
-            if ((page < fixed_start || page >= fixed_end) && part != EMBED_SHARED)
-                add_data_page(&rows, (uint32_t)(page - object->base), part);
+            if (page < fixed_start || page >= fixed_end)
+                add_data_page(&rows, (uint32_t)(page - object->base),
+                              part == EMBED_SHARED ? PLAN_NOWHERE : part);
         }
     }
     add_table(draft, PLAN_DATA, &rows.list);
