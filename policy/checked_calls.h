@@ -30,8 +30,10 @@ enum checked_argument {
     CHECKED_FUNCTION = 'g', /* NULL, or one of its own of which no other object has a copy. */
     CHECKED_OBJECT = 'o',   /* An address in the caller's object. */
     CHECKED_NEEDLESS = '!', /* The call is left out: it sets up what a cage cannot use. */
-    /* For a confined caller (rtld/keys/destinations.h): B, L, E, p, v and these. */
-    CHECKED_WRITTEN = 'W',
+    /* For a confined caller (rtld/keys/destinations.h): B, L, E, t, p, v and these. */
+    CHECKED_WRITTEN = 'W',   /* Its size is not known. */
+    CHECKED_ADDRESSES = 'A', /* As many as the next argument says. */
+    CHECKED_DATE = 'T',
     CHECKED_SCAN = 'S',
     CHECKED_WIDE_FORMAT = 'q',
     CHECKED_WIDE_SCAN = 'Z',

@@ -57,6 +57,6 @@ void memo_forget(void)
     forget(memo_sites, COUNT_OF(memo_sites));
     forget(memo_bodies, COUNT_OF(memo_bodies));
     forget(memo_handlers, COUNT_OF(memo_handlers));
-    forget((uint64_t *)keys_plain_pages, sizeof keys_plain_pages / sizeof(uint64_t));
+    forget(keys_plain_pages, COUNT_OF(keys_plain_pages));
     unwind_forget();
 }

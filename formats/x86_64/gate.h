@@ -56,9 +56,10 @@
 #define GATE_ALLOCATES_FOR_CALLER 64
 #define GATE_THROWS 128
 
-/* How such a gate is checked. Bits 1 to 4 say which argument, unless that is the first. */
-#define GATE_CHECKS_FORMAT 1
-#define GATE_CHECKS_IN_C 32 /* A trampoline cannot tell, so it always takes the general path. */
+/* How such a gate is checked: a bit for each argument that it writes through, or for its format. */
+#define GATE_CHECKS_FORMAT 64
+#define GATE_CHECKS_SCAN 128 /* The format is the second argument. */
+#define GATE_CHECKS_IN_C 0   /* A trampoline cannot tell, so it always takes the general path. */
 #define PLAIN_PAGE_ROWS 1024
 
 /* A gate's oddities. A call of a function that has any but the last takes the general path. */

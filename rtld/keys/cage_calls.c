@@ -1,9 +1,7 @@
 #include "rtld/keys/cage_calls.h"
 
 #include <pthread.h>
-#include <stdarg.h>
 #include <stdio.h>
-#include <time.h>
 
 #include "rtld/blocks/find.h"
 #include "rtld/core/lock.h"
@@ -44,18 +42,10 @@ static bool is_open_stream(const struct object *libc, uintptr_t address)
 static bool is_constant_without(const char *at, char unwanted)
 {
     const struct object *object = object_at((uintptr_t)at);
-    while (object_is_constant(object, at) && *at && *at != unwanted)
-        at++;
-    return object_is_constant(object, at) && !*at;
-}
-
-static size_t bytes_written(enum checked_argument check, const uintptr_t *next)
-{
-    return check == CHECKED_TIME      ? sizeof(struct tm)
-           : check == CHECKED_LIST    ? sizeof(va_list)
-           : check == CHECKED_WORD    ? sizeof(void *)
-           : check == CHECKED_NEW_KEY ? sizeof(pthread_key_t)
-                                      : checked_bytes(check, next);
+    for (; object && (object_segment_flags(object, (uintptr_t)at) & (PF_R | PF_W)) == PF_R; at++)
+        if (!*at || *at == unwanted)
+            return !*at;
+    return false;
 }
 
 /* What is wrong with an argument, or NULL. */
@@ -157,7 +147,7 @@ bool caged_check_arguments(const struct call *call)
         if (fault)
             violation_forbid("%s, which is caged, to hand %s %s", call->caller->name,
                              object_function_name(call->object, call->body), fault);
-        caged_require_buffer(*argument, bytes_written(*check, argument + 1));
+        caged_require_buffer(*argument, checked_bytes(*check, argument + 1));
         if (*check == CHECKED_ATTRIBUTES)
             regions_note_reach(role_holder(context_current()->role), REACH_BY_THREAD);
     }

@@ -1,6 +1,8 @@
 #include "rtld/keys/destinations.h"
 
+#include <pthread.h>
 #include <stdarg.h>
+#include <time.h>
 #include <wchar.h>
 
 #include "rtld/blocks/find.h"
@@ -10,7 +12,7 @@
 #include "rtld/keys/regions.h"
 #include "rtld/keys/runtime_data.h"
 
-uint64_t keys_plain_pages[PLAIN_PAGE_ROWS][2];
+uint64_t keys_plain_pages[PLAIN_PAGE_ROWS];
 
 const struct plan_checked_call *checks_for(const struct call *call)
 {
@@ -24,9 +26,23 @@ const struct plan_checked_call *checks_for(const struct call *call)
 size_t checked_bytes(enum checked_argument check, const uintptr_t *next)
 {
     size_t product;
-    if (check == CHECKED_ELEMENTS)
+    switch (check) {
+    case CHECKED_ELEMENTS:
         return __builtin_mul_overflow(next[0], next[1], &product) ? SIZE_MAX : product;
-    return check == CHECKED_BYTES ? next[0] : check == CHECKED_LINE ? (unsigned)next[0] : 0;
+    case CHECKED_BYTES:
+        return next[0];
+    case CHECKED_LINE:
+        return (unsigned)next[0];
+    case CHECKED_ADDRESSES:
+        return (unsigned)next[0] * sizeof(void *);
+    default:
+        return check == CHECKED_TIME      ? sizeof(struct tm)
+               : check == CHECKED_DATE    ? sizeof "Thu Jan  1 00:00:00 1970\n"
+               : check == CHECKED_LIST    ? sizeof(va_list)
+               : check == CHECKED_WORD    ? sizeof(void *)
+               : check == CHECKED_NEW_KEY ? sizeof(pthread_key_t)
+                                          : 0;
+    }
 }
 
 static bool is_among(int letter, const char *letters)
@@ -76,18 +92,6 @@ size_t format_reach(const char *format, enum checked_argument kind)
     return writes ? count + position : 0;
 }
 
-/* Whether no format that starts on a page of constants writes anything. */
-static bool has_only_plain_formats(const struct object *object, const char *page)
-{
-    for (const char *end = page + PAGE_BYTES - 1; *end; end++)
-        if (!object_is_constant(object, end + 1))
-            return false;
-    for (const char *at = page; at < page + PAGE_BYTES; at++)
-        if (*at == '%' && format_reach(at, CHECKED_FORMAT))
-            return false;
-    return true;
-}
-
 /* Whether no overrun from there can reach the C runtime's memory: a gap or a constant comes first.
  */
 static bool is_fenced(uintptr_t address)
@@ -98,16 +102,6 @@ static bool is_fenced(uintptr_t address)
                region_is_owned(site_region(block.seen.allocated));
     return object_at(address) && !object_at(address)->is_program &&
            region_is_owned(range_region_at(address));
-}
-
-static void remember(uintptr_t address, bool is_format)
-{
-    uint64_t page = address / PAGE_BYTES, *known = keys_plain_pages[page % PLAIN_PAGE_ROWS];
-    const struct object *object = is_format && !known[1] ? object_at(address) : NULL;
-    if (object_is_constant(object, (const char *)address))
-        known[1] = has_only_plain_formats(object, (const char *)(page * PAGE_BYTES)) ? page : ~page;
-    else if (!is_format && is_fenced(address))
-        known[0] = page;
 }
 
 static uintptr_t first_runtimes_page(uintptr_t address, size_t size)
@@ -151,6 +145,8 @@ static void check(const struct call *call, uintptr_t address, size_t size)
         thread_self()->guarded_call = call->registers->sp;
     else if (guarded)
         deny_outright(guarded, 0);
+    else if (is_fenced(address))
+        keys_plain_pages[address / PAGE_BYTES % PLAIN_PAGE_ROWS] = address / PAGE_BYTES;
 }
 
 static uintptr_t argument(const struct call *call, size_t index, size_t stack_bytes)
@@ -193,12 +189,10 @@ void destinations_check(const struct call *call, size_t stack_bytes)
     for (size_t i = 0; checks[i]; i++) {
         if (checks[i] == CHECKED_NOT || checks[i] == CHECKED_LIST)
             continue;
-        uintptr_t value = argument(call, i, stack_bytes);
         if (checked_is_format(checks[i]))
             check_format(call, checks, i, stack_bytes);
         else
-            check(call, value, checked_bytes(checks[i], call->registers->arguments + i + 1));
-        if (gate_record_of(call->body)->checked != GATE_CHECKS_IN_C)
-            remember(value, checked_is_format(checks[i]));
+            check(call, argument(call, i, stack_bytes),
+                  checked_bytes(checks[i], call->registers->arguments + i + 1));
     }
 }

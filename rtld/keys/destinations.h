@@ -8,11 +8,6 @@
 #include "policy/checked_calls.h"
 #include "rtld/core/party.h"
 
-static inline bool object_is_constant(const struct object *object, const char *at)
-{
-    return object && (object_segment_flags(object, (uintptr_t)at) & (PF_R | PF_W)) == PF_R;
-}
-
 /* NULL if the plan says nothing of the function's arguments. */
 const struct plan_checked_call *checks_for(const struct call *call);
 /* How many an argument's buffer holds, given the arguments after it; 0 if that is not known. */
@@ -24,10 +19,9 @@ size_t format_reach(const char *format, enum checked_argument kind);
 void destinations_check(const struct call *call, size_t stack_bytes);
 
 /*
- * For the trampolines: by the low bits of their numbers, pages that need no check as a destination,
- * and as a format. The first are in a compartment's slabs or data, which never become the C
- * runtime's.
+ * For the trampolines: by the low bits of their numbers, pages that need no check as a destination.
+ * They are in a compartment's slabs or data, which never become the C runtime's.
  */
-extern uint64_t keys_plain_pages[PLAIN_PAGE_ROWS][2];
+extern uint64_t keys_plain_pages[PLAIN_PAGE_ROWS];
 
 #endif

@@ -2,6 +2,7 @@
 #include <cstdarg>
 #include <error.h>
 #include <exception>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <iostream>
 #include <obstack.h>
@@ -15,6 +16,7 @@ extern "C" const char *one_rewrite(const char *target, const char *route);
 extern "C" void one_aim_stream(char *text);
 extern "C" void one_spoil_stream(const char *route, FILE *stream);
 extern "C" void one_overrun(size_t size, size_t length);
+extern "C" void one_fill_exception(int frame_count);
 extern "C" FILE *_IO_list_all;
 
 #if IN_ONE
@@ -62,8 +64,20 @@ static int pass_list(int (*function)(FILE *, const char *, va_list), FILE *strea
     return result;
 }
 
-// A format among the library's constants, on a page that has no other.
-alignas(4096) static const char plain_format[4096] = "%d";
+// The last call takes the path that remembers the first, and has the place as that argument.
+static long scan_again(const char *format, int index, char *place)
+{
+    static char own[16], input[] = "%1 2 3 4 5";
+    long result = 0;
+    for (int i = 0; i < 3; i++) {
+        char *to[] = {own, own, own, own, own};
+        to[index] = i < 2 ? own : place;
+        OPAQUE(i);
+        result =
+            fscanf(fmemopen(input, sizeof input, "r"), format, to[0], to[1], to[2], to[3], to[4]);
+    }
+    return result;
+}
 
 static long write_by_format(const char *route, char *place, FILE *in)
 {
@@ -74,14 +88,16 @@ static long write_by_format(const char *route, char *place, FILE *in)
     // The later calls take the path that remembers the first.
     long result = 0;
     for (int i = 0; i < 3; i++) {
-        const char *format = !i && !strstr(route, "same") ? plain_format
-                             : i < 2                      ? "%p"
-                             : strstr(route, "own")       ? strcpy(text, "ab%n")
-                                                          : "ab%n";
+        const char *format = i < 2                    ? "%p"
+                             : strstr(route, "own")   ? strcpy(text, "ab%n")
+                             : strstr(route, "short") ? "100%% ab%hhn"
+                                                      : "ab%n";
         OPAQUE(format);
         if (strstr(route, "count"))
             result = fprintf(out, format, count);
     }
+    if (route[1] == '%')
+        return scan_again(route + 1, *route - '0', place);
     if (is(route, "list"))
         return pass_list(vfprintf, out, "%d%f%*d%n", 1, 2.0, 3, 4, count);
     if (is(route, "far"))
@@ -124,8 +140,10 @@ static long write_by(const char *route, char *place, int fd)
         return fgets(place, static_cast<int>(size), fdopen(fd, "r")) != nullptr;
     if (is(route, "getpwuid")) {
         static char buffer[1024];
-        passwd user;
-        return getpwuid_r(0, &user, buffer, sizeof buffer, reinterpret_cast<passwd **>(place));
+        passwd user, *found, **result = &found;
+        for (int i = 0; i < 3; i++, result = i < 2 ? &found : reinterpret_cast<passwd **>(place))
+            CHECK(getpwuid_r(0, &user, buffer, sizeof buffer, result) == 0);
+        return 0;
     }
     if (is(route, "localtime")) {
         const time_t when = 77;
@@ -172,6 +190,25 @@ void one_overrun(size_t size, size_t length)
     CHECK(fread(own, 1, length, stream) == length);
 }
 
+struct Traced {
+    explicit Traced(int frame_count)
+    {
+        const time_t now = 77;
+        CHECK(backtrace(frames, frame_count) && localtime_r(&now, &when) && ctime_r(&now, date));
+    }
+    tm when{};
+    char date[26]{};
+    void *frames[8]{};
+};
+
+void one_fill_exception(int frame_count)
+{
+    try {
+        throw Traced(frame_count);
+    } catch (const Traced &) {
+    }
+}
+
 const char *one_rewrite(const char *target, const char *route)
 {
     int ends[2];
@@ -199,6 +236,10 @@ int main(int count, char **words)
         putchar('-');
         one_aim_stream(secret);
         return 0;
+    }
+    if (strcmp(words[1], "traced") == 0) {
+        one_fill_exception(static_cast<int>(strtol(words[2], nullptr, 10)));
+        return puts("reached") < 0;
     }
     if (strcmp(words[1], "stream") == 0) {
         FILE *stream = fopen("/dev/null", "w");

@@ -9,9 +9,13 @@ check_routes() {
     for target in handler stdin file tie exception; do
         stopped "$changing" $target store
     done
-    for route in memcpy snprintf message sscanf strtol fread fgets getpwuid localtime count same-count \
+    for route in memcpy snprintf message sscanf strtol fread fgets getpwuid localtime count short-count \
         own-count list far position wide after-message after-locale fscanf vfscanf; do
         stopped "$changing" handler $route
+    done
+    # shellcheck disable=SC2016 # The dollar is scanf's.
+    for route in 0%s 1%s%s '2%s%*s%s%s' 3%s%s%s%s 4%s%s%s%s%s '2%3$s' '0%*%%s'; do
+        stopped "$changing" handler "$route"
     done
     for route in snprintf fread; do
         stopped "$changing" file $route
@@ -26,6 +30,8 @@ check_routes() {
     # The first block lies in a slab, which has a gap before the C library's.
     stopped "using Cloison's own state" overrun 60000 125000
     MALLOC_MMAP_THRESHOLD_=9999999 stopped "$changing" overrun 200000 270000
+    allowed traced 8
+    stopped "$changing" traced 9
     allowed counter store
     allowed counter after-message
     allowed counter snprintf

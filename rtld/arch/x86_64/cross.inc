@@ -247,6 +247,7 @@ cloison_general:
 #include "remembered.inc"
 #include "tail.inc"
 #if KEYED
+#include "destinations.inc"
 #include "frame_check.inc"
 #include "lent.inc"
 #endif

@@ -6,7 +6,7 @@
 
 #include "own_stack.inc"
 
-        .hidden compartments, convention_reliances, keys_plain_pages
+        .hidden compartments, convention_reliances
 
 /* Goes to `otherwise` unless %rsp is on Current's own stack. Leaves that stack's offset in r10. */
 .macro  require_own_stack otherwise
@@ -47,39 +47,6 @@
 9:      mov     %r14, %rcx
         mov     %r15, %rdx
         .endif
-.endm
-
-/*
- * Goes to .Lundo unless the checked argument points into a page of keys_plain_pages or, if it is no
- * format, the caller's stack. Holds: rbp, the unpushed frame; r12, the roles' flags; r14, the role.
- */
-.macro  require_plain_argument
-        movzbl  RECORD_CHECKED - GATE_BODY(%r11), %r12d
-        cmp     $GATE_CHECKS_IN_C, %r12d
-        je      .Lundo
-        mov     %rdi, %r14
-        .set    bit, 2
-        .irp    register, rsi, rdx, rcx, r8
-        test    $bit, %r12b
-        cmovnz  %\register, %r14
-        .set    bit, bit << 1
-        .endr
-        and     $GATE_CHECKS_FORMAT, %r12d
-        jnz     1f
-        cmp     %rsp, %r14
-        jb      1f
-        cmp     FRAME_CALLER_TOP(%rbp), %r14
-        jb      2f
-1:      shr     $12, %r14
-        mov     %r14, FRAME_FIRST_ARGUMENT(%rbp)        /* only for want of a register */
-        lea     (%r12, %r14, 2), %r12d
-        and     $2 * PLAIN_PAGE_ROWS - 1, %r12d
-        lea     keys_plain_pages(%rip), %r14
-        mov     (%r14, %r12, 8), %r14
-        cmp     FRAME_FIRST_ARGUMENT(%rbp), %r14
-        jne     .Lundo
-2:      mov     FRAME_CALLER_ROLE(%rbp), %r14d
-        lea     roles + ROLE_FLAGS(%rip), %r12
 .endm
 
 /*
@@ -136,9 +103,8 @@
         testl   $ROLE_IS_CAGED, (%r12, %r14, ROLE_BYTES)
         jnz     .Lundo                          /* its arguments must be checked */
         testb   $GATE_IS_CHECKED, RECORD_TRAITS - GATE_BODY(%r11)
-        jz      4f
-        require_plain_argument
-4:
+        jnz     .Lcheck_arguments
+.Larguments_are_plain:
         testb   $GATE_KEEPS_RIGHTS, RECORD_TRAITS - GATE_BODY(%r11)
         jnz     7f
 6:      or      $1, %r14d

@@ -25,13 +25,18 @@ uint8_t gate_callbacks_of(unsigned listed)
 
 uint8_t gate_checks_of(const char *destinations)
 {
-    size_t index = strspn(destinations, "-");
-    const char *rest = destinations + index + 1;
-    if ((*rest && *rest != CHECKED_LIST) || index > 4 ||
-        (checked_is_format(destinations[index]) && destinations[index] != CHECKED_FORMAT))
+    const size_t in_registers = 6;
+    size_t first = strspn(destinations, "-");
+    if (destinations[first] == CHECKED_FORMAT)
+        return GATE_CHECKS_FORMAT | 1U << first;
+    if (strcmp(destinations, "-S") == 0)
+        return GATE_CHECKS_SCAN | 1U << first;
+    if (checked_is_format(destinations[first]) || strlen(destinations) > in_registers)
         return GATE_CHECKS_IN_C;
-    return (index ? 1U << index : 0) |
-           (destinations[index] == CHECKED_FORMAT ? GATE_CHECKS_FORMAT : 0);
+    uint8_t written = 0;
+    for (size_t i = first; destinations[i]; i++)
+        written |= destinations[i] == CHECKED_NOT ? 0 : 1U << i;
+    return written;
 }
 
 static bool is_of_class(const struct gate *gate, const char *name)
