@@ -100,6 +100,24 @@ static bool describe(char message[POLICY_SLIP_BYTES], const struct policy_table 
     return true;
 }
 
+/* A group's name says nothing of its libraries, so its globs stand in. NULL if none is near. */
+static const char *near_glob(const struct policy_table *table, const char *subject,
+                             const char *name)
+{
+    bool is_group = false;
+    const struct policy_pattern *each = policy_patterns(table), *end = each + table->patterns.count;
+    for (; each < end; each++) {
+        if ((each->list != POLICY_LIBRARIES && each->list != POLICY_DEPENDENTS) ||
+            strcmp(policy_string(table, policy_compartments(table)[each->owner].name), subject) !=
+                0)
+            continue;
+        is_group = true;
+        if (each->list == POLICY_LIBRARIES && is_near(policy_string(table, each->glob), name))
+            return policy_string(table, each->glob);
+    }
+    return !is_group && is_near(subject, name) ? subject : NULL;
+}
+
 /* A program is often named much like another that it starts, so it is never what was meant. */
 static bool find_slip_in_subjects(struct policy_table *table,
                                   const struct policy_candidate *candidates, size_t count,
@@ -115,10 +133,10 @@ static bool find_slip_in_subjects(struct policy_table *table,
     }
     for (const struct policy_rule *rule = rules; rule < rules + table->rules.count; rule++) {
         for (size_t i = 0; (rule->flags & POLICY_MUST_MATCH) && i < count; i++) {
-            const char *glob = policy_string(table, policy_patterns(table)[rule->subject].glob);
             struct policy_name name = candidates[i].name;
-            if (!candidates[i].object->is_program && is_near(glob, name.full) &&
-                !policy_limit(table, rule->kind, name))
+            const char *glob = near_glob(
+                table, policy_string(table, policy_patterns(table)[rule->subject].glob), name.full);
+            if (glob && !candidates[i].object->is_program && !policy_limit(table, rule->kind, name))
                 return describe(message, table, rule->place, glob, name.full);
         }
     }

@@ -10,13 +10,16 @@ static void take_new_compartment(struct compartment *compartment, const struct o
     compartment->is_learned = session->learns_libraries
                                   ? !object->is_program && !compartment->serves
                                   : session->is_learning && compartment->is_confined;
+    /* Only some input may start a child, too. Without "unlisted", that would hide a slip. */
+    bool is_later =
+        objects_have_started() || (session->learns_confinement && sys_pid() != session->first_pid);
     if (compartment->is_learned)
         violation_deny(&(struct denial){.kind = session->learns_confinement ? DENIED_ALL_MEMORY
                                                                             : DENIED_EVERYTHING,
                                         .symbol = "",
                                         .subject = compartment->name,
                                         .owner = "",
-                                        .site = objects_have_started() ? LOADED_LATER : ""});
+                                        .site = is_later ? LOADED_LATER : ""});
 }
 
 static void note_object(const struct object *object)

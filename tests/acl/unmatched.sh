@@ -48,6 +48,15 @@ expect_output ran limited ./main
 echo '{"syscalls": [{"subject": "main2", "allow": []}]}' >policy.json
 expect_report main2 ./main
 
+# A group is judged by its libraries, and not by its name.
+group() {
+    echo "{\"syscalls\": [{\"subject\": \"$1\", \"allow\": []}], \"compartments\": {\"$1\": {\"libraries\": [\"$2\"]}}}" >policy.json
+}
+group decoder codec.so
+expect_output ran limited ./main ./codec.so
+group media libdecoder.so.2
+expect_refusal 125 '"libdecoder.so.2" matches nothing, and libdecoder.so.3 is not protected' limited ./main
+
 # What is learned of a library that the program loads later may be missing.
 if has seccomp && has one-machine; then
     gcc -o without-keys "$ROOT/tests/keys/without-keys.c"

@@ -69,3 +69,12 @@ echo 'int main(void) {}' | gcc -o other -x c -
 cloison learn -o policy.json ./other
 check_json policy.json '.unlisted == "confined" and (tostring | contains("[unlisted]") | not)'
 stopped 'writing the data of main from plugin.so' write
+
+# Only some input may start the child that loads a library.
+rm policy.json
+gcc -shared -o libchild.so -x c /dev/null
+echo 'int main(void) {}' | gcc -o child -x c - -Wl,--no-as-needed,-rpath,"$PWD" -L. -lchild
+cloison learn -o policy.json sh -c './child; :'
+check_json policy.json '.compartments["libchild.so"].confined'
+cloison run --policy policy.json sh -c : 2>messages
+[[ ! -s messages ]] || fail "$(<messages)"
