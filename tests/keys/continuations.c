@@ -97,12 +97,18 @@ static void *say_if_rseq_is_there(void *unused)
 }
 
 /* With no route, it returns and leaves the context behind. */
-static NOINLINE void save_context(const char *route)
+static NOINLINE void save_context(const char *route, bool swaps)
 {
     static volatile bool is_resumed;
     volatile char room[4 * KIB];
     room[0] = 0;
-    getcontext(one_context());
+    static ucontext_t onward;
+    static volatile bool has_swapped;
+    getcontext(swaps ? &onward : one_context());
+    if (swaps && !has_swapped) {
+        has_swapped = true;
+        swapcontext(one_context(), &onward);
+    }
     if (is_resumed)
         reach();
     is_resumed = !room[0];
@@ -119,7 +125,7 @@ int main(int count, char **words)
     if (strcmp(words[1], "rseq") == 0)
         return say_if_rseq_is_there(NULL) != NULL;
     if (strstr(words[1], "resume"))
-        save_context(strstr(words[1], "late") ? NULL : words[1]);
+        save_context(strstr(words[1], "late") ? NULL : words[1], strstr(words[1], "swapped"));
     if (setjmp(*one_buffer()))
         reach();
     one_take(words[1], reach);

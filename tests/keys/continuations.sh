@@ -6,11 +6,12 @@ source "$HERE/keys.sh"
 forged='by a jmp_buf or ucontext_t that .*one.* could have forged'
 check_jumps() {
     protect one confined
-    for route in longjmp return made-context own resume; do
+    for route in longjmp return made-context own resume resume-swapped; do
         allowed $route
     done
     # In the second pair it is the program that jumps, as libpng's users do.
-    for route in longjmp-place longjmp-register return-place return-register edited-context resume-late; do
+    for route in longjmp-place longjmp-register return-place return-register edited-context resume-late \
+        resume-swapped-late; do
         stopped "a jump into main $forged" $route
     done
     amend '.acls = [{subject: "one", permissions: "x", compartments: ["[libc]"]}]'

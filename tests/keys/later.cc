@@ -1,4 +1,5 @@
 // ./main ROUTE WHOSE: libone leaves work for later, on the program's block, libtwo's or its own.
+#include <initializer_list>
 #include <thread>
 #include <threads.h>
 
@@ -65,10 +66,16 @@ void one_leave(const char *route, char *block)
     else if (IS("on-exit"))
         on_exit(reinterpret_cast<void (*)(int, void *)>(reinterpret_cast<void *>(clock_gettime)),
                 block);
+    else if (IS("many-keys"))
+        // glibc allocates room for the values of later keys, and frees that itself.
+        for (int i = 0; i < 40; i++)
+            set_with_destructor(free, malloc(8));
     else if (IS("plain-exit"))
         atexit(tzset);
     else
-        two_start(route, block);
+        // The last thread is started by way of what the earlier ones have left remembered.
+        for (char *each : {own, own, block})
+            two_start(route, each);
     KEEP_FRAME();
 }
 #endif

@@ -15,6 +15,10 @@ check_routes() {
     done
     allowed plain-exit own
 
+    allowed many-keys own
+    protect one private
+    allowed many-keys own
+
     protect two private
     allowed key own
     stopped 'writing the heap of two from libone.so' key two
