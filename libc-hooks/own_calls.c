@@ -105,7 +105,7 @@ struct sock_filter *own_calls_admit(struct sock_filter *next)
         CALL(heap, clock_gettime),
         CALL(keys, pkey_alloc),
         CALL(keys, pkey_mprotect, BITS(2, PROT_EXEC, 0)),
-        CALL(keys, madvise, IS(2, MADV_POPULATE_WRITE)),
+        CALL(keys, madvise, BITS(2, ~1U, MADV_POPULATE_READ)), /* or MADV_POPULATE_WRITE */
         CALL(keys, shmctl, IS(1, IPC_STAT)),
         CALL(keys, membarrier),
         CALL(keys, nanosleep),

@@ -200,10 +200,17 @@ static long map(const struct request *request)
         call.arguments[0] = 0;
     }
     /* A new object's data is the loader's until it is given out, and its GOT for good. */
-    bool is_data =
-        request->is_loaders && protection == (PROT_READ | PROT_WRITE) && objects_have_started();
-    if (is_data)
-        call.arguments[2] = PROT_READ;
+    bool is_data = protection == (PROT_READ | PROT_WRITE) && objects_have_started();
+    const struct page_range *replaced = replaces ? range_at(request->start) : NULL;
+    uint32_t region = request->is_loaders ? (is_data ? REGION_LOADER : NO_REGION)
+                      : replaced          ? replaced->region
+                                          : request->region;
+    /* mmap takes no key, so the pages open only once they have one. A driver may mind that. */
+    bool opens_later = region != NO_REGION && region != REGION_COMMON &&
+                       (flags & MAP_TYPE) == MAP_PRIVATE &&
+                       (protection | PROT_WRITE) == (PROT_READ | PROT_WRITE);
+    if (opens_later)
+        call.arguments[2] = PROT_NONE;
     long result = syscall_perform_locked(&call);
     if (result < 0)
         return result;
@@ -213,15 +220,17 @@ static long map(const struct request *request)
         forbid(request, "its file was changed for one with larger pages");
     if (!replaces)
         require_not_set_aside(request, start, size);
-    const struct page_range *replaced = replaces ? range_at(start) : NULL;
-    if (is_data)
-        region_take_locked(REGION_LOADER, start, size, protection);
-    else if (request->is_loaders)
+    long error = opens_later ? sys(pkey_mprotect, start, size, protection, hidden_key) : 0;
+    if (error)
+        sys(munmap, start, size);
+    else if (opens_later && (flags & (MAP_POPULATE | MAP_LOCKED)))
+        sys(madvise, start, size,
+            protection & PROT_WRITE ? MADV_POPULATE_WRITE : MADV_POPULATE_READ);
+    if (error || region == NO_REGION)
         ranges_remove(start, start + size);
     else
-        region_take_locked(replaced ? replaced->region : request->region, start, size,
-                           protection & KEYED_PROTECTIONS);
-    return result;
+        region_take_locked(region, start, size, protection & KEYED_PROTECTIONS);
+    return error ?: result;
 }
 
 static long protect(const struct request *request)
