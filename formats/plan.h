@@ -8,7 +8,8 @@
  *
  * The runtime maps the redirected pages over the object's own, so they are shared between
  * processes like any other code, and nothing is ever patched while a thread may be running it.
- * The copy is whole so that a profiler that finds this file behind an address can still read it.
+ * A profiler that finds this file behind an address can read the copy: only its data pages are
+ * zeros.
  *
  * An "address" here is an offset from the object's lowest page; a "stub" is an offset in the gates.
  */

@@ -18,16 +18,31 @@
 /* The kernel caches a large write in large pages, and a process would then map 2 MiB at a touch. */
 #define LARGEST_WRITE_BYTES (32 * 1024UL)
 
-/* Pads with zeros first: the output is a pipe, which cannot seek. */
-static bool write_at(int fd, uint64_t *written, uint64_t offset, const void *bytes, size_t size)
+struct output {
+    int fd;
+    bool is_pipe;
+    uint64_t written;
+};
+
+/* Fills a gap with zeros, or in a file with a hole, which takes neither memory nor disk. */
+static bool skip_to(struct output *output, uint64_t offset)
 {
     static const char zeros[PAGE_BYTES];
-    size_t gap = offset - *written;
-    *written = offset + size;
-    bool is_written = write_whole(fd, zeros, gap);
+    if (!output->is_pipe && output->written != offset)
+        return lseek(output->fd, (off_t)offset, SEEK_SET) >= 0;
+    for (uint64_t at = output->written; at < offset; at += sizeof zeros)
+        if (!write_whole(output->fd, zeros, least(offset - at, sizeof zeros)))
+            return false;
+    return true;
+}
+
+static bool write_at(struct output *output, uint64_t offset, const void *bytes, size_t size)
+{
+    bool is_written = skip_to(output, offset);
+    output->written = offset + size;
     for (size_t at = 0; is_written && at < size; at += LARGEST_WRITE_BYTES)
-        is_written = write_whole(fd, (const char *)bytes + at,
-                                 size - at < LARGEST_WRITE_BYTES ? size - at : LARGEST_WRITE_BYTES);
+        is_written = write_whole(output->fd, (const char *)bytes + at,
+                                 least(size - at, LARGEST_WRITE_BYTES));
     return is_written;
 }
 
@@ -42,17 +57,23 @@ static uint64_t plan_offset(const struct plan *plan)
                        : align_up(plan->tables_offset + plan->tables_size, sizeof(uint64_t));
 }
 
-static bool write_plan(int fd)
+static bool write_plan(int fd, bool is_pipe)
 {
     const struct plan *plan = &draft.plan;
-    uint64_t written = 0;
-    return write_at(fd, &written, 0, draft.rewrite.file, object.file_size) &&
-           write_at(fd, &written, plan->gates_offset, draft.rewrite.gates.items,
+    struct output output = {fd, is_pipe, 0};
+    size_t at = 0;
+    list_each (pages, &object.data_pages) {
+        if (!write_at(&output, at, draft.rewrite.file + at, pages->start - at))
+            return false;
+        at = pages->end;
+    }
+    return write_at(&output, at, draft.rewrite.file + at, object.file_size - at) &&
+           write_at(&output, plan->gates_offset, draft.rewrite.gates.items,
                     draft.rewrite.gates.count) &&
-           write_at(fd, &written, plan->tables_offset, draft.tables.items, draft.tables.count) &&
-           (!is_prepared || write_at(fd, &written, prepared_original_offset(plan), object.file,
-                                     object.file_size)) &&
-           write_at(fd, &written, plan_offset(plan), plan, sizeof *plan);
+           write_at(&output, plan->tables_offset, draft.tables.items, draft.tables.count) &&
+           (!is_prepared ||
+            write_at(&output, prepared_original_offset(plan), object.file, object.file_size)) &&
+           write_at(&output, plan_offset(plan), plan, sizeof *plan);
 }
 
 static enum plan_variant variant_in(char **words)
@@ -89,7 +110,7 @@ static void analyze_ahead(const struct forecast_job *job)
         object_read(&object, fd, job->path);
         make_plan(job->key, variant_ahead);
         int entry = cache_begin(job->entry);
-        if (entry >= 0 && write_plan(entry))
+        if (entry >= 0 && write_plan(entry, false))
             commit_plan(entry, job->entry, geteuid());
         close(entry);
     }
@@ -117,14 +138,15 @@ int command_analyze(char **words)
                              variant_ahead, analyze_ahead)
             : NULL;
     make_plan(strtoull(words[1], NULL, 16), variant_in(words));
-    bool is_written = entry >= 0 && write_plan(entry);
-    if (forecast)
-        forecast_finish(forecast);
-    if (is_written && commit_plan(entry, words[2], geteuid()))
+    bool is_written = entry >= 0 && write_plan(entry, false);
+    size_t added = 1 + (forecast ? forecast_finish(forecast) : 0);
+    if (is_written && commit_plan(entry, words[2], geteuid())) {
+        cache_prune(words[2], draft.plan.key, added);
         return 0;
+    }
     /* With no cache the program only starts more slowly. */
     cache_end();
-    if (!write_plan(given_descriptor(HELPER_OUTPUT)))
+    if (!write_plan(given_descriptor(HELPER_OUTPUT), true))
         refuse("%s: cannot pass its gates on: %s", words[0], strerror(errno));
     return 0;
 }
@@ -207,9 +229,11 @@ int command_prepare(char **words)
     atexit(cache_end);
     uid_t owner = geteuid();
     int entry = cache_begin(words[2]);
-    if (entry >= 0 && open_to_readers(entry, words[2], copy, &owner) && write_plan(entry) &&
-        commit_plan(entry, words[2], owner))
+    if (entry >= 0 && open_to_readers(entry, words[2], copy, &owner) && write_plan(entry, false) &&
+        commit_plan(entry, words[2], owner)) {
+        cache_prune(words[2], draft.plan.key, 1);
         return 0;
+    }
     /* Not by refuse, which would leave the unfinished entry behind. */
     say("%s: cannot write %s: %s", words[0], words[2], strerror(errno));
     return EXIT_CLOISON_FAILED;

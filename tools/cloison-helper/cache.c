@@ -116,21 +116,21 @@ static bool is_entry(const char *name)
 }
 
 /* Reading the whole folder for each new entry would take quadratic time, so a large one waits. */
-static bool is_due(DIR *folder, uint64_t dice)
+static bool is_due(DIR *folder, uint64_t dice, size_t added)
 {
     struct stat status = {0};
     fstat(dirfd(folder), &status);
-    return hash_slot(dice, 32) % ((uint64_t)status.st_size / FOLDER_BYTES_PER_PRUNING + 1) == 0;
+    return hash_slot(dice, 32) % ((uint64_t)status.st_size / FOLDER_BYTES_PER_PRUNING + 1) < added;
 }
 
-static void prune(const char *path, uint64_t dice)
+void cache_prune(const char *path, uint64_t dice, size_t added)
 {
     char folder_path[PATH_MAX];
     text_format(folder_path, sizeof folder_path, "%s", path);
     DIR *folder = opendir(dirname(folder_path));
     if (!folder)
         return;
-    bool looks = is_due(folder, dice);
+    bool looks = is_due(folder, dice, added);
     LIST(struct entry) entries = {0};
     uint64_t total = 0;
     struct stat file;
@@ -166,6 +166,5 @@ bool cache_commit(int fd, const char *path, int64_t stamp, uid_t owner)
         rename(unfinished, path) != 0)
         return false;
     *unfinished = '\0';
-    prune(path, (uint64_t)stamp);
     return true;
 }

@@ -198,9 +198,10 @@ struct forecast *forecast_start(const struct elf_object *object, const char *fol
     return forecast;
 }
 
-void forecast_finish(struct forecast *forecast)
+size_t forecast_finish(struct forecast *forecast)
 {
     add_worker(forecast);
     while (wait(NULL) > 0)
         continue;
+    return forecast->jobs.count;
 }

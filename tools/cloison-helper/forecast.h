@@ -20,8 +20,8 @@ struct forecast_job {
 struct forecast *forecast_start(const struct elf_object *object, const char *folder,
                                 uint64_t analyzer, uint64_t variant,
                                 void (*work)(const struct forecast_job *job));
-/* Gives this process's processor to the workers, and waits for them. */
-void forecast_finish(struct forecast *forecast);
+/* Gives this process's processor to the workers, and waits for them. Returns the count of jobs. */
+size_t forecast_finish(struct forecast *forecast);
 
 /* Whether `fd` is still the job's file, and its entry still missing. */
 bool forecast_is_due(const struct forecast_job *job, int fd);

@@ -61,7 +61,7 @@ struct moved_field {
 };
 
 struct rewrite {
-    uint8_t *file;        /* A copy of the object's file, to patch. */
+    uint8_t *file;        /* A copy of the object's file, to patch. Its data pages are not set. */
     const uint32_t *tags; /* Of each part. */
     bool has_open_gates, lets_gates_sleep;
     int64_t gates_address;

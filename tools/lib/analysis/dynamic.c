@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "formats/purecap/target.h"
 #include "tools/lib/analysis/arch.h"
@@ -90,6 +91,22 @@ static bool is_c_runtimes_version(const char *name)
            text_after(name, "CXXABI_") || text_after(name, "GCC_");
 }
 
+static void describe_runtimes_import(struct symbol *symbol)
+{
+    static const char *const endless[] = {
+        "abort",       "exit",          "_exit",          "__stack_chk_fail", "__assert_fail",
+        "__cxa_throw", "__cxa_rethrow", "_Unwind_Resume", "longjmp",          "__longjmp_chk"};
+    const char *name = symbol->name;
+    symbol->is_from_c_runtime = true;
+    /* The profiler's hooks keep the arguments, and vector functions have a convention of their own.
+     */
+    symbol->has_usual_convention =
+        !strstr(name, "mcount") && !strstr(name, "fentry") && !text_after(name, "_ZGV");
+    symbol->never_returns = text_after(name, "_ZSt") && strstr(name, "__throw_");
+    for (size_t i = 0; i < COUNT_OF(endless); i++)
+        symbol->never_returns |= strcmp(endless[i], name) == 0;
+}
+
 static void read_versions(struct elf_object *object)
 {
     struct dynamic_reader reader = object_dynamic_reader(object);
@@ -105,8 +122,8 @@ static void read_versions(struct elf_object *object)
     const Elf64_Versym *numbers =
         object_table(object, value_of(object, DT_VERSYM), count * sizeof *numbers);
     for (size_t i = 0; i < count; i++) {
-        object->dynamic_symbols.items[i].is_from_c_runtime =
-            is_c_runtimes[numbers[i] % VERSION_HIDDEN];
+        if (is_c_runtimes[numbers[i] % VERSION_HIDDEN])
+            describe_runtimes_import(&object->dynamic_symbols.items[i]);
         object->dynamic_symbols.items[i].is_old_version = numbers[i] & VERSION_HIDDEN;
     }
     free(is_c_runtimes);

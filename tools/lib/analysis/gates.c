@@ -5,11 +5,12 @@
 #include "gate.h"
 #include "policy/builtin.h"
 #include "policy/files/functions.h"
-#include "policy/overview.h"
 #include "policy/query.h"
 #include "tools/lib/analysis/arch.h"
 #include "tools/lib/analysis/survey.h"
 #include "tools/lib/analysis/traits.h"
+
+#define MAY_NEED_GATE (MARK_WANTED | MARK_TAKEN | MARK_DESCRIBED)
 
 #define KNOWN_ROW(enumerator, library, symbol, ...) [KNOWN_##enumerator] = {library, symbol},
 
@@ -232,15 +233,13 @@ void survey_choose_gates(struct survey *survey)
     if (is_trusted(object, &(struct symbol){.name = "", .dynamic = true}))
         return;
     survey->is_in_function_table = function_table_covers(object->soname);
-    survey->is_named_by_builtin = policy_concerns(
-        policy_builtin(), &(struct policy_object){.soname = object->soname, .path = object->path});
     survey->shares_go_code = shares_go_code(object);
     uint32_t door = find_loader_door(survey);
     survey_mark(survey, door, MARK_TARGET | MARK_FUNCTION | MARK_WANTED);
     uint32_t address = 0;
     list_each (code, &survey->object->code)
         for (address = code->start > address ? code->start : address;
-             (address = survey_next_marked(survey, address, code->end, MARK_TARGET)) < code->end;
+             (address = survey_next_marked(survey, address, code->end, MAY_NEED_GATE)) < code->end;
              address++)
             if (needs_gate(survey, address))
                 consider(survey, address);

@@ -120,6 +120,21 @@ static void read_static_symbols(struct elf_object *object, Elf *elf, Elf_Scn *se
     }
 }
 
+static void add_data_pages(struct elf_object *object, const GElf_Shdr *section)
+{
+    uint64_t start = align_up(section->sh_offset, PAGE_BYTES);
+    uint64_t end = align_down(section->sh_offset + section->sh_size, PAGE_BYTES);
+    bool is_apart = start && start < end && end <= least(object->file_size, UINT32_MAX);
+    for (size_t i = 0; i < object->segment_count; i++) {
+        const Elf64_Phdr *segment = &object->segments[i];
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X))
+            is_apart &= end <= segment->p_offset || segment->p_offset + segment->p_filesz <= start;
+    }
+    const struct extent *last = list_last(&object->data_pages);
+    if (is_apart && (!last || last->end <= start))
+        list_add(&object->data_pages, {(uint32_t)start, (uint32_t)end});
+}
+
 /* Sections are optional, but tell code from constants where the two share a segment. */
 static void read_sections(struct elf_object *object)
 {
@@ -135,6 +150,9 @@ static void read_sections(struct elf_object *object)
         uint32_t start = object_address(object, header.sh_addr);
         if (name && (strcmp(name, ".got") == 0 || strcmp(name, ".got.plt") == 0))
             list_add(&object->offset_tables, {start, start + (uint32_t)header.sh_size});
+        if (name && header.sh_type == SHT_PROGBITS &&
+            (text_after(name, ".rodata") || text_after(name, ".data")))
+            add_data_pages(object, &header);
         if (header.sh_type != SHT_PROGBITS || (~header.sh_flags & (SHF_ALLOC | SHF_EXECINSTR)))
             continue;
         add_code(object, header.sh_addr, header.sh_size);

@@ -22,7 +22,8 @@ struct symbol {
     bool defined, dynamic, weak;
     bool copied;            /* Defined here only as the target of a copy relocation. */
     bool is_from_c_runtime; /* An import, with a version of glibc, libstdc++ or libgcc_s. */
-    bool is_old_version;    /* Only a lookup that names its version finds it. */
+    bool has_usual_convention, never_returns; /* These two are known only of such imports. */
+    bool is_old_version;                      /* Only a lookup that names its version finds it. */
     const char *name;
 };
 
@@ -85,7 +86,8 @@ struct elf_object {
     LIST(struct extent) code;            /* Sorted. */
     LIST(struct extent) linkage_tables;  /* The PLTs, where section headers name them. */
     LIST(struct extent) offset_tables;   /* The GOTs, likewise. */
-    struct known_callee *callees;        /* A cache, by the address. */
+    LIST(struct extent) data_pages; /* Whole pages of .rodata and .data, by sorted file offsets. */
+    struct known_callee *callees;   /* A cache, by the address. */
     struct embed_view embedded;
     Elf *debug_file; /* If not NULL, from which the symbols in `named` come that are not dynamic. */
 };

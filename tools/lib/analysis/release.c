@@ -10,7 +10,7 @@
 void object_free(struct elf_object *object)
 {
     void *parts[] = {object->dynamic_symbols.items, object->named.items, object->relocations.items,
-                     object->callees};
+                     object->data_pages.items, object->callees};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         free(parts[i]);
     embed_release(&object->embedded);

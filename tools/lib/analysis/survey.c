@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/syscall.h>
 
+#include "policy/builtin.h"
+#include "policy/overview.h"
 #include "tools/lib/analysis/arch.h"
 #include "tools/lib/analysis/copies.h"
 
@@ -137,7 +139,7 @@ static void list_functions(struct survey *survey)
                  {.extent = *extent,
                   .starts_at_call = !is_filler && row->has_caller && row->base == FRAME_AT_SP &&
                                     row->offset == arch_dwarf.offset_at_call});
-        survey_mark(survey, extent->start, MARK_TARGET);
+        survey_mark(survey, extent->start, MARK_TARGET | MARK_DESCRIBED);
     }
 }
 
@@ -219,6 +221,19 @@ static void require_syscalls(const struct survey *survey)
     }
 }
 
+/* Looking for the rarest byte first is several times faster than memmem. */
+static bool names_own_memory(const struct elf_object *object)
+{
+    static const char name[] = "self/mem";
+    const uint8_t *end = object->file + object->file_size;
+    size_t before = strlen("self"), after = sizeof name - before;
+    for (const uint8_t *at = object->file + before; (at = memchr(at, '/', (size_t)(end - at)));
+         at++)
+        if ((size_t)(end - at) >= after && memcmp(at - before, name, sizeof name) == 0)
+            return true;
+    return false;
+}
+
 void survey_object(struct survey *survey, const struct elf_object *object, bool hooks_every_syscall,
                    bool is_for_keys)
 {
@@ -232,8 +247,9 @@ void survey_object(struct survey *survey, const struct elf_object *object, bool 
     survey->marks = allocate_zeroed(survey->marks_size * sizeof *survey->marks);
     unwind_table_read(&survey->unwind, object);
 
-    static const char own_memory[] = "self/mem";
-    survey->may_write_code = memmem(object->file, object->file_size, own_memory, sizeof own_memory);
+    survey->is_named_by_builtin = policy_concerns(
+        policy_builtin(), &(struct policy_object){.soname = object->soname, .path = object->path});
+    survey->may_write_code = names_own_memory(object);
     list_functions(survey);
     index_functions(survey);
     mark_symbols(survey);

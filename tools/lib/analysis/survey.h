@@ -24,6 +24,7 @@ enum mark {
     MARK_LED_TO = 1 << 12,       /* By a long branch, or by any from inside the unwind table. */
     MARK_LOOP_HEAD = 1 << 13,    /* One of survey->loops leads here. */
     MARK_AFTER_END = 1 << 14,    /* Outside the unwind table: padding after a jump or a return. */
+    MARK_DESCRIBED = 1 << 15,    /* An entry of the unwind table starts here. */
     MARK_TARGET = MARK_ENTERED | MARK_LOOP_HEAD,
 };
 

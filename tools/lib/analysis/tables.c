@@ -1,5 +1,4 @@
 #include "tools/lib/analysis/tables.h"
-#include "policy/overview.h"
 #include "tools/lib/build_id.h"
 
 #include <stdlib.h>
@@ -322,6 +321,18 @@ static void describe_object(struct draft *draft, const struct elf_object *object
     add_table(draft, PLAN_NEEDED, &needed);
 }
 
+static uint8_t *copy_without_data(const struct elf_object *object)
+{
+    uint8_t *copy = policy_checked(malloc(object->file_size));
+    size_t at = 0;
+    list_each (pages, &object->data_pages) {
+        memcpy(copy + at, object->file + at, pages->start - at);
+        at = pages->end;
+    }
+    memcpy(copy + at, object->file + at, object->file_size - at);
+    return copy;
+}
+
 void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_variant variant,
                 bool narrows_shares)
 {
@@ -344,8 +355,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     if (narrows_shares)
         lenders_add_gates(survey);
 
-    rewrite->file =
-        memcpy(policy_checked(malloc(object->file_size)), object->file, object->file_size);
+    rewrite->file = copy_without_data(object);
     rewrite->tags = add_parts(draft, object);
     rewrite->links_size = plan->links_size;
     plan->links_address = choose_links_address(survey, plan->links_size);
@@ -362,8 +372,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     plan->flags |= survey->takes_saved ? PLAN_TAKES_SAVED : 0;
     plan->flags |= rewrite->watches_bindings ? PLAN_WATCHES_BINDINGS : 0;
     plan->flags |= survey->may_write_code ? PLAN_MAY_WRITE_CODE : 0;
-    struct policy_object facts = {.soname = object->soname, .path = object->path};
-    plan->flags |= policy_concerns(policy_builtin(), &facts) ? 0 : PLAN_IS_ORDINARY;
+    plan->flags |= survey->is_named_by_builtin ? 0 : PLAN_IS_ORDINARY;
     plan->flags |= allocators_change_new(object) ? PLAN_CHANGES_NEW : 0;
     plan->ungated = survey->ungated;
     memcpy(plan->known, survey->known, sizeof plan->known);

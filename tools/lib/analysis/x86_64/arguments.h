@@ -14,4 +14,16 @@ struct argument_scan {
 
 void arguments_note(struct argument_scan *scan, struct instruction *instruction);
 
+/* False only if arguments_note would learn nothing, as from a branch within the function. */
+static inline bool arguments_may_depend_on(const struct argument_scan *scan,
+                                           const struct instruction *instruction)
+{
+    const struct extent *own = &scan->function->extent;
+    bool may_leave = (instruction->flow == FLOW_JUMP || instruction->flow == FLOW_BRANCH) &&
+                     !(instruction->is_direct && instruction->target >= own->start &&
+                       instruction->target < own->end);
+    return may_leave || instruction->form->names_frame || instruction->form->is_opaque ||
+           scan->has_jump_table;
+}
+
 #endif

@@ -8,6 +8,7 @@
 
 #include "tools/lib/analysis/traits.h"
 #include "tools/lib/analysis/x86_64/light.h"
+#include "tools/lib/analysis/x86_64/sequence.h"
 #include "tools/lib/analysis/x86_64/undescribed.h"
 #include "tools/lib/analysis/x86_64/usage.h"
 
@@ -133,6 +134,8 @@ void arch_find_conventions(struct survey *survey)
     bool is_system_v = is_c_runtime(survey->object);
     struct address_map known = {0};
     list_each (gate, &survey->gates) {
+        if (list_last(&survey->gates) - gate >= 2)
+            sequence_expect(survey, gate[1].function, gate[2].function);
         gate->clears = SET_SAVED | SET_SCRATCH;
         gate->hides = SET_EVERYTHING;
         if (!is_system_v)

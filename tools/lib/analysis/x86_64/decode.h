@@ -24,6 +24,8 @@ static inline int64_t field_value(const uint8_t *bytes, struct field field, bool
         memcpy(&word, bytes + field.offset, sizeof word);
         return is_signed ? (int64_t)(int32_t)word : word;
     }
+    if (field.size == 1)
+        return is_signed ? (int8_t)bytes[field.offset] : bytes[field.offset];
     uint64_t value = 0;
     for (unsigned i = field.size; i > 0; i--)
         value = value << 8 | bytes[field.offset + i - 1];

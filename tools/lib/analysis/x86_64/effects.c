@@ -184,6 +184,8 @@ struct effects effects_work_out(const struct instruction *instruction)
         form->effects = work_out(instruction);
     form->effects.may_ignore_source = may_ignore_source;
     form->has_effects = true;
+    form->is_straight = form->flow == FLOW_NEXT && !form->is_opaque && !may_ignore_source &&
+                        !form->effects.switches_stack;
     return form->effects;
 }
 

@@ -3,13 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/numbers.h"
 #include "policy/files/memory.h"
 #include "tools/lib/analysis/x86_64/opaque.h"
 
 #define MODRM_RELATIVE 5
+#define SIB_SCALE 0x40
+#define SIB_SCALES (3 * SIB_SCALE)
 /* Constants that are read as code have endless forms. The tree then starts afresh. */
 #define MOST_NODES (1U << 16)
+#define MOST_SPARSE_ENTRIES (1U << 21)
+#define FEWEST_SPARSE_BITS 12
+#define FEWEST_FORMS (1U << 13)
 #define MOST_FORMS (1U << FORM_NUMBER_BITS)
 #define OPERANDS_PER_BLOCK 2048
 #define COMMON_FLAGS (ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_ZF | ZYDIS_CPUFLAG_SF | ZYDIS_CPUFLAG_OF)
@@ -18,10 +24,19 @@ _Static_assert(sizeof(struct form) == 64, "a form fills a line of the cache");
 
 struct form_tree form_tree;
 static struct {
-    size_t node_count, node_capacity, form_count, block_capacity;
+    size_t node_count, node_capacity, form_count, form_capacity;
     struct form_operand *spare_operands;
     size_t spare_count;
     ZydisDecoder decoder;
+    /* A hash table of the entries below the dense levels. */
+    struct {
+        struct sparse_slot {
+            uint32_t key;
+            union form_entry entry;
+        } * slots;
+        size_t count, node_count;
+        unsigned bits;
+    } sparse;
 } store;
 
 void forms_forget(void)
@@ -99,6 +114,49 @@ static uint32_t add_node(void)
     return node;
 }
 
+static uint32_t add_sparse_node(bool is_for_sib)
+{
+    return (uint32_t)++store.sparse.node_count * NODE_ENTRIES + (is_for_sib ? SIB_SCALES : 0);
+}
+
+/* A SIB byte's node has the bits of the scale set, so that those make no difference. */
+static uint32_t sparse_key(uint32_t node, uint8_t byte)
+{
+    return node | byte;
+}
+
+/* The slot that has the key, or else an empty one. */
+static struct sparse_slot *sparse_slot_for(uint32_t key)
+{
+    size_t slot = hash_slot(key, store.sparse.bits);
+    while (store.sparse.slots[slot].key && store.sparse.slots[slot].key != key)
+        slot = (slot + 1) & ((1UL << store.sparse.bits) - 1);
+    return &store.sparse.slots[slot];
+}
+
+static union form_entry *sparse_put(uint32_t key)
+{
+    if (2 * store.sparse.count >= 1UL << store.sparse.bits) {
+        struct sparse_slot *old = store.sparse.slots, *end = old + (1UL << store.sparse.bits);
+        store.sparse.slots = allocate_zeroed(sizeof *old << (store.sparse.bits += 2));
+        for (const struct sparse_slot *slot = old; slot != end; slot++)
+            if (slot->key)
+                *sparse_slot_for(slot->key) = *slot;
+        free(old);
+    }
+    struct sparse_slot *slot = sparse_slot_for(key);
+    store.sparse.count += !slot->key;
+    slot->key = key;
+    return &slot->entry;
+}
+
+union form_entry form_entry_of_long(union form_entry entry, const uint8_t *bytes)
+{
+    for (bytes += DENSE_LEVELS; !entry.summary.is_form && entry.node; bytes++)
+        entry = sparse_slot_for(sparse_key(entry.node, *bytes))->entry;
+    return entry;
+}
+
 static bool is_frame_register(ZydisRegister name)
 {
     return name == ZYDIS_REGISTER_RSP || name == ZYDIS_REGISTER_RBP;
@@ -166,14 +224,16 @@ static struct form_summary add_form(const struct form *form)
 {
     if (store.form_count == MOST_FORMS)
         policy_checked(NULL);
-    size_t block = store.form_count / FORMS_PER_BLOCK;
-    if (store.form_count % FORMS_PER_BLOCK == 0) {
-        form_tree.blocks =
-            list_reserve(form_tree.blocks, &store.block_capacity, block + 1, sizeof(struct form *));
-        form_tree.blocks[block] =
-            policy_checked(aligned_alloc(sizeof *form, FORMS_PER_BLOCK * sizeof *form));
+    if (store.form_count == store.form_capacity) {
+        /* The old array stays, since decoded instructions point into it. */
+        const struct form *old = form_tree.forms;
+        store.form_capacity = greatest(4 * store.form_capacity, FEWEST_FORMS);
+        form_tree.forms =
+            policy_checked(aligned_alloc(sizeof *form, store.form_capacity * sizeof *form));
+        if (old)
+            memcpy(form_tree.forms, old, store.form_count * sizeof *form);
     }
-    form_tree.blocks[block][store.form_count % FORMS_PER_BLOCK] = *form;
+    form_tree.forms[store.form_count] = *form;
     bool is_plain = form->flow == FLOW_NEXT && !form->is_opaque && !form->is_rip_relative &&
                     form->immediate.size < sizeof(uint32_t) &&
                     form->mnemonic != ZYDIS_MNEMONIC_NOP && form->mnemonic != ZYDIS_MNEMONIC_INT3 &&
@@ -184,11 +244,48 @@ static struct form_summary add_form(const struct form *form)
 
 void form_tree_start(void)
 {
-    if (store.node_count && store.node_count <= MOST_NODES)
+    if (store.node_count && store.node_count <= MOST_NODES &&
+        store.sparse.count <= MOST_SPARSE_ENTRIES)
         return;
+    free(store.sparse.slots);
+    store.sparse = (__typeof__(store.sparse)){
+        allocate_zeroed(sizeof *store.sparse.slots << FEWEST_SPARSE_BITS),
+        .bits = FEWEST_SPARSE_BITS};
     ZydisDecoderInit(&store.decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     for (store.node_count = 0; store.node_count <= ROOT_NODE / NODE_ENTRIES;)
         add_node();
+}
+
+static union form_entry *entry_to_set(uint32_t node, const uint8_t *bytes, unsigned level)
+{
+    if (level < DENSE_LEVELS)
+        return &form_tree.entries[node + bytes[level]];
+    return sparse_put(sparse_key(node, bytes[level]));
+}
+
+/* Its leaf is at the level `last`. A SIB byte, if it has one, is at the level `sib`. */
+static struct form_summary plant(const struct form *form, const uint8_t *bytes, unsigned last,
+                                 unsigned sib)
+{
+    uint32_t node = ROOT_NODE;
+    for (unsigned level = 0; level < last; level++) {
+        union form_entry next = *entry_to_set(node, bytes, level);
+        if (next.summary.is_form)
+            return add_form(form);
+        if (!next.node) {
+            next.node = level + 1 < DENSE_LEVELS ? add_node() : add_sparse_node(level + 1 == sib);
+            *entry_to_set(node, bytes, level) = next;
+        }
+        node = next.node;
+    }
+    union form_entry *leaf = entry_to_set(node, bytes, last);
+    if (leaf->summary.is_form)
+        return leaf->summary;
+    leaf->summary = add_form(form);
+    for (unsigned scale = 0; sib && last == sib && last < DENSE_LEVELS && scale < NODE_ENTRIES;
+         scale += SIB_SCALE)
+        form_tree.entries[node + scale + bytes[last] % SIB_SCALE] = *leaf;
+    return leaf->summary;
 }
 
 struct form_summary form_learn(const uint8_t *bytes, size_t available)
@@ -202,13 +299,6 @@ struct form_summary form_learn(const uint8_t *bytes, size_t available)
         return (struct form_summary){0};
     struct form form = describe(&raw, is_opaque);
     add_operands(&form, &context, &raw);
-    uint32_t node = ROOT_NODE, last = bytes_in_common(&form, &raw) - 1;
-    for (uint32_t i = 0; i < last; node = form_tree.entries[node + bytes[i++]].node) {
-        if (form_tree.entries[node + bytes[i]].summary.is_form)
-            return add_form(&form);
-        uint32_t next = form_tree.entries[node + bytes[i]].node ?: add_node();
-        form_tree.entries[node + bytes[i]].node = next;
-    }
-    struct form_summary *leaf = &form_tree.entries[node + bytes[last]].summary;
-    return leaf->is_form ? *leaf : (*leaf = add_form(&form));
+    bool has_sib = !is_opaque && (raw.attributes & ZYDIS_ATTRIB_HAS_SIB);
+    return plant(&form, bytes, bytes_in_common(&form, &raw) - 1, has_sib ? raw.raw.sib.offset : 0);
 }

@@ -1,7 +1,7 @@
 /*
- * A form is what the instructions have in common that differ only in displacement and immediate.
- * Code uses a few thousand forms over and over, so the decoder is asked once about each.
- * A form lasts as long as the process.
+ * A form is what the instructions have in common that differ only in displacement, immediate
+ * and the scale of an index. Code uses a few thousand forms over and over, so the decoder is asked
+ * once about each. A form lasts as long as the process.
  */
 #ifndef ANALYSIS_X86_64_FORMS_H
 #define ANALYSIS_X86_64_FORMS_H
@@ -11,10 +11,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define FORMS_PER_BLOCK 512
 #define FORM_NUMBER_BITS 25
 #define NODE_ENTRIES 256
 #define ROOT_NODE NODE_ENTRIES
+/* Most forms end within so many levels of the tree. Deeper nodes are many, and nearly empty. */
+#define DENSE_LEVELS 4
 
 enum flow {
     FLOW_NEXT,
@@ -69,6 +70,7 @@ struct form {
     bool tests_flags : 1, sets_flags : 1; /* Any of carry, zero, sign and overflow. */
     bool names_frame : 1;                 /* It has rsp or rbp in an operand. */
     bool has_effects : 1;
+    bool is_straight : 1; /* It does no more than its stored effects, and goes on to the next. */
     /* If that is only the base of a plain access to memory. */
     struct {
         uint8_t base, bytes; /* ZYDIS_REGISTER_NONE otherwise. */
@@ -99,13 +101,15 @@ union form_entry {
     uint32_t node;
 };
 
-/* A tree with a level for each byte before the fields. The node at 0 stays empty. */
+/* A tree with a level for each byte before the fields. These are its dense nodes; 0 stays empty. */
 extern struct form_tree {
     union form_entry *entries;
-    struct form **blocks;
+    struct form *forms;
 } form_tree;
 
 void form_tree_start(void);
+/* Goes on from the entry that the dense levels have led to. */
+union form_entry form_entry_of_long(union form_entry entry, const uint8_t *bytes);
 struct form_summary form_learn(const uint8_t *bytes, size_t available);
 
 /* Its length is 0 if no instruction starts with these bytes. */
@@ -117,29 +121,24 @@ static inline struct form_summary form_summary_of(const uint8_t *bytes, size_t a
         found.node = ROOT_NODE;
         do
             found = form_tree.entries[found.node + *next++];
-        while (!found.summary.is_form && found.node);
+        while (!found.summary.is_form && found.node && next != bytes + DENSE_LEVELS);
+        if (!found.summary.is_form)
+            found = form_entry_of_long(found, bytes);
     }
     return found.node ? found.summary : form_learn(bytes, available);
 }
 
-/*
- * With no branch, once the tree has been started. It is no form unless that is known, and has
- * at most four bytes before its fields.
- */
-static inline union form_entry form_entry_if_short(const uint8_t *bytes)
+/* Goes down a dense level with no branch, once the tree has been started. A form, and 0, stay as
+ * they are. */
+static inline union form_entry form_entry_below(union form_entry entry, uint8_t byte)
 {
-    union form_entry found = form_tree.entries[ROOT_NODE + bytes[0]];
-#pragma GCC unroll 3
-    for (int i = 1; i < 4; i++) {
-        uint32_t form = found.node & (uint32_t)((int32_t)found.node >> 31);
-        found.node = form | form_tree.entries[(found.node ^ form) + bytes[i]].node;
-    }
-    return found;
+    uint32_t form = entry.node & (uint32_t)((int32_t)entry.node >> 31);
+    return (union form_entry){.node = form | form_tree.entries[(entry.node ^ form) + byte].node};
 }
 
 static inline struct form *form_of(struct form_summary summary)
 {
-    return form_tree.blocks[summary.number / FORMS_PER_BLOCK] + summary.number % FORMS_PER_BLOCK;
+    return form_tree.forms + summary.number;
 }
 
 /* For a caller that has freed all that was allocated. */

@@ -299,7 +299,7 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
         if (!function && instruction.form->length == 1 && is(&instruction, ZYDIS_MNEMONIC_NOP) &&
             survey_has(survey, at, MARK_TARGET))
             survey_mark(survey, instruction.end, MARK_TARGET);
-        if (function)
+        if (function && arguments_may_depend_on(&scan, &instruction))
             arguments_note(&scan, &instruction);
         if (function && instruction.flow == FLOW_CALL)
             note_call(survey, function, &instruction, &census);

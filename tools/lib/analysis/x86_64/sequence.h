@@ -28,6 +28,9 @@ extern const struct form_summary sequence_nowhere[1 + SEQUENCE_LEAD];
 /* Its length is 0 if no instruction starts there. */
 sequence_place sequence_find(const struct survey *survey, uint32_t address);
 
+/* Has the processor fetch what a walk from `soon` needs first, and what finds that for `later`. */
+void sequence_expect(const struct survey *survey, uint32_t soon, uint32_t later);
+
 /* Steps over an instruction. A later one's form is seldom in the processor's cache, so this asks.
  */
 static inline struct form_summary sequence_take(sequence_place *place)

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "tools/lib/analysis/x86_64/sequence.h"
 
 #define DEEPEST_CALL 8
@@ -72,24 +71,6 @@ static void note_return(struct walk *walk, const struct state *state)
     walk->reloaded_for_returns &= state->is_reloaded;
 }
 
-/* The profiler's hooks keep the arguments, and vector functions have a convention of their own. */
-static bool is_system_v(const struct symbol *symbol)
-{
-    return symbol && symbol->is_from_c_runtime && !strstr(symbol->name, "mcount") &&
-           !strstr(symbol->name, "fentry") && strncmp(symbol->name, "_ZGV", 4) != 0;
-}
-
-static bool ends_path(const struct symbol *symbol)
-{
-    static const char *const names[] = {
-        "abort",       "exit",          "_exit",          "__stack_chk_fail", "__assert_fail",
-        "__cxa_throw", "__cxa_rethrow", "_Unwind_Resume", "longjmp",          "__longjmp_chk"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (*names[i] == *symbol->name && strcmp(names[i], symbol->name) == 0)
-            return true;
-    return text_after(symbol->name, "_ZSt") && strstr(symbol->name, "__throw_");
-}
-
 // NOLINTBEGIN(misc-no-recursion): up to DEEPEST_CALL
 /* This and the next return false if the call surely does not come back. */
 static bool note_local_call(struct walk *walk, struct state *state, uint32_t function)
@@ -115,12 +96,12 @@ static bool note_call(struct walk *walk, struct state *state, const struct instr
                       const struct relocation *slot)
 {
     struct state before = *state;
-    if (slot && is_system_v(slot->symbol)) {
+    if (slot && slot->symbol && slot->symbol->has_usual_convention) {
         walk->usage.reads |= state->may_be_intact & SET_VOLATILE & ~SET_HIGH_VECTORS & ~SET_R11;
         walk->writes |= SET_VOLATILE;
         state->results = 0;
         state->garbage = SET_VOLATILE;
-        if (ends_path(slot->symbol))
+        if (slot->symbol->never_returns)
             return false;
     } else if (!slot && call->is_direct) {
         if (!note_local_call(walk, state, target_of(call)))
@@ -148,36 +129,45 @@ static bool note_call(struct walk *walk, struct state *state, const struct instr
 }
 
 static inline __attribute__((always_inline)) void
-note_effects(struct walk *walk, struct state *state, const struct effects *effects)
+note_reads(struct walk *walk, const struct state *state, const struct effects *effects)
 {
     struct usage *usage = &walk->usage;
-    if ((effects->reads | effects->computes | effects->copies) & state->may_be_intact) {
-        uint32_t pushed = effects->is_push ? effects->stacks : 0;
-        usage->reads |= effects->reads & ~pushed & state->may_be_intact;
-        usage->computes |= effects->computes & surely_arguments(walk, state);
-        usage->copies |= effects->copies & state->is_intact;
-        usage->stacks |= effects->stacks & state->is_intact;
-        walk->any_copies |= effects->copies & state->may_be_intact;
-        walk->pushes |= pushed & state->may_be_intact;
-    }
-    uint32_t writes = effects->writes;
-    walk->loads |= effects->loads;
+    uint32_t pushed = effects->is_push ? effects->stacks : 0;
+    usage->reads |= effects->reads & ~pushed & state->may_be_intact;
+    usage->computes |= effects->computes & surely_arguments(walk, state);
+    usage->copies |= effects->copies & state->is_intact;
+    usage->stacks |= effects->stacks & state->is_intact;
+    walk->any_copies |= effects->copies & state->may_be_intact;
+    walk->pushes |= pushed & state->may_be_intact;
+}
+
+/* What has to be noted in the order of the instructions. */
+static inline __attribute__((always_inline)) void
+note_in_order(struct walk *walk, struct state *state, const struct effects *effects)
+{
+    if ((effects->reads | effects->computes | effects->copies) & state->may_be_intact)
+        note_reads(walk, state, effects);
+    state->may_be_intact &= ~effects->writes;
+    state->is_intact &= ~effects->writes;
+    state->is_reloaded = (state->is_reloaded & ~effects->reads & ~effects->writes) | effects->loads;
+}
+
+/* The rest, for one instruction or several. */
+static void note_writes(struct walk *walk, struct state *state, uint32_t writes, uint32_t loads)
+{
+    walk->loads |= loads;
     walk->writes |= writes;
-    usage->loses |= writes;
-    state->may_be_intact &= ~writes;
-    state->is_intact &= ~writes;
-    state->is_reloaded = (state->is_reloaded & ~effects->reads & ~writes) | effects->loads;
+    walk->usage.loses |= writes;
     state->results |= writes;
     state->garbage &= ~writes;
 }
 
 /* Most long functions save all that System V asks, and reading on would tell nothing of use. */
-static bool has_seen_enough(const struct walk *walk, const struct state *state)
+static bool has_seen_enough(const struct walk *walk, const struct state *state, int steps)
 {
-    int enough = state->may_be_intact & SET_EACH_SAVED ? STEPS_TO_OVERWRITE : FEWEST_STEPS;
-    return walk->steps > MOST_STEPS ||
-           (walk->steps > enough && (walk->pushes & SET_EACH_SAVED) == SET_EACH_SAVED &&
-            !(walk->pushes & SET_SCRATCH));
+    if ((walk->pushes & (SET_EACH_SAVED | SET_SCRATCH)) != SET_EACH_SAVED)
+        return steps > MOST_STEPS;
+    return steps > (state->may_be_intact & SET_EACH_SAVED ? STEPS_TO_OVERWRITE : FEWEST_STEPS);
 }
 
 /* A return that goes elsewhere: to another coroutine, or as a retpoline's does. */
@@ -194,23 +184,29 @@ static bool leaves_by_stack(const struct walk *walk, const struct instruction *i
  * Takes the instructions that have no more than their forms' effects, up to a join. That is most of
  * them. Returns the address of the last, or else `previous`.
  */
-static uint32_t follow_straight(struct walk *walk, struct state *state, sequence_place *place,
-                                uint32_t end, uint32_t previous)
+static __attribute__((noinline)) uint32_t follow_straight(struct walk *walk, struct state *state,
+                                                          sequence_place *place, uint32_t end,
+                                                          uint32_t previous)
 {
     const uint16_t *marks = walk->survey->marks;
     struct state now = *state;
     sequence_place next = *place;
+    uint32_t writes = 0, loads = 0;
+    int steps = walk->steps;
     for (; next->length && now.address < end && !(marks[now.address] & MARK_TARGET) &&
-           !has_seen_enough(walk, &now);
-         now.address += sequence_take(&next).length, walk->steps++) {
+           !has_seen_enough(walk, &now, steps);
+         now.address += sequence_take(&next).length, steps++) {
         const struct form *form = form_of(*next);
-        if (form->flow != FLOW_NEXT || form->is_opaque || !form_tells_effects(form) ||
-            form->effects.switches_stack)
+        if (!form->is_straight)
             break;
-        note_effects(walk, &now, &form->effects);
+        note_in_order(walk, &now, &form->effects);
+        writes |= form->effects.writes;
+        loads |= form->effects.loads;
         previous = now.address;
     }
     *state = now;
+    note_writes(walk, state, writes, loads);
+    walk->steps = steps;
     *place = next;
     return previous;
 }
@@ -230,7 +226,7 @@ static void follow_path(struct walk *walk, struct state state)
             return;
         if (!code || state.address >= code->end)
             code = object_code_at(survey->object, state.address);
-        if (has_seen_enough(walk, &state) || !code ||
+        if (has_seen_enough(walk, &state, walk->steps) || !code ||
             !decode_in_turn(survey, &place, state.address, &instruction) ||
             instruction.form->is_opaque) {
             walk->pushes |= SET_EACH_SAVED | SET_RBP; /* For all that we know. */
@@ -239,7 +235,8 @@ static void follow_path(struct walk *walk, struct state state)
             return;
         }
         struct effects effects = effects_of(&instruction);
-        note_effects(walk, &state, &effects);
+        note_in_order(walk, &state, &effects);
+        note_writes(walk, &state, effects.writes, effects.loads);
         if (leaves_by_stack(walk, &instruction, &effects, previous)) {
             walk->usage.is_open = true;
             walk->usage.escapes |= state.may_be_intact;
