@@ -36,6 +36,22 @@ struct pool {
 
 extern struct pool pools[POOL_COUNT];
 
+/* Off a page table's boundary, so that a small pool's slots and records need only one. */
+#define SLAB_ORIGIN_OFFSET (256 * 1024UL)
+#define LARGEST_STAGGERED_SLOT (16UL << 20)
+
+/*
+ * No two are alike in their low bits. AMD's processors cannot keep two lines in their first cache
+ * whose addresses agree in 28 of those, and all pools' first slots and records are busy.
+ */
+static inline size_t pool_origin_in_zone(size_t index)
+{
+    if (index < SLAB_POOL_COUNT)
+        return ZONE_BYTES / 2 + SLAB_ORIGIN_OFFSET + 3 * index * PAGE_BYTES;
+    size_t slot_size = PAGE_BYTES << (index - SLAB_POOL_COUNT);
+    return ZONE_BYTES / 2 + (slot_size > LARGEST_STAGGERED_SLOT ? 0 : 37 * index % 256 * slot_size);
+}
+
 /* Slots come in steps of 16 bytes, and then in eight steps for each doubling. */
 static inline size_t slab_pool_index(size_t size)
 {

@@ -8,6 +8,8 @@
 #include "rtld/core/shortage.h"
 
 #define MOST_TABLE_BYTES (1UL << 30)
+/* Not a power of two, or the tables' first rows would keep one another out of the cache. */
+#define TABLE_DISTANCE (MOST_TABLE_BYTES + 21 * PAGE_BYTES)
 #define TABLE_STEP_BYTES (64 * 1024UL)
 #define RANDOM_ZONE_BITS 4
 #define RANDOM_PAGE_BITS 25
@@ -44,7 +46,7 @@ void *table_grow(struct growing_table *table, size_t size)
     if (!table->start)
         table->start = set_aside_start() + SET_ASIDE_BYTES - ZONE_BYTES +
                        random_bits(RANDOM_PAGE_BITS) * PAGE_BYTES +
-                       __atomic_fetch_add(&taken, MOST_TABLE_BYTES, __ATOMIC_RELAXED);
+                       __atomic_fetch_add(&taken, TABLE_DISTANCE, __ATOMIC_RELAXED);
     size = align_up(size, TABLE_STEP_BYTES);
     if (size > MOST_TABLE_BYTES || set_aside_map(table->start + table->size, size - table->size,
                                                  MAP_PRIVATE | MAP_NORESERVE) != 0)

@@ -3,8 +3,6 @@
 
 #define DENSEST_SLOT_BYTES 1024
 #define COMMIT_BYTES (256 * 1024UL)
-/* Off a page table's boundary, so that a small pool's slots and records need only one. */
-#define SLAB_ORIGIN_OFFSET (256 * 1024UL)
 
 static size_t slot_size_of(size_t index)
 {
@@ -31,8 +29,7 @@ void pools_start(void)
 {
     for (size_t i = 0; i < POOL_COUNT; i++) {
         bool is_paged = i >= SLAB_POOL_COUNT;
-        uintptr_t middle = space_start + (i + 1) * ZONE_BYTES + ZONE_BYTES / 2;
-        uintptr_t origin = middle + (is_paged ? 0 : SLAB_ORIGIN_OFFSET);
+        uintptr_t origin = space_start + (i + 1) * ZONE_BYTES + pool_origin_in_zone(i);
         pools[i] = (struct pool){.origin = origin,
                                  .slot_size = slot_size_of(i),
                                  .reciprocal = UINT64_MAX / slot_size_of(i) + 1,

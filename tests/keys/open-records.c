@@ -17,10 +17,9 @@ char *one_allocate(void)
     return block;
 }
 
-/* As rtld/heap/pools.c lays a zone out. */
 static uintptr_t origin_of(const char *block)
 {
-    return align_down((uintptr_t)block, ZONE_BYTES) + ZONE_BYTES / 2 + 256 * KIB;
+    return align_down((uintptr_t)block, ZONE_BYTES) + pool_origin_in_zone(slab_pool_index(SIZE));
 }
 
 static uint32_t slot_of(const char *block)
