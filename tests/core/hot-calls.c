@@ -67,9 +67,9 @@ int main(int count, char **words)
 {
     CHECK(count == 2);
     long rounds = strtol(words[1], NULL, 10), sum = one_repeat(rounds);
-    /* Both end in a tail call. With keys, only one into the C runtime avoids the general path. */
+    /* Both end in a tail call. */
     for (int i = 0; i < rounds; i++)
-        sum += getenv("WITH_KEYS") ? one_random() % 7 : one_forward(1, 2, 3, 4, 5, 6, i);
+        sum += one_random() % 7 + one_forward(1, 2, 3, 4, 5, 6, i);
     printf("%ld\n", sum);
 }
 #endif

@@ -6,7 +6,7 @@ source "$ROOT/tests/support/general-path.sh"
 
 check_calls() {
     protect one confined
-    WITH_KEYS=yes expect_no_general_path --policy policy.json
+    expect_no_general_path --policy policy.json
     protect one caged
     amend '.acls = [{subject: "one", permissions: "x", compartments: ["*"]}] |
         .syscalls = [{subject: "one", allow: []}]'

@@ -8,6 +8,6 @@ check_calls() {
     protect one confined "$(share one rw main stack | jq -c '.frames = ["lent_*"]')" \
         "$(share two rw main stack | jq -c '.frames = ["for_two"]')"
     amend '.compartments.two = {libraries: ["libtwo.so"], confined: true}'
-    WITH_KEYS=yes expect_no_general_path --policy policy.json
+    expect_no_general_path --policy policy.json
 }
 sources=lent-frames each_way check_calls

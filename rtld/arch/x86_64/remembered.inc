@@ -186,8 +186,9 @@
         .endif
 
 /*
- * A tail call copies no more than the top frame's call did. With keys only one into the C runtime
- * is made here, since that keeps its frame. Holds: as at .Lmeasured, but r15 is the callee's need.
+ * A tail call copies no more than the top frame's call did. With keys it keeps its frame, as one into
+ * the C runtime must; C makes any other that follows such a one, so that they take constant space.
+ * Holds: as at .Lmeasured, but r15 is the callee's need.
  */
 .Lremembered_tail:
         .cfi_def_cfa %rsp, 8
@@ -209,9 +210,11 @@
         add     %ebx, %ebx
         lea     roles + ROLE_FLAGS(%rip), %r12
         testl   $ROLE_SERVES, (%r12, %rbx, ROLE_BYTES)
-        jz      .Lundo
         lea     .Llanding(%rip), %r12
-        jmp     .Lmeasured
+        jnz     .Lmeasured
+        cmp     SAVED_RETURN - FRAME_BYTES(%rbp), %r12
+        jne     .Lmeasured
+        jmp     .Lundo
         .else
         cmpb    $0, syscall_filter_is_on(%rip)
         jne     .Lundo                          /* the caller may have to keep its frame */
