@@ -130,8 +130,10 @@ static void check_untouched(struct pool *pool, size_t slot)
     const uint64_t *words = (const uint64_t *)pool_address(pool, slot);
     size_t size = block_used_bytes(pool_record(pool, slot)->extent, pool->slot_size);
     uint64_t bits = 0;
-    for (size_t i = 0; i * sizeof *words < size; i += 2)
+    for (size_t i = 0; i * sizeof *words < size; i += 2) {
+        __builtin_prefetch((const char *)(words + i) + PAGE_BYTES / 2);
         bits |= words[i] | words[i + 1];
+    }
     if (bits) {
         struct block block = pool_block(pool, slot);
         report_late_write(&block);
