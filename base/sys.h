@@ -20,7 +20,8 @@
 #include "base/text.h"
 #include "kernel.h"
 
-/* From Linux 6.13; older headers lack them. */
+/* From Linux 6.1 and 6.13; older headers lack them. */
+#define MADVISE_COLLAPSE 25
 #define MADVISE_GUARD_INSTALL 102
 #define MADVISE_GUARD_REMOVE 103
 

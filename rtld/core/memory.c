@@ -5,7 +5,6 @@
 #include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
 
-#define HUGE_PAGE_BYTES (2UL << 20)
 #define BLOCK_BYTES (256 * 1024UL)
 
 int trusted_key, hidden_key, open_key;

@@ -9,7 +9,6 @@
 /* Copying an arena to a huge page pays after this many windows: each then takes one fault, not 32.
  */
 #define WINDOWS_FOR_HUGE_PAGE 16
-#define MADVISE_COLLAPSE 25
 
 /* From ARENAS_OFFSET on: each arena's own mapping, their copies, and a spare place. */
 #define COPIES_OFFSET (MOST_ARENAS * ARENA_BYTES)

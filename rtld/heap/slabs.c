@@ -8,6 +8,7 @@
 /* How much a thread takes from a pool between visits to shared state. */
 #define RANGE_BYTES (16 * 1024UL)
 #define SMALLEST_RETURN_BYTES (32 * 1024UL)
+#define MOST_HUGE_BYTES (2 * HUGE_PAGE_BYTES)
 
 size_t slabs_held_bytes, slabs_freed_bytes;
 
@@ -143,8 +144,6 @@ static void check_untouched(struct pool *pool, size_t slot)
 /* Another thread may have been told of these slots, so each is taken first. */
 static void give_back(const struct pool *pool, size_t first, size_t end)
 {
-    if ((end - first) * pool->slot_size < SMALLEST_RETURN_BYTES)
-        return;
     bool has_memory = false;
     size_t slot = first;
     for (; slot < end; slot++) {
@@ -163,17 +162,29 @@ static void give_back(const struct pool *pool, size_t first, size_t end)
         sys(madvise, low, high - low, MADV_DONTNEED);
 }
 
+/* Quarantine walks through a pool's first slots again and again, which would flood the TLB. */
+static void move_to_huge_pages(const struct pool *pool, size_t busy_slots)
+{
+    static bool has_failed;
+    size_t size = align_down(least(busy_slots * pool->slot_size, MOST_HUGE_BYTES), HUGE_PAGE_BYTES);
+    /* Not by sys(), which would note a failure as a shortage. */
+    if (size && !keys_are_on && !has_failed)
+        has_failed = SYS_MARKED(SYS_madvise, pool->origin, size, MADVISE_COLLAPSE, 0, 0, 0) != 0;
+}
+
 /* Memory goes back to the kernel once it has lain unused from one sweep to the next. */
 void slabs_release(struct pool *pool, size_t first, size_t end)
 {
-    size_t idle_from = first, held = 0, released = 0;
+    size_t idle_from = first, busy_end = end, held = 0, released = 0;
     for (size_t slot = first; slot < end; slot++) {
         union record *record = pool_record(pool, slot);
         union record seen = {.all = __atomic_load_n(&record->all, __ATOMIC_ACQUIRE)};
         if (seen.state == BLOCK_UNUSED)
             continue;
-        if (slot > idle_from)
+        if ((slot - idle_from) * pool->slot_size >= SMALLEST_RETURN_BYTES) {
             give_back(pool, idle_from, slot);
+            busy_end = least(busy_end, idle_from);
+        }
         idle_from = slot + 1;
         if (seen.state != BLOCK_LIVE)
             check_untouched(pool, slot);
@@ -181,7 +192,9 @@ void slabs_release(struct pool *pool, size_t first, size_t end)
             __atomic_store_n(&record->all, 0, __ATOMIC_RELEASE);
         *(seen.state == BLOCK_CONDEMNED ? &released : &held) += pool->slot_size;
     }
-    give_back(pool, idle_from, end);
+    if ((end - idle_from) * pool->slot_size >= SMALLEST_RETURN_BYTES)
+        give_back(pool, idle_from, end);
+    move_to_huge_pages(pool, first ? 0 : least(busy_end, idle_from));
     pool->cursor = (uint32_t)least(pool->cursor, first);
     slabs_held_bytes += held;
     tally_release(released);
