@@ -42,7 +42,7 @@ void *list_reserve(void *items, size_t *capacity, size_t needed, size_t item_siz
 
 #define list_each(item, list)                                                                      \
     for (__typeof__ (&*(list)->items)(item) = (list)->items;                                       \
-         (item) != (list)->items + (list)->count; (item)++)
+         (item) && (item) != (list)->items + (list)->count; (item)++)
 
 /* Adds `size` bytes, which are zeros if `bytes` is NULL. Returns their offset. */
 size_t bytes_add(byte_list *list, const void *bytes, size_t size);
