@@ -75,7 +75,7 @@ struct amended {
 /* The kernel rejects a filter that could run past its end, where ours would hide that. */
 static bool is_whole(const struct sock_fprog *filter)
 {
-    if (!memory_range_is_readable(filter, sizeof *filter) || !filter->len ||
+    if (!filter || !memory_range_is_readable(filter, sizeof *filter) || !filter->len ||
         filter->len > BPF_MAXINSNS ||
         !memory_range_is_readable(filter->filter, filter->len * sizeof *filter->filter))
         return false;

@@ -114,7 +114,8 @@ static void fill_if_growing(const struct holding *holding, const struct pool *po
     size_t count = slots_per_chunk(pool);
     if (pool->slot_size > PAGE_BYTES / 4 || holding->slot_count <= UNFILLED_CHUNKS * count)
         return;
-    uintptr_t records = align_down((uintptr_t)(pool_record(pool, newest->first_slot + count) + 1), PAGE_BYTES);
+    uintptr_t records =
+        align_down((uintptr_t)(pool_record(pool, newest->first_slot + count) + 1), PAGE_BYTES);
     sys(madvise, records, count * sizeof(union record), MADV_POPULATE_WRITE);
     sys(madvise, pool_address(pool, newest->first_slot), count * pool->slot_size,
         MADV_POPULATE_WRITE);

@@ -105,9 +105,8 @@ bool symbol_matches(const char *name, const char *object, const char *wanted)
         (strncmp(object, wanted, length) != 0 || (object[length] && object[length] != '.')))
         return false;
     wanted = colon ? colon + 1 : wanted;
-    const char *rest = text_after(name, wanted);
-    if (rest)
-        return ends_name(rest);
+    if (strncmp(name, wanted, strlen(wanted)) == 0)
+        return ends_name(name + strlen(wanted));
     length = strcspn(name, ".@");
     if (!text_after(name, "_Z") || !ends_name(name + length))
         return false;
