@@ -104,6 +104,9 @@ void unmatched_report(void)
             continue;
         const struct policy_compartment *declared = &policy_compartments(table)[item / 2];
         const struct policy_rule *rule = &policy_rules(table)[item / 2];
+        /* A learned policy may serve several programs, each with libraries of its own. */
+        if (item % 2 && (rule->flags & POLICY_LEARNED))
+            continue;
         struct policy_place place = item % 2 ? rule->place : declared->place;
         say("%s:%u:%u: \"%s\" matched nothing %s; if that is expected, add \"optional\": true",
             policy_string(table, place.file), place.line, place.column,

@@ -49,7 +49,8 @@ static inline size_t pool_origin_in_zone(size_t index)
     if (index < SLAB_POOL_COUNT)
         return ZONE_BYTES / 2 + SLAB_ORIGIN_OFFSET + 3 * index * PAGE_BYTES;
     size_t slot_size = PAGE_BYTES << (index - SLAB_POOL_COUNT);
-    return ZONE_BYTES / 2 + (slot_size > LARGEST_STAGGERED_SLOT ? 0 : 37 * index % 256 * slot_size);
+    /* These count down, away from the slabs. */
+    return ZONE_BYTES / 2 + (slot_size > LARGEST_STAGGERED_SLOT ? 0 : (1UL << 28) - 5 * slot_size);
 }
 
 /* Slots come in steps of 16 bytes, and then in eight steps for each doubling. */
