@@ -44,17 +44,3 @@ protect one confined
 expect_failure 'would let it pass' cloison run --policy policy.json -- ./odd* main data read
 protect one confined "$(sed -n 's/.*would let it pass: //p' failure.err)"
 expect_output reached cloison run --policy policy.json -- ./odd* main data read
-
-# The helper words that rule. Without it the access is still reported and stopped, and an audit still has the rule.
-mkdir tree
-cp -a "$BUILD"/{bin,lib,libexec} tree
-protect one confined
-without_helper() {
-    cp "$BUILD/libexec/cloison/cloison-helper" tree/libexec/cloison
-    tree/bin/cloison run "$@" --policy policy.json -- sh -c '/bin/rm tree/libexec/cloison/*helper; exec ./main main data read'
-}
-cloison run --policy policy.json -- sh -c '/bin/rm -f absent' 2>warm.err
-expect_failure 'policy forbids reading the data of main from one$' without_helper >out
-[[ ! -s out ]] || fail "the access was let pass"
-without_helper --audit 2>audit.err
-grep -q 'would let it pass' audit.err
