@@ -44,10 +44,12 @@ extern struct pool pools[POOL_COUNT];
  * No two are alike in their low bits. AMD's processors cannot keep two lines in their first cache
  * whose addresses agree in 28 of those, and all pools' first slots and records are busy.
  */
-static inline size_t pool_origin_in_zone(size_t index)
+static inline size_t pool_origin_in_zone(size_t index, bool has_keys)
 {
+    /* Without keys, slabs may move to huge pages, and so are staggered by whole ones. */
     if (index < SLAB_POOL_COUNT)
-        return ZONE_BYTES / 2 + SLAB_ORIGIN_OFFSET + 3 * index * PAGE_BYTES;
+        return ZONE_BYTES / 2 +
+               (has_keys ? SLAB_ORIGIN_OFFSET + 3 * index * PAGE_BYTES : index * HUGE_PAGE_BYTES);
     size_t slot_size = PAGE_BYTES << (index - SLAB_POOL_COUNT);
     /* These count down, away from the slabs. */
     return ZONE_BYTES / 2 + (slot_size > LARGEST_STAGGERED_SLOT ? 0 : (1UL << 28) - 5 * slot_size);

@@ -21,7 +21,7 @@ extern struct site_entry {
     uint64_t key;
     uint32_t next;
     uint32_t variant, region;
-    bool is_written;           /* It allocates an exception (rtld/heap/thrown.h). */
+    bool is_written;           /* Its thrower has stored into its exception (rtld/heap/thrown.h). */
     struct plan_saves wrapper; /* If the site lies in an allocation wrapper: its frame. */
 } * site_entries;
 extern struct growing_table site_table;

@@ -29,10 +29,7 @@ void pools_start(void)
 {
     for (size_t i = 0; i < POOL_COUNT; i++) {
         bool is_paged = i >= SLAB_POOL_COUNT;
-        /* Slabs that may move to huge pages are staggered by whole ones. */
-        uintptr_t origin = space_start + (i + 1) * ZONE_BYTES +
-                           (is_paged || keys_are_on ? pool_origin_in_zone(i)
-                                                    : ZONE_BYTES / 2 + i * HUGE_PAGE_BYTES);
+        uintptr_t origin = space_start + (i + 1) * ZONE_BYTES + pool_origin_in_zone(i, keys_are_on);
         pools[i] = (struct pool){.origin = origin,
                                  .slot_size = slot_size_of(i),
                                  .reciprocal = UINT64_MAX / slot_size_of(i) + 1,

@@ -141,9 +141,14 @@ static void check_untouched(struct pool *pool, size_t slot)
     }
 }
 
-/* Another thread may have been told of these slots, so each is taken first. */
-static void give_back(const struct pool *pool, size_t first, size_t end)
+/*
+ * Returns false if they are too few to be worth it. Another thread may have been told of these
+ * slots, so each is taken first.
+ */
+static bool give_back(const struct pool *pool, size_t first, size_t end)
 {
+    if ((end - first) * pool->slot_size < SMALLEST_RETURN_BYTES)
+        return false;
     bool has_memory = false;
     size_t slot = first;
     for (; slot < end; slot++) {
@@ -160,6 +165,7 @@ static void give_back(const struct pool *pool, size_t first, size_t end)
     uintptr_t high = align_down(pool_address(pool, slot), PAGE_BYTES);
     if (has_memory && low < high)
         sys(madvise, low, high - low, MADV_DONTNEED);
+    return true;
 }
 
 /* Quarantine walks through a pool's first slots again and again, which would flood the TLB. */
@@ -181,10 +187,8 @@ void slabs_release(struct pool *pool, size_t first, size_t end)
         union record seen = {.all = __atomic_load_n(&record->all, __ATOMIC_ACQUIRE)};
         if (seen.state == BLOCK_UNUSED)
             continue;
-        if ((slot - idle_from) * pool->slot_size >= SMALLEST_RETURN_BYTES) {
-            give_back(pool, idle_from, slot);
+        if (slot > idle_from && give_back(pool, idle_from, slot))
             busy_end = least(busy_end, idle_from);
-        }
         idle_from = slot + 1;
         if (seen.state != BLOCK_LIVE)
             check_untouched(pool, slot);
@@ -192,8 +196,7 @@ void slabs_release(struct pool *pool, size_t first, size_t end)
             __atomic_store_n(&record->all, 0, __ATOMIC_RELEASE);
         *(seen.state == BLOCK_CONDEMNED ? &released : &held) += pool->slot_size;
     }
-    if ((end - idle_from) * pool->slot_size >= SMALLEST_RETURN_BYTES)
-        give_back(pool, idle_from, end);
+    give_back(pool, idle_from, end);
     move_to_huge_pages(pool, first ? 0 : least(busy_end, idle_from));
     pool->cursor = (uint32_t)least(pool->cursor, first);
     slabs_held_bytes += held;

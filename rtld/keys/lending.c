@@ -110,7 +110,8 @@ static void lend_by_name(const struct object *object, const struct policy_table 
 {
     const struct plan_symbol *symbols = object_table(object, PLAN_SYMBOLS, struct plan_symbol);
     for (uint32_t i = 0; i < object_count(object, PLAN_SYMBOLS); i++) {
-        if (object_is_code(object->base + symbols[i].address) != (list == POLICY_FRAMES))
+        bool is_code = object_segment_flags(object, object->base + symbols[i].address) & PF_X;
+        if (is_code != (list == POLICY_FRAMES))
             continue;
         struct policy_search search =
             policy_search(table, list, 0, object_string(object, symbols[i].name));

@@ -19,7 +19,8 @@ char *one_allocate(void)
 
 static uintptr_t origin_of(const char *block)
 {
-    return align_down((uintptr_t)block, ZONE_BYTES) + pool_origin_in_zone(slab_pool_index(SIZE));
+    return align_down((uintptr_t)block, ZONE_BYTES) +
+           pool_origin_in_zone(slab_pool_index(SIZE), true);
 }
 
 static uint32_t slot_of(const char *block)
