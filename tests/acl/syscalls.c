@@ -6,11 +6,17 @@
 // Each route makes the folder "reached", or tries to.
 long one_make_folder(const char *route);
 int one_tail_call(const char *path, mode_t mode);
+long one_tail_call_by_number(long number, const char *path, mode_t mode);
 
 #if IN_ONE
 int one_tail_call(const char *path, mode_t mode)
 {
     return mkdir(path, mode);
+}
+
+long one_tail_call_by_number(long number, const char *path, mode_t mode)
+{
+    return syscall(number, path, mode);
 }
 
 static long directly(void)
@@ -77,8 +83,13 @@ int main(UNUSED int argc, char **argv)
     // The program is not limited, before or during a call of the library.
     CHECK(make_own_folder(0) == 0 && one_call(make_own_folder, 0) == 0 && make_own_folder(0) == 0);
     signal(SIGUSR1, SIG_IGN);
+    // The last tail call takes the path that remembers these.
+    for (int i = 0; i < 2; i++)
+        CHECK(one_tail_call_by_number(SYS_getpid, NULL, 0) == getpid());
     if (strcmp(argv[1], "tail") == 0)
         one_tail_call("reached", 0700);
+    else if (strcmp(argv[1], "tail-again") == 0)
+        one_tail_call_by_number(SYS_mkdir, "reached", 0700);
     else
         one_make_folder(argv[1]);
     raise(SIGUSR1);

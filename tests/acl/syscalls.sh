@@ -24,7 +24,7 @@ passes() {
 
 check_routes() {
     local route
-    for route in wrapper tail by-number thread libc-thread handler blocked fork; do
+    for route in wrapper tail tail-again by-number thread libc-thread handler blocked fork; do
         allow {}
         stopped 'the system call mkdir' $route
         allow {} 'mkdir*'

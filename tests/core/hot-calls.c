@@ -6,6 +6,9 @@
 long one_repeat(long count);
 long one_forward(long a, long b, long c, long d, long e, long f, int on_stack);
 int one_random(void);
+long one_bare(void);
+/* Its name says that it has no arguments, and its code that it may pass some on. */
+long two_bare(void) __asm__("_ZN3two4bareEv");
 void *two_caller(void);
 long two_narrow(long a, long b, long c, long d, long e, long f, int on_stack);
 long two_variadic(int count, ...);
@@ -14,6 +17,18 @@ long two_variadic(int count, ...);
 void *two_caller(void)
 {
     return __builtin_return_address(0);
+}
+
+static long five(void)
+{
+    return 5;
+}
+
+long two_bare(void)
+{
+    long (*next)(void) = five;
+    OPAQUE(next);
+    return next();
 }
 
 long two_narrow(long a, long b, long c, long d, long e, long f, int on_stack)
@@ -42,6 +57,11 @@ long one_forward(long a, long b, long c, long d, long e, long f, int on_stack)
     return two_narrow(a, b, c, d, e, f, on_stack);
 }
 
+long one_bare(void)
+{
+    return two_bare();
+}
+
 int one_random(void)
 {
     return rand();
@@ -67,9 +87,9 @@ int main(int count, char **words)
 {
     CHECK(count == 2);
     long rounds = strtol(words[1], NULL, 10), sum = one_repeat(rounds);
-    /* Both end in a tail call. */
+    /* All end in a tail call. */
     for (int i = 0; i < rounds; i++)
-        sum += one_random() % 7 + one_forward(1, 2, 3, 4, 5, 6, i);
+        sum += one_random() % 7 + one_forward(1, 2, 3, 4, 5, 6, i) + one_bare();
     printf("%ld\n", sum);
 }
 #endif

@@ -6,6 +6,7 @@
 void one_ask(const char *route, char *secret);
 void two_fill(char *place);
 void two_pass_on(char *place);
+void two_pass_on_or_own(char *place);
 int two_count(void);
 int two_open(void);
 void (*two_callback(void))(char *);
@@ -24,6 +25,12 @@ void two_pass_on(char *place)
 {
     plugin_fill(place);
     __asm__ volatile("");
+}
+
+void two_pass_on_or_own(char *place)
+{
+    char own;
+    plugin_fill(place ? place : &own);
 }
 
 int two_count(void)
@@ -49,6 +56,14 @@ void (*two_callback(void))(char *)
 #endif
 
 #if IN_ONE
+// The frame of a function that only borrows libone's rights is not lent along with this one.
+__attribute__((noipa)) static void lend_frame(bool gives_own)
+{
+    char own;
+    two_pass_on_or_own(gives_own ? &own : NULL);
+    KEEP_FRAME();
+}
+
 void one_ask(const char *route, char *secret)
 {
     static char lasting;
@@ -61,6 +76,8 @@ void one_ask(const char *route, char *secret)
             two_pass_on(place);
         else if (strcmp(route, "state") == 0)
             two_count();
+        else if (strncmp(route, "lent", 4) == 0)
+            lend_frame(!i || strcmp(route, "lent-own") == 0);
         else if (strcmp(route, "open") == 0)
             two_open();
         else if (strcmp(route, "callback") == 0)
@@ -86,7 +103,8 @@ int main(int count, char **words)
     CHECK(count == 2);
     // What the program's own calls leave remembered must not help libone.
     two_fill(&secret);
-    two_pass_on(&secret);
+    if (strncmp(words[1], "lent", 4) != 0)
+        two_pass_on(&secret);
     one_ask(words[1], &secret);
     two_fill(&secret);
     puts("reached");

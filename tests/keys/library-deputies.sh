@@ -16,6 +16,12 @@ check_deputies() {
     stopped 'one to hand two_count to .*signal: libtwo.so would act for it' handler
     stopped 'writing the data of main from one' destructor
 
+    protect one confined "$(share three rw one stack | jq -c '.frames = ["lend_frame"]')"
+    amend '.compartments.three = {libraries: ["libthree.so"], confined: true}'
+    allowed lent-own
+    stopped 'writing the stack of one from three' lent-borrowers
+
+    protect one confined
     amend '.syscalls = [{subject: "one", allow: []}]'
     stopped 'the system call openat from one' open
 
@@ -32,4 +38,13 @@ check_deputies() {
     cloison check --json --policy policy.json ./main >report.json
     check_json report.json '[.exposures[].message] | any(contains("libtwo.so is a deputy"))'
 }
-link_with="-Wl,--no-as-needed,-rpath,$PWD -L$PWD -lthree" each_way check_deputies
+
+# A part of the caller's own object is not another library, and keeps its own rights.
+check_parts() {
+    echo '{"compartments": {"libboth.so:one": {"confined": true}}}' >policy.json
+    allowed state
+}
+
+link_with="-Wl,--no-as-needed,-rpath,$PWD -L$PWD -lthree"
+each_way check_deputies
+ways=split-library each_way check_parts

@@ -100,9 +100,26 @@ static void misuse(const char *route)
     }
 }
 
+// Each library has had a slot and given it back, and libone's comes first.
+static void misuse_later_exception()
+{
+    for (int round = 0; round <= 5; round++) {
+        try {
+            round < 3 ? one_throw(round, false) : two_throw(round);
+        } catch (std::exception &fault) {
+            if (round < 5)
+                continue;
+            one_store(&fault);
+            _exit(write(STDOUT_FILENO, "reached\n", 8) < 0);
+        }
+    }
+}
+
 // NOLINTNEXTLINE(bugprone-exception-escape): only where a check has failed
 int main(int, char **words)
 {
+    if (strcmp(words[1], "later") == 0)
+        misuse_later_exception();
     if (strcmp(words[1], "plain") != 0)
         misuse(words[1]);
     for (long i = 0; i < 3; i++)

@@ -10,5 +10,6 @@ check_routes() {
     run_with='--heap quarantine' allowed plain
     stopped 'changing a pointer that the C runtime follows' header
     stopped "using another compartment's memory from two" anothers
+    stopped "using another compartment's memory from one" later
 }
 each_way check_routes

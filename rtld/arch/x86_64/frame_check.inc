@@ -85,7 +85,7 @@
         jnz     2f
         movzwl  FRAME_CALLER(%rax), %ecx
         cmp     $SHARED_STACK_OFFSETS, %ecx
-        jb      .Lnot_guarded
+        jb      .Lnot_guarded                   /* a signal's stack has no role to look up */
         test_shared %rcx
         jnz     .Lnot_guarded
         cmp     %rdx, %rax

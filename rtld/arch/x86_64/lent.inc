@@ -55,20 +55,20 @@
         je      .Lstay
         jmp     .Lmay_cross
 
-/* Only a call from another compartment needs a verdict. As above, but with all rights. */
+/*
+ * Only a call from another compartment needs a verdict, and a gate that only lends never has one.
+ * As above, but with all rights.
+ */
 .Lodd_gate:
         require_only_lending
         begin_frame
         mov     %gs:CONTEXT_CURRENT, %r13
         movzwl  %r13w, %r14d
         compare_owner %rbx, %bx
-        jne     1f
+        jne     .Lfind_verdict
         mov     %r14, %r12
         find_choice %r12, %rbx, .Lundo
         jmp     .Lallowed
-1:      testb   $GATE_ONLY_LENDS, RECORD_ODDITIES - GATE_BODY(%r11)
-        jz      .Lfind_verdict
-        jmp     .Lundo
 
 /*
  * Stack and Current: the caller's. Rights: all. Holds: as choose_role does, and r15. Puts the chosen
