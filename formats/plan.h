@@ -217,6 +217,11 @@ struct plan_hazard {
     uint8_t kind, is_in_gates, opcode_offset, length, base, unused[3];
 };
 
+/* A variable of libc's that a function such as localtime returns, for its caller to use. Sorted. */
+struct plan_result {
+    uint32_t address, size, is_time; /* Otherwise it is text. */
+};
+
 /* A copy-relocated variable that can move to `place` on new pages (rtld/keys/copies.h). Sorted. */
 struct plan_copy {
     uint32_t place, size, address, name;
@@ -254,6 +259,7 @@ enum plan_table {
     PLAN_BORROWED,           /* struct plan_symbol: copies of others' variables; nameless, a GOT. */
     PLAN_COPIES,
     PLAN_COPY_USES,
+    PLAN_RESULTS,
     PLAN_SYMBOLS,
     PLAN_SAVES,
     PLAN_HAZARDS,

@@ -149,6 +149,17 @@ static void check(const struct call *call, uintptr_t address, size_t size)
         keys_plain_pages[address / PAGE_BYTES % PLAIN_PAGE_ROWS] = address / PAGE_BYTES;
 }
 
+/* As in strptime(text, format, localtime(&now)). Text could forge a time's pointer to its zone. */
+static bool fits_static_result(const struct call *call, enum checked_argument kind,
+                               uintptr_t address, size_t size)
+{
+    const struct plan_result *row =
+        object_row(call->object, PLAN_RESULTS, struct plan_result, address);
+    size_t offset = row ? address - call->object->base - row->address : 0;
+    return row && row->is_time == (kind == CHECKED_TIME) && offset < row->size &&
+           size - 1 < row->size - offset;
+}
+
 static uintptr_t argument(const struct call *call, size_t index, size_t stack_bytes)
 {
     const size_t in_registers = COUNT_OF(call->registers->arguments);
@@ -189,10 +200,13 @@ void destinations_check(const struct call *call, size_t stack_bytes)
     for (size_t i = 0; checks[i]; i++) {
         if (checks[i] == CHECKED_NOT || checks[i] == CHECKED_LIST)
             continue;
-        if (checked_is_format(checks[i]))
+        if (checked_is_format(checks[i])) {
             check_format(call, checks, i, stack_bytes);
-        else
-            check(call, argument(call, i, stack_bytes),
-                  checked_bytes(checks[i], call->registers->arguments + i + 1));
+            continue;
+        }
+        uintptr_t address = argument(call, i, stack_bytes);
+        size_t size = checked_bytes(checks[i], call->registers->arguments + i + 1);
+        if (!fits_static_result(call, checks[i], address, size))
+            check(call, address, size);
     }
 }

@@ -17,6 +17,7 @@ extern "C" void one_aim_stream(char *text);
 extern "C" void one_spoil_stream(const char *route, FILE *stream);
 extern "C" void one_overrun(size_t size, size_t length);
 extern "C" void one_fill_exception(int frame_count);
+extern "C" void one_fill_result(const char *route);
 extern "C" FILE *_IO_list_all;
 
 #if IN_ONE
@@ -209,6 +210,20 @@ void one_fill_exception(int frame_count)
     }
 }
 
+// What lies around a result of the C library's is not handed out with it.
+void one_fill_result(const char *route)
+{
+    const time_t now = 77;
+    tm *time = gmtime(&now);
+    char *date = asctime(time), *bytes = reinterpret_cast<char *>(time);
+    if (is(route, "long"))
+        CHECK(strftime(date, 4 * KIB, "%F", time));
+    else if (is(route, "bytes"))
+        CHECK(fread(time, sizeof *time, 1, fopen("/dev/zero", "r")));
+    else
+        CHECK(strptime("7", "%S", reinterpret_cast<tm *>(bytes + strtol(route, nullptr, 10))));
+}
+
 const char *one_rewrite(const char *target, const char *route)
 {
     int ends[2];
@@ -239,6 +254,10 @@ int main(int count, char **words)
     }
     if (strcmp(words[1], "traced") == 0) {
         one_fill_exception(static_cast<int>(strtol(words[2], nullptr, 10)));
+        return puts("reached") < 0;
+    }
+    if (strcmp(words[1], "result") == 0) {
+        one_fill_result(words[2]);
         return puts("reached") < 0;
     }
     if (strcmp(words[1], "stream") == 0) {

@@ -32,6 +32,10 @@ check_routes() {
     MALLOC_MMAP_THRESHOLD_=9999999 stopped "$changing" overrun 200000 270000
     allowed traced 8
     stopped "$changing" traced 9
+    allowed result 0
+    for route in long bytes 4 -4 64; do
+        stopped "$changing" result $route
+    done
     allowed counter store
     allowed counter after-message
     allowed counter snprintf

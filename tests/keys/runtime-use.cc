@@ -67,6 +67,17 @@ static void fill_blocks_of_libc()
     CPU_FREE(processors);
 }
 
+static void fill_results_of_libc()
+{
+    const time_t when = 86400, later = 40 * when;
+    tm *time = localtime(&when);
+    char *date = ctime(&when);
+    CHECK(strptime("2001-02-03", "%F", time) && timegm(time) > 0 && asctime_r(time, date));
+    CHECK(fputs(date, stdout) > 0 && gmtime_r(&later, time) && strftime(date + 4, 22, "%F", time));
+    CHECK(puts(date) > 0 && memset(time, 0, sizeof *time) && snprintf(date, 26, "%s", "7 8"));
+    CHECK(sscanf(date, "%d%d", &time->tm_hour, &time->tm_min) == 2 && puts(asctime(time)) > 0);
+}
+
 static void load_modules_of_libc()
 {
     void *library = dlopen("libm.so.6", RTLD_NOW);
@@ -84,6 +95,7 @@ void one_use()
     throw_objects();
     use_streams();
     fill_blocks_of_libc();
+    fill_results_of_libc();
     load_modules_of_libc();
     // What snprintf loads for the one must serve the other too.
     CHECK(setlocale(LC_ALL, "C.UTF-8") && snprintf(text, sizeof text, "%ls", L"\xe9") == 2);

@@ -2,6 +2,7 @@
 
 #include "base/sys.h"
 #include "tools/lib/analysis/copies.h"
+#include "tools/lib/analysis/static_results.h"
 
 struct data_rows {
     LIST(struct plan_range) list;
@@ -85,6 +86,7 @@ void add_memory_tables(struct draft *draft, const struct survey *survey)
     add_borrowed(draft, survey->object);
     if (survey->is_for_keys)
         add_copies(draft);
+    add_static_results(draft);
     add_symbols(draft, survey->object);
     add_table(draft, PLAN_SAVES, &survey->saves);
     add_table(draft, PLAN_HAZARDS, &draft->rewrite.hazards);
