@@ -7,31 +7,27 @@
 #include "rtld/core/object.h"
 #include "rtld/core/process.h"
 
-/* A table has at least this many bytes for each that it needs below. */
-#define ITEM_BYTES (sizeof(struct policy_rule) / 2)
+/* Entry N is for a table's Nth declaration and rule. Shared memory outlasts fork and exec. */
+static struct match {
+    bool declaration, rule;
+} * matches;
 
-/*
- * A byte for each item: even ones are declarations, and odd ones rules. It is shared memory, so
- * that it outlasts fork and exec.
- */
-static char *matched;
+_Static_assert(sizeof(struct policy_compartment) >= sizeof(struct policy_rule),
+               "a table needs no more entries than it has room for rules");
 
-static bool has_item(const struct policy_table *table, uint32_t item)
+/* Each table of --policy-dir starts with the declarations and rules of the --policy files. */
+static bool *match_of(uint32_t index, bool is_rule)
 {
-    return item / 2 < (item % 2 ? table->rules.count : table->compartments.count);
-}
-
-/* Each table of --policy-dir starts with the items of the --policy files. */
-static char *match_of(uint32_t item)
-{
-    bool is_common = session->policy_size > session->folder_size &&
-                     has_item((const struct policy_table *)(session + 1), item);
-    return &matched[item + (is_common ? 0 : session->start.policy_offset / ITEM_BYTES)];
+    const struct policy_table *common = (const struct policy_table *)(session + 1);
+    if (session->policy_size <= session->folder_size ||
+        index >= (is_rule ? common->rules.count : common->compartments.count))
+        index += session->start.policy_offset / sizeof(struct policy_rule);
+    return is_rule ? &matches[index].rule : &matches[index].declaration;
 }
 
 static void attach(void)
 {
-    size_t size = session->policy_size / ITEM_BYTES + 1;
+    size_t size = (session->policy_size / sizeof(struct policy_rule) + 1) * sizeof *matches;
     long address = session->matches_id ? sys(shmat, session->matches_id - 1, NULL, 0) : -1;
     if (address < 0 && sys_pid() == session->first_pid) {
         long id = sys(shmget, IPC_PRIVATE, size, IPC_CREAT | 0600);
@@ -41,27 +37,29 @@ static void attach(void)
     }
     if (address >= 0)
         memory_trust((uintptr_t)address, size, PROT_READ | PROT_WRITE);
-    matched = address < 0 ? memory_keep(size) : (char *)address;
+    matches = address < 0 ? memory_keep(size) : (struct match *)address;
 }
 
-/* Returns whether any item has yet to match. */
+/* Returns whether all have matched. */
 static bool note_matches(const struct policy_table *table)
 {
-    bool lacks_any = false;
-    for (uint32_t item = 0; has_item(table, item) || has_item(table, item ^ 1); item++) {
-        if (!has_item(table, item))
-            continue;
+    bool have_all = true;
+    for (uint32_t i = 0; i < table->compartments.count; i++) {
         struct policy_compartment *declared =
-            (struct policy_compartment *)policy_compartments(table) + item / 2;
-        if (item % 2 ? policy_rules(table)[item / 2].flags & POLICY_MUST_MATCH
-                     : !(declared->has_matched =
-                             declared->has_matched || !policy_must_match(declared) ||
-                             compartment_named(policy_string(table, declared->name))))
-            lacks_any = true;
-        else if (matched)
-            *match_of(item) = true;
+            (struct policy_compartment *)policy_compartments(table) + i;
+        declared->has_matched = declared->has_matched || !policy_must_match(declared) ||
+                                compartment_named(policy_string(table, declared->name));
+        if (!declared->has_matched)
+            have_all = false;
+        else if (matches)
+            *match_of(i, false) = true;
     }
-    return lacks_any;
+    for (uint32_t i = 0; i < table->rules.count; i++)
+        if (policy_rules(table)[i].flags & POLICY_MUST_MATCH)
+            have_all = false;
+        else if (matches)
+            *match_of(i, true) = true;
+    return have_all;
 }
 
 void unmatched_check(void)
@@ -85,34 +83,39 @@ void unmatched_check(void)
     if (policy_find_slip((struct policy_table *)table, candidates, count, message))
         refuse("%s", message);
     /* The usual run, in which all have matched at the start, needs no shared memory. */
-    if (!matched &&
-        (session->matches_id || (note_matches(table) && sys_pid() == session->first_pid)))
+    if (!matches &&
+        (session->matches_id || (!note_matches(table) && sys_pid() == session->first_pid)))
         attach();
     note_matches(table);
+}
+
+/* Says nothing if it has matched, or has been reported already. */
+static void report(const struct policy_table *table, bool *match, struct policy_place place,
+                   policy_text name)
+{
+    if (__atomic_exchange_n(match, true, __ATOMIC_RELAXED))
+        return;
+    /* A daemon that this process leaves behind may yet load it. */
+    struct shmid_ds segment = {0};
+    sys(shmctl, session->matches_id - 1, IPC_STAT, &segment);
+    say("%s:%u:%u: \"%s\" matched nothing %s; if that is expected, add \"optional\": true",
+        policy_string(table, place.file), place.line, place.column, policy_string(table, name),
+        segment.shm_nattch > 1 ? "so far, but the program's children are still running"
+                               : "in this run, so it protected nothing");
 }
 
 void unmatched_report(void)
 {
     const struct policy_table *table = session_policy(session);
-    if (!matched || sys_pid() != session->first_pid)
+    if (!matches || sys_pid() != session->first_pid)
         return;
-    /* A daemon that this process leaves behind may yet load it. */
-    struct shmid_ds segment = {0};
-    sys(shmctl, session->matches_id - 1, IPC_STAT, &segment);
-    for (uint32_t item = 0; has_item(table, item) || has_item(table, item ^ 1); item++) {
-        if (!has_item(table, item) || __atomic_exchange_n(match_of(item), true, __ATOMIC_RELAXED))
-            continue;
-        const struct policy_compartment *declared = &policy_compartments(table)[item / 2];
-        const struct policy_rule *rule = &policy_rules(table)[item / 2];
-        /* A learned policy may serve several programs, each with libraries of its own. */
-        if (item % 2 && (rule->flags & POLICY_LEARNED))
-            continue;
-        struct policy_place place = item % 2 ? rule->place : declared->place;
-        say("%s:%u:%u: \"%s\" matched nothing %s; if that is expected, add \"optional\": true",
-            policy_string(table, place.file), place.line, place.column,
-            policy_string(table,
-                          item % 2 ? policy_patterns(table)[rule->subject].glob : declared->name),
-            segment.shm_nattch > 1 ? "so far, but the program's children are still running"
-                                   : "in this run, so it protected nothing");
-    }
+    const struct policy_compartment *declared = policy_compartments(table);
+    for (uint32_t i = 0; i < table->compartments.count; i++)
+        report(table, match_of(i, false), declared[i].place, declared[i].name);
+    /* A learned policy may serve several programs, each with libraries of its own. */
+    const struct policy_rule *rules = policy_rules(table);
+    for (uint32_t i = 0; i < table->rules.count; i++)
+        if (!(rules[i].flags & POLICY_LEARNED))
+            report(table, match_of(i, true), rules[i].place,
+                   policy_patterns(table)[rules[i].subject].glob);
 }
