@@ -87,8 +87,8 @@ enum exemption exemption_for(const struct access *access)
     if (home != NO_REGION && region_level(home, access->role) >= access->level)
         return EXEMPT_OUTRIGHT;
     if (region_is_runtimes(access->region))
-        return is_loader || runtime_data_is_own_exception(access) ? EXEMPT_OUTRIGHT
-                                                                  : EXEMPT_FOR_PLAIN_DATA;
+        return is_loader || runtime_data_note_own_exception(access) ? EXEMPT_OUTRIGHT
+                                                                    : EXEMPT_FOR_PLAIN_DATA;
     if (region_is_thrown(access->region))
         return access->role % 2 ? EXEMPT_OUTRIGHT : EXEMPT_FOR_PLAIN_DATA;
     /* The loader then writes its records too often to be stepped through. */

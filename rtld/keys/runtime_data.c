@@ -112,7 +112,7 @@ bool runtime_data_spoils_stream(const uintptr_t *word, uintptr_t before)
     return false;
 }
 
-bool runtime_data_is_own_exception(const struct access *access)
+bool runtime_data_note_own_exception(const struct access *access)
 {
     struct block block;
     if (access->region != REGION_THROWN || !block_find(access->address, &block) ||
@@ -127,7 +127,7 @@ bool runtime_data_is_own_exception(const struct access *access)
 static bool may_fill(const struct access *access)
 {
     struct block_origin block;
-    if (runtime_data_is_own_exception(access))
+    if (runtime_data_note_own_exception(access))
         return true;
     if (!block_origin_of(access->address, &block) || !memory_is_readable(block.start))
         return false;

@@ -11,8 +11,11 @@
 bool runtime_data_may_change(uintptr_t before, uintptr_t after);
 /* Whether a word that has changed is in a FILE, and would lead its next user astray. */
 bool runtime_data_spoils_stream(const uintptr_t *word, uintptr_t before);
-/* Whether the access is to an exception that the role's holder is throwing, past its header. */
-bool runtime_data_is_own_exception(const struct access *access);
+/*
+ * If the write is to an exception that the role's holder is throwing, past its header, marks its
+ * site for rtld/heap/thrown.h and returns true.
+ */
+bool runtime_data_note_own_exception(const struct access *access);
 
 /* Whether the running role must not have a function write there with the C runtime's rights. */
 bool runtime_data_is_guarded(uintptr_t address);
