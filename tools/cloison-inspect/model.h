@@ -88,10 +88,11 @@ void load_other_outputs(struct model *model, const char *path);
 void form_compartments(struct model *model);
 void resolve_imports(struct model *model);
 void review_policies(struct model *model);
-/* A part of that. */
+/* Parts of that. The first assumes that the run protects memory. */
+void find_exposures(struct model *model, const struct policy_table *table);
+void find_deputies(struct model *model);
 void review_builds(struct model *model);
 void review_cages(struct model *model);
-/* A part of that review. */
 void find_unmatched(struct model *model);
 
 /* These write to standard output. */

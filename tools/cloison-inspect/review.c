@@ -8,7 +8,6 @@
 
 #include "base/sys.h"
 #include "policy/builtin.h"
-#include "policy/files/exposure.h"
 #include "policy/files/memory.h"
 #include "policy/overview.h"
 #include "policy/shares.h"
@@ -41,40 +40,6 @@ static void find_slips(struct model *model)
         list_add(&model->errors, {.kind = "near-miss", .message = policy_format("%s", message)});
 }
 
-/* A callback is no import, so only the policy's own exposures show those. */
-static void find_deputies(struct model *model)
-{
-    list_each (import, &model->imports) {
-        const struct compartment *caller = import->from->compartment,
-                                 *callee = import->to->compartment;
-        bool keeps_rights =
-            !callee->is_confined && (callee->is_private || import->to->object->facts.is_program ||
-                                     import->to->object == import->from->object);
-        if (caller->is_confined && keeps_rights && import->is_function &&
-            import->decision.verdict == POLICY_ALLOWED)
-            list_add(&model->exposures,
-                     {.kind = "deputy",
-                      .message = policy_format("%s may call %s, which runs with the rights of %s "
-                                               "on whatever pointers it is handed",
-                                               caller->name, symbol_label(import), callee->name)});
-    }
-}
-
-struct reviewed {
-    struct model *model;
-    const struct policy_table *table;
-};
-
-static void add_exposure(const struct policy_rule *rule, char *text, void *argument)
-{
-    const struct reviewed *reviewed = argument;
-    list_add(&reviewed->model->exposures,
-             {.kind = "exposure",
-              .message = policy_format(
-                  "%s: %s", describe_place(reviewed->model, reviewed->table, rule->place), text)});
-    free(text);
-}
-
 static void review_protections(struct model *model, const struct policy_table *table)
 {
     struct policy_place place;
@@ -92,7 +57,7 @@ static void review_protections(struct model *model, const struct policy_table *t
     list_each (compartment, &model->compartments)
         isolates |= (*compartment)->is_confined || (*compartment)->is_private;
     if (isolates)
-        policy_each_exposure(table, add_exposure, &(struct reviewed){model, table});
+        find_exposures(model, table);
 }
 
 static bool is_privileged(const char *path)
