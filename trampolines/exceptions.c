@@ -14,12 +14,6 @@
 #include "trampolines/follow.h"
 #include "trampolines/handlers.h"
 
-static bool are_apart(uint32_t role, uint32_t other)
-{
-    return role_holder(role) != role_holder(other) &&
-           ((roles[role].flags | roles[other].flags) & ROLE_IS_ISOLATED);
-}
-
 void exceptions_land(uintptr_t exception, uintptr_t selector)
 {
     struct thread *thread = thread_self();
@@ -32,7 +26,7 @@ void exceptions_land(uintptr_t exception, uintptr_t selector)
         violation_stop("policy forbids landing with no exception under way");
     struct context *context = follow_to(thread, position_of(thread, registers.sp), registers.pc);
     /* A signal's handler may throw into the code that it interrupted, if that has fewer rights. */
-    if (are_apart(thrower, context->role) &&
+    if (roles_are_apart(thrower, context->role) &&
         (role_holder(thrower)->is_confined || role_holder(context->role)->is_private))
         violation_stop(
             "policy forbids an exception from %s to land in %s, having passed no crossing",
@@ -86,7 +80,7 @@ static struct trusted_frame *way_out(const struct context *context)
 {
     struct trusted_frame *frame = context->top;
     while (frame > context->bottom &&
-           !(frame_is_call(context, frame) && are_apart(context->role, frame->caller_role)))
+           !(frame_is_call(context, frame) && roles_are_apart(context->role, frame->caller_role)))
         frame = frame_before(frame);
     return frame > context->bottom ? frame : NULL;
 }

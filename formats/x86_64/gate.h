@@ -74,7 +74,7 @@
 
 /*
  * Sets of registers to clear. Each is cleared at the return, but for SET_SAVED, which is cleared at
- * the call. With SET_FLAGS, r11 and the vectors from 8 on are cleared at the call too.
+ * the call. With SET_FLAGS, r11, the vectors from 8 on and SET_AVX512 are cleared at the call too.
  */
 #define SET_SAVED 1 /* rbx and r12 to r15. */
 #define SET_R11 2
@@ -84,6 +84,7 @@
  */
 #define SET_SAVED_UNLESS_TAKEN 0x200
 #define SET_ANY_SAVED (SET_SAVED | SET_SAVED_UNLESS_TAKEN)
+#define SET_AVX512 0x400 /* zmm16 to zmm31, and k0 to k7. */
 #define SET_VECTOR_SHIFT 16
 #define SET_VECTORS 0xfffc0000 /* From 2 on. */
 #define SET_HIGH_VECTORS 0xff000000

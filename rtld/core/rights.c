@@ -75,6 +75,8 @@ void rights_resume(const struct registers *registers)
 {
     if (!keys_are_on)
         arch_resume(registers);
+    if (roles_are_apart(thread_self()->own_stack->caller_role, context_current()->role))
+        trampolines.clear_every_vector();
     struct jump_state *jump = &thread_self()->jump;
     registers_copy(&jump->registers, registers);
     arch_resume_with_rights(&jump->registers, NULL);

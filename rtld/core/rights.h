@@ -34,6 +34,12 @@ static inline uint32_t role_on_entering(uint32_t role, const struct compartment 
     return callee->serves ? role | 1 : 2U * callee->word.id;
 }
 
+static inline bool roles_are_apart(uint32_t role, uint32_t other)
+{
+    return role_holder(role) != role_holder(other) &&
+           ((roles[role].flags | roles[other].flags) & ROLE_IS_ISOLATED);
+}
+
 /* The confined compartment whose rights apply now, or NULL. */
 static inline const struct compartment *confined_holder(void)
 {

@@ -35,9 +35,16 @@ route result, "", "mov %rcx, %rax"
 route again, "call one_again@PLT", "mov %rcx, %rax"
 route saved_result, "", "mov %r12, %rax"
 route vector_saving, "movq %rax, %xmm9", "jmp 1f; 1: movq %xmm9, %rax"
+
+FUNCTION(main_read_vectors)
+    por     %xmm1, %xmm9
+    movq    %xmm9, %rax
+    ret
+END(main_read_vectors)
 #endif
 
 #if IN_ONE
+callee fill_vectors, "mov $7, %eax; movq %rax, %xmm1; movq %rax, %xmm9"
 callee leaf, "mov $1, %ecx; xorps %xmm3, %xmm3"
 callee saving, "push %rsi; xor %esi, %esi; pop %rsi"
 callee peek, "push %r12; lea 1f(%rip), %rax; call *%rax; or (%rsp), %rax; pop %r12; ret; 1: movq %xmm9, %rax"

@@ -10,7 +10,7 @@ check() {
         protect one $property
         allowed leaf
         allowed saving
-        for route in peek leave switch; do
+        for route in peek leave jump switch; do
             reaches_unguarded $route
             expect_output cleared guarded $route
         done

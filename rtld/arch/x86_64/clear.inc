@@ -8,8 +8,24 @@
         .endif
 .endm
 
+/* If the set in ebx names them. Instructions of 128 bits do not slow the processor's clock. */
+.macro  clear_avx512
+        .if     HAS_AVX == 512
+        test    $SET_AVX512, %ebx
+        jz      7f
+        .irp    n, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+        vpxord  %xmm\n, %xmm\n, %xmm\n
+        .endr
+        .irp    n, 0, 1, 2, 3, 4, 5, 6, 7
+        kxorw   %k\n, %k\n, %k\n
+        .endr
+7:
+        .endif
+.endm
+
 /* Those from `first` on that are in the set in ebx, which is lost. */
 .macro  clear_vectors first, rest:vararg
+        clear_avx512
         shr     $SET_VECTOR_SHIFT + \first, %ebx
         jz      .Lcleared\@
         cmp     $(1 << (16 - \first)) - 1, %ebx
@@ -41,7 +57,7 @@
         jz      \name\()_keep
         xor     %r12d, %r12d
         .if     KEYED
-        test    $SET_R11 | SET_HIGH_VECTORS, %ebx
+        test    $SET_R11 | SET_HIGH_VECTORS | SET_AVX512, %ebx
         .else
         test    $SET_FLAGS, %ebx
         .endif

@@ -14,9 +14,9 @@
  * The signal's handler leaves the frame above the top alone, and between the labels .Lcrossing and
  * .Lcrossing_end it knows that %rsp may be on the stack of the top frame's caller.
  *
- * This is assembled for each value of HAS_AVX and KEYED, with TRAMPOLINES defined. Only AVX instructions
- * clear the upper halves of the vector registers, and on a processor that has them SSE instructions can
- * stall. If KEYED, rights are all from take_all_rights to close_rights, and elsewhere the role's.
+ * This is assembled for each value of HAS_AVX and KEYED, with TRAMPOLINES defined. HAS_AVX is 0, 1 or 512. Only
+ * AVX instructions clear the upper halves of the vector registers, and on a processor that has them SSE
+ * instructions can stall. If KEYED, rights are all from take_all_rights to close_rights, and elsewhere the role's.
  */
 #include "gate.h"
 #include "registers.inc"
@@ -387,6 +387,16 @@ cloison_general:
         .cfi_endproc
         .size   cloison_general, . - cloison_general
 
+        .if     KEYED
+/* From C, for a jump that takes the place of a return. */
+.Lclear_every_vector:
+        mov     %rbx, %rax
+        mov     $-1, %ebx
+        clear_vectors 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+        mov     %rax, %rbx
+        ret
+        .endif
+
         .section .data.rel.ro, "aw"
         .balign 8
         .globl  TRAMPOLINES
@@ -394,10 +404,10 @@ cloison_general:
 TRAMPOLINES:                              /* struct trampolines */
         .if     KEYED
         .quad   .Lremembered, .Lremembered, .Lgeneral, .Llanding
-        .quad   .Lcrossing, .Lcrossing_end, .Ldepart, .Lreturned
+        .quad   .Lcrossing, .Lcrossing_end, .Ldepart, .Lreturned, .Lclear_every_vector
         .else
         .quad   cloison_quick, .Lremembered, .Lgeneral, .Llanding
-        .quad   .Lcrossing, .Lcrossing_end, 0, 0
+        .quad   .Lcrossing, .Lcrossing_end, 0, 0, 0
         .endif
 
         .section .note.GNU-stack, "", @progbits

@@ -4,6 +4,7 @@
 #include <cpuid.h>
 
 #define XCR0_SSE_AND_AVX 6U
+#define XCR0_AVX512 0xe0U
 #define POINTER_GUARD_WORD 6
 #define MANGLE_ROTATION 17
 
@@ -16,26 +17,30 @@ enum jump_register {
 };
 
 extern const struct trampolines trampolines_sse, trampolines_avx, trampolines_keyed_sse,
-    trampolines_keyed_avx;
+    trampolines_keyed_avx, trampolines_keyed_avx512;
 struct trampolines trampolines;
 bool arch_can_write_gs;
 
-static bool has_avx(void)
+/* Whether the kernel has turned on those parts of the state. */
+static bool has_state(unsigned parts)
 {
     unsigned eax, ebx, ecx, edx;
     __cpuid(1, eax, ebx, ecx, edx);
     if (!(ecx & bit_AVX) || !(ecx & bit_OSXSAVE))
         return false;
     __asm__("xgetbv" : "=a"(eax), "=d"(edx) : "c"(0));
-    return (eax & XCR0_SSE_AND_AVX) == XCR0_SSE_AND_AVX;
+    return (eax & parts) == parts;
 }
 
 void arch_choose_trampolines(bool are_keyed)
 {
-    if (are_keyed)
-        trampolines = has_avx() ? trampolines_keyed_avx : trampolines_keyed_sse;
+    bool has_avx = has_state(XCR0_SSE_AND_AVX);
+    if (are_keyed && has_state(XCR0_AVX512))
+        trampolines = trampolines_keyed_avx512;
+    else if (are_keyed)
+        trampolines = has_avx ? trampolines_keyed_avx : trampolines_keyed_sse;
     else
-        trampolines = has_avx() ? trampolines_avx : trampolines_sse;
+        trampolines = has_avx ? trampolines_avx : trampolines_sse;
 }
 
 void arch_start(const Elf64_auxv_t *auxiliary)

@@ -63,6 +63,7 @@ struct trampolines {
     uintptr_t landing; /* The return address that every callee sees. */
     uintptr_t crossing, crossing_end;
     uintptr_t depart, returned; /* With protection keys, C goes on at these. */
+    void (*clear_every_vector)(void);
 };
 extern struct trampolines trampolines;
 /* Returns at once if pthread_once would, and else goes on to the remembered path. */

@@ -12,7 +12,7 @@
 #include "tools/lib/analysis/x86_64/undescribed.h"
 #include "tools/lib/analysis/x86_64/usage.h"
 
-#define SET_EVERYTHING (SET_SAVED | SET_VOLATILE | SET_FLAGS)
+#define SET_EVERYTHING (SET_SAVED | SET_SCRATCH | SET_VECTORS | SET_AVX512 | SET_FLAGS)
 /* How many instructions after a call are searched for a use of what it left. */
 #define RELIANCE_WINDOW 24
 
@@ -26,7 +26,13 @@ static bool is_c_runtime(const struct elf_object *object)
     return false;
 }
 
-static bool has_all(uint32_t set, uint32_t wanted)
+/* A crossing clears all that AVX-512 adds, or none of it. */
+static uint32_t as_cleared(register_set set)
+{
+    return (uint32_t)set | (set & SET_EACH_AVX512 ? SET_AVX512 : 0);
+}
+
+static bool has_all(register_set set, register_set wanted)
 {
     return (set & wanted) == wanted;
 }
@@ -35,10 +41,10 @@ static bool has_all(uint32_t set, uint32_t wanted)
 static bool needs_hidden(const struct usage *usage, bool does_damage)
 {
     /* A copy of all that System V saves is a snapshot, such as setjmp's or a collector's. */
-    uint32_t kept = has_all(usage->copies, SET_EACH_SAVED)
-                        ? 0
-                        : usage->copies & ~usage->stacks & ~usage->changes & ~SET_RBP;
-    uint32_t saved_vectors = usage->stacks & usage->restores & SET_HIGH_VECTORS;
+    register_set kept = has_all(usage->copies, SET_EACH_SAVED)
+                            ? 0
+                            : usage->copies & ~usage->stacks & ~usage->changes & ~SET_RBP;
+    register_set saved_vectors = usage->stacks & usage->restores & SET_UNPASSED & SET_ANY_VECTOR;
     return ((usage->computes | kept) & SET_WITHHELD) || saved_vectors ||
            (!does_damage && ((usage->loses & SET_EACH_SAVED) || usage->pops));
 }
@@ -67,10 +73,11 @@ static void describe(struct survey *survey, struct gate *gate, const struct usag
         gate->hides = SET_EVERYTHING;
         return;
     }
-    uint32_t carriers = usage->is_open ? ~usage->restores : usage->changes;
+    register_set carriers = usage->is_open ? ~usage->restores : usage->changes;
     /* Whatever it does read must be withheld, even where that is no sure sign of an argument. */
-    carriers |= usage->reads & ~usage->restores & (SET_R11 | SET_HIGH_VECTORS);
-    gate->hides = SET_SAVED | SET_FLAGS | (carriers & SET_VOLATILE) | (usage->stacks & SET_R11);
+    carriers |= usage->reads & ~usage->restores & SET_UNPASSED;
+    gate->hides =
+        SET_SAVED | SET_FLAGS | as_cleared(carriers & SET_VOLATILE) | (usage->stacks & SET_R11);
     gate->clears = usage->pops ? 0 : proved_dead(usage, survey_function_at(survey, gate->function));
     if (!does_damage && ((usage->changes & SET_EACH_SAVED) || usage->pops))
         gate->oddities |= GATE_YIELDS;
@@ -90,7 +97,7 @@ static void describe(struct survey *survey, struct gate *gate, const struct usag
 /* Stops at a join: the path through the call may be one that is never taken. */
 static uint32_t relied_on_from(const struct survey *survey, uint32_t address)
 {
-    uint32_t undefined = SET_VOLATILE | SET_FLAGS, relied = 0;
+    register_set undefined = SET_VOLATILE | SET_FLAGS, relied = 0;
     const struct function *function = survey_function_at(survey, address - 1);
     struct instruction instruction;
     for (int i = 0; i < RELIANCE_WINDOW; i++, address = instruction.end) {
@@ -104,14 +111,14 @@ static uint32_t relied_on_from(const struct survey *survey, uint32_t address)
             instruction.flow == FLOW_BRANCH || instruction.form->category == ZYDIS_CATEGORY_SETCC ||
             instruction.form->category == ZYDIS_CATEGORY_CMOV ||
             is(&instruction, ZYDIS_MNEMONIC_ADC) || is(&instruction, ZYDIS_MNEMONIC_SBB);
-        uint32_t used = effects.computes | (effects.is_push ? 0 : effects.copies);
+        register_set used = effects.computes | (effects.is_push ? 0 : effects.copies);
         relied |=
             undefined & (used | (tests_flags && instruction.form->tests_flags ? SET_FLAGS : 0));
         undefined &= ~effects.writes & ~(instruction.form->sets_flags ? SET_FLAGS : 0);
         if (instruction.flow == FLOW_CALL || !falls_through(&instruction))
             break;
     }
-    return relied;
+    return as_cleared(relied);
 }
 
 /* Outside the unwind table, what looks like a call may be a constant. */
@@ -142,7 +149,7 @@ void arch_find_conventions(struct survey *survey)
             describe(survey, gate, usage_of(survey, &known, gate->function));
         /* A TLS descriptor's resolver calls these, and may not have saved the vectors. */
         if (gate->serves_loader)
-            gate->hides &= ~SET_VECTORS;
+            gate->hides &= ~(SET_VECTORS | SET_AVX512);
     }
     address_map_free(&known);
     if (!is_system_v)

@@ -2,22 +2,24 @@
 
 #include "base/text.h"
 
-static uint32_t bit_of(ZydisRegister name)
+static register_set bit_of(ZydisRegister name)
 {
     static const ZydisRegister order[] = {
         [1] = ZYDIS_REGISTER_R11, ZYDIS_REGISTER_RCX, ZYDIS_REGISTER_RSI, ZYDIS_REGISTER_RDI,
         ZYDIS_REGISTER_R8,        ZYDIS_REGISTER_R9,  ZYDIS_REGISTER_R10, [9] = ZYDIS_REGISTER_RBX,
         ZYDIS_REGISTER_R12,       ZYDIS_REGISTER_R13, ZYDIS_REGISTER_R14, ZYDIS_REGISTER_R15,
         ZYDIS_REGISTER_RBP};
-    static uint32_t bits[ZYDIS_REGISTER_MAX_VALUE + 1];
+    static register_set bits[ZYDIS_REGISTER_MAX_VALUE + 1];
     if (bits[ZYDIS_REGISTER_RBP])
         return bits[name];
     for (int part = 0; part <= ZYDIS_REGISTER_MAX_VALUE; part++) {
         ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, part);
         for (size_t i = 0; whole && i < sizeof order / sizeof *order; i++)
             bits[part] |= order[i] == whole ? 1U << i : 0;
-        if (whole >= ZYDIS_REGISTER_ZMM2 && whole <= ZYDIS_REGISTER_ZMM15)
-            bits[part] = 1U << (SET_VECTOR_SHIFT + whole - ZYDIS_REGISTER_ZMM0);
+        if (whole >= ZYDIS_REGISTER_ZMM2 && whole <= ZYDIS_REGISTER_ZMM31)
+            bits[part] = 1UL << (SET_VECTOR_SHIFT + whole - ZYDIS_REGISTER_ZMM0);
+        if (part >= ZYDIS_REGISTER_K0 && part <= ZYDIS_REGISTER_K7)
+            bits[part] = 1UL << (SET_MASK_SHIFT + part - ZYDIS_REGISTER_K0);
     }
     return bits[name];
 }
@@ -77,7 +79,8 @@ static bool ignores_sources(const struct instruction *instruction)
                    : is(instruction, ZYDIS_MNEMONIC_AND) && immediate_of(instruction) == 0;
     if (last[-1].type != ZYDIS_OPERAND_TYPE_REGISTER || last[-1].reg.value != last[-2].reg.value)
         return false;
-    static const char *const cancelling[] = {"xor", "pxor", "sbb", "psub", "pcmp", NULL};
+    static const char *const cancelling[] = {"xor",  "pxor", "sbb",   "psub",
+                                             "pcmp", "kxor", "kxnor", NULL};
     const char *name = ZydisMnemonicGetString(instruction->form->mnemonic);
     return is(instruction, ZYDIS_MNEMONIC_SUB) ||
            starts_with_any(name + (*name == 'v'), cancelling);
@@ -102,9 +105,13 @@ static bool switches_stack(const struct instruction *instruction)
 static void note_register(struct effects *effects, const struct instruction *instruction,
                           const struct form_operand *operand, bool reads)
 {
-    uint32_t bit = bit_of(operand->reg.value);
+    register_set bit = bit_of(operand->reg.value);
+    /* There it stands for no mask. */
+    if (operand->reg.value == ZYDIS_REGISTER_K0 && instruction->form->is_evex &&
+        operand == operands_of(instruction) + 1)
+        return;
     enum kind kind = kind_of(instruction->form->mnemonic);
-    bool is_vector = bit & SET_VECTORS;
+    bool is_vector = bit & SET_ANY_VECTOR & ~SET_MASKS;
     if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
         effects->writes |= bit;
     if (operand->actions & ZYDIS_OPERAND_ACTION_CONDWRITE)
@@ -112,13 +119,14 @@ static void note_register(struct effects *effects, const struct instruction *ins
     if (!reads || !(operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ))
         return;
     effects->reads |= bit;
-    if (operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN ||
+    bool is_merged = is_vector && (operand->actions & ZYDIS_OPERAND_ACTION_CONDWRITE);
+    if (operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN || is_merged ||
         instruction->form->category == ZYDIS_CATEGORY_CMOV)
         return;
     bool is_scalar_store = is_vector && instruction->form->category == ZYDIS_CATEGORY_DATAXFER &&
                            instruction->form->visible_count == 2 &&
                            operand != operands_of(instruction) &&
-                           !(bit_of(whole_register(operands_of(instruction))) & SET_VECTORS);
+                           !(bit_of(whole_register(operands_of(instruction))) & SET_ANY_VECTOR);
     if (kind == KIND_MOVE && operand->size >= 64)
         effects->copies |= bit;
     else if (!is_vector || kind == KIND_ARITHMETIC || is_scalar_store)
@@ -141,7 +149,7 @@ static struct effects work_out(const struct instruction *instruction)
             note_register(&effects, instruction, operand, reads);
         if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
             continue;
-        uint32_t address = bit_of(operand->mem.base) | bit_of(operand->mem.index);
+        register_set address = bit_of(operand->mem.base) | bit_of(operand->mem.index);
         effects.reads |= address;
         effects.computes |= address;
     }
@@ -163,9 +171,9 @@ static struct effects work_out(const struct instruction *instruction)
     if (is(instruction, ZYDIS_MNEMONIC_LEAVE))
         effects.loads = SET_RBP;
     if (kind == KIND_SAVES_VECTORS)
-        effects.reads |= SET_VECTORS;
+        effects.reads |= SET_ANY_VECTOR;
     if (kind == KIND_LOADS_VECTORS)
-        effects.writes |= SET_VECTORS;
+        effects.writes |= is(instruction, ZYDIS_MNEMONIC_VZEROALL) ? SET_VECTORS : SET_ANY_VECTOR;
     /* The kernel reads them, and may hand all the others to a new thread. */
     if (is(instruction, ZYDIS_MNEMONIC_SYSCALL))
         effects.reads |= SET_SCRATCH & ~effects.writes;
@@ -178,15 +186,15 @@ struct effects effects_work_out(const struct instruction *instruction)
     bool may_ignore_source =
         (is(instruction, ZYDIS_MNEMONIC_OR) || is(instruction, ZYDIS_MNEMONIC_AND)) &&
         form->immediate.size && form->operands->type == ZYDIS_OPERAND_TYPE_REGISTER;
-    if (may_ignore_source && ignores_sources(instruction))
-        return work_out(instruction);
-    if (!form->has_effects)
-        form->effects = work_out(instruction);
-    form->effects.may_ignore_source = may_ignore_source;
+    struct effects found = work_out(instruction);
+    if (may_ignore_source || ((found.reads | found.writes) & SET_EACH_AVX512))
+        return found;
+    form->effects = (struct stored_effects){found.reads,   found.writes,      found.computes,
+                                            found.copies,  found.stacks,      found.loads,
+                                            found.is_push, found.may_set_top, found.switches_stack};
     form->has_effects = true;
-    form->is_straight = form->flow == FLOW_NEXT && !form->is_opaque && !may_ignore_source &&
-                        !form->effects.switches_stack;
-    return form->effects;
+    form->is_straight = form->flow == FLOW_NEXT && !form->is_opaque && !found.switches_stack;
+    return found;
 }
 
 bool sets_top(const struct instruction *instruction)

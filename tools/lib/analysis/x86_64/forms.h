@@ -45,18 +45,10 @@ struct form_operand {
     };
 };
 
-/* In the sets of effects.h, which works them out. */
-struct effects {
-    uint32_t reads, writes; /* All that it may. */
-    /* The next three leave out the undefined registers that compilers name to no effect. */
-    uint32_t computes; /* With the value. */
-    uint32_t copies;   /* The value, to a register or to memory. */
-    uint32_t stacks;   /* The value, to the stack. */
-    uint32_t loads;    /* All of it, from memory. */
-    bool is_push;
-    bool may_set_top; /* It writes to the stack: see sets_top. */
-    bool switches_stack;
-    bool may_ignore_source; /* With some immediate, it does not read the register. */
+/* A struct effects (effects.h) that names no register of AVX-512, in half the room. */
+struct stored_effects {
+    uint32_t reads, writes, computes, copies, stacks, loads;
+    bool is_push, may_set_top, switches_stack;
 };
 
 struct form {
@@ -81,7 +73,7 @@ struct form {
     uint8_t category, opcode, operand_width;
     uint8_t modrm_offset, modrm_register; /* The register's number includes REX.R. */
     uint8_t operand_count, visible_count;
-    struct effects effects;
+    struct stored_effects effects;
     const struct form_operand *operands; /* The visible ones first, and at least two. */
 };
 

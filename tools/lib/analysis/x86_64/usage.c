@@ -15,21 +15,21 @@
 /* What holds before the instruction at `address`. */
 struct state {
     uint32_t address;
-    uint32_t may_be_intact, is_intact; /* The register has the caller's value. */
-    uint32_t is_reloaded;              /* It was loaded, and has not been used since. */
-    uint32_t results, garbage;
-    uint32_t has_branched, round;
+    uint16_t has_branched, round;
+    register_set may_be_intact, is_intact; /* The register has the caller's value. */
+    register_set is_reloaded;              /* It was loaded, and has not been used since. */
+    register_set results, garbage;
 };
 
 struct walk {
     const struct survey *survey;
     struct address_map *known;
     int depth, steps;
-    uint32_t round;
+    uint16_t round;
     struct usage usage;
     struct address_map joins; /* Of states. */
     LIST(struct state) waiting;
-    uint32_t pushes, loads, writes, any_copies, reloaded_for_returns;
+    register_set pushes, loads, writes, any_copies, reloaded_for_returns;
     bool is_partial; /* Some of its own code was not reached. */
 };
 
@@ -47,18 +47,18 @@ static bool join(struct walk *walk, struct state *state)
     }
     struct state old = *found;
     *state = *found = (struct state){old.address,
+                                     old.has_branched | state->has_branched,
+                                     state->round,
                                      old.may_be_intact | state->may_be_intact,
                                      old.is_intact & state->is_intact,
                                      old.is_reloaded & state->is_reloaded,
                                      old.results | state->results,
-                                     old.garbage | state->garbage,
-                                     old.has_branched | state->has_branched,
-                                     state->round};
+                                     old.garbage | state->garbage};
     return memcmp(state, &old, sizeof old) != 0;
 }
 
 /* A compiler may keep a variable that has no value yet in a register that it has saved. */
-static uint32_t surely_arguments(const struct walk *walk, const struct state *state)
+static register_set surely_arguments(const struct walk *walk, const struct state *state)
 {
     return state->is_intact & ~(state->has_branched ? walk->pushes & ~SET_VOLATILE : 0);
 }
@@ -97,7 +97,7 @@ static bool note_call(struct walk *walk, struct state *state, const struct instr
 {
     struct state before = *state;
     if (slot && slot->symbol && slot->symbol->has_usual_convention) {
-        walk->usage.reads |= state->may_be_intact & SET_VOLATILE & ~SET_HIGH_VECTORS & ~SET_R11;
+        walk->usage.reads |= state->may_be_intact & SET_VOLATILE & ~SET_UNPASSED;
         walk->writes |= SET_VOLATILE;
         state->results = 0;
         state->garbage = SET_VOLATILE;
@@ -132,7 +132,7 @@ static inline __attribute__((always_inline)) void
 note_reads(struct walk *walk, const struct state *state, const struct effects *effects)
 {
     struct usage *usage = &walk->usage;
-    uint32_t pushed = effects->is_push ? effects->stacks : 0;
+    register_set pushed = effects->is_push ? effects->stacks : 0;
     usage->reads |= effects->reads & ~pushed & state->may_be_intact;
     usage->computes |= effects->computes & surely_arguments(walk, state);
     usage->copies |= effects->copies & state->is_intact;
@@ -153,7 +153,8 @@ note_in_order(struct walk *walk, struct state *state, const struct effects *effe
 }
 
 /* The rest, for one instruction or several. */
-static void note_writes(struct walk *walk, struct state *state, uint32_t writes, uint32_t loads)
+static void note_writes(struct walk *walk, struct state *state, register_set writes,
+                        register_set loads)
 {
     walk->loads |= loads;
     walk->writes |= writes;
@@ -191,7 +192,7 @@ static __attribute__((noinline)) uint32_t follow_straight(struct walk *walk, str
     const uint16_t *marks = walk->survey->marks;
     struct state now = *state;
     sequence_place next = *place;
-    uint32_t writes = 0, loads = 0;
+    register_set writes = 0, loads = 0;
     int steps = walk->steps;
     for (; next->length && now.address < end && !(marks[now.address] & MARK_TARGET) &&
            !has_seen_enough(walk, &now, steps);
@@ -199,9 +200,10 @@ static __attribute__((noinline)) uint32_t follow_straight(struct walk *walk, str
         const struct form *form = form_of(*next);
         if (!form->is_straight)
             break;
-        note_in_order(walk, &now, &form->effects);
-        writes |= form->effects.writes;
-        loads |= form->effects.loads;
+        struct effects effects = effects_stored_in(form);
+        note_in_order(walk, &now, &effects);
+        writes |= effects.writes;
+        loads |= effects.loads;
         previous = now.address;
     }
     *state = now;
@@ -279,12 +281,12 @@ static void follow_path(struct walk *walk, struct state state)
 }
 
 /* A switch's cases and an exception's handlers are reached by no branch. */
-static uint32_t unreached_writes(struct walk *walk, uint32_t address)
+static register_set unreached_writes(struct walk *walk, uint32_t address)
 {
     const struct function *function = survey_function_at(walk->survey, address);
     struct instruction instruction;
     sequence_place place = sequence_nowhere;
-    uint32_t writes = 0;
+    register_set writes = 0;
     for (; function && address < function->extent.end &&
            decode_in_turn(walk->survey, &place, address, &instruction);
          address = instruction.end) {
@@ -300,7 +302,7 @@ static void follow_paths(struct walk *walk, uint32_t function)
 {
     walk->steps = 0;
     walk->round++;
-    list_add(&walk->waiting, {function, UINT32_MAX, UINT32_MAX, .round = walk->round});
+    list_add(&walk->waiting, {function, false, walk->round, UINT64_MAX, .is_intact = UINT64_MAX});
     while (walk->waiting.count)
         follow_path(walk, walk->waiting.items[--walk->waiting.count]);
 }
@@ -321,7 +323,7 @@ static struct usage work_out(struct walk *walk, uint32_t function)
     if (walk->is_partial && (walk->pushes & SET_EACH_SAVED) != SET_EACH_SAVED)
         walk->writes |= unreached_writes(walk, function);
     /* Assembly may save with moves. One alone is as likely to be an argument that is spilled. */
-    uint32_t moved = usage->stacks & walk->loads & ~walk->pushes & ~SET_VOLATILE;
+    register_set moved = usage->stacks & walk->loads & ~walk->pushes & ~SET_VOLATILE;
     usage->restores = (walk->pushes & ~SET_VOLATILE) | (moved & (moved - 1) ? moved : 0);
     if (usage->returns)
         usage->restores |= usage->stacks & walk->reloaded_for_returns & SET_VOLATILE;
@@ -346,7 +348,7 @@ static const struct usage *look_up(const struct survey *survey, struct address_m
     bool is_new;
     /* For a call of itself. */
     *(struct usage *)address_map_put(known, function, sizeof unknown, &is_new) = unknown;
-    struct walk walk = {survey, known, depth, .reloaded_for_returns = UINT32_MAX};
+    struct walk walk = {survey, known, depth, .reloaded_for_returns = UINT64_MAX};
     struct usage usage = work_out(&walk, function);
     return memcpy(address_map_get(known, function, sizeof usage), &usage, sizeof usage);
 }

@@ -7,17 +7,18 @@
 
 /* Each set says whether it holds all that may be so, or only what surely is. */
 struct usage {
-    uint32_t reads;    /* May: the caller's value is read, other than to be saved and restored. */
-    uint32_t escapes;  /* May: it is there for code that was not read, and that may have no gate. */
-    uint32_t computes; /* Surely: it is computed with. */
-    uint32_t copies;   /* Surely: it is copied. */
-    uint32_t stacks;   /* Surely: it is put on the stack. */
-    uint32_t changes;  /* May: it is not there at the return. */
-    uint32_t loses;    /* Surely: it is overwritten, and no copy is made. */
-    uint32_t restores; /* Surely: it is saved, and put back for each return. */
-    uint32_t results;  /* May: at a return, the register holds what the function put there. */
-    uint32_t garbage;  /* Surely: at some return, it holds what a System V function left. */
-    uint32_t pops;     /* Bytes of arguments. */
+    register_set reads; /* May: the caller's value is read, other than to be saved and restored. */
+    register_set
+        escapes; /* May: it is there for code that was not read, and that may have no gate. */
+    register_set computes; /* Surely: it is computed with. */
+    register_set copies;   /* Surely: it is copied. */
+    register_set stacks;   /* Surely: it is put on the stack. */
+    register_set changes;  /* May: it is not there at the return. */
+    register_set loses;    /* Surely: it is overwritten, and no copy is made. */
+    register_set restores; /* Surely: it is saved, and put back for each return. */
+    register_set results;  /* May: at a return, the register holds what the function put there. */
+    register_set garbage;  /* Surely: at some return, it holds what a System V function left. */
+    uint32_t pops;         /* Bytes of arguments. */
     bool is_open; /* It may run code that was not read, and that is not known to be System V. */
     bool returns, never_returns; /* Each surely. */
 };
