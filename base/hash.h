@@ -20,8 +20,7 @@ static inline void hash_mix_half(uint64_t *sum, uint64_t *other, unsigned bits)
     *other = (*other << bits | *other >> (64 - bits)) ^ *sum;
 }
 
-/* SipHash-1-3 (Aumasson and Bernstein) of whole words. Without the secret, nobody can predict it.
- */
+/* SipHash-1-3 (Aumasson and Bernstein) of whole words. Only the secret's holder can predict it. */
 static inline uint64_t hash_with_secret(const uint64_t secret[2], const void *words, size_t count)
 {
     uint64_t a = secret[0] ^ 0x736f6d6570736575, b = secret[1] ^ 0x646f72616e646f6d;

@@ -20,8 +20,7 @@ enum letter_kind {
     LETTER_REFUSAL,
     LETTER_NOTICE,
     LETTER_LESSON, /* For `cloison learn`, with no text. */
-    /* Asks for a mailbox that the user `number` can attach. The answer replaces it: an id.
-     */
+    /* Asks for a mailbox that the user `number` can attach. Its id then replaces that. */
     LETTER_NEW_USER,
 };
 

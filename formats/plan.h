@@ -204,8 +204,7 @@ enum plan_hazard_kind {
     HAZARD_HIDDEN,          /* The bytes of one of these, inside something else. */
     HAZARD_WAS_IN_CONSTANT, /* The plan has taken such bytes out of an instruction. */
     HAZARD_IN_DATA,         /* Such bytes on a page that is executable but holds no code. */
-    /* The test of a stream's limit in putc_unlocked and getc_unlocked; the offset is its operand's.
-     */
+    /* putc_unlocked or getc_unlocked tests a stream's limit. `opcode_offset` is its operand's. */
     HAZARD_PUTS,
     HAZARD_GETS,
 };

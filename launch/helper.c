@@ -111,8 +111,7 @@ struct bytes helper_run(const struct session *session, const char *const *argume
 
     bool is_analysis = strcmp(arguments[1], "analyze") == 0;
     if (!job->error && WTERMSIG(job->status) == SIGSYS) {
-        /* The filter may only have forbidden it to write the entry. The caller then asks for none.
-         */
+        /* The filter may forbid only writing the entry. The caller then asks for none. */
         job->error = is_analysis && *arguments[4] ? 0 : -EFILTERED;
         job->status = 0;
         job->output.size = 0;

@@ -23,8 +23,7 @@ long program_inspect(struct program *program, int directory, const char *path, i
 /* The path with each link resolved, in `resolved` of PATH_MAX bytes; empty if it is not known. */
 const char *program_resolve(const char *path, char *resolved);
 
-/* The file that the loader is to run with these arguments, or NULL if it is to do something else.
- */
+/* The file that the loader is to run with these arguments, or NULL if it runs none. */
 const char *program_behind_loader(char *const *arguments);
 
 /*

@@ -68,8 +68,7 @@ static long without_name(const struct checked_call *call)
                : 0;
 }
 
-/* The kernel guards another user's file in a sticky folder from O_CREAT only if it is named there.
- */
+/* The kernel guards another user's file in a sticky folder from O_CREAT only if named there. */
 static long name_in_folder(struct held_path *held)
 {
     struct stat file = {0};

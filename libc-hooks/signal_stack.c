@@ -208,8 +208,7 @@ void signal_arrive(int number, siginfo_t *info, ucontext_t *interrupted, int sel
 {
     struct thread *thread = thread_self();
     uintptr_t pc = *ucontext_pc(interrupted);
-    /* The kernel blocks all signals for that entry, so only code that has jumped there takes one.
-     */
+    /* The kernel blocks all signals for that entry, so only code that jumped there takes one. */
     if (pc == (uintptr_t)arch_trap ||
         (pc >= (uintptr_t)arch_signal_entry && pc < (uintptr_t)arch_signal_entry_end))
         violation_stop("policy forbids a jump into the runtime from %s",

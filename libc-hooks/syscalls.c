@@ -151,8 +151,7 @@ static void serve(struct registers *registers)
     bool is_filtered = syscall_filter_is_on;
     const struct compartment *subject = is_filtered ? syscall_filter_judge(registers) : NULL;
     if ((is_filtered && !subject) || !keys_judge_syscall(registers)) {
-        /* Whatever brk returns is taken for the new break, and 0 is one that libc asks for again.
-         */
+        /* Whatever brk returns is taken for the new break, and after 0 libc asks again. */
         registers->result = (int)registers->result == SYS_brk ? 0 : (uintptr_t)-EPERM;
         return;
     }

@@ -60,8 +60,7 @@ size_t arguments_size(struct context *context, const struct registers *registers
     bool is_tail = registers->saved.return_address == trampolines.landing;
     bool is_bounded = is_tail || stack_holds(stack, registers->sp);
     size_t room = is_bounded ? align_down(stack->top - first, sizeof(uintptr_t)) : SIZE_MAX;
-    /* The rest of the room is padding, which would grow with each call. A quick call has no room.
-     */
+    /* The rest of the room is padding, which would grow with each call. A quick call has none. */
     if (is_tail)
         room = least(room, context->top->argument_bytes);
     size_t size = gate->stack_bytes;

@@ -315,8 +315,7 @@ void crossing_return_with_keys(const struct registers *given)
     registers.sp = frame->caller_sp;
     registers_for_return(&registers, &thread->jump.saved, frame->cleared);
     *(uintptr_t *)registers.sp = frame->saved.return_address;
-    /* From here on, a signal's handler must keep off the callee's stack, which may be given back.
-     */
+    /* From now on a signal's handler must keep off the callee's stack, which may be given back. */
     thread->own_stack->saved = frame->saved;
     thread->own_stack->caller_sp = registers.sp;
     thread->own_stack->caller_role = frame->caller_role;

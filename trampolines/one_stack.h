@@ -15,8 +15,7 @@ void one_stack_take_object(const struct object *object);
 
 /* While it is on: whether a call from this context leaves its callee on the caller's stack. */
 bool one_stack_keeps_callee(struct context *context);
-/* While it is on: whether a call is the sanitizer's, which blames the address that it returns to.
- */
+/* While it is on: whether a call is the sanitizer's, which blames its return address. */
 bool one_stack_spares_crossing(const struct call *call, const struct compartment *callee);
 
 #endif

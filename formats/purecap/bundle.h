@@ -50,8 +50,7 @@ enum console_code {
      * depth names a compartment, in the place of the caller.
      */
     CONSOLE_TO_CROSSINGS = 4,
-    /* A line with the address of a struct host_request, in hexadecimal. It is answered at its end.
-     */
+    /* A line with the address of a struct host_request, in hexadecimal. Its end asks the host. */
     CONSOLE_HOST_CALL = 5,
 };
 

@@ -21,8 +21,7 @@ enum host_argument {
     HOST_STRUCTURE_IN = 'r',
 };
 
-/* ROW(name, arguments, size of the structure, command). Add only at the end: programs keep indexes.
- */
+/* ROW(name, arguments, size of the structure, command). Only append: programs keep indexes. */
 #define HOST_CALLS(ROW)                                                                            \
     ROW(read, "don", 0, 0)                                                                         \
     ROW(write, "din", 0, 0)                                                                        \

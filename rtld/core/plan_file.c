@@ -115,8 +115,7 @@ void *plan_file_map(const struct plan_file *file, uintptr_t address, size_t size
                     uint64_t offset)
 {
     int flags = MAP_PRIVATE | (address ? MAP_FIXED : 0);
-    /* perf takes the lowest mapping of a file for the object's, so it must see no gates or tables.
-     */
+    /* perf takes the lowest mapping of a file for the object's, so it must see no gate or table. */
     bool is_mapped = file->fd >= 0 && !(session->profile && offset >= file->plan.gates_offset);
     void *pages = is_mapped ? sys_map(address, size, protection, flags, file->fd, offset) : NULL;
     if (pages || (is_mapped && !(protection & PROT_EXEC)))

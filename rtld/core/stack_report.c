@@ -7,8 +7,7 @@
 #include "rtld/core/object.h"
 #include "rtld/core/thread.h"
 
-/* --audit may go on to make thousands of reports, and each run of the helper holds the thread up.
- */
+/* --audit may make thousands of reports, and each run of the helper holds the thread up. */
 static long helper_runs_left = 32;
 
 void stack_report_lift_limit(void)

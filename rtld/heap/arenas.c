@@ -6,8 +6,7 @@
 #define MOST_ARENAS 8192
 #define UNITS_PER_WORD 64
 #define MOST_WORDS 4
-/* Copying an arena to a huge page pays after this many windows: each then takes one fault, not 32.
- */
+/* Copying an arena to a huge page pays after this many windows: each takes one fault, not 32. */
 #define WINDOWS_FOR_HUGE_PAGE 16
 
 /* From ARENAS_OFFSET on: each arena's own mapping, their copies, and a spare place. */

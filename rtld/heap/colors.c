@@ -226,8 +226,7 @@ void *colored_allocate(size_t size, uint32_t site)
     }
     struct window *window = supply->window;
     size_t page = supply->next++;
-    /* Retracting a window's first color unmaps the rest of a huge page, so the second faults too.
-     */
+    /* Retracting a window's first color unmaps the rest of a huge page, so the next faults too. */
     bool may_fault = !window->is_open || page % FAULT_AROUND_PAGES < 2;
     uintptr_t start = address_in(window, page) + arena_take(window->arena, page, capacity);
     *color_record(first_color(window) + page) = record_of_live(colored_extent(start, size), site);

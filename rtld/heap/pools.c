@@ -9,8 +9,7 @@ static size_t slot_size_of(size_t index)
     if (index >= SLAB_POOL_COUNT)
         return PAGE_BYTES << (index - SLAB_POOL_COUNT);
     size_t size = index < 16 ? (index + 1) * BLOCK_ALIGNMENT : (index % 8 + 9) << (index / 8 + 3);
-    /* Few buffers then begin with a page (paged.c says why). With keys, chunks would have to grow.
-     */
+    /* Few buffers then begin with a page (paged.c says why). With keys, chunks would grow. */
     bool is_staggered = size > PAGE_BYTES && (size & (size - 1)) && !keys_are_on;
     return is_staggered ? size + CACHE_LINE_BYTES : size;
 }

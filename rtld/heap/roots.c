@@ -81,8 +81,7 @@ static void scan_line(const char *line)
         scan_around(own, low, high);
 }
 
-/* A mapping that is neither private nor shared is invalid, but the kernel looks for overlap first.
- */
+/* A mapping that is neither private nor shared is invalid, but the kernel tests overlap first. */
 static long probe(uintptr_t low, uintptr_t high)
 {
     /* Not by sys(), which would note the failure as a shortage. */

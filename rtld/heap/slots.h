@@ -1,5 +1,4 @@
-/* Takes and gives back a slab's slot with no lock. The open ones need only their region's rights.
- */
+/* Takes and gives back a slab's slot with no lock. Open ones need only their region's rights. */
 #ifndef HEAP_SLOTS_H
 #define HEAP_SLOTS_H
 

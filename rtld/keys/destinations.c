@@ -92,8 +92,7 @@ size_t format_reach(const char *format, enum checked_argument kind)
     return writes ? count + position : 0;
 }
 
-/* Whether no overrun from there can reach the C runtime's memory: a gap or a constant comes first.
- */
+/* Whether no overrun from there reaches the C runtime's memory: a gap or a constant comes first. */
 static bool is_fenced(uintptr_t address)
 {
     struct block block;

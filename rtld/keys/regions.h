@@ -35,8 +35,7 @@ struct region {
     struct audience *audience;
     uint32_t parent; /* If not 0, it is a part of that region, and open to all that that one is. */
     const struct policy_rule *lent_by;
-    bool is_thrown; /* It holds the owner's exceptions, without their headers (rtld/heap/thrown.h).
-                     */
+    bool is_thrown; /* The owner's exceptions, without their headers (rtld/heap/thrown.h). */
 };
 extern struct region *regions;
 

@@ -126,8 +126,7 @@ size_t symbols_add_names(const struct object *object, uint64_t address, bool is_
     bool has_exported_name = count > 0;
     lookup_each (number, &object->by_address, address) {
         const Elf64_Sym *symbol = numbered(file, number);
-        /* An exported symbol goes by its exported names alone, whether or not the file is stripped.
-         */
+        /* An exported symbol goes by its exported names alone, in an unstripped file too. */
         if (count == MOST_ALIASES || (has_exported_name && !is_dynamic(file, number)))
             break;
         if (symbol->st_value != address || elf_is_function(symbol) != is_function)

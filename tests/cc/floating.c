@@ -1,5 +1,4 @@
-/* Seeded operands in each format, with the edges of its range among them. It prints their digests.
- */
+/* Seeded operands in each format, with the edges of its range among them. Prints their digests. */
 #include <complex.h>
 #include <math.h>
 #include <stdint.h>

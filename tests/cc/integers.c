@@ -1,5 +1,4 @@
-/* Seeded arithmetic on the integers that Csmith lacks: intptr_t, addresses, and those of 128 bits.
- */
+/* Seeded arithmetic on the integers that Csmith lacks: intptr_t, addresses, and __int128. */
 #include <stdint.h>
 #include <stdio.h>
 

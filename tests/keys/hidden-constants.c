@@ -1,5 +1,4 @@
-/* libtwo has the bytes of wrpkru and xrstor in constants. Prints their work, and how many are left.
- */
+/* libtwo has the bytes of wrpkru and xrstor in constants. Prints their work, and what remains. */
 #include "tests/support/harness.h"
 
 void two_compute(void);

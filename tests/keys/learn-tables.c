@@ -1,5 +1,4 @@
-/* ./main INPUT: libone calls handlers that the program takes from a table, or passes on the stack.
- */
+/* ./main INPUT: libone calls handlers that the program takes from a table or puts on the stack. */
 #include <fcntl.h>
 
 #include "tests/support/harness.h"

@@ -40,8 +40,7 @@ static void trim_text(struct secret *secret)
         secret->size--;
 }
 
-/* A key may start like a byte-order mark by chance, but would not go on with a zero in each pair.
- */
+/* A key may start like a byte-order mark by chance, but would not then have a zero in each pair. */
 static bool is_utf16(const char *bytes, size_t size)
 {
     bool is_little = text_after(bytes, "\xff\xfe");

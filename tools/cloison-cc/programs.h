@@ -17,8 +17,7 @@ const char *scratch_file(const char *name);
 void words_add(word_list *list, const char *const *words);
 void words_append(word_list *list, const word_list *more);
 
-/* Exits if the program fails. Its standard output goes to the file `output`, unless that is NULL.
- */
+/* Exits if the program fails. Its output goes to the file `output`, unless that is NULL. */
 void run(const struct command *command, word_list words, const char *output);
 
 #endif

@@ -13,8 +13,7 @@ int command_analyze(char **words);
 int command_prepare(char **words);
 /* FILE PID COUNTERS: stays behind to write the --stats report of a process. */
 int command_watch(char **words);
-/* LOG: stays behind to write that log, which is open as the input. Its mailbox's id is the output.
- */
+/* LOG: stays behind to write that log, which is the input. The output is its mailbox's id. */
 int command_collect(char **words);
 /* FILE PID NAME: writes the --stats report of a static program. */
 int command_report_static(char **words);

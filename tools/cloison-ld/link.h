@@ -91,11 +91,9 @@ struct link {
     LIST(struct compartment *) compartments; /* Those of the table, by index. */
 };
 
-/* probes.c. Whether a build system is only testing the compiler. If certain, the policy is ignored.
- */
+/* probes.c. Whether a build system only tests the compiler. If certain, the policy is ignored. */
 bool probe_is_certain(const char *output);
-/* By the name of an input's source, which a real program might have: its policy is still embedded.
- */
+/* By the name of an input's source, which a real program may have, so the policy is embedded. */
 bool probe_is_likely(const struct elf_file *input);
 
 /* inputs.c. Reads the files that lld's trace lists. */

@@ -112,8 +112,7 @@ static struct session *add_earlier_output(struct session *session, const char **
     return session_with_policies(session, policies);
 }
 
-/* This run may use them, and so must see them apart. A pattern in `files` claims nothing in a run.
- */
+/* This run may call untried libraries, so they must be apart. A `files` pattern claims none. */
 static void release_untried(const struct policy_table *table, const char *output)
 {
     for (uint32_t i = 0; table && i < table->patterns.count; i++) {

@@ -19,8 +19,7 @@ static int invalid(void)
     return -1;
 }
 
-/* Older start-up code registers the loader's function for destructors, which here is no function.
- */
+/* Older start-up code registers the loader's function for destructors, which this one lacks. */
 int cheribsd_atexit(void (*function)(void))
 {
     return cheri_tag_get(function) ? atexit(function) : 0;

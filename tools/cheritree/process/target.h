@@ -58,8 +58,7 @@ span_list target_filled(const struct target *target, const struct mapping *mappi
                         const struct mapping_details *details);
 /* The parts of a mapping that a core file has stored. */
 span_list target_stored(const struct target *target, const struct mapping *mapping);
-/* Whether a core file has left out this anonymous mapping, as it does one that is not to be dumped.
- */
+/* Whether a core file has left out this anonymous mapping, as MADV_DONTDUMP has it do. */
 bool target_lacks(const struct target *target, const struct mapping *mapping);
 /* The file that a mapping shows, even from another mount namespace; -1 with errno. */
 int target_open_file(const struct target *target, const struct mapping *mapping);

@@ -166,8 +166,7 @@ void derive_imports(struct run *run);
 void derive_paths(struct run *run);
 /* limits.c. A guess that a cage writes a stack must not cost it its threads. */
 void derive_cage_limits(struct run *run);
-/* paths.c. A policy that lets a compartment open any file keeps that grant, as it does all others.
- */
+/* paths.c. A policy that lets a compartment open any file keeps that grant, like all others. */
 bool run_has_free_paths(const struct run *run, const char *subject);
 /* imports.c. Whether a glob is among those that it adds for the C library's own files. */
 bool is_runtimes_path(const char *glob);

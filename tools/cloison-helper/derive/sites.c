@@ -90,8 +90,7 @@ static bool uses_handles(const struct run *run, const route_list *routes, const 
     return false;
 }
 
-/* The blocks that its functions make, as far as the subject imports those and so knows their use.
- */
+/* The blocks that its functions make, if the subject imports those and so knows their use. */
 static void grant_imported_makers(struct run *run, struct lesson lesson, struct loaded *library)
 {
     list_each (client, &run->objects)

@@ -1,5 +1,4 @@
-/* A short C++ string is kept inside its object. A longer one takes a block, which a run may lack.
- */
+/* A short C++ string lies inside its object. A longer one takes a block, which a run may lack. */
 #include <fnmatch.h>
 
 #include "tools/cloison-helper/derive/run.h"

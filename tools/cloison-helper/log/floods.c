@@ -11,8 +11,7 @@
 #define LONGEST_PROBE 64
 /* Of one report, so many are all written. */
 #define FREE_REPEATS 32
-/* The same for different reports of one compartment and kind. An audit needs more, to learn from.
- */
+/* The same for different reports of one compartment and kind. An audit needs more to learn. */
 #define FREE_VARIANTS 1024
 #define FREE_AUDITED_VARIANTS 16384
 #define QUIET_SECONDS 3600

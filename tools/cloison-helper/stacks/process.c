@@ -97,8 +97,7 @@ static bool read_debug(struct process *process)
     return false;
 }
 
-/* The search by debug link ends by loading a client for servers, which takes longer than the rest.
- */
+/* The search by debug link ends by loading a client for servers, which is its slowest step. */
 static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                            const char *path, const char *link, GElf_Word checksum, char **found)
 {

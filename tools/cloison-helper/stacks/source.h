@@ -1,5 +1,4 @@
-/* Finds the functions, files and lines behind an address, in its object or that one's debug file.
- */
+/* Finds the functions, files and lines behind an address, in its object or the debug file. */
 #ifndef STACKS_SOURCE_H
 #define STACKS_SOURCE_H
 

@@ -1,5 +1,4 @@
-/* Follows a thread's calls: by unwind tables within a stack, and by the Trusted Stack between them.
- */
+/* Follows a thread's calls: by unwind tables within a stack and by the Trusted Stack between. */
 #ifndef STACKS_UNWIND_H
 #define STACKS_UNWIND_H
 

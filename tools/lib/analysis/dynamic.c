@@ -98,8 +98,7 @@ static void describe_runtimes_import(struct symbol *symbol)
         "__cxa_throw", "__cxa_rethrow", "_Unwind_Resume", "longjmp",          "__longjmp_chk"};
     const char *name = symbol->name;
     symbol->is_from_c_runtime = true;
-    /* The profiler's hooks keep the arguments, and vector functions have a convention of their own.
-     */
+    /* The profiler's hooks keep the arguments, and vector functions have their own convention. */
     symbol->has_usual_convention =
         !strstr(name, "mcount") && !strstr(name, "fentry") && !text_after(name, "_ZGV");
     symbol->never_returns = text_after(name, "_ZSt") && strstr(name, "__throw_");

@@ -45,8 +45,7 @@ struct frame_program {
     struct frame_rules initial, remembered[MOST_REMEMBERED_RULES];
 };
 
-/* `description` is an FDE in the file. The program starts zeroed. If it cannot be read, no row is.
- */
+/* `program` starts zeroed. `description` is an FDE in the file; a damaged one gives no row. */
 void frame_program_start(struct frame_program *program, const struct elf_object *object,
                          const uint8_t *description);
 /* Goes on to the row that holds the offset, which must not lie before the row in hand. */

@@ -162,8 +162,7 @@ static void consider(struct survey *survey, uint32_t address)
     for (const struct symbol *symbol = first; symbol != end && !gate.is_exported; symbol++)
         add_name(&gate, symbol->name);
     struct function described = function ? *function : arch_undescribed_function(survey, address);
-    /* A constructor often ends with a jump through a pointer, but the loader passes only registers.
-     */
+    /* A constructor often ends with an indirect jump, but the loader passes only registers. */
     bool is_moot = described.stack_bytes == STACK_BYTES_UNKNOWN && !gate.is_exported &&
                    survey_has(survey, address, MARK_LOADER_CALLS) &&
                    !survey_has(survey, address, MARK_BRANCHED);

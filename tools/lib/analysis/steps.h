@@ -51,8 +51,7 @@ struct step {
 
 bool arch_read_step(struct unwind_table *unwind, uint32_t address, struct step *step);
 
-/* Whether the function may put the address of a part of its frame in a register, and makes calls.
- */
+/* Whether the function may put an address within its frame in a register, and makes calls. */
 bool arch_may_lend_frame(struct unwind_table *unwind, struct extent function);
 
 /*

@@ -127,8 +127,7 @@ void survey_choose_gates(struct survey *survey);
 
 /* The function whose extent holds the address, or NULL. */
 struct function *survey_function_at(const struct survey *survey, uint32_t address);
-/* The first address from `from` on that has one of the marks, or else `end`. Both lie in the code.
- */
+/* The first address from `from` on with one of the marks, or else `end`. Both lie in the code. */
 uint32_t survey_next_marked(const struct survey *survey, uint32_t from, uint32_t end,
                             unsigned marks);
 /* Notes that `from` may go on at `address` with its own caller's stack arguments. */

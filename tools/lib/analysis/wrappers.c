@@ -27,8 +27,7 @@ bool wrappers_is_allocator(const char *name)
     return sizes_of(name);
 }
 
-/* Of an unknown function, a later argument counts only if it was put there: it may take just one.
- */
+/* An unknown function may take one argument, so a later one counts only if it was put there. */
 static bool has_callers_size(const struct listing *listing, const struct step *call)
 {
     unsigned sizes = sizes_of(step_import(call));

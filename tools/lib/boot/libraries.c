@@ -87,8 +87,7 @@ static bool try_folders(elf_objects *objects, const char *folders, const char *n
     return false;
 }
 
-/* Its imports have FreeBSD's versions, and need more than the C runtime of the assembly toolchain.
- */
+/* Its imports have FreeBSD's versions, and need more than the assembly toolchain's C runtime. */
 static bool is_for_cheribsd(const struct elf_object *program)
 {
     static const char version[] = "\0FBSD_1.";

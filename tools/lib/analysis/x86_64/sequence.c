@@ -12,8 +12,7 @@
 #define LANE_COUNT 8
 /* Not a power of two, with which the lanes would compete for the same lines of the cache. */
 #define LANE_BYTES (137 * SEQUENCE_STEP)
-/* A word of bytes that are 0 or 1, times one of these, has in its top byte their bits or their sum.
- */
+/* Eight bytes of 0 or 1, times one of these, have their bits or their sum in the top byte. */
 #define GATHER_BITS 0x0102040810204080UL
 #define SUM_BYTES 0x0101010101010101UL
 

@@ -31,8 +31,7 @@ sequence_place sequence_find(const struct survey *survey, uint32_t address);
 /* Has the processor fetch what a walk from `soon` needs first, and what finds that for `later`. */
 void sequence_expect(const struct survey *survey, uint32_t soon, uint32_t later);
 
-/* Steps over an instruction. A later one's form is seldom in the processor's cache, so this asks.
- */
+/* Steps over an instruction. It prefetches a later one's form, which is seldom in the cache. */
 static inline struct form_summary sequence_take(sequence_place *place)
 {
     __builtin_prefetch(form_of((*place)[SEQUENCE_LEAD]));

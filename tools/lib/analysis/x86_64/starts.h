@@ -4,8 +4,7 @@
 
 #include "tools/lib/analysis/x86_64/emit.h"
 
-/* For a site with a gate. These lie after all the gates, on pages that most programs never touch.
- */
+/* For a site with a gate. These lie after the gates, on pages that most programs never touch. */
 void starts_put(struct emitter *emitter, const struct site *site);
 
 #endif
