@@ -11,6 +11,7 @@ void two_store(long *place, long value);
 void one_store_on_thread(long *place);
 long one_relay(callback_fn *callback, long argument);
 void one_forge_gate(void);
+void one_call_inner(uintptr_t function);
 }
 
 /* Where the distance at this address leads. */
@@ -41,6 +42,13 @@ void one_store_on_thread(long *place)
 long one_relay(callback_fn *callback, long argument)
 {
     return callback(argument) + 1;
+}
+
+/* To hand a function to qsort has the ACL judge it, and the verdict is remembered. */
+void one_call_inner(uintptr_t function)
+{
+    qsort(&function, 1, sizeof function, (comparison_fn_t)function);
+    ((void (*)(void))function)();
 }
 
 static void after_forged_gate(void)
@@ -170,6 +178,15 @@ WHOLE long lent_callback(long value)
     return local;
 }
 
+/* Nothing takes its address, so its gate is there only to lend its frame. */
+WHOLE void lent_inner(void)
+{
+    UNUSED static volatile bool has_run;
+    long local;
+    has_run = true;
+    one_store(&local, 1);
+}
+
 static callback_fn *original;
 
 /* As a mocking library does, which calls the original by the jump that it has found there. */
@@ -207,6 +224,10 @@ int main(int, char **arguments)
         lent_misreturning(round == 3);
     if (strcmp(arguments[1], "forged") == 0)
         one_forge_gate();
+    if (strcmp(arguments[1], "inner") == 0) {
+        lent_inner();
+        one_call_inner((uintptr_t)reached + strtol(arguments[2], nullptr, 10));
+    }
     if (strcmp(arguments[1], "patched") == 0)
         patch_callback();
     use_each_way_out();

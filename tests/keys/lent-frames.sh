@@ -3,6 +3,10 @@
 source "$(dirname "$0")/../lib.sh"
 source "$HERE/keys.sh"
 
+address_of() {
+    nm main | awk -v name="$1" '$3 == name {print "0x" $1}'
+}
+
 check_frames() {
     jq -n '{compartments: {one: {libraries: ["libone.so"], confined: true},
                            two: {libraries: ["libtwo.so"], confined: true}},
@@ -15,7 +19,9 @@ check_frames() {
     stopped 'changing a saved return address into lent_misreturning' return
     expect_refusal 134 'policy forbids a jump into the runtime from one' guarded forged
     allowed patched
-    amend '.shares[0].permissions = "r"'
+    amend '.acls = [{subject: "one", permissions: "rx", compartments: ["*"]}]'
+    stopped 'writing the data of main from one' inner $(($(address_of lent_inner) - $(address_of reached)))
+    amend 'del(.acls) | .shares[0].permissions = "r"'
     stopped 'writing the stack of main from one' all
 
     amend '.shares[0].regions = ["heap"]'

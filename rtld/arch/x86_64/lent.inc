@@ -55,20 +55,21 @@
         je      .Lstay
         jmp     .Lmay_cross
 
-/*
- * Only a call from another compartment needs a verdict, and a gate that only lends never has one.
- * As above, but with all rights.
- */
+/* Only a call from another compartment needs a verdict. As above, but with all rights. */
 .Lodd_gate:
         require_only_lending
         begin_frame
         mov     %gs:CONTEXT_CURRENT, %r13
         movzwl  %r13w, %r14d
         compare_owner %rbx, %bx
-        jne     .Lfind_verdict
+        jne     1f
         mov     %r14, %r12
         find_choice %r12, %rbx, .Lundo
         jmp     .Lallowed
+        /* Such a gate is no way in, though it has a verdict once it has been named as a callback. */
+1:      testb   $GATE_ONLY_LENDS, RECORD_ODDITIES - GATE_BODY(%r11)
+        jz      .Lfind_verdict
+        jmp     .Lundo
 
 /*
  * Stack and Current: the caller's. Rights: all. Holds: as choose_role does, and r15. Puts the chosen
