@@ -46,15 +46,24 @@ void memory_open_to_all(uintptr_t start, size_t size)
     memory_set_key(start, align_up(start + size, PAGE_BYTES), PROT_READ | PROT_WRITE, open_key);
 }
 
+long memory_map(uintptr_t start, size_t size, int flags)
+{
+    const int usable = PROT_READ | PROT_WRITE;
+    /* A confined compartment could write the pages before they have their key. */
+    long at = sys(mmap, start, size, keys_are_on ? PROT_NONE : usable, flags | MAP_ANONYMOUS, -1);
+    long error = at >= 0 && keys_are_on ? sys(pkey_mprotect, at, size, usable, trusted_key) : 0;
+    if (error)
+        sys(munmap, at, size);
+    return error ?: at;
+}
+
 void *memory_allocate(size_t size)
 {
-    void *memory = sys_allocate(size);
+    long at = memory_map(0, size, MAP_PRIVATE | MAP_NORESERVE);
     /* These are tables of which little is used, and a huge page would fill 2 MiB of one. */
-    if (memory && size >= HUGE_PAGE_BYTES)
-        sys(madvise, memory, size, MADV_NOHUGEPAGE);
-    if (memory)
-        memory_trust((uintptr_t)memory, size, PROT_READ | PROT_WRITE);
-    return memory;
+    if (at >= 0 && size >= HUGE_PAGE_BYTES)
+        sys(madvise, at, size, MADV_NOHUGEPAGE);
+    return at < 0 ? NULL : (void *)at;
 }
 
 void *memory_keep(size_t size)

@@ -14,7 +14,8 @@ void memory_set_key(uintptr_t low, uintptr_t high, int protection, int key);
 void memory_trust(uintptr_t start, size_t size, int protection);
 void memory_hide(uintptr_t start, size_t size);
 void memory_open_to_all(uintptr_t start, size_t size);
-/* Zeroed pages with the trusted key, or NULL. */
+/* Zeroed pages that are never open without the trusted key; or a negated errno, or NULL. */
+long memory_map(uintptr_t start, size_t size, int flags);
 void *memory_allocate(size_t size);
 /*
  * munmap, for an object or its gates. The runtime and libc may still act on what they have found

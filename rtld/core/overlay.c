@@ -38,8 +38,8 @@ static bool is_within_reach(const struct object *object, int64_t offset)
 static bool try_place(struct object *object, uintptr_t address)
 {
     size_t size = gates_mapping_size(object);
-    void *links = sys_map(address, size, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | (address ? MAP_FIXED_NOREPLACE : 0), -1, 0);
+    long at = memory_map(address, size, MAP_PRIVATE | (address ? MAP_FIXED_NOREPLACE : 0));
+    void *links = at < 0 ? NULL : (void *)at;
     if (links && !is_within_reach(object, (int64_t)((uintptr_t)links - object->base))) {
         sys(munmap, links, size);
         return false;
@@ -162,7 +162,8 @@ void overlay_map_gates(struct object *object, const struct plan_file *file)
 
 void overlay_open_code(const struct object *object, uintptr_t start, size_t size)
 {
-    if (sys(mprotect, start, size, PROT_READ | PROT_WRITE) != 0)
+    memory_trust(start, size, PROT_READ | PROT_WRITE);
+    if (!keys_are_on && sys(mprotect, start, size, PROT_READ | PROT_WRITE) != 0)
         cannot_map(object);
 }
 

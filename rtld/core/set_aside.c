@@ -4,7 +4,6 @@
 #include "machine.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/process.h"
-#include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
 
 #define MOST_TABLE_BYTES (1UL << 30)
@@ -28,13 +27,7 @@ uintptr_t set_aside_start(void)
 
 long set_aside_map(uintptr_t start, size_t size, int flags)
 {
-    const int usable = PROT_READ | PROT_WRITE;
-    /* A confined compartment could write the pages before they have their key. */
-    long result = sys(mmap, start, size, keys_are_on ? PROT_NONE : usable,
-                      flags | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1);
-    if (result >= 0 && keys_are_on &&
-        (result = sys(pkey_mprotect, start, size, usable, trusted_key)) < 0)
-        sys(munmap, start, size);
+    long result = memory_map(start, size, flags | MAP_FIXED_NOREPLACE);
     return result < 0 ? result : 0;
 }
 

@@ -121,12 +121,12 @@ static size_t page_size_at(uintptr_t start)
     return size;
 }
 
-/* What an mmap would round its length to, or a negated errno. A trial elsewhere tells. */
-static long page_size_for(const struct request *request, uintptr_t flags)
+/*
+ * Tries an mmap elsewhere, with one page that then gets that protection. Returns what it would
+ * round its length to, or a negated errno.
+ */
+static long try_elsewhere(const struct request *request, uintptr_t flags, int protection)
 {
-    if (request->start % (PAGE_BYTES * PAGE_SIZE_FACTOR) ||
-        (flags & (MAP_ANONYMOUS | MAP_HUGETLB)) == MAP_ANONYMOUS)
-        return PAGE_BYTES;
     long trial =
         sys(mmap, 0, PAGE_BYTES, PROT_NONE,
             (flags & ~(uintptr_t)(MAP_FIXED | MAP_FIXED_NOREPLACE)) | MAP_NORESERVE,
@@ -134,8 +134,33 @@ static long page_size_for(const struct request *request, uintptr_t flags)
     if (trial < 0)
         return trial;
     size_t size = page_size_at((uintptr_t)trial);
+    long error = sys(pkey_mprotect, trial, size, protection, hidden_key);
     sys(munmap, trial, size);
-    return (long)size;
+    return error ?: (long)size;
+}
+
+static long page_size_for(const struct request *request, uintptr_t flags)
+{
+    bool is_small = request->start % (PAGE_BYTES * PAGE_SIZE_FACTOR) ||
+                    (flags & (MAP_ANONYMOUS | MAP_HUGETLB)) == MAP_ANONYMOUS;
+    return is_small ? (long)PAGE_BYTES : try_elsewhere(request, flags, PROT_NONE);
+}
+
+/*
+ * A call that the kernel or a seccomp filter would refuse must be made as it is, for its error. So
+ * must a device's, whose driver may go by the first protection.
+ */
+static bool may_open_later(const struct request *request, uintptr_t flags, int protection)
+{
+    if ((flags & MAP_TYPE) == MAP_PRIVATE && !(protection & PROT_EXEC))
+        return true;
+    struct stat file = {.st_mode = S_IFREG};
+    struct registers empty = *request->registers;
+    empty.arguments[1] = 0;
+    if (!(flags & MAP_ANONYMOUS))
+        sys(fstat, syscall_argument(&empty, 4), &file);
+    return S_ISREG(file.st_mode) && syscall_perform_locked(&empty) == -EINVAL &&
+           try_elsewhere(request, flags, protection) > 0;
 }
 
 /* Pages that are not code yet become read-only first, so that they stay as they were found. */
@@ -180,9 +205,15 @@ static bool fails_for_code(const struct request *request, uintptr_t protection)
     return why && forbid_call(request, why, role_holder(request->role)->lets_calls_fail);
 }
 
+/* No system call that maps memory takes a key, so another thread could come first. */
+static bool could_be_raced(uint32_t region)
+{
+    return region != NO_REGION && region != REGION_COMMON && threads_first()->next;
+}
+
 static long map(const struct request *request)
 {
-    int protection = (int)syscall_argument(request->registers, 2);
+    int protection = (int)syscall_argument(request->registers, 2) & KEYED_PROTECTIONS;
     if (fails_for_code(request, (uintptr_t)protection))
         return -EPERM;
     uintptr_t flags = syscall_argument(request->registers, 3);
@@ -205,10 +236,8 @@ static long map(const struct request *request)
     uint32_t region = request->is_loaders ? (is_data ? REGION_LOADER : NO_REGION)
                       : replaced          ? replaced->region
                                           : request->region;
-    /* mmap takes no key, so the pages open only once they have one. A driver may mind that. */
-    bool opens_later = region != NO_REGION && region != REGION_COMMON &&
-                       (flags & MAP_TYPE) == MAP_PRIVATE &&
-                       (protection | PROT_WRITE) == (PROT_READ | PROT_WRITE);
+    bool opens_later =
+        protection && could_be_raced(region) && may_open_later(request, flags, protection);
     if (opens_later)
         call.arguments[2] = PROT_NONE;
     long result = syscall_perform_locked(&call);
@@ -225,11 +254,12 @@ static long map(const struct request *request)
         sys(munmap, start, size);
     else if (opens_later && (flags & (MAP_POPULATE | MAP_LOCKED)))
         sys(madvise, start, size,
-            protection & PROT_WRITE ? MADV_POPULATE_WRITE : MADV_POPULATE_READ);
+            (protection & PROT_WRITE) && !(flags & MAP_SHARED) ? MADV_POPULATE_WRITE
+                                                               : MADV_POPULATE_READ);
     if (error || region == NO_REGION)
         ranges_remove(start, start + size);
     else
-        region_take_locked(region, start, size, protection & KEYED_PROTECTIONS);
+        region_take_locked(region, start, size, protection);
     return error ?: result;
 }
 
@@ -297,6 +327,9 @@ static long move_break(const struct request *request)
     long result = syscall_perform_locked(request->registers);
     uintptr_t after = align_up((uintptr_t)result, PAGE_BYTES);
     ranges_remove(after, before);
+    /* New pages hold no secret, so it is enough to throw away whatever has been written there. */
+    if (after > before && could_be_raced(request->region))
+        sys_map(before, after - before, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
     if (after > before)
         region_take_locked(request->region, before, after - before, PROT_READ | PROT_WRITE);
     return result;

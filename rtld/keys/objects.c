@@ -175,7 +175,6 @@ void keys_take_object(struct object *object)
     if (object->is_program)
         copies_move(object);
     defuse_hazards(object);
-    memory_trust((uintptr_t)object->links, object->plan.links_size, PROT_READ | PROT_WRITE);
     const struct plan_range *data = object_table(object, PLAN_DATA, struct plan_range);
     for (uint32_t i = 0; i < object_count(object, PLAN_DATA); i++) {
         uint32_t region =

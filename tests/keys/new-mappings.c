@@ -1,59 +1,73 @@
-// ./main race: a thread of libone's writes where the program is mapping. ./main plain: it only
-// maps.
+// With a second thread in the process, makes each kind of mapping and says how that went.
+#include <fcntl.h>
+#include <seccomp.h>
 #include <sys/resource.h>
 
 #include "tests/support/harness.h"
 
-#define BYTES (128 * MIB)
+#if IN_PLUGIN
+long plugin_add(long a, long b);
 
-// With NULL, waits for that thread.
-void one_write_in_thread(char *place);
-
-#if IN_ONE
-static void try_again(UNUSED int number)
+long plugin_add(long a, long b)
 {
-}
-
-static volatile bool is_running;
-
-static void *write_once(void *place)
-{
-    is_running = true;
-    usleep(2000);
-    *(volatile char *)place = 1;
-    return NULL;
-}
-
-void one_write_in_thread(char *place)
-{
-    static pthread_t thread;
-    if (!place) {
-        CHECK(pthread_join(thread, NULL) == 0);
-        return;
-    }
-    signal(SIGSEGV, try_again);
-    CHECK(pthread_create(&thread, NULL, write_once, place) == 0);
-    while (!is_running)
-        continue;
+    return a + b;
 }
 #endif
 
 #if IN_MAIN
-int main(UNUSED int count, char **words)
+#define BYTES (64 * KIB)
+#define BOTH (PROT_READ | PROT_WRITE)
+#define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
+
+// Over an older mapping, which a call that fails must leave in place.
+static void try_mapping(const char *kind, int protection, int flags, int fd)
 {
-    const int both = PROT_READ | PROT_WRITE, anonymous = MAP_PRIVATE | MAP_ANONYMOUS;
-    char *place = mmap(NULL, BYTES, PROT_NONE, anonymous, -1, 0);
-    bool races = strcmp(words[1], "race") == 0;
-    if (races)
-        one_write_in_thread(place);
-    // Filling the pages keeps the call going for long.
-    CHECK(mmap(place, BYTES, both, anonymous | MAP_FIXED | MAP_POPULATE, -1, 0) == place);
+    char *place = mmap(NULL, BYTES, BOTH, ANONYMOUS, -1, 0);
+    *place = 'o';
+    bool fails = mmap(place, BYTES, protection, flags | MAP_FIXED, fd, 0) == MAP_FAILED;
     unsigned char is_filled;
-    CHECK(mincore(place + BYTES / 2, 1, &is_filled) == 0 && is_filled);
-    if (races)
-        one_write_in_thread(NULL);
+    CHECK(mincore(place + BYTES / 2, 1, &is_filled) == 0);
+    printf("%s: %s, %d, %d\n", kind, fails ? strerror(errno) : "made", *place, is_filled & 1);
+    if (!fails && (protection & PROT_WRITE))
+        place[1] = 1;
+}
+
+static void map_files(void)
+{
+    int fd = open("file", O_RDWR | O_CREAT, 0600);
+    int sealed = memfd_create("sealed", MFD_ALLOW_SEALING);
+    CHECK(write(fd, "f", 1) == 1 && !ftruncate(fd, BYTES));
+    CHECK(!ftruncate(sealed, BYTES) && !fcntl(sealed, F_ADD_SEALS, F_SEAL_FUTURE_WRITE));
+    try_mapping("shared file", BOTH, MAP_SHARED | MAP_POPULATE, fd);
+    try_mapping("shared for reading", PROT_READ, MAP_SHARED_VALIDATE | MAP_POPULATE, fd);
+    try_mapping("opened for reading", BOTH, MAP_SHARED, open("file", O_RDONLY));
+    try_mapping("opened for writing", BOTH, MAP_SHARED, open("file", O_WRONLY));
+    try_mapping("sealed", BOTH, MAP_SHARED, sealed);
+    try_mapping("closed", BOTH, MAP_SHARED, 999);
+}
+
+static void map_past_filter(void)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    CHECK(!seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(mmap), 1,
+                            SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, PROT_EXEC)));
+    CHECK(!seccomp_load(filter));
+    try_mapping("filtered", BOTH | PROT_EXEC, ANONYMOUS, -1);
+}
+
+int main(void)
+{
+    start_thread(wait_forever, one_add(0, 0));
+    try_mapping("private", BOTH, ANONYMOUS | MAP_POPULATE, -1);
+    try_mapping("shared", BOTH, MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1);
+    try_mapping("code", BOTH | PROT_EXEC, ANONYMOUS, -1);
+    map_files();
+    char *grown = sbrk(BYTES);
+    CHECK(grown != MAP_FAILED && grown[BYTES - 1]++ == 0 && sbrk(-BYTES) == grown + BYTES);
+    open_plugin();
+    start_thread(wait_forever, 0);
     CHECK(setrlimit(RLIMIT_DATA, &(struct rlimit){64 * KIB * MIB, 64 * KIB * MIB}) == 0);
-    CHECK(mmap(NULL, MIB * MIB, both, anonymous, -1, 0) == MAP_FAILED && errno == ENOMEM);
-    puts("reached");
+    CHECK(mmap(NULL, MIB * MIB, BOTH, ANONYMOUS, -1, 0) == MAP_FAILED && errno == ENOMEM);
+    map_past_filter();
 }
 #endif

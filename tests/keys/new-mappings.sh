@@ -1,9 +1,15 @@
 #!/bin/bash
-# A private mapping is closed to a confined library even while it is being made.
+# While another thread runs, pages that are to have a key are never open without it; and a mapping
+# succeeds or fails as it does natively.
 source "$(dirname "$0")/../lib.sh"
 source "$HERE/keys.sh"
 
-build_way lazy
+need ptrace
+need package strace
+need package libseccomp-dev
+link_with=-lseccomp build_way lazy
 protect one confined
-allowed plain
-stopped 'writing the heap of main from one' race
+# With this rule, the plugin's gates must be changed as it is loaded.
+amend '.acls = [{subject: "libplugin.so", permissions: "rx", compartments: ["[libc]"], optional: true}]'
+expect_output "$(./main)" strace -o calls -e raw=all cloison run --policy policy.json -- ./main
+"$HERE/new-mappings.py" <calls

@@ -1,0 +1,53 @@
+#!/usr/bin/python3
+"""Reads strace's log of a program's first thread, from where that starts a second."""
+import mmap
+import re
+import sys
+
+# What a new stack holds is never read, so it may get its key a moment late.
+MAP_STACK = 0x20000
+
+
+def without(ranges, low, high):
+    parts = [(a, min(b, low), call) for a, b, call in ranges]
+    parts += [(max(a, high), b, call) for a, b, call in ranges]
+    return [part for part in parts if part[0] < part[1]]
+
+
+def overlapping(ranges, low, high):
+    return [call for a, b, call in ranges if a < high and b > low]
+
+
+def whole_pages(size):
+    return -(-size // mmap.PAGESIZE) * mmap.PAGESIZE
+
+
+opened, stacks, has_threads, end_of_heap, keyed_count = [], [], False, 0, 0
+for line in sys.stdin:
+    has_threads |= line.startswith("clone3(")
+    match = re.match(r"(mmap|munmap|mprotect|pkey_mprotect|brk)\((.*)\) += (0|0x\w+)$", line)
+    if not match:
+        continue
+    name, result = match[1], int(match[3], 0)
+    words = [int(word, 0) for word in match[2].split(", ")]
+    if name == "brk":
+        if has_threads and result > end_of_heap:
+            opened.append((whole_pages(end_of_heap), whole_pages(result), line))
+        end_of_heap = result
+        continue
+    low = result if name == "mmap" else words[0]
+    high = low + whole_pages(words[1])
+    openers = overlapping(opened, low, high)
+    if name == "pkey_mprotect" and words[3] and has_threads:
+        assert not openers, f"open too early: {openers}"
+        keyed_count += 1
+    elif name == "mprotect" and not words[2] & mmap.PROT_WRITE and words[2] & mmap.PROT_EXEC:
+        assert not openers, f"code was open: {openers}"
+    if name != "mprotect":
+        opened = without(opened, low, high)
+    if name == "mmap":
+        stacks = without(stacks, low, high) + ([(low, high, line)] if words[3] & MAP_STACK else [])
+    is_secret = name == "mmap" and words[3] & mmap.MAP_SHARED and words[2]
+    if has_threads and name in ("mmap", "mprotect") and (words[2] & mmap.PROT_WRITE or is_secret):
+        opened += [] if overlapping(stacks, low, high) else [(low, high, line)]
+assert keyed_count > 20, keyed_count
