@@ -118,10 +118,9 @@ enum hook_outcome hook_trampoline_target(struct call *call)
     const struct object *object = object_with_stub(address);
     const struct plan_gate *gate = object ? object_gate_at(object, address) : NULL;
     uintptr_t function = gate ? object->base + gate->function : 0;
-    for (uint32_t i = 0; object && i < object_count(object, PLAN_STARTS); i++) {
-        const struct plan_start *start = object_table(object, PLAN_STARTS, struct plan_start) + i;
-        function =
-            object_way_in(object, start) == address ? object->base + start->function : function;
-    }
+    if (object)
+        object_each_row (start, object, PLAN_STARTS, struct plan_start)
+            if (object_way_in(object, start) == address)
+                function = object->base + start->function;
     return hook_answer(call, function);
 }

@@ -34,14 +34,12 @@ static void judge_variable(struct party subject, const struct object *definer, u
 static size_t gather_aliases(const struct object *object, const struct plan_variable *variable,
                              const char **names)
 {
-    const struct plan_variable *all =
-        object_table(object, PLAN_EXPORTED_VARIABLES, struct plan_variable);
     size_t count = 0;
     names[count++] = object_string(object, variable->name);
-    for (uint32_t i = 0; i < object_count(object, PLAN_EXPORTED_VARIABLES); i++)
-        if (all[i].address == variable->address && variable->address != PLAN_NOWHERE &&
+    object_each_row (other, object, PLAN_EXPORTED_VARIABLES, struct plan_variable)
+        if (other->address == variable->address && variable->address != PLAN_NOWHERE &&
             count < MOST_ALIASES)
-            names[count++] = object_string(object, all[i].name);
+            names[count++] = object_string(object, other->name);
     return count;
 }
 
@@ -62,19 +60,18 @@ static void check_variable(const struct compartment *compartment, struct party s
 
 void imports_check(const struct object *object)
 {
-    const struct plan_import *imports =
-        object_table(object, PLAN_IMPORTED_VARIABLES, struct plan_import);
-    for (uint32_t i = 0;
-         compartments_have_rules() && i < object_count(object, PLAN_IMPORTED_VARIABLES); i++) {
-        const struct compartment *importer = object_compartment(object, imports[i].part);
+    if (!compartments_have_rules())
+        return;
+    object_each_row (import, object, PLAN_IMPORTED_VARIABLES, struct plan_import) {
+        const struct compartment *importer = object_compartment(object, import->part);
         if (!importer->is_restricted)
             continue;
-        struct party subject = party_of_part(object, imports[i].part);
-        const char *name = object_string(object, imports[i].name);
-        if (imports[i].owner == PLAN_NOWHERE)
+        struct party subject = party_of_part(object, import->part);
+        const char *name = object_string(object, import->name);
+        if (import->owner == PLAN_NOWHERE)
             check_variable(importer, subject, name);
-        else if (object_compartment(object, imports[i].owner) != importer)
-            judge_variable(subject, object, imports[i].owner, &name, *name != '\0');
+        else if (object_compartment(object, import->owner) != importer)
+            judge_variable(subject, object, import->owner, &name, *name != '\0');
     }
 }
 

@@ -149,14 +149,19 @@ const char *object_function_name(const struct object *object, uintptr_t address)
     return object_string(object, object_table(object, PLAN_NAMES, uint32_t)[gate->first_name]);
 }
 
+bool object_spell(const struct object *object, uintptr_t address, char *text, size_t size)
+{
+    return text_format(text, size, "%s+0x%lx", object->name,
+                       address - object->base + object->plan.link_base);
+}
+
 const char *object_function_label(const struct object *object, uintptr_t address, char *buffer,
                                   size_t size)
 {
     const char *name = object_function_name(object, address);
     if (*name)
         return name;
-    text_format(buffer, size, "%s+0x%lx", object->name,
-                object->plan.link_base + object_gate_at(object, address)->function);
+    object_spell(object, object->base + object_gate_at(object, address)->function, buffer, size);
     return buffer;
 }
 
@@ -198,10 +203,9 @@ const struct plan_variable *object_named(const struct object *object, enum plan_
 
 unsigned object_segment_flags(const struct object *object, uintptr_t address)
 {
-    const struct plan_load *loads = object_table(object, PLAN_LOADS, struct plan_load);
-    for (uint32_t i = 0; i < object_count(object, PLAN_LOADS); i++)
-        if (address - object->base - loads[i].address < loads[i].size)
-            return (unsigned)loads[i].flags;
+    object_each_row (load, object, PLAN_LOADS, struct plan_load)
+        if (address - object->base - load->address < load->size)
+            return (unsigned)load->flags;
     return 0;
 }
 

@@ -81,6 +81,10 @@ static inline uint32_t object_count(const struct object *object, enum plan_table
     return object->plan.tables[table].count;
 }
 
+#define object_each_row(row, object, table, type)                                                  \
+    for (const type *(row) = object_table(object, table, type);                                    \
+         (row) != object_table(object, table, type) + object_count(object, table); (row)++)
+
 /* The last row at or before an address in the object. */
 #define object_row(object, table, type, address)                                                   \
     ((const type *)row_at_or_before(object_table(object, table, type),                             \
@@ -130,7 +134,9 @@ const struct plan_move *object_move_at(const struct object *object, uintptr_t pc
 const struct plan_gate *object_gate_at(const struct object *object, uintptr_t address);
 /* The name of the function whose stub holds the address; "" if it has none. */
 const char *object_function_name(const struct object *object, uintptr_t address);
-/* That name, or else OBJECT+0xADDRESS in `buffer`. */
+/* OBJECT+0xADDRESS, as policies and addr2line take it. Returns false if that is cut short. */
+bool object_spell(const struct object *object, uintptr_t address, char *text, size_t size);
+/* The function's name, or else OBJECT+0xADDRESS in `buffer`. */
 const char *object_function_label(const struct object *object, uintptr_t address, char *buffer,
                                   size_t size);
 

@@ -95,8 +95,7 @@ static uint32_t open_to(const struct object *object, uint32_t function, uintptr_
 
 void open_gates_write_tests(const struct object *object, uint8_t *gates)
 {
-    for (uint32_t i = 0; i < object_count(object, PLAN_GATES); i++) {
-        const struct plan_gate *gate = object_table(object, PLAN_GATES, struct plan_gate) + i;
+    object_each_row (gate, object, PLAN_GATES, struct plan_gate) {
         uint32_t stub = gate->stub;
         uintptr_t body = object->gates + stub + GATE_BODY;
         uint32_t granted = gate_open_to(gates + stub) & TAG_GRANT_BITS;

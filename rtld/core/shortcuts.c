@@ -46,9 +46,8 @@ void shortcuts_note_binding(uintptr_t importer, const char *symbol)
 
 void shortcuts_note_writable(const struct object *object, uintptr_t low, uintptr_t high)
 {
-    const struct plan_range *ranges = object_table(object, PLAN_ASSUMED, struct plan_range);
-    for (uint32_t i = 0; i < object_count(object, PLAN_ASSUMED); i++)
-        if (low < object->base + ranges[i].address + ranges[i].size &&
-            object->base + ranges[i].address < high)
+    object_each_row (range, object, PLAN_ASSUMED, struct plan_range)
+        if (low < object->base + range->address + range->size &&
+            object->base + range->address < high)
             shortcuts_close(object);
 }

@@ -9,8 +9,7 @@ void site_spell(uintptr_t site, struct site_names *names)
     const struct object *object = object_at(site);
     if (!object)
         return;
-    text_format(names->text[2], SITE_NAME_BYTES, "%s+0x%lx", object->name,
-                site - object->base + object->plan.link_base);
+    object_spell(object, site, names->text[2], SITE_NAME_BYTES);
     /* A name that is cut short could be another site's too. */
     const struct plan_symbol *function = object_symbol_at(object, PLAN_SYMBOLS, site - 1);
     const char *name = function ? object_string(object, function->name) : "";
@@ -30,8 +29,7 @@ void site_spell_start(uintptr_t address, char name[SITE_NAME_BYTES])
     if (*names.text[1] && !session->is_learning)
         text_format(name, SITE_NAME_BYTES, "%s", names.text[1]);
     else if (object)
-        text_format(name, SITE_NAME_BYTES, "%s+0x%lx", object->name,
-                    address - object->base + object->plan.link_base);
+        object_spell(object, address, name, SITE_NAME_BYTES);
     else
         *name = '\0';
 }

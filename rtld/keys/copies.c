@@ -42,16 +42,14 @@ void copies_move(const struct object *object)
         return;
     program = object;
     each_fixed_segment(true);
-    const struct plan_copy_use *uses = object_table(program, PLAN_COPY_USES, struct plan_copy_use);
-    for (uint32_t i = 0; i < object_count(program, PLAN_COPY_USES); i++) {
-        int64_t change = (int64_t)(pages - program->base) + uses[i].change;
-        if (uses[i].kind == COPY_USE_WORD)
-            *(uint64_t *)(program->base + uses[i].place) += (uint64_t)change;
+    object_each_row (use, program, PLAN_COPY_USES, struct plan_copy_use) {
+        int64_t change = (int64_t)(pages - program->base) + use->change;
+        if (use->kind == COPY_USE_WORD)
+            *(uint64_t *)(program->base + use->place) += (uint64_t)change;
         else
-            gate_adjust_distance(
-                (uses[i].kind == COPY_USE_IN_GATES ? program->gates : program->base) +
-                    uses[i].place,
-                change);
+            gate_adjust_distance((use->kind == COPY_USE_IN_GATES ? program->gates : program->base) +
+                                     use->place,
+                                 change);
     }
     each_fixed_segment(false);
 }

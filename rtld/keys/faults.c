@@ -170,12 +170,11 @@ static bool on_fault(struct step *step, const siginfo_t *info, ucontext_t *inter
 static const struct plan_hazard *hazard_at(uintptr_t pc)
 {
     const struct object *object = object_at(pc) ? object_at(pc) : object_with_stub(pc);
-    for (uint32_t i = 0; object && i < object_count(object, PLAN_HAZARDS); i++) {
-        const struct plan_hazard *hazard =
-            object_table(object, PLAN_HAZARDS, struct plan_hazard) + i;
+    if (!object)
+        return NULL;
+    object_each_row (hazard, object, PLAN_HAZARDS, struct plan_hazard)
         if (hazard->kind < HAZARD_HIDDEN && object_hazard_address(object, hazard) == pc)
             return hazard;
-    }
     return NULL;
 }
 

@@ -108,15 +108,14 @@ static void lend_by_address(const struct object *object, const struct policy_tab
 static void lend_by_name(const struct object *object, const struct policy_table *table,
                          enum policy_list list)
 {
-    const struct plan_symbol *symbols = object_table(object, PLAN_SYMBOLS, struct plan_symbol);
-    for (uint32_t i = 0; i < object_count(object, PLAN_SYMBOLS); i++) {
-        bool is_code = object_segment_flags(object, object->base + symbols[i].address) & PF_X;
+    object_each_row (symbol, object, PLAN_SYMBOLS, struct plan_symbol) {
+        bool is_code = object_segment_flags(object, object->base + symbol->address) & PF_X;
         if (is_code != (list == POLICY_FRAMES))
             continue;
         struct policy_search search =
-            policy_search(table, list, 0, object_string(object, symbols[i].name));
+            policy_search(table, list, 0, object_string(object, symbol->name));
         for (const struct policy_pattern *pattern; (pattern = policy_next_match(&search));)
-            lend(object, table, pattern, symbols[i].address, symbols[i].size);
+            lend(object, table, pattern, symbol->address, symbol->size);
     }
 }
 
