@@ -23,11 +23,10 @@ void keys_take_libc(void)
 /* A library that spells such bytes out is not confined, even though its plan has changed them. */
 static const struct plan_hazard *hidden_hazard(const struct object *object, bool is_to_be_confined)
 {
-    const struct plan_hazard *hazards = object_table(object, PLAN_HAZARDS, struct plan_hazard);
-    for (uint32_t i = 0; i < object_count(object, PLAN_HAZARDS); i++)
-        if (hazards[i].kind == HAZARD_HIDDEN ||
-            (is_to_be_confined && hazards[i].kind == HAZARD_WAS_IN_CONSTANT))
-            return &hazards[i];
+    object_each_row (hazard, object, PLAN_HAZARDS, struct plan_hazard)
+        if (hazard->kind == HAZARD_HIDDEN ||
+            (is_to_be_confined && hazard->kind == HAZARD_WAS_IN_CONSTANT))
+            return hazard;
     return NULL;
 }
 
@@ -126,16 +125,14 @@ static bool should_call_for_stream(const struct object *object, const struct pla
 /* Makes each instruction that would change rights raise a signal, which faults.c judges. */
 static void defuse_hazards(const struct object *object)
 {
-    const struct plan_hazard *hazards = object_table(object, PLAN_HAZARDS, struct plan_hazard);
-    for (uint32_t i = 0; i < object_count(object, PLAN_HAZARDS); i++) {
-        bool is_streams = hazards[i].kind >= HAZARD_PUTS;
-        if (is_streams
-                ? !should_call_for_stream(object, &hazards[i])
-                : hazards[i].kind == HAZARD_HIDDEN || hazards[i].kind == HAZARD_WAS_IN_CONSTANT)
+    object_each_row (hazard, object, PLAN_HAZARDS, struct plan_hazard) {
+        bool is_streams = hazard->kind >= HAZARD_PUTS;
+        if (is_streams ? !should_call_for_stream(object, hazard)
+                       : hazard->kind == HAZARD_HIDDEN || hazard->kind == HAZARD_WAS_IN_CONSTANT)
             continue;
-        uintptr_t opcode = object_hazard_address(object, &hazards[i]) + hazards[i].opcode_offset;
+        uintptr_t opcode = object_hazard_address(object, hazard) + hazard->opcode_offset;
         uintptr_t page = align_down(opcode, PAGE_BYTES);
-        if (hazards[i].kind == HAZARD_IN_DATA) {
+        if (hazard->kind == HAZARD_IN_DATA) {
             memory_set_key(page, page + PAGE_BYTES, PROT_READ, 0);
             continue;
         }
@@ -175,14 +172,13 @@ void keys_take_object(struct object *object)
     if (object->is_program)
         copies_move(object);
     defuse_hazards(object);
-    const struct plan_range *data = object_table(object, PLAN_DATA, struct plan_range);
-    for (uint32_t i = 0; i < object_count(object, PLAN_DATA); i++) {
+    object_each_row (data, object, PLAN_DATA, struct plan_range) {
         uint32_t region =
             object == object_loader() ? REGION_LOADER
-            : data[i].part == PLAN_NOWHERE
+            : data->part == PLAN_NOWHERE
                 ? REGION_COMMON
-                : region_of(object_compartment(object, data[i].part), POLICY_REGION_DATA);
-        region_take(region, object->base + data[i].address, data[i].size, PROT_READ | PROT_WRITE);
+                : region_of(object_compartment(object, data->part), POLICY_REGION_DATA);
+        region_take(region, object->base + data->address, data->size, PROT_READ | PROT_WRITE);
     }
     lending_take_object(object);
     caged_take_object(object);
