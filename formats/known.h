@@ -44,7 +44,6 @@
     X(ATTR_GETSTACKSIZE, "libc.so.6", "pthread_attr_getstacksize")                                 \
     X(ATTR_GETDETACHSTATE, "libc.so.6", "pthread_attr_getdetachstate")                             \
     X(PTHREAD_JOIN, "libc.so.6", "pthread_join")                                                   \
-    X(GETSPECIFIC, "libc.so.6", "pthread_getspecific")                                             \
     X(CLEANUP_PUSH, "libc.so.6", "_pthread_cleanup_push")                                          \
     X(CLEANUP_POP, "libc.so.6", "_pthread_cleanup_pop")                                            \
     X(MALLOC, "libc.so.6", "malloc")                                                               \
@@ -77,6 +76,7 @@ enum known_function {
     CALLED_FUNCTIONS(KNOWN_ENUMERATOR) KNOWN_CANCELLATION_POINT,
     KNOWN_TLS_GET_ADDR,    /* In the loader, which has no gates. */
     KNOWN_ADDRESS_OF_FREE, /* In a program at a fixed address, that may be a PLT entry. */
+    KNOWN_ERRNO_SLOT,      /* It holds the distance from the thread pointer to errno. */
     KNOWN_COUNT,
 };
 

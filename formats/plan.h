@@ -34,6 +34,7 @@ enum plan_variant {
     VARIANT_EVERY_SYSCALL,  /* It redirects every system call it can, not just hooked ones. */
     VARIANT_NARROWS_SHARES, /* It has PLAN_LENDERS and PLAN_WRAPPER_CALLS, as prepared ones do. */
     VARIANT_AWAKE, /* Like the usual one, it lacks the hazards and all else that only keys need. */
+    VARIANT_FOR_CAGES = 4, /* Added to another. As in prepared ones, stores to errno have stubs. */
 };
 
 /* Besides a bit for each argument, in a gate's `callbacks`. */
@@ -314,7 +315,7 @@ struct plan {
 static inline uint32_t plan_tag(const char *name, const char *part)
 {
     uint64_t hash = hash_bytes(hash_bytes(HASH_START, name, strlen(name)), part, strlen(part));
-    return ((uint32_t)(hash ^ hash >> 32) & ~127U) | 65;
+    return ((uint32_t)(hash ^ hash >> 32) & ~255U) | 65;
 }
 
 /*

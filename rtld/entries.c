@@ -6,6 +6,7 @@
 #include "rtld/core/violation.h"
 #include "rtld/heap/guarded.h"
 #include "rtld/keys/cage_threads.h"
+#include "rtld/keys/caged.h"
 #include "rtld/keys/destructors.h"
 #include "trampolines/exceptions.h"
 
@@ -14,6 +15,9 @@ uintptr_t runtime_enter_again(uintptr_t first, uintptr_t second, uintptr_t third
 
 uintptr_t runtime_enter(uintptr_t first, uintptr_t second, uintptr_t third, enum entry entry)
 {
+    _Static_assert(ENTRY_FOR_ERRNO >= FIRST_HEAP_ENTRY + KNOWN_COUNT, "the number is free");
+    if ((unsigned)entry == ENTRY_FOR_ERRNO)
+        return caged_set_errno(first, (int)second);
     if (entry >= FIRST_HEAP_ENTRY)
         return guarded_serve(entry - FIRST_HEAP_ENTRY, first, second, third);
     if (entry == ENTRY_MAKE_VARIABLES)

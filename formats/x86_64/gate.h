@@ -40,7 +40,11 @@
 /* It is unchecked; or keys are on, and it is granted all that a passing function calls. */
 #define TAG_MAY_CALL_PASSING 64U
 #define TAG_GRANT_BITS 124U
-#define TAG_BITS 127U
+#define TAG_IS_CAGED 128U /* The stubs of stores to errno test this one. */
+#define TAG_BITS 255U
+
+/* Such a stub enters the runtime by this number, which is above those of rtld/core/own_stack.h. */
+#define ENTRY_FOR_ERRNO 255
 
 /* A gate's traits. */
 #define GATE_LOADER_CALLS 1
@@ -151,8 +155,9 @@ struct gate_links {
     uintptr_t quick;   /* For functions with no stack arguments, hook, callback or oddity. */
     uintptr_t general; /* For the rest. */
     uintptr_t
-        syscall;    /* Reached with r11 at the next instruction in the object, rcx in the stub. */
-    uintptr_t once; /* For pthread_once. */
+        syscall;     /* Reached with r11 at the next instruction in the object, rcx in the stub. */
+    uintptr_t once;  /* For pthread_once. */
+    uintptr_t enter; /* For ENTRY_FOR_ERRNO. */
     struct gate_part parts[];
 };
 

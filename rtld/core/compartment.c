@@ -160,6 +160,7 @@ void compartment_apply(struct compartment *compartment, const struct object *obj
     else if (is_new && keys_are_on && !keys_guard_everyone && member->is_deputy &&
              !compartment->is_confined && !compartment->serves)
         compartment->word.tag |= TAG_HAS_ALL_RIGHTS;
+    compartment->word.tag |= compartment->is_caged ? TAG_IS_CAGED : 0;
     /* This object may bring rules of its own. */
     memset(compartment->allowed_syscalls, 0, sizeof compartment->allowed_syscalls);
     compartment->has_boundary |= member->has_boundary;

@@ -239,6 +239,7 @@ void overlay_choose_path(struct object *object)
                               ? (uintptr_t)arch_once
                               : object->links->general;
     object->links->syscall = (uintptr_t)arch_syscall_entry;
+    object->links->enter = (uintptr_t)arch_enter;
 }
 
 bool overlay_replace(const struct object *object, enum known_function known, uintptr_t replacement,

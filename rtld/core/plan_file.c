@@ -11,8 +11,8 @@ static char key_text[24], analyzer_text[24];
 
 static int open_prepared(struct plan_file *file, const char *folder, int object_fd, size_t size)
 {
-    uint64_t key =
-        prepared_key(analyzer_id + (file->variant == VARIANT_EVERY_SYSCALL), object_fd, size);
+    bool is_second = (file->variant & ~VARIANT_FOR_CAGES) == VARIANT_EVERY_SYSCALL;
+    uint64_t key = prepared_key(analyzer_id + is_second, object_fd, size);
     bool has_name = *folder && text_format(entry_path, sizeof entry_path, "%s/%lx" PREPARED_SUFFIX,
                                            folder, key);
     int fd = has_name ? cache_entry_open(entry_path, &file->plan, key, true) : -1;

@@ -1,6 +1,5 @@
 #include "rtld/keys/caged.h"
 
-#include <pthread.h>
 #include <unwind.h>
 
 #include "rtld/core/violation.h"
@@ -62,32 +61,28 @@ void caged_prepare_runtimes(void)
                                                                                         NULL);
 }
 
-/* Only trying shows where this glibc keeps the list. */
-static bool is_cleanup_list(const struct object *libc, const uintptr_t *word)
+/* libc's own function would go by a word that a confined compartment can write. */
+static bool is_errno(uintptr_t address)
 {
-    struct _pthread_cleanup_buffer probe;
-    ((void (*)(void *, void *, void *))object_known_body(libc, KNOWN_CLEANUP_PUSH))(&probe, 0, 0);
-    bool is_list = *word == (uintptr_t)&probe;
-    ((void (*)(void *, int))object_known_body(libc, KNOWN_CLEANUP_POP))(&probe, 0);
-    return is_list;
+    static const struct object *libc;
+    libc = libc ?: object_defining(KNOWN_ERRNO_SLOT);
+    const uintptr_t *slot = (const uintptr_t *)(libc->base + libc->plan.known[KNOWN_ERRNO_SLOT]);
+    return address == thread_self()->thread_pointer + *slot;
+}
+
+bool caged_set_errno(uintptr_t address, int value)
+{
+    if (!caged_runner() || !is_errno(address))
+        return false;
+    *(int *)address = value;
+    return true;
 }
 
 enum exemption caged_exemption_for(const struct access *access)
 {
-    const struct object *libc = object_defining(KNOWN_ERRNO_LOCATION);
-    int *(*locate_errno)(void) = (void *)object_known_body(libc, KNOWN_ERRNO_LOCATION);
-    struct plain_access plain = arch_plain_access(access->pc);
+    size_t size = arch_plain_access(access->pc).size;
     /* The runtime tries only the first byte of a buffer. */
-    if (!plain.size || runtime_holds(access->pc))
-        return NOT_EXEMPT;
-    if (access->address == (uintptr_t)locate_errno() && plain.size <= sizeof(int))
-        return EXEMPT_OUTRIGHT;
-    /* That function tidies away the value of a key that has been deleted. */
-    const struct plan_symbol *function = object_symbol_at(libc, PLAN_SYMBOLS, access->pc);
-    if (function && libc->base + function->address == object_known(libc, KNOWN_GETSPECIFIC))
-        return EXEMPT_BY_SKIPPING;
-    bool is_for_cancelling =
-        access->address - thread_self()->thread_pointer < THREAD_CONTROL_BYTES &&
-        (plain.is_exchange || is_cleanup_list(libc, (const uintptr_t *)access->address));
-    return is_for_cancelling ? EXEMPT_BY_SKIPPING : NOT_EXEMPT;
+    return size && size <= sizeof(int) && !runtime_holds(access->pc) && is_errno(access->address)
+               ? EXEMPT_OUTRIGHT
+               : NOT_EXEMPT;
 }

@@ -19,7 +19,9 @@ const struct compartment *caged_around(uintptr_t address, uint32_t role);
 /* Outside the runtime, while all objects are relocated. */
 void caged_prepare_runtimes(void);
 
-/* Whether the access is to errno, or to what the C library notes for cancelling this thread. */
+/* For the plan's stub of a store. Returns false unless a cage is writing its thread's errno. */
+bool caged_set_errno(uintptr_t address, int value);
+/* For a store to errno that the analysis has not found. */
 enum exemption caged_exemption_for(const struct access *access);
 
 #endif

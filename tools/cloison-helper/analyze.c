@@ -81,9 +81,15 @@ static enum plan_variant variant_in(char **words)
     return words[3] ? (enum plan_variant)text_number(words[3]) : VARIANT_USUAL;
 }
 
+static bool narrows_shares(enum plan_variant variant)
+{
+    return (variant & ~VARIANT_FOR_CAGES) == VARIANT_NARROWS_SHARES;
+}
+
 static void make_plan(uint64_t key, enum plan_variant variant)
 {
-    draft_plan(&draft, &object, variant, is_prepared || variant == VARIANT_NARROWS_SHARES);
+    draft_plan(&draft, &object, variant | (is_prepared ? VARIANT_FOR_CAGES : 0),
+               is_prepared || narrows_shares(variant));
 
     struct plan *plan = &draft.plan;
     plan->key = key;
@@ -124,8 +130,8 @@ static void analyze_ahead(const struct forecast_job *job)
  */
 int command_analyze(char **words)
 {
-    if (variant_in(words) == VARIANT_NARROWS_SHARES)
-        variant_ahead = VARIANT_NARROWS_SHARES;
+    if (narrows_shares(variant_in(words)))
+        variant_ahead = variant_in(words);
     atexit(cache_end);
     cache_lock(words[2], true);
     if (cache_has(words[2], strtoull(words[1], NULL, 16)))

@@ -120,7 +120,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     file.bytes = copy_of(data, file.size = size);
     if (!setjmp(on_refusal)) {
         object_read(&object, -1, "input");
-        draft_plan(&draft, &object, size % 2 ? VARIANT_EVERY_SYSCALL : VARIANT_USUAL, size % 4);
+        draft_plan(&draft, &object,
+                   size % 2 ? VARIANT_EVERY_SYSCALL | VARIANT_FOR_CAGES : VARIANT_USUAL, size % 4);
         check_plan(&draft);
     }
     free_the_rest();

@@ -26,6 +26,8 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
 void arch_mark_cases(struct survey *survey);
 /* After the scan: lists the system-call instructions that may make one of HOOKED_SYSCALLS. */
 void arch_find_syscalls(struct survey *survey);
+/* After the scan: lists the stores to errno, and the others that a cage leaves out. */
+void arch_find_caged_stores(struct survey *survey);
 
 /* Whether all that the code there does is to return from a signal. */
 bool arch_returns_from_signal(const struct elf_object *object, uint32_t address);

@@ -34,6 +34,7 @@ static void survey_free(struct survey *survey)
                      survey->saves.items,
                      survey->calls_out.items,
                      survey->calls_within.items,
+                     survey->caged_stores.items,
                      survey->gates.items};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         free(parts[i]);

@@ -40,6 +40,7 @@ struct function {
     uint32_t stack_bytes; /* Of arguments that it, or what it jumps to, reads from the stack. */
     bool writes_arguments;
     bool may_lend_frame;
+    bool locates_errno;
     bool starts_at_call; /* Its first instruction finds the stack as a call leaves it. */
 };
 
@@ -69,6 +70,19 @@ struct syscall_site {
     uint32_t address, previous_instruction;
     int64_t number;   /* A guess; negative if there is none. */
     bool is_optional; /* The system-call filter would catch it anyway, at the cost of a signal. */
+};
+
+#define ERRNO_FUNCTION_NAME "__errno_location"
+
+/* A store to thread-local storage, for which a cage lacks the rights. */
+struct caged_store {
+    uint32_t address, previous_instruction;
+    enum caged_store_kind {
+        CAGED_STORE_ERRNO,    /* Probably. Without a stub, the runtime steps through it. */
+        CAGED_STORE_NOTE,     /* Of the C library's, and not needed in a cage. */
+        CAGED_STORE_EXCHANGE, /* Such a note, if its address is the thread's `cancel_state`. */
+    } kind;
+    bool may_be_elsewhere; /* Its pointer has another origin too. */
 };
 
 struct gate {
@@ -104,6 +118,8 @@ struct survey {
     LIST(struct extent) with_syscalls; /* Functions, and stretches between them. */
     LIST(struct syscall_site) syscalls;
     LIST(uint32_t) displaced; /* Instructions to move only so that their bytes change. */
+    LIST(struct caged_store) caged_stores; /* Sorted. */
+    uint32_t cancel_state;                 /* In libc: its offset from the thread pointer. */
     struct extent near_copies;
     LIST(struct data_use) data_uses; /* Sorted. */
     LIST(struct plan_frame) frames;

@@ -342,7 +342,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     describe_object(draft, object);
 
     struct survey *survey = &draft->survey;
-    bool hooks_every_syscall = variant == VARIANT_EVERY_SYSCALL;
+    bool hooks_every_syscall = (variant & ~VARIANT_FOR_CAGES) == VARIANT_EVERY_SYSCALL;
     survey_object(survey, object, hooks_every_syscall, hooks_every_syscall || narrows_shares);
     /*
      * The system's loader runs before the runtime could take its calls, and works on behalf of
@@ -354,6 +354,8 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
         survey_choose_gates(survey);
     if (narrows_shares)
         lenders_add_gates(survey);
+    if ((variant & VARIANT_FOR_CAGES) && survey->gates.count)
+        arch_find_caged_stores(survey);
 
     rewrite->file = copy_without_data(object);
     rewrite->tags = add_parts(draft, object);

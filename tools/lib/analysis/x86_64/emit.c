@@ -8,6 +8,7 @@
 #include "base/numbers.h"
 #include "gate.h"
 #include "tools/lib/analysis/traits.h"
+#include "tools/lib/analysis/x86_64/caged_stores.h"
 #include "tools/lib/analysis/x86_64/constants.h"
 #include "tools/lib/analysis/x86_64/hazards.h"
 #include "tools/lib/analysis/x86_64/shortcuts.h"
@@ -197,7 +198,7 @@ void put_instruction(struct emitter *emitter, const struct instruction *instruct
         put_far_address(emitter, *instruction);
     else if (hazards_lie_in_constant(instruction))
         constant_put_hidden(emitter, instruction);
-    else
+    else if (!caged_stores_put(emitter, instruction))
         put_copy(emitter, instruction);
 }
 
@@ -368,7 +369,8 @@ static void lead_to_loop_heads(struct emitter *emitter)
 
 size_t arch_gates_size_bound(const struct survey *survey)
 {
-    return (survey->gates.count + survey->syscalls.count + SPARE_STUBS) * LONGEST_STUB +
+    size_t others = survey->syscalls.count + 2 * survey->caged_stores.count + SPARE_STUBS;
+    return (survey->gates.count + others) * LONGEST_STUB +
            survey->gates.count * (LONGEST_START + LONGEST_STUB);
 }
 
@@ -385,6 +387,8 @@ void arch_rewrite(struct survey *survey, struct rewrite *rewrite)
         memset(patch(&emitter, site->start, site->end - site->start), OP_INT3,
                site->end - site->start);
 
+    if (survey->caged_stores.count)
+        caged_stores_put_shared(&emitter);
     list_each (site, &sites.list)
         list_loop_heads(&emitter, site);
     list_each (site, &sites.list) {

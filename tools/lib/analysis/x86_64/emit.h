@@ -23,6 +23,7 @@ struct emitter {
     bool has_unwind_table;         /* Of the site in hand. */
     struct address_map loop_heads; /* The stub of each that is moved. */
     LIST(struct head_use) head_uses;
+    uint32_t errno_setter; /* A stub of caged_stores.c. */
 };
 
 static inline uint32_t here(const struct emitter *emitter)

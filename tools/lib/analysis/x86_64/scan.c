@@ -177,9 +177,12 @@ static void note_call(struct survey *survey, const struct function *caller,
     survey_note_call(survey, call->address, &row);
 }
 
-static void note_call_out(struct survey *survey, const struct instruction *call)
+static void note_call_out(struct survey *survey, struct function *caller,
+                          const struct instruction *call)
 {
     const struct relocation *slot = slot_of(survey->object, call);
+    if (caller && slot && slot->symbol && strcmp(slot->symbol->name, ERRNO_FUNCTION_NAME) == 0)
+        caller->locates_errno = true;
     if (slot ? !(slot->symbol && slot->symbol->is_from_c_runtime) : !call->is_direct)
         list_add(&survey->calls_out, call->end);
 }
@@ -306,7 +309,7 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
         if (function && may_call_within(survey, extent, &instruction))
             list_add(&survey->calls_within, at);
         if (instruction.flow == FLOW_CALL && survey->is_for_keys)
-            note_call_out(survey, &instruction);
+            note_call_out(survey, function, &instruction);
         if (function && is(&instruction, ZYDIS_MNEMONIC_SYSCALL))
             survey_note_saves(survey, at, unwind_table_row(&survey->unwind, at));
         has_syscall |= is(&instruction, ZYDIS_MNEMONIC_SYSCALL);

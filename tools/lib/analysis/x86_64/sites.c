@@ -195,6 +195,30 @@ static void add_syscall(struct survey *survey, struct sites *sites, struct sysca
         sites_add(survey, sites, site);
 }
 
+/*
+ * A patch that stays within the store covers nothing that code could jump to. With no room at all,
+ * the store is left: a trap would slow down the compartments that are not caged.
+ */
+static void add_errno_store(struct survey *survey, struct sites *sites, struct caged_store store)
+{
+    struct site site = site_at(store.address, NULL), within = site;
+    if (survey_has(survey, store.address, MARK_CLAIMED))
+        return;
+    bool has_island = sites_widen(survey, &within, SHORT_JUMP_BYTES) &&
+                      within.end - within.start < JUMP_BYTES &&
+                      islands_find_padding(survey, &within);
+    if (has_island) {
+        within.kind = SITE_ISLAND;
+        sites_claim(survey, within.start, within.end);
+        sites_add(survey, sites, within);
+        return;
+    }
+    add_syscall(survey, sites,
+                (struct syscall_site){store.address, store.previous_instruction, -1, true});
+    if (!survey_has(survey, store.address, MARK_CLAIMED) && take_with_island(survey, sites, &site))
+        sites_add(survey, sites, site);
+}
+
 /* Nothing jumps into the making of a frame. What points there is a number, or a table misread. */
 static void close_frame_setup(struct survey *survey, uint32_t address)
 {
@@ -220,6 +244,11 @@ void sites_place(struct survey *survey, struct sites *sites)
             add_syscall(survey, sites, *syscall);
     list_each (address, &survey->displaced)
         add_syscall(survey, sites, (struct syscall_site){*address, NO_ADDRESS, -1, false});
+    list_each (store, &survey->caged_stores)
+        if (store->kind != CAGED_STORE_ERRNO)
+            add_syscall(
+                survey, sites,
+                (struct syscall_site){store->address, store->previous_instruction, -1, false});
     merge_added(sites);
 
     list_each (site, &sites->list)
@@ -232,6 +261,9 @@ void sites_place(struct survey *survey, struct sites *sites)
     list_each (syscall, &survey->syscalls)
         if (syscall->is_optional)
             add_syscall(survey, sites, *syscall);
+    list_each (store, &survey->caged_stores)
+        if (store->kind == CAGED_STORE_ERRNO)
+            add_errno_store(survey, sites, *store);
     merge_added(sites);
     free(sites->added.items);
 }
