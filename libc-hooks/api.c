@@ -69,7 +69,10 @@ static uintptr_t pop_trusted_stack(struct caller_state *state, struct trusted_fr
     if (!has_caller(frame))
         return 0;
     rights_require((uintptr_t)state, sizeof *state, true);
-    *state = (struct caller_state){frame->saved, frame->caller_sp + RETURN_ADDRESS_BYTES,
+    struct saved_registers blank = {.return_address = frame->saved.return_address};
+    bool is_secret = keys_are_on && role_is_kept_from(context_current()->role, frame->caller_role);
+    *state = (struct caller_state){is_secret ? blank : frame->saved,
+                                   frame->caller_sp + RETURN_ADDRESS_BYTES,
                                    frame->caller_top & ~(uintptr_t)FRAME_TOP_FLAGGED};
     return (uintptr_t)older_call(frame);
 }

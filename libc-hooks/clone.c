@@ -117,14 +117,22 @@ static long clone_copy(struct registers *registers, const struct request *reques
     return result;
 }
 
+/* They wait in the room of the first frames, which others cannot read. */
+static struct registers *start_registers(const struct thread *thread)
+{
+    return (struct registers *)(thread->home->bottom + 1);
+}
+
 static void start_sharer(void *argument, uintptr_t sp)
 {
     struct thread *thread = argument;
+    struct registers start = *start_registers(thread);
+    start.sp = start.sp ?: sp;
     /* It has inherited its parent's context, which may be gone by now. */
     arch_set_context(thread->home);
     thread_enter(thread, thread->home);
     if (keys_are_on) {
-        thread->own_stack->caller_sp = thread->start_registers.sp ? thread->start_registers.sp : sp;
+        thread->own_stack->caller_sp = start.sp;
         thread->own_stack->caller_role = thread->home->role;
     }
     signal_stack_start(thread);
@@ -134,7 +142,7 @@ static void start_sharer(void *argument, uintptr_t sp)
     heap_adopt_thread(thread);
     overflow_start_thread(thread);
     sys_mask_signals(SIG_SETMASK, thread->start_mask);
-    resume_child(&thread->start_registers, thread->start_registers.sp ? 0 : sp);
+    resume_child(&start, 0);
 }
 
 /* Every compartment uses a thread's TLS, which lies at the top of a stack that the program
@@ -196,8 +204,8 @@ static struct thread *create_sharer(struct thread *parent, const struct register
     child->actions = parent->actions;
     child->blocked_in_name = parent->blocked_in_name;
     child->creator = syscall_filter_client(parent);
-    child->start_registers = *registers;
-    child->start_registers.sp = request->stack_top ? 0 : registers->sp;
+    *start_registers(child) = *registers;
+    start_registers(child)->sp = request->stack_top ? 0 : registers->sp;
     return child;
 }
 

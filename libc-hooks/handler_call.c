@@ -47,11 +47,11 @@ static __attribute__((noinline)) void run_on_copy(const struct delivery *deliver
     if (!thread->own_stack)
         refuse("cannot make a stack for the runtime under a signal: %s", shortage_cause());
     uintptr_t shift = (uintptr_t)delivery->shown - (uintptr_t)delivery->interrupted;
-    thread->jump.mask = delivery->mask;
-    thread->jump.registers = arch_handler_registers(
+    struct registers start = arch_handler_registers(
         (uintptr_t)delivery->handler, delivery->number,
         (siginfo_t *)((uintptr_t)delivery->info + shift), delivery->shown, frame);
-    arch_resume_with_rights(&thread->jump.registers, &thread->jump.mask);
+    *registers_place_below(start.sp) = start;
+    arch_resume_with_rights(registers_place_below(start.sp), &delivery->mask);
 }
 
 void handler_return(uintptr_t hint)
@@ -76,6 +76,19 @@ static void hide_runtime(ucontext_t *shown, const struct own_stack *own)
     ucontext_show_caller(shown, own->syscall ? own->syscall : &caller);
 }
 
+/* Leaves only what an unwinder may need: addresses on the stack, of a trusted frame, or of code. */
+static void blank_registers(ucontext_t *shown)
+{
+    struct thread *thread = thread_self();
+    for (size_t i = 0; i < DATA_REGISTER_COUNT; i++) {
+        uintptr_t value = (uintptr_t)ucontext_general_registers(shown)[i];
+        if (value - (ucontext_sp(shown) - PAGE_BYTES) > thread->home->stack_size &&
+            !object_is_code(value) && !position_of_frame(thread, value).frame &&
+            !position_of_frame(thread, value - sizeof(struct trusted_frame)).frame)
+            ucontext_general_registers(shown)[i] = 0;
+    }
+}
+
 void handler_call(const struct delivery *delivery)
 {
     ucontext_t *real = delivery->interrupted, given, wanted;
@@ -91,8 +104,13 @@ void handler_call(const struct delivery *delivery)
     const struct compartment *owner = role_holder(runner), *victim = role_holder(interrupted);
     /* A handler that changed these registers would take control, with the interrupted rights. */
     bool are_fixed =
-        role_is_guarded(runner) &&
-        (shows_runtime || (owner != victim && (owner->is_confined || victim->is_private)));
+        role_is_guarded(runner) && (shows_runtime || role_is_kept_from(runner, interrupted));
+    bool is_trapped_call = delivery->number == SIGSYS && delivery->info->si_code > 0;
+    /* Within a crossing they may be either side's, and the copy stays behind on one side's stack.
+     */
+    bool would_leak = shows_runtime && !is_trapped_call && role_is_guarded(delivery->writer);
+    /* A cancelled thread's cleanups need them. */
+    bool are_blank = (are_fixed || would_leak) && (body || delivery->number != CANCEL_SIGNAL);
     memcpy(&given, real, head);
     if (is_hidden)
         hide_runtime(&given, own);
@@ -102,7 +120,9 @@ void handler_call(const struct delivery *delivery)
         ucontext_read(&given, &resumed);
         ucontext_signature(&given) = continuation_sign(&resumed, 0);
     }
-    arch_copy_signal(delivery->shown, real);
+    if (are_blank)
+        blank_registers(&given);
+    arch_copy_blank_signal(delivery->shown, real, !are_blank);
     memcpy(ucontext_general_registers(delivery->shown), ucontext_general_registers(&given), size);
     ucontext_signature(delivery->shown) = ucontext_signature(&given);
     stack_t program_stack = signal_stack_begin_handler();
@@ -117,12 +137,13 @@ void handler_call(const struct delivery *delivery)
         violation_stop("policy forbids a handler in %s to change the registers of %s", owner->name,
                        victim->name);
     real->uc_sigmask.__val[0] = wanted.uc_sigmask.__val[0];
-    ucontext_take_state(real, delivery->shown);
+    if (!are_blank)
+        ucontext_take_state(real, delivery->shown);
     /* The runtime goes on only as it was. A handler that leaves it has the role's rights. */
-    if (was_runtime && *ucontext_pc(&wanted) == *ucontext_pc(&given)) {
+    if ((was_runtime || are_blank) && *ucontext_pc(&wanted) == *ucontext_pc(&given)) {
         ucontext_set_stepping(real, ucontext_is_stepping(&wanted));
         /* The runtime believes a call's result, so only an unguarded handler may make one up. */
-        if (delivery->number == SIGSYS && delivery->info->si_code > 0 && !role_is_guarded(runner))
+        if (is_trapped_call && !role_is_guarded(runner))
             *ucontext_result(real) = *ucontext_result(&wanted);
     } else {
         memcpy(ucontext_general_registers(real), ucontext_general_registers(&wanted), size);

@@ -21,7 +21,7 @@
 
 /* A call has at most two paths. This lies where no guarded compartment can change it. */
 struct checked_call {
-    struct registers registers;
+    struct registers *registers;
     struct party users[2]; /* Who makes it, and the confined compartment whose rights it has. */
     struct held_path paths[2];
     bool may_retry; /* It fails with EEXIST only if another has just made the file. */
@@ -87,12 +87,12 @@ static long check_path(struct checked_call *call, const char *letters, int index
                        struct held_path *held)
 {
     char letter = letters[index];
-    uintptr_t *flags = syscall_argument_place(&call->registers, letter == 'l' ? 4 : index + 1);
-    uintptr_t *path = syscall_argument_place(&call->registers, index);
+    uintptr_t *flags = syscall_argument_place(call->registers, letter == 'l' ? 4 : index + 1);
+    uintptr_t *path = syscall_argument_place(call->registers, index);
     int opening = letter == 'o' ? (int)*flags : O_WRONLY;
     bool reads = !(opening & (O_ACCMODE | O_CREAT | O_TRUNC));
     int folder = index && letters[index - 1] == 'd'
-                     ? (int)syscall_argument(&call->registers, index - 1)
+                     ? (int)syscall_argument(call->registers, index - 1)
                      : AT_FDCWD;
     long error = copy_path(held->given, *path);
     if (!error && letter == 'l' && !*held->given && (*flags & AT_EMPTY_PATH)) {
@@ -144,16 +144,17 @@ static long perform_checked(const struct compartment *user, const struct registe
     call->users[1] = party_of_compartment(confined_holder() ? confined_holder() : user, pc);
     long result;
     do {
-        call->registers = *registers;
+        struct registers changed = *registers;
+        call->registers = &changed;
         call->may_retry = false;
-        syscall_modernize(&call->registers);
-        const char *letters = known_syscalls[(int)call->registers.result].buffers;
+        syscall_modernize(call->registers);
+        const char *letters = known_syscalls[(int)changed.result].buffers;
         result = 0;
         for (int i = 0, count = 0; letters[i] && !result; i++)
             if (syscall_letter_is_path(letters[i]))
                 result = check_path(call, letters, i, &call->paths[count++]);
         if (!result)
-            result = perform(&call->registers);
+            result = perform(call->registers);
         held_path_release(&call->paths[0]);
         held_path_release(&call->paths[1]);
     } while (result == -EEXIST && call->may_retry);

@@ -28,6 +28,8 @@ void signal_stack_start(struct thread *thread)
             refuse("\"caged\" needs Linux 6.13 in a program that has threads: one could change "
                    "the frame of another's signal");
         memory_open_to_all((uintptr_t)thread->signal_stack, SIGNAL_STACK_BYTES);
+    } else {
+        memory_hide((uintptr_t)thread->signal_stack, SIGNAL_STACK_BYTES);
     }
     stack_t stack = arrival_stack(thread);
     long error = sys(sigaltstack, &stack, NULL);
@@ -135,6 +137,10 @@ bool signal_stack_place(struct delivery *delivery, bool wants_alternate)
     }
     uintptr_t top = delivery->sp - RED_ZONE_BYTES, low = (uintptr_t)alternate->ss_sp;
     delivery->interrupted->uc_stack = as_reported(*alternate, delivery->sp);
+    /* The copy would show the registers to whoever set that stack. Its own handler gets none. */
+    wants_alternate &=
+        !role_is_kept_from(thread->signal_stack_role, role) ||
+        role_holder(thread->signal_stack_role) == compartment_at((uintptr_t)delivery->handler);
     if (wants_alternate && alternate->ss_size && !is_in_use(alternate, top)) {
         top = low + alternate->ss_size;
         role = thread->signal_stack_role;
@@ -148,11 +154,24 @@ bool signal_stack_place(struct delivery *delivery, bool wants_alternate)
     delivery->writer = role;
     delivery->anchor = (uintptr_t *)align_down(top, sizeof top) - 1;
     delivery->shown = arch_signal_place(delivery->interrupted, (uintptr_t)delivery->anchor);
-    uintptr_t first = (uintptr_t)delivery->shown - RETURN_ADDRESS_BYTES;
+    uintptr_t first =
+        (uintptr_t)registers_place_below((uintptr_t)delivery->shown - RETURN_ADDRESS_BYTES);
     bool fits = top - low > alternate->ss_size || top - low >= top - first;
     for (uintptr_t at = first; fits && at < top; at = align_up(at + 1, PAGE_BYTES))
         fits = memory_is_readable(at) && keys_may_write(at, role);
     return fits && first < top;
+}
+
+/* Where those rights can read, and no others: above the top of the role's stack. */
+static struct spilled *spill_place(struct thread *thread, uint32_t rights, uint32_t role)
+{
+    const struct compartment *holder = role_holder(role);
+    if (rights == ALL_RIGHTS)
+        return &thread->own_stack->spilled;
+    /* A cage's other threads could change what its checked call goes on with. */
+    if (word_stack_index(holder->word) <= STACK_NATIVE || (holder->is_caged && role % 2))
+        return &thread->spilled;
+    return (struct spilled *)stacks_make(thread->home, holder->word)->high - 1;
 }
 
 /* sigreturn is a system call, so it is made inside. The way out of the runtime follows it. */
@@ -172,7 +191,8 @@ static void prepare_return(ucontext_t *interrupted, bool was_inside)
         return;
     context->resumed_pc = *ucontext_pc(interrupted);
     context->opened = roles[context->role].rights & ~ucontext_rights(interrupted);
-    ucontext_put_off(interrupted, &thread->resumption);
+    ucontext_put_off(interrupted, &thread->resumption,
+                     spill_place(thread, ucontext_rights(interrupted), context->role));
 }
 
 /* On the runtime's own stack. The rights are worked out again, since keys may have passed on. */
@@ -227,6 +247,8 @@ void signal_arrive(int number, siginfo_t *info, ucontext_t *interrupted, int sel
     ucontext_t *moved = arch_signal_place(interrupted, is_nested ? sp - RED_ZONE_BYTES
                                                                  : (uintptr_t)thread->own_stack);
     arch_copy_signal(moved, interrupted);
+    /* On an older kernel, all can read this stack. */
+    arch_copy_blank_signal(interrupted, moved, false);
     arch_enter_handler(number,
                        (siginfo_t *)((uintptr_t)info + (uintptr_t)moved - (uintptr_t)interrupted),
                        moved, was_inside, handle_moved);

@@ -241,7 +241,7 @@ bool signal_dispatch(int number, siginfo_t *info, ucontext_t *context, bool was_
     if (syscall_filter_is_on && !keys_are_on && (number != SIGSYS || fate != SIGNAL_GOES_ON))
         sys_mask_signals(SIG_UNBLOCK, signal_bit(SIGSYS));
     if (was_resting && goes_on)
-        world_rest(context);
+        world_rest(NULL);
     return goes_on;
 }
 

@@ -36,7 +36,8 @@ static long pass_on(const struct registers *registers)
     /* A sweep must not have memory moved under it. Such a call is never interrupted. */
     if (keys_is_mapping_call((int)registers->result))
         return keys_perform_syscall(registers);
-    world_rest(NULL);
+    struct vectors room;
+    world_rest(&room);
     long result = keys_perform_syscall(registers);
     world_wake();
     return result;

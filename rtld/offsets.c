@@ -18,6 +18,7 @@ __attribute__((used)) static void tell_assembly(void)
     OFFSET(CONTEXT_TOP, context, top);
     OFFSET(CONTEXT_BOTTOM, context, bottom);
     OFFSET(CONTEXT_COPIED_WORDS, context, copied_words);
+    OFFSET(CONTEXT_YIELDING, context, yielding);
     OFFSET(CONTEXT_ROLE, context, role);
     OFFSET(CONTEXT_OPENED, context, opened);
     OFFSET(CONTEXT_RESUMED_PC, context, resumed_pc);

@@ -104,6 +104,8 @@ static struct trusted_frame *push_frame(struct context *context, const struct ca
     frame->flags = (uint16_t)flags;
     frame->caller_role = context->role;
     frame->entered = call->body;
+    if (flags & FRAME_YIELDS)
+        context->yielding = frame;
     /* On the shared stack the registers stay, for a collector to find its pointers among them. */
     bool keeps_registers = word_stack_index(context->current) <= STACK_NATIVE;
     frame->resting_top = flags & FRAME_TAIL ? from->top
@@ -142,6 +144,7 @@ static struct trusted_frame *cross(struct context *context, const struct call *c
     }
     if (is_tail && callee.stack_offset == context->current.stack_offset) {
         context->current.all = callee.all;
+        context->yielding = passage.flags & FRAME_YIELDS ? context->top : context->yielding;
         return NULL;
     }
 
@@ -266,17 +269,14 @@ static bool is_body(uintptr_t address)
 
 void crossing_enter_with_keys(struct registers *given)
 {
-    struct registers registers;
-    rights_take_registers(&registers, given);
-    if (role_is_guarded(context_current()->role) && !is_body(registers.pc))
+    struct registers *registers = &thread_self()->own_stack->departing;
+    rights_take_registers(registers, given);
+    if (role_is_guarded(context_current()->role) && !is_body(registers->pc))
         arch_trap();
-    struct trusted_frame *frame = crossing_enter(&registers);
-    if (frame) {
-        struct jump_state *jump = &thread_self()->jump;
-        registers_copy(&jump->registers, &registers);
-        arch_depart(frame, &jump->registers);
-    }
-    registers_copy(given, &registers);
+    struct trusted_frame *frame = crossing_enter(registers);
+    if (frame)
+        arch_depart(frame, registers);
+    registers_copy(given, registers);
 }
 
 void crossing_finish(void)
@@ -302,6 +302,8 @@ void crossing_return_with_keys(const struct registers *given)
     if (hint != (uintptr_t)context->top || !frame_is_call(context, context->top))
         context = follow_return(hint, callee_sp);
     struct trusted_frame *frame = context->top;
+    if (context->yielding >= frame)
+        context->yielding = frame - 1;
     if (frame_flags(frame) & FRAME_COPIES_BACK)
         memcpy((char *)frame->caller_sp + RETURN_ADDRESS_BYTES,
                (char *)frame->callee_sp + RETURN_ADDRESS_BYTES, frame->argument_bytes);
@@ -311,9 +313,10 @@ void crossing_return_with_keys(const struct registers *given)
         frame->caller_sp += callee_sp - frame->callee_sp;
     }
     struct thread *thread = thread_self();
-    thread->jump.saved = frame->saved;
     registers.sp = frame->caller_sp;
-    registers_for_return(&registers, &thread->jump.saved, frame->cleared);
+    struct saved_registers *in_red_zone = (struct saved_registers *)registers.sp - 1;
+    *in_red_zone = frame->saved;
+    registers_for_return(&registers, in_red_zone, frame->cleared);
     *(uintptr_t *)registers.sp = frame->saved.return_address;
     /* From now on a signal's handler must keep off the callee's stack, which may be given back. */
     thread->own_stack->saved = frame->saved;

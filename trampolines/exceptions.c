@@ -120,6 +120,10 @@ bool exceptions_meet_crossing(uintptr_t sp, uintptr_t exception, uintptr_t type)
     struct context *context = context_current();
     if (keys_have_cages)
         keep_out_of_cages(context, sp);
+    /* The unwinder is about to read the frame, and would fault. */
+    const struct object *running = compartment_of(context->current)->object;
+    if (context->role % 2 && running && object_known(running, KNOWN_UNWIND_GET_CFA))
+        context->role |= UNWINDING_ROLES;
     struct trusted_frame *last = keys_are_on ? way_out(context) : NULL;
     if (!exception)
         return type && last && has_callee_at(last, sp) && handlers_are_known(last, type);

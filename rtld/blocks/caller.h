@@ -10,36 +10,40 @@ struct caller {
     struct unwinding at;
     union compartment_word word;
     struct trusted_frame *entry; /* The crossing that it runs under. */
+    uintptr_t last;              /* Its stack has no return address above this. */
 };
 
 static inline struct caller caller_of(struct trusted_frame *frame)
 {
-    return (struct caller){unwind_caller_of(frame), frame->caller, frame_before(frame)};
+    return (struct caller){unwind_caller_of(frame), frame->caller, frame_before(frame),
+                           frame_before(frame)->callee_sp};
 }
 
 /* For a call that has pushed no trusted frame. `sp` is at the return address. */
 static inline struct caller caller_at(uintptr_t sp, uintptr_t fp)
 {
-    const struct context *context = context_current();
-    return (struct caller){
-        {*(const uintptr_t *)sp, sp + RETURN_ADDRESS_BYTES, fp}, context->current, context->top};
+    struct context *context = context_current();
+    return (struct caller){{*(const uintptr_t *)sp, sp + RETURN_ADDRESS_BYTES, fp},
+                           context->current,
+                           context->top,
+                           context_stack(context, context->current)->top - RETURN_ADDRESS_BYTES};
 }
 
 static inline bool caller_is_bounded(const struct caller *caller)
 {
     const struct stack *stack = context_stack(context_current(), caller->word);
-    return stack_holds(stack, caller->at.sp) && stack_holds(stack, caller->entry->callee_sp);
+    return stack_holds(stack, caller->at.sp) && stack_holds(stack, caller->last);
 }
 
 /* Goes on to the caller's caller. It reads only the stack that lies under the crossing. */
 static inline bool caller_step(struct caller *caller, const struct plan_saves *saves)
 {
-    return caller_is_bounded(caller) && unwind_step(&caller->at, saves, caller->entry->callee_sp);
+    return caller_is_bounded(caller) && unwind_step(&caller->at, saves, caller->last);
 }
 
 static inline bool caller_step_by_rule(struct caller *caller, union unwind_rule rule)
 {
-    return caller_is_bounded(caller) && unwind_by_rule(&caller->at, rule, caller->entry->callee_sp);
+    return caller_is_bounded(caller) && unwind_by_rule(&caller->at, rule, caller->last);
 }
 
 /*
@@ -52,7 +56,7 @@ static inline __attribute__((always_inline)) bool caller_leave_passing(struct ca
 {
     const struct object *runtime = open_gates_passing;
     while (runtime && object_holds(runtime, caller->at.pc)) {
-        uintptr_t last = caller->entry->callee_sp;
+        uintptr_t last = caller->last;
         bool is_bounded = caller_is_bounded(caller);
         union unwind_rule rule;
         if (!(unwind_recall(caller->at.pc, &rule) && is_bounded)) {

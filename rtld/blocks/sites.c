@@ -95,8 +95,10 @@ uint32_t site_of_caller(void)
 uint32_t site_known_for(uintptr_t sp, uintptr_t fp)
 {
     struct caller caller = caller_at(sp, fp);
-    if (compartment_of(caller.word) == libc_compartment() &&
-        caller.entry > context_current()->bottom)
+    bool is_libc = compartment_of(caller.word) == libc_compartment();
+    if ((is_libc || is_looked_through[caller.word.id]) && !rights_cover_frames())
+        return 0;
+    if (is_libc && caller.entry > context_current()->bottom)
         caller = caller_of(caller.entry);
     uint64_t key = key_of(caller, false);
     return key ? site_find(key, UNOWNED_VARIANT) : 0;

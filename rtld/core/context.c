@@ -7,6 +7,8 @@
 #define TABLE_BYTES                                                                                \
     align_up(sizeof(struct context) + MOST_STACKS * sizeof(struct stack), PAGE_BYTES)
 
+int frames_key;
+
 size_t context_size(size_t frame_count)
 {
     return TABLE_BYTES + align_up(frame_count * sizeof(struct trusted_frame), PAGE_BYTES) +
@@ -26,6 +28,8 @@ void context_create(struct context *context, size_t frame_count, size_t stack_si
     context->self = context;
     context->top = context->bottom = (struct trusted_frame *)((char *)context + TABLE_BYTES);
     context->end = (struct trusted_frame *)guard;
+    if (keys_are_on)
+        memory_set_key((uintptr_t)context->bottom, guard, PROT_READ | PROT_WRITE, frames_key);
     context->stack_size = align_up(stack_size, PAGE_BYTES);
     context->stack_reserve = context->stack_size + STACK_GUARD_BYTES;
     context->stacks[STACK_FOREIGN].quick_limit = NEVER_QUICK;

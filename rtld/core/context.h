@@ -85,6 +85,8 @@ struct context {
     uintptr_t pool_uses, anchor, anchor_mark;
     uint32_t role;   /* Whose rights apply (rights.h). */
     uint32_t opened; /* The bits to clear in them on the way back from a signal. */
+    /* No frame above this has FRAME_YIELDS. A callee cannot read its own frame's flags. */
+    struct trusted_frame *yielding;
     struct copied_word *copied_words;
     uintptr_t resumed_pc; /* Where the way back from a signal leads. */
     _Alignas(sizeof(struct stack)) struct stack stacks[];
@@ -127,6 +129,10 @@ static inline struct trusted_frame *frame_before(struct trusted_frame *frame)
 {
     return frame - (frame_flags(frame) & FRAME_SIGNAL ? 2 : 1);
 }
+
+/* The protection key of the frames. They hold callers' registers, so it is closed to guarded roles.
+ */
+extern int frames_key;
 
 /* The address space that a context needs for this many frames. */
 size_t context_size(size_t frame_count);

@@ -148,6 +148,7 @@ static void make_room(struct context *context)
     struct copied_word *words = memory_allocate(size);
     if (!words)
         refuse("cannot guard a shared stack: %s", shortage_cause());
+    memory_hide((uintptr_t)words, size);
     if (!__sync_bool_compare_and_swap(&context->copied_words, NULL, words))
         sys(munmap, words, size);
 }

@@ -12,6 +12,7 @@ struct own_stack *own_stack_take(struct thread *thread)
     char *low = stack ? NULL : memory_allocate(OWN_STACK_BYTES);
     if (!low)
         return stack;
+    memory_hide((uintptr_t)low, OWN_STACK_BYTES);
     stack = (struct own_stack *)(low + OWN_STACK_BYTES) - 1;
     if (sys(mprotect, low, GUARD_BYTES, PROT_NONE) == 0)
         return stack;

@@ -1,6 +1,6 @@
 /*
- * With protection keys the runtime's C code runs on a stack of its own, which guarded code can only
- * read. It is entered as a kernel is: by number, through arch_enter, with arguments that may be
+ * With protection keys the runtime's C code runs on a stack of its own, which guarded code cannot
+ * use. It is entered as a kernel is: by number, through arch_enter, with arguments that may be
  * hostile. While a signal's handler runs, the stack that the signal interrupted waits in the
  * signal's trusted frame, and the thread has another.
  */
@@ -33,6 +33,9 @@ struct own_stack {
     uint32_t caller_role;
     const struct registers *syscall; /* If it is making one; else NULL. */
     void *after_handler[5];          /* For __builtin_setjmp. */
+    /* What is read with all rights just after the runtime has been left. */
+    struct registers departing;
+    struct spilled spilled;
 } __attribute__((aligned(STACK_ALIGNMENT)));
 
 #define OWN_STACK_BYTES (128 * 1024UL)

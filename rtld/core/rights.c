@@ -5,7 +5,7 @@
 #include "rtld/core/violation.h"
 
 bool keys_are_on, keys_guard_everyone, keys_have_cages;
-struct role roles[2 * MOST_COMPARTMENTS];
+struct role roles[2 * UNWINDING_ROLES];
 
 static bool is_guarded(void)
 {
@@ -56,28 +56,34 @@ void rights_forbid_leaving_stack(void)
                        caged_runner()->name);
 }
 
-void rights_take_registers(struct registers *copy, const struct registers *given)
+/* The word after them is a call's return address. A stack has a guard below, and room above. */
+static void require_registers(const struct registers *place)
 {
-    /* The word after them is a call's return address. A stack has a guard below, and room above. */
-    uintptr_t low = (uintptr_t)given, last = (uintptr_t)(given + 1);
-    if (is_guarded() && !is_on_own_stack(low)) {
-        rights_forbid_leaving_stack();
-        try_access(low, true);
-        if (low / PAGE_BYTES != (last + RETURN_ADDRESS_BYTES - 1) / PAGE_BYTES)
-            try_access(last + RETURN_ADDRESS_BYTES - 1, true);
-    }
-    registers_copy(copy, given);
-    copy->sp = last;
+    uintptr_t low = (uintptr_t)place, last = (uintptr_t)(place + 1) + RETURN_ADDRESS_BYTES - 1;
+    if (!is_guarded() || is_on_own_stack(low))
+        return;
+    rights_forbid_leaving_stack();
+    try_access(low, true);
+    if (low / PAGE_BYTES != last / PAGE_BYTES)
+        try_access(last, true);
 }
 
-/* The new role may be unable to read the stack that the registers are on. */
+void rights_take_registers(struct registers *copy, const struct registers *given)
+{
+    require_registers(given);
+    registers_copy(copy, given);
+    copy->sp = (uintptr_t)(given + 1);
+}
+
+/* The registers wait on the new role's stack, where it can read them and others cannot. */
 void rights_resume(const struct registers *registers)
 {
     if (!keys_are_on)
         arch_resume(registers);
     if (roles_are_apart(thread_self()->own_stack->caller_role, context_current()->role))
         trampolines.clear_every_vector();
-    struct jump_state *jump = &thread_self()->jump;
-    registers_copy(&jump->registers, registers);
-    arch_resume_with_rights(&jump->registers, NULL);
+    struct registers *place = registers_place_below(registers->sp);
+    require_registers(place);
+    registers_copy(place, registers);
+    arch_resume_with_rights(place, NULL);
 }

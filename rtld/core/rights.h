@@ -21,12 +21,19 @@ struct role {
     uint32_t flags; /* The ROLE_ flags of layout.h. Only an even one is confined or caged. */
 };
 
-extern struct role roles[2 * MOST_COMPARTMENTS];
+/* Added to an odd role while the unwinder runs in it, which may then read the Trusted Stack. */
+#define UNWINDING_ROLES (2U * MOST_STACKS)
+extern struct role roles[2 * UNWINDING_ROLES];
 #define ROLE_OF_RUNTIME 0U
+
+static inline uint16_t role_holder_id(uint32_t role)
+{
+    return role % UNWINDING_ROLES / 2;
+}
 
 static inline struct compartment *role_holder(uint32_t role)
 {
-    return &compartments[role / 2];
+    return &compartments[role_holder_id(role)];
 }
 
 static inline uint32_t role_on_entering(uint32_t role, const struct compartment *callee)
@@ -38,6 +45,13 @@ static inline bool roles_are_apart(uint32_t role, uint32_t other)
 {
     return role_holder(role) != role_holder(other) &&
            ((roles[role].flags | roles[other].flags) & ROLE_IS_ISOLATED);
+}
+
+/* Whether the first must not see what the second has. */
+static inline bool role_is_kept_from(uint32_t role, uint32_t other)
+{
+    return role_holder(role) != role_holder(other) &&
+           (role_holder(role)->is_confined || role_holder(other)->is_private);
 }
 
 /* The confined compartment whose rights apply now, or NULL. */
@@ -57,6 +71,12 @@ static inline const struct compartment *caged_runner(void)
 static inline bool role_is_guarded(uint32_t role)
 {
     return role != ROLE_OF_RUNTIME && (keys_guard_everyone || role_holder(role)->is_confined);
+}
+
+/* For code that runs with the role's rights. */
+static inline bool rights_cover_frames(void)
+{
+    return roles[context_current()->role].rights == ALL_RIGHTS;
 }
 
 /* Tries an access with the running role's rights, before the runtime makes it with its own. */

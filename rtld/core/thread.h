@@ -25,10 +25,6 @@ struct jump_state {
     uintptr_t landing_pad;
     struct trusted_frame *unwound;
     bool is_allowed; /* The policy has let a longjmp pass, and its cleanups are running. */
-    /* What the runtime is being left with. */
-    struct registers registers;
-    struct saved_registers saved;
-    uint64_t mask;
 };
 
 /* Handlers that ask for an alternate stack may use it, on threads that are older than they are. */
@@ -52,6 +48,7 @@ struct thread {
     struct own_stack *own_stack;
     stack_t asked_stack;
     struct resumption resumption;
+    struct spilled spilled; /* For the C runtime on the native stack, which is common too. */
     struct own_stack *spare_own_stack;
     bool steps_outside; /* For one instruction, the selector allows although it is not inside. */
 
@@ -88,7 +85,6 @@ struct thread {
     uint64_t blocked_in_name; /* Those of RESERVED_SIGNALS that the program believes blocked. */
     const struct registers *hook_stack_user; /* Where that call left its own stack; or NULL. */
     uint64_t start_mask, start_flags;
-    struct registers start_registers;
     int shut_out_id; /* Its own id, once it is in a Landlock domain of ours. */
     void *exec_memory;
     size_t exec_memory_size;

@@ -125,7 +125,7 @@ void heap_before_fork(void)
     if (!heap_is_on())
         return;
     /* From 2.41 glibc forks with all signals blocked, so a sweep could not stop this thread. */
-    world_rest(NULL);
+    world_rest(&(struct vectors){0});
     heap_lock();
     world_wake();
     if (colors_in_reach && thread_self()->heap->tid)

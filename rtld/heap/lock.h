@@ -34,7 +34,6 @@ struct heap_thread {
     struct cancellation cancellation;
     struct call_place last_interrupted, blocked_at;
     long blocked_in;
-    struct vectors vectors; /* For a sweep to read. */
 
     /* Without keys, only the first row is used. Otherwise chunks.h says whose each is. */
     union slot_range ranges[THREAD_RANGE_ROWS][SLAB_POOL_COUNT];

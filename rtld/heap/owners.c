@@ -117,6 +117,8 @@ site_behind_wrappers(uint32_t number, struct caller caller, bool is_inside)
         if (!region_is_owned(site_region(number)) ||
             (site_wrapper(number) && !caller_step(&caller, site_wrapper(number))))
             break;
+        if (!is_inside && caller.at.pc == trampolines.landing && !rights_cover_frames())
+            return 0;
         while (caller.at.pc == trampolines.landing && frame_is_call(context, caller.entry))
             caller = caller_of(caller.entry);
         uint64_t key = site_key(role_holder(context->role)->word.id, caller.at.pc);
@@ -152,13 +154,16 @@ uint32_t owners_known_site(uintptr_t sp, uintptr_t fp)
     struct caller caller = caller_at(sp, fp);
     const struct compartment *running = compartment_of(caller.word);
     if (running->serves) {
-        struct trusted_frame *client = keys_client_frame();
-        if (!client || running == libc_compartment() || object_holds(object_loader(), caller.at.pc))
+        if (running == libc_compartment() || object_holds(object_loader(), caller.at.pc) ||
+            word_stack_index(caller.word) <= STACK_NATIVE)
             return 0;
-        caller = caller_of(client);
+        /* It runs on its client's stack, whose top lies a word below the return address. */
+        caller.at.pc = ((const uintptr_t *)context_stack(context_current(), caller.word)->top)[1];
     } else if (!caller_leave_passing(&caller, false)) {
         return 0;
     }
-    uint64_t key = site_key((uint16_t)(context_current()->role / 2), caller.at.pc);
-    return site_behind_wrappers(site_find(key, VARIANT_DIRECT), caller, false);
+    uint32_t number =
+        site_find(site_key(role_holder_id(context_current()->role), caller.at.pc), VARIANT_DIRECT);
+    return running->serves && site_wrapper(number) ? 0
+                                                   : site_behind_wrappers(number, caller, false);
 }

@@ -109,12 +109,13 @@ static void wait_to_run(struct heap_thread *self)
         sys(futex, &self->stop_state, FUTEX_WAIT_PRIVATE, HELD, NULL);
 }
 
-void world_rest(const ucontext_t *interrupted)
+void world_rest(struct vectors *room)
 {
     struct heap_thread *self = thread_self()->heap;
     if (!self->tid)
         return;
-    arch_save_vectors(&self->vectors, interrupted);
+    if (room)
+        arch_save_vectors(room);
     /*
      * The signal is sent under the lock, so it arrives as the lock is given up. A thread that
      * blocks it takes it too: left pending, it would cut short a call that unblocks or awaits it.

@@ -19,9 +19,10 @@ void world_resume(void);
 /*
  * Around a system call whose registers have been saved on the stack. In between the thread counts
  * as stopped, so a signal's handler must wake it too. world_wake returns whether it was resting; if
- * so, the handler ends with world_rest, and gives it the context that is otherwise NULL.
+ * so, the handler ends with world_rest. Any other caller gives it room on the stack for the
+ * vectors, which a system call keeps.
  */
-void world_rest(const ucontext_t *interrupted);
+void world_rest(struct vectors *room);
 bool world_wake(void);
 
 /* Sees each signal that is not a fault. */

@@ -24,8 +24,8 @@ static uint64_t signer_of(const struct compartment *maker)
     return maker->is_confined || maker->is_private ? maker->word.id : ANY_OTHER_SIGNER;
 }
 
-static __attribute__((noinline)) uint32_t hash_of(const struct registers *registers,
-                                                  uint64_t activation, uint64_t signer)
+static uint32_t signature_of(const struct registers *registers, uint64_t activation,
+                             uint64_t signer)
 {
     struct {
         uint64_t signer, activation, sp;
@@ -39,18 +39,6 @@ static __attribute__((noinline)) uint32_t hash_of(const struct registers *regist
            !text.arguments[COUNT_OF(text.arguments) - 1 - unused])
         unused++;
     return (uint32_t)hash_with_secret(secret, &text, sizeof text / sizeof(uint64_t) - unused);
-}
-
-/* A signal would leave the hash's state, and so the secret, in a frame that anyone can read. */
-static uint32_t signature_of(const struct registers *registers, uint64_t activation,
-                             uint64_t signer)
-{
-    uint64_t mask = keys_have_cages ? sys_mask_signals(SIG_SETMASK, ~0ULL) : 0;
-    uint32_t signature = hash_of(registers, activation, signer);
-    arch_forget_scratch();
-    if (keys_have_cages)
-        sys_mask_signals(SIG_SETMASK, mask);
-    return signature;
 }
 
 uint32_t continuation_sign(const struct registers *registers, uint64_t activation)

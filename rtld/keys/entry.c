@@ -61,8 +61,9 @@ struct keyed_entry keys_enter(const struct call *call, uint32_t registrant)
     else if (gate_record_of(call->body)->oddities & GATE_IS_DIVERTED)
         entry.callee = lending_stack_for(callee->word, entry.role, call->body);
     size_t stack = word_stack_index(context->current);
-    /* The trampoline has no more use for this word, which the kernel may write over. */
-    uintptr_t probe = call->registers->sp - 2 * sizeof probe;
+    /* The trampoline writes down to about this word with all rights. The kernel may write over it.
+     */
+    uintptr_t probe = call->registers->sp - 2 * sizeof(struct registers);
     entry.shares_signal_stack = stack == STACK_SIGNAL && keys_may_write(probe, entry.role);
     /* Anyone can write the native stack. */
     entry.needs_frame_check = stack == STACK_NATIVE ||

@@ -35,6 +35,15 @@ static bool is_signals_description(uintptr_t address)
     return false;
 }
 
+/* All but the registers of the frame's caller. */
+static bool frame_part_is_public(size_t offset)
+{
+    size_t word = align_down(offset, sizeof(uintptr_t));
+    return word == offsetof(struct trusted_frame, saved.return_address) ||
+           (word >= sizeof(struct saved_registers) && word < sizeof(struct trusted_frame) &&
+            word != offsetof(struct trusted_frame, first_argument));
+}
+
 /* A program holds the one copy of each variable that it imports, on the pages of its own data. */
 static enum exemption for_borrowed(const struct access *access)
 {
@@ -109,6 +118,33 @@ enum exemption exemption_for(const struct access *access)
         return EXEMPT_OUTRIGHT;
     return reads && kind == POLICY_REGION_STACK && is_unwinding(access) ? EXEMPT_OUTRIGHT
                                                                         : NOT_EXEMPT;
+}
+
+/* Other unwinders, and walkers of frame pointers, may read what tells them no secret. */
+enum exemption exemption_for_frame(const struct access *access)
+{
+    struct context *context = context_current();
+    if (access->level == LEVEL_WRITE || caged_runner() || arch_is_attempting(access->pc))
+        return NOT_EXEMPT;
+    if (context->role % 2 && is_unwinding(access)) {
+        context->role |= UNWINDING_ROLES;
+        return EXEMPT_UNTIL_CROSSING;
+    }
+    size_t offset = access->address % sizeof(struct trusted_frame);
+    const struct trusted_frame *frame = (const void *)(access->address - offset);
+    size_t size = runtime_holds(access->pc) ? 1 : arch_plain_access(access->pc).size;
+    if (size && frame_part_is_public(offset) && frame_part_is_public(offset + size - 1))
+        return EXEMPT_OUTRIGHT;
+    /* Another thread's frame could be another call's by the time that it is read. */
+    if (offset >= sizeof frame->saved ||
+        !(context_has_frame(context, (uintptr_t)frame) ||
+          context_has_frame(thread_self()->home, (uintptr_t)frame)))
+        return NOT_EXEMPT;
+    uint32_t stack = range_region_at(frame->caller_sp);
+    return !role_is_kept_from(access->role, frame->caller_role) ||
+                   (region_is_owned(stack) && region_level(stack, access->role) != LEVEL_NONE)
+               ? EXEMPT_OUTRIGHT
+               : NOT_EXEMPT;
 }
 
 bool exemption_allows(enum exemption exemption, const uintptr_t *word, uintptr_t before)

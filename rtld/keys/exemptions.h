@@ -21,6 +21,8 @@ enum exemption {
 };
 
 enum exemption exemption_for(const struct access *access);
+/* For an address that has frames_key. */
+enum exemption exemption_for_frame(const struct access *access);
 bool exemption_allows(enum exemption exemption, const uintptr_t *word, uintptr_t before);
 
 #endif

@@ -140,7 +140,8 @@ static bool on_fault(struct step *step, const siginfo_t *info, ucontext_t *inter
         /* Nothing is there, so it is an ordinary fault; a use after free, perhaps. */
         if (!memory_is_readable(access.address))
             return false;
-        enum exemption how = exemption_for(&access);
+        enum exemption how =
+            key == frames_key ? exemption_for_frame(&access) : exemption_for(&access);
         bool is_share = how == NOT_EXEMPT && region_is_owned(access.region);
         if (is_share) {
             how = deny_and_grant(&access);

@@ -38,11 +38,12 @@ bool keyring_start(void)
 {
     for (long key; pool_size < KEY_COUNT && (key = sys(pkey_alloc, 0, 0)) > 0;)
         pool[pool_size++].key = (int)key;
-    if (pool_size < FEWEST_POOLED_KEYS + 4)
+    if (pool_size < FEWEST_POOLED_KEYS + 5)
         return false;
     trusted_key = pool[--pool_size].key;
     runtime_key = pool[--pool_size].key;
     hidden_key = pool[--pool_size].key;
+    frames_key = pool[--pool_size].key;
     if (keys_have_cages)
         open_key = pool[--pool_size].key;
     return true;
@@ -101,8 +102,10 @@ static enum level pooled_level(const struct audience *holder, uint32_t role)
 
 static void set_level(uint32_t role, int key, enum level level)
 {
-    __atomic_store_n(&roles[role].rights, arch_with_level(roles[role].rights, key, level),
-                     __ATOMIC_RELAXED);
+    uint32_t rights = arch_with_level(roles[role].rights, key, level);
+    __atomic_store_n(&roles[role].rights, rights, __ATOMIC_RELAXED);
+    __atomic_store_n(&roles[role + UNWINDING_ROLES].rights,
+                     rights & ~arch_opening(frames_key, LEVEL_READ), __ATOMIC_RELAXED);
 }
 
 static void publish(struct pooled_key *pooled, struct audience *holder)
@@ -136,11 +139,13 @@ void keyring_add_compartment(const struct compartment *compartment)
         /* This sends the runtime's own calls down the general path, which copies its frames. */
         if (role == ROLE_OF_RUNTIME)
             roles[role].flags |= ROLE_WRITES_STACKS;
+        roles[role + UNWINDING_ROLES].flags = roles[role].flags;
         set_level(role, 0, roles[role].flags & ROLE_IS_CAGED ? LEVEL_READ : LEVEL_WRITE);
         set_level(role, trusted_key, is_guarded ? LEVEL_READ : LEVEL_WRITE);
         set_level(role, runtime_key,
                   roles[role].flags & ROLE_IS_CONFINED ? LEVEL_READ : LEVEL_WRITE);
         set_level(role, hidden_key, is_guarded ? LEVEL_NONE : LEVEL_WRITE);
+        set_level(role, frames_key, is_guarded ? LEVEL_NONE : LEVEL_WRITE);
         set_level(role, unconfined->key, audience_level(unconfined, role));
         for (size_t i = 0; i < pool_size; i++)
             set_level(role, pool[i].key, pooled_level(pool[i].holder, role));

@@ -34,7 +34,7 @@ struct audience *audience_join(struct audience *draft);
 
 static inline enum level audience_level(const struct audience *audience, uint32_t role)
 {
-    return role == ROLE_OF_RUNTIME ? LEVEL_WRITE : audience->levels[role / 2];
+    return role == ROLE_OF_RUNTIME ? LEVEL_WRITE : audience->levels[role_holder_id(role)];
 }
 
 /* The key that its pages carry now. */

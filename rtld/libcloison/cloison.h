@@ -57,7 +57,8 @@ void dl_c18n_unwind_trusted_stack(void *sp, void *handle);
 /* Whether `pc` is where the callee of this frame returns to. */
 int dl_c18n_is_trampoline(uintptr_t pc, void *handle);
 
-/* Copies out the frame's state and returns the next older one. The stack is left as it is. */
+/* Copies out the frame's state and returns the next older one. The stack is left as it is.
+ * Registers that a policy keeps from the asking compartment are given as zeros. */
 void *dl_c18n_pop_trusted_stack(struct dl_c18n_compart_state *state, void *handle);
 
 /*

@@ -8,6 +8,7 @@ check() {
     local property route
     for property in confined private; do
         protect one $property
+        amend '.compartments["libtwo.so"] = {deputy: true}'
         allowed leaf
         allowed undefined
         for route in peek peek_after_tail_call leave leave_in_mask leave_by_jump; do

@@ -5,6 +5,5 @@ SMALL_BLOCKS := unrolled_loop:512:noalign,rep_8byte:-1:noalign
 ARCH_FREESTANDING_FLAGS += $(if $(findstring clang,$(shell $(CC) --version)),,\
 	-mmemset-strategy=$(SMALL_BLOCKS) -mmemcpy-strategy=$(SMALL_BLOCKS))
 ARCH_RUNTIME_SOURCES := $(addprefix rtld/arch/x86_64/,cross_sse.S cross_avx.S \
-	cross_keyed_sse.S cross_keyed_avx.S cross_keyed_avx512.S syscall.S keys.S once.S \
-	machine.c keys_machine.c)
+	cross_keyed_sse.S cross_keyed_avx.S syscall.S keys.S once.S machine.c keys_machine.c)
 ARCH_ANALYSIS_LIBS := -lZydis

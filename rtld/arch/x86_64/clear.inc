@@ -8,10 +8,12 @@
         .endif
 .endm
 
+        .hidden arch_avx512_set
+
 /* If the set in ebx names them. Instructions of 128 bits do not slow the processor's clock. */
 .macro  clear_avx512
-        .if     HAS_AVX == 512
-        test    $SET_AVX512, %ebx
+        .if     KEYED && HAS_AVX
+        test    arch_avx512_set(%rip), %ebx
         jz      7f
         .irp    n, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
         vpxord  %xmm\n, %xmm\n, %xmm\n
@@ -46,10 +48,10 @@
 
 /*
  * Gives the callee zeros or its caller's registers, from the frame `offset` above rbp. Holds: r11,
- * the target, which goes to -16(%rsp); r13, the caller's r11. `name` prefixes the labels.
+ * the target, which goes to -16(%rsp); r13, the caller's r11. `name` prefixes the labels. Unless
+ * it `closes` the rights, what follows must.
  */
-.macro  hand_over offset, name
-        close_rights
+.macro  hand_over offset, name, closes=1
         mov     %r11, -16(%rsp)
         mov     %r13, %r11
         mov     \offset + FRAME_CLEARED(%rbp), %ebx
@@ -63,6 +65,9 @@
         .endif
         jnz     \name\()_hide
 \name\()_hidden:
+        .if     \closes
+        close_rights %rbx, %r14, %r15
+        .endif
         xor     %ebx, %ebx
         xor     %r13d, %r13d
         xor     %r14d, %r14d
@@ -70,13 +75,16 @@
 .endm
 
 /* The branches of that, to be put out of its way. `go` leads to what follows it. */
-.macro  hand_over_otherwise offset, name, go:vararg
+.macro  hand_over_otherwise offset, name, closes, go:vararg
 \name\()_keep:
         mov     \offset + SAVED_RBX(%rbp), %rbx
         mov     \offset + SAVED_R12(%rbp), %r12
         mov     \offset + SAVED_R13(%rbp), %r13
         mov     \offset + SAVED_R14(%rbp), %r14
         mov     \offset + SAVED_R15(%rbp), %r15
+        .if     \closes
+        close_rights
+        .endif
         \go
 \name\()_hide:
         .if     KEYED

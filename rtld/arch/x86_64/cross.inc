@@ -14,9 +14,9 @@
  * The signal's handler leaves the frame above the top alone, and between the labels .Lcrossing and
  * .Lcrossing_end it knows that %rsp may be on the stack of the top frame's caller.
  *
- * This is assembled for each value of HAS_AVX and KEYED, with TRAMPOLINES defined. HAS_AVX is 0, 1 or 512. Only
- * AVX instructions clear the upper halves of the vector registers, and on a processor that has them SSE
- * instructions can stall. If KEYED, rights are all from take_all_rights to close_rights, and elsewhere the role's.
+ * This is assembled for each value of HAS_AVX and KEYED, with TRAMPOLINES defined. Only AVX instructions
+ * clear the upper halves of the vector registers, and on a processor that has them SSE instructions can
+ * stall. If KEYED, rights are all from take_all_rights to close_rights, and elsewhere the role's.
  */
 #include "gate.h"
 #include "registers.inc"
@@ -181,10 +181,9 @@ __morestack:
         jne     .Llost
 /* As above, but rbp is the top frame, ax holds the flags, and the callee's rax is at -16(%rsp). */
 .Lfound:
-        testb   $FRAME_TOP_FLAGGED, FRAME_CALLER_TOP(%rbp)
-        jnz     .Lflagged
         .if     KEYED
-.Lopen_for_return:
+        cmp     %gs:CONTEXT_YIELDING, %rbp
+        jbe     .Llost
         mov     -16(%rsp), %r13
         mov     %eax, %r12d
         mov     %rcx, %r14
@@ -197,10 +196,10 @@ __morestack:
 1:      mov     %r12d, %eax
         mov     %r14, %rcx
         mov     %r15, %rdx
-        testb   $FRAME_TOP_FLAGGED, FRAME_CALLER_TOP(%rbp)
-        jnz     .Lflagged_with_rights
-.Lchecked:
         .endif
+        testb   $FRAME_TOP_FLAGGED, FRAME_CALLER_TOP(%rbp)
+        jnz     .Lflagged
+.Lchecked:
         return_to_caller_stack
         mov     FRAME_CALLER_TOP(%rbp), %r12
         and     $~FRAME_TOP_FLAGGED, %r12       /* a signal's handler may have just set it */
@@ -212,9 +211,13 @@ __morestack:
         mov     %ebx, %gs:CONTEXT_ROLE
         .endif
         mov     %r12, %gs:CONTEXT_TOP
-        close_rights
+        .if     KEYED
+        lea     roles(%rip), %r12
+        cmpl    $0, (%r12, %rbx, ROLE_BYTES)
+        .endif
         mov     FRAME_CLEARED(%rbp), %ebx
         .if     KEYED
+        jne     .Lleave_guarded
         cmp     $SET_SAVED | SET_FLAGS, %ebx
         je      .Lleave_without_flags
         .endif
@@ -235,7 +238,23 @@ __morestack:
 .Lclear_any:
         clear_for_caller
         jmp     .Lleave
-        hand_over_otherwise 0, .Lcall, jmp .Lcall
+        .if     KEYED
+/* The same, for a caller that does not have all rights. Rights: still all. */
+.Lleave_guarded:
+        clear_for_caller
+        mov     %r13, -16(%rsp)
+        load_saved %rbp
+        .cfi_remember_state
+        .cfi_def_cfa %rsp, 8
+        .cfi_offset %rip, -8
+        cfi_saved_in_place
+        close_rights
+        load_flags
+        mov     -16(%rsp), %rax
+        ret
+        .cfi_restore_state
+        .endif
+        hand_over_otherwise 0, .Lcall, 1, jmp .Lcall
         .size   __morestack, . - __morestack
         .size   cloison_quick, __morestack - cloison_quick
         .cfi_endproc
@@ -313,7 +332,7 @@ cloison_general:
         push    %r12
 /* The same, but at the landing's address. The return will find its frame by the stack pointer. */
 .Lenter_with_rbp:
-        hand_over 0, .Lpass_rbp
+        hand_over 0, .Lpass_rbp, 0
 .Lpass_rbp:
         .if     !KEYED
         testb   $FRAME_FLAG_SHOWS_CALLER, FRAME_FLAGS(%rbp)
@@ -330,9 +349,10 @@ cloison_general:
 1:      mov     SAVED_RBP(%rbp), %rbp
         .cfi_remember_state
         .cfi_undefined %rip
+        close_rights
         jmp     *-16(%rsp)
         .cfi_restore_state
-        hand_over_otherwise 0, .Lpass_rbp, jmp .Lpass_rbp
+        hand_over_otherwise 0, .Lpass_rbp, 0, jmp .Lpass_rbp
 
 .Lcopy_many:
         add     $8, %rsi
@@ -353,9 +373,11 @@ cloison_general:
         push    %r12
         test    $FRAME_FLAG_PASSES_RBP, %bl
         jnz     1f
-        hand_over FRAME_BYTES, .Ltail
+        hand_over FRAME_BYTES, .Ltail, 0
+.Ltail_handed_over:
+        close_rights
         jmp     *-16(%rsp)
-        hand_over_otherwise FRAME_BYTES, .Ltail, jmp *-16(%rsp)
+        hand_over_otherwise FRAME_BYTES, .Ltail, 0, jmp .Ltail_handed_over
 1:      sub     $-FRAME_BYTES, %rbp
         jmp     .Lenter_with_rbp
 
@@ -368,7 +390,8 @@ cloison_general:
         .cfi_endproc
 
 /*
- * The callee changed rbp, or frames were left by a jump, or this is another coroutine's return.
+ * The callee changed rbp, or frames were left by a jump, or this is another coroutine's return;
+ * or, if KEYED, the callee-saved registers may hold results.
  * Stack: the callee's. Current: unknown. Holds: as at .Lfound, but for rbp. The rax at -16(%rsp) lies
  * where a struct registers has its pc.
  */

@@ -4,7 +4,7 @@
  * Stack, Current and Holds: as at .Lfound; r12, r14 and r15 are copies of ax, rcx and rdx. Rights: all.
  * The frame is to be checked, or a signal's handler has flagged it.
  */
-.Lflagged_with_rights:
+.Lflagged:
         cmpw    $FRAME_FLAG_COPIED, FRAME_FLAGS(%rbp)
         jne     2f
         compare_copies %rbp, 1f
@@ -15,14 +15,8 @@
 1:      mov     %r12d, %eax
         mov     %r14, %rcx
         mov     %r15, %rdx
-2:      close_rights
-        jmp     .Lreturn_by_c
-
+2:      close_rights %rbx, %r14, %r15
 /* As at .Lfound, with the role's rights. */
-.Lflagged:
-        cmpw    $FRAME_FLAG_COPIED, FRAME_FLAGS(%rbp)
-        je      .Lopen_for_return
-.Lreturn_by_c:
         lea     -REGISTERS_BYTES(%rsp), %rsp
         store_saved %rsp
         store_scratch %rsp

@@ -82,17 +82,13 @@ struct vectors {
     struct _libc_xmmreg registers[16];
 };
 
-/* Those of an interrupted context, or else the present ones. A system call keeps them. */
-static inline void arch_save_vectors(struct vectors *to, const ucontext_t *interrupted)
+static inline void arch_save_vectors(struct vectors *to)
 {
-    if (interrupted)
-        arch_copy((uintptr_t)to, (uintptr_t)interrupted->uc_mcontext.fpregs->_xmm, sizeof *to);
-    else
-        __asm__ volatile(".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
-                         "movups %%xmm\\n, 16 * \\n(%1)\n"
-                         ".endr"
-                         : "=m"(*to)
-                         : "r"(to));
+    __asm__ volatile(".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+                     "movups %%xmm\\n, 16 * \\n(%1)\n"
+                     ".endr"
+                     : "=m"(*to)
+                     : "r"(to));
 }
 
 static inline long ucontext_syscall_argument(const ucontext_t *context, int index)

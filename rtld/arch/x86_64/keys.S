@@ -98,9 +98,8 @@ function arch_enter
 /* Stack: the runtime's own. Rights: all. Inside. Holds: rdi, the registers; rsi, a mask or NULL. */
 function arch_resume_with_rights
         .cfi_startproc
-        mov     %rdi, %r8
-        cfi_registers_at 8, REGISTERS_PC
-        mov     REGISTERS_SP(%r8), %rsp
+        mov     %rdi, %rsp
+        cfi_registers_at DWARF_RSP, REGISTERS_PC
         test    %rsi, %rsi
         jz      1f
         mov     $SIG_SETMASK, %edi
@@ -109,12 +108,15 @@ function arch_resume_with_rights
         mov     $__NR_rt_sigprocmask, %eax
         marked_syscall MARK_OF_OWN_CALL
 1:      leave_runtime %r11
-/* Stack: the target's. Rights: the role's. Holds: r8, the registers. */
-        mov     %r8, %r11
-        cfi_registers_at 11, REGISTERS_PC
-        load_saved %r11
-        load_scratch %r11
-        jmp     *REGISTERS_PC(%r11)
+/* Stack: the target's, at the registers. Rights: the role's. */
+        load_saved %rsp
+        load_scratch %rsp
+        mov     REGISTERS_PC(%rsp), %r11
+        mov     REGISTERS_SP(%rsp), %rsp
+        .cfi_def_cfa %rsp, 0
+        .cfi_register %rip, %r11
+        cfi_saved_in_place
+        jmp     *%r11
         .cfi_endproc
         .size   arch_resume_with_rights, . - arch_resume_with_rights
 
@@ -133,19 +135,26 @@ function arch_depart
         .size   arch_depart, . - arch_depart
 
 /*
- * Stack: the runtime's own, which the rights in between can only read. Inside.
+ * Stack: the runtime's own, which the rights in between cannot use. Inside.
  * Holds: rdi, the registers of a system call; rsi, the address of the rights; edx, an enum attempt.
  */
 function arch_attempt
         .cfi_startproc
-        .irp    register, %rbx, %r12
+        .irp    register, %rbx, %r12, %r13, %r14, %r15
         push    \register
         .cfi_adjust_cfa_offset 8
         .cfi_rel_offset \register, 0
         .endr
         mov     %rdi, %rbx
         mov     %edx, %r12d
-        mov     (%rsi), %ecx
+        mov     %rsi, %r15
+        cmp     $ATTEMPT_SYSCALL, %edx
+        jne     8f
+        load_scratch %rbx
+        mov     REGISTERS_R11(%rbx), %rbx
+        mov     %rax, %r13
+        mov     %rdx, %r14
+8:      mov     (%r15), %ecx
         jrcxz   2f
 1:      mov     %ecx, %eax
         xor     %ecx, %ecx
@@ -153,10 +162,10 @@ function arch_attempt
         wrpkru
         mov     %eax, %edx
         require_inside
-        mov     (%rsi), %ecx
+        mov     (%r15), %ecx
         cmp     %ecx, %edx
         jne     1b
-/* Rights: the given ones. Holds: rbx, the registers or the address; r12d, what to attempt. */
+/* Rights: the given ones. Holds: r12d, what to attempt; rbx; a call's registers, rax and rdx in r13 and r14. */
 2:      cmp     $ATTEMPT_READ, %r12d
         jb      3f
         je      4f
@@ -170,18 +179,21 @@ function arch_attempt
 5:      lock orb $0, (%rbx)
 4:      movzbl  (%rbx), %eax
         jmp     6f
-3:      cancellable_syscall keyed_call
+3:      mov     %r13, %rax
+        mov     %r14, %rdx
+        cancellable_syscall keyed_call
 6:      mov     %rax, %r12
         take_all_rights 7f
         require_inside
 /* Rights: all. Holds: r12, the result. */
 7:      mov     %r12, %rax
-        .irp    register, %r12, %rbx
+        .irp    register, %r15, %r14, %r13, %r12, %rbx
         pop     \register
         .cfi_adjust_cfa_offset -8
         .cfi_restore \register
         .endr
         ret
+function arch_attempt_end
         .cfi_endproc
         .size   arch_attempt, . - arch_attempt
 
@@ -236,12 +248,6 @@ function arch_handler_return
         .cfi_endproc
         .size   arch_handler_return, . - arch_handler_return
 
-/* What iretq will pop starts this far above %rsp. */
-.macro  cfi_resumption offset
-        .cfi_escape 0x0f, 3, 0x70 + DWARF_RSP, \offset + 24, 0x06
-        cfi_stored DWARF_RIP, DWARF_RSP, \offset
-.endm
-
 .macro  read_resumed_rights
         read_role_rights
         mov     %gs:CONTEXT_OPENED, %edx
@@ -256,10 +262,11 @@ function arch_handler_return
 function arch_finish_signal
         .cfi_startproc
         .cfi_signal_frame
-        cfi_resumption 24
-        cfi_stored 0, DWARF_RSP, 0
-        cfi_stored 2, DWARF_RSP, 8
-        cfi_stored 1, DWARF_RSP, 16
+        cfi_stored DWARF_RIP, DWARF_RSP, 8
+        .cfi_escape 0x0f, 3, 0x70 + DWARF_RSP, 32, 0x06
+        .irp    number, 0, 1, 2                 /* rax, rdx and rcx: DW_OP_deref, DW_OP_plus_uconst */
+        .cfi_escape 0x10, \number, 5, 0x70 + DWARF_RSP, 0, 0x06, 0x23, 8 * \number
+        .endr
         movb    $SELECTOR_BLOCKS, THREAD_SELECTOR - THREAD_RESUMPTION(%rsp)
         read_resumed_rights
         load_rights read_resumed_rights
@@ -267,21 +274,17 @@ function arch_finish_signal
 /* The same, for code that has all rights. */
 function arch_finish_signal_open
         movb    $SELECTOR_BLOCKS, THREAD_SELECTOR - THREAD_RESUMPTION(%rsp)
-1:      pop     %rax
-        cfi_resumption 16
-        .cfi_restore %rax
-        .cfi_restore %rcx
-        .cfi_restore %rdx
-        pop     %rcx
-        cfi_resumption 8
-        pop     %rdx
-        cfi_resumption 0
+1:      mov     (%rsp), %rcx
+        mov     (%rcx), %rax
+        mov     8(%rcx), %rdx
+        mov     16(%rcx), %rcx
+        add     $8, %rsp
+        .cfi_undefined %rip
 /* Only iretq can start the program's own single step. It is slow, and QEMU 7.2 gets it wrong. */
         testl   $TRAP_FLAG, 16(%rsp)
         jz      2f
         iretq
 2:      add     $16, %rsp
-        .cfi_undefined %rip
         popfq
         pop     %rsp
         jmp     *%gs:CONTEXT_RESUMED_PC

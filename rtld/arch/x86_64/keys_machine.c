@@ -220,6 +220,16 @@ void arch_copy_signal(ucontext_t *copy, const ucontext_t *interrupted)
     copy->uc_mcontext.fpregs = (void *)state_in_copy(copy, interrupted);
 }
 
+void arch_copy_blank_signal(ucontext_t *copy, const ucontext_t *interrupted, bool with_vectors)
+{
+    uintptr_t mask = (uintptr_t)&interrupted->uc_sigmask, end = frame_end(interrupted);
+    __builtin_memset(copy, 0, end - (uintptr_t)interrupted);
+    __builtin_memcpy(copy, interrupted, offsetof(ucontext_t, uc_mcontext));
+    copy->uc_mcontext.fpregs = (void *)state_in_copy(copy, interrupted);
+    end = with_vectors ? end : frame_start(interrupted) + SIGNAL_HEAD_BYTES;
+    copy_bytes((uintptr_t)&copy->uc_sigmask, mask, end - mask);
+}
+
 struct registers arch_handler_registers(uintptr_t handler, int number, siginfo_t *info,
                                         ucontext_t *copy, void *frame)
 {
@@ -242,15 +252,19 @@ void ucontext_take_state(ucontext_t *context, const ucontext_t *copy)
     ucontext_set_rights(context, rights);
 }
 
-void ucontext_put_off(ucontext_t *context, struct resumption *rest)
+void ucontext_put_off(ucontext_t *context, struct resumption *rest, struct spilled *place)
 {
     greg_t *registers = context->uc_mcontext.gregs;
     uintptr_t own_code, own_stack, segments = (uintptr_t)registers[REG_CSGSFS];
     __asm__("mov %%cs, %k0; mov %%ss, %k1" : "=r"(own_code), "=r"(own_stack));
-    *rest = (struct resumption){(uintptr_t)registers[REG_RAX], (uintptr_t)registers[REG_RCX],
-                                (uintptr_t)registers[REG_RDX], (uintptr_t)registers[REG_RIP],
-                                (uint16_t)segments | 3U,       (uintptr_t)registers[REG_EFL],
-                                (uintptr_t)registers[REG_RSP], own_stack};
+    *place = (struct spilled){(uintptr_t)registers[REG_RAX], (uintptr_t)registers[REG_RDX],
+                              (uintptr_t)registers[REG_RCX]};
+    *rest = (struct resumption){place,
+                                (uintptr_t)registers[REG_RIP],
+                                (uint16_t)segments | 3U,
+                                (uintptr_t)registers[REG_EFL],
+                                (uintptr_t)registers[REG_RSP],
+                                own_stack};
     registers[REG_CSGSFS] = (greg_t)(own_stack << 48 | own_code);
     registers[REG_EFL] = 0;
     registers[REG_RSP] = (greg_t)rest;
@@ -267,9 +281,9 @@ bool ucontext_catch_up(ucontext_t *context, const struct resumption *rest)
         return false;
     if (pc < (uintptr_t)arch_finish_signal_open && ucontext_rights(context) == ALL_RIGHTS)
         ucontext_set_rights(context, NO_RIGHTS);
-    registers[REG_RAX] = (greg_t)rest->rax;
-    registers[REG_RCX] = (greg_t)rest->rcx;
-    registers[REG_RDX] = (greg_t)rest->rdx;
+    registers[REG_RAX] = (greg_t)rest->spilled->rax;
+    registers[REG_RCX] = (greg_t)rest->spilled->rcx;
+    registers[REG_RDX] = (greg_t)rest->spilled->rdx;
     registers[REG_RIP] = (greg_t)rest->pc;
     registers[REG_CSGSFS] = (greg_t)(rest->stack_segment << 48 | rest->code_segment);
     registers[REG_EFL] = (greg_t)rest->flags;
@@ -299,6 +313,7 @@ void ucontext_show_caller(ucontext_t *shown, const struct registers *caller)
     into[REG_RAX] = into[REG_RCX] == into[REG_RIP] ? into[REG_RAX] : 0;
     ucontext_store(shown, caller);
     into[REG_R10] = (greg_t)caller->r10;
+    into[REG_R11] = 0;
     into[REG_RIP] = (greg_t)caller->saved.return_address;
     into[REG_RCX] = (greg_t)caller->pc;
 }

@@ -64,12 +64,22 @@ uintptr_t arch_enter(uintptr_t first, uintptr_t second, uintptr_t third, unsigne
 
 /* Inside the runtime: makes one access or system call (layout.h) with other rights. */
 long arch_attempt(uintptr_t operand, const uint32_t *rights, int attempt);
+void arch_attempt_end(void);
+
+static inline bool arch_is_attempting(uintptr_t pc)
+{
+    return pc >= (uintptr_t)arch_attempt && pc < (uintptr_t)arch_attempt_end;
+}
 
 /*
  * Leaves the runtime: sets the signal mask unless that is NULL, and loads the role's rights and
- * then registers that those must be able to read. Loses r11.
+ * then the registers, which lie at registers_place_below their own stack pointer. Loses r11.
  */
 _Noreturn void arch_resume_with_rights(const struct registers *registers, const uint64_t *mask);
+static inline struct registers *registers_place_below(uintptr_t sp)
+{
+    return (struct registers *)(sp - RED_ZONE_BYTES) - 1;
+}
 /* Leaves it for the rest of a calling leg, which still has all rights. */
 _Noreturn void arch_depart(void *frame, const struct registers *registers);
 /* Where the unwinder is sent in place of a handler. */
@@ -140,14 +150,6 @@ struct plain_access {
 struct plain_access arch_plain_access(uintptr_t pc);
 /* Goes on after such an instruction. An exchange then seems to have succeeded. */
 void ucontext_skip_access(ucontext_t *context);
-static inline void arch_forget_scratch(void)
-{
-    __asm__ volatile(
-        ".irp r, eax, ecx, edx, esi, edi, r8d, r9d, r10d, r11d; xor %%\\r, %%\\r; .endr"
-        :
-        :
-        : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "cc", "memory");
-}
 
 /* Whether those bytes hold wrpkru or another hazard's opcode. That has at most this many. */
 bool arch_spells_hazard(const uint8_t *at, const uint8_t *end);
@@ -173,6 +175,8 @@ void arch_signal_entry_end(void);
 ucontext_t *arch_signal_place(const ucontext_t *interrupted, uintptr_t top);
 /* Makes that copy. The siginfo lies as far from the ucontext in both. */
 void arch_copy_signal(ucontext_t *copy, const ucontext_t *interrupted);
+/* The same, but with zeros for the general registers, and unless `with_vectors` for the rest. */
+void arch_copy_blank_signal(ucontext_t *copy, const ucontext_t *interrupted, bool with_vectors);
 /* Goes on at a copy, as if the signal had been delivered there. */
 _Noreturn void arch_enter_handler(int number, siginfo_t *info, ucontext_t *copy, bool was_inside,
                                   void (*handler)(int, siginfo_t *, ucontext_t *, bool));
@@ -182,11 +186,16 @@ struct registers arch_handler_registers(uintptr_t handler, int number, siginfo_t
 /* Takes the vector state from a handler's copy, but not the rights or the frame's layout. */
 void ucontext_take_state(ucontext_t *context, const ucontext_t *copy);
 
+/* The registers that a change of rights takes, which are loaded after it. */
+struct spilled {
+    uintptr_t rax, rdx, rcx;
+};
 /* What sigreturn leaves for later if it leads out of the runtime. The last five are for iretq. */
 struct resumption {
-    uintptr_t rax, rcx, rdx, pc, code_segment, flags, sp, stack_segment;
+    const struct spilled *spilled;
+    uintptr_t pc, code_segment, flags, sp, stack_segment;
 };
-void ucontext_put_off(ucontext_t *context, struct resumption *rest);
+void ucontext_put_off(ucontext_t *context, struct resumption *rest, struct spilled *place);
 /* For a signal that has arrived before that was done. Returns false for any other. */
 bool ucontext_catch_up(ucontext_t *context, const struct resumption *rest);
 
@@ -201,6 +210,8 @@ void ucontext_restore_state(ucontext_t *context, uintptr_t area);
 
 /* The part that says where and how the interrupted code goes on. */
 #define ucontext_general_registers(context) ((context)->uc_mcontext.gregs)
+/* So many of those come before the stack pointer, and hold whatever the code likes. */
+#define DATA_REGISTER_COUNT REG_RSP
 
 static inline bool ucontext_is_stepping(const ucontext_t *context)
 {

@@ -17,9 +17,10 @@ enum jump_register {
 };
 
 extern const struct trampolines trampolines_sse, trampolines_avx, trampolines_keyed_sse,
-    trampolines_keyed_avx, trampolines_keyed_avx512;
+    trampolines_keyed_avx;
 struct trampolines trampolines;
 bool arch_can_write_gs;
+uint32_t arch_avx512_set; /* For clear.inc: 0 unless the processor has those registers. */
 
 /* Whether the kernel has turned on those parts of the state. */
 static bool has_state(unsigned parts)
@@ -35,9 +36,8 @@ static bool has_state(unsigned parts)
 void arch_choose_trampolines(bool are_keyed)
 {
     bool has_avx = has_state(XCR0_SSE_AND_AVX);
-    if (are_keyed && has_state(XCR0_AVX512))
-        trampolines = trampolines_keyed_avx512;
-    else if (are_keyed)
+    arch_avx512_set = are_keyed && has_state(XCR0_AVX512) ? SET_AVX512 : 0;
+    if (are_keyed)
         trampolines = has_avx ? trampolines_keyed_avx : trampolines_keyed_sse;
     else
         trampolines = has_avx ? trampolines_avx : trampolines_sse;

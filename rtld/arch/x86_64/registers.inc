@@ -66,16 +66,14 @@ __morestack:
         mov     REGISTERS_RAX(\base), %rax
 .endm
 
-/* Makes the call that rbx points to, unless it is cancelled. Can start again until it has. */
+/* Makes a system call, unless rbx points to a byte that is set. Can start again until it has. */
 .macro  cancellable_syscall name
         .globl  \name\()_test, \name\()_end
         .hidden \name\()_test, \name\()_end
 \name\()_test:
-        load_scratch %rbx
-        mov     REGISTERS_R11(%rbx), %r11
-        test    %r11, %r11
+        test    %rbx, %rbx
         jz      .Lcall\@
-        cmpb    $0, (%r11)
+        cmpb    $0, (%rbx)
         je      .Lcall\@
         mov     $-EINTR, %rax
         jmp     \name\()_end

@@ -33,19 +33,19 @@
         mov     -40(%rsp), %rdx
 .endm
 
-/* Loses rbx, r14 and r15. */
-.macro  close_rights
+/* The role cannot read the frame, so this comes last. It keeps rax, rcx and rdx in those places. */
+.macro  close_rights for_rax=-24(%rsp), for_rcx=-32(%rsp), for_rdx=-40(%rsp)
         .if     KEYED
-        mov     %rcx, %r14
-        mov     %rdx, %r15
+        mov     %rcx, \for_rcx
+        mov     %rdx, \for_rdx
         read_role_rights
         jrcxz   9f
-        mov     %rax, %rbx
+        mov     %rax, \for_rax
         movl    $0, %gs:CONTEXT_OPENED
         load_rights
-        mov     %rbx, %rax
-9:      mov     %r14, %rcx
-        mov     %r15, %rdx
+        mov     \for_rax, %rax
+9:      mov     \for_rcx, %rcx
+        mov     \for_rdx, %rdx
         .endif
 .endm
 

@@ -74,6 +74,8 @@ function syscall_perform
         .cfi_adjust_cfa_offset 8
         .cfi_rel_offset %rbx, 0
         mov     %rdi, %rbx
+        load_scratch %rbx
+        mov     REGISTERS_R11(%rbx), %rbx
         cancellable_syscall plain_call
         pop     %rbx
         .cfi_adjust_cfa_offset -8
