@@ -13,6 +13,7 @@
 #include "base/sys.h"
 #include "launch/cache_entry.h"
 #include "launch/helper.h"
+#include "tools/cloison/table_cache.h"
 #include "tools/lib/cache_folder.h"
 #include "tools/lib/has_keys.h"
 #include "tools/lib/helper_words.h"
@@ -174,7 +175,8 @@ static struct bytes read_policies(struct session *session, const char *folder,
     request[1] = folder ? READ_POLICY_FOLDER : READ_POLICY_FILES;
     request[2] = folder;
     memcpy(request + (folder ? 3 : 2), policies, count * sizeof *policies);
-    struct bytes output = helper_run(session, request, -1);
+    struct bytes output =
+        folder ? helper_run(session, request, -1) : table_cache_read(session, policies, request);
     free(request);
     return output;
 }
