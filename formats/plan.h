@@ -302,7 +302,8 @@ struct plan {
     uint32_t allocator_function; /* Unless it is empty, a name that rules out a protected heap. */
     uint32_t ungated;            /* A function that should have a gate and can have none, or 0. */
     struct plan_tls tls;
-    uint32_t known[KNOWN_COUNT]; /* Addresses, or 0. */
+    uint32_t known[KNOWN_COUNT];        /* Addresses, or 0. */
+    uint32_t known_bodies[KNOWN_COUNT]; /* Stubs; 0 for one that has no gate. */
     struct {
         uint32_t offset, count;
     } tables[PLAN_TABLE_COUNT];

@@ -141,14 +141,15 @@ bool access_check_caged_call(const struct call *call, const struct compartment *
 {
     uintptr_t from = call->registers->saved.return_address;
     enum known_function hook = gate_record_of(call->body)->hook;
-    bool gains = caged_call_gains_rights(call);
+    const char *checks = caged_checks_of(call);
+    bool gains = caged_call_gains_rights(call, checks);
     /* Other code runs in it too. What that calls with the same rights is not its doing. */
     if (gains || hook || from == trampolines.landing || compartment_at(from) == call->caller)
         gains &= access_check_call(call, callee);
     if (!suits_caged_caller(hook))
         violation_stop("policy forbids calling %s from %s, which is caged",
                        object_function_name(call->object, call->body), call->caller->name);
-    return gains && caged_check_arguments(call);
+    return gains && (!checks || caged_check_arguments(call, checks));
 }
 
 static void check_callback(const struct call *call, uintptr_t function)

@@ -173,8 +173,8 @@ uintptr_t object_lender_at(const struct object *object, uintptr_t pc)
 
 uintptr_t object_known_body(const struct object *object, enum known_function known)
 {
-    uintptr_t function = object_known(object, known), stub = object_stub_of(object, function);
-    return stub ? stub + GATE_BODY : function;
+    uint32_t body = object->plan.known_bodies[known];
+    return body ? object->gates + body : object_known(object, known);
 }
 
 const struct plan_symbol *object_symbol_at(const struct object *object, enum plan_table table,

@@ -11,18 +11,17 @@
 #include "rtld/keys/entry.h"
 #include "rtld/keys/regions.h"
 
-static const char *checks_of(const struct call *call)
+const char *caged_checks_of(const struct call *call)
 {
     const struct plan_checked_call *row = checks_for(call);
     return row && row->arguments != PLAN_NOWHERE ? object_string(call->object, row->arguments)
                                                  : NULL;
 }
 
-bool caged_call_gains_rights(const struct call *call)
+bool caged_call_gains_rights(const struct call *call, const char *checks)
 {
     if (!gate_compartment(call->body)->serves)
         return !keys_would_lend(call->body, context_current()->role);
-    const char *checks = checks_of(call);
     /* sscanf and snprintf make such a call for a stream in their own frames. */
     return checks && !(*checks == CHECKED_UNLOCKED &&
                        is_where_expected(context_current(), call->registers->arguments[0]));
@@ -30,11 +29,14 @@ bool caged_call_gains_rights(const struct call *call)
 
 static bool is_open_stream(const struct object *libc, uintptr_t address)
 {
-    ((void (*)(void))object_known_body(libc, KNOWN_STREAM_LIST_LOCK))();
+    bool has_threads = threads_first()->next;
+    if (has_threads)
+        ((void (*)(void))object_known_body(libc, KNOWN_STREAM_LIST_LOCK))();
     const FILE *stream = ((FILE * (*)(void)) object_known_body(libc, KNOWN_STREAM_LIST_BEGIN))();
     while (stream && (uintptr_t)stream != address)
         stream = stream->_chain;
-    ((void (*)(void))object_known_body(libc, KNOWN_STREAM_LIST_UNLOCK))();
+    if (has_threads)
+        ((void (*)(void))object_known_body(libc, KNOWN_STREAM_LIST_UNLOCK))();
     return stream;
 }
 
@@ -51,7 +53,7 @@ static bool is_constant_without(const char *at, char unwanted)
 /* What is wrong with an argument, or NULL. */
 static const char *fault_in(const struct call *call, enum checked_argument check, uintptr_t value)
 {
-    const struct object *object = object_at(value);
+    const struct object *object = check == CHECKED_OBJECT ? object_at(value) : NULL;
     struct block_origin block;
     bool is_unlocked = check == CHECKED_UNLOCKED || check == CHECKED_CLOSING;
     if ((check == CHECKED_STREAM || is_unlocked) && value && !is_open_stream(call->object, value))
@@ -89,9 +91,9 @@ static const char *fault_in(const struct call *call, enum checked_argument check
 void caged_require_buffer(uintptr_t address, size_t size)
 {
     struct block block;
-    if (cage_variables_hold(address, size))
+    if (!size || cage_variables_hold(address, size))
         return;
-    if (!size || !block_find(address, &block) || block.seen.state != BLOCK_LIVE ||
+    if (!block_find(address, &block) || block.seen.state != BLOCK_LIVE ||
         address - block.start > block.size || size > block.size - (address - block.start) ||
         region_level(site_region(block.seen.allocated), context_current()->role) != LEVEL_WRITE)
         rights_require(address, size, true);
@@ -127,12 +129,9 @@ static int set_key(pthread_key_t key, const void *value, int (*set)(pthread_key_
     return error;
 }
 
-bool caged_check_arguments(const struct call *call)
+bool caged_check_arguments(const struct call *call, const char *checks)
 {
     const uintptr_t *argument = call->registers->arguments;
-    const char *checks = checks_of(call);
-    if (!checks)
-        return true;
     if (is_left_out(*checks, *argument)) {
         registers_return(call->registers, 0);
         return false;
@@ -143,6 +142,8 @@ bool caged_check_arguments(const struct call *call)
         violation_stop("policy forbids %s, which is caged, to use up the C library's stack",
                        call->caller->name);
     for (const char *check = checks; *check; check++, argument++) {
+        if (*check == CHECKED_NOT)
+            continue;
         const char *fault = fault_in(call, *check, *argument);
         if (fault)
             violation_forbid("%s, which is caged, to hand %s %s", call->caller->name,

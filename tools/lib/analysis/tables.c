@@ -384,6 +384,11 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
             plan->known[KNOWN_TLS_GET_ADDR] = symbol->address;
         else if (strcmp(symbol->name, "free") == 0 && symbol->address != NO_ADDRESS)
             plan->known[KNOWN_ADDRESS_OF_FREE] = symbol->address;
+    for (size_t i = 0; i < KNOWN_COUNT; i++) {
+        const struct gate *gate = list_at_or_before(&survey->gates, plan->known[i]);
+        if (gate && gate->function == plan->known[i])
+            plan->known_bodies[i] = gate->stub + GATE_BODY;
+    }
 
     add_policy(draft, object);
     add_gates(draft, survey);
