@@ -5,6 +5,8 @@
 
 #define SMALLEST_CHUNK_BYTES (64 * 1024UL)
 #define UNFILLED_CHUNKS 4
+#define MOST_EARLY_BLOCKS 32
+#define POOLS_PER_DOUBLING 8
 
 static struct chunk {
     uint32_t first_slot;
@@ -22,6 +24,7 @@ struct holding {
 
 static struct holder {
     uint32_t rank; /* From 1, in the order of their first blocks. */
+    uint8_t early_counts[SLAB_POOL_COUNT];
     struct holding holdings[SLAB_POOL_COUNT];
 } * holders;
 
@@ -49,6 +52,16 @@ void chunks_add_region(uint32_t region)
             chunks_hint_rows[region] = (uint8_t)++last_row;
     }
     heap_unlock();
+}
+
+/* Threads may lose a count, which does no harm. */
+size_t chunks_choose_pool(uint32_t region, size_t pool_index)
+{
+    uint8_t *count = &holders[region].early_counts[pool_index];
+    if (*count >= MOST_EARLY_BLOCKS)
+        return pool_index;
+    ++*count;
+    return pool_index | (POOLS_PER_DOUBLING - 1);
 }
 
 union slot_range *chunks_range(struct heap_thread *thread, uint32_t region, size_t pool_index)

@@ -30,6 +30,12 @@ static inline bool chunks_are_open(uint32_t region)
     return chunks_hint_rows[region];
 }
 
+/*
+ * A first chunk costs several system calls and page tables. So a region's first few blocks of each
+ * size go to the pool whose slots are the next power of two.
+ */
+size_t chunks_choose_pool(uint32_t region, size_t pool_index);
+
 /* The slots that a thread tries next. All threads share those of a region that came late. */
 union slot_range *chunks_range(struct heap_thread *thread, uint32_t region, size_t pool_index);
 

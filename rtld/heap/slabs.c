@@ -90,6 +90,8 @@ static __attribute__((noinline)) void *allocate_in_new_range(size_t index, size_
 void *slab_allocate(size_t size, size_t alignment, uint32_t site)
 {
     size_t index = slab_pool_index(size);
+    if (session->heap == HEAP_OF_LIBC)
+        index = chunks_choose_pool(site_region(site), index);
     while (pools[index].slot_size & (alignment - 1))
         index++;
     void *block = allocate_in_range(index, size, site);

@@ -54,7 +54,9 @@ static size_t retry_bytes;
 
 size_t sweep_cost(void)
 {
-    return greatest(greatest(slabs_held_bytes + paged_live_bytes, last_cost), smallest_bytes);
+    /* With confinement alone few blocks wait, and most short runs then need no sweep at all. */
+    size_t smallest = session->heap == HEAP_OF_LIBC ? LAST_SMALLEST_BYTES : smallest_bytes;
+    return greatest(greatest(slabs_held_bytes + paged_live_bytes, last_cost), smallest);
 }
 
 static void enter(enum phase phase)

@@ -4,8 +4,9 @@
 #include "rtld/heap/lock.h"
 #include "tests/support/harness.h"
 
-#define SIZE 40
-#define SLOT_BYTES 48
+/* Its slots are a power of two, so even the first blocks lie in its own pool. */
+#define SIZE 120
+#define SLOT_BYTES 128
 
 char *one_allocate(void);
 void one_misuse(const char *how, char *block, char *programs);

@@ -20,7 +20,9 @@ void one_free(void *block)
 #endif
 
 #if IN_MAIN
-#define ROUNDS 12000
+#define ROUNDS 20000
+/* A region's first blocks of a size lie in another pool. */
+#define EARLY_ROUNDS 50
 
 enum {
     PROGRAMS,
@@ -72,10 +74,10 @@ static void reuse_buffer(void)
 {
     char *volatile first = NULL;
     int count = 0;
-    for (int round = 0; round < 200; round++) {
+    for (int round = 0; round < EARLY_ROUNDS + 200; round++) {
         FILE *stream = fopen("/dev/zero", "r");
         CHECK(getc(stream) == 0);
-        first = first ?: stream->_IO_buf_base;
+        first = round == EARLY_ROUNDS ? stream->_IO_buf_base : first;
         count += stream->_IO_buf_base == first;
         fclose(stream);
     }
@@ -88,6 +90,10 @@ int main(int count, UNUSED char **words)
     reuse_buffer();
     FILE *stream = fopen("/dev/null", "r");
     size_t size = malloc_usable_size(stream);
+    for (int round = 0; round < EARLY_ROUNDS; round++) {
+        free(stale[PROGRAMS] = malloc(size));
+        one_free(one_allocate(size));
+    }
     stale[RUNTIMES] = stream;
     fclose(stream);
     free(stale[PROGRAMS] = malloc(size));
