@@ -216,7 +216,8 @@ static void open_plan(struct plan_file *file, int fd, const char *path, bool is_
                     : keys_are_on                                        ? VARIANT_NARROWS_SHARES
                     : (is_program || is_libc) && !sleepers_are_allowed() ? VARIANT_AWAKE
                                                                          : VARIANT_USUAL;
-    file->variant |= keys_have_cages ? VARIANT_FOR_CAGES : 0;
+    file->variant |=
+        (keys_have_cages ? VARIANT_FOR_CAGES : 0) | (keys_are_on ? VARIANT_FOR_KEYS : 0);
     plan_file_open(file, fd, path);
     bool lacks_hooks =
         heap_is_on() && !keys_are_on && !is_libc && (file->plan.flags & PLAN_HAS_OTHER_SYSCALLS);

@@ -13,6 +13,9 @@
  * relied on what the function leaves alone.
  *
  * An open gate (rtld/core/open_gates.h) has `testl $bit, %gs:4` and `jz save` instead.
+ *
+ * A policy decides the low bits of a tag. So that a run with keys need not copy each gate to change
+ * them, the closed gates of its plans have `cmpw $half, %gs:6`, and its tags differ in that half.
  */
 #ifndef FORMATS_X86_64_GATE_H
 #define FORMATS_X86_64_GATE_H
@@ -42,6 +45,7 @@
 #define TAG_GRANT_BITS 124U
 #define TAG_IS_CAGED 128U /* The stubs of stores to errno test this one. */
 #define TAG_BITS 255U
+#define TAG_LOW_HALF 0xffffU
 
 /* Such a stub enters the runtime by this number, which is above those of rtld/core/own_stack.h. */
 #define ENTRY_FOR_ERRNO 255
@@ -125,6 +129,20 @@ static inline int gate_is_quick(const struct gate_record *record)
            !(record->oddities & ~GATE_IS_LIGHT);
 }
 
+/* With keys, what a runtime's gate is open to. `granted` are the bits of the classes it is in. */
+static inline uint32_t gate_open_with_keys(const struct gate_record *gate, int is_libcs,
+                                           uint32_t granted)
+{
+    /* A trampoline must see whether the lock that a function takes is the loader's. */
+    int is_light = (gate->oddities & GATE_IS_LIGHT) && !(gate->traits & GATE_LOADER_CALLS);
+    /* What such a function allocates or maps is the C runtime's, whoever has called it. */
+    int needs_only_rights = is_libcs && !gate_callbacks(gate) &&
+                            !(gate->traits & (GATE_ALLOCATES_FOR_CALLER | GATE_HAS_COPIES));
+    return is_light            ? TAG_IS_UNCHECKED | granted
+           : needs_only_rights ? TAG_HAS_ALL_RIGHTS
+                               : granted & TAG_MAY_CALL_PASSING;
+}
+
 /* The bits that a gate is open to, or 0. */
 static inline uint32_t gate_open_to(const uint8_t *stub)
 {
@@ -138,8 +156,9 @@ static inline void gate_set_test(uint8_t *stub, uint32_t open_to, uint32_t tag)
 {
     int is_open = open_to != 0;
     uint32_t operand = is_open ? open_to : tag;
-    stub[GATE_OPCODE] = is_open ? 0xf7 : 0x81;
-    stub[GATE_OPCODE + 1] = is_open ? 0x04 : 0x3c;
+    const uint8_t test[] = {
+        is_open ? 0xf7 : 0x81, is_open ? 0x04 : 0x3c, 0x25, CONTEXT_TAG, 0, 0, 0};
+    __builtin_memcpy(stub + GATE_OPCODE, test, sizeof test);
     __builtin_memcpy(stub + GATE_TAG, &operand, sizeof operand);
     if (!(((const struct gate_record *)stub)->oddities & GATE_IS_DIVERTED))
         stub[GATE_BRANCH] = is_open ? 0x74 : 0x75;

@@ -30,12 +30,19 @@ bool compartments_allow_quick_path(void)
     return allows_quick_path && !stats_are_on && !trace_is_on;
 }
 
+/* Two tags differ above these bits, which not every gate compares. */
+static uint32_t low_tag_bits(void)
+{
+    return keys_are_on ? TAG_LOW_HALF : TAG_BITS;
+}
+
 static bool is_tag_taken(uint32_t tag)
 {
+    uint32_t low = low_tag_bits();
     for (size_t i = 0; i < count; i++)
-        if ((compartments[i].word.tag ^ tag) <= TAG_BITS)
+        if ((compartments[i].word.tag ^ tag) <= low)
             return true;
-    return (TAG_OF_NOBODY ^ tag) <= TAG_BITS;
+    return (TAG_OF_NOBODY ^ tag) <= low;
 }
 
 static void require_room(const char *name)
@@ -52,7 +59,7 @@ static struct compartment *create(const struct policy_membership *member, uint32
     require_room(name);
     union compartment_word word = {.id = (uint16_t)count, .tag = tag};
     while (is_tag_taken(word.tag))
-        word.tag += TAG_BITS + 1;
+        word.tag += low_tag_bits() + 1;
     struct compartment *compartment = &compartments[count];
     *compartment = (struct compartment){
         .word =

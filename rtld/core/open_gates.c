@@ -49,6 +49,11 @@ static bool only_light_are_open(void)
     return keys_are_on || session->heap != HEAP_OF_LIBC;
 }
 
+static bool lets_calls_pass(const struct object *object)
+{
+    return object == open_gates_passing && !is_new_changed;
+}
+
 bool open_gates_take(struct object *object)
 {
     bool is_planned = object->plan.flags & PLAN_HAS_OPEN_GATES;
@@ -58,6 +63,8 @@ bool open_gates_take(struct object *object)
         open_gates_passing = object;
     else
         is_new_changed |= changes_new;
+    if (object->plan.flags & PLAN_HAS_KEYED_TESTS)
+        return !is_planned || (object->has_open_gates && (!changes_new || lets_calls_pass(object)));
     return !is_planned || (object->has_open_gates && !only_light_are_open());
 }
 
@@ -73,24 +80,17 @@ static uint32_t open_to(const struct object *object, uint32_t function, uintptr_
                         uint32_t granted)
 {
     const struct gate_record *gate = gate_record_of(body);
-    if (object != open_gates_passing || is_new_changed)
-        granted &= ~TAG_MAY_CALL_PASSING;
-    /* With keys, a trampoline must see whether the lock that a function takes is the loader's. */
-    bool is_light =
-        (gate->oddities & GATE_IS_LIGHT) && !(keys_are_on && (gate->traits & GATE_LOADER_CALLS));
-    /* What such a function allocates or maps is the C runtime's, whoever has called it. */
-    bool needs_only_rights = keys_are_on && gate_compartment(body) == libc_compartment() &&
-                             !gate_callbacks(gate) &&
-                             !(gate->traits & (GATE_ALLOCATES_FOR_CALLER | GATE_HAS_COPIES));
+    bool is_libcs = gate_compartment(body) == libc_compartment();
+    granted &= lets_calls_pass(object) ? ~0U : ~TAG_MAY_CALL_PASSING;
     /* A heap alone need not see a function that has no state and hands out no block. */
     bool leaves_heap_alone =
-        !keys_are_on && gate_compartment(body) == libc_compartment() && !gate_callbacks(gate) &&
+        is_libcs && !gate_callbacks(gate) &&
         (gate->traits == GATE_KEEPS_RIGHTS || serves_uncrossed(object, function));
-    return gate->hook                           ? 0
-           : !only_light_are_open() || is_light ? TAG_IS_UNCHECKED | granted
-           : leaves_heap_alone                  ? TAG_IS_UNCHECKED
-           : needs_only_rights                  ? TAG_HAS_ALL_RIGHTS
-                                                : granted & TAG_MAY_CALL_PASSING;
+    return gate->hook    ? 0
+           : keys_are_on ? gate_open_with_keys(gate, is_libcs, granted)
+           : !only_light_are_open() || (gate->oddities & GATE_IS_LIGHT) ? TAG_IS_UNCHECKED | granted
+           : leaves_heap_alone                                          ? TAG_IS_UNCHECKED
+                               : granted & TAG_MAY_CALL_PASSING;
 }
 
 void open_gates_write_tests(const struct object *object, uint8_t *gates)

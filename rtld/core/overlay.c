@@ -176,8 +176,9 @@ void overlay_close_code(const struct object *object, uintptr_t start, size_t siz
 static bool has_planned_tags(const struct object *object)
 {
     const struct plan_part *parts = object_table(object, PLAN_PARTS, struct plan_part);
+    uint32_t ignored = object->plan.flags & PLAN_HAS_KEYED_TESTS ? TAG_LOW_HALF : 0;
     for (uint32_t i = 0; i < object_count(object, PLAN_PARTS); i++)
-        if (object_compartment(object, i)->word.tag != parts[i].tag)
+        if ((object_compartment(object, i)->word.tag ^ parts[i].tag) > ignored)
             return false;
     return true;
 }

@@ -11,7 +11,7 @@ static char key_text[24], analyzer_text[24];
 
 static int open_prepared(struct plan_file *file, const char *folder, int object_fd, size_t size)
 {
-    bool is_second = (file->variant & ~VARIANT_FOR_CAGES) == VARIANT_EVERY_SYSCALL;
+    bool is_second = VARIANT_WITHOUT_ADDITIONS(file->variant) == VARIANT_EVERY_SYSCALL;
     uint64_t key = prepared_key(analyzer_id + is_second, object_fd, size);
     bool has_name = *folder && text_format(entry_path, sizeof entry_path, "%s/%lx" PREPARED_SUFFIX,
                                            folder, key);
@@ -69,7 +69,7 @@ static int open_own(struct plan_file *file, uint64_t key, const char *path)
 /* Returns false if the helper has written the plan to `entry`, and not handed it over. */
 static bool analyze(struct plan_file *file, int object_fd, const char *path, const char *entry)
 {
-    const char variant[] = {(char)('0' + file->variant), '\0'};
+    const char variant[] = {(char)('0' + file->variant / 10), (char)('0' + file->variant % 10), 0};
     const char *request[] = {"cloison-helper", "analyze",     path, key_text, entry,
                              variant,          analyzer_text, NULL};
     bytes_free(file->bytes);

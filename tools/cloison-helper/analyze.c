@@ -83,7 +83,7 @@ static enum plan_variant variant_in(char **words)
 
 static bool narrows_shares(enum plan_variant variant)
 {
-    return (variant & ~VARIANT_FOR_CAGES) == VARIANT_NARROWS_SHARES;
+    return VARIANT_WITHOUT_ADDITIONS(variant) == VARIANT_NARROWS_SHARES;
 }
 
 static void make_plan(uint64_t key, enum plan_variant variant)

@@ -65,7 +65,8 @@ struct moved_field {
 struct rewrite {
     uint8_t *file;        /* A copy of the object's file, to patch. Its data pages are not set. */
     const uint32_t *tags; /* Of each part. */
-    bool has_open_gates, lets_gates_sleep;
+    bool has_open_gates, lets_gates_sleep, has_keyed_tests;
+    bool is_libcs, changes_new; /* It is in [libc]; it has PLAN_CHANGES_NEW. */
     int64_t gates_address;
     uint32_t links_size;
     uint64_t reach;

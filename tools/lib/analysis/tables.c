@@ -58,6 +58,7 @@ static uint32_t *add_parts(struct draft *draft, const struct elf_object *object)
                                   .needed_count = object->needed.count};
     const char *name =
         policy_assign(&(struct policy_set){.builtin = policy_builtin()}, &facts).name;
+    draft->rewrite.is_libcs = strcmp(name, POLICY_LIBC) == 0;
     size_t count = object->embedded.compartment_count ? object->embedded.compartment_count : 1;
     uint32_t *tags = allocate_zeroed(count * sizeof *tags);
     LIST(struct plan_part) parts = {0};
@@ -342,7 +343,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     describe_object(draft, object);
 
     struct survey *survey = &draft->survey;
-    bool hooks_every_syscall = (variant & ~VARIANT_FOR_CAGES) == VARIANT_EVERY_SYSCALL;
+    bool hooks_every_syscall = VARIANT_WITHOUT_ADDITIONS(variant) == VARIANT_EVERY_SYSCALL;
     survey_object(survey, object, hooks_every_syscall, hooks_every_syscall || narrows_shares);
     /*
      * The system's loader runs before the runtime could take its calls, and works on behalf of
@@ -364,7 +365,10 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     rewrite->gates_address = plan->links_address + plan->links_size;
     rewrite->has_open_gates = gates_are_open(object);
     rewrite->lets_gates_sleep = variant == VARIANT_USUAL && !narrows_shares;
+    rewrite->has_keyed_tests = variant & VARIANT_FOR_KEYS;
+    rewrite->changes_new = allocators_change_new(object);
     arch_rewrite(survey, rewrite);
+    plan->flags |= rewrite->has_keyed_tests ? PLAN_HAS_KEYED_TESTS : 0;
     plan->flags |= rewrite->has_open_gates ? PLAN_HAS_OPEN_GATES : 0;
     plan->reach = rewrite->reach > survey->marks_size ? rewrite->reach : survey->marks_size;
     plan->flags |=
@@ -375,7 +379,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     plan->flags |= rewrite->watches_bindings ? PLAN_WATCHES_BINDINGS : 0;
     plan->flags |= survey->may_write_code ? PLAN_MAY_WRITE_CODE : 0;
     plan->flags |= survey->is_named_by_builtin ? 0 : PLAN_IS_ORDINARY;
-    plan->flags |= allocators_change_new(object) ? PLAN_CHANGES_NEW : 0;
+    plan->flags |= rewrite->changes_new ? PLAN_CHANGES_NEW : 0;
     plan->ungated = survey->ungated;
     memcpy(plan->known, survey->known, sizeof plan->known);
     list_each (symbol, &object->dynamic_symbols)

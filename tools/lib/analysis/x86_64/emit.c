@@ -225,6 +225,23 @@ void put_moved(struct emitter *emitter, const struct site *site)
     }
 }
 
+/* The test that the runtime is likeliest to want (rtld/core/open_gates.c). */
+static void set_test(const struct rewrite *out, const struct gate *gate,
+                     const struct gate_record *record)
+{
+    uint8_t *stub = out->gates.items + gate->stub;
+    uint32_t tag = out->tags[gate->part], granted = gate_granted_by(gate);
+    uint32_t open_to = TAG_IS_UNCHECKED | granted;
+    if (out->has_keyed_tests)
+        open_to = gate_open_with_keys(record, out->is_libcs,
+                                      out->changes_new ? granted : granted & ~TAG_MAY_CALL_PASSING);
+    gate_set_test(stub, out->has_open_gates && !gate->hook ? open_to : 0, tag);
+    /* cmpw $half, %gs:6, with an empty prefix to make it as long. The half is in place already. */
+    const uint8_t of_half[] = {0x66, 0x40, 0x81, 0x3c, 0x25, CONTEXT_TAG + 2, 0, 0, 0};
+    if (out->has_keyed_tests && !gate_open_to(stub))
+        memcpy(stub + GATE_OPCODE, of_half, sizeof of_half);
+}
+
 /* Returns where the function's first bytes should lead. */
 static uint32_t put_gate(struct emitter *emitter, struct gate *gate)
 {
@@ -253,9 +270,7 @@ static uint32_t put_gate(struct emitter *emitter, struct gate *gate)
                                        : offsetof(struct gate_links, general));
     PUT(emitter, 0x65, 0, 0, 0x25, CONTEXT_TAG, 0, 0, 0, 0, 0, 0, 0); // entry: a test of the tag
     PUT(emitter, 0, (uint8_t)(GATE_SAVE - GATE_BODY));                // a branch to save
-    gate_set_test(out->gates.items + stub,
-                  out->has_open_gates && !gate->hook ? TAG_IS_UNCHECKED | gate_granted_by(gate) : 0,
-                  out->tags[gate->part]);
+    set_test(out, gate, &record);
     return stub + (gate->hook ? GATE_SAVE : GATE_ENTRY);
 }
 
