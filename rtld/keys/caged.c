@@ -80,7 +80,7 @@ bool caged_set_errno(uintptr_t address, int value)
 
 enum exemption caged_exemption_for(const struct access *access)
 {
-    size_t size = arch_plain_access(access->pc).size;
+    size_t size = arch_plain_size(access->pc);
     /* The runtime tries only the first byte of a buffer. */
     return size && size <= sizeof(int) && !runtime_holds(access->pc) && is_errno(access->address)
                ? EXEMPT_OUTRIGHT

@@ -54,7 +54,7 @@ static enum exemption for_borrowed(const struct access *access)
     if (!borrowed)
         return NOT_EXEMPT;
     uintptr_t end = object->base + borrowed->address + borrowed->size;
-    if (address + arch_plain_access(access->pc).size > end)
+    if (address + arch_plain_size(access->pc) > end)
         return NOT_EXEMPT;
     const char *name = object_string(object, borrowed->name);
     if (!*name)
@@ -84,7 +84,7 @@ enum exemption exemption_for(const struct access *access)
     if (caged_runner() && !region_is_owned(access->region))
         return caged_exemption_for(access);
     if (caged_runner())
-        return arch_plain_access(access->pc).size && !runtime_holds(access->pc) &&
+        return arch_plain_size(access->pc) && !runtime_holds(access->pc) &&
                        for_borrowed(access) == EXEMPT_OUTRIGHT
                    ? EXEMPT_OUTRIGHT
                    : NOT_EXEMPT;
@@ -132,7 +132,7 @@ enum exemption exemption_for_frame(const struct access *access)
     }
     size_t offset = access->address % sizeof(struct trusted_frame);
     const struct trusted_frame *frame = (const void *)(access->address - offset);
-    size_t size = runtime_holds(access->pc) ? 1 : arch_plain_access(access->pc).size;
+    size_t size = runtime_holds(access->pc) ? 1 : arch_plain_size(access->pc);
     if (size && frame_part_is_public(offset) && frame_part_is_public(offset + size - 1))
         return EXEMPT_OUTRIGHT;
     /* Another thread's frame could be another call's by the time that it is read. */

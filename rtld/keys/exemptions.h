@@ -14,7 +14,6 @@ enum exemption {
     NOT_EXEMPT,
     EXEMPT_OUTRIGHT,
     EXEMPT_UNTIL_CROSSING,
-    EXEMPT_BY_SKIPPING, /* The instruction is not carried out. */
     /* The rest depend on what the instruction turns out to write. */
     EXEMPT_FOR_PLAIN_DATA,
     EXEMPT_FOR_BOOKKEEPING, /* Plain data, and no pointer into an object may change. */

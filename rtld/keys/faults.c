@@ -152,9 +152,7 @@ static bool on_fault(struct step *step, const siginfo_t *info, ucontext_t *inter
                                 ucontext_rights(interrupted) & ~arch_opening(key, access.level));
             return true;
         }
-        if (how == EXEMPT_BY_SKIPPING) {
-            ucontext_skip_access(interrupted);
-        } else if (how != NOT_EXEMPT || !is_share) {
+        if (how != NOT_EXEMPT || !is_share) {
             if (how == NOT_EXEMPT)
                 deny_outright(access.address, access.pc);
             step->pc = access.pc;

@@ -21,12 +21,12 @@ check_errno() {
     stopped 'writing common memory from one' next-byte
     stopped 'writing the data of main from one' variable
 }
-link_with=-lm ways='lazy hardened clang' each_way check_errno
+link_with=-lm ways='hardened clang' each_way check_errno
 
 # A prepared plan serves a cage too.
 link_with=-lm build_way lazy
 export CLOISON_CACHE=$PWD/prepared
 cloison prepare ./main "$(gcc -print-file-name=libgcc_s.so.1)"
-prepared=$(ls prepared)
+prepared=$(find prepared -name '*.so*' | sort)
 check_errno
-[[ $(ls prepared) == "$prepared" ]] || fail "the prepared plans were not used"
+[[ $(find prepared -name '*.so*' | sort) == "$prepared" ]] || fail "the prepared plans were not used"

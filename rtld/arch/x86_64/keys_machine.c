@@ -14,7 +14,6 @@
 #define VEX 0xc4
 #define EVEX 0x62
 #define COMPARE_AND_EXCHANGE 0xb1
-#define ZERO_FLAG 0x40
 #define MOVE_TO_SEGMENT 0x8e
 #define POP_STACK_SEGMENT 0x17
 #define MODRM_WITHOUT_REGISTER 0xc7
@@ -68,7 +67,7 @@ bool arch_locks_or_names(uintptr_t pc, uintptr_t address)
 }
 
 /* Knows mov, cmp and the other arithmetic of one opcode byte; movzx; cmpxchg; inc, dec and jmp. */
-struct plain_access arch_plain_access(uintptr_t pc)
+size_t arch_plain_size(uintptr_t pc)
 {
     const uint8_t *at = (const uint8_t *)pc;
     while (*at == LOCK_PREFIX || *at == FS_PREFIX)
@@ -81,28 +80,12 @@ struct plain_access arch_plain_access(uintptr_t pc)
     bool is_plain = is_escaped ? opcode == COMPARE_AND_EXCHANGE || opcode == 0xb6
                                : (opcode & 0xc4) == 0 || has_immediate || opcode == 0x63 ||
                                      (opcode >= 0x84 && opcode <= 0x8b) || opcode == 0xff;
-    if (!is_plain)
-        return (struct plain_access){0};
-    at += is_escaped + 1;
-    unsigned mode = *at >> 6, operation = *at >> 3 & 7, base = *at++ & 7;
+    unsigned operation = is_plain ? at[is_escaped + 1] >> 3 & 7 : 0;
     /* Far branches read more, and push writes to the stack. */
-    if (opcode == 0xff && operation > 1 && operation != 4)
-        return (struct plain_access){0};
+    if (!is_plain || (opcode == 0xff && operation > 1 && operation != 4))
+        return 0;
     is_wide |= opcode == 0xff && operation == 4;
-    base = base == 4 ? *at++ & 7 : base;
-    at += mode == 1 ? 1 : mode == 2 || base == 5 ? 4 : 0;
-    at += !has_immediate ? 0 : opcode == 0x81 || opcode == 0xc7 ? 4 : 1;
-    return (struct plain_access){!(opcode & 1) ? 1
-                                 : is_wide     ? 8
-                                               : 4,
-                                 (uint8_t)((uintptr_t)at - pc), opcode == COMPARE_AND_EXCHANGE};
-}
-
-void ucontext_skip_access(ucontext_t *context)
-{
-    struct plain_access access = arch_plain_access(*ucontext_pc(context));
-    *ucontext_pc(context) += access.length;
-    context->uc_mcontext.gregs[REG_EFL] |= access.is_exchange ? ZERO_FLAG : 0;
+    return !(opcode & 1) ? 1 : is_wide ? 8 : 4;
 }
 
 bool arch_spells_hazard(const uint8_t *at, const uint8_t *end)

@@ -141,15 +141,8 @@ void arch_make_context(const struct registers *call, uintptr_t top, uintptr_t on
 
 /* Whether the instruction that wrote to an address is atomic, or holds its distance from it. */
 bool arch_locks_or_names(uintptr_t pc, uintptr_t address);
-/* An instruction that uses at most eight bytes of memory, at one address. */
-struct plain_access {
-    uint8_t size; /* 0 for any other. */
-    uint8_t length;
-    bool is_exchange;
-};
-struct plain_access arch_plain_access(uintptr_t pc);
-/* Goes on after such an instruction. An exchange then seems to have succeeded. */
-void ucontext_skip_access(ucontext_t *context);
+/* How much memory an instruction uses, if that is at most eight bytes at one address; else 0. */
+size_t arch_plain_size(uintptr_t pc);
 
 /* Whether those bytes hold wrpkru or another hazard's opcode. That has at most this many. */
 bool arch_spells_hazard(const uint8_t *at, const uint8_t *end);
