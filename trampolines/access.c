@@ -143,12 +143,16 @@ bool access_check_caged_call(const struct call *call, const struct compartment *
     enum known_function hook = gate_record_of(call->body)->hook;
     const char *checks = caged_checks_of(call);
     bool gains = caged_call_gains_rights(call, checks);
+    bool always_stays = !gains && !hook && !checks;
     /* Other code runs in it too. What that calls with the same rights is not its doing. */
     if (gains || hook || from == trampolines.landing || compartment_at(from) == call->caller)
         gains &= access_check_call(call, callee);
     if (!suits_caged_caller(hook))
         violation_stop("policy forbids calling %s from %s, which is caged",
                        object_function_name(call->object, call->body), call->caller->name);
+    uint64_t key = verdict_key_in_cage(call->caller->word.tag, from, call->body);
+    if (always_stays)
+        memo_set_verdict(key, key);
     return gains && (!checks || caged_check_arguments(call, checks));
 }
 

@@ -39,6 +39,13 @@ static inline uint64_t verdict_key(uint16_t caller, uintptr_t body)
     return (uint64_t)caller << VERDICT_CALLER_SHIFT | body;
 }
 
+/* For a call that stays in a cage. It has the highest bit, so no return address makes another key.
+ */
+static inline uint64_t verdict_key_in_cage(uint32_t tag, uintptr_t from, uintptr_t body)
+{
+    return ((from ^ tag) | 1U << 31) << 32 ^ body;
+}
+
 /* The key, with VERDICT_CROSSES if the call does; or 0 if that is not known. */
 uint64_t memo_verdict(uint64_t key);
 void memo_set_verdict(uint64_t key, uint64_t verdict);

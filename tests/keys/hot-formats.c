@@ -3,7 +3,19 @@
 
 long one_repeat(long count);
 
-#if IN_ONE
+#if IN_ONE && IS_CAGED
+/* Before glibc 2.37, snprintf calls this by way of its gate. */
+size_t _IO_default_xsputn(FILE *, const void *, size_t); // NOLINT(bugprone-reserved-identifier)
+
+long one_repeat(long count)
+{
+    char text[64];
+    long sum = 0;
+    for (long i = 0; i < labs(count); i++)
+        sum += snprintf(text, sizeof text, "%ld lines", i) + two_add(i, 1);
+    return count < 0 ? (long)_IO_default_xsputn(NULL, NULL, 0) + 1 : sum;
+}
+#elif IN_ONE
 long one_repeat(long count)
 {
     static char format[] = "%ld lines in %-4s", input[] = "1 2\n";

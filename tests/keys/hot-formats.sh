@@ -9,3 +9,14 @@ check_formats() {
     LD_BIND_NOW=1 expect_no_general_path --policy policy.json
 }
 ways=hardened each_way check_formats
+
+# Nor does a cage's call that gives it no rights. Its ACL still holds for what the C library has called.
+check_cage() {
+    protect one caged
+    amend '.acls = [{subject: "one", permissions: "x",
+            symbols: ["*snprintf*", "two_add", "__cxa_finalize"]}] |
+        .syscalls = [{subject: "one", allow: []}]'
+    expect_no_general_path --policy policy.json
+    expect_refusal 134 'policy forbids executing _IO_default_xsputn from one' guarded -3
+}
+compile_with=-DIS_CAGED ways=hardened each_way check_cage

@@ -3,6 +3,19 @@
  * decides nothing, but repeats what the general path has remembered (trampolines/memo.h).
  */
 
+/* Sets the zero flag if the key in r10 is among the verdicts. Loses r10. */
+.macro  find_verdict
+        mov     %rax, -24(%rsp)
+        mov     %r10, -32(%rsp)
+        movabs  $VERDICT_MULTIPLIER, %rax
+        imul    %r10, %rax
+        shr     $64 - VERDICT_BITS, %rax
+        lea     memo_verdicts(%rip), %r10
+        mov     (%r10, %rax, 8), %r10
+        mov     -24(%rsp), %rax
+        cmp     -32(%rsp), %r10
+.endm
+
 /* From a gate. Stack, Current and Holds: as at the quick path's start. */
 .Lremembered:
         mov     %r10, -16(%rsp)
@@ -11,6 +24,8 @@
         .if     KEYED
         testb   $GATE_IS_LIGHT | GATE_IS_DIVERTED, RECORD_ODDITIES - GATE_BODY(%r11)
         jnz     .Lmay_be_lent
+        testb   $TAG_IS_CAGED, %gs:CONTEXT_TAG
+        jnz     .Lin_cage
         .else
         cmpb    $GATE_IS_LIGHT, RECORD_ODDITIES - GATE_BODY(%r11)
         je      .Llight
@@ -233,6 +248,18 @@
         .cfi_def_cfa %rsp, 8
         .cfi_offset %rip, -8
         cfi_saved_in_place
+        .if     KEYED
+/* So does whatever gives a cage no rights. The key is that of verdict_key_in_cage. */
+.Lin_cage:
+        mov     (%rsp), %r10d
+        xor     %gs:CONTEXT_TAG, %r10d
+        or      $1 << 31, %r10d
+        shl     $32, %r10
+        xor     %r11, %r10
+        find_verdict
+        jne     .Lmay_cross
+        jmp     .Lstay
+        .endif
 .Lmay_be_light:
         cmpb    $GATE_IS_LIGHT, RECORD_ODDITIES - GATE_BODY(%r11)
         jne     .Lmay_cross
@@ -248,18 +275,10 @@
         cmp     memo_loader + 8(%rip), %r10
         jb      .Lto_general                    /* one of the loader's locks */
         .endif
-        mov     %rax, -24(%rsp)
         movzwl  %gs:CONTEXT_CURRENT + 2, %r10d
         shl     $VERDICT_CALLER_SHIFT, %r10
         or      %r11, %r10
-        mov     %r10, -32(%rsp)
-        movabs  $VERDICT_MULTIPLIER, %rax
-        imul    %r10, %rax
-        shr     $64 - VERDICT_BITS, %rax
-        lea     memo_verdicts(%rip), %r10
-        mov     (%r10, %rax, 8), %r10
-        mov     -24(%rsp), %rax
-        cmp     -32(%rsp), %r10
+        find_verdict
         je      .Lstay
         /* A call from the function's own object is made by another that runs in this caller. */
         movslq  -GATE_BODY(%r11), %r10
