@@ -10,7 +10,7 @@ enum hook_outcome hook_getcontext(struct call *call)
 {
     ucontext_t *context = (ucontext_t *)call->registers->arguments[0];
     struct registers after = registers_after_return(call->registers);
-    uint32_t signature = continuation_sign(&after, follow_activation(&after));
+    uint32_t signature = continuation_sign(&after, follow_activation(&after, false));
     rights_require((uintptr_t)&ucontext_signature(context), sizeof signature, true);
     ucontext_signature(context) = signature;
     return HOOK_STAYS;
@@ -60,12 +60,13 @@ static _Noreturn void switch_with_keys(struct call *call, ucontext_t *from, ucon
     if (from) {
         struct registers after = registers_after_return(call->registers);
         ucontext_store(from, &after);
-        ucontext_signature(from) = continuation_sign(&after, follow_activation(&after));
+        ucontext_signature(from) = continuation_sign(&after, follow_activation(&after, false));
     }
     struct continuation next = {.signature = (uint32_t)ucontext_signature(target),
                                 .source = (uintptr_t)ucontext_general_registers(target)};
     ucontext_read(target, &next.registers);
-    next.activation = follow_activation(&next.registers);
+    follow_note_leaving(unwind_caller_in(call->registers));
+    next.activation = follow_activation(&next.registers, true);
     /* A handler is shown the instruction after a system call, which may have moved to a stub. */
     uintptr_t in_stub = registers_stub_pc(&next.registers);
     const struct object *object = object_with_stub(in_stub);

@@ -14,7 +14,7 @@ enum hook_outcome hook_setjmp(struct call *call)
     struct registers after = registers_after_return(call->registers);
     __builtin_memset(after.arguments, 0, sizeof after.arguments);
     caged_require_buffer((uintptr_t)&buffer->signature, sizeof buffer->signature);
-    buffer->signature = continuation_sign(&after, follow_activation(&after));
+    buffer->signature = continuation_sign(&after, follow_activation(&after, false));
     return HOOK_STAYS;
 }
 
@@ -53,7 +53,7 @@ void longjmp_finish(const struct jump_buffer *buffer, int value)
     }
     thread->jump.is_allowed = false;
     struct continuation target = continuation_in(buffer, value);
-    target.activation = keys_are_on ? follow_activation(&target.registers) : 0;
+    target.activation = keys_are_on ? follow_activation(&target.registers, true) : 0;
     if (buffer->mask_was_saved)
         signals_set_mask(thread, SIG_SETMASK, &buffer->mask, NULL);
     follow_jump(thread, &target);
@@ -84,6 +84,7 @@ enum hook_outcome hook_longjmp(struct call *call)
         return HOOK_STAYS;
     }
     thread->jump.is_allowed = true;
+    follow_note_leaving(unwind_caller_in(call->registers));
     /* It could skip the cleanups, and leave the C library a list of frames that are gone. */
     if (caged_runner() && cleanups_are_waiting(call->object))
         violation_stop("policy forbids longjmp from %s, which is caged, while the C library has a "

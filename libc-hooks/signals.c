@@ -14,6 +14,7 @@
 #include "rtld/core/syscall_filter.h"
 #include "rtld/heap/world.h"
 #include "trampolines/floating.h"
+#include "trampolines/follow.h"
 
 /* A signal's frame, the one that it skips, and the handler's crossings. */
 #define FRAMES_FOR_A_HANDLER 64
@@ -121,6 +122,7 @@ static void deliver(struct thread *thread, const struct delivery *delivery)
         return;
     }
 
+    follow_note_leaving((struct unwinding){.sp = delivery->sp});
     struct context *context = floating_acquire(thread);
     floating_anchor(context, keys_are_on ? delivery->anchor : &anchor);
     union compartment_word was_outside = thread->outside->current;
@@ -135,6 +137,7 @@ static void deliver(struct thread *thread, const struct delivery *delivery)
     thread->outside->role = outside_role;
     thread_enter(thread, context_is_outside(interrupted) ? thread->outside : interrupted);
     floating_release(thread, context);
+    follow_note_return(thread);
 }
 
 /* Returns false if the process is spared. */

@@ -129,25 +129,30 @@ static bool step_out(struct unwinding *at, uintptr_t last)
            unwind_step(at, object_row(object, PLAN_SAVES, struct plan_saves, at->pc - 1), last);
 }
 
-/* Its old return address may still be in place, so its frame must lead to the next crossing too. */
-uint64_t follow_activation(const struct registers *registers)
+void follow_note_leaving(struct unwinding from)
 {
-    struct position position = position_of(thread_self(), registers->sp);
+    struct thread *thread = thread_self();
+    if (context_current() == thread->home && is_where_expected(thread->home, from.sp))
+        thread->left_home = from;
+}
+
+/* Its old return address may still be in place, so its frame must lead to the newest one too. */
+uint64_t follow_activation(const struct registers *registers, bool is_for_jump)
+{
+    struct thread *thread = thread_self();
+    struct position position = position_of(thread, registers->sp);
     struct unwinding caller = {registers->pc, registers->sp, registers->saved.frame_pointer};
-    if (!position.frame || position.context != thread_self()->home ||
+    if (!position.frame || position.context != thread->home ||
         !step_out(&caller, position.frame->callee_sp))
         return 0;
-    const struct trusted_frame *next = position.frame == position.context->top
-                                           ? NULL
-                                           : context_frame_after(position.context, position.frame);
-    if (next && frame_is_call(position.context, next)) {
-        struct unwinding at = unwind_caller_of(next);
-        bool is_newer = at.sp < caller.sp;
-        while (at.sp < caller.sp && step_out(&at, position.frame->callee_sp))
-            continue;
-        if (!is_newer || at.sp > caller.sp)
-            return 0;
-    }
+    struct unwinding at = position.frame == thread->home->top
+                              ? thread->left_home
+                              : unwind_caller_of(context_frame_after(thread->home, position.frame));
+    bool is_newer = at.sp < caller.sp;
+    while (is_for_jump && at.pc && at.sp < caller.sp && step_out(&at, position.frame->callee_sp))
+        continue;
+    if (is_for_jump && (!is_newer || at.sp > caller.sp))
+        return 0;
     uintptr_t place = caller.pc == trampolines.landing ? position.frame->entered : caller.pc;
     return place ^ caller.sp << 32;
 }
@@ -167,6 +172,7 @@ void follow_jump(struct thread *thread, const struct continuation *target)
     if (keys_are_on && position.context && position.frame != position.context->top)
         frame_check(position.context, context_frame_after(position.context, position.frame));
     follow_to(thread, position, pc);
+    follow_note_return(thread);
     if (keys_are_on) {
         keys_check_destination(pc);
         continuation_check(target, jumper);

@@ -35,7 +35,20 @@ struct context *follow_return(uintptr_t hint, uintptr_t callee_sp);
 void follow_note_stack(struct thread *thread, struct range stack);
 bool follow_is_carved(const struct thread *thread, uintptr_t sp);
 
-/* Where the function with these registers was called from, and how deep; 0 if that is unknown. */
-uint64_t follow_activation(const struct registers *registers);
+/*
+ * Before a jump, or a signal's handler on another stack. No crossing then shows how far the
+ * thread's own frames reach. The pc is 0 unless the newest is in a call.
+ */
+void follow_note_leaving(struct unwinding from);
+static inline void follow_note_return(struct thread *thread)
+{
+    if (context_current() == thread->home)
+        thread->left_home = (struct unwinding){0};
+}
+/*
+ * Where the function with these registers was called from, and how deep; 0 if that is unknown, or
+ * if it has returned before the jump.
+ */
+uint64_t follow_activation(const struct registers *registers, bool is_for_jump);
 
 #endif

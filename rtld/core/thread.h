@@ -5,6 +5,7 @@
 #include "rtld/core/context.h"
 #include "rtld/core/own_stack.h"
 #include "rtld/core/process.h"
+#include "rtld/core/unwind.h"
 
 /* What pthread_create knows of a thread and the system call that starts it may not. */
 struct thread_plan {
@@ -52,6 +53,7 @@ struct thread {
     struct own_stack *spare_own_stack;
     bool steps_outside; /* For one instruction, the selector allows although it is not inside. */
 
+    struct unwinding left_home; /* Its newest frame there, or zeros (trampolines/follow.h). */
     /* Coroutine stacks that lie inside this thread's own, as arrays in its frames. */
     struct range *carved;
     size_t carved_count, carved_capacity;

@@ -16,6 +16,12 @@ static inline struct unwinding unwind_caller_of(const struct trusted_frame *fram
                               frame->saved.frame_pointer};
 }
 
+static inline struct unwinding unwind_caller_in(const struct registers *call)
+{
+    return (struct unwinding){call->saved.return_address, call->sp + RETURN_ADDRESS_BYTES,
+                              call->saved.frame_pointer};
+}
+
 /*
  * Goes on to the function's caller, and returns the word from which `saves` counts its slots; or
  * NULL if the frame is not described. `last` is where the oldest function has its return address.

@@ -117,6 +117,77 @@ static NOINLINE void save_context(const char *route, bool swaps)
     KEEP_FRAME();
 }
 
+static jmp_buf *saved;
+static const char *way_back;
+
+static void jump_from_library(void)
+{
+    one_take("longjmp", reach);
+}
+
+static void on_signal(UNUSED int number, UNUSED siginfo_t *info, UNUSED void *context)
+{
+    jump_from_library();
+}
+
+/* Raises the signal with no call, and so with no crossing. */
+static inline __attribute__((always_inline)) void go_back(void)
+{
+    static char stack[64 * KIB];
+    static ucontext_t back, coroutine;
+    if (strstr(way_back, "handler"))
+        __asm__ volatile("int3");
+    if (strstr(way_back, "coroutine")) {
+        make_coroutine(&coroutine, jump_from_library, stack, sizeof stack, NULL);
+        swapcontext(&back, &coroutine);
+    }
+    longjmp(*saved, 1);
+}
+
+static NOINLINE void go_back_from_below(void)
+{
+    volatile char room[64 * KIB];
+    room[0] = 0;
+    if (!room[0])
+        go_back();
+}
+
+static NOINLINE void save_place(bool stays)
+{
+    if (setjmp(*saved))
+        reach();
+    if (stays)
+        go_back_from_below();
+    KEEP_FRAME();
+}
+
+/* It lies so deep that no later frame writes over its return address. */
+static NOINLINE void save_place_deep(bool stays)
+{
+    volatile char room[32 * KIB];
+    room[0] = 0;
+    save_place(stays);
+    room[1] = room[0];
+}
+
+static void jump_by(const char *route)
+{
+    static char stack[64 * KIB];
+    saved = one_buffer();
+    way_back = route;
+    use_alternate_stack(stack, sizeof stack);
+    handle(SIGTRAP, on_signal, strstr(route, "alternate") ? SA_ONSTACK : 0);
+    /* The return address then lies in the red zone, which a signal leaves alone. */
+    if (strstr(route, "shallow")) {
+        save_place(false);
+        __asm__ volatile("int3");
+    }
+    save_place_deep(!strstr(route, "late"));
+    if (strstr(route, "below"))
+        go_back_from_below();
+    go_back();
+}
+
 int main(int count, char **words)
 {
     CHECK(count == 2);
@@ -124,6 +195,8 @@ int main(int count, char **words)
         use_own_contexts();
     if (strcmp(words[1], "rseq") == 0)
         return say_if_rseq_is_there(NULL) != NULL;
+    if (strncmp(words[1], "by-", strlen("by-")) == 0)
+        jump_by(words[1]);
     if (strstr(words[1], "resume"))
         save_context(strstr(words[1], "late") ? NULL : words[1], strstr(words[1], "swapped"));
     if (setjmp(*one_buffer()))

@@ -14,6 +14,14 @@ check_jumps() {
         resume-swapped-late; do
         stopped "a jump into main $forged" $route
     done
+    # No crossing shows these how deep the program is.
+    for route in by-{program,coroutine,handler,alternate-handler}; do
+        allowed "$route"
+        stopped "a jump into main $forged" "$route-late"
+    done
+    for route in by-{program,coroutine}-late-below by-shallow-handler; do
+        stopped "a jump into main $forged" "$route"
+    done
     amend '.acls = [{subject: "one", permissions: "x", compartments: ["[libc]"]}]'
     stopped 'executing reach from one' made-context
 
