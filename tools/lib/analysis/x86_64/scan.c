@@ -1,9 +1,11 @@
 /* The pass over all of an object's instructions. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/numbers.h"
 #include "tools/lib/analysis/x86_64/arguments.h"
 #include "tools/lib/analysis/x86_64/data_uses.h"
+#include "tools/lib/analysis/x86_64/outgoing.h"
 #include "tools/lib/analysis/x86_64/sequence.h"
 #include "tools/lib/analysis/x86_64/undescribed.h"
 #include "tools/lib/analysis/x86_64/variadic.h"
@@ -166,12 +168,16 @@ static void note_references(struct argument_scan *scan, struct extent extent,
 }
 
 static void note_call(struct survey *survey, const struct function *caller,
-                      const struct instruction *call, struct store_census *census)
+                      const struct instruction *call, struct store_census *census,
+                      const outgoing_list *outgoing)
 {
     struct frame_row row = *unwind_table_row(&survey->unwind, call->address);
     survey_note_saves(survey, call->address, &row);
     bool may_be_large = row.base != FRAME_AT_SP || row.offset > LARGE_FRAME_BYTES;
     int64_t bound = may_be_large ? variadic_bound(survey, caller, call, census) : -1;
+    const struct outgoing_call *found = list_at_or_before(outgoing, call->address);
+    if (found && found->address == call->address && (bound < 0 || found->bytes < bound))
+        bound = found->bytes;
     if (bound >= 0 && (row.base != FRAME_AT_SP || bound < row.offset - row.saved_bytes))
         row = (struct frame_row){.base = FRAME_AT_SP, .offset = bound};
     survey_note_call(survey, call->address, &row);
@@ -269,6 +275,9 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
         survey_note_saves(survey, extent.start, NULL);
     }
     struct store_census census = {0};
+    /* Without keys a callee can read its caller's frame anyway. */
+    outgoing_list outgoing =
+        function && survey->is_for_keys ? outgoing_find(survey, extent) : (outgoing_list){0};
     struct argument_scan scan = {.survey = survey, .function = function};
     struct instruction instruction;
     bool has_syscall = false, at_boundary = true, is_after_end = false;
@@ -305,7 +314,7 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
         if (function && arguments_may_depend_on(&scan, &instruction))
             arguments_note(&scan, &instruction);
         if (function && instruction.flow == FLOW_CALL)
-            note_call(survey, function, &instruction, &census);
+            note_call(survey, function, &instruction, &census, &outgoing);
         if (function && may_call_within(survey, extent, &instruction))
             list_add(&survey->calls_within, at);
         if (instruction.flow == FLOW_CALL && survey->is_for_keys)
@@ -327,6 +336,7 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
     list_each (mark, &survey->marks_to_come)
         survey->marks[mark->address] |= mark->marks;
     survey->marks_to_come.count = 0;
+    free(outgoing.items);
     if (at_boundary)
         survey_mark(survey, extent.end, MARK_BOUNDARY);
     if (has_syscall)
