@@ -33,8 +33,9 @@ END(two_\name)
 
 #if IN_TWO
 holding cross, "call *%rdi"
+holding cross_in_steps, "pushf; orl $0x100, (%rsp); popf; call *%rdi"
 holding system_call, "mov %rbx, %rdx; mov $110, %eax; syscall"
 holding open, "mov %rbx, %rdx; xor %esi, %esi; mov $2, %eax; syscall"
 holding vfork, "mov $58, %eax; syscall; test %eax, %eax; jnz 1f; call *%rdi; mov $60, %eax; syscall; 1:"
-holding trap, "mov %rbx, %rcx; mov %rbx, %rdx; int3", rcx
+holding trap, "mov %rbx, %rcx; mov %rbx, %rdx; int3; movq %xmm9, %r8; and %r8, %rcx", rcx
 #endif

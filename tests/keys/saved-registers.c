@@ -11,11 +11,13 @@
 #include "tests/support/harness.h"
 
 #define PAGE 4096
+#define TRAP_FLAG 0x100
 /* Only this is ever in memory. The secret is its complement. */
 #define DISGUISED 0x1e5ca9d3b7f08246UL
 
 /* Each puts the secret in the callee-saved registers, rcx, rdx and a vector, and does one thing. */
 void two_cross(void (*function)(void));
+void two_cross_in_steps(void (*function)(void));
 void two_system_call(void);
 void two_trap(void);
 void two_open(const char *path);
@@ -27,6 +29,7 @@ void two_catch_traps(void);
 
 bool one_has_found(void);
 void one_search(void);
+void one_do_nothing(void);
 void one_catch_traps(bool on_own_stack);
 void one_set_signal_stack(void);
 void one_search_at_alarm(void);
@@ -158,6 +161,11 @@ void one_ask_for_frame(void)
     search((uintptr_t *)&state, (uintptr_t *)(&state + 1));
 }
 
+void one_do_nothing(void)
+{
+    OPAQUE(has_found);
+}
+
 bool one_has_found(void)
 {
     return has_found;
@@ -203,6 +211,16 @@ static void look_at_r11(UNUSED int number, UNUSED siginfo_t *info, void *context
     exit(0);
 }
 
+/* Ends the single steps as soon as the crossing has moved to the callee's stack. */
+static void step_to_other_stack(UNUSED int number, UNUSED siginfo_t *info, void *context)
+{
+    static greg_t first_sp;
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    first_sp = first_sp ?: registers[REG_RSP];
+    if (labs(registers[REG_RSP] - first_sp) > MIB)
+        registers[REG_EFL] &= ~TRAP_FLAG;
+}
+
 static bool is(const char *route, const char *name)
 {
     return strcmp(route, name) == 0;
@@ -217,6 +235,10 @@ int main(UNUSED int argc, char **argv)
         /* A first call takes another path than the rest. */
         two_cross(one_search);
         two_cross(one_search);
+    } else if (is(route, "mid_crossing")) {
+        handle(SIGTRAP, step_to_other_stack, 0);
+        two_cross(one_do_nothing);
+        two_cross_in_steps(one_do_nothing);
     } else if (is(route, "frame_check")) {
         two_cross_twice(call_search);
     } else if (is(route, "return_address")) {
@@ -233,8 +255,7 @@ int main(UNUSED int argc, char **argv)
         one_search_at_alarm();
         two_open("fifo");
     } else if (is(route, "runtime_registers")) {
-        sigaction(SIGUSR1, &(struct sigaction){.sa_sigaction = look_at_r11, .sa_flags = SA_SIGINFO},
-                  NULL);
+        handle(SIGUSR1, look_at_r11, 0);
         raise(SIGUSR1);
     } else if (is(route, "child")) {
         two_vfork(one_search);

@@ -26,6 +26,7 @@ check_policy() {
 check() {
     mkfifo fifo
     check_policy one confined
+    stays_secret mid_crossing
     check_policy two private
     protect two private "$(share main rw two stack)"
     stays_secret frame_check
@@ -34,4 +35,5 @@ check() {
     amend '.compartments.two.private = false | .shares = []'
     allowed api
 }
-link_with="-L$BUILD/lib -lcloison -Wl,-rpath,$BUILD/lib" each_way check
+# A lazy binding takes a signal, whose frame would cover the one that is looked for.
+ways=hardened link_with="-L$BUILD/lib -lcloison -Wl,-rpath,$BUILD/lib" each_way check
