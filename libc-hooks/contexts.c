@@ -66,7 +66,6 @@ static _Noreturn void switch_with_keys(struct call *call, ucontext_t *from, ucon
                                 .source = (uintptr_t)ucontext_general_registers(target)};
     ucontext_read(target, &next.registers);
     follow_note_leaving(unwind_caller_in(call->registers));
-    next.activation = follow_activation(&next.registers, true);
     /* A handler is shown the instruction after a system call, which may have moved to a stub. */
     uintptr_t in_stub = registers_stub_pc(&next.registers);
     const struct object *object = object_with_stub(in_stub);

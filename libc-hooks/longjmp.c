@@ -53,7 +53,6 @@ void longjmp_finish(const struct jump_buffer *buffer, int value)
     }
     thread->jump.is_allowed = false;
     struct continuation target = continuation_in(buffer, value);
-    target.activation = keys_are_on ? follow_activation(&target.registers, true) : 0;
     if (buffer->mask_was_saved)
         signals_set_mask(thread, SIG_SETMASK, &buffer->mask, NULL);
     follow_jump(thread, &target);

@@ -141,7 +141,8 @@ uint64_t follow_activation(const struct registers *registers, bool is_for_jump)
 {
     struct thread *thread = thread_self();
     struct position position = position_of(thread, registers->sp);
-    struct unwinding caller = {registers->pc, registers->sp, registers->saved.frame_pointer};
+    struct unwinding caller = {registers->saved.return_address, registers->sp,
+                               registers->saved.frame_pointer};
     if (!position.frame || position.context != thread->home ||
         !step_out(&caller, position.frame->callee_sp))
         return 0;
@@ -164,19 +165,26 @@ static bool starts_at_gate(const struct continuation *target, const struct compa
            continuation_is_by(target, jumper);
 }
 
-void follow_jump(struct thread *thread, const struct continuation *target)
+void follow_jump(struct thread *thread, struct continuation *target)
 {
     const struct compartment *jumper = role_holder(context_current()->role);
     struct position position = position_of(thread, target->registers.sp);
-    uintptr_t pc = starts_at_gate(target, jumper) ? 0 : target->registers.saved.return_address;
+    /* A jump that keeps its rights, by a buffer that no other can write, needs no signature. */
+    const struct context *now = context_current();
+    bool stays = position.context == now && position.frame == now->top;
+    bool is_checked =
+        keys_are_on && (!stays || jumper->is_caged || continuation_forger(target, jumper));
+    target->activation = is_checked ? follow_activation(&target->registers, true) : 0;
+    uintptr_t pc =
+        is_checked && starts_at_gate(target, jumper) ? 0 : target->registers.saved.return_address;
     if (keys_are_on && position.context && position.frame != position.context->top)
         frame_check(position.context, context_frame_after(position.context, position.frame));
     follow_to(thread, position, pc);
     follow_note_return(thread);
-    if (keys_are_on) {
+    if (keys_are_on)
         keys_check_destination(pc);
+    if (is_checked)
         continuation_check(target, jumper);
-    }
     rights_resume(&target->registers);
 }
 

@@ -21,7 +21,7 @@ struct position position_of_frame(struct thread *thread, uintptr_t hint);
 struct context *follow_to(struct thread *thread, struct position position, uintptr_t pc);
 
 /* Makes a jump that the program asks for. With protection keys it is checked first. */
-_Noreturn void follow_jump(struct thread *thread, const struct continuation *target);
+_Noreturn void follow_jump(struct thread *thread, struct continuation *target);
 /* The same, for one that shows only at the next crossing. */
 struct context *follow_unseen_jump(uintptr_t sp, uintptr_t pc);
 

@@ -1,7 +1,6 @@
 #include "rtld/keys/continuations.h"
 
 #include "base/hash.h"
-#include "rtld/core/lock.h"
 #include "rtld/core/memory.h"
 #include "rtld/core/violation.h"
 #include "rtld/keys/regions.h"
@@ -52,18 +51,15 @@ bool continuation_is_by(const struct continuation *target, const struct compartm
            signature_of(&target->registers, target->activation, signer_of(maker));
 }
 
-/* A confined compartment other than `owner` that could have written there, or NULL. */
-static const struct compartment *possible_forger(uintptr_t address, const struct compartment *owner)
+const struct compartment *continuation_forger(const struct continuation *target,
+                                              const struct compartment *owner)
 {
-    const struct compartment *found = NULL;
-    uint64_t mask = keys_lock();
-    uint32_t region = range_region_locked(address);
-    for (uint32_t id = 0; !found && id < compartment_count(); id++)
+    uint32_t region = range_region_at(target->source);
+    for (uint32_t id = 0, count = (uint32_t)compartment_count(); id < count; id++)
         if (compartments[id].is_confined && (&compartments[id] != owner || owner->is_caged) &&
             region_level(region == NO_REGION ? REGION_COMMON : region, 2 * id) == LEVEL_WRITE)
-            found = &compartments[id];
-    keys_unlock(mask);
-    return found;
+            return &compartments[id];
+    return NULL;
 }
 
 /* A program may still make one by hand, in memory that no confined compartment can write. */
@@ -84,7 +80,7 @@ void continuation_check(const struct continuation *target, const struct compartm
     const struct compartment *suspect =
         jumper->is_caged || (jumper != resumed && (jumper->is_confined || resumed->is_private))
             ? jumper
-            : possible_forger(target->source, resumed);
+            : continuation_forger(target, resumed);
     if (suspect)
         violation_forbid("a jump into %s by a jmp_buf or ucontext_t that %s could have forged: it "
                          "is not as setjmp, getcontext or makecontext left it, or its function has "

@@ -30,6 +30,9 @@ void continuations_start(void);
 uint32_t continuation_sign(const struct registers *registers, uint64_t activation);
 bool continuation_is_by(const struct continuation *target, const struct compartment *maker);
 
+/* A confined compartment that could have written it, other than an uncaged `owner`; or NULL. */
+const struct compartment *continuation_forger(const struct continuation *target,
+                                              const struct compartment *owner);
 /* Once the running role is the one that the jump has led to. */
 void continuation_check(const struct continuation *target, const struct compartment *jumper);
 
