@@ -170,8 +170,8 @@ void follow_jump(struct thread *thread, struct continuation *target)
     const struct compartment *jumper = role_holder(context_current()->role);
     struct position position = position_of(thread, target->registers.sp);
     /* A jump that keeps its rights, by a buffer that no other can write, needs no signature. */
-    const struct context *now = context_current();
-    bool stays = position.context == now && position.frame == now->top;
+    bool stays = position.context && position.context == context_current() &&
+                 position.frame == position.context->top;
     bool is_checked =
         keys_are_on && (!stays || jumper->is_caged || continuation_forger(target, jumper));
     target->activation = is_checked ? follow_activation(&target->registers, true) : 0;
