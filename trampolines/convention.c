@@ -68,6 +68,9 @@ struct passage convention_choose(struct context *context, const struct call *cal
     uint32_t clearable = may_keep_scratch(call, is_tail) ? SET_ANY_SAVED : UINT32_MAX;
     if (is_isolated) {
         uint32_t hidden = gate->hides & clearable;
+        if ((hidden & SET_SPARES_LOADER) &&
+            object_holds(object_loader(), call->registers->saved.return_address))
+            hidden &= ~(SET_VECTORS | SET_AVX512);
         /* Nothing is lost that the crossing would otherwise have let pass. */
         uint32_t lost = hidden & ~(uint32_t)gate->clears;
         if (!(gate->oddities & GATE_NEEDS_HIDDEN) && !(relied_on(call) & lost))

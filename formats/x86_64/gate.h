@@ -92,7 +92,8 @@
  */
 #define SET_SAVED_UNLESS_TAKEN 0x200
 #define SET_ANY_SAVED (SET_SAVED | SET_SAVED_UNLESS_TAKEN)
-#define SET_AVX512 0x400 /* zmm16 to zmm31, and k0 to k7. */
+#define SET_AVX512 0x400        /* zmm16 to zmm31, and k0 to k7. */
+#define SET_SPARES_LOADER 0x800 /* No register: the loader's own calls keep every vector. */
 #define SET_VECTOR_SHIFT 16
 #define SET_VECTORS 0xfffc0000 /* From 2 on. */
 #define SET_HIGH_VECTORS 0xff000000

@@ -144,5 +144,7 @@
         jnz     7f
         movswl  RECORD_CLEARS - GATE_BODY(%r11), %r14d
         and     convention_clearable(%rip), %r14d
-7:      mov     %r14d, FRAME_CLEARED(%rbp)
+7:      test    $SET_SPARES_LOADER, %r14d
+        jnz     .Lundo
+        mov     %r14d, FRAME_CLEARED(%rbp)
 .endm

@@ -147,9 +147,14 @@ void arch_find_conventions(struct survey *survey)
         gate->hides = SET_EVERYTHING;
         if (!is_system_v)
             describe(survey, gate, usage_of(survey, &known, gate->function));
-        /* A TLS descriptor's resolver calls these, and may not have saved the vectors. */
-        if (gate->serves_loader)
+        /*
+         * A TLS descriptor's resolver calls these, and may not have saved the vectors. The C
+         * library's own, and the runtime's in their place, leave nothing there.
+         */
+        if (gate->serves_loader && is_system_v)
             gate->hides &= ~(SET_VECTORS | SET_AVX512);
+        else if (gate->serves_loader && (gate->hides & (SET_VECTORS | SET_AVX512)))
+            gate->hides |= SET_SPARES_LOADER;
     }
     address_map_free(&known);
     if (!is_system_v)
