@@ -4,6 +4,7 @@
 source "$(dirname "$0")/../lib.sh"
 source "$HERE/keys.sh"
 
+need one-machine
 need ptrace
 need package strace
 need package libseccomp-dev

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "launch/helper.h"
+#include "rtld/core/memory.h"
 #include "rtld/core/plan_file.h"
 #include "rtld/core/shortage.h"
 #include "tests/fuzz/targets/fuzz.h"
@@ -23,6 +24,11 @@ const uint64_t analyzer_id = 1;
 const char *shortage_cause(void)
 {
     return "no memory";
+}
+
+void *memory_allocate(size_t size)
+{
+    return sys_allocate(size);
 }
 
 static char entry[PATH_MAX];
