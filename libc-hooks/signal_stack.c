@@ -135,7 +135,9 @@ bool signal_stack_place(struct delivery *delivery, bool wants_alternate)
         delivery->sp = thread->own_stack->caller_sp;
         role = thread->own_stack->caller_role;
     }
-    uintptr_t top = delivery->sp - RED_ZONE_BYTES, low = (uintptr_t)alternate->ss_sp;
+    /* The runtime may have just put there what it is to be left with. */
+    uintptr_t top = (uintptr_t)registers_place_below(delivery->sp),
+              low = (uintptr_t)alternate->ss_sp;
     delivery->interrupted->uc_stack = as_reported(*alternate, delivery->sp);
     /* The copy would show the registers to whoever set that stack. Its own handler gets none. */
     wants_alternate &=

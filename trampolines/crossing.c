@@ -314,14 +314,15 @@ void crossing_return_with_keys(const struct registers *given)
     }
     struct thread *thread = thread_self();
     registers.sp = frame->caller_sp;
-    struct saved_registers *in_red_zone = (struct saved_registers *)registers.sp - 1;
-    *in_red_zone = frame->saved;
-    registers_for_return(&registers, in_red_zone, frame->cleared);
     *(uintptr_t *)registers.sp = frame->saved.return_address;
     /* From now on a signal's handler must keep off the callee's stack, which may be given back. */
     thread->own_stack->saved = frame->saved;
     thread->own_stack->caller_sp = registers.sp;
     thread->own_stack->caller_role = frame->caller_role;
+    IN_ORDER();
+    struct saved_registers *in_red_zone = (struct saved_registers *)registers.sp - 1;
+    *in_red_zone = frame->saved;
+    registers_for_return(&registers, in_red_zone, frame->cleared);
     crossing_finish();
     rights_resume(&registers);
 }
