@@ -28,7 +28,7 @@ static bool admit(struct access *access)
                      keyring_lacks_key(regions[access->region].audience, access->role);
     if (keys_read_whole(start) && !lacks_key)
         return is_allowed;
-    uint64_t mask = keys_lock();
+    uint64_t mask = keyring_lock_as_idle();
     is_allowed = judge(access);
     if (is_allowed && region_is_owned(access->region))
         keyring_admit(regions[access->region].audience, access->role);

@@ -282,6 +282,14 @@ static void evict_any_for(struct audience *audience)
     }
 }
 
+uint64_t keyring_lock_as_idle(void)
+{
+    thread_self()->rights_in_kernel = NO_RIGHTS;
+    uint64_t mask = keys_lock();
+    thread_self()->rights_in_kernel = ALL_RIGHTS;
+    return mask;
+}
+
 void keyring_admit(struct audience *audience, uint32_t role)
 {
     for (int waits = 0; keyring_lacks_key(audience, role); waits++) {
@@ -299,7 +307,6 @@ void keyring_admit(struct audience *audience, uint32_t role)
         thread_self()->rights_in_kernel = NO_RIGHTS;
         keys_unlock(~0ULL);
         sys(nanosleep, &(struct timespec){.tv_nsec = WAIT_NS}, NULL);
-        keys_lock();
-        thread_self()->rights_in_kernel = ALL_RIGHTS;
+        keyring_lock_as_idle();
     }
 }

@@ -46,6 +46,8 @@ void keyring_offer(struct audience *audience);
 void keyring_find_room(struct audience *audience);
 /* Sees to it that the role can use it. This may let go of the lock while it waits for a key. */
 void keyring_admit(struct audience *audience, uint32_t role);
+/* Takes the keys' lock, and holds up no key meanwhile. The thread must then load its rights. */
+uint64_t keyring_lock_as_idle(void);
 /* Changes whenever a key does. */
 extern uint64_t keyring_turns;
 
