@@ -71,6 +71,18 @@ static bool is_users_cache(const char *path, const char *own)
     return strcmp(own, "*") == 0;
 }
 
+/* A library that looks itself up in /proc/self/maps finds its plan, which is a copy of it. */
+static const char *object_for_plan(const char *path)
+{
+    const char *rest = text_file_name(path);
+    uint64_t key = text_take_number(&rest, 16);
+    for (const struct object *object = objects_first(); object && text_after(rest, ".plan.");
+         object = object->next)
+        if (object->size && object->plan.key == key && object->facts.real_path)
+            return object->facts.real_path;
+    return path;
+}
+
 /* The name that is the same in every run. */
 static const char *lasting_name(const char *path, enum path_use use, char *spare)
 {
@@ -83,7 +95,7 @@ static const char *lasting_name(const char *path, enum path_use use, char *spare
     else if (use == PATH_MAKE_WITHIN)
         text_format(spare, PATH_MAX, "%s/#", path);
     else
-        return path;
+        return use == PATH_READ ? object_for_plan(path) : path;
     return spare;
 }
 

@@ -145,12 +145,29 @@ static long perform(struct registers *registers, const struct compartment *subje
     return result == -EUNLOCK ? syscall_perform(registers) : result;
 }
 
+/*
+ * A ring would get past the keys and `paths`. If a rule allows the call all the same, the kernel
+ * seems to lack it: libuv asks for one at each start, and does without.
+ */
+static bool is_ring_withheld(const struct registers *registers, const struct compartment *subject)
+{
+    if ((int)registers->result != SYS_io_uring_setup || !subject)
+        return false;
+    return keys_are_on && role_is_guarded(context_current()->role)
+               ? subject->has_syscall_rule || subject->is_learned
+               : subject->has_syscall_rule && subject->has_paths && !subject->is_learned;
+}
+
 static void serve(struct registers *registers)
 {
     if (violation_ending_pid)
         violation_wait_if_ending();
     bool is_filtered = syscall_filter_is_on;
     const struct compartment *subject = is_filtered ? syscall_filter_judge(registers) : NULL;
+    if (is_ring_withheld(registers, subject)) {
+        registers->result = (uintptr_t)-ENOSYS;
+        return;
+    }
     if ((is_filtered && !subject) || !keys_judge_syscall(registers)) {
         /* Whatever brk returns is taken for the new break, and after 0 libc asks again. */
         registers->result = (int)registers->result == SYS_brk ? 0 : (uintptr_t)-EPERM;

@@ -1,7 +1,9 @@
 /* ./main ACTION PATH [PATH]: libone does that, and the program prints how it went. */
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include "tests/support/harness.h"
 
@@ -60,12 +62,29 @@ static int close_around_wait(char *path)
     return result | close_range(3, ~0U, 0);
 }
 
+// As V8 and libffi do, to map their own code once more.
+static int open_own_code(void)
+{
+    char name[PATH_MAX];
+    uintptr_t low, high, code = (uintptr_t)open_own_code;
+    FILE *maps = fopen("/proc/self/maps", "r");
+    for (char line[2 * PATH_MAX]; fgets(line, sizeof line, maps);)
+        if (sscanf(line, "%lx-%lx %*s %*s %*s %*s %4095s", &low, &high, name) == 3 && low <= code &&
+            code < high)
+            return open(name, O_RDONLY);
+    return -1;
+}
+
 int one_act(char **words)
 {
     const char *action = words[0], *path = words[1];
 #define IS(name) (strcmp(action, name) == 0)
     if (IS("at"))
         return openat(open(path, O_RDONLY | O_DIRECTORY), words[2], O_RDONLY);
+    if (IS("self"))
+        return open_own_code();
+    if (IS("ring"))
+        return (int)syscall(SYS_io_uring_setup, 0, NULL);
     if (IS("wait"))
         return close_around_wait(words[1]);
     if (IS("nameless"))

@@ -54,6 +54,15 @@ denied writing secret rename out/b secret
 denied writing secret link secret out/stolen
 denied writing in/new symlink out in/new
 
+# The plan that is mapped over a library counts as that library.
+denied reading libone.so self
+jq --arg here "$PWD" '.paths[0].allow += ["\($here)/libone.so"]' policy.json >own.json
+expect_output 'done' cloison run --policy own.json -- ./main self
+
+expect_refusal 134 'io_uring_setup from libone.so: it would get past the check of paths' limited ring
+jq '.syscalls = [{subject: "libone.so", allow: ["io_uring_setup"]}]' policy.json >ring.json
+expect_output 'Function not implemented' cloison run --policy ring.json -- ./main ring
+
 # Neither a link nor a descriptor that changes between the check and the use leads elsewhere.
 limited links b ../secret 2>messages || grep -q "writing the path $PWD/secret" messages
 limited descriptors out/b <secret 2>messages || grep -q "writing the path $PWD/secret" messages

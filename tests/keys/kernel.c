@@ -20,6 +20,11 @@ static bool by_number(void)
     return true;
 }
 
+static bool by_doing_without(void)
+{
+    return syscall(numbers[0], 0, 0, 0, 0, 0, 0) == -1 && errno == ENOSYS;
+}
+
 static void ignore(UNUSED int number)
 {
 }
@@ -93,9 +98,9 @@ const char *one_try(char **words, char *secret)
         bool (*take)(void);
     } routes[] = {
 #define ROUTE(name) {#name, by_##name}
-        ROUTE(number),  ROUTE(forged_fault),  ROUTE(parent_id),
-        ROUTE(pidfd),   ROUTE(signal_stack),  ROUTE(object_file),
-        ROUTE(program), ROUTE(false_runtime), ROUTE(seal_table),
+        ROUTE(number),       ROUTE(forged_fault),  ROUTE(parent_id), ROUTE(pidfd),
+        ROUTE(signal_stack), ROUTE(object_file),   ROUTE(program),   ROUTE(false_runtime),
+        ROUTE(seal_table),   ROUTE(doing_without),
     };
     target = secret;
     for (int i = 0; words[i + 1]; i++)

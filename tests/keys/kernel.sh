@@ -3,11 +3,13 @@
 source "$(dirname "$0")/../lib.sh"
 source "$HERE/keys.sh"
 
+number_of() {
+    gcc -E -P -include sys/syscall.h - <<<"SYS_$1" | tail -n 1
+}
+
 # forbidden NAME ARGUMENT...: the arguments are such that the kernel does nothing.
 forbidden() {
-    local number
-    number=$(gcc -E -P -include sys/syscall.h - <<<"SYS_$1" | tail -n 1)
-    stopped "the system call $1 from one: it would undo" number "$number" "${@:2}"
+    stopped "the system call $1 from one: it would undo" number "$(number_of "$1")" "${@:2}"
 }
 
 check_routes() {
@@ -38,5 +40,10 @@ check_routes() {
     reaches_unguarded signal_stack
     guarded signal_stack || status=$?
     ((status == 139)) || fail "a signal's frame on the program's data ends with $status"
+
+    # A library that only asks for a ring is learned, and runs, as on a kernel that has none.
+    call=$(number_of io_uring_setup)
+    [[ $(cloison learn --policy policy.json -o learned.json -- ./main doing_without "$call") == reached ]]
+    expect_output reached cloison run --policy learned.json -- ./main doing_without "$call"
 }
 link_with="-L$BUILD/lib -Wl,-rpath,$BUILD/lib -lcloison" each_way check_routes
