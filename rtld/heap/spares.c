@@ -21,25 +21,26 @@ static bool is_zero(uintptr_t page)
 /* Keeps just the pages that were written, so that a block which is seldom filled costs little. */
 static bool wipe(uint32_t region, uintptr_t start, size_t page_count)
 {
-    static unsigned char is_resident[LARGEST_SPARE_BYTES / PAGE_BYTES + 1];
+    static unsigned char is_written[LARGEST_SPARE_BYTES / PAGE_BYTES + 1];
     /* systemd's @system-service lacks mincore. */
     if (session->has_foreign_filter ||
-        sys(mincore, start, page_count * PAGE_BYTES, is_resident) != 0)
+        sys(mincore, start, page_count * PAGE_BYTES, is_written) != 0)
         return false;
     /* The program may have left the pages with other rights, or with guards. */
     region_take(region, start, page_count * PAGE_BYTES, PROT_READ | PROT_WRITE);
     if (!space_restore(start, page_count * PAGE_BYTES))
         return false;
-    for (size_t page = 0; page < page_count; page++) {
-        size_t first = page;
-        while (page < page_count &&
-               (!(is_resident[page] & 1) || is_zero(start + page * PAGE_BYTES)))
-            page++;
-        if (page > first && sys(madvise, start + first * PAGE_BYTES, (page - first) * PAGE_BYTES,
-                                MADV_DONTNEED) != 0)
+    /* All pages are looked at first, so that the processor can fetch many at once. */
+    for (size_t page = 0; page < page_count; page++)
+        is_written[page] = (is_written[page] & 1) && !is_zero(start + page * PAGE_BYTES);
+    for (size_t first = 0, end = 0; first < page_count; first = end) {
+        while (end < page_count && is_written[end] == is_written[first])
+            end++;
+        size_t size = (end - first) * PAGE_BYTES;
+        if (is_written[first])
+            arch_zero(start + first * PAGE_BYTES, size);
+        else if (sys(madvise, start + first * PAGE_BYTES, size, MADV_DONTNEED) != 0)
             return false;
-        if (page < page_count)
-            arch_zero(start + page * PAGE_BYTES, PAGE_BYTES);
     }
     return true;
 }
