@@ -157,8 +157,8 @@ static inline void gate_set_test(uint8_t *stub, uint32_t open_to, uint32_t tag)
 {
     int is_open = open_to != 0;
     uint32_t operand = is_open ? open_to : tag;
-    const uint8_t test[] = {
-        is_open ? 0xf7 : 0x81, is_open ? 0x04 : 0x3c, 0x25, CONTEXT_TAG, 0, 0, 0};
+    uint8_t opcode = is_open ? 0xf7 : 0x81, operation = is_open ? 0x04 : 0x3c;
+    const uint8_t test[] = {opcode, operation, 0x25, CONTEXT_TAG, 0, 0, 0};
     __builtin_memcpy(stub + GATE_OPCODE, test, sizeof test);
     __builtin_memcpy(stub + GATE_TAG, &operand, sizeof operand);
     if (!(((const struct gate_record *)stub)->oddities & GATE_IS_DIVERTED))

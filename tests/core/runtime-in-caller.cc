@@ -64,10 +64,11 @@ void one_use(char initial, bool is_stepped)
 
 static char initial;
 
-/* The first round binds the calls, and leaves their verdicts. */
+/* The first rounds bind the calls, leave their verdicts, and use up a heap's early blocks. */
 static void use_twice(void)
 {
-    one_use(initial, false);
+    for (int round = 0; round < 50; round++)
+        one_use(initial, false);
     one_add(1, 2);
     if (initial == 'o') {
         BEGIN();
