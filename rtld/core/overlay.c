@@ -249,12 +249,9 @@ bool overlay_replace(const struct object *object, enum known_function known, uin
     uintptr_t stub = object_stub_of(object, object_known(object, known));
     if (!stub)
         return false;
-    uintptr_t low = align_down(stub, PAGE_BYTES), high = align_up(stub + GATE_BODY + 1, PAGE_BYTES);
-    overlay_open_code(object, low, high - low);
     if (is_light && !(gate_record_of(stub + GATE_BODY)->oddities & GATE_IS_LIGHT))
         gate_make_light(stub);
     gate_replace_body(stub, replacement);
-    overlay_close_code(object, low, high - low, PROT_READ | PROT_EXEC);
     return true;
 }
 

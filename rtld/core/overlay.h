@@ -15,8 +15,9 @@ void overlay_redirect(struct object *object, const struct plan_file *file);
 void overlay_choose_path(struct object *object);
 
 /*
- * Before the object has run: has its known function cross as usual, and then run `replacement`.
- * One that `is_light` need not cross. Returns false if the object has no such function.
+ * While overlay_open_code has opened its gates: has its known function cross as usual, and then run
+ * `replacement`. One that `is_light` need not cross. Returns false if the object has no such
+ * function.
  */
 bool overlay_replace(const struct object *object, enum known_function known, uintptr_t replacement,
                      bool is_light);

@@ -217,6 +217,7 @@ void interface_replace(const struct object *libc)
         {KNOWN_PVALLOC, (uintptr_t)heap_pvalloc},
         {KNOWN_USABLE_SIZE, (uintptr_t)heap_usable_size},
     };
+    overlay_open_code(libc, libc->gates, libc->plan.gates_size);
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (!(keys_are_on
                   ? guarded_replace(libc, functions[i].known, functions[i].replacement)
@@ -224,4 +225,5 @@ void interface_replace(const struct object *libc)
                         libc, functions[i].known,
                         uncrossed_body(libc, functions[i].known, functions[i].replacement), false)))
             refuse("--heap: %s: cannot take over all of its allocator", libc->facts.path);
+    overlay_close_code(libc, libc->gates, libc->plan.gates_size, PROT_READ | PROT_EXEC);
 }
