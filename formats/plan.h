@@ -83,6 +83,14 @@ struct plan_gate {
     uint32_t first_name, name_count; /* In PLAN_NAMES; exported names come first. */
 };
 
+/*
+ * A function or variable that no rule of the built-in policy covers, and its class: an offset in
+ * that policy's strings. Only plans that may serve with keys have these. Sorted.
+ */
+struct plan_class {
+    uint32_t address, name;
+};
+
 /* A function of policy/checked_calls.h. Sorted. */
 struct plan_checked_call {
     uint32_t stub;
@@ -275,6 +283,7 @@ enum plan_table {
     PLAN_SLEEPERS_NAMES, /* struct plan_name, in a program. */
     PLAN_TAKEN_NAMES,    /* Hashes of the symbols whose addresses the loader stores unannounced. */
     PLAN_CHECKED_CALLS,
+    PLAN_CLASSES,
     PLAN_LENDERS,
     PLAN_WRAPPER_CALLS,  /* Where the calls return whose result a wrapper passes on. Sorted. */
     PLAN_FOUND_BY_DLSYM, /* struct plan_variable, by name: libc's functions; 1 is an ifunc's part.

@@ -91,8 +91,8 @@ static bool is_final(struct policy_decision builtin)
 struct policy_standing policy_standing(const struct policy_set *set,
                                        const struct policy_target *target)
 {
-    if (target->object && target->object->is_ordinary)
-        return (struct policy_standing){{.verdict = POLICY_ALLOWED}, NULL};
+    if (target->class_name || (target->object && target->object->is_ordinary))
+        return (struct policy_standing){{.verdict = POLICY_ALLOWED}, target->class_name};
     struct policy_standing standing = {decide_in(set->builtin, POLICY_EVERY_CALLER, target), NULL};
     if (!is_final(standing.decision) && (set->user || set->embedded))
         standing.class_name = policy_class_of(set->builtin, target);

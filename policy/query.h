@@ -54,7 +54,7 @@ struct policy_target {
     size_t name_count;
     struct policy_name compartment;
     const struct policy_object *object; /* The definer; NULL if unknown. */
-    const char *class_name;             /* policy_decide fills it in. */
+    const char *class_name; /* Given to policy_decide only if no built-in rule applies. */
     bool is_function;
     bool is_ifunc;
     const char *address; /* A function's OBJECT+0xADDRESS, or NULL. */

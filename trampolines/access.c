@@ -94,9 +94,10 @@ static __attribute__((noinline)) bool judge_call(const struct call *call,
     struct policy_target target = function_of(call, names);
     char address[LABEL_BYTES];
     const struct object *object = call->object;
-    if (object_spell(object, object->base + object_gate_at(object, call->body)->function, address,
-                     sizeof address))
+    uint32_t function = object_gate_at(object, call->body)->function;
+    if (object_spell(object, object->base + function, address, sizeof address))
         target.address = address;
+    target.class_name = party_planned_class(object, function);
     struct policy_decision decision = party_decide(party_of_call(call), &target, call->object);
     if (decision.verdict == POLICY_DENIED && is_runtimes_own_call(call))
         return true;

@@ -18,12 +18,13 @@ struct compartment *imports_definer_of(const char *name)
 }
 
 static void judge_variable(struct party subject, const struct object *definer, uint32_t part,
-                           const char *const *names, size_t name_count)
+                           uint32_t address, const char *const *names, size_t name_count)
 {
     struct policy_target target = {.names = names,
                                    .name_count = name_count,
                                    .compartment = party_of_part(definer, part).name,
-                                   .object = &definer->facts};
+                                   .object = &definer->facts,
+                                   .class_name = party_planned_class(definer, address)};
     struct policy_decision decision = party_decide(subject, &target, definer);
     if (decision.verdict == POLICY_DENIED)
         violation_deny(&(struct denial){DENIED_VARIABLE, name_count ? names[0] : "",
@@ -53,7 +54,7 @@ static void check_variable(const struct compartment *compartment, struct party s
     for (const struct object *definer = objects_first(); definer; definer = definer->next) {
         const struct plan_variable *variable = definer->size ? find_variable(definer, name) : NULL;
         if (variable && object_compartment(definer, variable->part) != compartment)
-            judge_variable(subject, definer, variable->part, names,
+            judge_variable(subject, definer, variable->part, variable->address, names,
                            gather_aliases(definer, variable, names));
     }
 }
@@ -71,7 +72,7 @@ void imports_check(const struct object *object)
         if (import->owner == PLAN_NOWHERE)
             check_variable(importer, subject, name);
         else if (object_compartment(object, import->owner) != importer)
-            judge_variable(subject, object, import->owner, &name, *name != '\0');
+            judge_variable(subject, object, import->owner, PLAN_NOWHERE, &name, *name != '\0');
     }
 }
 

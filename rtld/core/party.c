@@ -43,6 +43,13 @@ struct party party_of_call(const struct call *call)
     return party_of_compartment(call->caller, call->registers->saved.return_address);
 }
 
+const char *party_planned_class(const struct object *object, uint32_t address)
+{
+    const struct plan_class *row =
+        object_row(object, PLAN_CLASSES, struct plan_class, object->base + address);
+    return row && row->address == address ? policy_string(policy_builtin(), row->name) : NULL;
+}
+
 struct policy_decision party_decide(struct party subject, const struct policy_target *target,
                                     const struct object *definer)
 {

@@ -26,6 +26,9 @@ struct party party_of_part(const struct object *object, uint32_t part);
 struct party party_of_compartment(const struct compartment *caller, uintptr_t pc);
 struct party party_of_call(const struct call *call);
 
+/* For a target's class_name. `address` is an offset in the object. NULL if the plan has none. */
+const char *party_planned_class(const struct object *object, uint32_t address);
+
 /* What all the policies together say. `definer` is the target's object. */
 struct policy_decision party_decide(struct party subject, const struct policy_target *target,
                                     const struct object *definer);

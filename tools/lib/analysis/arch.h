@@ -26,6 +26,8 @@ void arch_scan(struct survey *survey, struct extent extent, struct function *fun
 void arch_mark_cases(struct survey *survey);
 /* After the scan: lists the system-call instructions that may make one of HOOKED_SYSCALLS. */
 void arch_find_syscalls(struct survey *survey);
+/* Keeps only those that load a library, in functions that no frame can be waiting to return to. */
+void arch_keep_loading_syscalls(struct survey *survey);
 /* After the scan: lists the stores to errno, and the others that a cage leaves out. */
 void arch_find_caged_stores(struct survey *survey);
 

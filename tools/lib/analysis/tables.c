@@ -1,4 +1,5 @@
 #include "tools/lib/analysis/tables.h"
+#include "tools/lib/analysis/classes.h"
 #include "tools/lib/build_id.h"
 
 #include <stdlib.h>
@@ -344,12 +345,17 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
 
     struct survey *survey = &draft->survey;
     bool hooks_every_syscall = VARIANT_WITHOUT_ADDITIONS(variant) == VARIANT_EVERY_SYSCALL;
-    survey_object(survey, object, hooks_every_syscall, hooks_every_syscall || narrows_shares);
+    bool is_loader = strcmp(object->soname, ARCH_LOADER_NAME) == 0;
+    bool hooks_loader = is_loader && (variant & VARIANT_FOR_KEYS);
+    survey_object(survey, object, hooks_every_syscall || hooks_loader,
+                  hooks_every_syscall || narrows_shares);
     /*
-     * The system's loader runs before the runtime could take its calls, and works on behalf of
-     * whoever calls it.
+     * The system's loader is running when its plan is mapped, and works on behalf of whoever calls
+     * it. With keys, each of its system calls that is not redirected costs a signal.
      */
-    if (strcmp(object->soname, ARCH_LOADER_NAME) == 0)
+    if (hooks_loader)
+        arch_keep_loading_syscalls(survey);
+    else if (is_loader)
         survey->syscalls.count = 0;
     else
         survey_choose_gates(survey);
@@ -383,8 +389,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     plan->ungated = survey->ungated;
     memcpy(plan->known, survey->known, sizeof plan->known);
     list_each (symbol, &object->dynamic_symbols)
-        if (strcmp(object->soname, ARCH_LOADER_NAME) == 0 &&
-            strcmp(symbol->name, TLS_FUNCTION_NAME) == 0)
+        if (is_loader && strcmp(symbol->name, TLS_FUNCTION_NAME) == 0)
             plan->known[KNOWN_TLS_GET_ADDR] = symbol->address;
         else if (strcmp(symbol->name, "free") == 0 && symbol->address != NO_ADDRESS)
             plan->known[KNOWN_ADDRESS_OF_FREE] = symbol->address;
@@ -409,6 +414,8 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     add_table(draft, PLAN_JUMPS_IN, &rewrite->jumps_in);
     add_table(draft, PLAN_JUMPS_OUT, &rewrite->jumps_out);
     add_memory_tables(draft, survey);
+    if ((hooks_every_syscall || narrows_shares) && survey->is_named_by_builtin)
+        classes_add_table(draft, survey);
     if (narrows_shares)
         lenders_add_tables(draft, survey);
     if ((hooks_every_syscall || narrows_shares) && plan->known[KNOWN_DLSYM])

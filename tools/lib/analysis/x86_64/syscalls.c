@@ -155,6 +155,34 @@ void arch_find_syscalls(struct survey *survey)
     free(search.is_reached);
 }
 
+static bool makes_no_call(const struct survey *survey, const struct function *function)
+{
+    struct instruction instruction = {.end = function->extent.start};
+    while (instruction.end < function->extent.end)
+        if (!decode(survey->object, instruction.end, &instruction) || instruction.flow == FLOW_CALL)
+            return false;
+    return true;
+}
+
+static bool is_for_loading(int64_t number)
+{
+    return number == SYS_openat || number == SYS_read || number == SYS_pread64 ||
+           number == SYS_fstat || number == SYS_newfstatat || number == SYS_close ||
+           number == SYS_mmap || number == SYS_mprotect;
+}
+
+void arch_keep_loading_syscalls(struct survey *survey)
+{
+    size_t count = 0;
+    list_each (site, &survey->syscalls) {
+        const struct function *function = survey_function_at(survey, site->address);
+        site->is_optional = true;
+        if (is_for_loading(site->number) && function && makes_no_call(survey, function))
+            survey->syscalls.items[count++] = *site;
+    }
+    survey->syscalls.count = count;
+}
+
 bool arch_returns_from_signal(const struct elf_object *object, uint32_t address)
 {
     struct search search = {0};
