@@ -12,6 +12,8 @@
 #define SMALLEST_PROGRAM_STACK 2048
 #define STACK_AUTODISARM (1U << 31)
 
+static bool arrival_stacks_are_open;
+
 static stack_t arrival_stack(const struct thread *thread)
 {
     return (stack_t){.ss_sp = thread->signal_stack,
@@ -27,6 +29,7 @@ void signal_stack_start(struct thread *thread)
         if (keys_have_cages && !thread->is_first && !thread->is_guest)
             refuse("\"caged\" needs Linux 6.13 in a program that has threads: one could change "
                    "the frame of another's signal");
+        arrival_stacks_are_open = true;
         memory_open_to_all((uintptr_t)thread->signal_stack, SIGNAL_STACK_BYTES);
     } else {
         memory_hide((uintptr_t)thread->signal_stack, SIGNAL_STACK_BYTES);
@@ -239,19 +242,20 @@ void signal_arrive(int number, siginfo_t *info, ucontext_t *interrupted, int sel
     bool was_inside = !ucontext_catch_up(interrupted, &thread->resumption) &&
                       selector == SELECTOR_ALLOWS && !thread->steps_outside;
     thread->steps_outside = false;
-    if (keys_on_signal(number, info, interrupted) ||
-        (number == SIGSYS && syscall_filter_on_signal(info, interrupted))) {
-        prepare_return(interrupted, was_inside);
-        return;
-    }
     uintptr_t sp = ucontext_sp(interrupted);
+    bool is_done = keys_on_signal(number, info, interrupted) ||
+                   (number == SIGSYS && syscall_filter_on_signal(info, interrupted));
+    if (is_done)
+        prepare_return(interrupted, was_inside);
+    if (is_done && !arrival_stacks_are_open)
+        return;
     bool is_nested = was_inside && own_stack_holds(thread->own_stack, sp);
     ucontext_t *moved = arch_signal_place(interrupted, is_nested ? sp - RED_ZONE_BYTES
                                                                  : (uintptr_t)thread->own_stack);
     arch_copy_signal(moved, interrupted);
-    /* On an older kernel, all can read this stack. */
-    arch_copy_blank_signal(interrupted, moved, false);
+    if (arrival_stacks_are_open)
+        arch_copy_blank_signal(interrupted, moved, false);
     arch_enter_handler(number,
                        (siginfo_t *)((uintptr_t)info + (uintptr_t)moved - (uintptr_t)interrupted),
-                       moved, was_inside, handle_moved);
+                       moved, was_inside, is_done ? (void *)arch_return : handle_moved);
 }

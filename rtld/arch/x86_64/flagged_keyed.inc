@@ -24,6 +24,8 @@
         mov     %rsp, %rdi
         mov     $ENTRY_NUMBER_OF_RETURN, %ecx
         call    arch_enter
+        .cfi_def_cfa %rsp, 8                    /* unwinders look just before the next label */
+        .cfi_offset %rip, -8
         ud2
 
 /*
@@ -31,8 +33,6 @@
  * Holds: results; ax; ebx, the set to clear; r13 and r14, rax and r11; rbp, the saved registers.
  */
 .Lreturned:
-        .cfi_def_cfa %rsp, 8
-        .cfi_offset %rip, -8
         mov     %r14, %r11
         clear_for_caller
         load_flags

@@ -222,6 +222,7 @@ function arch_signal_entry
         mov     %r14, %rsi
         mov     %r15, %rdx
         mov     %r12d, %ecx
+        xor     %ebx, %ebx                      /* or C would save it here, where others may read */
         jmp     signal_arrive
 function arch_signal_entry_end
         .cfi_endproc
