@@ -22,6 +22,9 @@ void arch_forget_code(struct survey *survey);
 /* Marks what the code in `extent` refers to. `function` is NULL outside the unwind table. */
 void arch_scan(struct survey *survey, struct extent extent, struct function *function);
 
+/* After the scan: marks code outside the unwind table as data, if all of it is there to be copied.
+ */
+void arch_mark_copied_code(struct survey *survey, struct extent extent);
 /* After the scan: marks where its switches lead. */
 void arch_mark_cases(struct survey *survey);
 /* After the scan: lists the system-call instructions that may make one of HOOKED_SYSCALLS. */

@@ -1,5 +1,6 @@
 #include "tools/lib/analysis/survey.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 
@@ -169,18 +170,24 @@ uint32_t survey_next_marked(const struct survey *survey, uint32_t from, uint32_t
 
 static void scan_code(struct survey *survey)
 {
+    LIST(struct extent) undescribed = {0};
     struct function *next = survey->functions.items;
     const struct function *end = next + survey->functions.count;
-    list_each (code, &survey->object->code) {
-        uint32_t at = code->start;
-        for (; next != end && next->extent.start < code->end; at = next++->extent.end) {
-            if (at < next->extent.start)
-                arch_scan(survey, (struct extent){at, next->extent.start}, NULL);
+    list_each (code, &survey->object->code)
+        for (uint32_t at = code->start;; at = next++->extent.end) {
+            bool is_last = next == end || next->extent.start >= code->end;
+            struct extent before = {at, is_last ? code->end : next->extent.start};
+            if (before.start < before.end) {
+                arch_scan(survey, before, NULL);
+                list_add(&undescribed, before);
+            }
+            if (is_last)
+                break;
             arch_scan(survey, next->extent, next);
         }
-        if (at < code->end)
-            arch_scan(survey, (struct extent){at, code->end}, NULL);
-    }
+    list_each (extent, &undescribed)
+        arch_mark_copied_code(survey, *extent);
+    free(undescribed.items);
 }
 
 /* A function needs all the stack arguments that anything it jumps to does. */

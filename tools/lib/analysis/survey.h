@@ -14,7 +14,7 @@ enum mark {
     MARK_TAKEN = 1 << 2,     /* Its address is stored or computed. */
     MARK_FUNCTION = 1 << 3,  /* A symbol or the loader says that a function starts here. */
     MARK_BOUNDARY = 1 << 4,  /* Outside the unwind table: an instruction that nothing falls into. */
-    MARK_DATA = 1 << 5,      /* Code reads it, or a symbol calls it a variable. */
+    MARK_DATA = 1 << 5,      /* Code reads or copies it, or a symbol calls it a variable. */
     MARK_PADDING = 1 << 6,   /* Between functions, and never run. */
     MARK_RELOCATED = 1 << 7, /* The loader writes here. */
     MARK_SYSCALL = 1 << 8,   /* A system call that is to reach libc-hooks/ first. */

@@ -4,14 +4,13 @@
 
 #include "base/numbers.h"
 #include "tools/lib/analysis/x86_64/arguments.h"
+#include "tools/lib/analysis/x86_64/copied_code.h"
 #include "tools/lib/analysis/x86_64/data_uses.h"
 #include "tools/lib/analysis/x86_64/outgoing.h"
 #include "tools/lib/analysis/x86_64/sequence.h"
 #include "tools/lib/analysis/x86_64/undescribed.h"
 #include "tools/lib/analysis/x86_64/variadic.h"
 
-/* How soon after an address is computed a load through it shows that it is a table's. */
-#define DATA_USE_WINDOW 12
 /* Assembly counts from a little before its table, if the lowest index is not 0. */
 #define LARGEST_BIAS 32
 #define LARGE_FRAME_BYTES 256
@@ -20,29 +19,12 @@
 /* Most branches lead less far than this. */
 #define FETCH_AHEAD_BYTES 2048
 
-static bool is_read_through(const struct elf_object *object, struct instruction *load)
-{
-    ZydisRegister pointer = whole_register(operands_of(load));
-    struct instruction next;
-    next.end = load->end;
-    for (int i = 0; i < DATA_USE_WINDOW && decode(object, next.end, &next); i++) {
-        const struct form_operand *operands = operands_of(&next);
-        for (int k = 0; k < next.form->visible_count && !is_padding(&next); k++)
-            if (operands[k].type == ZYDIS_OPERAND_TYPE_MEMORY &&
-                (operands[k].mem.base == pointer || operands[k].mem.index == pointer))
-                return true;
-        if (next.flow == FLOW_CALL || !falls_through(&next) || named_register(&next, 0) == pointer)
-            break;
-    }
-    return false;
-}
-
 static void note_address(struct survey *survey, struct instruction *instruction, uint32_t address)
 {
     if (!object_code_at(survey->object, address))
         return;
     survey_mark(survey, address, MARK_TARGET | MARK_TAKEN);
-    if (named_register(instruction, 0) && is_read_through(survey->object, instruction))
+    if (copied_code_is_source(survey->object, instruction))
         survey_mark(survey, address, MARK_DATA);
 }
 

@@ -1,0 +1,54 @@
+/* Code with no unwind table that copied-code.c copies before it runs it. Each piece adds to its argument. */
+#if IN_ONE
+.macro  piece name
+        .balign 16
+        .globl  \name
+        .hidden \name
+        .type   \name, @function
+\name:
+.endm
+
+        .text
+        piece   measured_stub
+        lea     1(%rdi), %rax
+        add     $1, %rax
+        ret
+        piece   measured_stub_end
+        ret
+
+        piece   sized_stub
+        lea     1(%rdi), %rax
+        add     $2, %rax
+        ret
+
+        piece   called_stub
+        lea     1(%rdi), %rax
+        add     $3, %rax
+        ret
+
+/* A function that the unwind table describes keeps the stubs apart from the blob. */
+        piece   find_blob
+        .cfi_startproc
+        lea     blob(%rip), %rax
+        ret
+        .cfi_endproc
+
+/* Its parts find one another by relative addresses, as V8's builtins do. */
+        .balign 4096
+blob:   mov     %rdi, %rax
+        .rept   64
+        lea     1f(%rip), %rcx
+        jmp     *%rcx
+        .balign 1024
+1:      add     $1, %rax
+        nop
+        .endr
+        ret
+
+        piece   after_blob
+        .cfi_startproc
+        ret
+        .cfi_endproc
+
+#endif
+        .section .note.GNU-stack, "", @progbits
