@@ -2,17 +2,36 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "tools/cloison-helper/derive/run.h"
 
 /* Compilers start each array and each large structure at such a multiple. */
 #define VARIABLE_ALIGNMENT 16
 
-static const struct symbol *find_symbol(const struct loaded *object, const char *name, size_t size)
+static uint32_t hash_of(const char *name, size_t size)
 {
-    list_each (symbol, &object->elf.named)
-        if (strncmp(symbol->name, name, size) == 0 && !symbol->name[size])
-            return symbol;
-    return NULL;
+    return (uint32_t)hash_slot(hash_bytes(HASH_START, name, size), 32);
+}
+
+/* The first of that name. */
+static const struct symbol *find_symbol(struct loaded *object, const char *name, size_t size)
+{
+    const struct symbol *symbols = object->elf.named.items, *found = NULL;
+    if (!object->names.count) {
+        list_each (symbol, &object->elf.named)
+            list_add(&object->names,
+                     {hash_of(symbol->name, strlen(symbol->name)), (uint32_t)(symbol - symbols)});
+        list_sort(&object->names);
+    }
+    uint32_t hash = hash_of(name, size);
+    for (const struct name_row *row = list_at_or_before(&object->names, hash);
+         row && row->hash == hash; row = row == object->names.items ? NULL : row - 1) {
+        const struct symbol *symbol = symbols + row->symbol;
+        if (strncmp(symbol->name, name, size) == 0 && !symbol->name[size] &&
+            (!found || symbol < found))
+            found = symbol;
+    }
+    return found;
 }
 
 struct place place_named(const struct run *run, const char *owner, const char *text)

@@ -22,12 +22,17 @@ struct import {
     const struct loaded *definer;
 };
 
+struct name_row {
+    uint32_t hash, symbol; /* An index in the object's `named`. */
+};
+
 struct loaded {
     const char *name, *compartment;
     enum loaded_as role;
     bool lends_no_power; /* imports.c sets it. */
     struct elf_object elf;
     LIST(struct import) imports;
+    LIST(struct name_row) names; /* Sorted. places.c fills it. */
     /* loaded_survey fills in the rest. */
     struct unwind_table unwind;
     struct listing *listings;          /* For each function of `unwind`, once it has been read. */
