@@ -33,6 +33,12 @@ static void read_functions(struct unwind_table *table, const Elf64_Phdr *segment
     if (segment->p_filesz < sizeof *index || index->count_encoding != DW_EH_PE_udata4 ||
         index->entry_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
         return;
+    /* `objcopy -R .eh_frame` leaves the index behind, and Bun is built so. */
+    size_t available;
+    uint64_t frames =
+        segment->p_vaddr + offsetof(struct frame_index, frames) + (uint64_t)index->frames;
+    if (!object_bytes(object, object_address(object, frames), &available))
+        return;
     object_table(object, segment->p_vaddr, sizeof *index + index->count * sizeof *index->entries);
     for (size_t i = 0; i < index->count; i++) {
         uint64_t function = segment->p_vaddr + (uint64_t)index->entries[i].function;
