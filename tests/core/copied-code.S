@@ -8,6 +8,16 @@
 \name:
 .endm
 
+.macro  hops count
+        .rept   \count
+        lea     1f(%rip), %rcx
+        jmp     *%rcx
+        .balign 1024
+1:      add     $1, %rax
+        nop
+        .endr
+.endm
+
         .text
         piece   measured_stub
         lea     1(%rdi), %rax
@@ -36,13 +46,16 @@
 /* Its parts find one another by relative addresses, as V8's builtins do. */
         .balign 4096
 blob:   mov     %rdi, %rax
-        .rept   64
-        lea     1f(%rip), %rcx
+        hops    16
+        lea     2f(%rip), %rcx
         jmp     *%rcx
-        .balign 1024
-1:      add     $1, %rax
-        nop
-        .endr
+/* One part has an unwind table, as V8's entries have. */
+2:      .cfi_startproc
+        mov     %rax, %rdx
+        mov     %rdx, %rax
+        jmp     3f
+        .cfi_endproc
+3:      hops    48
         ret
 
         piece   after_blob

@@ -64,7 +64,8 @@ static bool needs_gate(const struct survey *survey, uint32_t address)
     bool taken = survey_has(survey, address, MARK_TAKEN);
     /* If no branch leads to a function, a pointer does, even one that the scan cannot see. */
     if (function && function->extent.start == address)
-        return function->starts_at_call && (taken || !survey_has(survey, address, MARK_BRANCHED));
+        return function->starts_at_call && !function->is_copied &&
+               (taken || !survey_has(survey, address, MARK_BRANCHED));
     if (!taken || survey_has(survey, address, MARK_DATA))
         return false;
     return survey_has(survey, address, MARK_FUNCTION) ||

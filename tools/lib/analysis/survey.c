@@ -10,6 +10,7 @@
 #include "tools/lib/analysis/copies.h"
 
 #define INDEX_STEP 128
+#define LONG_STRETCH_BYTES 4096
 
 struct function *survey_function_at(const struct survey *survey, uint32_t address)
 {
@@ -168,9 +169,23 @@ uint32_t survey_next_marked(const struct survey *survey, uint32_t from, uint32_t
     return from;
 }
 
+typedef LIST(struct extent) extent_list;
+
+/* Lists the long stretches. A few functions that have an unwind table do not end one. */
+static void note_undescribed(extent_list *stretches, struct extent extent)
+{
+    struct extent *last = list_last(stretches);
+    if (extent.end - extent.start < LONG_STRETCH_BYTES)
+        return;
+    if (last && extent.start - last->end < LONG_STRETCH_BYTES)
+        last->end = extent.end;
+    else
+        list_add(stretches, extent);
+}
+
 static void scan_code(struct survey *survey)
 {
-    LIST(struct extent) undescribed = {0};
+    extent_list undescribed = {0};
     struct function *next = survey->functions.items;
     const struct function *end = next + survey->functions.count;
     list_each (code, &survey->object->code)
@@ -179,7 +194,7 @@ static void scan_code(struct survey *survey)
             struct extent before = {at, is_last ? code->end : next->extent.start};
             if (before.start < before.end) {
                 arch_scan(survey, before, NULL);
-                list_add(&undescribed, before);
+                note_undescribed(&undescribed, before);
             }
             if (is_last)
                 break;

@@ -40,6 +40,7 @@ struct function {
     uint32_t stack_bytes; /* Of arguments that it, or what it jumps to, reads from the stack. */
     bool writes_arguments;
     bool may_lend_frame;
+    bool is_copied; /* It lies among code that has no unwind table, and is copied with that. */
     bool locates_errno;
     bool starts_at_call; /* Its first instruction finds the stack as a call leaves it. */
 };

@@ -85,6 +85,12 @@ void arch_mark_copied_code(struct survey *survey, struct extent extent)
     if (extent.end - extent.start < SMALLEST_BLOB_BYTES || !is_blob(survey, extent))
         return;
     for (uint32_t at = extent.start;
-         (at = survey_next_marked(survey, at, extent.end, MARK_TAKEN)) < extent.end; at++)
+         (at = survey_next_marked(survey, at, extent.end, MARK_TAKEN | MARK_DESCRIBED)) <
+         extent.end;
+         at++) {
+        struct function *function = survey_function_at(survey, at);
+        if (function)
+            function->is_copied = true;
         survey_mark(survey, at, MARK_DATA);
+    }
 }
