@@ -202,9 +202,8 @@ static bool on_trap(ucontext_t *interrupted)
     return true;
 }
 
-bool keys_on_signal(int number, siginfo_t *info, ucontext_t *interrupted)
+static bool on_signal(struct step *step, int number, siginfo_t *info, ucontext_t *interrupted)
 {
-    struct step *step = &thread_self()->step;
     if (number == SIGSEGV && info->si_code == SEGV_PKUERR && on_fault(step, info, interrupted))
         return true;
     if (step->opened) {
@@ -220,4 +219,16 @@ bool keys_on_signal(int number, siginfo_t *info, ucontext_t *interrupted)
     if (number == SIGSYS && info->si_code == DEBUGGER_STEP_CODE)
         return true;
     return number == TRAP_SIGNAL && info->si_code > 0 && on_trap(interrupted);
+}
+
+bool keys_on_signal(int number, siginfo_t *info, ucontext_t *interrupted)
+{
+    struct step *step = &thread_self()->step;
+    uint64_t turns = __atomic_load_n(&keyring_turns, __ATOMIC_SEQ_CST);
+    bool is_done = on_signal(step, number, info, interrupted);
+    /* The interrupted rights may open a key that has passed on meanwhile. */
+    if (is_done && turns != __atomic_load_n(&keyring_turns, __ATOMIC_SEQ_CST) &&
+        ucontext_rights(interrupted) != ALL_RIGHTS)
+        set_rights(step, interrupted);
+    return is_done;
 }
