@@ -71,14 +71,24 @@ static bool is_users_cache(const char *path, const char *own)
     return strcmp(own, "*") == 0;
 }
 
+static bool is_own(const char *path, enum path_use use)
+{
+    const char *own = session->own_files;
+    while (*own && !lies_in(path, own) && !is_users_cache(path, own) &&
+           !(use == PATH_REPLACE && lies_in(own, path)))
+        own += strlen(own) + 1;
+    return *own;
+}
+
 /* A library that looks itself up in /proc/self/maps finds its plan, which is a copy of it. */
 static const char *object_for_plan(const char *path)
 {
     const char *rest = text_file_name(path);
     uint64_t key = text_take_number(&rest, 16);
-    for (const struct object *object = objects_first(); object && text_after(rest, ".plan.");
+    for (const struct object *object = objects_first(); object && *rest == '.';
          object = object->next)
-        if (object->size && object->plan.key == key && object->facts.real_path)
+        if (object->size && object->plan.key == key && object->facts.real_path &&
+            is_own(path, PATH_READ))
             return object->facts.real_path;
     return path;
 }
@@ -104,15 +114,12 @@ bool path_rules_judge(struct party subject, const char *path, enum path_use use,
     bool is_argument = named && *slot_of(path);
     bool may_fail = subject.compartment->lets_calls_fail;
     path = lasting_name(path, use, spare);
-    for (const char *own = session->own_files; *own; own += strlen(own) + 1)
-        if (subject.compartment->is_confined && use != PATH_READ &&
-            (lies_in(path, own) || is_users_cache(path, own) ||
-             (use == PATH_REPLACE && lies_in(own, path))) &&
-            violation_forbid_call(
-                may_fail,
-                "changing %s from %s: Cloison's cache, policies and programs are out of its reach",
-                path, subject.compartment->name))
-            return false;
+    if (subject.compartment->is_confined && use != PATH_READ && is_own(path, use) &&
+        violation_forbid_call(
+            may_fail,
+            "changing %s from %s: Cloison's cache, policies and programs are out of its reach",
+            path, subject.compartment->name))
+        return false;
 
     const struct policy_table *tables[] = {session_policy(session), object_policy(subject.object)};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {

@@ -58,6 +58,15 @@ denied writing in/new symlink out in/new
 denied reading libone.so self
 jq --arg here "$PWD" '.paths[0].allow += ["\($here)/libone.so"]' policy.json >own.json
 expect_output 'done' cloison run --policy own.json -- ./main self
+# So does a prepared one, but not a file elsewhere that has a plan's name.
+cloison prepare --cache prepared ./main
+CLOISON_CACHE=$PWD/prepared expect_output 'done' cloison run --policy own.json -- ./main self
+for plan in prepared/*.prepared; do
+    plan=${plan#*/}
+    cp secret "$plan"
+    CLOISON_CACHE=$PWD/prepared expect_refusal 134 "reading the path $PWD/$plan" \
+        cloison run --policy own.json -- ./main read "$plan"
+done
 
 expect_refusal 134 'io_uring_setup from libone.so: it would get past the check of paths' limited ring
 jq '.syscalls = [{subject: "libone.so", allow: ["io_uring_setup"]}]' policy.json >ring.json
