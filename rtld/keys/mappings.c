@@ -11,6 +11,7 @@
 #include "rtld/keys/syscalls.h"
 
 #define KEYED_PROTECTIONS (PROT_READ | PROT_WRITE | PROT_EXEC)
+#define FIXED_FLAGS (MAP_FIXED | MAP_FIXED_NOREPLACE)
 
 struct request {
     const struct registers *registers;
@@ -121,22 +122,52 @@ static size_t page_size_at(uintptr_t start)
     return size;
 }
 
-/*
- * Tries an mmap elsewhere, with one page that then gets that protection. Returns what it would
- * round its length to, or a negated errno.
- */
+/* Makes an mmap elsewhere, with that key from the start, and rounds `size` up to its pages. */
+static long map_elsewhere(const struct request *request, uintptr_t flags, size_t *size,
+                          int protection, int key)
+{
+    long start =
+        sys(mmap, 0, *size, PROT_NONE, flags & ~(uintptr_t)FIXED_FLAGS,
+            syscall_argument(request->registers, 4), syscall_argument(request->registers, 5));
+    if (start < 0)
+        return start;
+    *size = align_up(*size, page_size_at((uintptr_t)start));
+    long error = sys(pkey_mprotect, start, *size, protection, key);
+    if (error)
+        sys(munmap, start, *size);
+    return error ?: start;
+}
+
+/* Tries one page of it. Returns what it would round its length to, or a negated errno. */
 static long try_elsewhere(const struct request *request, uintptr_t flags, int protection)
 {
-    long trial =
-        sys(mmap, 0, PAGE_BYTES, PROT_NONE,
-            (flags & ~(uintptr_t)(MAP_FIXED | MAP_FIXED_NOREPLACE)) | MAP_NORESERVE,
-            syscall_argument(request->registers, 4), syscall_argument(request->registers, 5));
-    if (trial < 0)
-        return trial;
-    size_t size = page_size_at((uintptr_t)trial);
-    long error = sys(pkey_mprotect, trial, size, protection, hidden_key);
-    sys(munmap, trial, size);
-    return error ?: (long)size;
+    size_t size = PAGE_BYTES;
+    long trial = map_elsewhere(request, flags | MAP_NORESERVE, &size, protection, hidden_key);
+    return trial < 0 ? trial : sys(munmap, trial, size) ?: (long)size;
+}
+
+/* With no length the call cannot succeed, but a seccomp filter has its say. */
+static bool passes_filter(const struct request *request)
+{
+    struct registers empty = *request->registers;
+    empty.arguments[1] = 0;
+    return syscall_perform_locked(&empty) == -EINVAL;
+}
+
+/* Another thread may be using the old pages, and must never find the new ones closed. */
+static bool replace_at_once(const struct request *request, uintptr_t flags, int protection, int key)
+{
+    size_t size = request->size;
+    long ready =
+        (flags & FIXED_FLAGS) == MAP_FIXED && !request->is_loaders && passes_filter(request)
+            ? map_elsewhere(request, flags, &size, protection, key)
+            : -1;
+    if (ready >= 0 &&
+        sys(mremap, ready, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, request->start) >= 0)
+        return true;
+    if (ready >= 0)
+        sys(munmap, ready, size);
+    return false;
 }
 
 static long page_size_for(const struct request *request, uintptr_t flags)
@@ -155,11 +186,9 @@ static bool may_open_later(const struct request *request, uintptr_t flags, int p
     if ((flags & MAP_TYPE) == MAP_PRIVATE && !(protection & PROT_EXEC))
         return true;
     struct stat file = {.st_mode = S_IFREG};
-    struct registers empty = *request->registers;
-    empty.arguments[1] = 0;
     if (!(flags & MAP_ANONYMOUS))
-        sys(fstat, syscall_argument(&empty, 4), &file);
-    return S_ISREG(file.st_mode) && syscall_perform_locked(&empty) == -EINVAL &&
+        sys(fstat, syscall_argument(request->registers, 4), &file);
+    return S_ISREG(file.st_mode) && passes_filter(request) &&
            try_elsewhere(request, flags, protection) > 0;
 }
 
@@ -240,7 +269,9 @@ static long map(const struct request *request)
         protection && could_be_raced(region) && may_open_later(request, flags, protection);
     if (opens_later)
         call.arguments[2] = PROT_NONE;
-    long result = syscall_perform_locked(&call);
+    long result = opens_later && replace_at_once(request, flags, protection, region_key(region))
+                      ? (long)request->start
+                      : syscall_perform_locked(&call);
     if (result < 0)
         return result;
     uintptr_t start = (uintptr_t)result;
@@ -249,7 +280,7 @@ static long map(const struct request *request)
         forbid(request, "its file was changed for one with larger pages");
     if (!replaces)
         require_not_set_aside(request, start, size);
-    long error = opens_later ? sys(pkey_mprotect, start, size, protection, hidden_key) : 0;
+    long error = opens_later ? sys(pkey_mprotect, start, size, protection, region_key(region)) : 0;
     if (error)
         sys(munmap, start, size);
     else if (opens_later && (flags & (MAP_POPULATE | MAP_LOCKED)))

@@ -176,7 +176,7 @@ uint32_t region_of_thrown(struct compartment *thrower)
     return find_or_create((struct region){thrower, POLICY_REGION_HEAP, .is_thrown = true});
 }
 
-static int key_of(uint32_t region)
+int region_key(uint32_t region)
 {
     const int fixed[] = {[REGION_COMMON] = 0,
                          [REGION_RUNTIME] = runtime_key,
@@ -191,7 +191,7 @@ void region_take_locked(uint32_t region, uintptr_t start, size_t size, int prote
         keyring_offer(regions[region].audience);
     ranges_put(start, start + size, region, protection);
     memory_set_key(align_down(start, PAGE_BYTES), align_up(start + size, PAGE_BYTES), protection,
-                   key_of(region));
+                   region_key(region));
 }
 
 void region_take(uint32_t region, uintptr_t start, size_t size, int protection)
@@ -216,7 +216,7 @@ enum level region_level(uint32_t region, uint32_t role)
 {
     if (region >= FIRST_OWNED_REGION)
         return audience_level(regions[region].audience, role);
-    return arch_level(roles[role].rights, key_of(region));
+    return arch_level(roles[role].rights, region_key(region));
 }
 
 void region_change_audience(uint32_t region, struct audience *draft)
@@ -227,7 +227,7 @@ void region_change_audience(uint32_t region, struct audience *draft)
         if (range->region != region)
             continue;
         keyring_offer(regions[region].audience);
-        memory_set_key(range_low(range), range_high(range), range->protection, key_of(region));
+        memory_set_key(range_low(range), range_high(range), range->protection, region_key(region));
     }
 }
 

@@ -72,6 +72,7 @@ void region_take(uint32_t region, uintptr_t start, size_t size, int protection);
 void regions_forget(uintptr_t start, size_t size);
 
 /* These need the keys' lock. */
+int region_key(uint32_t region);
 void region_take_locked(uint32_t region, uintptr_t start, size_t size, int protection);
 /* The part of a stack or of data that a rule lends; or, in an audit, that has this mark. */
 uint32_t region_within(uint32_t parent, const struct policy_rule *rule, uintptr_t mark);
