@@ -113,11 +113,25 @@ static inline long sys_read_at(int fd, void *bytes, size_t size, uint64_t offset
     return (long)size;
 }
 
-/* Zeroed memory that costs nothing until it is touched, or NULL. */
+/* The protection key that guarded compartments can only read; 0 in a process that has none. */
+__attribute__((weak)) int trusted_key;
+
+/* Zeroed pages that are never open without that key; or a negated errno. */
+static inline long sys_map_trusted(uintptr_t start, size_t size, int flags)
+{
+    const int usable = PROT_READ | PROT_WRITE;
+    long at = sys(mmap, start, size, trusted_key ? PROT_NONE : usable, flags | MAP_ANONYMOUS, -1);
+    long error = at >= 0 && trusted_key ? sys(pkey_mprotect, at, size, usable, trusted_key) : 0;
+    if (error)
+        sys(munmap, at, size);
+    return error ?: at;
+}
+
+/* Such pages that cost nothing until they are touched, or NULL. */
 static inline void *sys_allocate(size_t size)
 {
-    return sys_map(0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1,
-                   0);
+    long at = sys_map_trusted(0, size, MAP_PRIVATE | MAP_NORESERVE);
+    return at < 0 ? NULL : (void *)at;
 }
 
 /* The soft limit on a resource. */

@@ -16,7 +16,8 @@ static int without_runtime(void **kept, int room, int (*backtrace)(void **, int)
     void **all = small;
     int found = backtrace(small, (int)least(most, FRAMES_ON_STACK)), count = 0, first = 0;
     if (found == FRAMES_ON_STACK && most > FRAMES_ON_STACK) {
-        all = sys_allocate(most * sizeof *all);
+        all = sys_map(0, most * sizeof *all, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (!all)
             return 0;
         found = backtrace(all, (int)most);

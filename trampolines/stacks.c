@@ -22,18 +22,26 @@ static int protection_of(size_t index)
     return PROT_READ | PROT_WRITE | (compartment_of_stack(index)->executable_stack ? PROT_EXEC : 0);
 }
 
+/* With keys, the top `in_use` bytes stay as they are, and the rest closed until key_stack. */
+static bool open_stack(const struct context *context, size_t index, uintptr_t high, size_t in_use)
+{
+    size_t size = context->stack_size;
+    return keys_are_on
+               ? !sys(pkey_mprotect, high - size, size - in_use, PROT_READ | PROT_WRITE, hidden_key)
+               : !sys(mprotect, high - size, size, protection_of(index));
+}
+
 /* The high end, or 0. */
 static uintptr_t map_stack(const struct context *context, size_t index)
 {
     const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
-    size_t size = context->stack_size, reserve = context->stack_reserve;
-    int first_protection = context->is_floating ? protection_of(index) : PROT_NONE;
-    uintptr_t start = (uintptr_t)sys_map(0, reserve, first_protection, flags, -1, 0);
-    if (!start)
-        return 0;
-    bool is_ready = context->is_floating
-                        ? memory_install_guard(start, reserve - size)
-                        : sys(mprotect, start + reserve - size, size, protection_of(index)) == 0;
+    size_t reserve = context->stack_reserve;
+    bool is_one_mapping = context->is_floating && !keys_are_on;
+    uintptr_t start = (uintptr_t)sys_map(
+        0, reserve, is_one_mapping ? protection_of(index) : PROT_NONE, flags, -1, 0);
+    bool is_ready =
+        start && (is_one_mapping ? memory_install_guard(start, reserve - context->stack_size)
+                                 : open_stack(context, index, start + reserve, 0));
     return is_ready ? start + reserve : 0;
 }
 
@@ -98,13 +106,12 @@ struct stack stacks_release(struct thread *thread, uintptr_t spare)
 
 static void resize(struct context *context, size_t stack_size)
 {
-    size_t most = context->stack_reserve - STACK_GUARD_BYTES;
+    size_t most = context->stack_reserve - STACK_GUARD_BYTES, before = context->stack_size;
     if (stack_size > context->stack_size)
         context->stack_size = stack_size < most ? align_up(stack_size, PAGE_BYTES) : most;
     for (size_t i = STACK_NATIVE; i < compartment_stack_count(); i++) {
         struct stack *stack = &context->stacks[i];
-        if (is_ours(context, i) && sys(mprotect, stack->high - context->stack_size,
-                                       context->stack_size, protection_of(i)) == 0) {
+        if (is_ours(context, i) && open_stack(context, i, stack->high, before)) {
             key_stack(context, i, stack->high);
             set_low(context, stack);
         }

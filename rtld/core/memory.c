@@ -7,7 +7,7 @@
 
 #define BLOCK_BYTES (256 * 1024UL)
 
-int trusted_key, hidden_key, open_key;
+int hidden_key, open_key;
 struct kept_block *kept_blocks;
 
 void memory_set_key(uintptr_t low, uintptr_t high, int protection, int key)
@@ -46,24 +46,13 @@ void memory_open_to_all(uintptr_t start, size_t size)
     memory_set_key(start, align_up(start + size, PAGE_BYTES), PROT_READ | PROT_WRITE, open_key);
 }
 
-long memory_map(uintptr_t start, size_t size, int flags)
-{
-    const int usable = PROT_READ | PROT_WRITE;
-    /* A confined compartment could write the pages before they have their key. */
-    long at = sys(mmap, start, size, keys_are_on ? PROT_NONE : usable, flags | MAP_ANONYMOUS, -1);
-    long error = at >= 0 && keys_are_on ? sys(pkey_mprotect, at, size, usable, trusted_key) : 0;
-    if (error)
-        sys(munmap, at, size);
-    return error ?: at;
-}
-
 void *memory_allocate(size_t size)
 {
-    long at = memory_map(0, size, MAP_PRIVATE | MAP_NORESERVE);
+    void *memory = sys_allocate(size);
     /* These are tables of which little is used, and a huge page would fill 2 MiB of one. */
-    if (at >= 0 && size >= HUGE_PAGE_BYTES)
-        sys(madvise, at, size, MADV_NOHUGEPAGE);
-    return at < 0 ? NULL : (void *)at;
+    if (memory && size >= HUGE_PAGE_BYTES)
+        sys(madvise, memory, size, MADV_NOHUGEPAGE);
+    return memory;
 }
 
 void *memory_keep(size_t size)

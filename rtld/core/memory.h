@@ -3,8 +3,8 @@
 
 #include "base/sys.h"
 
-/* The protection keys that guarded compartments can only read, and cannot use at all. */
-extern int trusted_key, hidden_key;
+/* The protection key that guarded compartments cannot use at all. */
+extern int hidden_key;
 /* Every role can write it. That is key 0, unless some compartment is caged. */
 extern int open_key;
 
@@ -14,8 +14,7 @@ void memory_set_key(uintptr_t low, uintptr_t high, int protection, int key);
 void memory_trust(uintptr_t start, size_t size, int protection);
 void memory_hide(uintptr_t start, size_t size);
 void memory_open_to_all(uintptr_t start, size_t size);
-/* Zeroed pages that are never open without the trusted key; or a negated errno, or NULL. */
-long memory_map(uintptr_t start, size_t size, int flags);
+/* Zeroed pages with the trusted key, or NULL. */
 void *memory_allocate(size_t size);
 /*
  * munmap, for an object or its gates. The runtime and libc may still act on what they have found

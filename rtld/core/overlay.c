@@ -38,7 +38,7 @@ static bool is_within_reach(const struct object *object, int64_t offset)
 static bool try_place(struct object *object, uintptr_t address)
 {
     size_t size = gates_mapping_size(object);
-    long at = memory_map(address, size, MAP_PRIVATE | (address ? MAP_FIXED_NOREPLACE : 0));
+    long at = sys_map_trusted(address, size, MAP_PRIVATE | (address ? MAP_FIXED_NOREPLACE : 0));
     void *links = at < 0 ? NULL : (void *)at;
     if (links && !is_within_reach(object, (int64_t)((uintptr_t)links - object->base))) {
         sys(munmap, links, size);

@@ -121,7 +121,8 @@ void *plan_file_map(const struct plan_file *file, uintptr_t address, size_t size
     if (pages || (is_mapped && !(protection & PROT_EXEC)))
         return pages;
     /* Or there is no entry, or its mount is noexec. */
-    pages = sys_map(address, size, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
+    long at = sys_map_trusted(address, size, flags);
+    pages = at < 0 ? NULL : (void *)at;
     if (pages && file->fd < 0)
         memcpy(pages, file->bytes.start + offset, size);
     else if (pages && sys_read_at(file->fd, pages, size, offset) != (long)size)

@@ -27,7 +27,7 @@ uintptr_t set_aside_start(void)
 
 long set_aside_map(uintptr_t start, size_t size, int flags)
 {
-    long result = memory_map(start, size, flags | MAP_FIXED_NOREPLACE);
+    long result = sys_map_trusted(start, size, flags | MAP_FIXED_NOREPLACE);
     return result < 0 ? result : 0;
 }
 

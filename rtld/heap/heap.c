@@ -164,7 +164,7 @@ void heap_adopt_thread(struct thread *thread)
         state->hints = sys_allocate(sizeof *state->hints);
     if (!state || (record_pages && !state->hints))
         refuse("--heap: cannot start a thread: %s", shortage_cause());
-    if (state->hints && keys_have_cages)
+    if (state->hints && keys_are_on)
         memory_open_to_all((uintptr_t)state->hints, sizeof *state->hints);
     state->tid = thread->is_guest ? 0 : sys_tid();
     __atomic_store_n(&thread->heap, state, __ATOMIC_RELEASE);

@@ -16,6 +16,7 @@ long plugin_add(long a, long b)
 
 #if IN_MAIN
 #define BYTES (64 * KIB)
+#define DEVICE_FD 100 // As in new-mappings.py.
 #define BOTH (PROT_READ | PROT_WRITE)
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
 
@@ -44,6 +45,7 @@ static void map_files(void)
     try_mapping("opened for writing", BOTH, MAP_SHARED, open("file", O_WRONLY));
     try_mapping("sealed", BOTH, MAP_SHARED, sealed);
     try_mapping("closed", BOTH, MAP_SHARED, 999);
+    try_mapping("device", BOTH, MAP_SHARED, dup2(open("/dev/zero", O_RDWR), DEVICE_FD));
 }
 
 static void map_past_filter(void)
@@ -66,6 +68,9 @@ int main(void)
     CHECK(grown != MAP_FAILED && grown[BYTES - 1]++ == 0 && sbrk(-BYTES) == grown + BYTES);
     open_plugin();
     start_thread(wait_forever, 0);
+    // The stacks grow, and the runtime prepares to launch a program.
+    CHECK(setrlimit(RLIMIT_STACK, &(struct rlimit){16 * MIB, 16 * MIB}) == 0);
+    CHECK(execl("missing", "missing", NULL) == -1);
     CHECK(setrlimit(RLIMIT_DATA, &(struct rlimit){64 * KIB * MIB, 64 * KIB * MIB}) == 0);
     CHECK(mmap(NULL, MIB * MIB, BOTH, ANONYMOUS, -1, 0) == MAP_FAILED && errno == ENOMEM);
     map_past_filter();

@@ -4,8 +4,7 @@ import mmap
 import re
 import sys
 
-# What a new stack holds is never read, so it may get its key a moment late.
-MAP_STACK = 0x20000
+DEVICE_FD = 100
 
 
 def without(ranges, low, high):
@@ -22,7 +21,7 @@ def whole_pages(size):
     return -(-size // mmap.PAGESIZE) * mmap.PAGESIZE
 
 
-opened, stacks, has_threads, end_of_heap, keyed_count = [], [], False, 0, 0
+opened, has_threads, end_of_heap, keyed_count, device_protections = [], False, 0, 0, []
 for line in sys.stdin:
     has_threads |= line.startswith("clone3(")
     match = re.match(r"(mmap|munmap|mprotect|pkey_mprotect|brk)\((.*)\) += (0|0x\w+)$", line)
@@ -43,11 +42,15 @@ for line in sys.stdin:
         keyed_count += 1
     elif name == "mprotect" and not words[2] & mmap.PROT_WRITE and words[2] & mmap.PROT_EXEC:
         assert not openers, f"code was open: {openers}"
+    elif name == "munmap":
+        assert not openers, f"never had a key: {openers}"
     if name != "mprotect":
         opened = without(opened, low, high)
-    if name == "mmap":
-        stacks = without(stacks, low, high) + ([(low, high, line)] if words[3] & MAP_STACK else [])
     is_secret = name == "mmap" and words[3] & mmap.MAP_SHARED and words[2]
-    if has_threads and name in ("mmap", "mprotect") and (words[2] & mmap.PROT_WRITE or is_secret):
-        opened += [] if overlapping(stacks, low, high) else [(low, high, line)]
+    if name == "mmap" and words[4] == DEVICE_FD:
+        device_protections.append(words[2])
+    elif has_threads and name in ("mmap", "mprotect") and (words[2] & mmap.PROT_WRITE or is_secret):
+        opened.append((low, high, line))
 assert keyed_count > 20, keyed_count
+# A driver sees one call, as the program made it.
+assert device_protections == [mmap.PROT_READ | mmap.PROT_WRITE], device_protections
