@@ -11,6 +11,8 @@
 
 #define SMALLEST_PROGRAM_STACK 2048
 #define STACK_AUTODISARM (1U << 31)
+/* The page above it is always hidden. */
+#define ARRIVAL_STACK_BYTES (SIGNAL_STACK_BYTES - PAGE_BYTES)
 
 static bool arrival_stacks_are_open;
 
@@ -18,21 +20,20 @@ static stack_t arrival_stack(const struct thread *thread)
 {
     return (stack_t){.ss_sp = thread->signal_stack,
                      .ss_flags = (int)STACK_AUTODISARM,
-                     .ss_size = SIGNAL_STACK_BYTES};
+                     .ss_size = ARRIVAL_STACK_BYTES};
 }
 
 void signal_stack_start(struct thread *thread)
 {
     if (!keys_are_on)
         return;
+    memory_hide((uintptr_t)thread->signal_stack, SIGNAL_STACK_BYTES);
     if (!arch_writes_signals_anywhere()) {
         if (keys_have_cages && !thread->is_first && !thread->is_guest)
             refuse("\"caged\" needs Linux 6.13 in a program that has threads: one could change "
                    "the frame of another's signal");
         arrival_stacks_are_open = true;
-        memory_open_to_all((uintptr_t)thread->signal_stack, SIGNAL_STACK_BYTES);
-    } else {
-        memory_hide((uintptr_t)thread->signal_stack, SIGNAL_STACK_BYTES);
+        memory_open_to_all((uintptr_t)thread->signal_stack, ARRIVAL_STACK_BYTES);
     }
     stack_t stack = arrival_stack(thread);
     long error = sys(sigaltstack, &stack, NULL);
@@ -200,6 +201,18 @@ static void prepare_return(ucontext_t *interrupted, bool was_inside)
                      spill_place(thread, ucontext_rights(interrupted), context->role));
 }
 
+/* An older kernel reads uc_stack with the frame's rights, so that part alone goes on an open page.
+ */
+static _Noreturn void return_by(ucontext_t *frame)
+{
+    char *hidden = (char *)thread_self()->signal_stack + ARRIVAL_STACK_BYTES;
+    if (arrival_stacks_are_open && ucontext_rights(frame) != ALL_RIGHTS)
+        frame = __builtin_memcpy(hidden - offsetof(ucontext_t, uc_mcontext), frame,
+                                 offsetof(ucontext_t, uc_sigmask) + sizeof(uint64_t));
+    arch_enter_handler(0, NULL, (void *)frame + RETURN_ADDRESS_BYTES, false,
+                       (void *)arch_signal_return);
+}
+
 /* On the runtime's own stack. The rights are worked out again, since keys may have passed on. */
 static void handle_moved(int number, siginfo_t *info, ucontext_t *interrupted, bool was_inside)
 {
@@ -218,6 +231,7 @@ static void handle_moved(int number, siginfo_t *info, ucontext_t *interrupted, b
     thread->rights_in_kernel = rights_in_kernel == ALL_RIGHTS ? ALL_RIGHTS : now;
     ucontext_set_rights(interrupted, goes_on && rights == ALL_RIGHTS ? ALL_RIGHTS : now);
     prepare_return(interrupted, was_inside && goes_on);
+    return_by(interrupted);
 }
 
 void signal_return_by_hand(ucontext_t *interrupted)
@@ -225,8 +239,7 @@ void signal_return_by_hand(ucontext_t *interrupted)
     sys_mask_signals(SIG_SETMASK, ~0ULL);
     ucontext_set_rights(interrupted, roles[context_current()->role].rights);
     prepare_return(interrupted, false);
-    ((uintptr_t *)interrupted)[-1] = (uintptr_t)arch_signal_return;
-    arch_enter_handler(0, NULL, interrupted, false, (void *)arch_return);
+    return_by(interrupted);
 }
 
 void signal_arrive(int number, siginfo_t *info, ucontext_t *interrupted, int selector)
@@ -255,7 +268,9 @@ void signal_arrive(int number, siginfo_t *info, ucontext_t *interrupted, int sel
     arch_copy_signal(moved, interrupted);
     if (arrival_stacks_are_open)
         arch_copy_blank_signal(interrupted, moved, false);
+    if (is_done)
+        return_by(moved);
     arch_enter_handler(number,
                        (siginfo_t *)((uintptr_t)info + (uintptr_t)moved - (uintptr_t)interrupted),
-                       moved, was_inside, is_done ? (void *)arch_return : handle_moved);
+                       moved, was_inside, handle_moved);
 }
