@@ -34,8 +34,9 @@ enum plan_variant {
     VARIANT_EVERY_SYSCALL,  /* It redirects every system call it can, not just hooked ones. */
     VARIANT_NARROWS_SHARES, /* It has PLAN_LENDERS and PLAN_WRAPPER_CALLS, as prepared ones do. */
     VARIANT_AWAKE, /* Like the usual one, it lacks the hazards and all else that only keys need. */
-    VARIANT_FOR_CAGES = 4, /* Added to another. As in prepared ones, stores to errno have stubs. */
-    VARIANT_FOR_KEYS = 8,  /* Likewise. It has PLAN_HAS_KEYED_TESTS. */
+    VARIANT_FOR_CAGES = 4,  /* Added to another. As in prepared ones, stores to errno have stubs. */
+    VARIANT_FOR_KEYS = 8,   /* Likewise. It has PLAN_HAS_KEYED_TESTS. */
+    VARIANT_GATES_ALL = 16, /* Likewise, and never prepared. It lacks PLAN_SPARES_COPIED_CODE. */
 };
 #define VARIANT_WITHOUT_ADDITIONS(variant) ((variant) % VARIANT_FOR_CAGES)
 
@@ -61,9 +62,10 @@ enum plan_flag {
     PLAN_CHANGES_NEW = 16384, /* It defines what `new` and `delete` call, or sets a new-handler. */
     PLAN_HAS_MALLOC = 1024,   /* It has a gate for a function of that name. */
     PLAN_HAS_FREE = 2048,
-    PLAN_HAS_ALLOCATOR = 32768,    /* Likewise for `allocator_function`. */
-    PLAN_HAS_KEYED_TESTS = 131072, /* Its gates test what they must if keys are on (gate.h). */
-    PLAN_IS_ORDINARY = 65536,      /* As in struct policy_object. */
+    PLAN_HAS_ALLOCATOR = 32768,       /* Likewise for `allocator_function`. */
+    PLAN_HAS_KEYED_TESTS = 131072,    /* Its gates test what they must if keys are on (gate.h). */
+    PLAN_SPARES_COPIED_CODE = 262144, /* Code that seems to be there for copying has no gate. */
+    PLAN_IS_ORDINARY = 65536,         /* As in struct policy_object. */
 };
 
 /* Pages of the copy that replace the object's. */

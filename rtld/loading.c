@@ -240,6 +240,37 @@ static void check_build(const struct object *object)
         refuse("%s", message);
 }
 
+static struct object *make_record(const struct link_map *map, const struct plan_file *file,
+                                  bool is_program, const char *path, const char *real_path)
+{
+    const struct plan *plan = &file->plan;
+    uintptr_t base = map->l_addr + plan->link_base;
+    release_overlapping(base, plan->size);
+    struct object *object = object_record_for(plan);
+    object->plan = *plan;
+    object->base = base;
+    object->map = map;
+    object->is_program = is_program;
+    object->is_closing = object->imports_are_checked = false;
+    if (!object->tables) {
+        object->is_cached = file->fd >= 0 && !session->profile;
+        object->tables = plan_file_map(file, 0, plan->tables_size, PROT_READ, plan->tables_offset);
+    }
+    if (!object->tables)
+        refuse("%s: cannot be compartmentalized: %s", path, shortage_cause());
+    gather_facts(object, path, real_path);
+    return object;
+}
+
+/* Code with no gate has its caller's rights. A guarded compartment could not run a copy anyway. */
+static bool needs_all_gates(const struct object *object)
+{
+    struct policy_set set = {policy_builtin(), session_policy(session), NULL};
+    return keys_are_on && (object->plan.flags & PLAN_SPARES_COPIED_CODE) &&
+           (keys_guard_everyone || object_count(object, PLAN_PARTS) > 1 || object_policy(object) ||
+            policy_membership(&set, &object->facts, (struct policy_name){0}).is_confined);
+}
+
 struct object *object_open(const struct link_map *map, Lmid_t namespace)
 {
     if (is_kernels(map))
@@ -255,32 +286,21 @@ struct object *object_open(const struct link_map *map, Lmid_t namespace)
     if (fd < 0)
         refuse("%s: cannot be compartmentalized: %s", path, text_error(fd));
     static struct plan_file file;
-    const struct plan *plan = &file.plan;
     open_plan(&file, fd, path, is_program);
-    const char *real_path = real_path_of(fd);
-    struct file_id id = id_of(fd);
-    sys(close, fd);
     if (!is_program)
-        runtime_reserve_static_tls(plan->static_tls_size);
-
-    uintptr_t base = map->l_addr + plan->link_base;
-    release_overlapping(base, plan->size);
-    struct object *object = object_record_for(plan);
-    object->plan = *plan;
-    object->base = base;
-    object->map = map;
-    object->is_program = is_program;
-    object->is_in_first_namespace = namespace == LM_ID_BASE;
-    object->is_closing = object->imports_are_checked = false;
-    if (!object->tables) {
-        object->is_cached = file.fd >= 0 && !session->profile;
-        object->tables = plan_file_map(&file, 0, plan->tables_size, PROT_READ, plan->tables_offset);
+        runtime_reserve_static_tls(file.plan.static_tls_size);
+    const char *real_path = real_path_of(fd);
+    struct object *object = make_record(map, &file, is_program, path, real_path);
+    if (needs_all_gates(object)) {
+        plan_file_close(&file);
+        file.variant |= VARIANT_GATES_ALL;
+        plan_file_open(&file, fd, path);
+        object = make_record(map, &file, is_program, path, real_path);
     }
-    if (!object->tables)
-        refuse("%s: cannot be compartmentalized: %s", path, shortage_cause());
-    gather_facts(object, path, real_path);
+    object->is_in_first_namespace = namespace == LM_ID_BASE;
+    object->files[0] = id_of(fd);
+    sys(close, fd);
     check_same_file(object);
-    object->files[0] = id;
     object->files[1] = id_of(file.fd);
     runtime_require_keys(object);
     check_build(object);

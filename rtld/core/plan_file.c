@@ -11,6 +11,8 @@ static char key_text[24], analyzer_text[24];
 
 static int open_prepared(struct plan_file *file, const char *folder, int object_fd, size_t size)
 {
+    if (file->variant & VARIANT_GATES_ALL)
+        return -1;
     bool is_second = VARIANT_WITHOUT_ADDITIONS(file->variant) == VARIANT_EVERY_SYSCALL;
     uint64_t key = prepared_key(analyzer_id + is_second, object_fd, size);
     bool has_name = *folder && text_format(entry_path, sizeof entry_path, "%s/%lx" PREPARED_SUFFIX,

@@ -131,7 +131,7 @@ static void analyze_ahead(const struct forecast_job *job)
 int command_analyze(char **words)
 {
     if (narrows_shares(variant_in(words)))
-        variant_ahead = variant_in(words);
+        variant_ahead = variant_in(words) & ~(unsigned)VARIANT_GATES_ALL;
     atexit(cache_end);
     cache_lock(words[2], true);
     if (cache_has(words[2], strtoull(words[1], NULL, 16)))

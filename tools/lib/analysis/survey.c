@@ -257,12 +257,13 @@ static bool names_own_memory(const struct elf_object *object)
 }
 
 void survey_object(struct survey *survey, const struct elf_object *object, bool hooks_every_syscall,
-                   bool is_for_keys)
+                   bool is_for_keys, bool gates_all)
 {
     *survey = (struct survey){.object = object,
                               .is_libc = !strcmp(object->soname, "libc.so.6"),
                               .hooks_every_syscall = hooks_every_syscall,
-                              .is_for_keys = is_for_keys};
+                              .is_for_keys = is_for_keys,
+                              .gates_all = gates_all};
     list_each (code, &object->code)
         if (code->end > survey->marks_size)
             survey->marks_size = code->end;

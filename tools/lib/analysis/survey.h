@@ -129,8 +129,9 @@ struct survey {
     LIST(uint32_t) calls_within; /* The calls and tail calls that may lead to one of the gates. */
     LIST(struct plan_reliance) reliances;
     bool has_unwinder, shares_go_code, takes_saved;
-    bool is_for_keys;         /* What only protection keys need is to be found too. */
-    bool may_write_code;      /* As PLAN_MAY_WRITE_CODE. */
+    bool is_for_keys;                   /* What only protection keys need is to be found too. */
+    bool gates_all, spares_copied_code; /* As VARIANT_GATES_ALL and PLAN_SPARES_COPIED_CODE. */
+    bool may_write_code;                /* As PLAN_MAY_WRITE_CODE. */
     bool is_named_by_builtin; /* Some rule of the built-in policy can cover its functions. */
     bool has_trusted; /* The built-in policy has some of its functions run in their callers. */
     uint32_t ungated; /* As in struct plan. */
@@ -139,7 +140,7 @@ struct survey {
 };
 
 void survey_object(struct survey *survey, const struct elf_object *object, bool hooks_every_syscall,
-                   bool is_for_keys);
+                   bool is_for_keys, bool gates_all);
 void survey_choose_gates(struct survey *survey);
 
 /* The function whose extent holds the address, or NULL. */

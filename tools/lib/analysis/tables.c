@@ -348,7 +348,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     bool is_loader = strcmp(object->soname, ARCH_LOADER_NAME) == 0;
     bool hooks_loader = is_loader && (variant & VARIANT_FOR_KEYS);
     survey_object(survey, object, hooks_every_syscall || hooks_loader,
-                  hooks_every_syscall || narrows_shares);
+                  hooks_every_syscall || narrows_shares, variant & VARIANT_GATES_ALL);
     /*
      * The system's loader is running when its plan is mapped, and works on behalf of whoever calls
      * it. With keys, each of its system calls that is not redirected costs a signal.
@@ -386,6 +386,7 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     plan->flags |= survey->may_write_code ? PLAN_MAY_WRITE_CODE : 0;
     plan->flags |= survey->is_named_by_builtin ? 0 : PLAN_IS_ORDINARY;
     plan->flags |= rewrite->changes_new ? PLAN_CHANGES_NEW : 0;
+    plan->flags |= survey->spares_copied_code ? PLAN_SPARES_COPIED_CODE : 0;
     plan->ungated = survey->ungated;
     memcpy(plan->known, survey->known, sizeof plan->known);
     list_each (symbol, &object->dynamic_symbols)

@@ -29,7 +29,13 @@ static bool copies_from_second_argument(const struct elf_object *object,
     return false;
 }
 
-bool copied_code_is_source(const struct elf_object *object, const struct instruction *load)
+enum use {
+    USE_UNKNOWN,
+    USE_AS_TABLE,
+    USE_AS_SOURCE
+};
+
+static enum use first_use(const struct elf_object *object, const struct instruction *load)
 {
     uint32_t holders = bit_of(named_register(load, 0));
     struct instruction next = {.end = load->end};
@@ -38,17 +44,30 @@ bool copied_code_is_source(const struct elf_object *object, const struct instruc
         for (int k = 0; k < next.form->operand_count && !is_padding(&next); k++)
             if (operands[k].type == ZYDIS_OPERAND_TYPE_MEMORY &&
                 (holders & (bit_of(operands[k].mem.base) | bit_of(operands[k].mem.index))))
-                return true;
+                return USE_AS_TABLE;
         bool is_second = holders & bit_of(named_register(&next, 1));
         if (is_second && is(&next, ZYDIS_MNEMONIC_SUB))
-            return true;
+            return USE_AS_SOURCE;
         if (next.flow == FLOW_CALL || !falls_through(&next))
             return (holders & bit_of(ZYDIS_REGISTER_RSI)) &&
-                   copies_from_second_argument(object, &next);
+                           copies_from_second_argument(object, &next)
+                       ? USE_AS_SOURCE
+                       : USE_UNKNOWN;
         uint32_t first = bit_of(named_register(&next, 0));
         holders = is_second && is(&next, ZYDIS_MNEMONIC_MOV) ? holders | first : holders & ~first;
     }
-    return false;
+    return USE_UNKNOWN;
+}
+
+void copied_code_note_address(struct survey *survey, const struct instruction *load,
+                              uint32_t address)
+{
+    enum use use = first_use(survey->object, load);
+    bool is_spared =
+        use == USE_AS_SOURCE && !survey->gates_all && !survey_function_at(survey, address);
+    survey->spares_copied_code |= is_spared;
+    if (is_spared || use == USE_AS_TABLE)
+        survey_mark(survey, address, MARK_DATA);
 }
 
 /*
@@ -82,8 +101,10 @@ static bool is_blob(const struct survey *survey, struct extent extent)
 
 void arch_mark_copied_code(struct survey *survey, struct extent extent)
 {
-    if (extent.end - extent.start < SMALLEST_BLOB_BYTES || !is_blob(survey, extent))
+    if (survey->gates_all || extent.end - extent.start < SMALLEST_BLOB_BYTES ||
+        !is_blob(survey, extent))
         return;
+    survey->spares_copied_code = true;
     for (uint32_t at = extent.start;
          (at = survey_next_marked(survey, at, extent.end, MARK_TAKEN | MARK_DESCRIBED)) <
          extent.end;

@@ -8,8 +8,8 @@
 
 #include "tools/lib/analysis/x86_64/decode.h"
 
-/* Whether the address that `load` puts in a register is soon read through, copied from or measured
- * from. */
-bool copied_code_is_source(const struct elf_object *object, const struct instruction *load);
+/* Marks the address that `load` computes, if it is soon read through, copied or measured from. */
+void copied_code_note_address(struct survey *survey, const struct instruction *load,
+                              uint32_t address);
 
 #endif

@@ -24,8 +24,7 @@ static void note_address(struct survey *survey, struct instruction *instruction,
     if (!object_code_at(survey->object, address))
         return;
     survey_mark(survey, address, MARK_TARGET | MARK_TAKEN);
-    if (copied_code_is_source(survey->object, instruction))
-        survey_mark(survey, address, MARK_DATA);
+    copied_code_note_address(survey, instruction, address);
 }
 
 /* A switch's table holds distances from itself to the cases, some of them in the cold part. */
