@@ -7,6 +7,7 @@
 #include "rtld/keys/regions.h"
 #include "trampolines/floating.h"
 
+#define STACK_AREA_BYTES (256UL << 30)
 /* Tops at one offset in their pages would all fall into one set of the processor's cache. */
 #define TOP_STAGGER_BYTES 192
 #define TOP_STAGGER_STEPS 13
@@ -31,14 +32,26 @@ static bool open_stack(const struct context *context, size_t index, uintptr_t hi
                : !sys(mprotect, high - size, size, protection_of(index));
 }
 
+/*
+ * Among the libraries, stacks would leave one that is loaded later no room for its gates within
+ * their reach. So they go further down, unless the program has taken those addresses.
+ */
+static uintptr_t next_place(size_t size)
+{
+    static size_t asked;
+    uintptr_t top = align_down((uintptr_t)&asked, PAGE_BYTES) - STACK_AREA_BYTES;
+    return top - __atomic_add_fetch(&asked, size, __ATOMIC_RELAXED) % STACK_AREA_BYTES;
+}
+
 /* The high end, or 0. */
 static uintptr_t map_stack(const struct context *context, size_t index)
 {
     const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
     size_t reserve = context->stack_reserve;
     bool is_one_mapping = context->is_floating && !keys_are_on;
-    uintptr_t start = (uintptr_t)sys_map(
-        0, reserve, is_one_mapping ? protection_of(index) : PROT_NONE, flags, -1, 0);
+    uintptr_t start =
+        (uintptr_t)sys_map(next_place(reserve), reserve,
+                           is_one_mapping ? protection_of(index) : PROT_NONE, flags, -1, 0);
     bool is_ready =
         start && (is_one_mapping ? memory_install_guard(start, reserve - context->stack_size)
                                  : open_stack(context, index, start + reserve, 0));
