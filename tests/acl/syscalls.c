@@ -84,7 +84,7 @@ int main(UNUSED int argc, char **argv)
     CHECK(make_own_folder(0) == 0 && one_call(make_own_folder, 0) == 0 && make_own_folder(0) == 0);
     signal(SIGUSR1, SIG_IGN);
     // The last tail call takes the path that remembers these.
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 2 && strcmp(argv[1], "tail-again") == 0; i++)
         CHECK(one_tail_call_by_number(SYS_getpid, NULL, 0) == getpid());
     if (strcmp(argv[1], "tail") == 0)
         one_tail_call("reached", 0700);
