@@ -43,7 +43,8 @@ static void map_files(void)
     try_mapping("shared for reading", PROT_READ, MAP_SHARED_VALIDATE | MAP_POPULATE, fd);
     try_mapping("opened for reading", BOTH, MAP_SHARED, open("file", O_RDONLY));
     try_mapping("opened for writing", BOTH, MAP_SHARED, open("file", O_WRONLY));
-    try_mapping("sealed", BOTH, MAP_SHARED, sealed);
+    // An older kernel finds this out only after it has removed what lay there.
+    CHECK(mmap(NULL, BYTES, BOTH, MAP_SHARED, sealed, 0) == MAP_FAILED && errno == EPERM);
     try_mapping("closed", BOTH, MAP_SHARED, 999);
     try_mapping("device", BOTH, MAP_SHARED, dup2(open("/dev/zero", O_RDWR), DEVICE_FD));
 }
@@ -53,8 +54,21 @@ static void map_past_filter(void)
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     CHECK(!seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(mmap), 1,
                             SCMP_A2(SCMP_CMP_MASKED_EQ, PROT_EXEC, PROT_EXEC)));
+    CHECK(!seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(mmap), 1,
+                            SCMP_A3(SCMP_CMP_EQ, ANONYMOUS | MAP_FIXED | MAP_STACK)));
     CHECK(!seccomp_load(filter));
+    try_mapping("filtered for its place", BOTH, ANONYMOUS | MAP_STACK, -1);
     try_mapping("filtered", BOTH | PROT_EXEC, ANONYMOUS, -1);
+}
+
+// If no entry fits in the cache, the helper hands the plan over, and the runtime copies it.
+static void load_twice(void)
+{
+    struct rlimit usual;
+    CHECK(getrlimit(RLIMIT_FSIZE, &usual) == 0);
+    CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, usual.rlim_max}) == 0);
+    CHECK(dlclose(open_plugin()) == 0 && setrlimit(RLIMIT_FSIZE, &usual) == 0);
+    open_plugin();
 }
 
 int main(void)
@@ -66,7 +80,7 @@ int main(void)
     map_files();
     char *grown = sbrk(BYTES);
     CHECK(grown != MAP_FAILED && grown[BYTES - 1]++ == 0 && sbrk(-BYTES) == grown + BYTES);
-    open_plugin();
+    load_twice();
     start_thread(wait_forever, 0);
     // The stacks grow, and the runtime prepares to launch a program.
     CHECK(setrlimit(RLIMIT_STACK, &(struct rlimit){16 * MIB, 16 * MIB}) == 0);

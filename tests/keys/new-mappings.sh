@@ -13,9 +13,5 @@ protect one confined
 # With this rule, the plugin's gates must be changed as it is loaded.
 amend '.acls = [{subject: "libplugin.so", permissions: "rx", compartments: ["[libc]"], optional: true}]'
 ulimit -S -s 8192
-# With no cache, the helper hands each plan over, and the runtime copies it.
-for cache in "$CLOISON_CACHE" /dev/null/none; do
-    CLOISON_CACHE=$cache expect_output "$(./main)" \
-        strace -o calls -e raw=all cloison run --policy policy.json -- ./main
-    "$HERE/new-mappings.py" <calls
-done
+expect_output "$(./main)" strace -o calls -e raw=all cloison run --policy policy.json -- ./main
+"$HERE/new-mappings.py" <calls
