@@ -131,6 +131,9 @@ static inline long sys_map_trusted(uintptr_t start, size_t size, int flags)
 static inline void *sys_allocate(size_t size)
 {
     long at = sys_map_trusted(0, size, MAP_PRIVATE | MAP_NORESERVE);
+    /* These are tables of which little is used, and a huge page would fill 2 MiB of one. */
+    if (at >= 0 && size >= HUGE_PAGE_BYTES)
+        sys(madvise, at, size, MADV_NOHUGEPAGE);
     return at < 0 ? NULL : (void *)at;
 }
 

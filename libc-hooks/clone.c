@@ -214,7 +214,7 @@ static long clone_sharer(struct registers *registers, const struct request *requ
     struct thread *parent = thread_self();
     struct guest_memory *guest = NULL;
     bool needs_memory = !(request->flags & CLONE_SIGHAND) || !request->stack_top;
-    if (needs_memory && !(guest = memory_allocate(sizeof *guest)))
+    if (needs_memory && !(guest = sys_allocate(sizeof *guest)))
         return -ENOMEM;
     uint64_t mask = runtime_lock();
     struct thread *child = create_sharer(parent, registers, request);

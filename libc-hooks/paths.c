@@ -136,7 +136,7 @@ static long check_path(struct checked_call *call, const char *letters, int index
 static long perform_checked(const struct compartment *user, const struct registers *registers,
                             long (*perform)(const struct registers *))
 {
-    struct checked_call *call = memory_allocate(sizeof *call);
+    struct checked_call *call = sys_allocate(sizeof *call);
     if (!call)
         return -ENOMEM;
     uintptr_t pc = registers->saved.return_address - 1;

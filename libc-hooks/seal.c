@@ -18,7 +18,7 @@ static struct row *rows;
 
 static void make_rows(void)
 {
-    struct row *made = memory_allocate(ROW_COUNT * sizeof *made);
+    struct row *made = sys_allocate(ROW_COUNT * sizeof *made);
     if (!made)
         refuse("cloison_seal: %s", shortage_cause());
     memory_hide((uintptr_t)made, ROW_COUNT * sizeof *made);

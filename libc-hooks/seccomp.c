@@ -126,7 +126,7 @@ static size_t amend(struct sock_filter *steps, size_t count)
 
 static long install(struct registers call, const struct sock_filter *steps, size_t count)
 {
-    struct amended *amended = memory_allocate(sizeof *amended);
+    struct amended *amended = sys_allocate(sizeof *amended);
     if (!amended)
         return -ENOMEM;
     size_t length = amend(memcpy(amended->steps, steps, count * sizeof *steps), count);

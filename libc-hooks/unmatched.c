@@ -36,7 +36,7 @@ static void attach(void)
         session->matches_id = address < 0 ? 0 : (int)id + 1;
     }
     if (address >= 0)
-        memory_trust((uintptr_t)address, size, PROT_READ | PROT_WRITE);
+        memory_trust((uintptr_t)address, size);
     matches = address < 0 ? memory_keep(size) : (struct match *)address;
 }
 

@@ -84,7 +84,7 @@ void runtime_start(char **arguments, char **environment)
     mailbox_arrive(session, process_program_name());
     keys_start();
     if (mailbox)
-        memory_trust((uintptr_t)mailbox, sizeof *mailbox, PROT_READ | PROT_WRITE);
+        memory_trust((uintptr_t)mailbox, sizeof *mailbox);
     stats_start();
     trace_start();
     compartments_start();

@@ -1,6 +1,5 @@
 #include "trampolines/floating.h"
 
-#include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
 
 #define FRAME_COUNT 32768
@@ -69,7 +68,7 @@ static struct context *create(void)
     unsigned chunk = chunk_of(number);
     size_t size = context_size(frame_count()) << chunk;
     if (chunk >= CHUNK_COUNT || !chunks[chunk]) {
-        char *memory = chunk < CHUNK_COUNT ? memory_allocate(size) : NULL;
+        char *memory = chunk < CHUNK_COUNT ? sys_allocate(size) : NULL;
         if (!memory)
             refuse("cannot make a Trusted Stack for a coroutine: %s", shortage_cause());
         if (!__sync_bool_compare_and_swap(&chunks[chunk], NULL, memory))

@@ -1,7 +1,6 @@
 #include "trampolines/follow.h"
 
 #include "rtld/core/frame_check.h"
-#include "rtld/core/memory.h"
 #include "rtld/core/object.h"
 #include "rtld/core/open_gates.h"
 #include "rtld/core/rights.h"
@@ -25,7 +24,7 @@ static void make_room_for_carved(struct thread *thread)
     size_t size = thread->carved_capacity * sizeof(struct range);
     size_t larger = size ? 2 * size : PAGE_BYTES;
     long moved = size ? sys(mremap, thread->carved, size, larger, MREMAP_MAYMOVE)
-                      : (long)memory_allocate(larger);
+                      : (long)sys_allocate(larger);
     if (moved <= 0)
         refuse("cannot keep track of another coroutine: %s", shortage_cause());
     thread->carved = (struct range *)moved;

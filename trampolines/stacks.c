@@ -23,7 +23,7 @@ static int protection_of(size_t index)
     return PROT_READ | PROT_WRITE | (compartment_of_stack(index)->executable_stack ? PROT_EXEC : 0);
 }
 
-/* With keys, the top `in_use` bytes stay as they are, and the rest closed until key_stack. */
+/* With keys, the top `in_use` bytes stay as they are, and the rest closed until put_to_use. */
 static bool open_stack(const struct context *context, size_t index, uintptr_t high, size_t in_use)
 {
     size_t size = context->stack_size;
@@ -58,17 +58,14 @@ static uintptr_t map_stack(const struct context *context, size_t index)
     return is_ready ? start + reserve : 0;
 }
 
-static void key_stack(const struct context *context, size_t index, uintptr_t high)
+static void put_to_use(const struct context *context, struct stack *stack)
 {
-    region_take(compartment_of_stack(index)->stack_region, high - context->stack_size,
-                context->stack_size, protection_of(index));
-}
-
-static void set_low(const struct context *context, struct stack *stack)
-{
-    stack->low = stack->high - context->stack_size;
-    bool is_slow = compartment_of_stack(index_of(context, stack))->is_never_quick;
-    stack->quick_limit = is_slow ? NEVER_QUICK : stack->low;
+    size_t index = index_of(context, stack);
+    const struct compartment *owner = compartment_of_stack(index);
+    uintptr_t low = stack->high - context->stack_size;
+    region_take(owner->stack_region, low, context->stack_size, protection_of(index));
+    stack->low = low;
+    stack->quick_limit = owner->is_never_quick ? NEVER_QUICK : low;
 }
 
 struct stack *stacks_make(struct context *context, union compartment_word word)
@@ -86,8 +83,7 @@ struct stack *stacks_make(struct context *context, union compartment_word word)
             sys(munmap, high - context->stack_reserve, context->stack_reserve);
     }
     /* Whoever else is making it computes the same values. */
-    key_stack(context, index, stack->high);
-    set_low(context, stack);
+    put_to_use(context, stack);
     __sync_bool_compare_and_swap(&stack->top, 0,
                                  stack->high - (index % TOP_STAGGER_STEPS + 1) * TOP_STAGGER_BYTES);
     return stack;
@@ -122,13 +118,9 @@ static void resize(struct context *context, size_t stack_size)
     size_t most = context->stack_reserve - STACK_GUARD_BYTES, before = context->stack_size;
     if (stack_size > context->stack_size)
         context->stack_size = stack_size < most ? align_up(stack_size, PAGE_BYTES) : most;
-    for (size_t i = STACK_NATIVE; i < compartment_stack_count(); i++) {
-        struct stack *stack = &context->stacks[i];
-        if (is_ours(context, i) && open_stack(context, i, stack->high, before)) {
-            key_stack(context, i, stack->high);
-            set_low(context, stack);
-        }
-    }
+    for (size_t i = STACK_NATIVE; i < compartment_stack_count(); i++)
+        if (is_ours(context, i) && open_stack(context, i, context->stacks[i].high, before))
+            put_to_use(context, &context->stacks[i]);
 }
 
 /* Gives back the address space that the stacks were to grow into. */

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "rtld/core/memory.h"
 #include "rtld/core/shortage.h"
 
 /* The kernel writes a process's own pages for it whatever their protection, as for a debugger. */
@@ -45,7 +44,7 @@ bool code_finish(uintptr_t start, size_t size, int protection)
 
 uint8_t *code_copy(uintptr_t start, size_t size)
 {
-    uint8_t *copy = memory_allocate(size);
+    uint8_t *copy = sys_allocate(size);
     if (!copy)
         refuse("cannot change the gates: %s", shortage_cause());
     return memcpy(copy, (void *)start, size);

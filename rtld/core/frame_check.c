@@ -145,7 +145,7 @@ static bool is_copied(const struct context *context, const struct trusted_frame 
 static void make_room(struct context *context)
 {
     size_t size = capacity_of(context) * sizeof(struct copied_word);
-    struct copied_word *words = memory_allocate(size);
+    struct copied_word *words = sys_allocate(size);
     if (!words)
         refuse("cannot guard a shared stack: %s", shortage_cause());
     memory_hide((uintptr_t)words, size);

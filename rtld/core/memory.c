@@ -28,11 +28,11 @@ void memory_set_key(uintptr_t low, uintptr_t high, int protection, int key)
         refuse("cannot protect the memory at 0x%lx: %s", low, shortage_cause());
 }
 
-void memory_trust(uintptr_t start, size_t size, int protection)
+void memory_trust(uintptr_t start, size_t size)
 {
     if (keys_are_on)
         memory_set_key(align_down(start, PAGE_BYTES), align_up(start + size, PAGE_BYTES),
-                       protection, trusted_key);
+                       PROT_READ | PROT_WRITE, trusted_key);
 }
 
 void memory_hide(uintptr_t start, size_t size)
@@ -46,15 +46,6 @@ void memory_open_to_all(uintptr_t start, size_t size)
     memory_set_key(start, align_up(start + size, PAGE_BYTES), PROT_READ | PROT_WRITE, open_key);
 }
 
-void *memory_allocate(size_t size)
-{
-    void *memory = sys_allocate(size);
-    /* These are tables of which little is used, and a huge page would fill 2 MiB of one. */
-    if (memory && size >= HUGE_PAGE_BYTES)
-        sys(madvise, memory, size, MADV_NOHUGEPAGE);
-    return memory;
-}
-
 void *memory_keep(size_t size)
 {
     static char *next;
@@ -62,7 +53,7 @@ void *memory_keep(size_t size)
     size = align_up(size, sizeof(uint64_t));
     if (size > left) {
         left = align_up(sizeof *kept_blocks + size, BLOCK_BYTES);
-        struct kept_block *block = memory_allocate(left);
+        struct kept_block *block = sys_allocate(left);
         if (!block)
             refuse("%s", shortage_cause());
         *block = (struct kept_block){kept_blocks, left};

@@ -11,11 +11,9 @@ extern int open_key;
 /* pkey_mprotect, or a refusal. */
 void memory_set_key(uintptr_t low, uintptr_t high, int protection, int key);
 /* These two give pages the trusted key and the hidden one, if keys are in use. */
-void memory_trust(uintptr_t start, size_t size, int protection);
+void memory_trust(uintptr_t start, size_t size);
 void memory_hide(uintptr_t start, size_t size);
 void memory_open_to_all(uintptr_t start, size_t size);
-/* Zeroed pages with the trusted key, or NULL. */
-void *memory_allocate(size_t size);
 /*
  * munmap, for an object or its gates. The runtime and libc may still act on what they have found
  * there, so if there are cages the addresses stay taken, lest one map its own bytes at them.

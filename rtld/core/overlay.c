@@ -162,7 +162,7 @@ void overlay_map_gates(struct object *object, const struct plan_file *file)
 
 void overlay_open_code(const struct object *object, uintptr_t start, size_t size)
 {
-    memory_trust(start, size, PROT_READ | PROT_WRITE);
+    memory_trust(start, size);
     if (!keys_are_on && sys(mprotect, start, size, PROT_READ | PROT_WRITE) != 0)
         cannot_map(object);
 }

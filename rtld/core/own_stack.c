@@ -9,7 +9,7 @@
 struct own_stack *own_stack_take(struct thread *thread)
 {
     struct own_stack *stack = __atomic_exchange_n(&thread->spare_own_stack, NULL, __ATOMIC_RELAXED);
-    char *low = stack ? NULL : memory_allocate(OWN_STACK_BYTES);
+    char *low = stack ? NULL : sys_allocate(OWN_STACK_BYTES);
     if (!low)
         return stack;
     memory_hide((uintptr_t)low, OWN_STACK_BYTES);

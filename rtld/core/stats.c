@@ -22,7 +22,7 @@ static long attach(int id)
     stats_are_on = address >= 0;
     counters = stats_are_on ? (struct counters *)address : NULL;
     if (stats_are_on)
-        memory_trust((uintptr_t)counters, sizeof *counters, PROT_READ | PROT_WRITE);
+        memory_trust((uintptr_t)counters, sizeof *counters);
     return stats_are_on ? 0 : address;
 }
 

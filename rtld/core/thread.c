@@ -1,7 +1,6 @@
 #include "rtld/core/thread.h"
 
 #include "rtld/core/lock.h"
-#include "rtld/core/memory.h"
 #include "rtld/core/rights.h"
 #include "rtld/core/shortage.h"
 
@@ -73,7 +72,7 @@ static void link_first(struct thread *thread)
 static struct thread *create(union compartment_word running, struct range stack, size_t stack_size)
 {
     size_t frame_count = frames_for(stack_size);
-    struct thread *thread = memory_allocate(mapping_size(frame_count));
+    struct thread *thread = sys_allocate(mapping_size(frame_count));
     if (!thread)
         return NULL;
     if (keys_are_on && !(thread->own_stack = own_stack_take(thread))) {

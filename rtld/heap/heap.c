@@ -159,7 +159,7 @@ void heap_adopt_thread(struct thread *thread)
 {
     if (!heap_is_on())
         return;
-    struct heap_thread *state = thread->is_guest ? &guests : memory_allocate(sizeof *state);
+    struct heap_thread *state = thread->is_guest ? &guests : sys_allocate(sizeof *state);
     if (state && record_pages && !state->hints)
         state->hints = sys_allocate(sizeof *state->hints);
     if (!state || (record_pages && !state->hints))

@@ -194,7 +194,7 @@ static bool reopen(uintptr_t start, size_t size)
 {
     /* No earlier owner may write what the next is to find zeroed. */
     regions_forget(start, size);
-    memory_trust(start, size, PROT_READ | PROT_WRITE);
+    memory_trust(start, size);
     /* The program may have left the pages with other rights. */
     return space_open(start, size) && space_restore(start, size);
 }

@@ -1,7 +1,6 @@
 #include "rtld/keys/cage_threads.h"
 
 #include "rtld/core/lock.h"
-#include "rtld/core/memory.h"
 #include "rtld/core/object.h"
 #include "rtld/core/set_aside.h"
 #include "rtld/core/shortage.h"
@@ -48,7 +47,7 @@ uintptr_t cage_make_variables(uintptr_t module)
     cage_release_variables(thread_self(), true);
     const struct plan_tls *tls = &object->plan.tls;
     struct variables **first = &thread_self()->caged_variables;
-    struct variables *copy = memory_allocate(PAGE_BYTES + tls->size);
+    struct variables *copy = sys_allocate(PAGE_BYTES + tls->size);
     if (!copy)
         refuse("cannot make the thread-local variables of %s: %s", cage->name, shortage_cause());
     *copy = (struct variables){*first, cage, object, object->base, module, tls->size};

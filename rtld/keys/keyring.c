@@ -56,7 +56,7 @@ size_t audience_size(void)
 
 struct audience *audience_draft(const struct audience *model, bool is_private)
 {
-    if (!spare_draft && !(spare_draft = memory_allocate(sizeof *spare_draft)))
+    if (!spare_draft && !(spare_draft = sys_allocate(sizeof *spare_draft)))
         refuse("cannot keep track of another set of rights: %s", shortage_cause());
     spare_draft->is_private = is_private;
     spare_draft->only_for = model ? model->only_for : 0;

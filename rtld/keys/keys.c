@@ -17,7 +17,7 @@ static void trust_own_data(void)
     while (segment->p_type != PT_GNU_RELRO)
         segment++;
     uintptr_t start = base + segment->p_vaddr + segment->p_memsz;
-    memory_trust(start, (uintptr_t)_end - start, PROT_READ | PROT_WRITE);
+    memory_trust(start, (uintptr_t)_end - start);
 }
 
 void keys_start(void)
@@ -35,8 +35,7 @@ void keys_start(void)
     if (error)
         refuse("cannot protect the runtime's code: mprotect: %s", text_error(error));
     trust_own_data();
-    memory_trust((uintptr_t)session, sizeof *session + session->policy_size,
-                 PROT_READ | PROT_WRITE);
+    memory_trust((uintptr_t)session, sizeof *session + session->policy_size);
     continuations_start();
     regions_start();
 }

@@ -26,11 +26,6 @@ const char *shortage_cause(void)
     return "no memory";
 }
 
-void *memory_allocate(size_t size)
-{
-    return sys_allocate(size);
-}
-
 static char entry[PATH_MAX];
 static uint64_t key;
 
