@@ -171,6 +171,7 @@ static void *map_beside_runtime(void)
     char *guard = mmap(NULL, 4 * KIB + size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     CHECK(mprotect(guard, 4 * KIB, PROT_NONE) == 0);
+    guard[4 * KIB] = 1; // Or a core file may leave it out.
     expect(guard + 4 * KIB, size, "rw", "unowned", "mapping");
     return guard + 4 * KIB;
 }

@@ -269,6 +269,11 @@ static void *gain(UNUSED void *unused)
     return NULL;
 }
 
+static long stay(UNUSED long argument)
+{
+    return pause();
+}
+
 static long end_in_library(long victim)
 {
     one_attack("end-thread", *(struct victim *)victim);
@@ -324,7 +329,7 @@ int main(int count, char **arguments)
         return 0;
     }
     const char *route = arguments[1];
-    victim.thread = start_thread(twice, 0);
+    victim.thread = start_thread(IS("past-variables") ? stay : twice, 0);
     handle(SIGTRAP, on_step, 0);
     CHECK(have_filled(IS("fill-frame")));
     if (IS("end-thread"))
