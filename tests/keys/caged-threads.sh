@@ -14,7 +14,7 @@ check_use() {
     write_policy
     expect_output "$(./main)" guarded
 }
-WAYS='' ways='lazy clang' each_way check_use
+WAYS='' ways='lazy no-plt clang' each_way check_use
 
 cd lazy || exit
 caged='one, which is caged,'
@@ -29,7 +29,7 @@ for route in set-other delete-other join-twice join-other join-after-fork detach
     join-detached join-after-detach; do
     stopped "$caged to hand .* a key or thread that is not its own" $route
 done
-stopped "(writing|$caged to have a mapping or more than a block)" past-variables
+stopped "$caged to have a mapping or more than a block" past-variables
 stopped 'the system call exit from one: it would undo' end-thread
 for route in free-as-destructor start-in-program; do
     stopped "$caged to hand .* a function that is not its own" $route

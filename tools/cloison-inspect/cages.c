@@ -23,10 +23,10 @@ static void review_part(struct model *model, const struct part *part)
              !thread_locals_for_cage(&part->object->elf).module)
         list_add(&model->warnings,
                  {.kind = "cage",
-                  .message =
-                      policy_format("%s is caged, and is stopped if it uses its thread-local "
-                                    "variables, which it exports or reaches other than by its PLT",
-                                    compartment->name)});
+                  .message = policy_format(
+                      "%s is caged, and is stopped if it uses its thread-local "
+                      "variables, which it exports or reaches other than by __tls_get_addr",
+                      compartment->name)});
 }
 
 /* The runtime itself serves the allocator, longjmp and dlsym, and exceptions need only TLS. */

@@ -100,7 +100,7 @@ static void add_segments(struct draft *draft, const struct elf_object *object)
     for (size_t i = 0; i < object->segment_count; i++) {
         const Elf64_Phdr *segment = &object->segments[i];
         uint64_t start = segment->p_vaddr - object->base, low = UINT64_MAX, high = 0;
-        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+        if (segment->p_type != PT_LOAD)
             continue;
         list_each (patch, &draft->rewrite.patched) {
             if (patch->start - start >= segment->p_filesz)
@@ -114,7 +114,7 @@ static void add_segments(struct draft *draft, const struct elf_object *object)
         list_add(&segments, {.file_offset = segment->p_offset + low - start,
                              .address = (uint32_t)low,
                              .size = (uint32_t)(align_up(high, PAGE_BYTES) - low),
-                             .protection = PROT_READ | PROT_EXEC |
+                             .protection = PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0) |
                                            (segment->p_flags & PF_W ? PROT_WRITE : 0)});
     }
     add_table(draft, PLAN_SEGMENTS, &segments);
@@ -312,7 +312,6 @@ static void describe_object(struct draft *draft, const struct elf_object *object
     const Elf64_Phdr *tls = object_segment(object, PT_TLS);
     if (tls && may_need_static_tls(object))
         plan->static_tls_size = tls->p_memsz + tls->p_align;
-    plan->tls = thread_locals_for_cage(object);
     const Elf64_Phdr *stack = object_segment(object, PT_GNU_STACK);
     if (!stack || (stack->p_flags & PF_X))
         plan->flags |= PLAN_EXECUTABLE_STACK;
@@ -374,6 +373,9 @@ void draft_plan(struct draft *draft, const struct elf_object *object, enum plan_
     rewrite->has_keyed_tests = variant & VARIANT_FOR_KEYS;
     rewrite->changes_new = allocators_change_new(object);
     arch_rewrite(survey, rewrite);
+    plan->tls = variant & VARIANT_FOR_CAGES ? thread_locals_for_cage(object) : (struct plan_tls){0};
+    if (plan->tls.module)
+        thread_locals_announce(object, rewrite);
     plan->flags |= rewrite->has_keyed_tests ? PLAN_HAS_KEYED_TESTS : 0;
     plan->flags |= rewrite->has_open_gates ? PLAN_HAS_OPEN_GATES : 0;
     plan->reach = rewrite->reach > survey->marks_size ? rewrite->reach : survey->marks_size;
