@@ -20,7 +20,11 @@ const char *caged_checks_of(const struct call *call)
 
 bool caged_call_gains_rights(const struct call *call, const char *checks)
 {
-    if (!gate_compartment(call->body)->serves)
+    const struct compartment *callee = gate_compartment(call->body);
+    /* A library that runs in the cage goes on doing so when it calls a function of its own. */
+    if (callee->borrows_rights && object_holds(call->object, call->registers->saved.return_address))
+        return false;
+    if (!callee->serves)
         return !keys_would_lend(call->body, context_current()->role);
     /* sscanf and snprintf make such a call for a stream in their own frames. */
     return checks && !(*checks == CHECKED_UNLOCKED &&

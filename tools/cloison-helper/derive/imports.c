@@ -17,6 +17,7 @@
 #define READING "openat read close fstat newfstatat lseek"
 
 #define LOCALES "/etc/locale.alias /usr/lib/locale/* /usr/lib*/gconv/* /usr/share/locale*"
+#define MOST_TAIL_CALLS 3
 #define OPENERS "@(?(__)open?(at)?(64)?(_2)|fopen?(64))"
 #define EXITS "exit|_[eE]xit|?(v)err?(x)|error?(_at_line)"
 
@@ -241,18 +242,40 @@ static void add_random_devices(struct subject *subject, const struct loaded *obj
             }
 }
 
+/* Code that runs in a cage does not cross, so its tail calls look like the cage's own calls. */
+static void add_tail_calls(struct subject *subject, struct loaded *library, uint32_t function,
+                           int depth)
+{
+    const struct listing *listing = depth ? loaded_function(library, function) : NULL;
+    if (!listing)
+        return;
+    list_each (step, &listing->steps) {
+        uint32_t target = step->slot ? step->slot->target : step->target;
+        if (step->kind == STEP_CALL || target == function || !loaded_is_function(library, target))
+            continue;
+        const char *name = place_function((struct place){library, target});
+        if (run_export(subject->run, name))
+            list_add(&subject->run->derived,
+                     {DENIED_FUNCTION, subject->name, library->compartment, name, .site = ""});
+        add_tail_calls(subject, library, target, depth - 1);
+    }
+}
+
 static void add_imports(struct subject *subject, struct loaded *object)
 {
     add_random_devices(subject, object);
     add_futex_calls(subject, object);
     struct run *run = subject->run;
     bool is_confined = run_confines(run, subject->name);
+    bool is_caged = policy_declares(run->given, name_of(subject->name), POLICY_CAGED);
     list_each (symbol, &object->elf.dynamic_symbols) {
         const struct export *export = symbol->defined ? NULL : run_export(run, symbol->name);
         if (!export || strcmp(export->object->compartment, subject->name) == 0)
             continue;
         if (export->object->role == LOADED_BORROWING && is_confined)
             share_constants(subject, export->object);
+        if (export->object->role == LOADED_BORROWING && is_caged)
+            add_tail_calls(subject, export->object, export->symbol->address, MOST_TAIL_CALLS);
         if (export->object->role == LOADED_RUNTIME)
             add_runtime_use(subject, export);
         else if (export->object->lends_no_power && export->symbol->type != STT_OBJECT)
