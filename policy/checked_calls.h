@@ -12,6 +12,7 @@ enum checked_argument {
     CHECKED_UNLOCKED = 'F',   /* The same, while the program has one thread. */
     CHECKED_CLOSING = 'c',    /* The same, and the caller has opened it. */
     CHECKED_MODE = 'm',       /* It is constant, and names no character set. */
+    CHECKED_NAME = 'n',       /* NULL, or a constant that is no path. */
     CHECKED_FORMAT = 'p',     /* It is constant, and has no %n. */
     CHECKED_BYTES = 'B',      /* The caller can write there as many as the next argument says. */
     CHECKED_LINE = 'L',       /* The same, where that is an int. */
@@ -29,7 +30,7 @@ enum checked_argument {
     CHECKED_AT_EXIT = 'D',  /* The same; but with one of the C++ runtime's, the call is left out. */
     CHECKED_FUNCTION = 'g', /* NULL, or one of its own of which no other object has a copy. */
     CHECKED_OBJECT = 'o',   /* An address in the caller's object. */
-    CHECKED_NEEDLESS = '!', /* The call is left out: it sets up what a cage cannot use. */
+    CHECKED_NEEDLESS = '!', /* The call is left out: a cage can do without what it sets up. */
     /* For a confined caller (rtld/keys/destinations.h): B, L, E, t, p, v and these. */
     CHECKED_WRITTEN = 'W',   /* Its size is not known. */
     CHECKED_ADDRESSES = 'A', /* As many as the next argument says. */

@@ -69,6 +69,8 @@ static const char *fault_in(const struct call *call, enum checked_argument check
         return "a stream that it has not opened";
     if (check == CHECKED_MODE && !is_constant_without((const char *)value, ','))
         return "a mode that is writable, or names a character set";
+    if (check == CHECKED_NAME && value && !is_constant_without((const char *)value, '/'))
+        return "a name that is writable, or is a path";
     if (check == CHECKED_FORMAT &&
         (!is_constant_without((const char *)value, 0) || format_reach((const char *)value, check)))
         return "a format that is writable, or has %n";

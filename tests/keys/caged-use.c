@@ -1,4 +1,5 @@
 /* libone uses the C library as a decoder would. With an argument, several threads call it. */
+#include <libintl.h>
 #include <math.h>
 #include <sys/time.h>
 #include <time.h>
@@ -94,6 +95,8 @@ void one_use_state(FILE *input, bool has_threads)
     free(block);
     CHECK(fread(word, 1, 3, input) == 3 && fgets(line, sizeof line, input) && getc(input) == EOF);
     say("%s|%s|%d%% new %5.1f %d %d %d %d %s\n", word, line, 1, 2.5, 3, 4, 5, 6, strerror(ENOENT));
+    (void)!bindtextdomain("one", "/usr/share/locale");
+    say("%s %s\n", dgettext("one", "message"), dngettext(NULL, "thing", "things", 2));
     strftime(line, sizeof line, "%F\n", gmtime_r(&(time_t){1000000000}, &date));
     fputs(line, stdout);
     fprintf(stdout, "%d %d %d %d %d %d %d done\n", 1, 2, 3, 4, 5, 6, 7);

@@ -4,6 +4,7 @@
  */
 #include <error.h>
 #include <fcntl.h>
+#include <libintl.h>
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
@@ -139,6 +140,8 @@ static void by_common_memory(const char *route, const struct victim *victim)
         fclose(victim->stream);
     else if (IS("close-with-threads"))
         fclose(fdopen(STDIN_FILENO, "r"));
+    else if (IS("domain"))
+        CHECK(dgettext((char[]){"libc"}, "message"));
     else if (IS("character-set"))
         fdopen(STDIN_FILENO, "r,ccs=UTF-8");
     else if (IS("free"))

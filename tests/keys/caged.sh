@@ -26,6 +26,7 @@ check_routes() {
     stopped 'one, which is caged, to hand __cxa_finalize the handle of another' finalize
     stopped 'one, which is caged, to hand .*fclose a stream that it has not opened' close
     stopped 'one, which is caged, to hand .*fdopen a mode that' character-set
+    stopped 'one, which is caged, to hand .*gettext a name that' domain
     if has guard-regions; then
         stopped 'one, which is caged, to have a mapping or more than a block' mapping-with-threads
         stopped 'one, which is caged, to have a mapping or more than a block' past-block-with-threads
