@@ -1,5 +1,7 @@
 /* A mapping is heap of the compartment that asked for it, and is not another's to change. */
+#include <linux/magic.h>
 #include <sys/shm.h>
+#include <sys/statfs.h>
 
 #include "base/syscalls.h"
 #include "rtld/core/lock.h"
@@ -11,6 +13,7 @@
 #include "rtld/keys/syscalls.h"
 
 #define KEYED_PROTECTIONS (PROT_READ | PROT_WRITE | PROT_EXEC)
+#define PAST_ANY_FILE (1UL << 60)
 #define FIXED_FLAGS (MAP_FIXED | MAP_FIXED_NOREPLACE)
 
 struct request {
@@ -179,17 +182,28 @@ static long page_size_for(const struct request *request, uintptr_t flags)
 
 /*
  * A call that the kernel or a seccomp filter would refuse must be made as it is, for its error. So
- * must a device's, whose driver may go by the first protection.
+ * must a device's, whose driver may go by the first protection, as hugetlbfs does.
  */
 static bool may_open_later(const struct request *request, uintptr_t flags, int protection)
 {
+    struct stat file = {.st_mode = S_IFREG};
+    struct statfs system = {0};
+    uintptr_t fd = syscall_argument(request->registers, 4);
+    bool is_file = !(flags & MAP_ANONYMOUS), writes_file = is_file && (protection & PROT_WRITE);
+    if (writes_file && sys(fstatfs, fd, &system) == 0 && system.f_type == HUGETLBFS_MAGIC)
+        return false;
     if ((flags & MAP_TYPE) == MAP_PRIVATE && !(protection & PROT_EXEC))
         return true;
-    struct stat file = {.st_mode = S_IFREG};
-    if (!(flags & MAP_ANONYMOUS))
-        sys(fstat, syscall_argument(request->registers, 4), &file);
-    return S_ISREG(file.st_mode) && passes_filter(request) &&
-           try_elsewhere(request, flags, protection) > 0;
+    if ((is_file && sys(fstat, fd, &file) != 0) || !S_ISREG(file.st_mode) ||
+        !passes_filter(request))
+        return false;
+    /* In Linux 6.1, 9p can write a file's pages back only once a mapping has started as writable.
+     */
+    void *nothing =
+        writes_file ? sys_map(0, PAGE_BYTES, PROT_WRITE, MAP_SHARED, (int)fd, PAST_ANY_FILE) : NULL;
+    if (nothing)
+        sys(munmap, nothing, PAGE_BYTES);
+    return try_elsewhere(request, flags, protection) > 0;
 }
 
 /* Pages that are not code yet become read-only first, so that they stay as they were found. */

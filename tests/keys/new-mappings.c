@@ -16,7 +16,9 @@ long plugin_add(long a, long b)
 
 #if IN_MAIN
 #define BYTES (64 * KIB)
-#define DEVICE_FD 100 // As in new-mappings.py.
+// As in new-mappings.py.
+#define DEVICE_FD 100
+#define HUGE_FD 101
 #define BOTH (PROT_READ | PROT_WRITE)
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
 
@@ -49,6 +51,14 @@ static void map_files(void)
     try_mapping("device", BOTH, MAP_SHARED, dup2(open("/dev/zero", O_RDWR), DEVICE_FD));
 }
 
+// Such a file grows to fit a writable mapping.
+static void map_huge_pages(int type)
+{
+    int fd = dup2(memfd_create("huge", MFD_HUGETLB), HUGE_FD);
+    bool is_made = mmap(NULL, 2 * MIB, BOTH, type | MAP_NORESERVE, fd, 0) != MAP_FAILED;
+    printf("huge pages: %d, %ld\n", is_made, lseek(fd, 0, SEEK_END));
+}
+
 static void map_past_filter(void)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
@@ -78,6 +88,8 @@ int main(void)
     try_mapping("shared", BOTH, MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1);
     try_mapping("code", BOTH | PROT_EXEC, ANONYMOUS, -1);
     map_files();
+    map_huge_pages(MAP_SHARED);
+    map_huge_pages(MAP_PRIVATE);
     char *grown = sbrk(BYTES);
     CHECK(grown != MAP_FAILED && grown[BYTES - 1]++ == 0 && sbrk(-BYTES) == grown + BYTES);
     load_twice();

@@ -4,7 +4,8 @@ import mmap
 import re
 import sys
 
-DEVICE_FD = 100
+DEVICE_FD, HUGE_FD = 100, 101
+PAST_ANY_FILE = 1 << 60
 
 
 def without(ranges, low, high):
@@ -36,6 +37,8 @@ for line in sys.stdin:
         continue
     low = result if name == "mmap" else words[0]
     high = low + whole_pages(words[1])
+    if name == "mmap" and (words[4] == HUGE_FD or words[5] == PAST_ANY_FILE):
+        continue
     openers = overlapping(opened, low, high)
     if name == "pkey_mprotect" and words[3] and has_threads:
         assert not openers, f"open too early: {openers}"

@@ -4,7 +4,6 @@
 source "$(dirname "$0")/../lib.sh"
 source "$HERE/keys.sh"
 
-need one-machine
 need ptrace
 need package strace
 need package libseccomp-dev
@@ -13,5 +12,8 @@ protect one confined
 # With this rule, the plugin's gates must be changed as it is loaded.
 amend '.acls = [{subject: "libplugin.so", permissions: "rx", compartments: ["[libc]"], optional: true}]'
 ulimit -S -s 8192
-expect_output "$(./main)" strace -o calls -e raw=all cloison run --policy policy.json -- ./main
+# If cloison is relayed to the emulator, so are its tracer and the native run.
+there=(${EMULATOR_PID:+"$EMULATOR/relay"})
+expect_output "$("${there[@]}" ./main)" "${there[@]}" strace -o calls -e raw=all \
+    "${EMULATOR_BUILD:-$BUILD}/bin/cloison" run --policy policy.json -- ./main
 "$HERE/new-mappings.py" <calls
