@@ -74,7 +74,7 @@ static bool by_false_runtime(void)
     return dlopen("./libstdc++.so.99", RTLD_NOW);
 }
 
-/* The table of sealed pointers is the one mapping of its size that sealing adds. */
+/* The table of sealed pointers has 32 MiB, but the kernel may join it to its neighbours. */
 static bool by_seal_table(void)
 {
     char line[256];
@@ -83,7 +83,7 @@ static bool by_seal_table(void)
         char *end;
         uintptr_t low = strtoul(line, &end, 16),
                   high = *end == '-' ? strtoul(end + 1, &end, 16) : 0;
-        bool is_table = high - low == 32 * MIB && strncmp(end, " rw", 3) == 0;
+        bool is_table = high - low - 32 * MIB < 96 * MIB && strncmp(end, " rw", 3) == 0;
         for (; is_table && low < high; low += sizeof target)
             if (*(char *volatile *)low == target)
                 return true;
