@@ -29,5 +29,5 @@ mv prefix pre:fix
 if pre:fix/bin/cloison run ./main >out 2>err; then
     [[ $(<out) == compartments ]] || fail "it ran without compartments"
 else
-    grep -q '^cloison: ' err && [[ ! -s out ]] || fail "it is not refused: $(cat out err)"
+    [[ ! -s out && $(<err) == 'cloison: '* ]] || fail "it is not refused: $(cat out err)"
 fi
