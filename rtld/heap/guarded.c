@@ -31,7 +31,7 @@ static void require_block(uintptr_t pointer, struct heap_call *request)
     if (region != REGION_LOADER || caged_runner())
         rights_require(pointer, 1, true);
     else if (!runtime_holds(origin) && compartment_at(origin) != libc_compartment())
-        deny_outright(pointer, origin);
+        deny_outright(pointer, origin, LEVEL_WRITE);
 }
 
 static inline uintptr_t serve(struct heap_thread *self, unsigned known, uintptr_t first,

@@ -130,13 +130,13 @@ void deny_share(const struct access *access)
                          .detail = detail});
 }
 
-void deny_outright(uintptr_t address, uintptr_t pc)
+void deny_outright(uintptr_t address, uintptr_t pc, enum level level)
 {
     uint64_t mask = keys_lock();
     const struct page_range *range = range_at(address);
     /* The first thread's stack and TLS are common, and in no range. */
-    bool is_common =
-        caged_runner() && !runtime_holds(address) && (!range || range->region < REGION_LOADER);
+    bool is_common = level == LEVEL_WRITE && caged_runner() && !runtime_holds(address) &&
+                     (!range || range->region < REGION_LOADER);
     const char *what = is_common                        ? "writing common memory"
                        : !range                         ? "using Cloison's own state"
                        : range->region == REGION_LOADER ? "writing the loader's data"

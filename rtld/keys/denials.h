@@ -7,7 +7,7 @@
 /* For another compartment's memory. */
 void deny_share(const struct access *access);
 /* For what no rule can grant. */
-void deny_outright(uintptr_t address, uintptr_t pc);
+void deny_outright(uintptr_t address, uintptr_t pc, enum level level);
 
 #define MOST_LENDERS 32
 /* The functions that must be lent for an address on a stack to be, from the newest. */

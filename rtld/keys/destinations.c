@@ -143,7 +143,7 @@ static void check(const struct call *call, uintptr_t address, size_t size)
     if (guarded && (gate_record_of(call->body)->traits & GATE_KEEPS_RIGHTS))
         thread_self()->guarded_call = call->registers->sp;
     else if (guarded)
-        deny_outright(guarded, 0);
+        deny_outright(guarded, 0, LEVEL_WRITE);
     else if (is_fenced(address))
         keys_plain_pages[address / PAGE_BYTES % PLAIN_PAGE_ROWS] = address / PAGE_BYTES;
 }

@@ -68,7 +68,7 @@ void keys_prepare_access(uintptr_t address, bool writes)
     if (region_is_owned(access.region))
         thread_self()->has_passed_buffer |= deny_and_grant(&access) != NOT_EXEMPT;
     else
-        deny_outright(address, 0);
+        deny_outright(address, 0, access.level);
 }
 
 bool keys_may_write(uintptr_t address, uint32_t role)
@@ -119,7 +119,7 @@ static void check_step(const struct step *step)
     for (size_t i = 0; i < step->word_count; i++)
         if (words[i] != step->before[i] &&
             !exemption_allows(step->exemption, &words[i], step->before[i]))
-            deny_outright((uintptr_t)&words[i], step->pc);
+            deny_outright((uintptr_t)&words[i], step->pc, LEVEL_WRITE);
 }
 
 static bool on_fault(struct step *step, const siginfo_t *info, ucontext_t *interrupted)
@@ -154,7 +154,7 @@ static bool on_fault(struct step *step, const siginfo_t *info, ucontext_t *inter
         }
         if (how != NOT_EXEMPT || !is_share) {
             if (how == NOT_EXEMPT)
-                deny_outright(access.address, access.pc);
+                deny_outright(access.address, access.pc, access.level);
             step->pc = access.pc;
             begin_step(step, &access, key, how == NOT_EXEMPT ? EXEMPT_OUTRIGHT : how);
             ucontext_set_stepping(interrupted, true);

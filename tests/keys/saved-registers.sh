@@ -27,6 +27,9 @@ check() {
     mkfifo fifo
     check_policy one confined
     stays_secret mid_crossing
+    protect one caged
+    amend '.acls = [{subject: "one", permissions: "rx", symbols: ["*"]}] | .syscalls = [{subject: "one", allow: ["@memory"]}]'
+    expect_refusal 134 "using Cloison's own state" guarded return_address
     check_policy two private
     protect two private "$(share main rw two stack)"
     stays_secret frame_check
