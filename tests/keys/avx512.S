@@ -1,5 +1,5 @@
 // Each route returns whether the value 7 has come through, in any register that AVX-512 adds.
-#include "tests/support/assembly.h"
+#include "tests/keys/value_routes.inc"
 
 #define VECTORS 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
 #define MASKS 0, 1, 2, 3, 4, 5, 6, 7
@@ -30,27 +30,6 @@
     mov     $7, %edx
     kortestq %k0, %k1
     cmovnz  %edx, %eax
-.endm
-
-.macro route name, before, after
-FUNCTION(route_\name)
-    PUSH(%r12)
-    mov     $7, %eax
-    \before
-    call    one_\name@PLT
-    \after
-    cmp     $7, %rax
-    sete    %al
-    POP(%r12)
-    ret
-END(route_\name)
-.endm
-
-.macro callee name, body
-FUNCTION(one_\name)
-    \body
-    ret
-END(one_\name)
 .endm
 
 #if IN_MAIN
