@@ -2,33 +2,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/hash.h"
+#include "formats/plan.h"
 #include "tools/cloison-helper/derive/run.h"
 
 /* Compilers start each array and each large structure at such a multiple. */
 #define VARIABLE_ALIGNMENT 16
 
-static uint32_t hash_of(const char *name, size_t size)
-{
-    return (uint32_t)hash_slot(hash_bytes(HASH_START, name, size), 32);
-}
-
 /* The first of that name. */
-static const struct symbol *find_symbol(struct loaded *object, const char *name, size_t size)
+static const struct symbol *find_symbol(struct loaded *object, const char *name)
 {
     const struct symbol *symbols = object->elf.named.items, *found = NULL;
     if (!object->names.count) {
         list_each (symbol, &object->elf.named)
-            list_add(&object->names,
-                     {hash_of(symbol->name, strlen(symbol->name)), (uint32_t)(symbol - symbols)});
+            list_add(&object->names, {plan_name_hash(symbol->name), (uint32_t)(symbol - symbols)});
         list_sort(&object->names);
     }
-    uint32_t hash = hash_of(name, size);
+    uint32_t hash = plan_name_hash(name);
     for (const struct name_row *row = list_at_or_before(&object->names, hash);
          row && row->hash == hash; row = row == object->names.items ? NULL : row - 1) {
         const struct symbol *symbol = symbols + row->symbol;
-        if (strncmp(symbol->name, name, size) == 0 && !symbol->name[size] &&
-            (!found || symbol < found))
+        if (strcmp(symbol->name, name) == 0 && (!found || symbol < found))
             found = symbol;
     }
     return found;
@@ -42,10 +35,11 @@ struct place place_named(const struct run *run, const char *owner, const char *t
     list_each (each, &run->objects)
         if (plus && strncmp((*each)->name, text, size) == 0 && !(*each)->name[size])
             return (struct place){*each, object_address(&(*each)->elf, number)};
+    const char *name = strndupa(text, size);
     for (int is_owner = 1; size && is_owner >= 0; is_owner--)
         list_each (each, &run->objects) {
             const struct symbol *symbol = (strcmp((*each)->compartment, owner) == 0) == is_owner
-                                              ? find_symbol(*each, text, size)
+                                              ? find_symbol(*each, name)
                                               : NULL;
             if (symbol)
                 return (struct place){*each, symbol->address + (uint32_t)number};
